@@ -1,0 +1,77 @@
+import type { AgentEvent, AgentResult, BackendInfo, Confinement, Env } from '../model/agent';
+
+/** The contract of an agent CLI: arguments out, common events and a result in. It starts no process itself. */
+export interface Backend extends BackendInfo {
+  /** The command's name on PATH. */
+  program: string;
+  /** How to install it, and how to log in: each one short instruction. */
+  install: string;
+  login: string;
+  /** One honest sentence on how firmly a review is held read-only. */
+  readOnly: string;
+  /** Every variable it exports to its tools that must not leak into another run. Includes `markers`. */
+  exported: string[];
+  /** Why a session cannot be resumed, for a CLI that cannot. */
+  noResume?: string;
+  launch(request: LaunchRequest): Launch;
+  reader(): StreamReader;
+}
+
+export interface LaunchRequest {
+  /** Absolute; the process runs here. */
+  project: string;
+  /** The attempt's exchange folder. It holds `brief.md`, and the agent writes `report.md` there. */
+  exchange: string;
+  /** A private folder that the agent is not given, for settings and policy files. */
+  scratch: string;
+  writes: boolean;
+  /** `auto` takes the vendor's automatic approvals, so a reviewer can run tests and is no longer confined. */
+  permissions: 'strict' | 'auto';
+  /** Gives the agent web search and fetch. */
+  web: boolean;
+  /** A writer's own commands may use the network. */
+  network: boolean;
+  /** The command lines a writer may run: its gates and whatever else the user approved. */
+  commands: string[];
+  /** Absolute paths of screenshots, inside the exchange folder. */
+  images: string[];
+  model?: string;
+  effort?: string;
+  /** A fresh UUID, for CLIs that let the caller name a new session. */
+  newSessionId: string;
+  /** Continue this session instead of starting one. */
+  resume?: string;
+  /** The user's environment, to find their home and settings. */
+  env: Env;
+  platform: NodeJS.Platform;
+}
+
+export interface Launch {
+  args: string[];
+  /** Laid over the user's environment; an undefined value removes the variable. */
+  env: Env;
+  /** What to write to standard input, which is then closed. */
+  stdin(brief: string): string;
+  /** Files to create before the launch, by absolute path. They may hold a login, and are removed afterwards. */
+  files: Record<string, string>;
+  confinement: Confinement;
+  /** False when the agent cannot write `report.md`, so the brief asks for the report as its final message. */
+  writesReport: boolean;
+  /** The session's id, when it is known before the launch. */
+  sessionId?: string;
+}
+
+export interface ProcessExit {
+  /** Undefined when a signal ended it. */
+  code?: number;
+  signal?: string;
+}
+
+/** Reads one launch's output, line by line, in bounded memory. It never throws on what it is given. */
+export interface StreamReader {
+  read(line: string, stream: 'stdout' | 'stderr'): AgentEvent[];
+  /** A limit that the CLI would wait out in silence. When this is set, the runner ends the process. */
+  stuck?(): AgentResult['failure'];
+  /** `now` anchors reset times that are given as prose. */
+  finish(exit: ProcessExit, now: Date): AgentResult;
+}

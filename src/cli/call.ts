@@ -1,0 +1,72 @@
+import { parseArgs } from 'node:util';
+import { CockpitError, messageOf } from '../model/errors';
+import { printable } from '../model/text';
+import type { Call, Command, Format, Option } from './command';
+import { terminalAsk } from './terminal-ask';
+
+export function optionsOf(command: Command): Record<string, Option> {
+  const formats: Record<string, Option> = command.formats
+    ? {
+        format: { value: ['text', ...command.formats].join('|'), help: 'How to print the result' },
+        json: { help: 'Short for --format json' },
+      }
+    : {};
+  return { ...command.options, ...formats, help: { help: 'Show this help' } };
+}
+
+export function parseCall(command: Command, argv: string[]): Call {
+  const refuse = (cause: string) => new CockpitError('usage', `${cause} See "cockpit ${command.name} --help".`);
+  const options = optionsOf(command);
+  const { values, positionals } = parse(options, argv, refuse);
+  const all = (name: string) => [values[name] ?? []].flat().map(String);
+
+  for (const [name, option] of Object.entries(options)) {
+    if (option.value && !option.repeats && all(name).length > 1) throw refuse(`--${name} can be given only once.`);
+  }
+  if (!command.args && positionals.length > 0) throw refuse(`"${command.name}" takes no argument "${positionals[0]}".`);
+  const wanted = values.json ? 'json' : (all('format')[0] ?? 'text');
+  const formats: Format[] = ['text', ...(command.formats ?? [])];
+  const format = formats.find((candidate) => candidate === wanted);
+  if (!format) throw refuse(`--format takes ${formats.join(', ')}, not "${wanted}".`);
+
+  return {
+    cwd: process.cwd(),
+    env: process.env,
+    args: positionals,
+    format,
+    ask: terminalAsk(values.yes === true),
+    flag: (name) => values[name] === true,
+    value: (name) => all(name)[0],
+    values: all,
+    print,
+    printJson,
+    note,
+  };
+}
+
+function parse(options: Record<string, Option>, args: string[], refuse: (cause: string) => Error) {
+  const config: Record<string, { type: 'string' | 'boolean'; multiple?: boolean; short?: string }> = {};
+  for (const [name, { value }] of Object.entries(options)) {
+    config[name] = value ? { type: 'string', multiple: true } : { type: 'boolean' };
+  }
+  config.help = { type: 'boolean', short: 'h' };
+  try {
+    return parseArgs({ args, options: config, allowPositionals: true });
+  } catch (error) {
+    throw refuse(messageOf(error).replace(/\. To specify a positional.*|\.?$/s, '.'));
+  }
+}
+
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  // JSON.stringify leaves DEL and the C1 controls raw, and a terminal may act on them.
+  const escapeControl = (control: string) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  process.stdout.write(`${JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, escapeControl)}\n`);
+}
+
+export function note(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}

@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { shippedPath } from '../files/shipped';
+import { CockpitError, messageOf } from '../model/errors';
+import { printable } from '../model/text';
+import { fieldsOf, parseJson } from '../model/unknown';
+import { note, parseCall, print, printJson } from './call';
+import { EXIT } from './command';
+import { COMMANDS } from './commands';
+import { commandHelp, generalHelp } from './help';
+
+/** Runs one command line and resolves to its exit code. */
+export async function dispatch(argv: string[]): Promise<number> {
+  try {
+    return await run(argv);
+  } catch (error) {
+    const known = error instanceof CockpitError;
+    const message = known ? error.message : `Harness Cockpit failed unexpectedly: ${messageOf(error)}`;
+    if (wantsJson(argv)) printJson({ error: { code: known ? error.code : 'internal', message: printable(message) } });
+    else note(known || !(error instanceof Error) ? message : `${message}\n${error.stack}`);
+    return known ? EXIT.notStarted : EXIT.unverified;
+  }
+}
+
+async function run([name, ...rest]: string[]): Promise<number> {
+  if (name === '--version') {
+    print(String(fieldsOf(parseJson(readFileSync(shippedPath('package.json'), 'utf8'))).version));
+    return EXIT.ok;
+  }
+  if (name === undefined || ['help', '--help', '-h'].includes(name)) {
+    const topic = COMMANDS.find((command) => command.name === rest[0]);
+    print(topic ? commandHelp(topic) : generalHelp(COMMANDS));
+    return EXIT.ok;
+  }
+  const command = COMMANDS.find((candidate) => candidate.name === name);
+  if (!command) throw new CockpitError('usage', `"${name}" is not a command. Run "cockpit --help" for the list.`);
+  const call = parseCall(command, rest);
+  if (call.flag('help')) {
+    print(commandHelp(command));
+    return EXIT.ok;
+  }
+  return (await command.load())(call);
+}
+
+/** Read from the raw arguments, because the error may be that they do not parse. */
+function wantsJson(argv: string[]): boolean {
+  return argv.some(
+    (arg, at) => arg === '--json' || arg === '--format=json' || (arg === '--format' && argv[at + 1] === 'json'),
+  );
+}

@@ -1,0 +1,66 @@
+import { spawn } from 'node:child_process';
+import type { Env } from '../model/agent';
+import { CockpitError, codeOf } from '../model/errors';
+import { oneLine } from '../model/text';
+
+export interface GitOptions {
+  input?: string | Buffer;
+  env?: Env;
+  /** Let the repository's hooks run: for the commits and pushes that the user asked for, and nothing else. */
+  hooks?: boolean;
+}
+
+export interface GitResult {
+  exitCode: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+// A git hook that calls us exports these, and they would point our calls at the wrong index or repository.
+const NOT_INHERITED: Env = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_PREFIX: undefined,
+};
+
+/** Standard output as text. A non-zero exit is an error with git's own message. */
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  const { exitCode, stdout, stderr } = await runGit(cwd, args, options);
+  if (exitCode !== 0) throw new CockpitError('git', `git failed in ${cwd}: ${oneLine(stderr || `${stdout}`, 600)}`);
+  return stdout.toString();
+}
+
+/** Trimmed standard output, or undefined when git says no. */
+export async function tryGit(cwd: string, args: string[], options?: GitOptions): Promise<string | undefined> {
+  const { exitCode, stdout } = await runGit(cwd, args, options);
+  return exitCode === 0 ? stdout.toString().trim() : undefined;
+}
+
+export function runGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const quiet = ['--no-optional-locks', '-c', 'core.fsmonitor=false'];
+  if (!options.hooks) quiet.push('-c', 'core.hooksPath=/dev/null');
+  const env = { ...process.env, ...NOT_INHERITED, LC_MESSAGES: 'C', GIT_TERMINAL_PROMPT: '0', ...options.env };
+  return new Promise((resolve, reject) => {
+    const child = spawn('git', [...quiet, ...args], { cwd, env, windowsHide: true });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+    child.on('error', (error) => {
+      const missing = `Could not run git in ${cwd}. Check that the folder exists, and that git is installed and on PATH.`;
+      reject(codeOf(error) === 'ENOENT' ? new CockpitError('no-git', missing, { cause: error }) : error);
+    });
+    child.on('close', (exitCode) => {
+      resolve({ exitCode: exitCode ?? 128, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() });
+    });
+    // Git may exit before it has read its input; the exit code tells the story.
+    child.stdin.on('error', () => {});
+    child.stdin.end(options.input);
+  });
+}
+
+/** The entries of NUL-separated output. */
+export function splitNul(output: string): string[] {
+  return output.split('\0').filter(Boolean);
+}

@@ -1,0 +1,29 @@
+export interface Choice<T extends string> {
+  value: T;
+  label: string;
+  detail?: string;
+}
+
+export interface Question {
+  title: string;
+  /** What the user must see before answering: commands, paths, reasons. */
+  detail?: string;
+  /** How to answer in advance on the command line. Shown when nobody is there to ask. */
+  flagHint: string;
+}
+
+export interface Confirmation extends Question {
+  action: string;
+  /** Consent that `--yes` never gives, such as running a command taken from the repository. */
+  explicit?: boolean;
+}
+
+/**
+ * How a job reaches the user; each front end implements it.
+ * A dismissed question throws the code `dismissed`, and one that nobody can answer throws `ask`.
+ */
+export interface Ask {
+  choose<T extends string>(question: Question, choices: Choice<T>[]): Promise<T>;
+  confirm(question: Confirmation): Promise<boolean>;
+  text(question: Question, initial?: string): Promise<string>;
+}

@@ -1,0 +1,24 @@
+import { defineConfig } from 'vitest/config';
+
+const slow = { testTimeout: 180_000, hookTimeout: 240_000 };
+const setupFiles = ['test/support/isolate.ts'];
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      {
+        test: {
+          name: 'core',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/agents/**', 'test/editor/**', 'test/.cache/**'],
+          testTimeout: 90_000,
+          hookTimeout: 90_000,
+          setupFiles,
+        },
+      },
+      { test: { name: 'agents', include: ['test/agents/*.test.ts'], setupFiles, ...slow } },
+      { test: { name: 'editor', include: ['test/editor/*.test.ts'], setupFiles, ...slow } },
+    ],
+  },
+});
