@@ -1,0 +1,22 @@
+/** The lines of a text, whichever way they end. */
+export function splitLines(text: string): string[] {
+  return text.split(/\r\n|\n|\r/);
+}
+
+/** For each line, whether it belongs to a fenced code block. A fence that never closes hides nothing. */
+export function fencedLines(lines: string[]): boolean[] {
+  const fenced = lines.map(() => false);
+  let open: { marker: string; at: number } | undefined;
+  lines.forEach((line, at) => {
+    const text = line.trim();
+    const marker = /^(?:`{3,}|~{3,})/.exec(text)?.[0];
+    if (!marker) return;
+    if (!open) {
+      if (!text.includes('`', marker.length)) open = { marker, at };
+    } else if (text === marker && marker.startsWith(open.marker)) {
+      fenced.fill(true, open.at, at + 1);
+      open = undefined;
+    }
+  });
+  return fenced;
+}
