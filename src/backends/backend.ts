@@ -15,6 +15,18 @@ export interface Backend extends BackendInfo {
   noResume?: string;
   launch(request: LaunchRequest): Launch;
   reader(): StreamReader;
+  /** Asks the installed CLI about its login and models, with commands that call no model. */
+  probe?(ask: AskProgram, env: Env): Promise<Offer>;
+  /** Programs that its review sandbox needs, by platform, each with how to install it. */
+  needs?: Partial<Record<NodeJS.Platform, { program: string; install: string }[]>>;
+}
+
+/** Runs the CLI briefly. It never rejects: a failure or a timeout is `ok: false`. */
+export type AskProgram = (args: string[], input?: string) => Promise<{ ok: boolean; stdout: string }>;
+
+export interface Offer {
+  login: 'yes' | 'no' | 'unknown';
+  models: string[];
 }
 
 export interface LaunchRequest {

@@ -1,0 +1,194 @@
+import { readText } from '../files/read';
+import type { AgentEvent, AgentFailure } from '../model/agent';
+import { type Fields, fieldsOf, listOf, numberOf, parseJson, stringOf } from '../model/unknown';
+import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
+import {
+  approvedCommands,
+  forbiddenCommands,
+  homeOf,
+  isConfined,
+  namedSession,
+  option,
+  pathsOn,
+  scratchFile,
+  wholeBrief,
+} from './launch';
+import { assistantEvents, noteResult, toolResultEvents } from './messages';
+import { jsonLinesReader, remark, session, type Transcript } from './reader';
+import { fromEpochSeconds } from './reset-time';
+import type { ToolNames } from './tools';
+
+export const claude: Backend = {
+  id: 'claude',
+  name: 'Claude',
+  description: 'Anthropic Claude Code',
+  aliases: {
+    'claude-code': {},
+    opus: { model: 'opus' },
+    fable: { model: 'fable' },
+    sonnet: { model: 'sonnet' },
+    haiku: { model: 'haiku' },
+  },
+  defaults: { model: 'opus', effort: 'xhigh' },
+  markers: ['CLAUDECODE'],
+  exported: [
+    'CLAUDECODE',
+    'AI_AGENT',
+    'CLAUDE_PID',
+    'CLAUDE_EFFORT',
+    ...['SESSION_ID', 'ENTRYPOINT', 'CHILD_SESSION', 'EXECPATH', 'MESSAGING_SOCKET', 'MESSAGING_TOKEN', 'SSE_PORT'].map(
+      (name) => `CLAUDE_CODE_${name}`,
+    ),
+  ],
+  trailer: /noreply@anthropic\.com/i,
+  program: 'claude',
+  install: 'npm install -g @anthropic-ai/claude-code',
+  login: 'claude auth login',
+  readOnly: "Claude Code's permission rules allow reading and the report, and refuse the rest, tests included.",
+  launch,
+  reader,
+  async probe(ask) {
+    const initialize = { type: 'control_request', request_id: 'models', request: { subtype: 'initialize' } };
+    const streaming = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
+    const [status, handshake] = await Promise.all([
+      ask(['auth', 'status']),
+      ask(['-p', '--restricted', '--strict-mcp-config', ...streaming], `${JSON.stringify(initialize)}\n`),
+    ]);
+    const { loggedIn } = fieldsOf(parseJson(status.stdout));
+    const models = handshake.stdout
+      .split('\n')
+      .flatMap((line) => listOf(fieldsOf(fieldsOf(fieldsOf(parseJson(line)).response).response).models))
+      .flatMap((model) => stringOf(fieldsOf(model).value) ?? []);
+    return { login: loggedIn === true ? 'yes' : loggedIn === false ? 'no' : 'unknown', models };
+  },
+};
+
+const LOGIN_SETTINGS = ['env', 'apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'gcpAuthRefresh'];
+
+function launch(request: LaunchRequest): Launch {
+  const confined = isConfined(request);
+  const web = request.web ? ['WebSearch', 'WebFetch'] : [];
+  const tools = ['Bash', 'Read', 'Glob', 'Grep', 'Write', ...(request.writes ? ['Edit'] : []), ...web];
+  const mode = request.permissions === 'auto' ? 'auto' : request.writes ? 'acceptEdits' : 'dontAsk';
+  const { args: sessionArgs, sessionId } = namedSession(request);
+  const settingsFile = scratchFile(request, 'claude-settings.json');
+  return {
+    args: [
+      ...['-p', '--output-format', 'stream-json', '--verbose', '--strict-mcp-config'],
+      // Either flag keeps the repository's settings, and so its hooks, from loading.
+      ...(confined ? ['--restricted'] : ['--setting-sources', 'user']),
+      ...['--permission-mode', mode, '--tools', tools.join(','), '--add-dir', request.exchange],
+      ...['--settings', settingsFile],
+      ...option('--model', request.model),
+      ...option('--effort', request.effort),
+      ...sessionArgs,
+    ],
+    // The watchdog would wait out a limit in silence.
+    env: { CLAUDE_CODE_RETRY_WATCHDOG: undefined, ...pinnedVariables(request) },
+    stdin: wholeBrief,
+    files: { [settingsFile]: JSON.stringify(settingsFor(request, web)) },
+    confinement: confined ? 'filter' : 'none',
+    writesReport: true,
+    sessionId,
+  };
+}
+
+/** A background command would outlive the answer, and the effort variable outranks the flag. */
+function pinnedVariables({ effort }: LaunchRequest): Record<string, string> {
+  return { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1', ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }) };
+}
+
+function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
+  // `--restricted` drops the user's settings, so the login and the refusals in them are carried over.
+  const user = isConfined(request) ? userSettings(request) : {};
+  const commands = request.writes ? approvedCommands(request) : [];
+  return {
+    ...Object.fromEntries(LOGIN_SETTINGS.map((key) => [key, user[key]])),
+    env: { ...fieldsOf(user.env), CLAUDE_CODE_RETRY_WATCHDOG: undefined, ...pinnedVariables(request) },
+    permissions: {
+      allow: [`Edit(/${rulePath(request)}/**)`, ...webTools, ...commands.flatMap(commandRules)],
+      deny: [...listOf(fieldsOf(user.permissions).deny), ...forbiddenCommands(request).flatMap(commandRules)],
+    },
+  };
+}
+
+function userSettings(request: LaunchRequest): Fields {
+  const { join } = pathsOn(request.platform);
+  const folder = request.env.CLAUDE_CONFIG_DIR || join(homeOf(request), '.claude');
+  return fieldsOf(parseJson(readText(join(folder, 'settings.json'))?.text ?? ''));
+}
+
+function commandRules(command: string): string[] {
+  const escaped = command.replace(/[\\()]/g, '\\$&');
+  return [`Bash(${escaped})`, `Bash(${escaped} *)`];
+}
+
+/** Rules spell `C:\a` as `/c/a`. */
+function rulePath({ exchange, platform }: LaunchRequest): string {
+  if (platform !== 'win32') return exchange;
+  return exchange.replaceAll('\\', '/').replace(/^([a-z]):/i, (_, drive: string) => `/${drive.toLowerCase()}`);
+}
+
+const TOOLS: ToolNames = {
+  read: ['Read'],
+  search: ['Glob', 'Grep'],
+  run: ['Bash', 'PowerShell'],
+  write: ['Write', 'Edit', 'NotebookEdit'],
+  web: ['WebSearch', 'WebFetch'],
+};
+
+const ERROR_KINDS = new Map<unknown, AgentFailure['kind']>([
+  ['rate_limit', 'usage-limit'],
+  ['billing_error', 'usage-limit'],
+  ['authentication_failed', 'auth'],
+]);
+
+/** Some versions give the limit notice as a successful answer. It is then the whole answer. */
+const LIMIT_NOTICE = /^(?:Claude (?:AI )?usage limit reached|You['’]ve hit your [\w -]{0,20}limit)[^\n]{0,160}$/;
+
+function reader(): StreamReader {
+  let kind: AgentFailure['kind'] | undefined;
+  let resetsAt: string | undefined;
+
+  function finishTurn(event: Fields, transcript: Transcript): void {
+    noteResult(event, transcript);
+    if (LIMIT_NOTICE.test(transcript.finalText.trim())) {
+      transcript.error = { kind: 'usage-limit', message: transcript.finalText };
+      transcript.finalText = '';
+    }
+    if (transcript.error) transcript.error = { kind, resetsAt, ...transcript.error };
+  }
+
+  return jsonLinesReader({
+    event(event, transcript) {
+      switch (event.type) {
+        case 'system':
+          return systemEvents(event, transcript);
+        case 'assistant':
+          kind = ERROR_KINDS.get(event.error);
+          // With `error` set, the text is the CLI's own, and the result repeats it.
+          return event.error ? [] : assistantEvents(event, transcript, TOOLS);
+        case 'user':
+          return toolResultEvents(event);
+        case 'rate_limit_event': {
+          const limit = fieldsOf(event.rate_limit_info);
+          resetsAt = limit.status === 'rejected' ? fromEpochSeconds(numberOf(limit.resetsAt)) : undefined;
+          return [];
+        }
+        case 'result':
+          finishTurn(event, transcript);
+          return [];
+        default:
+          return [];
+      }
+    },
+  });
+}
+
+function systemEvents(event: Fields, transcript: Transcript): AgentEvent[] {
+  if (event.subtype === 'init') return session(transcript, event.session_id);
+  if (event.subtype === 'informational') return remark('notice', event.content);
+  if (event.subtype !== 'api_retry') return [];
+  const attempt = `attempt ${numberOf(event.attempt) ?? '?'} of ${numberOf(event.max_retries) ?? '?'}`;
+  return remark('retry', `${stringOf(event.error) ?? 'error'}, ${attempt}`);
+}

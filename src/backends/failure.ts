@@ -1,0 +1,65 @@
+import type { AgentFailure, AgentResult } from '../model/agent';
+import { oneLine } from '../model/text';
+import type { ProcessExit } from './backend';
+import { resetTime } from './reset-time';
+
+/** An error in the CLI's own words, never the agent's or a tool's. */
+export interface StatedError {
+  message: string;
+  /** Given when the stream names the class; otherwise the status and the wording decide. */
+  kind?: AgentFailure['kind'];
+  status?: number;
+  resetsAt?: string;
+}
+
+const LIMIT =
+  /(?:usage|rate|spend(?:ing)?)[ _-]?limit|hit your [\w -]{0,20}limit|(?:hour|daily|weekly|monthly|session) limit|too many requests|(?<![\w.:/-])429(?![\w/-])|(?<!disk )quota|resource(?:_| has been )exhausted|credit balance|(?:out of|insufficient) credits/i;
+const AUTH =
+  /(?<![\w.:/-])401(?![\w/-])|unauthori[sz]ed|unauthenticated|not (?:logged|signed) in|(?:invalid|incorrect) api key|api key not valid|(?:no|invalid) authentication|authentication (?:required|failed)|set an auth method|missing environment variable|IneligibleTier|(?:log|sign) ?in again/i;
+const BAD_FLAG =
+  /(?:unknown|unexpected|unrecognized|invalid) (?:option|argument|flag|configuration|feature|value)|flag provided but not defined/i;
+const MESSAGE_WIDTH = 500;
+
+export function failureOf(error: StatedError, now: Date): AgentFailure {
+  const message = oneLine(error.message, MESSAGE_WIDTH) || 'The CLI reported an error and gave no reason.';
+  const kind = error.kind ?? kindOf(message, error.status);
+  const resetsAt = kind === 'usage-limit' ? (error.resetsAt ?? resetTime(message, now)) : undefined;
+  return resetsAt ? { kind, message, resetsAt } : { kind, message };
+}
+
+export function kindOf(message: string, status?: number): AgentFailure['kind'] {
+  if (status === 429 || status === 402) return 'usage-limit';
+  if (status === 401) return 'auth';
+  if (LIMIT.test(message)) return 'usage-limit';
+  return AUTH.test(message) ? 'auth' : 'failed';
+}
+
+/** Why a process ended when its stream stated no error, judging by its exit and its plain-text `complaints`. */
+export function failureOfExit(
+  exit: ProcessExit,
+  complaints: string[],
+  { finalText, stream, sessionId }: AgentResult,
+  now: Date,
+): AgentFailure | undefined {
+  const clean = exit.code === 0;
+  // A CLI that answered got past whatever it complained about on the way.
+  if (clean && finalText && stream !== 'cut') return undefined;
+
+  const started = sessionId !== undefined || finalText !== '' || stream !== 'cut';
+  const badFlag = started ? undefined : complaints.find((line) => BAD_FLAG.test(line));
+  if (badFlag) return failureOf({ kind: 'launch', message: badFlag }, now);
+
+  const telling = complaints.findLast((line) => kindOf(line) !== 'failed' && !line.startsWith('-'));
+  if (telling) {
+    const first = complaints.find((line) => kindOf(line) === kindOf(telling)) ?? telling;
+    return failureOf({ kind: kindOf(first), message: complaints.slice(complaints.indexOf(first)).join(' ') }, now);
+  }
+  if (clean) return undefined;
+
+  const ending =
+    exit.code === undefined ? `was ended by ${exit.signal ?? 'a signal'}` : `exited with code ${exit.code}`;
+  const refused = !started && exit.code !== undefined;
+  const said = (refused ? complaints : complaints.slice(-3)).join(' ');
+  const message = said ? `The CLI ${ending}: ${said}` : `The CLI ${ending} and gave no reason.`;
+  return failureOf({ kind: refused ? 'launch' : 'failed', message }, now);
+}
