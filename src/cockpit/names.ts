@@ -1,0 +1,57 @@
+import { isAbsolute, posix } from 'node:path';
+import { pathInside } from '../files/paths';
+import type { Cockpit, Prompt } from './model';
+
+export const DEFAULT_SESSIONS_DIR = 'docs/plan/sessions';
+export const DEFAULT_LOGS_DIR = 'session-logs';
+
+const FILLER = /^(?:|-+|—|~|\?+|null|none|pending|tbd|todo|n\/?a|aucune?|rien|<.*>)$/i;
+
+/** Whether a value only says that there is nothing yet. */
+export function isFiller(text: string | undefined): boolean {
+  return FILLER.test(text?.trim() ?? '');
+}
+
+export function isOpen({ status }: Prompt): boolean {
+  return status === 'queued' || status === 'in-progress';
+}
+
+/** A file's name without its folder and `.md`. */
+export function stemOf(file: string): string {
+  return file.slice(file.lastIndexOf('/') + 1).replace(/\.md$/i, '');
+}
+
+/** Lower-case words without accents or punctuation, for matching headings and labels. */
+export function wordsOf(text: string): string {
+  return text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, ' ')
+    .trim();
+}
+
+/** What a phase id and its prompt's name have in common: `0.4-close-loop` and `PHASE-04-CLOSE-LOOP` agree. */
+export function phaseKey(name: string): string {
+  return wordsOf(name.replaceAll('.', '')).replace(/^phase /, '') || name;
+}
+
+/** One spelling for a path that someone typed, relative to the project. It starts with `..` when it leads outside. */
+export function projectPath(root: string, written: string): string {
+  const path = written.trim().replaceAll('\\', '/');
+  const relative = isAbsolute(path) ? (pathInside(root, path) ?? `../${path}`) : path;
+  return posix.normalize(relative).replace(/\/$/, '');
+}
+
+export function leavesProject(path: string): boolean {
+  return path === '..' || path.startsWith('../');
+}
+
+/** The cockpit, prompt and log folders: changes there are bookkeeping, and everything else is work. */
+export function stateFolders({ folder, state }: Pick<Cockpit, 'folder' | 'state'>): string[] {
+  return [folder, state.sessionsDir, state.logsDir];
+}
+
+export function isUnder(folders: string[], file: string): boolean {
+  return folders.some((folder) => file === folder || file.startsWith(`${folder}/`));
+}

@@ -1,0 +1,117 @@
+/**
+ * Front matter is read line by line and every value stays text. A YAML parser would turn ids into numbers and dates,
+ * refuse an unquoted colon, and lose the positions that findings and edits need.
+ */
+export interface FrontMatter {
+  /** By key, in lower case with underscores. */
+  fields: Map<string, Field>;
+  /** The line of the closing fence. */
+  endLine: number;
+  /** What makes it ambiguous. */
+  fault?: { line: number; message: string };
+}
+
+export interface Field {
+  line: number;
+  /** Its last line, which is later for a block. */
+  endLine: number;
+  shape: 'scalar' | 'flow' | 'list' | 'block';
+  /** One for a scalar, none when empty. */
+  values: { text: string; line: number }[];
+}
+
+const MAX_LINES_ABOVE = 12;
+const KEY = /^["']?([A-Za-z_][\w -]{0,60})["']?[ \t\u00a0]{0,8}:/;
+const OWN_KEYS = ['status', 'phase', 'session_id', 'session_log', 'slug', 'shipped', 'next_phase'];
+
+export function readFrontMatter(text: string): FrontMatter | undefined {
+  const lineAt = /([^\r\n]*)(?:\r\n|\n|\r|$)/y;
+  const nextLine = () => (lineAt.lastIndex < text.length ? lineAt.exec(text)?.[1] : undefined);
+  let opening = 1;
+  let titled = false;
+  for (let line = nextLine(); !/^---(?:\s*ya?ml)?$/i.test(line?.trim() ?? ''); line = nextLine()) {
+    if (line === undefined || opening++ > MAX_LINES_ABOVE || line.startsWith('```')) return undefined;
+    titled ||= line.trim() !== '';
+  }
+  const lines: string[] = [];
+  let line = nextLine();
+  for (; line !== undefined && !/^ ?(?:-{3,}|\.\.\.)\s*$/.test(line); line = nextLine()) lines.push(line);
+
+  const matter = readFields(lines, opening + 1);
+  // Under a title, two rules with prose between them are more likely than front matter.
+  if ((titled || line === undefined) && !OWN_KEYS.some((key) => matter.fields.has(key))) return undefined;
+  if (line === undefined) matter.fault = { line: opening, message: 'The front matter has no closing "---" line.' };
+  return matter;
+}
+
+/** The first value of a key. */
+export function fieldText(matter: FrontMatter | undefined, key: string): string | undefined {
+  return matter?.fields.get(key)?.values[0]?.text;
+}
+
+/** Where a value ends and its trailing comment, if any, begins. */
+export function valueEnd(raw: string): number {
+  const quoted = /^\s*(?:"(?:[^"\\]|\\.){0,9999}"|'(?:[^']|''){0,9999}')/.exec(raw)?.[0].length ?? 0;
+  const comment = raw.slice(quoted).search(/(?:^|\s)#/);
+  return (comment < 0 ? raw : raw.slice(0, quoted + comment)).trimEnd().length;
+}
+
+function readFields(lines: string[], firstLine: number): FrontMatter {
+  const matter: FrontMatter = { fields: new Map(), endLine: firstLine + lines.length };
+  let field: Field | undefined;
+  let margin: number | undefined;
+  lines.forEach((raw, at) => {
+    const line = firstLine + at;
+    const text = raw.trim();
+    if (!text || text.startsWith('#')) return;
+    const indent = raw.length - raw.trimStart().length;
+    margin ??= indent;
+    const key = indent <= margin ? KEY.exec(text) : null;
+    if (!key) {
+      if (field && (indent > margin || field.shape === 'flow' || text.startsWith('-'))) extend(field, text, line);
+      return;
+    }
+    const name = (key[1] ?? '').trim().toLowerCase().replace(/[ -]/g, '_');
+    field = startField(text.slice(key[0].length), line);
+    const earlier = matter.fields.get(name);
+    if (!earlier) matter.fields.set(name, field);
+    else matter.fault ??= { line, message: `"${name}" is set twice, here and on line ${earlier.line}.` };
+  });
+  return matter;
+}
+
+function startField(raw: string, line: number): Field {
+  const value = withoutComment(raw);
+  if (/^\[(?:[^\]]*|.*\])$/.test(value)) return { line, endLine: line, shape: 'flow', values: flowValues(value, line) };
+  if (/^[|>][+-]?$/.test(value)) return { line, endLine: line, shape: 'block', values: [] };
+  return { line, endLine: line, shape: 'scalar', values: value ? [{ text: unquote(value), line }] : [] };
+}
+
+function extend(field: Field, text: string, line: number): void {
+  field.endLine = line;
+  const last = field.values.at(-1);
+  if (field.shape === 'scalar' && !last) field.shape = /^-(?:\s|$)/.test(text) ? 'list' : 'block';
+  if (field.shape === 'flow') {
+    for (const value of flowValues(withoutComment(text), line)) field.values.push(value);
+  } else if (field.shape === 'list' && text.startsWith('-')) {
+    field.values.push({ text: unquote(withoutComment(text.slice(1))), line });
+  } else if (last) last.text += ` ${text}`;
+  else field.values.push({ text: unquote(text), line });
+}
+
+function flowValues(value: string, line: number): Field['values'] {
+  const parts = value.replace(/^\[|\]$/g, '').match(/(?:"[^"]{0,999}"|[^,]){1,9999}/g) ?? [];
+  return parts.map((part) => ({ text: unquote(part.trim()), line })).filter(({ text }) => text);
+}
+
+function withoutComment(raw: string): string {
+  return raw.slice(0, valueEnd(raw)).trim();
+}
+
+function unquote(value: string): string {
+  const ends = value.length > 1 ? `${value[0]}${value.at(-1)}` : '';
+  const inner = value.slice(1, -1);
+  if (ends === '""') return inner.replace(/\\(["\\])/g, '$1');
+  if (ends === "''") return inner.replaceAll("''", "'");
+  return ['``', '“”', '‘’'].includes(ends) ? inner : value;
+}
