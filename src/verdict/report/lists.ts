@@ -1,0 +1,93 @@
+import type { ChecklistItem } from '../../model/finding';
+import { parseLocation } from '../citations/location';
+import { cellsOf, isTableRow, type Line, plainOf, saysNone, trimSeparators } from './lines';
+
+export interface ClaimedGate {
+  command: string;
+  passed?: boolean;
+}
+
+const RESULT_IN_CAPITALS = /\b(PASS|WARN|FAIL)(?:ED|ING|S)?\b/g;
+const RESULT_SET_APART = /(?<=^|[:—–[(-] {0,3})(pass|warn|fail)(?:ed|ing)?(?=$|[.,:\])]| [-—–(])/gi;
+const RESULT_PICTURES = { '❌': 'FAIL', '⚠': 'WARN', '✅': 'PASS' };
+const GATE_FAILED =
+  /(?<!\b(?:0|no|zero) )\b(?:fail(?:ed|s|ing|ures?)?|errors?)\b(?!: 0)|\bnot pass|\bexit(?:ed)?(?: code| with)?:? [1-9]|[❌✗✘]/i;
+const GATE_PASSED =
+  /\b(?:pass(?:ed|es|ing)?|ok|green|clean|succe(?:ss|eded))\b|\bexit(?:ed)?(?: code| with)?:? 0|[✅✓]/i;
+const GATE_NOT_RUN = /^\W{0,8}(?:not (?:run|ran)|skipped|(?:could|did) ?n[o']t run)/i;
+
+/** The entries of a section, each on one line: list items with what is nested in them, table rows, or bare lines. */
+export function readItems(lines: Line[]): string[] {
+  const items: string[] = [];
+  let head: Line | undefined;
+  for (const [index, line] of lines.entries()) {
+    if (line.kind === 'blank' || line.kind === 'fence' || isRule(line) || isRule(lines[index + 1])) continue;
+    const isUnderHeading = head?.heading && !line.heading && !line.marker && !isTableRow(line);
+    if (head && (isUnderHeading || (head.marker && line.indent > head.indent + 1))) {
+      items[items.length - 1] += ` ${line.text}`;
+    } else {
+      head = line;
+      items.push(
+        isTableRow(line)
+          ? cellsOf(line)
+              .filter((cell, at) => at > 0 || !/^\d+$/.test(cell))
+              .join(' — ')
+          : line.text,
+      );
+    }
+  }
+  return items.filter((item) => !saysNone(plainOf(item)));
+}
+
+export function readChecklist(items: string[]): ChecklistItem[] {
+  return items.flatMap((written) => {
+    const hasWord = /pass|warn|fail/i.test(written);
+    const text = Object.entries(RESULT_PICTURES)
+      .reduce((all, [picture, word]) => all.replaceAll(picture, hasWord ? '' : word), written)
+      .replace(/\*\*|\ufe0f/g, '')
+      .trim();
+    const capitals = [...text.matchAll(RESULT_IN_CAPITALS)];
+    const results = capitals.length > 0 ? capitals : [...text.matchAll(RESULT_SET_APART)];
+    const [first] = results;
+    if (!first || /PASS(?:, | ?[/|] ?)WARN/.test(text)) return [];
+    const named = results.map((result) => result[1]?.toUpperCase());
+    const isNegated = /\bnot (?:a )?$/i.test(text.slice(0, first.index));
+    const result = named.includes('FAIL') || isNegated ? 'FAIL' : named.includes('WARN') ? 'WARN' : 'PASS';
+    const before = trimSeparators(text.slice(0, first.index).replace(/\[$/, ''));
+    const after = trimSeparators(text.slice(first.index + first[0].length).replace(/^\]/, ''));
+    const [item, note] = before ? [before, after] : splitAtSeparator(after);
+    return [{ item, result, note }];
+  });
+}
+
+export function readClaimedFiles(items: string[]): string[] {
+  const files = items.flatMap((item) => {
+    const [start] = splitAtSeparator(
+      item.replace(/^\**(?:added|created|changed|modified|updated|edited|deleted|removed)\**:? /i, ''),
+    );
+    const spans = start.startsWith('`') ? start.split('`').filter((_, index) => index % 2 === 1) : [start];
+    return spans.flatMap((span) => parseLocation(span.replaceAll('**', ''))?.file ?? []);
+  });
+  return [...new Set(files)];
+}
+
+export function readClaimedGates(items: string[]): ClaimedGate[] {
+  return items.flatMap((item): ClaimedGate[] => {
+    const span = /`([^`]+)`/.exec(item);
+    const [command, result] = span?.[1]
+      ? [span[1], item.replace(span[0], '')]
+      : splitAtSeparator(item.replaceAll('**', ''));
+    if (!span && !result) return [];
+    if (GATE_NOT_RUN.test(result)) return [{ command }];
+    if (GATE_FAILED.test(result) && !/^\W{0,8}passed\b/i.test(result)) return [{ command, passed: false }];
+    return [GATE_PASSED.test(result) ? { command, passed: true } : { command }];
+  });
+}
+
+const isRule = (line: Line | undefined) => line !== undefined && isTableRow(line) && /^[-|: ]+$/.test(line.text);
+
+function splitAtSeparator(text: string): [string, string] {
+  const separator = /: | (?:[—–→-]|->|=>) | (?=\()/.exec(text);
+  if (!separator) return [text, ''];
+  return [text.slice(0, separator.index), text.slice(separator.index + separator[0].length)];
+}

@@ -1,0 +1,116 @@
+import { MEGABYTE } from '../../files/read';
+import type { ChecklistItem, Verdict } from '../../model/finding';
+import { oneLine } from '../../model/text';
+import { isFields, listOf } from '../../model/unknown';
+import { approves, readDecision } from './decision';
+import { namedField } from './fields';
+import { findingFrom, type ReportedFinding } from './finding';
+import { readFindings } from './findings';
+import { type JsonDocument, jsonDocuments, jsonFields, jsonText } from './json';
+import { saysNone, scanLines, textOf } from './lines';
+import { type ClaimedGate, readChecklist, readClaimedFiles, readClaimedGates, readItems } from './lists';
+import { ownReport } from './own-text';
+import { linesOf, type Section } from './sections';
+import { type Statement, settleVerdict, statementsIn } from './verdict';
+
+/** A long real report is a few tens of kilobytes. */
+export const MAX_REPORT_BYTES = MEGABYTE;
+
+export interface Report {
+  verdict: Verdict | null;
+  findings: ReportedFinding[];
+  /** What the agent could not check; empty when it says "none". */
+  unverified: string;
+  /** It has its closing UNVERIFIED section. */
+  closed: boolean;
+  answer: string;
+  checklist: ChecklistItem[];
+  topFive: string[];
+  deferred: string[];
+  claimedFiles: string[];
+  claimedGates: ClaimedGate[];
+  /** A findings section holds text that is neither findings nor "none". */
+  unreadFindings: boolean;
+}
+
+const JSON_SECTIONS = ['unverified', 'answer', 'checklist', 'topFive', 'deferred', 'done', 'gates'] as const;
+
+/** Reads an agent's report. Whatever is unreadable or ambiguous gives no decision rather than an approval. */
+export function parseReport(reply: string): Report {
+  const { text, sections: written } = ownReport(reply);
+  const stated = statementsIn(written);
+  // Beside a written report, JSON is a code sample.
+  const documents = stated.length > 0 && written.length > 1 ? [] : jsonDocuments(text).filter(isJsonReport);
+  const sections = written.concat(documents.flatMap(jsonSections));
+  const listed = readFindings(documents.length > 0 && stated.length === 0 ? written.slice(1) : written);
+  const all = listed.findings.concat(documents.flatMap(jsonFindings));
+  const findings = [...new Map(all.map((finding) => [JSON.stringify(finding), finding])).values()];
+  const items = (name: Section['name']) => readItems(linesOf(sections, name));
+  const checklist = readChecklist(items('checklist'));
+  const verdict = settleVerdict(stated.concat(documents.flatMap(jsonStatements)));
+  const unreadFindings = listed.unread || documents.some(({ value }) => hasUnreadFindings(value.findings));
+  const hasGrounds = findings.length > 0 || unreadFindings || checklist.some(({ result }) => result !== 'PASS');
+  const unverified = textOf(linesOf(sections, 'unverified'));
+  return {
+    verdict: verdict?.decision === 'NO-GO' && !hasGrounds ? checkedAgainstAllClear(verdict, written) : verdict,
+    findings,
+    unverified: /^[-*_( ]{0,4}(?:none|nothing|n\/a)[.*_)]{0,4}$/i.test(unverified) ? '' : unverified,
+    closed: sections.some(({ name }) => name === 'unverified') || documents.some(({ isLast }) => isLast),
+    answer: textOf(linesOf(sections, 'answer')),
+    checklist,
+    topFive: items('topFive'),
+    deferred: items('deferred'),
+    claimedFiles: readClaimedFiles(items('done')),
+    claimedGates: readClaimedGates(items('gates')),
+    unreadFindings,
+  };
+}
+
+/** A reply with no verdict that asks which agent should do the job, or objects to being of the same family. */
+export function tookItselfForParent(reply: string): boolean {
+  if (parseReport(reply).verdict) return false;
+  const text = ownReport(reply).text.replace(/\s+/g, ' ');
+  const asks =
+    /(?<!not ask )\b(?:which|what) (?:[\w-]{1,20} ){0,2}(?:harness|(?:sub-?)?agent|backend|CLI|vendor|model|reviewer)s?\b[^.?!]{0,120}(?:\?|\b(?:to use|should I|you (?:want|prefer|would like)))/i;
+  const objects =
+    /\b(?:same|own) (?:(?:model|agent|harness|CLI) )?(?:family|vendor|harness)\b|\b(?:different|another) (?:model )?(?:family|harness)\b/i;
+  return asks.test(text) || objects.test(text);
+}
+
+function checkedAgainstAllClear(verdict: Verdict, sections: Section[]): Verdict {
+  const allClear = sections
+    .filter(({ name }) => name === 'opening' || name === 'other' || name === 'findings')
+    .flatMap(({ lines }) => lines)
+    .find((line) => line.kind === 'text' && saysNone(line.plain));
+  if (!allClear) return verdict;
+  const conflict = `The report says "${oneLine(verdict.line)}", but of its findings "${oneLine(allClear.plain)}".`;
+  return { ...verdict, decision: null, conflict };
+}
+
+const isJsonReport = ({ value }: JsonDocument) => typeof value.verdict === 'string' || Array.isArray(value.findings);
+
+const hasUnreadFindings = (findings: unknown) =>
+  !Array.isArray(findings) && Boolean(findings) && !saysNone(jsonText(findings));
+
+function jsonStatements({ value, source, isLast }: JsonDocument): Statement[] {
+  if (typeof value.verdict !== 'string') return [];
+  // Parsing keeps only the last of two equal keys, which would hide a contradiction.
+  const repeated = [...source.matchAll(/"verdict"\s{0,8}:\s{0,8}"([^"]{1,200})"/g)].map(([, line = '']) => line);
+  return [value.verdict, ...repeated.filter((line) => readDecision(line) !== 'unreadable')]
+    .map((line) => ({ line, reading: readDecision(line) }))
+    .filter(({ reading }) => isLast || !approves(reading));
+}
+
+function jsonFindings({ value }: JsonDocument): ReportedFinding[] {
+  return listOf(value.findings).map((finding) =>
+    findingFrom(isFields(finding) ? jsonFields(finding) : [namedField('title', jsonText(finding))]),
+  );
+}
+
+function jsonSections({ value }: JsonDocument): Section[] {
+  return JSON_SECTIONS.filter((name) => name in value).map((name) => ({
+    name,
+    level: 0,
+    lines: scanLines(jsonText(value[name])),
+  }));
+}
