@@ -22,13 +22,22 @@ const NOT_INHERITED: Env = {
   GIT_WORK_TREE: undefined,
   GIT_INDEX_FILE: undefined,
   GIT_PREFIX: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_OBJECT_DIRECTORY: undefined,
+  GIT_DIFF_OPTS: undefined,
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
 };
 
 /** Standard output as text. A non-zero exit is an error with git's own message. */
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  return (await gitBytes(cwd, args, options)).toString();
+}
+
+export async function gitBytes(cwd: string, args: string[], options?: GitOptions): Promise<Buffer> {
   const { exitCode, stdout, stderr } = await runGit(cwd, args, options);
   if (exitCode !== 0) throw new CockpitError('git', `git failed in ${cwd}: ${oneLine(stderr || `${stdout}`, 600)}`);
-  return stdout.toString();
+  return stdout;
 }
 
 /** Trimmed standard output, or undefined when git says no. */
@@ -63,4 +72,13 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
 /** The entries of NUL-separated output. */
 export function splitNul(output: string): string[] {
   return output.split('\0').filter(Boolean);
+}
+
+export function joinNul(entries: string[]): string {
+  return entries.map((entry) => `${entry}\0`).join('');
+}
+
+/** A path as git reads it where input is split by lines. */
+export function quotePath(path: string): string {
+  return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n').replaceAll('\r', '\\r')}"`;
 }

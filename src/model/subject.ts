@@ -28,6 +28,8 @@ export interface ReviewedFile {
   hunks: LineRange[];
   /** Identifies the reviewed content, to tell later whether the verdict is stale. Absent for a deleted file. */
   blob?: string;
+  /** Identifies the bytes that were on disk, for targets whose source is the working tree. */
+  disk?: string;
 }
 
 export interface LeftOut {
