@@ -13,10 +13,12 @@ export interface Backend extends BackendInfo {
   exported: string[];
   /** Why a session cannot be resumed, for a CLI that cannot. */
   noResume?: string;
+  /** Why an effort cannot be passed on, for a CLI that has no such setting. */
+  noEffort?: string;
   launch(request: LaunchRequest): Launch;
   reader(): StreamReader;
   /** Asks the installed CLI about its login and models, with commands that call no model. */
-  probe?(ask: AskProgram, env: Env): Promise<Offer>;
+  probe(ask: AskProgram, env: Env): Promise<Offer>;
   /** Programs that its review sandbox needs, by platform, each with how to install it. */
   needs?: Partial<Record<NodeJS.Platform, { program: string; install: string }[]>>;
 }

@@ -1,4 +1,3 @@
-import { readText } from '../files/read';
 import type { AgentEvent, AgentFailure } from '../model/agent';
 import { type Fields, fieldsOf, listOf, numberOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
@@ -11,6 +10,7 @@ import {
   option,
   pathsOn,
   scratchFile,
+  settingsIn,
   wholeBrief,
 } from './launch';
 import { assistantEvents, noteResult, toolResultEvents } from './messages';
@@ -115,7 +115,7 @@ function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
 function userSettings(request: LaunchRequest): Fields {
   const { join } = pathsOn(request.platform);
   const folder = request.env.CLAUDE_CONFIG_DIR || join(homeOf(request), '.claude');
-  return fieldsOf(parseJson(readText(join(folder, 'settings.json'))?.text ?? ''));
+  return settingsIn(join(folder, 'settings.json'));
 }
 
 function commandRules(command: string): string[] {

@@ -1,7 +1,9 @@
 import { homedir } from 'node:os';
 import { type PlatformPath, posix, win32 } from 'node:path';
 import type { Env } from '../model/agent';
+import { type Fields, fieldsOf, parseJson } from '../model/unknown';
 import type { LaunchRequest } from './backend';
+import { realDisk } from './disk';
 
 export interface Host {
   env: Env;
@@ -54,3 +56,15 @@ export function tomlString(text: string): string {
 }
 
 export const wholeBrief = (brief: string): string => brief;
+
+/** The read-only git commands that a reviewer under a command filter may run. */
+export const GIT_READS = ['git diff', 'git log', 'git show', 'git status'];
+
+export function exchangeFile(request: LaunchRequest, name: 'brief.md' | 'report.md'): string {
+  return pathsOn(request.platform).join(request.exchange, name);
+}
+
+/** The JSON object in a CLI's settings file. It is empty when the file is missing or holds something else. */
+export function settingsIn(path: string): Fields {
+  return fieldsOf(parseJson(realDisk.text(path)));
+}

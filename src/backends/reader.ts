@@ -81,3 +81,28 @@ export function usageOf(counts: unknown): Usage | undefined {
   const outputTokens = numberOf(fields.output_tokens ?? fields.outputTokens);
   return inputTokens === undefined && outputTokens === undefined ? undefined : { inputTokens, outputTokens };
 }
+
+/** The first group of every match. */
+export function captures(text: string, pattern: RegExp): string[] {
+  return [...text.matchAll(pattern)].flatMap((match) => match[1] ?? []);
+}
+
+const LONGEST_MESSAGE = 4_000_000;
+
+/** For a CLI that streams its words in pieces. The answer is what follows the last tool call. */
+export function pieceByPiece() {
+  let pending = '';
+  return {
+    add(transcript: Transcript, piece: unknown): AgentEvent[] {
+      if (pending.length < LONGEST_MESSAGE) pending += stringOf(piece) ?? '';
+      transcript.finalText = pending;
+      return [];
+    },
+    end(transcript: Transcript): AgentEvent[] {
+      const message = pending;
+      pending = '';
+      transcript.finalText = '';
+      return say(transcript, message);
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import { fieldsOf, numberOf, stringOf } from '../model/unknown';
+import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
+import { exchangeFile, forbiddenCommands, isConfined, option, wholeBrief } from './launch';
+import { captures, jsonLinesReader, remark, say, session } from './reader';
+import { type ToolNames, toolEnd, toolStart } from './tools';
+
+export const copilot: Backend = {
+  id: 'copilot',
+  name: 'Copilot',
+  description: 'GitHub Copilot CLI',
+  aliases: {},
+  defaults: {},
+  markers: ['COPILOT_CLI'],
+  exported: ['COPILOT_CLI', 'COPILOT_AGENT_SESSION_ID'],
+  trailer: /^copilot\b/i,
+  program: 'copilot',
+  install: 'npm install -g @github/copilot',
+  login: 'copilot login',
+  readOnly: "Copilot's rules refuse most writes but not all, so the project is compared before and after.",
+  launch,
+  reader,
+  async probe(ask) {
+    const { stdout } = await ask(['help', 'config']);
+    const listed = /`model`:.*\n((?: +- .*\n)+)/.exec(stdout)?.[1] ?? '';
+    return { login: 'unknown', models: captures(listed, /"(.+)"/g) };
+  },
+};
+
+const DELEGATING = ['task', 'read_agent', 'write_agent', 'list_agents'];
+
+function launch(request: LaunchRequest): Launch {
+  const report = `--allow-tool=write(${exchangeFile(request, 'report.md')})`;
+  return {
+    args: [
+      // With `-p`, standard input would be dropped.
+      ...['--output-format', 'json', '--no-ask-user', '--no-auto-update', '--disable-builtin-mcps'],
+      ...['--add-dir', request.exchange, isConfined(request) ? report : '--allow-all-tools'],
+      ...forbiddenCommands(request).map((command) => `--deny-tool=shell(${command})`),
+      `--excluded-tools=${[...DELEGATING, ...(request.web ? [] : TOOLS.web)].join(',')}`,
+      ...(request.web || request.network ? ['--allow-all-urls'] : []),
+      ...request.images.flatMap((image) => ['--attachment', image]),
+      ...option('--model', request.model),
+      ...option('--reasoning-effort', request.effort),
+      // `--session-id` would quietly start afresh when the session is lost.
+      request.resume ? `--resume=${request.resume}` : `--session-id=${request.newSessionId}`,
+    ],
+    // The variable approves every tool, and trusts the repository's configuration.
+    env: { COPILOT_ALLOW_ALL: undefined },
+    stdin: wholeBrief,
+    files: {},
+    // `git diff --output=FILE` passes its filter.
+    confinement: 'none',
+    writesReport: true,
+    sessionId: request.resume ?? request.newSessionId,
+  };
+}
+
+const TOOLS = {
+  read: ['view'],
+  search: ['grep', 'rg', 'glob'],
+  run: ['bash', 'powershell'],
+  write: ['create', 'edit', 'apply_patch'],
+  web: ['web_fetch', 'web_search'],
+} satisfies ToolNames;
+
+function reader(): StreamReader {
+  return jsonLinesReader({
+    event(event, transcript) {
+      const data = fieldsOf(event.data);
+      switch (event.type) {
+        case 'assistant.message':
+          return say(transcript, data.content);
+        case 'tool.execution_start':
+          return [toolStart(TOOLS, data.toolCallId, data.toolName, data.arguments)];
+        case 'tool.execution_complete':
+          return [toolEnd(data.toolCallId, data.success === true && !fieldsOf(data.shellExecution).exitCode)];
+        case 'model.call_failure':
+          return remark('retry', `The model call failed (${numberOf(data.statusCode) ?? 'no answer'})`);
+        case 'session.error':
+          transcript.error = {
+            message: stringOf(data.message) ?? '',
+            status: numberOf(data.statusCode),
+            kind: data.errorType === 'rate_limit' || data.errorType === 'quota' ? 'usage-limit' : undefined,
+          };
+          return [];
+        case 'result':
+          if (event.exitCode === 0) transcript.stream = 'complete';
+          return session(transcript, event.sessionId);
+        default:
+          return [];
+      }
+    },
+  });
+}

@@ -1,0 +1,114 @@
+import type { Confinement } from '../model/agent';
+import { type Fields, fieldsOf, stringOf } from '../model/unknown';
+import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
+import { exchangeFile, forbiddenCommands, homeOf, isConfined, namedSession, option } from './launch';
+import { assistantEvents, noteResult, toolResultEvents } from './messages';
+import { captures, jsonLinesReader, session, usageOf } from './reader';
+import type { ToolNames } from './tools';
+
+const BUBBLEWRAP = { program: 'bwrap', install: 'install the bubblewrap package, as in apt install bubblewrap' };
+
+export const grok: Backend = {
+  id: 'grok',
+  name: 'Grok',
+  description: 'xAI Grok Build',
+  aliases: { 'grok-build': {} },
+  defaults: { model: 'grok-4.6', effort: 'xhigh' },
+  markers: ['GROK_AGENT'],
+  exported: ['GROK_AGENT', 'GROK_SESSION_ID'],
+  program: 'grok',
+  install: 'npm install -g @xai-official/grok',
+  login: 'grok login',
+  readOnly:
+    "Grok's OS sandbox holds on Linux, except for a project in a temporary folder; elsewhere a write is only caught afterwards.",
+  needs: { linux: [BUBBLEWRAP] },
+  launch,
+  reader,
+  async probe(ask) {
+    const { stdout } = await ask(['models']);
+    const login = /^You are not authenticated/m.test(stdout) ? 'no' : /^You are /m.test(stdout) ? 'yes' : 'unknown';
+    return { login, models: captures(stdout, /^ +[*-] (\S+)/gm) };
+  },
+};
+
+/** Tools that start other agents, or work that outlives the run. */
+const DELEGATING = ['workflow', 'scheduler_create', 'scheduler_delete', 'scheduler_list', 'monitor'];
+
+function launch(request: LaunchRequest): Launch {
+  const confined = isConfined(request);
+  const { args: sessionArgs, sessionId } = namedSession(request);
+  const denied = forbiddenCommands(request).map((command) => `Bash(${command}*)`);
+  if (confined) denied.push(`Edit(${request.project}/**)`);
+  return {
+    args: [
+      // Without `--verbatim` a long brief is cut short.
+      ...['--prompt-file', exchangeFile(request, 'brief.md'), '--verbatim'],
+      ...['--output-format', 'streaming-messages-json', '--include-partial-messages'],
+      ...['--no-subagents', '--no-plan', '--disallowed-tools', DELEGATING.join(',')],
+      // In the modes that ask, the first question ends the run.
+      ...(request.permissions === 'auto' ? ['--permission-mode', 'auto'] : ['--always-approve']),
+      ...(confined ? ['--sandbox', 'read-only'] : []),
+      ...denied.flatMap((rule) => ['--deny', rule]),
+      ...(request.web ? [] : ['--disable-web-search']),
+      ...option('-m', request.model),
+      ...option('--effort', request.effort),
+      ...sessionArgs,
+    ],
+    // Folder trust is what keeps a repository's hooks and MCP servers off.
+    env: { GROK_FOLDER_TRUST: '1' },
+    stdin: () => '',
+    files: {},
+    confinement: confinementOf(request),
+    writesReport: !confined || isLeftWritable(request.exchange, request),
+    sessionId,
+  };
+}
+
+/** Off Linux, a sandbox that cannot be applied only warns. */
+function confinementOf(request: LaunchRequest): Confinement {
+  const held = isConfined(request) && request.platform === 'linux' && !isLeftWritable(request.project, request);
+  return held ? 'sandbox' : 'none';
+}
+
+/** The read-only sandbox leaves the temporary folders and Grok's own home open. */
+function isLeftWritable(path: string, request: LaunchRequest): boolean {
+  const { TMPDIR, GROK_HOME } = request.env;
+  const open = ['/tmp', '/var/tmp', TMPDIR, GROK_HOME || `${homeOf(request)}/.grok`];
+  return open.some((folder) => folder && `${path}/`.startsWith(folder.replace(/\/*$/, '/')));
+}
+
+const TOOLS: ToolNames = {
+  read: ['read_file'],
+  search: ['grep', 'list_dir'],
+  run: ['run_terminal_command'],
+  write: ['write', 'search_replace'],
+  web: ['web_search', 'web_fetch'],
+};
+
+function reader(): StreamReader {
+  let lastTurnCounted = false;
+  return jsonLinesReader({
+    event(event, transcript) {
+      switch (event.type) {
+        case 'system':
+          return session(transcript, event.session_id);
+        case 'assistant':
+          lastTurnCounted = Boolean(usageOf(fieldsOf(event.message).usage)?.outputTokens);
+          return assistantEvents(event, transcript, TOOLS);
+        case 'user':
+          return toolResultEvents(event, commandFailed);
+        case 'result':
+          noteResult(event, transcript);
+          // A dropped stream also ends in "success". Its only trace is a turn with no token count.
+          if (!lastTurnCounted) transcript.stream = 'unknown';
+          return session(transcript, event.session_id);
+        default:
+          return [];
+      }
+    },
+  });
+}
+
+function commandFailed(result: Fields): boolean {
+  return /"exit_code":(?!0\b)/.test(stringOf(result.content) ?? '');
+}

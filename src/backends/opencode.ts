@@ -1,0 +1,182 @@
+import type { AgentEvent, AgentFailure } from '../model/agent';
+import { CockpitError } from '../model/errors';
+import { type Fields, fieldsOf, numberOf, parseJson, stringOf } from '../model/unknown';
+import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
+import { failureOf } from './failure';
+import { forbiddenCommands, GIT_READS, homeOf, isConfined, option, pathsOn, settingsIn, wholeBrief } from './launch';
+import { captures, jsonLinesReader, remark, say, session, type Transcript } from './reader';
+import { type ToolNames, toolEnd, toolStart } from './tools';
+
+export const opencode: Backend = {
+  id: 'opencode',
+  name: 'opencode',
+  description: 'opencode, with any provider',
+  aliases: {},
+  defaults: {},
+  markers: ['OPENCODE'],
+  exported: ['OPENCODE', 'OPENCODE_PID', 'AGENT'],
+  program: 'opencode',
+  install: 'npm install -g opencode-ai',
+  login: 'opencode auth login',
+  readOnly: "opencode's permission rules allow reading, four git commands and the report, and refuse the rest.",
+  launch,
+  reader,
+  async probe(ask) {
+    // One after the other: on a first start, both would create the same database.
+    const models = captures((await ask(['models'])).stdout, /^(\S+\/\S+)$/gm);
+    const stored = /\b[1-9]\d* credentials?\b/.test((await ask(['auth', 'list'])).stdout);
+    return { login: stored ? 'yes' : 'unknown', models };
+  },
+};
+
+/** An agent of our own, because a user's rules for the default agent would outrank global ones. */
+const AGENT = 'harness-cockpit';
+
+function launch(request: LaunchRequest): Launch {
+  const confined = isConfined(request);
+  const inherited = fieldsOf(parseJson(request.env.OPENCODE_CONFIG_CONTENT ?? ''));
+  const agent = { [AGENT]: { mode: 'primary', permission: permissionsFor(request) } };
+  return {
+    args: [
+      'run',
+      ...request.images.flatMap((image) => ['--file', image]),
+      // The log is the only place where a retry shows.
+      ...['--format', 'json', '--print-logs', '--log-level', 'ERROR', '--dir', request.project],
+      ...['--agent', AGENT, '--title', 'Harness Cockpit', '-m', request.model ?? defaultModel(request, inherited)],
+      ...option('--variant', request.effort),
+      ...option('--session', request.resume),
+      ...(confined ? [] : ['--auto']),
+    ],
+    env: {
+      OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...inherited, agent, share: 'disabled' }),
+      OPENCODE_DISABLE_PROJECT_CONFIG: '1',
+      PWD: request.project,
+      ...(request.web && { OPENCODE_ENABLE_EXA: '1' }),
+    },
+    stdin: wholeBrief,
+    files: {},
+    confinement: confined ? 'filter' : 'none',
+    writesReport: true,
+  };
+}
+
+/** Given no model, opencode sends the brief to a free hosted one that the user never chose. */
+function defaultModel(request: LaunchRequest, inherited: Fields): string {
+  const { join } = pathsOn(request.platform);
+  const folder = request.env.XDG_CONFIG_HOME || join(homeOf(request), '.config');
+  const model = stringOf(inherited.model ?? settingsIn(join(folder, 'opencode', 'opencode.json')).model);
+  if (model && /^\w[^\s{]*\/[^\s{]+$/.test(model)) return model;
+  throw new CockpitError(
+    'config',
+    'opencode needs a model, or it would send your code to a free hosted one. Pass --model PROVIDER/MODEL, or set opencode under [models] in config.toml.',
+  );
+}
+
+/** The last rule that matches wins. */
+function permissionsFor(request: LaunchRequest): Fields {
+  const web = request.web ? 'allow' : 'deny';
+  const starting = (commands: string[], action: string) =>
+    Object.fromEntries(commands.map((command) => [`${command}*`, action]));
+  const always = { task: 'deny', question: 'deny', webfetch: web, websearch: web };
+  if (!isConfined(request)) return { ...always, bash: starting(forbiddenCommands(request), 'deny') };
+
+  const { basename, sep } = pathsOn(request.platform);
+  // An edit is matched by its path from the repository's root, which may lie above the project.
+  const report = `*${basename(request.exchange)}${sep}report.md`;
+  return {
+    '*': 'deny',
+    ...{ read: 'allow', glob: 'allow', grep: 'allow', list: 'allow', todowrite: 'allow' },
+    ...always,
+    edit: { '*': 'deny', [report]: 'allow' },
+    bash: {
+      '*': 'deny',
+      ...starting(
+        GIT_READS.map((command) => `${command} `),
+        'allow',
+      ),
+      '*>*': 'deny',
+      '*--output*': 'deny',
+    },
+    external_directory: { '*': 'deny', [`${request.exchange}${sep}*`]: 'allow' },
+  };
+}
+
+const TOOLS: ToolNames = {
+  read: ['read'],
+  search: ['glob', 'grep', 'list'],
+  run: ['bash'],
+  write: ['write', 'edit', 'multiedit', 'apply_patch'],
+  web: ['webfetch', 'websearch'],
+};
+
+/** A limit that no retry will lift, unlike a burst of requests. */
+const LASTING_LIMIT = /usage limit|quota|credit/i;
+
+function reader(): StreamReader {
+  let lastingLimit: AgentFailure | undefined;
+  const lines = jsonLinesReader({
+    plain(line) {
+      const cause = /message="stream error".* small=false .*error\.error="(?:\w+Error: )?(.*?)"?$/.exec(line)?.[1];
+      if (cause && LASTING_LIMIT.test(cause))
+        lastingLimit = failureOf({ kind: 'usage-limit', message: cause }, new Date());
+      return remark('retry', cause);
+    },
+    event(event, transcript) {
+      lastingLimit = undefined;
+      return [...session(transcript, event.sessionID), ...eventsOf(event, transcript)];
+    },
+  });
+  return {
+    read: lines.read,
+    stuck: () => lastingLimit,
+    finish: (exit, now) => ({ ...lines.finish(exit, now), ...(lastingLimit && { failure: lastingLimit }) }),
+  };
+}
+
+function eventsOf(event: Fields, transcript: Transcript): AgentEvent[] {
+  const part = fieldsOf(event.part);
+  switch (event.type) {
+    case 'step_start':
+      transcript.stream = 'cut';
+      transcript.finalText = '';
+      return [];
+    case 'text':
+      return say(transcript, part.text);
+    case 'tool_use': {
+      const state = fieldsOf(part.state);
+      const { exit = 0 } = fieldsOf(state.metadata);
+      const ok = state.status === 'completed' && exit === 0;
+      return [toolStart(TOOLS, part.callID, part.tool, state.input), toolEnd(part.callID, ok)];
+    }
+    case 'step_finish':
+      transcript.stream = part.reason === 'stop' ? 'complete' : 'cut';
+      if (part.reason === 'stop') transcript.error = undefined;
+      addUsage(part, transcript);
+      return [];
+    case 'error': {
+      const { name, data } = fieldsOf(event.error);
+      const { message, statusCode } = fieldsOf(data);
+      const hint = name === 'UnknownError' ? ' Check that "opencode models" lists the model.' : '';
+      transcript.error = {
+        message: `${stringOf(message) ?? stringOf(name) ?? ''}${hint}`,
+        status: numberOf(statusCode),
+        kind: name === 'ProviderAuthError' ? 'auth' : undefined,
+      };
+      return [];
+    }
+    default:
+      return [];
+  }
+}
+
+function addUsage(step: Fields, transcript: Transcript): void {
+  const { input, output, reasoning, cache } = fieldsOf(step.tokens);
+  const { read, write } = fieldsOf(cache);
+  const sum = (...amounts: unknown[]) => amounts.reduce<number>((total, each) => total + (numberOf(each) ?? 0), 0);
+  const before = transcript.usage;
+  transcript.usage = {
+    inputTokens: sum(before?.inputTokens, input, read, write),
+    outputTokens: sum(before?.outputTokens, output, reasoning),
+    costUsd: sum(before?.costUsd, step.cost) || undefined,
+  };
+}
