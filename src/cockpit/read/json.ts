@@ -5,6 +5,7 @@ export interface JsonTree {
   fault?: { offset: number; cause: string } | undefined;
 }
 
+export const TRAILING_COMMA = 'a comma follows the last entry';
 const MAX_NESTING = 64;
 
 /** Strict JSON with positions. A broken text gives its first fault, and as much of the tree as makes sense. */
@@ -19,7 +20,7 @@ export async function jsonReader(): Promise<(text: string) => JsonTree> {
     if (!error) return { root };
     const before = text.slice(0, error.offset).trimEnd();
     if (before.endsWith(',') && /[\]}]/.test(text[error.offset] ?? '')) {
-      return { root, fault: { offset: before.length - 1, cause: 'a comma follows the last entry' } };
+      return { root, fault: { offset: before.length - 1, cause: TRAILING_COMMA } };
     }
     const code = printParseErrorCode(error.error);
     const cause =

@@ -1,0 +1,58 @@
+import { count, someOf } from '../../model/text';
+import type { History } from '../git/history';
+import type { Cockpit } from '../model';
+import { isUnder, stateFolders } from '../names';
+import { type Report, type Rule, report, stateRepair, warning } from './finding';
+import { isNew } from './session-rules';
+
+export const GIT_RULES: Rule[] = [
+  { id: 'GIT-001', severity: 'fail', needs: 'git', find: lastCommitLost },
+  { id: 'GIT-002', severity: 'warn', needs: 'git', find: workSince },
+  { id: 'WORKTREE-001', severity: 'warn', needs: 'tree', find: uncommitted },
+  { id: 'WORKTREE-002', severity: 'warn', needs: 'tree', find: ignored },
+];
+
+function lastCommitLost(cockpit: Cockpit, { standing, shallow, tip }: History): Report[] {
+  const last = cockpit.state.lastCommit;
+  if (!last || standing === 'ancestor' || (standing === 'pending' && isNew(cockpit))) return [];
+  const short = tip?.slice(0, 7);
+  const repair = short
+    ? stateRepair(cockpit, `Set last_commit to HEAD (${short})`, { set: 'last_commit', to: short })
+    : undefined;
+  const fix = "Set it to the id of the last session's work commit.";
+  if (standing === 'pending') return [warning(report(last, 'last_commit is still "pending".', fix, repair))];
+  if (standing === 'malformed') return [report(last, `last_commit "${last.text}" is not a commit id.`, fix, repair)];
+  if (shallow) {
+    const message = `last_commit ${last.text} cannot be traced in this shallow clone.`;
+    return [warning(report(last, message, 'Run "git fetch --unshallow" to check it.'))];
+  }
+  // One wording whether or not the old commit lingers in this clone, since a fresh clone must agree.
+  const message = `last_commit ${last.text} is not in this branch's history. A rebase or a squash merge may have replaced it.`;
+  return [report(last, message, fix, repair)];
+}
+
+function workSince({ state }: Cockpit, { work }: History): Report[] {
+  if (!state.lastCommit || work.length === 0) return [];
+  const listed = someOf(work.map(({ id, subject }) => `${id} ${subject}`));
+  const message = `${count(work.length, 'commit')} of work since the last close: ${listed}.`;
+  return [report(state.lastCommit, message, 'Close the session with "cockpit close".')];
+}
+
+function uncommitted(cockpit: Cockpit, { tree }: History): Report[] {
+  const files = tree?.uncommitted.filter((file) => isUnder(stateFolders(cockpit), file)) ?? [];
+  const place = { file: files.find((file) => !file.endsWith('/')) ?? cockpit.state.file, line: 1 };
+  return files.length > 0
+    ? [report(place, `Not committed: ${someOf(files)}.`, 'Commit them, or close the session.')]
+    : [];
+}
+
+function ignored({ state, now, roadmap, prompts, logs }: Cockpit, { tree }: History): Report[] {
+  if (!tree?.ignored.length) return [];
+  const exact = new Set(tree.ignored);
+  const folders = tree.ignored.filter((path) => path === '' || path.endsWith('/'));
+  const files = [state, now, roadmap, ...prompts, ...logs]
+    .map(({ file }) => file)
+    .filter((file) => exact.has(file) || folders.some((folder) => file.startsWith(folder)));
+  const message = `Ignored by git, so no other clone has: ${someOf(files)}.`;
+  return files[0] ? [report({ file: files[0], line: 1 }, message, 'Change .gitignore, then commit them.')] : [];
+}

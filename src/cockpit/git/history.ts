@@ -1,0 +1,104 @@
+import { decodeText } from '../../files/decode';
+import { messageOf } from '../../model/errors';
+import { fieldsOf, listOf, parseJson } from '../../model/unknown';
+import type { CockpitLocation, State } from '../model';
+import { isUnder, stateFolders } from '../names';
+import { parseNow } from '../read/now';
+import { type Commit, commitsBetween, readObjects, repositoryOf, treeStatus } from './queries';
+
+/** What git knows about a cockpit. Paths are relative to the project. */
+export interface History {
+  shallow: boolean;
+  /** Absent before the first commit. */
+  tip?: string | undefined;
+  /** Where `last_commit` stands. It is `elsewhere` when the commit exists and is no ancestor of the tip. */
+  standing: 'pending' | 'malformed' | 'missing' | 'elsewhere' | 'ancestor';
+  /** The full id of `last_commit`. */
+  base?: string | undefined;
+  /** The commits since `last_commit` that change more than the cockpit, prompts and logs, newest first. */
+  work: (Commit & { files: string[] })[];
+  /** Absent when a commit is being judged, and not the working tree. */
+  tree?: { branch: string; uncommitted: string[]; ignored: string[] } | undefined;
+  /** The cockpit as it stood before the last close. */
+  earlier?: { focus: string; shipped: number } | undefined;
+}
+
+export interface NoHistory {
+  absent: string;
+  /** There is a repository, and git would not answer. */
+  refused?: boolean | undefined;
+}
+
+export interface HistoryOptions {
+  /** The full id of the commit to judge in place of the working tree. */
+  commit?: string | undefined;
+  /** List uncommitted files in the whole project, and not only in the cockpit's own folders. */
+  wholeTree?: boolean | undefined;
+}
+
+export const AGENT_FILES = ['CLAUDE.md', 'AGENTS.md'];
+
+/** Every question is put to git at once, and none can reject. */
+export async function readHistory(
+  { root, folder }: CockpitLocation,
+  state: State,
+  { commit, wholeTree }: HistoryOptions,
+): Promise<History | NoHistory> {
+  const written = state.lastCommit?.text.toLowerCase() ?? 'pending';
+  const id = /^[0-9a-f]{4,64}$/.test(written) ? written : undefined;
+  const own = stateFolders({ folder, state });
+  const tipName = commit ?? 'HEAD';
+  const atBase = id ? [`${id}^{commit}`, `${id}:./${folder}/now.md`, `${id}:./${state.file}`] : [];
+  const [repository, objects, between, status] = await Promise.allSettled([
+    repositoryOf(root),
+    readObjects(root, [`${tipName}^{commit}`, ...atBase]),
+    id ? commitsBetween(root, id, tipName) : [],
+    commit ? undefined : treeStatus(root, wholeTree ? ['.'] : own),
+  ]);
+  const refused = ({ reason }: PromiseRejectedResult) => ({ absent: messageOf(reason), refused: true });
+  if (repository.status === 'rejected') return refused(repository);
+  if ('absent' in repository.value) return repository.value;
+  if (objects.status === 'rejected') return refused(objects);
+  if (status.status === 'rejected') return refused(status);
+
+  const { prefix, shallow } = repository.value;
+  const [tip, named, now, stateThen] = objects.value;
+  // A branch may be named like a commit id.
+  const base = id && named?.id.startsWith(id) ? named.id : undefined;
+  if (base && tip && between.status === 'rejected') return refused(between);
+  const commits = between.status === 'fulfilled' ? between.value : [];
+  const placed = tip && commits.every(({ inTip }) => inTip) ? 'ancestor' : 'elsewhere';
+  const standing = base ? placed : id ? 'missing' : written === 'pending' ? 'pending' : 'malformed';
+
+  // Adding the cockpit's section to the agent's instructions is part of making the cockpit.
+  const isWork = (file: string, files: string[]) =>
+    !isUnder(own, file) && !(AGENT_FILES.includes(file) && !stateThen && files.includes(state.file));
+  const work = commits
+    .map(({ id: short, subject, files }) => ({
+      id: short,
+      subject,
+      files: files.filter((file) => isWork(file, files)),
+    }))
+    .filter(({ files }) => standing === 'ancestor' && files.length > 0);
+  const paths = (ignored: boolean) =>
+    (status.value?.changes ?? [])
+      .filter(({ code }) => (code === '!!') === ignored)
+      .map(({ path }) => path.slice(prefix.length));
+  return {
+    shallow,
+    tip: tip?.id,
+    standing,
+    base,
+    work,
+    tree: status.value && {
+      branch: status.value.branch,
+      uncommitted: [...new Set(paths(false))],
+      ignored: paths(true),
+    },
+    earlier: now &&
+      stateThen && {
+        focus: parseNow(decodeText(now.content).text, '').focus?.text ?? '',
+        shipped: listOf(fieldsOf(parseJson(decodeText(stateThen.content).text)).phases_shipped).length,
+      },
+  };
+}

@@ -1,0 +1,92 @@
+import { git, runGit, splitNul } from '../../git/git';
+import { CockpitError, codeOf } from '../../model/errors';
+import { oneLine } from '../../model/text';
+
+export interface Repository {
+  /** The project's path inside the repository: empty, or ending in a slash. */
+  prefix: string;
+  shallow: boolean;
+}
+
+export interface Commit {
+  /** Abbreviated. */
+  id: string;
+  subject: string;
+}
+
+export interface Change {
+  /** Git's two status letters, `??` for untracked and `!!` for ignored. */
+  code: string;
+  /** From the repository's root. An ignored folder or a nested repository ends in a slash. */
+  path: string;
+}
+
+export interface GitObject {
+  id: string;
+  content: Buffer;
+}
+
+const LOG = ['log', '-z', '--no-show-signature', '--no-color', '--encoding=UTF-8'];
+
+/** The repository around a project, or why there is none to ask. */
+export async function repositoryOf(root: string): Promise<Repository | { absent: string; refused?: boolean }> {
+  try {
+    const { exitCode, stdout, stderr } = await runGit(root, ['rev-parse', '--is-shallow-repository', '--show-prefix']);
+    const [shallow, prefix = ''] = stdout.toString().split('\n');
+    if (exitCode === 0) return { prefix, shallow: shallow === 'true' };
+    if (/not a git repository \(or any/.test(stderr)) return { absent: 'this folder is not in a git repository' };
+    return { absent: `git cannot read this repository (${oneLine(stderr)})`, refused: true };
+  } catch (error) {
+    if (codeOf(error) === 'no-git') return { absent: 'git is not installed' };
+    throw error;
+  }
+}
+
+/** One answer for each name, from one process. */
+export async function readObjects(root: string, names: string[]): Promise<(GitObject | undefined)[]> {
+  const { exitCode, stdout, stderr } = await runGit(root, ['cat-file', '--batch'], { input: `${names.join('\n')}\n` });
+  if (exitCode !== 0) throw new CockpitError('git', `git cannot read the history of ${root}: ${oneLine(stderr)}`);
+  let at = 0;
+  return names.map(() => {
+    const headerEnd = stdout.indexOf('\n', at);
+    const [, id, size] = /^([0-9a-f]{40,64}) \w+ (\d+)$/.exec(stdout.toString('utf8', at, headerEnd)) ?? [];
+    at = headerEnd + 1;
+    if (!id) return undefined;
+    const content = stdout.subarray(at, at + Number(size));
+    at += content.length + 1;
+    return { id, content };
+  });
+}
+
+/** The commits on either side of `base...tip`, newest first, with the files each changes inside the project. */
+export async function commitsBetween(root: string, base: string, tip: string) {
+  const options = ['--format=%x01%m%h %s', '--left-right', '--name-only', '--cc', '--no-renames', '--relative'];
+  const commits: (Commit & { files: string[]; inTip: boolean })[] = [];
+  for (const entry of splitNul(await git(root, [...LOG, ...options, `${base}...${tip}`, '--']))) {
+    const text = entry.replace(/^\n/, '');
+    if (text.startsWith('\x01')) commits.push({ ...commitOf(text.slice(2)), files: [], inTip: text[1] === '>' });
+    else if (text) commits.at(-1)?.files.push(text);
+  }
+  return commits;
+}
+
+export async function recentCommits(root: string, amount: number, more: string[] = []): Promise<Commit[]> {
+  const { stdout } = await runGit(root, [...LOG, '--format=%h %s', `--max-count=${amount}`, ...more]);
+  return splitNul(stdout.toString()).map(commitOf);
+}
+
+/** Uncommitted and ignored files under `paths`, and the branch as `git status --branch` describes it. */
+export async function treeStatus(root: string, paths: string[]): Promise<{ branch: string; changes: Change[] }> {
+  const options = ['-z', '--branch', '-uall', '--ignored=matching', '--no-renames', '--ignore-submodules=dirty'];
+  const output = await git(root, ['--literal-pathspecs', 'status', '--porcelain', ...options, '--', ...paths]);
+  const [branch = '', ...entries] = splitNul(output);
+  return {
+    branch: branch.slice(3),
+    changes: entries.map((entry) => ({ code: entry.slice(0, 2), path: entry.slice(3) })),
+  };
+}
+
+function commitOf(text: string): Commit {
+  const space = text.indexOf(' ');
+  return { id: text.slice(0, space), subject: text.slice(space + 1) };
+}

@@ -1,0 +1,51 @@
+import type { CriticalRule } from '../model/critical-rule';
+import { readCriticalRules } from './critical-rules';
+import type { InspectOptions } from './inspect';
+import { splitLines } from './lines';
+import type { CockpitLocation } from './model';
+import { parentChain, readPromptText } from './prompt-body';
+import { readStatus, type Status, statusText } from './status';
+
+/** All that a new session needs to start. */
+export interface Opening {
+  version: 1;
+  status: Status;
+  prompt: { file: string; text: string } | null;
+  /** Nearest first. */
+  parents: { file: string; text: string }[];
+  rules: CriticalRule[];
+}
+
+export async function openSession(location: CockpitLocation, home: string, options?: InspectOptions): Promise<Opening> {
+  const { cockpit, status } = await readStatus(location, options);
+  const next = cockpit.nextSlice;
+  const parents = next ? parentChain(cockpit, next) : [];
+  return {
+    version: 1,
+    status,
+    prompt: next ? { file: next.file, text: next.text } : null,
+    parents: parents.map(({ file }) => ({ file, text: readPromptText(cockpit.root, file) })),
+    rules: readCriticalRules(cockpit.root, home),
+  };
+}
+
+export function openingText({ status, prompt, parents, rules }: Opening): string {
+  const part = (title: string, text: string) => `===== ${title} =====\n\n${splitLines(text).join('\n').trim()}`;
+  const warning = status.check.ok
+    ? []
+    : ['The check fails, so what follows may be out of date. Settle its failures first.'];
+  return [
+    part('Status', statusText(status)),
+    ...warning,
+    prompt
+      ? part(`This session's prompt: ${prompt.file}`, prompt.text)
+      : part("This session's prompt", 'There is none. Agree on one first.'),
+    ...parents.map(({ file, text }) => part(`Parent prompt, for context: ${file}`, text)),
+    part('Critical rules', rulesText(rules)),
+  ].join('\n\n');
+}
+
+export function rulesText(rules: CriticalRule[]): string {
+  if (rules.length === 0) return 'None. Define them as <critical-rule id="..."> blocks in CLAUDE.md or AGENTS.md.';
+  return rules.map(({ id, layer, file, line, text }) => `[${id}] ${layer}, ${file}:${line}\n${text}`).join('\n\n');
+}

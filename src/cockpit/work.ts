@@ -1,0 +1,58 @@
+import { git, splitNul, tryGit } from '../git/git';
+import { CockpitError } from '../model/errors';
+import { readHistory } from './git/history';
+import type { Commit } from './git/queries';
+import type { Cockpit } from './model';
+import { isUnder, stateFolders } from './names';
+
+/** Everything from `last_commit` to the working tree, whoever did it. Paths are relative to the project. */
+export interface SessionWork {
+  /** The full id of the commit that the work starts from. Absent when the session began with no commit. */
+  base?: string | undefined;
+  /** Why `base` is not `last_commit`, when it is not. */
+  caveat?: string | undefined;
+  head?: string | undefined;
+  /** Newest first. */
+  commits: Commit[];
+  /** Changed since `base`, committed or not. */
+  files: string[];
+  uncommitted: string[];
+  /** The cockpit, prompt and log folders, which none of the above include. */
+  leaveOut: string[];
+}
+
+export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
+  const { root, state } = cockpit;
+  let history = await readHistory(cockpit, state, { wholeTree: true });
+  let caveat: string | undefined;
+  if (!('absent' in history) && history.standing !== 'ancestor' && history.tip) {
+    const text = (await tryGit(root, ['rev-list', '-1', 'HEAD', '--', state.file])) || history.tip;
+    caveat = `last_commit is not in this branch's history, so the session's work is counted from ${text.slice(0, 7)}.`;
+    history = await readHistory(
+      cockpit,
+      { ...state, lastCommit: { file: state.file, line: 1, text } },
+      { wholeTree: true },
+    );
+  }
+  if ('absent' in history) {
+    throw new CockpitError(
+      'no-git',
+      `The session's work cannot be measured: ${history.absent}. Make "git status" work first.`,
+    );
+  }
+  const leaveOut = stateFolders(cockpit);
+  const isWork = (file: string) => !isUnder(leaveOut, file) && !file.endsWith('/');
+  const { base, tip, work, tree } = history;
+  const uncommitted = tree?.uncommitted.filter(isWork) ?? [];
+  const diff = ['diff', '--name-only', '-z', '--no-renames', '--relative'];
+  const committed = base && tip && work.length > 0 ? splitNul(await git(root, [...diff, base, tip, '--'])) : [];
+  return {
+    base,
+    caveat,
+    head: tip,
+    commits: work.map(({ id, subject }) => ({ id, subject })),
+    files: [...new Set([...committed.filter(isWork), ...uncommitted])].sort(),
+    uncommitted,
+    leaveOut,
+  };
+}
