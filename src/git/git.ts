@@ -35,7 +35,10 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
 }
 
 export async function gitBytes(cwd: string, args: string[], options?: GitOptions): Promise<Buffer> {
-  const { exitCode, stdout, stderr } = await runGit(cwd, args, options);
+  return outputOf(cwd, await runGit(cwd, args, options));
+}
+
+export function outputOf(cwd: string, { exitCode, stdout, stderr }: GitResult): Buffer {
   if (exitCode !== 0) throw new CockpitError('git', `git failed in ${cwd}: ${oneLine(stderr || `${stdout}`, 600)}`);
   return stdout;
 }

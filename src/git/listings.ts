@@ -1,5 +1,5 @@
 import type { Env } from '../model/agent';
-import { git, splitNul } from './git';
+import { git, outputOf, runGit, splitNul } from './git';
 import { withoutSlash } from './scope';
 
 export const LINK_MODE = '120000';
@@ -33,9 +33,15 @@ export interface TreeChange {
   after?: TreeEntry;
 }
 
-export async function readStatus(root: string): Promise<{ head?: string; entries: StatusEntry[] }> {
-  const format = ['--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames'];
-  const records = splitNul(await git(root, ['status', ...format, '-uall', '--ignore-submodules=none']));
+/** The records of `git status`, and the folders that it could not look into. */
+export async function runStatus(root: string, options: string[], env?: Env) {
+  const result = await runGit(root, ['status', '--porcelain=v2', '-z', '--no-renames', '-uall', ...options], { env });
+  const warnings = result.stderr.matchAll(/could not open directory '(.+)\/': /g);
+  return { records: splitNul(`${outputOf(root, result)}`), unopened: [...warnings].flatMap(([, path]) => path ?? []) };
+}
+
+export async function readStatus(root: string): Promise<{ head?: string; entries: StatusEntry[]; unopened: string[] }> {
+  const { records, unopened } = await runStatus(root, ['--branch', '--no-ahead-behind', '--ignore-submodules=none']);
   const entries = new Map<string, StatusEntry>();
   let head: string | undefined;
   for (const record of records) {
@@ -61,7 +67,7 @@ export async function readStatus(root: string): Promise<{ head?: string; entries
       entries.set(path, { path, staged, unstaged, untracked: false, conflicted, nested: record[5] === 'S' });
     }
   }
-  return { head, entries: [...entries.values()] };
+  return { head, entries: [...entries.values()], unopened };
 }
 
 export async function readIndex(root: string): Promise<IndexEntry[]> {

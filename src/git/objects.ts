@@ -1,5 +1,6 @@
-import { readlinkSync } from 'node:fs';
+import { copyFileSync, readlinkSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { storageError } from '../files/write';
 import type { Env } from '../model/agent';
 import { CockpitError } from '../model/errors';
 import { diskAt } from './disk';
@@ -29,6 +30,24 @@ export async function writeTree({ cwd, env }: Workspace): Promise<string> {
 
 export function withIndex({ cwd, env }: Workspace, index: string): Workspace {
   return { cwd, env: { ...env, GIT_INDEX_FILE: index } };
+}
+
+/** Where there is no index the copy stays absent too: git takes an empty file for a damaged one. */
+export function copyIndexFile(index: string, copy: string): void {
+  const stats = statSync(index, { throwIfNoEntry: false });
+  if (!stats) return;
+  try {
+    copyFileSync(index, copy);
+    // Git distrusts entries as new as the index. With a fresh time it would miss an edit made in the same second.
+    utimesSync(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
+  } catch (error) {
+    throw storageError(copy, error);
+  }
+}
+
+/** Unlike `git diff`, this ignores the settings for diff programs, text conversion, colour and prefixes. */
+export function patchBetween({ cwd, env }: Workspace, trees: [string, string], options: string[]): Promise<Buffer> {
+  return gitBytes(cwd, ['-c', 'core.quotePath=false', 'diff-tree', '--patch', ...options, ...trees], { env });
 }
 
 /** A tree of these entries alone. The workspace's index must not exist yet. */

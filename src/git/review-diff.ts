@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { decodeText } from '../files/decode';
 import type { LeftOut, ReviewedFile } from '../model/subject';
 import { isPlainPath } from './disk';
-import { git, gitBytes } from './git';
+import { git } from './git';
 import { asGenerated, isBinary, leaveOut, MAX_REVIEWED_BYTES, REASONS, REVIEW_BUDGET, withinBudget } from './left-out';
 import { compareTrees, REPOSITORY_MODE, type TreeChange, type TreeEntry } from './listings';
-import { blobSizes, readBlobs, treeOf, type Workspace, withIndex } from './objects';
+import { blobSizes, patchBetween, readBlobs, treeOf, type Workspace, withIndex } from './objects';
 import { countPatch } from './patch';
 import { frozenCopy, save, scratchIndex } from './run-folder';
 import type { Scope } from './scope';
@@ -33,7 +33,7 @@ export async function saveDiff(
   const { cwd, env } = workspace;
   const [pairs, patch] = await Promise.all([
     compareTrees(cwd, trees, { env, renames: true }),
-    gitBytes(cwd, ['-c', 'core.quotePath=false', 'diff-tree', '--patch', '--text', '-M', ...trees], { env }),
+    patchBetween(workspace, trees, ['--text', '-M']),
   ]);
   save(join(folder, 'changes.diff'), patch);
 

@@ -29,8 +29,13 @@ export async function stagedTree(indexCopy: Workspace): Promise<ReviewTree> {
 /** The working tree as a commit would hold it. One `git status` finds the files, so the disk is walked only once. */
 export async function workingTree(root: string, indexCopy: Promise<Workspace>, scope: Scope): Promise<ReviewTree> {
   const disk = diskAt(root);
-  const [{ entries }, hidden, workspace] = await Promise.all([readStatus(root), hiddenEdits(root, disk), indexCopy]);
+  const [{ entries, unopened }, hidden, workspace] = await Promise.all([
+    readStatus(root),
+    hiddenEdits(root, disk),
+    indexCopy,
+  ]);
   const leftOut = hidden.map((path) => leaveOut(path, REASONS.flagged));
+  for (const path of unopened) leftOut.push(leaveOut(`${path}/`, REASONS.unreadable));
   const gone: string[] = [];
   const unusable: string[] = [];
   const found: { path: string; size: number; untracked: boolean }[] = [];

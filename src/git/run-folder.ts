@@ -1,8 +1,8 @@
-import { copyFileSync, mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { storageError } from '../files/write';
 import { git, quotePath } from './git';
-import type { Workspace } from './objects';
+import { copyIndexFile, type Workspace } from './objects';
 
 /** Git in the user's repository, with new objects and the index kept in the run's folder. */
 export function runWorkspace(root: string, folder: string): Workspace {
@@ -26,17 +26,9 @@ export async function borrowObjects(root: string, folder: string): Promise<void>
 
 /** Copies the user's index, if there is one, and gives the copy's path. */
 export async function copyIndex(root: string, folder: string): Promise<string> {
-  const [index, copy] = [await gitPath(root, 'index'), scratchIndex(folder, 'copy')];
-  const stats = statSync(index, { throwIfNoEntry: false });
-  if (!stats) return copy;
-  try {
-    copyFileSync(index, copy);
-    // Git distrusts entries as new as the index. With a fresh time it would miss an edit made in the same second.
-    utimesSync(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
-    return copy;
-  } catch (error) {
-    throw storageError(copy, error);
-  }
+  const copy = scratchIndex(folder, 'copy');
+  copyIndexFile(await gitPath(root, 'index'), copy);
+  return copy;
 }
 
 export function frozenCopy(folder: string, path: string): string {

@@ -1,0 +1,95 @@
+import { join } from 'node:path';
+import { decodeText } from '../../files/decode';
+import { isPlainPath } from '../disk';
+import { runGit } from '../git';
+import { compareTrees, idsByPath, readTree, type TreeChange } from '../listings';
+import { patchBetween, treeOf, withIndex } from '../objects';
+import { isUnder, withoutSlash } from '../scope';
+import { blindSpots, type Manifest, readManifest } from './manifest';
+import type { RawSnapshot } from './snapshot';
+import { storeWorkspace, usingStore } from './store';
+
+export interface RawChange {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
+}
+
+/**
+ * What changed on disk. A file that is not covered is listed too when its size or time changed. `newlyIgnored` is what
+ * git ignores only in `after`: whatever was written there is not among the changes.
+ */
+export async function changesBetween(
+  store: string,
+  before: RawSnapshot,
+  after: RawSnapshot,
+): Promise<{ changes: RawChange[]; newlyIgnored: string[] }> {
+  const [from, to] = [readManifest(store, before.id), readManifest(store, after.id)];
+  const statuses = new Map<string, RawChange['status']>();
+  const [oldModes, newModes] = [new Map(from.modes), new Map(to.modes)];
+  const [oldMarks, newMarks] = [marksOf(from), marksOf(to)];
+  const { cwd, env } = storeWorkspace(store);
+  const idsIn = async ({ tree }: Manifest) => idsByPath(await readTree(cwd, tree, env));
+  const [oldIds, newIds] = await Promise.all([idsIn(from), idsIn(to)]);
+
+  for (const change of await contentChanges(store, from, to))
+    statuses.set(change.path, statusOf(change.before, change.after));
+  for (const path of [...oldModes.keys(), ...newModes.keys()]) {
+    if (oldIds.has(path) && newIds.has(path) && oldModes.get(path) !== newModes.get(path))
+      statuses.set(path, 'modified');
+  }
+  for (const path of [...oldMarks.keys(), ...newMarks.keys()]) {
+    const [was, is] = [oldMarks.get(path) ?? oldIds.get(path), newMarks.get(path) ?? newIds.get(path)];
+    if (was !== is) statuses.set(path, statusOf(was, is));
+  }
+
+  const ignoredBefore = new Set([...from.ignored, ...from.excluded].map(withoutSlash));
+  return {
+    changes: [...statuses]
+      .map(([path, status]) => ({ path, status }))
+      .sort((one, other) => (one.path < other.path ? -1 : 1)),
+    newlyIgnored: to.ignored.filter((path) => !isUnder(ignoredBefore, withoutSlash(path)) && !newIds.has(path)),
+  };
+}
+
+/** A file's bytes or a link's target, or undefined when the snapshot holds neither at this path. */
+export async function readAt(store: string, snapshot: RawSnapshot, path: string): Promise<Buffer | undefined> {
+  const { tree } = readManifest(store, snapshot.id);
+  if (!isPlainPath(path)) return undefined;
+  const { cwd, env } = storeWorkspace(store);
+  const { exitCode, stdout } = await runGit(cwd, ['cat-file', 'blob', `${tree}:${path}`], { env });
+  return exitCode === 0 ? stdout : undefined;
+}
+
+/** A unified diff of everything that changed, or of `paths` alone. */
+export function diffBetween(store: string, before: RawSnapshot, after: RawSnapshot, paths?: string[]): Promise<string> {
+  return usingStore(store, async (scratch) => {
+    const wanted = new Set(paths?.map(withoutSlash) ?? ['']);
+    const all = await contentChanges(store, readManifest(store, before.id), readManifest(store, after.id));
+    const changes = all.filter(({ path }) => isUnder(wanted, path));
+    const workspace = storeWorkspace(store);
+    const sideTree = (side: 'before' | 'after') =>
+      treeOf(
+        withIndex(workspace, join(scratch, side)),
+        changes.flatMap((change) => change[side] ?? []),
+      );
+    const trees = await Promise.all([sideTree('before'), sideTree('after')]);
+    return decodeText(await patchBetween(workspace, trees, ['--no-renames'])).text;
+  });
+}
+
+/** A file that one snapshot could not see was not thereby added or deleted. */
+async function contentChanges(store: string, from: Manifest, to: Manifest): Promise<TreeChange[]> {
+  const { cwd, env } = storeWorkspace(store);
+  const [unseenBefore, unseenAfter] = [blindSpots(from), blindSpots(to)];
+  const changes = await compareTrees(cwd, [from.tree, to.tree], { env });
+  return changes.filter(({ path, before, after }) => (before || !unseenBefore(path)) && (after || !unseenAfter(path)));
+}
+
+function marksOf({ skipped }: Manifest): Map<string, string | undefined> {
+  return new Map(skipped.map(({ path, mark }) => [path, mark]));
+}
+
+function statusOf(before: unknown, after: unknown): RawChange['status'] {
+  if (!before) return 'added';
+  return after ? 'modified' : 'deleted';
+}
