@@ -12,7 +12,7 @@ const WORDS: [Decision, string][] = [
   ],
   [
     'GO-WITH-FIXES',
-    `(?:${APPROVAL})[-_ ,(]{1,3}WITH[-_ ](?:\\w{1,12} )?(?:FIX(?:ES)?|CHANGES|COMMENTS|NITS|CONDITIONS|CAVEATS|WARNINGS|RESERVATIONS)|CONDITIONAL(?:LY)? (?:${APPROVAL})`,
+    `(?:${APPROVAL})[-_ ,(—–]{1,3}WITH[-_ ](?:\\w{1,12} )?(?:FIX(?:ES)?|CHANGES|COMMENTS|NITS|CONDITIONS|CAVEATS|WARNINGS|RESERVATIONS)|CONDITIONAL(?:LY)? (?:${APPROVAL})`,
   ],
   ['BLOCKED', 'BLOCKED'],
   ['DONE', 'DONE'],
@@ -22,7 +22,8 @@ const WORD = new RegExp(
   `(?<![\\p{L}\\d_-])(?:${WORDS.map(([, words]) => `(${words})`).join('|')})(?![\\p{L}\\d_])`,
   'giu',
 );
-const CONDITION = /^[ ,;:(—–-]{1,4}(?:but|if|once|after|unless|provided|only|when|except|assuming|or|not|with)\b/i;
+const CONDITION =
+  /^(?:[ ,;:(—–-]{1,4}(?:but|if|once|after|unless|provided|only (?:if|once|after|when|with)|when|except|assuming|or|not)|\W{1,4}with)\b/i;
 
 export const approves = (reading: Reading) => reading === 'GO' || reading === 'DONE';
 

@@ -22,6 +22,8 @@ export interface Entry {
 const FOUND_SAFE =
   /^(?:(?:suspicions|things|items|areas) )?(?:(?:checked|examined|investigated|verified),? (?:and )?)?(?:(?:found|confirmed) (?:safe|fine|ok)|ruled out|non-issues|not findings)\b.{0,40}$/i;
 
+const LISTS_CHECKS = /\b(?:checked|verified|confirmed|examined|reviewed|traced|read|looked)\b[^.]{0,60}:$/i;
+
 export function splitEntries(lines: Line[]): Entry[] {
   const entries: Entry[] = [];
   let group: Severity | undefined;
@@ -96,7 +98,7 @@ function continues(entry: Entry, line: Line, { field, severity, afterBlank }: Tr
   if (isNumberedFinding(line.plain) || (isBold(line) && afterBlank && !line.marker && !head.heading)) return false;
   if (!line.marker) return shape !== 'paragraph' || isRated(entry) || !afterBlank;
   if (shape === 'item') return isNumbered(head) && !isNumbered(line);
-  return isRated(entry) || (shape === 'heading' && !isNumbered(line));
+  return isRated(entry) || (shape === 'heading' && (!isNumbered(line) || head.plain.split(' ').length > 2));
 }
 
 function continuesAside({ head }: Entry, line: Line, { field, severity, afterBlank }: Traits): boolean {
@@ -104,7 +106,9 @@ function continuesAside({ head }: Entry, line: Line, { field, severity, afterBla
   const isListed = line.marker !== '' && !isNumbered(line);
   if (isLegend(head.plain)) return (isListed || !afterBlank) && !isNumbered(line) && !findLocation(line.text);
   if (severity) return false;
-  return line.indent > head.indent + 1 || (line.marker !== '' && (head.plain.endsWith(':') || !saysNone(head.plain)));
+  return (
+    line.indent > head.indent + 1 || (line.marker !== '' && (LISTS_CHECKS.test(head.plain) || !saysNone(head.plain)))
+  );
 }
 
 /** A heading, or a sentence ending in a colon, with nothing of its own before the entries under it. */
@@ -112,7 +116,7 @@ function isLeadIn(entry: Entry, next: Line): boolean {
   const { head, shape, lines } = entry;
   if (isRated(entry) || findLocation(head.text)?.citation.line !== undefined) return false;
   if (lines.some((line) => line !== head && line.kind !== 'blank')) return false;
-  if (shape === 'heading') return !next.heading || next.heading > head.heading;
+  if (shape === 'heading') return next.heading ? next.heading > head.heading : head.heading > 0 || next.marker !== '';
   return shape === 'paragraph' && head.plain.endsWith(':');
 }
 

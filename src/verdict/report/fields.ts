@@ -1,6 +1,6 @@
 import type { Citation } from '../../model/finding';
 import { findLocation, parseLines, parseLocation } from '../citations/location';
-import { type Line, plainOf, saysNone } from './lines';
+import { type Line, plainOf, saysOnlyNone } from './lines';
 
 const LABELS = {
   severity: 'severity|priority',
@@ -97,7 +97,7 @@ function unwrapQuote(value: string): string {
   }
   const text = value.startsWith('>') ? lines.map((line) => line.trim().replace(/^> ?/, '')).join('\n') : value;
   const ticks = /^`{1,3}/.exec(text)?.[0];
-  if (!ticks) return /^(?:none|n\/a)\.?$/i.test(text) && saysNone(text) ? '' : text;
+  if (!ticks) return saysOnlyNone(text) ? '' : text;
   const end = text.lastIndexOf(ticks);
   return text.slice(ticks.length, end > 0 ? end : undefined).trim();
 }

@@ -3,7 +3,7 @@ import { oneLine } from '../../model/text';
 import { findLocation } from '../citations/location';
 import { citationIn, type Field, valueIn } from './fields';
 import { plainOf, saysNone, trimSeparators } from './lines';
-import { severityOf, takeSeverity } from './severity';
+import { severityOf, takeSeverity, worstOf } from './severity';
 
 export type ReportedFinding = Claim & Citation;
 
@@ -30,7 +30,7 @@ export function findingFrom(fields: Field[], fallback: Severity = 'high'): Repor
   return {
     title: headline.title || readHeadline(body || failureCase || '').title || citation.file || 'Untitled finding',
     body,
-    severity: stated ? (severityOf(plainOf(stated)) ?? 'high') : (headline.severity ?? fallback),
+    severity: worstOf([headline.severity, stated ? (severityOf(plainOf(stated)) ?? 'high') : undefined]) ?? fallback,
     ...(failureCase && { failureCase }),
     ...(/\w/.test(rule) && !saysNone(rule) && { rule }),
     ...(repeats && { repeats }),

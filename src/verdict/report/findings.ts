@@ -2,8 +2,8 @@ import { findLocation } from '../citations/location';
 import { type Entry, isRated, splitEntries } from './entries';
 import { namedField, readFields, valueIn } from './fields';
 import { findingFrom, type ReportedFinding } from './finding';
-import { plainOf, saysNone, tableRows } from './lines';
-import type { Section } from './sections';
+import { type Line, plainOf, saysOnlyNone, tableRows } from './lines';
+import { linesOf, type Section } from './sections';
 
 /** What an entry turns out to be. `unread` is text in a findings section that is neither a finding nor "none". */
 type Outcome = ReportedFinding | 'unread';
@@ -16,8 +16,16 @@ export function readFindings(sections: Section[]): { findings: ReportedFinding[]
   const outcomes = sections
     .filter(({ name }) => name === 'findings' || name === 'opening' || name === 'other' || name === 'unverified')
     .flatMap(readSection);
-  return { findings: outcomes.filter((each) => each !== 'unread'), unread: outcomes.includes('unread') };
+  const findings = outcomes.filter((each) => each !== 'unread');
+  const hasNoList = findings.length === 0 && !sections.some(({ name }) => name === 'findings');
+  return {
+    findings,
+    unread: outcomes.includes('unread') || (hasNoList && linesOf(sections, 'opening').some(citesLine)),
+  };
 }
+
+/** A list item that points at a line may be a finding, though nothing marks it as one. */
+const citesLine = (line: Line) => line.kind === 'text' && line.marker !== '' && findLocation(line.text)?.citation.line;
 
 function readSection({ name, level, lines }: Section): Outcome[] {
   let isListed = name === 'findings';
@@ -43,7 +51,7 @@ function readEntry(entry: Entry, isListed: boolean, needsPlace: boolean): Outcom
 
   const finding = findingFrom(readFields(entry.lines), entry.severity ?? entry.group);
   const isPlaced = finding.file !== undefined;
-  const isTally = !isPlaced && !finding.body && (/^\d+$/.test(finding.title) || saysNone(finding.title));
+  const isTally = !isPlaced && !finding.body && (/^\d+$/.test(finding.title) || saysOnlyNone(finding.title));
   if (isTally || (needsPlace && !isPlaced)) return [];
   return shape === 'paragraph' && !isMarked && finding.line === undefined ? ['unread'] : [finding];
 }
@@ -57,7 +65,7 @@ function readTable({ lines, group }: Entry, isListed: boolean): Outcome[] {
     const title = valueIn(fields, 'title');
     const isPlaced = row.some(([, cell]) => findLocation(cell));
     if (!hasSeverity && row.some(([, cell]) => SAFE.test(plainOf(cell)))) return [];
-    if (!isPlaced && title && saysNone(plainOf(title))) return [];
+    if (!isPlaced && title && saysOnlyNone(plainOf(title))) return [];
     const isLegend = row.some(([name]) => /^(?:meaning|definition|count|total)$/i.test(name));
     if (hasSeverity) return title || isPlaced || (isListed && !isLegend) ? [findingFrom(fields)] : [];
     if (!isListed) return [];

@@ -29,7 +29,7 @@ export function scanLines(text: string): Line[] {
   let fenceEnd = -1;
   for (const [index, line] of lines.entries()) {
     if (index <= fenceEnd) {
-      line.kind = index === fenceEnd ? 'fence' : 'code';
+      line.kind = index === fenceEnd && /^[`~]+$/.test(line.text) ? 'fence' : 'code';
       continue;
     }
     inDiff = /^(?:@@ -\d|diff --git )/.test(line.raw) || (inDiff && /^(?:[-+ \\]|index )/.test(line.raw));
@@ -49,7 +49,10 @@ export function scanLines(text: string): Line[] {
 
 function closingFence(lines: Line[], opening: number, fence: string): number {
   for (let index = opening + 1; index < lines.length; index++) {
-    const text = lines[index]?.raw.trim() ?? '';
+    const line = lines[index];
+    // A fence left open inside one finding ends where the next one starts.
+    if (line?.marker && line.indent < (lines[opening]?.indent ?? 0) && /^\[\w+\] /.test(line.plain)) return index - 1;
+    const text = line?.raw.trim() ?? '';
     if (text.startsWith(fence) && /^[`~]+$/.test(text)) return index;
   }
   return -1;
@@ -115,7 +118,10 @@ export function trimSeparators(text: string): string {
 }
 
 const NONE =
-  /^[([]?(?:none|nothing|nil|n\/a|no (?:[\w-]{1,20},? ){0,3}(?:findings?|issues?|problems?|bugs?|defects?|concerns?))(?:(?: were| was)? (?:found|identified|noted|detected|to report)(?: in [\w ]{1,60})?)?(?:$|[.,;:!)\]]| [-—–(])/i;
+  /^[([]?(?:I (?:found|have|see) |there (?:are|were) )?(?:none(?: blocking)?|nothing|nil|n\/a|no (?:[\w-]{1,20},? ){0,3}(?:findings?|issues?|problems?|bugs?|defects?|concerns?))(?:(?: were| was)? (?:found|identified|noted|detected|to report))?(?: in [\w ]{1,60}(?=\.?$|\. ))?(?:$|[.,;:!)\]]| [-—–(])/i;
+
+/** It says that there is nothing to list, and nothing else. */
+export const saysOnlyNone = (plain: string) => NONE.exec(plain)?.[0] === plain;
 
 /** It says that there is nothing to list, and takes none of that back. */
 export function saysNone(plain: string): boolean {

@@ -6,9 +6,12 @@ import { afterVerdictLabel, statementsIn } from './verdict';
 /** The last sentence of every return format. */
 const FORMAT_END = 'Do not repeat these instructions in your report.';
 
+/** A byte order mark and terminal colours would hide the label that follows them. */
+const UNSEEN = /^\ufeff|[^\P{Cc}\s]\[[\d;]{0,20}m/gu;
+
 /** The agent's own report in sections: without an echoed brief, a fence around the whole, or a second printing. */
 export function ownReport(reply: string): { text: string; sections: Section[] } {
-  const text = withoutRepeat(withoutBrief(reply.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n')));
+  const text = withoutRepeat(withoutBrief(reply.replace(UNSEEN, '').replace(/\r\n?/g, '\n')));
   const report = read(text);
   const isOutside = statementsIn(report.sections).length > 0 || report.sections.some(isRequested);
   return (isOutside ? undefined : insideFence(text)) ?? report;

@@ -11,7 +11,7 @@ import { saysNone, scanLines, textOf } from './lines';
 import { type ClaimedGate, readChecklist, readClaimedFiles, readClaimedGates, readItems } from './lists';
 import { ownReport } from './own-text';
 import { linesOf, type Section } from './sections';
-import { type Statement, settleVerdict, statementsIn } from './verdict';
+import { afterVerdictLabel, type Statement, settleVerdict, statementsIn } from './verdict';
 
 /** A long real report is a few tens of kilobytes. */
 export const MAX_REPORT_BYTES = MEGABYTE;
@@ -56,7 +56,7 @@ export function parseReport(reply: string): Report {
     findings,
     unverified: /^[-*_( ]{0,4}(?:none|nothing|n\/a)[.*_)]{0,4}$/i.test(unverified) ? '' : unverified,
     closed: sections.some(({ name }) => name === 'unverified') || documents.some(({ isLast }) => isLast),
-    answer: textOf(linesOf(sections, 'answer')),
+    answer: textOf(linesOf(sections, 'answer')) || (verdict?.decision === 'DONE' ? untitledAnswer(written) : ''),
     checklist,
     topFive: items('topFive'),
     deferred: items('deferred'),
@@ -75,6 +75,12 @@ export function tookItselfForParent(reply: string): boolean {
   const objects =
     /\b(?:same|own) (?:(?:model|agent|harness|CLI) )?(?:family|vendor|harness)\b|\b(?:different|another) (?:model )?(?:family|harness)\b/i;
   return asks.test(text) || objects.test(text);
+}
+
+/** An answer that follows the verdict with no ANSWER line above it. */
+function untitledAnswer([opening, ...others]: Section[]): string {
+  if (!opening || others.some(({ name }) => name !== 'unverified')) return '';
+  return textOf(opening.lines.filter((line) => afterVerdictLabel(line) === undefined));
 }
 
 function checkedAgainstAllClear(verdict: Verdict, sections: Section[]): Verdict {

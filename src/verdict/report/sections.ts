@@ -65,6 +65,7 @@ function headerOf(line: Line, index: number, lines: Line[]): Section | undefined
     if (label === undefined) continue;
     const isAlone = label === line.plain;
     const isCapitals = /^[A-Z]{3}/.test(label);
+    if (name === 'other' && !line.heading && !isCapitals && !isBold(line)) return undefined;
     const isListed = line.marker !== '' || line.indent > 0;
     if (!line.heading && isListed && !(line.indent === 0 && (isCapitals || (isAlone && isBold(line)))))
       return undefined;

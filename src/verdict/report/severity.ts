@@ -14,6 +14,7 @@ const TAG = `(?:severity:? )?${ANY}(?: ?[-/] ?${ANY})?(?:[ -](?:severity|priorit
 const LEADING = new RegExp(`^(?:[[(]${TAG}[\\])]|${TAG}(?= ?[:：—–|·]|[.,] | [-([]))`, 'i');
 const LEADING_WORD = new RegExp(`^${TAG}(?= )`, 'i');
 const ELSEWHERE = new RegExp(`[[(]${TAG}[\\])]|[—–|-] ${TAG}(?=\\.?$| [—–|-])|\\bseverity: ${ANY}\\b`, 'i');
+const EXPLAINED = new RegExp(`\\b${ANY}(?= ?[=:(])|(?<=\\d )${ANY}\\b`, 'gi');
 const ALONE = new RegExp(`^[[(]?${TAG}s?[\\])]?(?: (?:findings?|issues?|problems?))?(?: \\([^()]{0,30}\\))?:?$`, 'i');
 
 /** The severity that a field's first words name. Of two, the worse. */
@@ -24,6 +25,10 @@ export function severityOf(text: string): Severity | undefined {
       .split(/[(,;—–]| - /)
       .find((part) => part.trim()) ?? '';
   return PATTERNS.find(({ pattern }) => pattern.test(start))?.severity;
+}
+
+export function worstOf(severities: (Severity | undefined)[]): Severity | undefined {
+  return WORDS.find(([severity]) => severities.includes(severity))?.[0];
 }
 
 /** A severity set apart in a finding's first line, and the line without it. "High load" names none. */
@@ -43,9 +48,6 @@ export function severityAlone(plain: string): Severity | undefined {
 
 /** A line that explains or counts the severities. */
 export function isLegend(plain: string): boolean {
-  const named = PATTERNS.filter(({ pattern }) => pattern.test(plain)).length;
-  return (
-    /^(?:severity )?(?:legend|scale|key|levels|definitions)(?:$| ?[:(])/i.test(plain) ||
-    (named === 3 && /[=:]/.test(plain))
-  );
+  const explained = new Set([...plain.matchAll(EXPLAINED)].map(([word]) => severityOf(word)));
+  return /^(?:severity )?(?:legend|scale|key|levels|definitions)(?:$| ?[:(])/i.test(plain) || explained.size === 3;
 }

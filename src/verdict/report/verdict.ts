@@ -13,7 +13,7 @@ export interface Statement {
 const LABEL =
   /^(?:(?:final|overall|review|audit|my|updated|revised|corrected) ){0,2}(?:verdict|veredicto|veredito|verdetto|urteil)(?: \([^()]{0,30}\))?(?:$| ?[:：—–=] ?| - | is:? | (?=[A-Z]{2}))/i;
 const OTHER_LABEL = /^(.{1,80}?)(?:[:：—–]| -) ?((?:NO.GO|GO|BLOCKED)\b.*)/;
-const NOT_THIS_VERDICT = /\b(?:previous|prior|earlier|last|expected|example|was|if|not?)\b/i;
+const NOT_THIS_VERDICT = /\b(?:previous|prior|earlier|last|expected|example|was|if|not?)(?![a-z])/i;
 
 /** The one verdict that the statements agree on. An unreadable one counts against an approval only. */
 export function settleVerdict(statements: Statement[]): Verdict | null {
@@ -73,8 +73,9 @@ function labelledStatement(lines: Line[], index: number): Statement | undefined 
       .match(/\p{Extended_Pictographic}|[✗✘]/gu)
       ?.slice(0, 8)
       .join('') ?? '';
-  const reading = readDecision(`${value || source.plain} ${marks}`);
-  const next = below[1];
+  const next = below[value ? 0 : 1];
+  const wrapped = next && /^with (?:\w+ )?fix/i.test(next.plain) ? next.plain : '';
+  const reading = readDecision(`${value || source.plain} ${wrapped} ${marks}`);
   const listsChoices =
     !value && source.marker && next?.marker && !/^(?:menu|unreadable)$/.test(readDecision(next.text));
   if (listsChoices && ticked.length !== 1) return undefined;
@@ -93,7 +94,7 @@ function looseReading(line: Line, previous: Line | undefined): Reading | undefin
     const counts = approves(reading) ? isTranslated : !line.marker || line.heading > 0;
     return counts && !NOT_THIS_VERDICT.test(label) ? reading : undefined;
   }
-  if (line.marker && !line.heading) return undefined;
+  if ((line.marker && !line.heading) || /\bnot?\W{0,3}$/i.test(previous?.plain ?? '')) return undefined;
   if (/^(?:NO.GO|GO.WITH.FIXES|BLOCKED)\b/.test(line.plain)) return reading;
   if (!/^[A-Z_ -]{2,30}[.!]?$/.test(line.plain)) return undefined;
   // After narration, these three are as likely to be a tool's output or a section's name.

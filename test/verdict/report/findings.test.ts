@@ -103,6 +103,8 @@ test.each([
   'none',
   '_None._',
   'No issues found.',
+  'I found no issues.',
+  'No actionable findings in the reviewed change.',
   '1. none found — a.ts:397 holds the lock',
   'None. I checked:\n- the lock in a.ts:3\n- the timer',
   'Severity legend:\n- **High**: must fix\n- **Low**: optional\n\nNone.',
@@ -118,6 +120,11 @@ test.each([
   '1. `flush` drops the tail',
   '- High load makes it drop the tail',
   '1. Low memory crashes it',
+  '1. [high] Nothing: the retry never stops',
+  '1. [critical] Drops the tail\n   Severity: low',
+  '- The high/medium/low flags are swapped: see parse()',
+  'No blocking issues. One note:\n1. Leak at a.ts:3',
+  '### Drops the last item\n1. Fill the queue\n2. Flush it',
   '- None of the callers check the result',
   '- **Severity**: spicy\n- **Problem**: Drops the tail',
   'None.\n\nStill, a.ts:3 drops the tail.',
@@ -135,6 +142,18 @@ test('code spans outside the quote field are not quotes, and stay in the body', 
   const [finding] = review('1. **High — Title.** `a.go:447` calls `close()`; so does `b.go:71`.').findings;
   expect(finding.quote).toBeUndefined();
   expect(finding.body).toBe('`a.go:447` calls `close()`; so does `b.go:71`.');
+});
+
+test.each([
+  '**One**\n\n**Two**',
+  '1. One\nNotes:\n2. Two',
+  '1. [low] One\n   ```js\n   left open\n2. [high] Two\n   Quote:\n   ```\n   code\n   ```',
+])('both findings of %j are kept', (text) => {
+  expect(review(text).findings.map(({ title }) => title)).toEqual(['One', 'Two']);
+});
+
+test('an unmarked list of places is flagged as unread when there is no findings section', () => {
+  expect(parseReport('VERDICT: GO\n\nOne thing:\n1. a.ts:3 loses data').unreadFindings).toBe(true);
 });
 
 test('group headings and lead-ins are not findings', () => {

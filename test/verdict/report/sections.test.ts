@@ -20,6 +20,10 @@ test.each([
   ['VERDICT: GO\nUnverified input is rejected.', false],
 ])('%j is closed: %s', (text, closed) => expect(parseReport(text)).toMatchObject({ closed, unverified: '' }));
 
+test('an answer needs no heading', () => {
+  expect(parseReport('VERDICT: DONE\n\nYes, it is safe.\n\nUNVERIFIED\nnone').answer).toBe('Yes, it is safe.');
+});
+
 test('a diagnosis keeps its reproduction and its cause', () => {
   const text = 'VERDICT: DONE\nFINDINGS\n1. [high] Stale cache\n   Reproduction: run it twice\n   Cause: no key';
   expect(parseReport(text).findings).toMatchObject([{ failureCase: 'run it twice', body: 'Cause: no key' }]);

@@ -21,6 +21,8 @@ describe.each(['', '# Review of the queue\n\n', 'I read the diff and its callers
     ['## 1. Verdict\n**GO WITH FIXES** — reason', 'GO-WITH-FIXES'],
     ['**Verdict: Go-with-fixes**', 'GO-WITH-FIXES'],
     ['Verdict: approve, with minor changes', 'GO-WITH-FIXES'],
+    ['Verdict: GO\nwith fixes', 'GO-WITH-FIXES'],
+    ['VERDICT: GO — only nits remain', 'GO'],
     ['## VERDICT: REQUEST_CHANGES', 'NO-GO'],
     ['## 1. Verdict — ❌ FAIL (3 of 6 gates)', 'NO-GO'],
     ['| Verdict | **NO-GO** (fixes pending) |', 'NO-GO'],
@@ -102,6 +104,7 @@ test.each([
   ['printed twice with its narration', `Read it.\n${NO_GO}\n\nRead it.\n${NO_GO}\n`],
   ['printed twice with no break', NO_GO + NO_GO],
   ['with Windows line ends', `\ufeff${NO_GO.replaceAll('\n', '\r\n')}`],
+  ['in terminal colours', NO_GO.replace(/^.+$/gm, '\u001b[1;31m$&\u001b[0m')],
   ['indented', NO_GO.replace(/^/gm, '    ')],
 ])('a report %s reads the same', (_, text) => expect(parseReport(text)).toEqual(parseReport(NO_GO)));
 
