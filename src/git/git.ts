@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { resolve as resolvePath } from 'node:path';
 import type { Env } from '../model/agent';
 import { CockpitError, codeOf } from '../model/errors';
 import { oneLine } from '../model/text';
@@ -70,6 +71,11 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
     child.stdin.on('error', () => {});
     child.stdin.end(options.input);
   });
+}
+
+/** Where the repository keeps one of its own files, which differs in a linked worktree. */
+export async function gitPath(root: string, name: string): Promise<string> {
+  return resolvePath(root, (await git(root, ['rev-parse', '--git-path', name])).replace(/\n$/, ''));
 }
 
 /** The entries of NUL-separated output. */

@@ -3,7 +3,7 @@ import { MEGABYTE } from '../files/read';
 import { CockpitError } from '../model/errors';
 import type { LeftOut } from '../model/subject';
 import { someOf } from '../model/text';
-import type { Scope } from './scope';
+import { byPath, type Scope } from './scope';
 
 export const MAX_REVIEWED_BYTES = 2 * MEGABYTE;
 export const REVIEW_BUDGET = { files: 5000, bytes: 64 * MEGABYTE };
@@ -68,7 +68,7 @@ export function foldCrowds<Item extends { path: string; reason: string }>(items:
     if (count <= MAX_NAMED_PER_FOLDER) folded.set(item.path, item);
     else folded.set(keyOf(item), { ...item, path: topFolder(item.path), reason: `${count} files: ${item.reason}` });
   }
-  return [...folded.values()].sort((one, other) => (one.path < other.path ? -1 : 1));
+  return [...folded.values()].sort(byPath);
 }
 
 export function nothingToReview(label: string, leftOut: LeftOut[]): CockpitError {

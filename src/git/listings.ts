@@ -70,8 +70,8 @@ export async function readStatus(root: string): Promise<{ head?: string; entries
   return { head, entries: [...entries.values()], unopened };
 }
 
-export async function readIndex(root: string): Promise<IndexEntry[]> {
-  return splitNul(await git(root, ['ls-files', '-z', '--stage', '-v'])).map((record) => {
+export async function readIndex(root: string, env?: Env): Promise<IndexEntry[]> {
+  return splitNul(await git(root, ['ls-files', '-z', '--stage', '-v'], { env })).map((record) => {
     const [[tag = '', mode = '', id = ''], path] = fieldsOf(record);
     if (/s/i.test(tag)) return { path, mode, id, flag: 'skip-worktree' };
     return { path, mode, id, flag: /[a-z]/.test(tag) ? 'assume-unchanged' : undefined };

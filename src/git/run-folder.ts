@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { storageError } from '../files/write';
-import { git, quotePath } from './git';
+import { gitPath, quotePath } from './git';
 import { copyIndexFile, type Workspace } from './objects';
 
 /** Git in the user's repository, with new objects and the index kept in the run's folder. */
@@ -43,8 +43,4 @@ export function save(file: string, content: string | Buffer): void {
   } catch (error) {
     throw storageError(file, error);
   }
-}
-
-async function gitPath(root: string, name: string): Promise<string> {
-  return resolve(root, (await git(root, ['rev-parse', '--git-path', name])).replace(/\n$/, ''));
 }

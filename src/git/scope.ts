@@ -42,3 +42,7 @@ export function noSuchPath(root: string, path: string): CockpitError {
 export function withoutSlash(path: string): string {
   return path.replace(/\/$/, '');
 }
+
+export function byPath(one: { path: string }, other: { path: string }): number {
+  return one.path < other.path ? -1 : 1;
+}

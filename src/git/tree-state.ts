@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { contentMark, type DiskEntry, digest, diskAt, statMark } from './disk';
+import { contentMark, type DiskEntry, diskAt, statMark } from './disk';
 import { REVIEW_BUDGET, withinBudget } from './left-out';
-import { compareTrees, idsByPath, LINK_MODE, REPOSITORY_MODE, readIndex, readStatus, readTree } from './listings';
+import { compareTrees, idsByPath, readStatus, readTree } from './listings';
 import { emptyTree, idsOnDisk } from './objects';
-import { scopeOf } from './scope';
+
+export { fingerprint } from './fingerprint';
 
 /** The working tree at one moment: a commit, and a mark for each file that differed from it. */
 export interface TreeState {
@@ -47,36 +46,6 @@ export async function changedSince(root: string, before: TreeState): Promise<str
   ]);
   const earlier = idsByPath(then);
   return [...edited, ...[...suspects].filter((path) => now.get(path) !== earlier.get(path))].sort();
-}
-
-/** Identifies the content of the working tree, untracked files included. Committing that content keeps it the same. */
-export async function fingerprint(root: string, except: string[]): Promise<string> {
-  const scope = scopeOf(root, [], except);
-  const [index, { entries }] = await Promise.all([readIndex(root), readStatus(root)]);
-  const content = new Map(index.map(({ path, mode, id }) => [path, `${mode} ${id}`]));
-  const unseen = index.filter(({ flag, mode }) => flag || mode === REPOSITORY_MODE);
-  const paths = [...unseen, ...entries.filter(({ unstaged }) => unstaged)].map(({ path }) => path).filter(scope.has);
-  const ids = await idsOnDisk(root, paths);
-  const disk = diskAt(root);
-  for (const path of new Set(paths)) {
-    const entry = disk(path);
-    if (entry.kind === 'folder' && existsSync(join(root, path, '.git'))) {
-      content.set(
-        path,
-        await fingerprint(
-          join(root, path),
-          except.map((each) => join(root, each)),
-        ),
-      );
-    } else if ('stats' in entry) {
-      const fileMode = entry.stats.mode & 0o100 ? '100755' : '100644';
-      content.set(path, `${entry.kind === 'link' ? LINK_MODE : fileMode} ${ids.get(path)}`);
-    } else {
-      content.delete(path);
-    }
-  }
-  const lines = [...content].filter(([path]) => scope.has(path)).map(([path, id]) => `${path}\0${id}\0`);
-  return digest(lines.sort().join(''));
 }
 
 function cheapMark(entry: DiskEntry): string | undefined {

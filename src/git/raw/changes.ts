@@ -4,7 +4,7 @@ import { isPlainPath } from '../disk';
 import { runGit } from '../git';
 import { compareTrees, idsByPath, readTree, type TreeChange } from '../listings';
 import { patchBetween, treeOf, withIndex } from '../objects';
-import { isUnder, withoutSlash } from '../scope';
+import { byPath, isUnder, withoutSlash } from '../scope';
 import { blindSpots, type Manifest, readManifest } from './manifest';
 import type { RawSnapshot } from './snapshot';
 import { storeWorkspace, usingStore } from './store';
@@ -44,9 +44,7 @@ export async function changesBetween(
 
   const ignoredBefore = new Set([...from.ignored, ...from.excluded].map(withoutSlash));
   return {
-    changes: [...statuses]
-      .map(([path, status]) => ({ path, status }))
-      .sort((one, other) => (one.path < other.path ? -1 : 1)),
+    changes: [...statuses].map(([path, status]) => ({ path, status })).sort(byPath),
     newlyIgnored: to.ignored.filter((path) => !isUnder(ignoredBefore, withoutSlash(path)) && !newIds.has(path)),
   };
 }

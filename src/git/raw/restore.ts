@@ -8,6 +8,7 @@ import { diskAt, isPlainPath } from '../disk';
 import { REASONS } from '../left-out';
 import { LINK_MODE, readTree, type TreeEntry } from '../listings';
 import { blobSizes, readBlobs, type Workspace } from '../objects';
+import { byPath } from '../scope';
 import { blindSpots, latestManifest, permissionsIn, readManifest } from './manifest';
 import type { RawSnapshot } from './snapshot';
 import { storeWorkspace, usingStore } from './store';
@@ -69,7 +70,7 @@ export function restore(root: string, store: string, to: RawSnapshot, paths: str
     }
     return {
       restored: wanted.filter((path) => !reasons.has(path)),
-      left: [...reasons].map(([path, reason]) => ({ path, reason })),
+      left: [...reasons].map(([path, reason]) => ({ path, reason })).sort(byPath),
     };
   });
 }

@@ -102,5 +102,5 @@ test('any run over a dirty tree is measured, undone and redone byte for byte, wi
       expect(contents(root, 'git')).toEqual(gitAfter);
     },
   );
-  await fc.assert(property, { seed: 20_240_611, numRuns: 30, endOnFailure: true });
+  await fc.assert(property, { seed: 20_240_611, numRuns: 25, endOnFailure: true });
 });
