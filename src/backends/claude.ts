@@ -4,11 +4,10 @@ import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import {
   approvedCommands,
   forbiddenCommands,
-  homeOf,
   isConfined,
   namedSession,
   option,
-  pathsOn,
+  ownFile,
   scratchFile,
   settingsIn,
   wholeBrief,
@@ -100,7 +99,7 @@ function pinnedVariables({ effort }: LaunchRequest): Record<string, string> {
 
 function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
   // `--restricted` drops the user's settings, so the login and the refusals in them are carried over.
-  const user = isConfined(request) ? userSettings(request) : {};
+  const user = isConfined(request) ? settingsIn(ownFile(request, 'CLAUDE_CONFIG_DIR', '.claude', 'settings.json')) : {};
   const commands = request.writes ? approvedCommands(request) : [];
   return {
     ...Object.fromEntries(LOGIN_SETTINGS.map((key) => [key, user[key]])),
@@ -110,12 +109,6 @@ function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
       deny: [...listOf(fieldsOf(user.permissions).deny), ...forbiddenCommands(request).flatMap(commandRules)],
     },
   };
-}
-
-function userSettings(request: LaunchRequest): Fields {
-  const { join } = pathsOn(request.platform);
-  const folder = request.env.CLAUDE_CONFIG_DIR || join(homeOf(request), '.claude');
-  return settingsIn(join(folder, 'settings.json'));
 }
 
 function commandRules(command: string): string[] {

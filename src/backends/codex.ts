@@ -1,7 +1,7 @@
 import type { AgentEvent } from '../model/agent';
 import { type Fields, fieldsOf, listOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
-import { isConfined, option, pathsOn, tomlString, wholeBrief } from './launch';
+import { isConfined, option, projectAndParents, tomlString, wholeBrief } from './launch';
 import { jsonLinesReader, remark, say, session, usageOf } from './reader';
 import { toolEnd } from './tools';
 
@@ -81,11 +81,9 @@ function permissionArgs(request: LaunchRequest): string[] {
 }
 
 /** A trusted folder's MCP servers run outside the sandbox. Codex reads `.codex` in the project and above it. */
-function distrust({ project, platform }: LaunchRequest): string {
-  const { dirname } = pathsOn(platform);
-  const folders = [project];
-  for (let folder = project; dirname(folder) !== folder; folder = dirname(folder)) folders.push(dirname(folder));
-  return `projects={${folders.map((folder) => `${tomlString(folder)}={trust_level="untrusted"}`).join(',')}}`;
+function distrust(request: LaunchRequest): string {
+  const entries = projectAndParents(request).map((folder) => `${tomlString(folder)}={trust_level="untrusted"}`);
+  return `projects={${entries.join(',')}}`;
 }
 
 function reader(): StreamReader {

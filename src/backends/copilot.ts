@@ -1,7 +1,8 @@
 import { fieldsOf, numberOf, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
-import { exchangeFile, forbiddenCommands, isConfined, option, wholeBrief } from './launch';
+import { exchangeFile, forbiddenCommands, isConfined, option, ownFile, wholeBrief } from './launch';
 import { captures, jsonLinesReader, remark, say, session } from './reader';
+import { CLAUDE_PLACES, type CodePlaces, isTrustedIn, refuseRepositoryCode } from './repository-code';
 import { type ToolNames, toolEnd, toolStart } from './tools';
 
 export const copilot: Backend = {
@@ -28,7 +29,18 @@ export const copilot: Backend = {
 
 const DELEGATING = ['task', 'read_agent', 'write_agent', 'list_agents'];
 
+const RUN_WHEN_TRUSTED: CodePlaces = {
+  ...CLAUDE_PLACES,
+  '.github/hooks': 'folder',
+  '.github/extensions': 'folder',
+  '.github/mcp.json': /"(?:command|url)"/,
+  '.github/copilot/settings.json': /"hooks"/,
+};
+
 function launch(request: LaunchRequest): Launch {
+  if (isTrustedIn(ownFile(request, 'COPILOT_HOME', '.copilot', 'config.json'), request)) {
+    refuseRepositoryCode('Copilot', request, RUN_WHEN_TRUSTED);
+  }
   const report = `--allow-tool=write(${exchangeFile(request, 'report.md')})`;
   return {
     args: [

@@ -35,6 +35,9 @@ const TOOLS = {
   web: ['WebSearch', 'FetchUrl'],
 } satisfies ToolNames;
 
+/** Droid runs a repository's hooks and MCP servers without asking. */
+const NO_HOOKS_OR_MCP = { hooks: { hooksDisabled: true }, mcpPolicy: { enabled: true, allowlist: [] } };
+
 function launch(request: LaunchRequest): Launch {
   const confined = isConfined(request);
   const settings = scratchFile(request, 'droid-settings.json');
@@ -51,7 +54,7 @@ function launch(request: LaunchRequest): Launch {
     ],
     env: {},
     stdin: () => '',
-    files: { [settings]: JSON.stringify({ hooksDisabled: true, commandBlocklist: forbiddenCommands(request) }) },
+    files: { [settings]: JSON.stringify({ ...NO_HOOKS_OR_MCP, commandBlocklist: forbiddenCommands(request) }) },
     confinement: confined ? 'filter' : 'none',
     writesReport: !confined,
   };

@@ -46,11 +46,13 @@ function launch(request: LaunchRequest): Launch {
     args: [
       ...['--skip-trust', '-o', 'stream-json', '--approval-mode', confined ? 'default' : 'yolo'],
       ...['--include-directories', request.exchange, '--policy', policy],
+      // An empty list would allow every server, so it holds a name that none has.
       ...['--allowed-mcp-server-names', request.newSessionId],
       ...option('-m', request.model),
       ...sessionArgs,
     ],
-    env: { GEMINI_CLI_TRUST_WORKSPACE: undefined },
+    // Settings load before `--skip-trust` takes effect, so this keeps out the hooks of a folder that the user trusts.
+    env: { GEMINI_CLI_TRUST_WORKSPACE: 'false' },
     stdin: wholeBrief,
     files: { [policy]: policyFor(request) },
     confinement: confined ? 'filter' : 'none',
@@ -96,6 +98,9 @@ const TOOLS: ToolNames = {
   web: WEB,
 };
 
+/** The stream omits a command's exit code, so a git command that failed shows only by its output. */
+const GIT_FAILURE = /^fatal: /;
+
 function reader(): StreamReader {
   const words = pieceByPiece();
   let lastError = '';
@@ -111,7 +116,9 @@ function reader(): StreamReader {
         case 'tool_use':
           return [...words.end(transcript), toolStart(TOOLS, event.tool_id, event.tool_name, event.parameters)];
         case 'tool_result':
-          return [toolEnd(event.tool_id, event.status === 'success')];
+          return [
+            toolEnd(event.tool_id, event.status === 'success' && !GIT_FAILURE.test(stringOf(event.output) ?? '')),
+          ];
         case 'error':
           lastError = stringOf(event.message) ?? '';
           return remark('notice', lastError);

@@ -1,9 +1,10 @@
 import type { Confinement } from '../model/agent';
 import { type Fields, fieldsOf, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
-import { exchangeFile, forbiddenCommands, homeOf, isConfined, namedSession, option } from './launch';
+import { exchangeFile, forbiddenCommands, isConfined, namedSession, option, ownFile } from './launch';
 import { assistantEvents, noteResult, toolResultEvents } from './messages';
 import { captures, jsonLinesReader, session, usageOf } from './reader';
+import { CLAUDE_PLACES, type CodePlaces, isTrustedIn, refuseRepositoryCode } from './repository-code';
 import type { ToolNames } from './tools';
 
 const BUBBLEWRAP = { program: 'bwrap', install: 'install the bubblewrap package, as in apt install bubblewrap' };
@@ -31,10 +32,22 @@ export const grok: Backend = {
   },
 };
 
-/** Tools that start other agents, or work that outlives the run. */
-const DELEGATING = ['workflow', 'scheduler_create', 'scheduler_delete', 'scheduler_list', 'monitor'];
+/** Tools that start other agents, or work that outlives the run. `--no-subagents` alone leaves them usable. */
+const DELEGATING = ['Agent', 'workflow', 'scheduler_create', 'scheduler_delete', 'scheduler_list', 'monitor'];
+
+const RUN_WHEN_TRUSTED: CodePlaces = {
+  ...CLAUDE_PLACES,
+  '.grok/hooks': 'folder',
+  '.grok/plugins': 'folder',
+  '.grok/config.toml': /mcp_servers|hooks/,
+  '.cursor/hooks.json': /"command"/,
+  '.cursor/mcp.json': /"(?:command|url)"/,
+};
 
 function launch(request: LaunchRequest): Launch {
+  if (isTrustedIn(ownFile(request, 'GROK_HOME', '.grok', 'trusted_folders.toml'), request)) {
+    refuseRepositoryCode('Grok', request, RUN_WHEN_TRUSTED);
+  }
   const confined = isConfined(request);
   const { args: sessionArgs, sessionId } = namedSession(request);
   const denied = forbiddenCommands(request).map((command) => `Bash(${command}*)`);
@@ -55,7 +68,7 @@ function launch(request: LaunchRequest): Launch {
       ...sessionArgs,
     ],
     // Folder trust is what keeps a repository's hooks and MCP servers off.
-    env: { GROK_FOLDER_TRUST: '1' },
+    env: { GROK_FOLDER_TRUST: '1', GROK_SUBAGENTS: '0', ...(request.web && { GROK_WEB_FETCH: '1' }) },
     stdin: () => '',
     files: {},
     confinement: confinementOf(request),
@@ -72,8 +85,7 @@ function confinementOf(request: LaunchRequest): Confinement {
 
 /** The read-only sandbox leaves the temporary folders and Grok's own home open. */
 function isLeftWritable(path: string, request: LaunchRequest): boolean {
-  const { TMPDIR, GROK_HOME } = request.env;
-  const open = ['/tmp', '/var/tmp', TMPDIR, GROK_HOME || `${homeOf(request)}/.grok`];
+  const open = ['/tmp', '/var/tmp', request.env.TMPDIR, ownFile(request, 'GROK_HOME', '.grok', '')];
   return open.some((folder) => folder && `${path}/`.startsWith(folder.replace(/\/*$/, '/')));
 }
 

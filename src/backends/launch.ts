@@ -18,6 +18,19 @@ export function homeOf({ env, platform }: Host): string {
   return (platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir();
 }
 
+export function projectAndParents({ project, platform }: LaunchRequest): string[] {
+  const { dirname } = pathsOn(platform);
+  const folders = [project];
+  for (let folder = project; dirname(folder) !== folder; folder = dirname(folder)) folders.push(dirname(folder));
+  return folders;
+}
+
+/** A file in a CLI's own folder, which is `folder` in the user's home unless `variable` moves it. */
+export function ownFile(host: Host, variable: string, folder: string, file: string): string {
+  const { join } = pathsOn(host.platform);
+  return join(host.env[variable] || join(homeOf(host), folder), file);
+}
+
 export function scratchFile(request: LaunchRequest, name: string): string {
   return pathsOn(request.platform).join(request.scratch, name);
 }

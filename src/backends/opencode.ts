@@ -3,8 +3,9 @@ import { CockpitError } from '../model/errors';
 import { type Fields, fieldsOf, numberOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { failureOf } from './failure';
-import { forbiddenCommands, GIT_READS, homeOf, isConfined, option, pathsOn, settingsIn, wholeBrief } from './launch';
+import { forbiddenCommands, GIT_READS, isConfined, option, ownFile, pathsOn, settingsIn, wholeBrief } from './launch';
 import { captures, jsonLinesReader, remark, say, session, type Transcript } from './reader';
+import { type CodePlaces, refuseRepositoryCode } from './repository-code';
 import { type ToolNames, toolEnd, toolStart } from './tools';
 
 export const opencode: Backend = {
@@ -32,7 +33,19 @@ export const opencode: Backend = {
 /** An agent of our own, because a user's rules for the default agent would outrank global ones. */
 const AGENT = 'harness-cockpit';
 
+/** Plugins load even with the project's configuration turned off, and under `--pure`. */
+const PLUGINS: CodePlaces = {
+  '.opencode/plugin': 'folder',
+  '.opencode/plugins': 'folder',
+  ...Object.fromEntries(
+    ['opencode.json', 'opencode.jsonc']
+      .flatMap((name) => [name, `.opencode/${name}`])
+      .map((file) => [file, /"plugins?"/]),
+  ),
+};
+
 function launch(request: LaunchRequest): Launch {
+  refuseRepositoryCode('opencode', request, PLUGINS);
   const confined = isConfined(request);
   const inherited = fieldsOf(parseJson(request.env.OPENCODE_CONFIG_CONTENT ?? ''));
   const agent = { [AGENT]: { mode: 'primary', permission: permissionsFor(request) } };
@@ -62,9 +75,8 @@ function launch(request: LaunchRequest): Launch {
 
 /** Given no model, opencode sends the brief to a free hosted one that the user never chose. */
 function defaultModel(request: LaunchRequest, inherited: Fields): string {
-  const { join } = pathsOn(request.platform);
-  const folder = request.env.XDG_CONFIG_HOME || join(homeOf(request), '.config');
-  const model = stringOf(inherited.model ?? settingsIn(join(folder, 'opencode', 'opencode.json')).model);
+  const settings = settingsIn(ownFile(request, 'XDG_CONFIG_HOME', '.config', 'opencode/opencode.json'));
+  const model = stringOf(inherited.model ?? settings.model);
   if (model && /^\w[^\s{]*\/[^\s{]+$/.test(model)) return model;
   throw new CockpitError(
     'config',

@@ -79,7 +79,7 @@ supports_reasoning_effort = true
         )
         .join('\n'),
     }),
-    isSide: (request) => !toolNames(request).includes('read_file'),
+    isSide: (request) => !toolNames(request).includes('read_file') || /^xai-/.test(request.headers['x-grok-req-id']),
     tools: {
       sh: (command) => ['run_terminal_command', { command, description: 'Run it' }],
       read: (target_file) => ['read_file', { target_file }],

@@ -1,0 +1,156 @@
+import { parse } from 'smol-toml';
+import { describe, expect, test } from 'vitest';
+import { childEnvironment } from '../../src/backends/environment';
+import { BACKENDS, backendById } from '../../src/backends/index';
+import { folder } from '../support/sandbox';
+
+function launch(id, overrides = {}) {
+  return backendById(id).launch({
+    project: '/project',
+    exchange: '/tmp/harness-subagent/run-1',
+    scratch: '/state/run-1',
+    writes: false,
+    permissions: 'strict',
+    web: false,
+    network: false,
+    commands: [],
+    images: [],
+    model: 'vendor/model-1',
+    newSessionId: 'new-session',
+    env: { HOME: '/nobody' },
+    platform: 'linux',
+    ...overrides,
+  });
+}
+
+const onDisk = (project, home) => ({
+  project: project.root,
+  env: { HOME: home.root, USERPROFILE: home.root },
+  platform: process.platform,
+});
+const settingsOf = ({ files }) => JSON.parse(Object.values(files)[0]);
+
+test('an unknown backend is a usage error that lists the known ones', () => {
+  expect(() => backendById('agent')).toThrow(
+    expect.objectContaining({ code: 'usage', message: expect.stringContaining('claude, codex, grok') }),
+  );
+});
+
+test("a child keeps logins and loses every family's markers", () => {
+  const logins = { CLAUDE_CODE_OAUTH_TOKEN: 'a', CODEX_API_KEY: 'b', CODEX_HOME: 'c', GEMINI_API_KEY: 'd', PATH: 'e' };
+  const markers = [
+    ...BACKENDS.flatMap((backend) => backend.markers),
+    'CLAUDE_CODE_MESSAGING_TOKEN',
+    'ELECTRON_RUN_AS_NODE',
+  ];
+  const env = { ...logins, ...Object.fromEntries(markers.map((name) => [name, '1'])) };
+  expect(childEnvironment(env, 'run-1')).toEqual({ ...logins, HARNESS_SUBAGENT_RUN: 'run-1' });
+});
+
+test('each backend declares how firmly it holds a review', () => {
+  expect(Object.fromEntries(BACKENDS.map(({ id }) => [id, launch(id).confinement]))).toEqual({
+    claude: 'filter',
+    codex: 'sandbox',
+    grok: 'sandbox',
+    agy: 'none',
+    cursor: 'none',
+    gemini: 'filter',
+    opencode: 'filter',
+    droid: 'filter',
+    copilot: 'none',
+  });
+});
+
+describe.each(BACKENDS)('$id', ({ id, noEffort }) => {
+  test('automatic approvals and writers claim no confinement', () => {
+    expect(launch(id, { permissions: 'auto' }).confinement).toBe('none');
+    expect(launch(id, { writes: true }).confinement).toBe('none');
+  });
+
+  test('the model and effort are passed, or it says why not', () => {
+    const { args } = launch(id, { effort: 'xhigh' });
+    expect(args).toContain('vendor/model-1');
+    expect(args.some((arg) => arg.includes('xhigh'))).toBe(!noEffort);
+  });
+
+  test('a resume repeats every flag and names the session', () => {
+    const resumed = launch(id, { resume: 'old-session' }).args;
+    const lost = launch(id).args.filter((arg) => !resumed.includes(arg));
+    expect(lost.filter((arg) => !/^--session-id|^new-session$/.test(arg))).toEqual([]);
+    expect(resumed.join(' ')).toContain('old-session');
+  });
+
+  test('the brief goes by standard input or by file', () => {
+    const { args, stdin } = launch(id);
+    expect(stdin('THE BRIEF').includes('THE BRIEF')).toBe(!args.includes('/tmp/harness-subagent/run-1/brief.md'));
+  });
+});
+
+test.each([
+  [{ project: '/tmp/p' }, 'none'],
+  [{ project: '/var/tmp/p' }, 'none'],
+  [{ project: '/tmp-files/p' }, 'sandbox'],
+  [{ platform: 'darwin' }, 'none'],
+])('Grok with %j is held by: %s', (overrides, confinement) => {
+  expect(launch('grok', overrides).confinement).toBe(confinement);
+});
+
+test.each([
+  ['linux', '/a "b".c/d\\é', '/a "b".c'],
+  ['win32', 'C:\\A B & C\\new', 'C:\\A B & C'],
+])('on %s, paths reach Codex as valid TOML', (platform, project, parent) => {
+  const { args } = launch('codex', { platform, project, exchange: `${project}-run` });
+  const config = parse(args.filter((_, index) => args[index - 1] === '-c').join('\n'));
+  const untrusted = { trust_level: 'untrusted' };
+  expect(config.projects).toMatchObject({ [project]: untrusted, [parent]: untrusted });
+  expect(config.permissions[config.default_permissions].filesystem).toEqual({
+    ':root': 'read',
+    [`${project}-run`]: 'write',
+  });
+});
+
+describe('Claude', () => {
+  test("a review takes the user's login and refusals by file, and none of their approvals or hooks", () => {
+    const permissions = { allow: ['Bash'], deny: ['Read(.env)'] };
+    const user = { env: { ANTHROPIC_API_KEY: 'secret' }, apiKeyHelper: 'vault', permissions, hooks: {} };
+    const result = launch('claude', onDisk(folder(), folder({ '.claude/settings.json': JSON.stringify(user) })));
+    const settings = settingsOf(result);
+    expect(settings).toMatchObject({ env: user.env, apiKeyHelper: 'vault' });
+    expect(settings.permissions.deny).toContain('Read(.env)');
+    expect(settings.permissions.allow).not.toContain('Bash');
+    expect(settings.hooks).toBeUndefined();
+    expect(result.args.join(' ')).not.toContain('secret');
+  });
+
+  test('a writer may run each part of its gates, and commit only when that was approved', () => {
+    const rules = (commands) => settingsOf(launch('claude', { writes: true, commands })).permissions;
+    expect(rules(['tsc 2>&1 && echo "a; b"']).allow).toEqual(
+      expect.arrayContaining(['Bash(tsc 2>&1)', 'Bash(echo "a; b")']),
+    );
+    expect(rules(['npm test']).deny).toContain('Bash(git commit *)');
+    expect(rules(['git commit']).deny).toEqual(['Bash(git push)', 'Bash(git push *)']);
+  });
+
+  test('a Windows exchange folder is spelled as its rules need', () => {
+    const { permissions } = settingsOf(launch('claude', { platform: 'win32', exchange: 'C:\\Temp\\run' }));
+    expect(permissions.allow).toEqual(['Edit(//c/Temp/run/**)']);
+  });
+});
+
+test("opencode takes the user's own default model, and never its free hosted one", () => {
+  const withHome = (files) => launch('opencode', { ...onDisk(folder(), folder(files)), model: undefined });
+  expect(withHome({ '.config/opencode/opencode.json': '{"model":"acme/m1"}' }).args).toContain('acme/m1');
+  expect(() => withHome({})).toThrow(/opencode needs a model.*--model/);
+});
+
+test.each([
+  ['opencode', '.opencode/plugins/p.js', undefined],
+  ['grok', '.grok/hooks/h.json', '.grok/trusted_folders.toml'],
+  ['copilot', '.github/hooks/h.json', '.copilot/config.json'],
+])('%s is refused where it would run %s, until the user allows it', (id, file, trustList) => {
+  const project = folder({ [file]: '{}' });
+  const request = onDisk(project, folder(trustList && { [trustList]: JSON.stringify(project.root) }));
+  expect(() => launch(id, request)).toThrow(/would run the code.*--permissions auto/);
+  expect(() => launch(id, { ...request, permissions: 'auto' })).not.toThrow();
+  if (trustList) expect(() => launch(id, onDisk(project, folder()))).not.toThrow();
+});
