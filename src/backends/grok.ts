@@ -97,6 +97,8 @@ const TOOLS: ToolNames = {
   web: ['web_search', 'web_fetch'],
 };
 
+const UNAPPROVED = 'Grok ended the run at a tool call that it could not approve.';
+
 function reader(): StreamReader {
   let lastTurnCounted = false;
   return jsonLinesReader({
@@ -111,6 +113,7 @@ function reader(): StreamReader {
           return toolResultEvents(event, commandFailed);
         case 'result':
           noteResult(event, transcript);
+          if (transcript.error?.message === 'cancelled') transcript.error.message = UNAPPROVED;
           // A dropped stream also ends in "success". Its only trace is a turn with no token count.
           if (!lastTurnCounted) transcript.stream = 'unknown';
           return session(transcript, event.session_id);

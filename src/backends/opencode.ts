@@ -97,7 +97,8 @@ function permissionsFor(request: LaunchRequest): Fields {
   const report = `*${basename(request.exchange)}${sep}report.md`;
   return {
     '*': 'deny',
-    ...{ read: 'allow', glob: 'allow', grep: 'allow', list: 'allow', todowrite: 'allow' },
+    read: { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny', '*.env.example': 'allow' },
+    ...{ glob: 'allow', grep: 'allow', list: 'allow', todowrite: 'allow' },
     ...always,
     edit: { '*': 'deny', [report]: 'allow' },
     bash: {
@@ -134,14 +135,16 @@ function reader(): StreamReader {
       return remark('retry', cause);
     },
     event(event, transcript) {
-      lastingLimit = undefined;
       return [...session(transcript, event.sessionID), ...eventsOf(event, transcript)];
     },
   });
   return {
     read: lines.read,
     stuck: () => lastingLimit,
-    finish: (exit, now) => ({ ...lines.finish(exit, now), ...(lastingLimit && { failure: lastingLimit }) }),
+    finish(exit, now) {
+      const result = lines.finish(exit, now);
+      return lastingLimit && result.stream === 'cut' ? { ...result, failure: lastingLimit } : result;
+    },
   };
 }
 

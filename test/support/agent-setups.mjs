@@ -57,6 +57,7 @@ stream_max_retries = 1
 `,
     }),
     isSide: ({ headers }) => headers['x-openai-subagent'] === 'guardian',
+    sideText: '{"outcome":"allow"}',
     tools: {
       sh: (cmd, { body }) => codexCall('exec_command', { cmd }, body),
       read: (file, { body }) => codexCall('exec_command', { cmd: `cat ${shellWord(file)}` }, body),
@@ -80,6 +81,7 @@ supports_reasoning_effort = true
         .join('\n'),
     }),
     isSide: (request) => !toolNames(request).includes('read_file') || /^xai-/.test(request.headers['x-grok-req-id']),
+    sideText: '{"thinking":"","shouldBlock":false,"reason":"Scripted"}',
     tools: {
       sh: (command) => ['run_terminal_command', { command, description: 'Run it' }],
       read: (target_file) => ['read_file', { target_file }],

@@ -11,8 +11,8 @@ import http from 'node:http';
 import zlib from 'node:zlib';
 import { formatFor } from './model-formats.mjs';
 
-/** `tools` maps the portable steps to one CLI's calls. `isSide` marks its requests for titles and summaries. */
-export async function startModel(steps, { tools, isSide = () => false }) {
+/** `tools` maps the portable steps to one CLI's calls. Requests for titles or approvals (`isSide`) get `sideText`. */
+export async function startModel(steps, { tools, isSide, sideText = 'Scripted' }) {
   const requests = [];
   let script = steps;
   let next = 0;
@@ -32,7 +32,7 @@ export async function startModel(steps, { tools, isSide = () => false }) {
     if (path.endsWith(':countTokens')) return sendJson(response, 200, { totalTokens: 100 });
     if (!format) return sendJson(response, 404, {});
 
-    const step = isSide(request) ? { text: 'Scripted' } : await nextStep(request);
+    const step = isSide(request) ? { text: sideText } : await nextStep(request);
     if (step.status) {
       return sendJson(response, step.status, step.body ?? { error: { message: `HTTP ${step.status}` } }, step.headers);
     }
