@@ -21,6 +21,13 @@ export function stemOf(file: string): string {
   return file.slice(file.lastIndexOf('/') + 1).replace(/\.md$/i, '');
 }
 
+/** A log's id: its day, its number and its slug. */
+export const DATED_LOG = /^(\d\d-\d\d-\d\d)-(\d{3,})-(.*)/;
+
+export function slugOfLog(id: string): string | undefined {
+  return DATED_LOG.exec(id)?.[3];
+}
+
 /** Lower-case words without accents or punctuation, for matching headings and labels. */
 export function wordsOf(text: string): string {
   return text

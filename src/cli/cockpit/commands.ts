@@ -1,5 +1,10 @@
 import type { Command } from '../command';
 
+const WRITES = {
+  'dry-run': { help: 'Show the changes and write nothing' },
+  yes: { help: 'Confirm without asking' },
+};
+
 export const COCKPIT_COMMANDS: Command[] = [
   {
     name: 'status',
@@ -25,5 +30,42 @@ export const COCKPIT_COMMANDS: Command[] = [
     summary: 'List the critical rules in force',
     formats: ['json'],
     load: async () => (await import('./show')).rules,
+  },
+  {
+    name: 'init',
+    summary: 'Create a cockpit in this folder, without overwriting anything',
+    options: {
+      'agent-file': { value: 'CLAUDE.md|AGENTS.md|none', help: 'Where to tell agents about the cockpit' },
+      ...WRITES,
+    },
+    formats: ['json'],
+    load: async () => (await import('./create')).init,
+  },
+  {
+    name: 'new',
+    args: 'prompt|log SLUG',
+    summary: "Start a prompt or a log from the project's template",
+    options: WRITES,
+    formats: ['json'],
+    load: async () => (await import('./create')).create,
+  },
+  {
+    name: 'close',
+    summary: 'Close the session: commit the work, write the log, update the cockpit and check it',
+    options: {
+      draft: { help: 'Print a pre-filled draft to edit, and stop' },
+      from: { value: 'FILE', help: 'Take the prose and the next prompt from a draft (- for standard input)' },
+      push: { help: 'Push afterwards, if the check has no failure' },
+      ...WRITES,
+    },
+    formats: ['json'],
+    load: async () => (await import('./close')).close,
+  },
+  {
+    name: 'install-hook',
+    summary: 'Check the cockpit of every commit that is pushed',
+    options: WRITES,
+    formats: ['json'],
+    load: async () => (await import('./create')).installHook,
   },
 ];

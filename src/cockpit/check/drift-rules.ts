@@ -3,8 +3,8 @@ import { findDay } from '../dates';
 import type { History } from '../git/history';
 import type { Cockpit } from '../model';
 import { phaseKey } from '../names';
-import { LIST_MARKER } from '../read/entries';
 import { outlineOf } from '../read/markdown';
+import { isPlaceholder } from '../read/placeholders';
 import { hasProblem, type Repair, type Report, type Rule, report } from './finding';
 
 /** Prose that has fallen behind the state. It warns and never fails. */
@@ -97,22 +97,14 @@ function proseMissing(cockpit: Cockpit): Report[] {
   });
 }
 
-// A line that holds nothing but a marker, or a phrase in angle brackets, after any label.
-const PLACEHOLDER = /^(?:\*\*[^*]{1,40}\*\*[ :.]{0,3})?[_*`]{0,2}(?:TODO\b|<[^<>=/]{1,200} [^<>=]{1,200}>[_*`.]{0,3}$)/;
-
 function unfilled({ nextSlice, lastLog, now }: Cockpit): Report[] {
   const pages = [nextSlice, lastLog].flatMap((page) => {
     if (!page) return [];
     const { lines, hidden } = outlineOf(page.text);
-    const bare = (line: string) =>
-      line
-        .replace(/^[>#\s]+/, '')
-        .replace(LIST_MARKER, '')
-        .trim();
-    const found = lines.flatMap((line, at) => (!hidden[at] && PLACEHOLDER.test(bare(line)) ? at + 1 : []));
+    const found = lines.flatMap((line, at) => (!hidden[at] && isPlaceholder(line) ? at + 1 : []));
     return found[0] ? { file: page.file, line: found[0], amount: found.length } : [];
   });
-  const focus = now.focus && PLACEHOLDER.test(now.focus.text) ? [{ ...now.focus, amount: 1 }] : [];
+  const focus = now.focus && isPlaceholder(now.focus.text) ? [{ ...now.focus, amount: 1 }] : [];
   return [...pages, ...focus].map((place) =>
     report(place, `${count(place.amount, 'template placeholder')} left unfilled.`, 'Fill them in, or delete them.'),
   );

@@ -1,5 +1,5 @@
 import type { Cockpit } from '../model';
-import { isFiller, stemOf } from '../names';
+import { isFiller, slugOfLog, stemOf } from '../names';
 import { atKey, hasProblem, type Report, type Rule, report, stateRepair, warning } from './finding';
 
 export const SESSION_RULES: Rule[] = [
@@ -20,7 +20,7 @@ function lastLogMissing(cockpit: Cockpit): Report[] {
   const folderTold = hasProblem(cockpit, logsDir) || (cockpit.missing.includes(logsDir) && shipped.length > 0);
   if (hasProblem(cockpit, file) || (folderTold && !isFiller(id.text))) return [];
   // Older, undated names can sort after the dated ones.
-  const newest = cockpit.logs.findLast((log) => /^\d\d-\d\d-\d\d-\d{3}-/.test(log.id))?.id;
+  const newest = cockpit.logs.findLast((log) => slugOfLog(log.id))?.id;
   const repair = newest
     ? stateRepair(cockpit, `Set last_session_id to ${newest}`, { set: 'last_session_id', to: newest })
     : undefined;

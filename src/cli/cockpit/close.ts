@@ -1,0 +1,71 @@
+import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import type { CloseDraft } from '../../cockpit/close/draft';
+import { draftText, parseDraft } from '../../cockpit/close/draft-file';
+import { planClose, planText } from '../../cockpit/close/plan';
+import { requireCockpit } from '../../cockpit/find';
+import { inspectCockpit } from '../../cockpit/inspect';
+import type { Cockpit } from '../../cockpit/model';
+import { decodeText } from '../../files/decode';
+import { pathInside } from '../../files/paths';
+import { readText } from '../../files/read';
+import { type Closed, finishClose, prepareClose, pushChecked } from '../../jobs/cockpit/close';
+import { CockpitError } from '../../model/errors';
+import { type Call, EXIT, type Handler } from '../command';
+import { checkText } from './check';
+import { say } from './say';
+
+export const close: Handler = async (call) => {
+  const location = requireCockpit(call.cwd);
+  const from = call.value('from');
+  const leaveOut = from ? [pathInside(location.root, resolve(call.cwd, from)) ?? []].flat() : [];
+  const given = from === undefined ? undefined : await readDraft(call, from);
+  const readOnly = call.flag('dry-run') || call.flag('draft');
+  const { cockpit, draft, nothingToClose, notes } = await prepareClose(location, {
+    env: call.env,
+    given,
+    leaveOut,
+    readOnly,
+  });
+  for (const note of notes) call.note(note);
+  if (call.flag('draft')) return say(call, { version: 1, draft }, draftText(draft).trimEnd());
+  if (nothingToClose) return alreadyClosed(call, cockpit);
+
+  const plan = await planClose(cockpit, draft, { leaveOut });
+  const preview = await planText(plan);
+  if (call.flag('dry-run')) return say(call, { version: 1, plan }, preview);
+  call.note(preview);
+  const confirmed = await call.ask.confirm({
+    title: `Close session ${plan.sessionId} as shown?`,
+    action: call.flag('push') ? 'Commit and push' : 'Commit',
+    flagHint: 'Pass --yes to close. To write the log and the next prompt yourself, start from "cockpit close --draft".',
+  });
+  if (!confirmed) throw new CockpitError('dismissed', 'Nothing was changed.');
+
+  const closed = await finishClose(plan, { env: call.env, push: call.flag('push') });
+  const commits = [closed.workCommit && `work commit ${closed.workCommit}`, `state commit ${closed.stateCommit}`];
+  return conclude(call, closed, `Closed session ${closed.sessionId}: ${commits.filter(Boolean).join(', ')}.`);
+};
+
+/** A second run changes nothing, and still makes the push that the first may have missed. */
+async function alreadyClosed(call: Call, cockpit: Cockpit): Promise<number> {
+  const { check } = await inspectCockpit(cockpit);
+  const push = call.flag('push') && !call.flag('dry-run');
+  const pushFailure = push ? await pushChecked(cockpit.root, check) : undefined;
+  const sessionId = cockpit.lastLog?.id;
+  const result = { version: 1, alreadyClosed: true, sessionId, check, pushed: push && !pushFailure, pushFailure };
+  return conclude(call, result, `Session ${sessionId} is already closed, and there is no work since.`);
+}
+
+function conclude(call: Call, result: Pick<Closed, 'check' | 'pushed' | 'pushFailure'>, headline: string): number {
+  const { check, pushed, pushFailure } = result;
+  const lines = [headline, checkText(check), pushed && 'Pushed.', pushFailure && `Not pushed. ${pushFailure}`];
+  say(call, result, lines.filter(Boolean).join('\n'));
+  return check.ok && !pushFailure ? EXIT.ok : EXIT.attention;
+}
+
+async function readDraft(call: Call, from: string): Promise<Partial<CloseDraft>> {
+  const read = from === '-' ? decodeText(await buffer(process.stdin)) : readText(resolve(call.cwd, from));
+  if (read) return parseDraft(read.text, from);
+  throw new CockpitError('not-found', `${from} does not exist. Write it, starting from "cockpit close --draft".`);
+}

@@ -1,0 +1,111 @@
+import { oneLine, someOf } from '../../model/text';
+import type { Cockpit } from '../model';
+import { isFiller, isOpen, phaseKey, projectPath, stemOf, wordsOf } from '../names';
+import { parsePromptBody } from '../prompt-body';
+import { promptOfPhase } from '../queue';
+import type { SessionWork } from '../work';
+
+/** What a person or an agent says to close a session. Prose is Markdown, and an empty text means none. */
+export interface CloseDraft {
+  /** Ends the log's name. */
+  slug: string;
+  /** The prompt that the session worked on, and its phase. */
+  prompt: string;
+  phase: string;
+  /** False leaves the prompt open, and still next. */
+  shipped: boolean;
+  /** For the work that is not committed yet. */
+  commitMessage: string;
+  summary: string;
+  notShipped: string;
+  decisions: string;
+  /** Gate results, the audit's verdict, deferred items, an override. */
+  evidence: string;
+  /** Left empty, the focus and actions point at the next prompt when this one ships, and stay as they are otherwise. */
+  focus: string;
+  actions: { budget: string; text: string }[];
+  nextPhase: string;
+  /** An existing prompt, or where to write `nextBody`. */
+  nextPrompt: string;
+  nextBody: string;
+  /** What else could come next, when the choice is open. */
+  alternative: string;
+}
+
+/** Completes what is `given` from the cockpit and from the session's work in git. */
+export function draftClose(cockpit: Cockpit, work: SessionWork, given: Partial<CloseDraft> = {}): CloseDraft {
+  const prompt = given.prompt === undefined ? (cockpit.nextSlice?.file ?? '') : promptFile(cockpit, given.prompt);
+  const phase = given.phase ?? phaseOf(cockpit, prompt);
+  const title = cockpit.prompts.find(({ file }) => file === prompt)?.title;
+  const uncommitted = work.uncommitted.length > 0 ? [`- Changed ${someOf(work.uncommitted, 10)}.`] : [];
+  return {
+    slug: slugOf(phase) || 'session',
+    shipped: phase !== '' && work.files.length > 0,
+    commitMessage: oneLine(title ?? (phase || 'Session work'), 72),
+    summary: [...work.commits.map(({ id, subject }) => `- ${subject} (${id})`).reverse(), ...uncommitted].join('\n'),
+    notShipped: '',
+    decisions: '',
+    evidence: '',
+    focus: '',
+    actions: [],
+    nextBody: '',
+    alternative: '',
+    ...given,
+    prompt,
+    phase,
+    ...nextOf(cockpit, { ...given, prompt, phase }),
+  };
+}
+
+function nextOf(cockpit: Cockpit, given: Partial<CloseDraft>): Pick<CloseDraft, 'nextPhase' | 'nextPrompt'> {
+  const { state, roadmap, prompts } = cockpit;
+  if (given.nextPrompt) {
+    const nextPrompt = promptFile(cockpit, given.nextPrompt);
+    return { nextPhase: given.nextPhase || phaseOf(cockpit, nextPrompt), nextPrompt };
+  }
+  const done = new Set([given.phase, ...state.shipped.map(({ text }) => text)]);
+  const titled = slugOf(wordsOf(parsePromptBody(given.nextBody ?? '').title));
+  const queued = state.queued.map(({ text }) => text).filter((phase) => !done.has(phase));
+  const named = titled && (queued.find((phase) => phaseKey(phase) === phaseKey(titled)) ?? titled);
+  const nextPhase = given.nextPhase ?? (named || queued[0]);
+  if (nextPhase === '') return { nextPhase, nextPrompt: '' };
+  const own = nextPhase === state.nextPhase?.text ? cockpit.nextSlice : nextPhase && promptOfPhase(cockpit, nextPhase);
+  if (own) return { nextPhase: nextPhase ?? phaseOf(cockpit, own.file), nextPrompt: own.file };
+  // A phase's id does not always give its prompt's name; the roadmap then says which prompt is next.
+  const open = new Set(prompts.filter(isOpen).map(({ file }) => file));
+  const offered = roadmap.next
+    .map((row) => row.prompt?.target ?? '')
+    .find((file) => open.has(file) && file !== given.prompt);
+  const offeredPhase = phaseOf(cockpit, offered ?? '');
+  const fits =
+    !given.nextBody && (nextPhase === undefined || (nextPhase === queued[0] && !queued.includes(offeredPhase)));
+  return offered && fits
+    ? { nextPhase: nextPhase ?? offeredPhase, nextPrompt: offered }
+    : { nextPhase: nextPhase ?? '', nextPrompt: '' };
+}
+
+function promptFile({ root, prompts }: Cockpit, written: string): string {
+  if (isFiller(written)) return '';
+  const path = projectPath(root, written);
+  return prompts.find(({ file }) => file === path || stemOf(file) === path.replace(/\.md$/i, ''))?.file ?? path;
+}
+
+function phaseOf({ state, nextSlice }: Cockpit, prompt: string): string {
+  if (!prompt) return '';
+  if (prompt === nextSlice?.file && state.nextPhase?.text) return state.nextPhase.text;
+  const key = phaseKey(stemOf(prompt));
+  return (
+    state.queued.find(({ text }) => phaseKey(text) === key)?.text ??
+    stemOf(prompt)
+      .toLowerCase()
+      .replace(/^phase-(?!\d+$)/, '')
+  );
+}
+
+function slugOf(text: string): string {
+  const words = text.match(/[\p{L}\p{N}][\p{L}\p{N}._]*/gu) ?? [];
+  return words
+    .join('-')
+    .slice(0, 60)
+    .replace(/[-._]$/, '');
+}

@@ -1,0 +1,102 @@
+import { createHash } from 'node:crypto';
+import { realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { MEGABYTE, readText } from '../../files/read';
+import { stateFolder } from '../../files/state-folder';
+import { makePrivateFolder, storageError, writeAtomic } from '../../files/write';
+import { tryGit } from '../../git/git';
+import type { Env } from '../../model/agent';
+import { CockpitError, codeOf } from '../../model/errors';
+import { parseJson } from '../../model/unknown';
+import { type Edit, holds, revertEdit } from '../edit/edit';
+import { alignIndex } from './commit';
+import { headOf } from './plan';
+
+/** The step that a close is about to take, kept outside the repository so that a killed close can be settled. */
+export interface Step {
+  /** HEAD before the step's commit. */
+  head?: string | undefined;
+  files: string[];
+  edit?: Edit | undefined;
+}
+
+type Entry = Partial<Step> & { pid?: number };
+
+export interface Journal {
+  record(step: Step): void;
+  close(): void;
+}
+
+/** Also the lock: only one close at a time has it. */
+export function openJournal(root: string, env: Env): Journal {
+  const path = journalPath(root, env);
+  makePrivateFolder(dirname(path));
+  try {
+    writeFileSync(path, JSON.stringify({ pid: process.pid }), { flag: 'wx' });
+  } catch (error) {
+    throw codeOf(error) === 'EEXIST' ? busy(path) : storageError(path, error);
+  }
+  return {
+    record: (step) => writeAtomic(path, JSON.stringify({ pid: process.pid, ...step })),
+    close: () => rmSync(path, { force: true }),
+  };
+}
+
+export function hasUnsettledClose(root: string, env: Env): boolean {
+  return entryAt(journalPath(root, env)) !== undefined;
+}
+
+/** Finishes or rolls back a close that was killed, and says which. Undefined when there was none. */
+export async function settleClose(root: string, env: Env): Promise<string | undefined> {
+  const path = journalPath(root, env);
+  const entry = entryAt(path);
+  if (!entry) return undefined;
+  if (entry.pid && isRunning(entry.pid)) throw busy(path);
+  const outcome = await settle(root, entry);
+  for (const leftover of [path, ...(entry.edit?.files ?? []).map(({ file }) => join(root, file))]) {
+    rmSync(join(dirname(leftover), `.${basename(leftover).slice(0, 100)}.${entry.pid}.tmp`), { force: true });
+  }
+  rmSync(path, { force: true });
+  return `An earlier close was interrupted. ${outcome}`;
+}
+
+async function settle(root: string, { head, files, edit }: Entry): Promise<string> {
+  if (!files) return 'It had written nothing.';
+  if ((await headOf(root)) !== head) {
+    const parent = await tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD^']);
+    if (parent !== head) return 'There have been commits since, so its files are left as they are.';
+    await alignIndex(root, 'HEAD', files);
+    return edit ? 'It had made its commits, and is now complete.' : 'Its work commit stands.';
+  }
+  const touched = edit?.files.find(
+    (change) => !holds(root, change, change.after) && !holds(root, change, change.before),
+  );
+  if (touched) return `${touched.file} has been edited since, so its files are left as they are.`;
+  if (edit) revertEdit(edit);
+  return 'Its changes to the cockpit are rolled back.';
+}
+
+function entryAt(path: string): Entry | undefined {
+  const text = readText(path, 256 * MEGABYTE)?.text;
+  return text === undefined ? undefined : ((parseJson(text) as Entry | undefined) ?? {});
+}
+
+function journalPath(root: string, env: Env): string {
+  const key = createHash('sha256').update(realpathSync.native(root)).digest('hex').slice(0, 24);
+  return join(stateFolder(env), 'closing', `${key}.json`);
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+function busy(path: string): CockpitError {
+  return new CockpitError(
+    'busy',
+    `Another close is under way in this project. Wait for it; if there is none, delete ${path}.`,
+  );
+}

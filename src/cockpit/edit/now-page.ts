@@ -1,0 +1,61 @@
+import { oneLine } from '../../model/text';
+import { wordsOf } from '../names';
+import { entriesIn } from '../read/entries';
+import { outlineOf, sectionsOf } from '../read/markdown';
+import { NOW_SECTIONS, parseNow, UPDATED_LABEL, updatedAt } from '../read/now';
+import { appendBlock, replaceBody, spliceLines } from './splice';
+
+/** Writes a new Updated line above the old one, which becomes Prior. */
+export function pushUpdated(text: string, day: string, note: string): string {
+  const outline = outlineOf(text);
+  const at = updatedAt(outline);
+  const old = outline.lines[at];
+  const said = `${day} (${oneLine(note, 160)}).`;
+  if (old === undefined) return spliceLines(text, outline.title?.start ?? 0, 0, ['', `> **Updated** : ${said}`]);
+  const label = old.slice(0, UPDATED_LABEL.exec(old)?.[0].length);
+  const joint = /^[*_\s:]{0,8}/.exec(old.slice(label.length))?.[0] ?? '';
+  const gap = old.trimStart().startsWith('>') ? '>' : '';
+  return spliceLines(text, at, 1, [`${label}${joint.trimEnd()} ${said}`, gap, old.replace(UPDATED_LABEL, '$1Prior')]);
+}
+
+/** Changes the date of the Updated line, if there is one. A `note` replaces what the line said in parentheses. */
+export function setUpdated(text: string, day: string, note?: string): string {
+  const outline = outlineOf(text);
+  const at = updatedAt(outline);
+  const old = outline.lines[at];
+  if (old === undefined) return text;
+  const dated =
+    /\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\d\d?(?:er)?[ -][a-zéû]{3,9}\.?|\b[a-z]{3,9}\.? \d\d?,?)[ -]\d{4}|YYYY-MM-DD/i;
+  const line = dated.test(old) ? old.replace(dated, day) : `${old.trimEnd()} ${day}`;
+  return spliceLines(text, at, 1, [note ? line.replace(/\([^()]*\)/, () => `(${oneLine(note, 160)})`) : line]);
+}
+
+export function setFocus(text: string, focus: string): string {
+  const section = sectionsOf(outlineOf(text), NOW_SECTIONS).find(({ kind }) => kind === 'focus');
+  return section ? replaceBody(text, section, focus) : appendBlock(text, `## Current focus\n\n${focus}`);
+}
+
+export function setAction(text: string, budget: string, action: string): string {
+  const outline = outlineOf(text);
+  const sections = sectionsOf(outline, NOW_SECTIONS);
+  const section = sections.find((each) => each.kind === 'budget' && budgetKey(each.text) === budgetKey(budget));
+  if (section) return replaceBody(text, section, action);
+  const listed = parseNow(text, '').actions.find((each) => budgetKey(each.budget) === budgetKey(budget));
+  const entry = listed && entriesIn(outline, listed.line - 1, outline.lines.length).entries[0];
+  const label = entry && /^[^:—]*[:—]\**/.exec(outline.lines[entry.at] ?? '')?.[0];
+  if (entry && label) return spliceLines(text, entry.at, entry.end - entry.at, [`${label} ${oneLine(action, 2000)}`]);
+  const last = sections.findLast(({ kind }) => kind === 'budget' || kind === 'actions');
+  const block = `### ${budget}\n\n${action}`;
+  if (!last) return appendBlock(text, `## Concrete next action if I have…\n\n${block}`);
+  const end = outline.lines.findLastIndex((line, at) => at < last.ownEnd && /[^\s-]/.test(line)) + 1;
+  return spliceLines(text, end, 0, ['', block]);
+}
+
+/** The same for "1 hour", "An hour" and "Une heure". */
+export function budgetKey(budget: string): string {
+  const words = wordsOf(budget);
+  if (/half an hour|demi heure/.test(words)) return '30 min';
+  if (/half|demi/.test(words)) return 'half day';
+  if (/quart/.test(words)) return '15 min';
+  return `${/\d+/.exec(words)?.[0] ?? 1} ${/min/.test(words) ? 'min' : /day|jour/.test(words) ? 'day' : 'hour'}`;
+}

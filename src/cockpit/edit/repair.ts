@@ -1,0 +1,46 @@
+import type { Repair } from '../check/finding';
+import type { Cockpit } from '../model';
+import { jsonReader, TRAILING_COMMA } from '../read/json';
+import { parseRoadmap } from '../read/roadmap';
+import { changeFile, type Edit, type FileEdit } from './edit';
+import { setFields } from './fields';
+import { setUpdated } from './now-page';
+import { addRow, dropRows } from './roadmap-page';
+import { changeState } from './state-json';
+
+/** The edit that carries out a finding's mechanical fix, on the file as it is now. */
+export async function repairEdit(cockpit: Cockpit, repair: Repair): Promise<Edit> {
+  return { title: repair.title, root: cockpit.root, files: await repaired(cockpit, repair) };
+}
+
+/** Adds a postponed item to the roadmap's backlog, unless it is there already. */
+export function deferEdit({ root, roadmap }: Cockpit, item: string): Edit {
+  const row = { cells: { title: item }, item, heading: 'Backlog' };
+  const add = (text: string) => {
+    const added = addRow(text, 'backlog', row);
+    const known = new Set(parseRoadmap(text, roadmap.file).backlog.map((each) => each.text));
+    return parseRoadmap(added, roadmap.file).backlog.every((each) => known.has(each.text)) ? text : added;
+  };
+  return { title: 'Add to the backlog', root, files: changeFile(root, roadmap.file, add) };
+}
+
+async function repaired(cockpit: Cockpit, repair: Repair): Promise<FileEdit[]> {
+  const change = (rewrite: (text: string) => string) => changeFile(cockpit.root, repair.file, rewrite);
+  switch (repair.kind) {
+    case 'state':
+      return changeState(cockpit, repair.changes);
+    case 'field':
+      return change((text) => setFields(text, { [repair.key]: repair.value }));
+    case 'updated':
+      return change((text) => setUpdated(text, repair.day));
+    case 'drop-row':
+      return change((text) => dropRows(text, 'next', (row) => row.line === repair.line && row.text === repair.text));
+    case 'trailing-comma': {
+      const readJson = await jsonReader();
+      return change((text) => {
+        const { fault } = readJson(text);
+        return fault?.cause === TRAILING_COMMA ? text.slice(0, fault.offset) + text.slice(fault.offset + 1) : text;
+      });
+    }
+  }
+}
