@@ -1,6 +1,6 @@
 /** The lines of a text, whichever way they end. */
 export function splitLines(text: string): string[] {
-  return text.split(/\r\n|\n|\r/);
+  return text.includes('\r') ? text.split(/\r\n|\n|\r/) : text.split('\n');
 }
 
 /** For each line, whether it belongs to a fenced code block. A fence that never closes hides nothing. */

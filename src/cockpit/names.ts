@@ -59,6 +59,12 @@ export function stateFolders({ folder, state }: Pick<Cockpit, 'folder' | 'state'
   return [folder, state.sessionsDir, state.logsDir];
 }
 
+/** Those folders, and any prompt that lives outside them. */
+export function bookkeeping(cockpit: Cockpit): string[] {
+  const folders = stateFolders(cockpit);
+  return [...folders, ...cockpit.prompts.map(({ file }) => file).filter((file) => !isUnder(folders, file))];
+}
+
 export function isUnder(folders: string[], file: string): boolean {
   return folders.some((folder) => file === folder || file.startsWith(`${folder}/`));
 }

@@ -2,6 +2,7 @@ import { count, oneLine } from '../model/text';
 import { healthOf } from './check/check';
 import type { CheckResult } from './check/finding';
 import { daysBetween, findDay, localDay } from './dates';
+import { workCommits } from './git/history';
 import { type Commit, recentCommits } from './git/queries';
 import { type Inspection, type InspectOptions, inspectCockpit } from './inspect';
 import type { Cockpit, CockpitLocation } from './model';
@@ -91,7 +92,7 @@ function statusOf({ cockpit, history, check }: Inspection, recent: Commit[]): St
         ? null
         : {
             branch: history.tree.branch,
-            commitsAhead: history.standing === 'ancestor' ? history.work.length : null,
+            commitsAhead: history.standing === 'ancestor' ? workCommits(cockpit, history).length : null,
             uncommitted: history.tree.uncommitted,
             recent,
           },

@@ -1,9 +1,9 @@
 import { git, splitNul, tryGit } from '../git/git';
 import { CockpitError } from '../model/errors';
-import { readHistory } from './git/history';
+import { readHistory, workCommits } from './git/history';
 import type { Commit } from './git/queries';
 import type { Cockpit } from './model';
-import { isUnder, stateFolders } from './names';
+import { bookkeeping, isUnder } from './names';
 
 /** Everything from `last_commit` to the working tree, whoever did it. Paths are relative to the project. */
 export interface SessionWork {
@@ -17,7 +17,7 @@ export interface SessionWork {
   /** Changed since `base`, committed or not. */
   files: string[];
   uncommitted: string[];
-  /** The cockpit, prompt and log folders, which none of the above include. */
+  /** The cockpit, prompt and log folders and any prompt outside them, which none of the above include. */
   leaveOut: string[];
 }
 
@@ -40,7 +40,7 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
       `The session's work cannot be measured: ${history.absent}. Make "git status" work first.`,
     );
   }
-  const leaveOut = stateFolders(cockpit);
+  const leaveOut = bookkeeping(cockpit);
   const isWork = (file: string) => !isUnder(leaveOut, file) && !file.endsWith('/');
   const { base, tip, work, tree } = history;
   const uncommitted = tree?.uncommitted.filter(isWork) ?? [];
@@ -50,7 +50,7 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
     base,
     caveat,
     head: tip,
-    commits: work.map(({ id, subject }) => ({ id, subject })),
+    commits: workCommits(cockpit, history),
     files: [...new Set([...committed.filter(isWork), ...uncommitted])].sort(),
     uncommitted,
     leaveOut,

@@ -1,5 +1,5 @@
 import { count, someOf } from '../../model/text';
-import type { History } from '../git/history';
+import { type History, workCommits } from '../git/history';
 import type { Cockpit } from '../model';
 import { isUnder, stateFolders } from '../names';
 import { type Report, type Rule, report, stateRepair, warning } from './finding';
@@ -31,7 +31,9 @@ function lastCommitLost(cockpit: Cockpit, { standing, shallow, tip }: History): 
   return [report(last, message, fix, repair)];
 }
 
-function workSince({ state }: Cockpit, { work }: History): Report[] {
+function workSince(cockpit: Cockpit, history: History): Report[] {
+  const { state } = cockpit;
+  const work = workCommits(cockpit, history);
   if (!state.lastCommit || work.length === 0) return [];
   const listed = someOf(work.map(({ id, subject }) => `${id} ${subject}`));
   const message = `${count(work.length, 'commit')} of work since the last close: ${listed}.`;

@@ -86,13 +86,17 @@ function logPointers(cockpit: Cockpit): Report[] {
   const { logsDir } = cockpit.state;
   // With the whole folder gone, one finding about the folder says it all.
   const folderTold = hasProblem(cockpit, logsDir) || (cockpit.missing.includes(logsDir) && cockpit.shipped.length > 0);
-  return cockpit.prompts.flatMap((prompt) => {
+  const told = new Set(cockpit.problems.map(({ file }) => file));
+  const suspects = cockpit.prompts.filter(({ status, logs }) =>
+    logs.length > 0 ? logs.some(({ target }) => !target) : status === 'shipped',
+  );
+  return suspects.flatMap((prompt) => {
     const dead = folderTold ? [] : prompt.logs.filter(({ target }) => !target);
-    const unlinked = prompt.status === 'shipped' && prompt.logs.length === 0;
-    if ((dead.length === 0 && !unlinked) || hasProblem(cockpit, prompt.file)) return [];
+    if (told.has(prompt.file)) return [];
     const fix = "Point session_log at the session's log.";
     const repair = prompt.logs.length > 1 ? undefined : linkLog(cockpit, prompt);
-    if (unlinked) return report(prompt, 'This prompt is shipped and names no session log.', fix, repair);
+    if (prompt.logs.length === 0)
+      return report(prompt, 'This prompt is shipped and names no session log.', fix, repair);
     return dead.map((link) => report(link, `session_log names ${link.text}, which is not a log file.`, fix, repair));
   });
 }

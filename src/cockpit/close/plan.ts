@@ -7,7 +7,7 @@ import { type Edit, editDiff, isTaken } from '../edit/edit';
 import { changeState, requireSoundState } from '../edit/state-json';
 import { treeStatus } from '../git/queries';
 import type { Cockpit, CockpitLocation } from '../model';
-import { isUnder, stateFolders } from '../names';
+import { bookkeeping, isUnder } from '../names';
 import type { CloseDraft } from './draft';
 import { logChange, sessionLog } from './log';
 import { nowChange, roadmapChange } from './pages';
@@ -59,7 +59,8 @@ export async function planClose(
     uncommittedFiles(root),
   ]);
   const pending = dirty.filter(({ file }) => !leaveOut.includes(file));
-  const isState = ({ file }: PlannedFile) => isUnder(stateFolders(cockpit), file);
+  const own = bookkeeping(cockpit);
+  const isState = ({ file }: PlannedFile) => isUnder(own, file);
   const work = pending.filter((each) => !isState(each));
 
   const log = sessionLog(cockpit, draft.slug, day);

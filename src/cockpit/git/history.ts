@@ -1,10 +1,12 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { decodeText } from '../../files/decode';
-import { messageOf } from '../../model/errors';
+import { codeOf, messageOf } from '../../model/errors';
 import { fieldsOf, listOf, parseJson } from '../../model/unknown';
-import type { CockpitLocation, State } from '../model';
-import { isUnder, stateFolders } from '../names';
+import type { Cockpit, CockpitLocation, State } from '../model';
+import { bookkeeping, isUnder, stateFolders } from '../names';
 import { parseNow } from '../read/now';
-import { type Commit, commitsBetween, readObjects, repositoryOf, treeStatus } from './queries';
+import { type Commit, commitsBetween, NO_GIT, readObjects, repositoryOf, treeStatus } from './queries';
 
 /** What git knows about a cockpit. Paths are relative to the project. */
 export interface History {
@@ -49,8 +51,10 @@ export async function readHistory(
   const own = stateFolders({ folder, state });
   const tipName = commit ?? 'HEAD';
   const atBase = id ? [`${id}^{commit}`, `${id}:./${folder}/now.md`, `${id}:./${state.file}`] : [];
+  const atTop = existsSync(join(root, '.git', 'HEAD'));
   const [repository, objects, between, status] = await Promise.allSettled([
-    repositoryOf(root),
+    // At a repository's top, its folder answers as well as one more process would.
+    atTop ? { prefix: '', shallow: existsSync(join(root, '.git', 'shallow')) } : repositoryOf(root),
     readObjects(root, [`${tipName}^{commit}`, ...atBase]),
     id ? commitsBetween(root, id, tipName) : [],
     commit ? undefined : treeStatus(root, wholeTree ? ['.'] : own),
@@ -58,7 +62,7 @@ export async function readHistory(
   const refused = ({ reason }: PromiseRejectedResult) => ({ absent: messageOf(reason), refused: true });
   if (repository.status === 'rejected') return refused(repository);
   if ('absent' in repository.value) return repository.value;
-  if (objects.status === 'rejected') return refused(objects);
+  if (objects.status === 'rejected') return codeOf(objects.reason) === 'no-git' ? NO_GIT : refused(objects);
   if (status.status === 'rejected') return refused(status);
 
   const { prefix, shallow } = repository.value;
@@ -101,4 +105,12 @@ export async function readHistory(
         shipped: listOf(fieldsOf(parseJson(decodeText(stateThen.content).text)).phases_shipped).length,
       },
   };
+}
+
+/** The work commits, less those that change only prompts kept outside the prompt folder. */
+export function workCommits(cockpit: Cockpit, { work }: History): Commit[] {
+  const own = work.length > 0 ? bookkeeping(cockpit) : [];
+  return work
+    .filter(({ files }) => files.some((file) => !isUnder(own, file)))
+    .map(({ id, subject }) => ({ id, subject }));
 }

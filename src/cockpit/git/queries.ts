@@ -26,6 +26,8 @@ export interface GitObject {
   content: Buffer;
 }
 
+export const NO_GIT = { absent: 'git is not installed' };
+
 const LOG = ['log', '-z', '--no-show-signature', '--no-color', '--encoding=UTF-8'];
 
 /** The repository around a project, or why there is none to ask. */
@@ -37,7 +39,7 @@ export async function repositoryOf(root: string): Promise<Repository | { absent:
     if (/not a git repository \(or any/.test(stderr)) return { absent: 'this folder is not in a git repository' };
     return { absent: `git cannot read this repository (${oneLine(stderr)})`, refused: true };
   } catch (error) {
-    if (codeOf(error) === 'no-git') return { absent: 'git is not installed' };
+    if (codeOf(error) === 'no-git') return NO_GIT;
     throw error;
   }
 }
@@ -70,8 +72,8 @@ export async function commitsBetween(root: string, base: string, tip: string) {
   return commits;
 }
 
-export async function recentCommits(root: string, amount: number, more: string[] = []): Promise<Commit[]> {
-  const { stdout } = await runGit(root, [...LOG, '--format=%h %s', `--max-count=${amount}`, ...more]);
+export async function recentCommits(root: string, amount: number): Promise<Commit[]> {
+  const { stdout } = await runGit(root, [...LOG, '--format=%h %s', `--max-count=${amount}`]);
   return splitNul(stdout.toString()).map(commitOf);
 }
 

@@ -129,5 +129,10 @@ function shippedWithLogs(state: State, prompts: Prompt[], logs: Log[]): Cockpit[
     byKey ??= new Map(prompts.map((prompt) => [phaseKey(stemOf(prompt.file)), prompt]));
     return byKey.get(phaseKey(phase))?.logs.flatMap(({ target }) => target ?? []) ?? [];
   };
-  return state.shipped.map((phase) => ({ ...phase, logs: declared.get(phase.text) ?? viaPrompt(phase.text) }));
+  return state.shipped.map(({ file, line, text }) => ({
+    file,
+    line,
+    text,
+    logs: declared.get(text) ?? viaPrompt(text),
+  }));
 }

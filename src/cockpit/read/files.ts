@@ -23,7 +23,7 @@ export function parseFile<T>(reading: Reading, file: string, parse: Parser<T>): 
   const problems: Problem[] = [];
   const value = guarded(reading, file, () => {
     const stamp = reading.cache && reading.source.stamp(file);
-    const key = `${parse.name} ${file}`;
+    const key = stamp ? `${parse.name} ${file}` : '';
     const cached = reading.cache?.get(key);
     if (cached && cached.stamp === stamp) {
       problems.push(...cached.problems);

@@ -1,3 +1,5 @@
+import { splitLines } from '../lines';
+
 /**
  * Front matter is read line by line and every value stays text. A YAML parser would turn ids into numbers and dates,
  * refuse an unquoted colon, and lose the positions that findings and edits need.
@@ -20,27 +22,26 @@ export interface Field {
   values: { text: string; line: number }[];
 }
 
-const MAX_LINES_ABOVE = 12;
+// Up to 12 lines may stand above the opening fence, unless they start a code block.
+const OPENING = /^((?:(?!```)[^\r\n]*(?:\r\n|\n|\r(?!\n))){0,12}?)[ \t]*---(?: ?ya?ml)?[ \t\u00a0]*(?=[\r\n])/i;
+const CLOSING = /(?:\r\n|\n|\r) ?(?:-{3,}|\.\.\.)[ \t\u00a0]*(?![^\r\n])/g;
 const KEY = /^["']?([A-Za-z_][\w -]{0,60})["']?[ \t\u00a0]{0,8}:/;
 const OWN_KEYS = ['status', 'phase', 'session_id', 'session_log', 'slug', 'shipped', 'next_phase'];
 
 export function readFrontMatter(text: string): FrontMatter | undefined {
-  const lineAt = /([^\r\n]*)(?:\r\n|\n|\r|$)/y;
-  const nextLine = () => (lineAt.lastIndex < text.length ? lineAt.exec(text)?.[1] : undefined);
-  let opening = 1;
-  let titled = false;
-  for (let line = nextLine(); !/^---(?:\s*ya?ml)?$/i.test(line?.trim() ?? ''); line = nextLine()) {
-    if (line === undefined || opening++ > MAX_LINES_ABOVE || line.startsWith('```')) return undefined;
-    titled ||= line.trim() !== '';
-  }
-  const lines: string[] = [];
-  let line = nextLine();
-  for (; line !== undefined && !/^ ?(?:-{3,}|\.\.\.)\s*$/.test(line); line = nextLine()) lines.push(line);
+  const above = OPENING.exec(text);
+  if (!above) return undefined;
+  const start = above[0].length;
+  const opening = splitLines(above[0]).length;
+  CLOSING.lastIndex = start;
+  const end = CLOSING.exec(text)?.index;
+  // Joining makes a copy. A mere slice, kept as a value, would hold its whole file in memory.
+  const lines = splitLines(['-', text.slice(start, end)].join('')).slice(1);
 
   const matter = readFields(lines, opening + 1);
   // Under a title, two rules with prose between them are more likely than front matter.
-  if ((titled || line === undefined) && !OWN_KEYS.some((key) => matter.fields.has(key))) return undefined;
-  if (line === undefined) matter.fault = { line: opening, message: 'The front matter has no closing "---" line.' };
+  if ((above[1]?.trim() || end === undefined) && !OWN_KEYS.some((key) => matter.fields.has(key))) return undefined;
+  if (end === undefined) matter.fault = { line: opening, message: 'The front matter has no closing "---" line.' };
   return matter;
 }
 
@@ -105,10 +106,11 @@ function flowValues(value: string, line: number): Field['values'] {
 }
 
 function withoutComment(raw: string): string {
-  return raw.slice(0, valueEnd(raw)).trim();
+  return (raw.includes('#') ? raw.slice(0, valueEnd(raw)) : raw).trim();
 }
 
 function unquote(value: string): string {
+  if (!/^["'`“‘]/.test(value)) return value;
   const ends = value.length > 1 ? `${value[0]}${value.at(-1)}` : '';
   const inner = value.slice(1, -1);
   if (ends === '""') return inner.replace(/\\(["\\])/g, '$1');

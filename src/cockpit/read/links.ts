@@ -21,5 +21,5 @@ export function linker({ root, source }: Reading, folder: string, files: string[
     const named = path.includes('/') ? undefined : byStem.get(stemOf(path));
     return named ?? spellings.find((each) => source.kind(each) === 'file');
   };
-  return (item) => ({ ...item, target: find(item) });
+  return (item) => ({ file: item.file, line: item.line, text: item.text, target: find(item) });
 }

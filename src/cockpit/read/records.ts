@@ -15,7 +15,7 @@ export function parsePrompt(text: string, file: string, problems: Problem[]): Pr
     status: (fieldText(matter, 'status') ?? '').toLowerCase().replace(/[\s_]+/g, '-'),
     discussion: fieldText(matter, 'kind')?.toLowerCase() === 'discussion',
     sessionId: values('session_id')[0],
-    logs: values('session_log').flatMap(splitAtCommas),
+    logs: splitAtCommas(values('session_log')),
     nextAfter: values('next_after')[0],
     parent: values('parent_prompt')[0],
   };
@@ -23,7 +23,7 @@ export function parsePrompt(text: string, file: string, problems: Problem[]): Pr
 
 export function parseLog(text: string, file: string, problems: Problem[]): Log {
   const matter = checkedFrontMatter(text, file, problems);
-  const phases = valuesOf(matter, 'phase', file).flatMap(splitAtCommas);
+  const phases = splitAtCommas(valuesOf(matter, 'phase', file));
   const id = stemOf(file);
   return { file, line: 1, id, title: titleOf(text, matter) ?? id, phases: phases.map((phase) => phase.text) };
 }
@@ -39,9 +39,11 @@ function valuesOf(matter: FrontMatter | undefined, key: string, file: string): I
   return values.filter(({ text }) => !isFiller(text)).map(({ text, line }) => ({ file, line, text }));
 }
 
-function splitAtCommas(item: Item): Item[] {
-  if (!item.text.includes(',')) return [item];
-  return item.text.split(',').flatMap((text) => (isFiller(text) ? [] : [{ ...item, text: text.trim() }]));
+function splitAtCommas(items: Item[]): Item[] {
+  if (!items.some(({ text }) => text.includes(','))) return items;
+  return items.flatMap((item) =>
+    item.text.split(',').flatMap((text) => (isFiller(text) ? [] : { ...item, text: text.trim() })),
+  );
 }
 
 /** A comment in the front matter looks like a title, so the search starts after it unless a title comes first. */
@@ -49,5 +51,6 @@ function titleOf(text: string, matter: FrontMatter | undefined): string | undefi
   const title = /^#[ \t]([^\r\n]{1,300})/gm;
   if (matter && text.startsWith('---')) title.lastIndex = text.indexOf('---', 3);
   const found = title.exec(text)?.[1];
-  return found && plain(found);
+  // Joining makes a copy. A mere slice would hold its whole file in memory.
+  return found && [' ', /[*`[~]/.test(found) ? plain(found) : found].join('').trim();
 }

@@ -1,5 +1,6 @@
-import { readdirSync, statSync } from 'node:fs';
+import { closeSync, constants, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { decodeText } from '../../files/decode';
 import { readText } from '../../files/read';
 import { CockpitError, codeOf, messageOf } from '../../model/errors';
 
@@ -24,6 +25,7 @@ export interface Source {
 const CLOCK_TICK_MS = 50;
 
 export function diskSource(root: string): Source {
+  const listed = new Set<string>();
   const stat = (path: string) => {
     try {
       return statSync(join(root, path), { throwIfNoEntry: false });
@@ -39,6 +41,7 @@ export function diskSource(root: string): Source {
     list(path) {
       try {
         const entries = readdirSync(join(root, path), { withFileTypes: true });
+        for (const entry of entries) if (entry.isFile()) listed.add(`${path}/${entry.name}`);
         return entries.map((entry) => ({ name: entry.name, folder: entry.isDirectory() }));
       } catch (error) {
         if (codeOf(error) === 'ENOENT') return undefined;
@@ -47,11 +50,27 @@ export function diskSource(root: string): Source {
       }
     },
     fetch: async () => {},
-    read: (path) => readText(`${root}/${path}`)?.text,
+    read: (path) => (listed.has(path) ? readSmall(`${root}/${path}`) : undefined) ?? readText(`${root}/${path}`)?.text,
     stamp(path) {
       const stats = stat(path);
       if (!stats || Date.now() - stats.ctimeMs < CLOCK_TICK_MS) return undefined;
       return `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
     },
   };
+}
+
+const scratch = Buffer.allocUnsafeSlow(64 * 1024);
+
+/** For thousands of files known to be regular, this saves a stat and a buffer each. Undefined leaves it to `readText`. */
+function readSmall(path: string): string | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
+    const size = readSync(descriptor, scratch, 0, scratch.length, 0);
+    return size < scratch.length ? decodeText(scratch.subarray(0, size)).text : undefined;
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
 }

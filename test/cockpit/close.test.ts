@@ -1,0 +1,190 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { draftText, parseDraft } from '../../src/cockpit/close/draft-file';
+import { planClose } from '../../src/cockpit/close/plan';
+import { applyEdit } from '../../src/cockpit/edit/edit';
+import { newLogEdit } from '../../src/cockpit/edit/new';
+import { finishClose, prepareClose } from '../../src/jobs/cockpit/close';
+import { folder } from '../support/sandbox';
+import { healthy, NEXT, prompt, SAVED_AS, withCockpit } from './project';
+
+const { env } = process;
+const day = '2026-02-01';
+const LOG = 'session-logs/26-02-01-001-phase-2.md';
+const nextBody = '# Credit notes\n\n## Scope\n\nIssue them.';
+
+function worked() {
+  const project = healthy();
+  project.write({ 'src/total.js': 'rounded', 'src/new file*.js': '' });
+  return project;
+}
+
+async function plan(project, given = {}, evidence = []) {
+  const { cockpit, draft } = await prepareClose(project.location, { env, given, evidence });
+  return planClose(cockpit, draft, { day });
+}
+
+const close = async (...args) => finishClose(await plan(...args), { env });
+const snapshot = (project) => [
+  project.git('rev-parse', 'HEAD'),
+  project.git('status', '-s', '-uall'),
+  project.git('diff'),
+  project.git('diff', '--cached'),
+];
+
+test('a close moves every pointer, in a work commit and then a state commit', async () => {
+  const project = worked();
+  project.replace(NEXT, 'status:', 'parent_prompt: docs/epic.md\nstatus:');
+  project.write({ 'docs/epic.md': prompt('progress:\n  - one'), 'drizzle/0000_a.sql': '' });
+  project.setState({ migrations_applied: [] });
+  const given = {
+    nextBody,
+    alternative: 'Refunds',
+    focus: 'Credit.',
+    actions: [
+      { budget: 'An hour', text: 'Sketch.' },
+      { budget: 'Full day', text: 'All.' },
+    ],
+  };
+  const closed = await close(project, given, ['- Audit: GO']);
+
+  expect(closed.check.findings).toEqual([]);
+  expect(project.git('log', '-2', '--format=%h %s')).toBe(
+    `${closed.stateCommit} chore(cockpit): session 001 close\n${closed.workCommit} Phase 2: round the invoice total`,
+  );
+  expect(project.git('status', '--short')).toBe('');
+  expect(project.state()).toMatchObject({
+    last_commit: closed.workCommit,
+    current_phase: 'phase-2',
+    next_prompt: 'docs/plan/sessions/PHASE-CREDIT-NOTES.md',
+    phases_queued: ['credit-notes'],
+    migrations_applied: ['0000_a'],
+  });
+  expect(project.read(NEXT)).toContain(`status: shipped\nsession_id: ${closed.sessionId}\nsession_log: ${LOG}\n`);
+  expect(project.read('docs/epic.md')).toContain(`  - one\n  - phase-2 shipped in ${closed.sessionId}\n`);
+  expect(project.read(LOG)).toMatch(/^---\nphase: phase-2\n.*- Audit: GO.*Alternative: Refunds/s);
+  expect(project.read('cockpit/now.md')).toContain('> **Prior** : 2026-01-01 (phase-1 shipped).');
+  expect(project.read('cockpit/roadmap.md')).toContain(
+    '|---|\n| 1 | Credit notes | `docs/plan/sessions/PHASE-CREDIT-NOTES.md` | queued |\n\n',
+  );
+  const { now, roadmap } = await project.model();
+  expect(now.actions.map(({ text }) => text)).toEqual([
+    expect.stringContaining('CREDIT-NOTES'),
+    'Sketch.',
+    'Ship credit-notes.',
+    'All.',
+  ]);
+  expect(roadmap.shipped).toMatchObject([{ text: 'Round the invoice total', detail: `${day} · ${closed.workCommit}` }]);
+});
+
+test('a session can close with its prompt open, and the next one adds its log', async () => {
+  const project = worked();
+  expect((await close(project, { shipped: false, nextBody })).check.findings).toEqual([]);
+  expect(project.state()).toMatchObject({ next_prompt: NEXT, phases_queued: ['phase-2', 'credit-notes'] });
+  project.commit('Finish', { 'src/total.js': 'done' });
+  const closed = await close(project);
+  expect([closed.workCommit, closed.check.findings, project.state().next_phase]).toEqual([
+    undefined,
+    [],
+    'credit-notes',
+  ]);
+  expect((await project.model()).prompts.find(({ file }) => file === NEXT).logs).toHaveLength(2);
+});
+
+test('a log started by hand is completed', async () => {
+  const project = worked();
+  applyEdit(newLogEdit(await project.model(), 'phase-2', day));
+  project.replace(LOG, '<What was decided along the way>', 'Mine.');
+  expect((await close(project, { nextBody, summary: 'Rounded.' })).check.findings).toEqual([]);
+  expect(project.read(LOG)).toMatch(/phase: phase-2 #.*Rounded\..*Mine\.\n\n## Verification/s);
+});
+
+test.each(Object.entries(SAVED_AS))('files saved with %s stay that way', async (_, save) => {
+  const [plain, saved] = [worked(), worked()];
+  const files = ['cockpit/now.md', NEXT];
+  for (const file of [...files, 'cockpit/state.json', 'cockpit/roadmap.md'])
+    saved.write({ [file]: save(saved.read(file)) });
+  const given = { nextBody, focus: 'Two\nlines.' };
+  await close(plain, given);
+  saved.commit();
+  expect((await close(saved, given)).check.findings).toEqual([]);
+  for (const file of files) expect(fs.readFileSync(saved.at(file))).toEqual(Buffer.from(save(plain.read(file))));
+});
+
+test('only the files shown are committed, and what else is staged stays staged', async () => {
+  const outer = healthy();
+  fs.mkdirSync(outer.at('app'));
+  outer.git('mv', 'cockpit', 'docs', 'session-logs', 'app');
+  outer.commit('Move', { 'app/.env': 'old', 'app/gone.js': '' });
+  const project = withCockpit(folder({ 'a.js': '', '.env': 'new', '.gitignore': '.env' }, outer.at('app')));
+  project.git('rm', '-q', '--cached', '.env');
+  fs.rmSync(project.at('gone.js'));
+  const planned = await plan(project, { nextBody });
+  outer.write({ 'theirs.js': '', 'app/late.js': '' });
+  outer.git('add', 'theirs.js', 'app/late.js');
+  await finishClose(planned, { env });
+  expect(outer.git('show', '--name-status', '--no-renames', '--format=', 'HEAD~')).toBe(
+    'D\tapp/.env\nA\tapp/.gitignore\nA\tapp/a.js\nD\tapp/gone.js',
+  );
+  expect([outer.git('status', '--short'), project.read('.env')]).toEqual(['A  app/late.js\nA  theirs.js', 'new']);
+});
+
+test.each(['src/total.js', 'cockpit/now.md'])('a change to %s after the preview stops the close', async (file) => {
+  const project = worked();
+  const planned = await plan(project);
+  project.write({ [file]: 'typed meanwhile' });
+  const before = snapshot(project);
+  await expect(finishClose(planned, { env })).rejects.toMatchObject({ code: 'conflict' });
+  expect(snapshot(project)).toEqual(before);
+});
+
+test('when a hook refuses the state commit, the work commit is undone too', async () => {
+  const project = worked();
+  project.git('add', 'src/total.js');
+  project.write({ 'src/total.js': 'staged, then changed' });
+  fs.writeFileSync(project.at('.git/hooks/commit-msg'), '#!/bin/sh\n! grep chore "$1"\n', { mode: 0o755 });
+  const before = snapshot(project);
+  await expect(close(project, { nextBody })).rejects.toThrow('nothing was changed');
+  expect(snapshot(project)).toEqual(before);
+});
+
+test.each([
+  [{ prompt: 'docs/gone.md' }, 'does not exist'],
+  [{ phase: 'phase-1' }, 'already shipped'],
+  [{ slug: 'phase-1' }, 'new draft'],
+  [{ nextPhase: 'phase-2' }, 'both'],
+  [{ nextPrompt: 'PHASE-0' }, 'already shipped'],
+  [{ nextPrompt: '../outside.md', nextBody }, 'A new prompt is'],
+  [{ slug: '../x' }, 'file name'],
+])('the draft %j is refused', async (given, cause) => {
+  await expect(plan(worked(), given)).rejects.toThrow(cause);
+});
+
+test('a close waits for an unfinished merge', async () => {
+  const project = worked();
+  project.write({ '.git/MERGE_HEAD': project.git('rev-parse', 'HEAD~') });
+  await expect(plan(project)).rejects.toThrow('unfinished');
+});
+
+test('a draft survives being written to a file and read back', async () => {
+  const given = {
+    nextBody,
+    summary: 'A\n\n### Detail\n\n```\n## Focus\n```',
+    commitMessage: 'fix: "it" #1',
+    actions: [{ budget: '1 hour', text: 'B' }],
+  };
+  const { draft } = await prepareClose(worked().location, { env, given });
+  const said = Object.fromEntries(Object.entries(draft).filter(([, value]) => value !== ''));
+  expect(parseDraft(draftText(draft), 'close.md')).toEqual(said);
+  expect(parseDraft(SAVED_AS.CRLF(draftText(draft)), 'close.md')).toEqual(said);
+});
+
+test('a draft file loses no prose, and its mistakes get a line', () => {
+  expect(parseDraft('# Close\nIntro\n## Risks\nR\n## Next prompt\n# T\n## Summary\nS', 'f')).toEqual({
+    summary: 'Intro\n\n### Risks\n\nR',
+    nextBody: '# T\n## Summary\nS',
+  });
+  expect(() => parseDraft('---\nshiped: no\n---\n', 'f')).toThrow('f:2: "shiped"');
+  expect(() => parseDraft('---\nshipped: partly\n---\n', 'f')).toThrow('f:2: "shipped" takes');
+  expect(() => parseDraft('', 'f')).toThrow('not a close draft');
+});
