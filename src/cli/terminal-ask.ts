@@ -5,6 +5,10 @@ import { printable } from '../model/text';
 /** Asks on the terminal. Without one it never waits: the question becomes the error. */
 export function terminalAsk(yes: boolean): Ask {
   return {
+    // With --yes, a choice that has a default takes it.
+    get interactive() {
+      return !yes && hasTerminal();
+    },
     async choose(question, choices) {
       const menu = choices.map(({ label, detail }, at) => `  ${at + 1}. ${label}${detail ? ` (${detail})` : ''}`);
       for (;;) {
@@ -24,7 +28,7 @@ export function terminalAsk(yes: boolean): Ask {
 
 async function prompt(question: Question, menu: string[], cue: string): Promise<string> {
   const lines = [question.title, ...(question.detail ? [question.detail] : []), ...menu];
-  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+  if (!hasTerminal()) {
     throw new CockpitError('ask', [...lines, question.flagHint].join('\n'));
   }
   const { createInterface } = await import('node:readline');
@@ -37,4 +41,8 @@ async function prompt(question: Question, menu: string[], cue: string): Promise<
       terminal.close();
     });
   });
+}
+
+function hasTerminal(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }

@@ -23,6 +23,8 @@ export interface Confirmation extends Question {
  * A dismissed question throws the code `dismissed`, and one that nobody can answer throws `ask`.
  */
 export interface Ask {
+  /** Someone is there to answer. When nobody is, a job skips the questions that it can do without. */
+  readonly interactive: boolean;
   choose<T extends string>(question: Question, choices: Choice<T>[]): Promise<T>;
   confirm(question: Confirmation): Promise<boolean>;
   text(question: Question, initial?: string): Promise<string>;

@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import { fillTemplate } from '../files/shipped';
+import type { LineRange, ReviewedFile, Subject } from '../model/subject';
+import { count, someOf } from '../model/text';
+import { bullets, code, paragraphs, pathCode, quoted } from './markdown';
+import type { BriefRequest } from './request';
+
+const MOST_FILES_NAMED = 200;
+
+/** Part 3 of a brief. It names things, and pastes no diff or file. */
+export function whereToLook(request: BriefRequest, exchange: string): string {
+  const { project, subject, guides, images, bounds, rules } = request;
+  const ruleTexts = rules.map(({ id, text }) => `Rule ${code(id)}:\n\n${quoted(text)}`);
+  return paragraphs(
+    `The project is ${code(project)}. Paths are relative to it, and so are those in your report.`,
+    subject && subject.files.length > 0 && subjectPart(subject, exchange),
+    images.length > 0 && `Screenshots:\n\n${bullets(images.map((name) => code(join(exchange, 'images', name))))}`,
+    guides.length > 0 &&
+      `Read the project's instructions, which have not been loaded for you: ${guides.map(pathCode).join(', ')}.`,
+    bounds &&
+      (bounds.allow.length > 0
+        ? `You may change only these paths:\n\n${bullets(bounds.allow.map(pathCode))}`
+        : 'You may change any file in the project.'),
+    bounds && bounds.commands.length > 0 && `Beside the gates, you may run: ${bounds.commands.map(code).join(', ')}.`,
+    bounds && `Do the work in the project. ${code(exchange)} is for your report alone.`,
+    ...request.where,
+    rules.length > 0 && fillTemplate('brief/rules.md', { rules: paragraphs(...ruleTexts) }).trim(),
+  );
+}
+
+function subjectPart({ target, label, range, files, leftOut }: Subject, exchange: string): string {
+  const whole = target.kind === 'files';
+  const unnamed = files.length - MOST_FILES_NAMED;
+  const selection = whole && target.lines ? ` Look at lines ${span(target.lines)}; the rest is context.` : '';
+  return paragraphs(
+    whole
+      ? `The files are to be read whole.${selection}`
+      : `The change is ${code(label)}${range ? `, git range ${code(range)}` : ''}. Start with its diff: ${code(join(exchange, 'changes.diff'))}.`,
+    `The user may go on editing, so read and cite the frozen copies under ${code(join(exchange, 'files'))}:`,
+    bullets([
+      ...files.slice(0, MOST_FILES_NAMED).map(describe),
+      ...(unnamed > 0 ? [`and ${count(unnamed, 'more file')}`] : []),
+    ]),
+    leftOut.length > 0 &&
+      `Left out of this review: ${someOf(
+        leftOut.map(({ path }) => pathCode(path)),
+        20,
+      )}.`,
+  );
+}
+
+function describe({ path, status, oldPath, hunks }: ReviewedFile): string {
+  if (status === 'whole') return pathCode(path);
+  const lines = status !== 'deleted' && hunks.length > 0 ? `, lines ${someOf(hunks.map(span), 12)}` : '';
+  return `${pathCode(path)} (${oldPath ? `renamed from ${pathCode(oldPath)}` : status}${lines})`;
+}
+
+function span({ start, end }: LineRange): string {
+  return start === end ? `${start}` : `${start}-${end}`;
+}

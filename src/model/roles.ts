@@ -1,0 +1,104 @@
+export interface RoleSpec {
+  title: string;
+  /** A `review` ends in a decision, an `answer` is there to be read, and a `write` changes the project. */
+  kind: 'review' | 'answer' | 'write';
+  /** Its card in templates/roles and its contract in templates/formats. */
+  card: string;
+  format: 'review' | 'answer' | 'diagnosis' | 'writer' | 'audit' | 'judge';
+  /** The `[defaults]` keys that route it, tier by tier. Keys within one tier must agree. */
+  keys: string[][];
+  /** The only Superpowers skills that the agent may load. */
+  skills?: string[];
+  web?: boolean;
+}
+
+const REVIEW_KEYS = ['code-review', 'code-review-adversarial', 'code-review-adverserial', 'code-review-task', 'review'];
+const VERIFY_SKILL = 'verification-before-completion';
+
+const implement = { kind: 'write', card: 'implement', format: 'writer' } as const;
+const spec = { kind: 'write', card: 'spec', format: 'writer' } as const;
+const plan = { kind: 'write', card: 'plan', format: 'writer' } as const;
+
+const TABLE = {
+  'code-review': { title: 'Review', kind: 'review', card: 'code-review', format: 'review', keys: [REVIEW_KEYS] },
+  'code-review-visual': {
+    title: 'Visual review',
+    kind: 'review',
+    card: 'visual',
+    format: 'review',
+    keys: [['code-review-visual'], REVIEW_KEYS],
+    skills: [VERIFY_SKILL],
+  },
+  audit: { title: 'Audit', kind: 'review', card: 'audit', format: 'audit', keys: [['audit'], REVIEW_KEYS] },
+  coherence: { title: 'Coherence', kind: 'review', card: 'coherence', format: 'review', keys: [['coherence']] },
+  question: { title: 'Question', kind: 'answer', card: 'question', format: 'answer', keys: [REVIEW_KEYS] },
+  research: {
+    title: 'Research',
+    kind: 'answer',
+    card: 'research',
+    format: 'answer',
+    keys: [['research', 'researcher']],
+    web: true,
+  },
+  unstuck: {
+    title: 'Unstuck',
+    kind: 'answer',
+    card: 'unstuck',
+    format: 'diagnosis',
+    keys: [['unstuck']],
+    skills: ['systematic-debugging'],
+  },
+  judge: { title: 'Judge', kind: 'answer', card: 'judge', format: 'judge', keys: [] },
+  reply: { title: 'Reply', kind: 'answer', card: 'reply', format: 'answer', keys: [] },
+  'draft-close': {
+    title: 'Close draft',
+    kind: 'answer',
+    card: 'draft-close',
+    format: 'answer',
+    keys: [['writer', 'docs'], ['implement']],
+  },
+  implement: {
+    ...implement,
+    title: 'Implement',
+    keys: [['implement']],
+    skills: ['test-driven-development', VERIFY_SKILL],
+  },
+  'implement-ui': {
+    ...implement,
+    title: 'Implement UI',
+    keys: [['implement-ui', 'ui', 'ux', 'ui-ux'], ['implement']],
+    skills: ['test-driven-development', VERIFY_SKILL],
+  },
+  spec: { ...spec, title: 'Spec', keys: [['spec']], skills: ['brainstorming'] },
+  'spec-ui': { ...spec, title: 'UI spec', keys: [['spec-ui'], ['spec']], skills: ['brainstorming'] },
+  plan: { ...plan, title: 'Plan', keys: [['plan']], skills: ['writing-plans'] },
+  'plan-ui': { ...plan, title: 'UI plan', keys: [['plan-ui'], ['plan']], skills: ['writing-plans'] },
+  writer: {
+    title: 'Writer',
+    kind: 'write',
+    card: 'writer',
+    format: 'writer',
+    keys: [['writer', 'docs']],
+    skills: ['writing-skills'],
+  },
+} satisfies Record<string, RoleSpec>;
+
+/** What an agent can be asked to be. */
+export type Role = keyof typeof TABLE;
+export const ROLES: Record<Role, RoleSpec> = TABLE;
+
+/** Runs in which no agent of their own takes part. */
+const OWN_JOBS = { verify: 'Verify', undo: 'Undo', loop: 'Full loop', unknown: 'Run' };
+export type RunRole = Role | keyof typeof OWN_JOBS;
+
+export function isRole(name: string): name is Role {
+  return Object.hasOwn(ROLES, name);
+}
+
+export function kindOf(role: RunRole): RoleSpec['kind'] | undefined {
+  return isRole(role) ? ROLES[role].kind : undefined;
+}
+
+export function titleOf(role: RunRole): string {
+  return isRole(role) ? ROLES[role].title : (OWN_JOBS[role] ?? role);
+}

@@ -1,0 +1,79 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { readText } from '../files/read';
+import type { Env } from '../model/agent';
+import { CockpitError, messageOf } from '../model/errors';
+import { type Fields, fieldsOf, isFields, numberOf } from '../model/unknown';
+import { lineOfKey } from './config-text';
+import { readSettings, type Settings } from './settings';
+
+export interface UserConfig {
+  path: string;
+  /** `missing`: $HARNESS_SUBAGENT_CONFIG names a file that is not there. */
+  state: 'read' | 'absent' | 'missing';
+  defaults: Fields;
+  models: Fields;
+  effort: Fields;
+  settings: Settings;
+  /** Keys of `[cockpit]` that mean nothing to this version. */
+  unknownSettings: string[];
+  /** An error about one key, with its line. */
+  fault(table: string, key: string, problem: string): CockpitError;
+}
+
+export async function loadConfig(env: Env): Promise<UserConfig> {
+  const path = configPath(env);
+  const text = readText(path)?.text;
+  const document = text === undefined ? {} : await parseToml(text, path);
+  const fault = (table: string, key: string, problem: string) => {
+    const line = lineOfKey(text ?? '', table, key);
+    const name = table ? `[${table}] ${key}` : key;
+    return new CockpitError(
+      'config',
+      `${path}${line ? `:${line}` : ''}: ${name} ${problem}. Correct it and try again.`,
+    );
+  };
+  const table = (name: string): Fields => {
+    if (document[name] !== undefined && !isFields(document[name])) throw fault('', name, `must be a table, [${name}]`);
+    return fieldsOf(document[name]);
+  };
+  const absent = env.HARNESS_SUBAGENT_CONFIG ? 'missing' : 'absent';
+  return {
+    path,
+    state: text === undefined ? absent : 'read',
+    defaults: table('defaults'),
+    models: table('models'),
+    effort: table('effort'),
+    ...readSettings(table('cockpit'), fault),
+    fault,
+  };
+}
+
+export function configPath(env: Env): string {
+  const folder = env.XDG_CONFIG_HOME || join(homeOf(env), '.config');
+  return env.HARNESS_SUBAGENT_CONFIG || join(folder, 'harness-subagent', 'config.toml');
+}
+
+export function homeOf(env: Env): string {
+  return (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir();
+}
+
+/** Safe as a CLI argument: no spaces, no shell characters and no leading dash. */
+export function isToken(value: unknown): value is string {
+  return typeof value === 'string' && /^[\w@][\w./:@[\]+-]*$/.test(value);
+}
+
+export async function parseToml(text: string, path: string): Promise<Fields> {
+  const { parse } = await import('smol-toml');
+  try {
+    return parse(text);
+  } catch (error) {
+    const line = numberOf(fieldsOf(error).line);
+    const cause = messageOf(error)
+      .split('\n', 1)
+      .join('')
+      .replace(/^Invalid TOML document: /, '');
+    const message = `${path}${line ? `:${line}` : ''}: not valid TOML (${cause}). Correct that line and try again.`;
+    throw new CockpitError('config', message, { cause: error });
+  }
+}

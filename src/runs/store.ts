@@ -1,0 +1,140 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { namesIn, readJson, writeJson } from '../files/json';
+import { stateFolder } from '../files/state-folder';
+import { makePrivateFolder, storageError } from '../files/write';
+import type { Env } from '../model/agent';
+import { CockpitError, codeOf } from '../model/errors';
+import type { RunRecord } from '../model/run';
+import { isRunRecord } from './record-shape';
+
+const TOP_LEVEL_ID = /^\d{8}-\d{6}-[a-z0-9]+$/;
+
+/** The run records of one working tree. A run is a folder, and its children are numbered folders inside it. */
+export class RunStore {
+  readonly folder: string;
+
+  constructor(root: string, env: Env) {
+    const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
+    this.folder = join(
+      stateFolder(env),
+      'trees',
+      `${basename(root)
+        .replace(/[^\w-]/g, '_')
+        .slice(0, 40)}-${key}`,
+    );
+  }
+
+  /** A file that belongs to the working tree rather than to one run. */
+  shared(...parts: string[]): string {
+    return join(this.folder, ...parts);
+  }
+
+  path(id: string, ...parts: string[]): string {
+    return join(this.folder, 'runs', ...id.split('.'), ...parts);
+  }
+
+  /** Reserves an id and its folder. The run does not exist for readers until its record is written. */
+  reserve(parent?: string): string {
+    if (parent === undefined) {
+      const id = timeOrderedId(new Date());
+      makePrivateFolder(this.path(id));
+      return id;
+    }
+    for (let number = 1; ; number++) {
+      const id = `${parent}.${number}`;
+      try {
+        mkdirSync(this.path(id), { mode: 0o700 });
+        return id;
+      } catch (error) {
+        if (codeOf(error) !== 'EEXIST') throw storageError(this.path(id), error);
+      }
+    }
+  }
+
+  /** Every top-level folder, newest first, whether or not it has a record yet. */
+  ids(): string[] {
+    return namesIn(this.shared('runs'))
+      .filter((name) => TOP_LEVEL_ID.test(name))
+      .sort()
+      .reverse();
+  }
+
+  newest(limit: number): string[] {
+    const found: string[] = [];
+    for (const id of this.ids()) {
+      if (found.length >= limit) break;
+      if (this.has(id)) found.push(id);
+    }
+    return found;
+  }
+
+  childIds(id: string): string[] {
+    return namesIn(this.path(id))
+      .filter((name) => /^\d+$/.test(name))
+      .sort((a, b) => Number(a) - Number(b))
+      .map((name) => `${id}.${name}`)
+      .filter((child) => this.has(child));
+  }
+
+  /** The run and everything under it, parents first. */
+  family(id: string): string[] {
+    return [id, ...this.childIds(id).flatMap((child) => this.family(child))];
+  }
+
+  has(id: string): boolean {
+    return existsSync(this.path(id, 'run.json'));
+  }
+
+  /** The run that a user means by `last`, an id, or the unique end of one. */
+  resolve(text: string): string {
+    const [head = '', ...children] = text.split('.');
+    const tops = head === 'last' ? this.newest(1) : this.ids().filter((id) => head !== '' && id.endsWith(head));
+    const id = [tops[0], ...children].join('.');
+    if (tops.length === 1 && children.every((part) => /^\d+$/.test(part)) && this.has(id)) return id;
+    const problem = tops.length > 1 ? 'matches several runs' : 'is not a run of this working tree';
+    throw new CockpitError('not-found', `"${text}" ${problem}. "cockpit runs" lists them.`);
+  }
+
+  read(id: string): RunRecord {
+    const record = this.tryRead(id);
+    if (record) return record;
+    const advice = 'Its brief, report and log are still in that folder.';
+    throw new CockpitError('unreadable', `${this.path(id, 'run.json')} is damaged, or from a newer version. ${advice}`);
+  }
+
+  tryRead(id: string): RunRecord | undefined {
+    const record = readJson(this.path(id, 'run.json'));
+    return isRunRecord(record) && record.id === id ? record : undefined;
+  }
+
+  write(record: RunRecord): RunRecord {
+    writeJson(this.path(record.id, 'run.json'), record);
+    this.announce();
+    return record;
+  }
+
+  update(id: string, facts: Partial<RunRecord>): RunRecord {
+    return this.write({ ...this.read(id), ...facts });
+  }
+
+  /** Touches the one file that editor windows watch, so that none of them has to poll. */
+  announce(): void {
+    writeJson(this.shared('changed'), Date.now());
+  }
+}
+
+export function parentOf(id: string): string | undefined {
+  return id.includes('.') ? id.slice(0, id.lastIndexOf('.')) : undefined;
+}
+
+/** The time, in UTC, at which a top-level id was reserved. */
+export function timeOfId(id: string): Date {
+  return new Date(id.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d).*/, '$1-$2-$3T$4:$5:$6Z'));
+}
+
+function timeOrderedId(now: Date): string {
+  const stamp = now.toISOString().replace(/[-:]/g, '').replace('T', '-').slice(0, 15);
+  return `${stamp}-${now.getMilliseconds().toString(36).padStart(2, '0')}${randomBytes(2).toString('hex')}`;
+}
