@@ -137,4 +137,9 @@ export interface Run
 }
 
 /** One line of a run's live log. */
-export type LogEvent = (AgentEvent | { type: 'stage'; text: string }) & { at: number; run: string };
+export type LogEvent = (AgentEvent | { type: 'stage'; text: string }) & {
+  at: number;
+  run: string;
+  /** Who acts, when several agents run side by side. */
+  by?: string;
+};

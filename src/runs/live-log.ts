@@ -15,6 +15,8 @@ const MAX_TEXT = 2000;
 export class LiveLog {
   private bytes = 0;
   private activeAt = Date.now();
+  /** Later beats overwrite in place, so a reader never finds the file empty. */
+  private beaten = false;
 
   constructor(
     private readonly store: RunStore,
@@ -26,9 +28,9 @@ export class LiveLog {
     this.append({ type: 'stage', text, run, at: Date.now() });
   }
 
-  agent(run: string, event: AgentEvent): void {
+  agent(run: string, event: AgentEvent, by?: string): void {
     if (this.bytes > MAX_LOG_BYTES) return;
-    this.append({ ...event, run, at: Date.now() });
+    this.append({ ...event, run, by, at: Date.now() });
     if (this.bytes > MAX_LOG_BYTES)
       this.stage(run, 'The live log is full. The run goes on, and its verdict will follow.');
   }
@@ -45,9 +47,6 @@ export class LiveLog {
       // Followers then go by the process itself.
     }
   }
-
-  /** Later beats overwrite in place, so a reader never finds the file empty. */
-  private beaten = false;
 
   private append(event: LogEvent): void {
     const line = `${JSON.stringify(event, (_, value) => (typeof value === 'string' ? value.slice(0, MAX_TEXT) : value))}\n`;

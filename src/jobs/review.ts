@@ -1,0 +1,111 @@
+import { createHash } from 'node:crypto';
+import type { BriefRequest } from '../brief/request';
+import { freeze } from '../git/freeze';
+import { branchAhead, recentCommits } from '../git/repository';
+import type { Choice } from '../model/ask';
+import { CockpitError, codeOf } from '../model/errors';
+import { ROLES, type Role, titleOf } from '../model/roles';
+import type { Subject, Target } from '../model/subject';
+import { count, oneLine } from '../model/text';
+import { readDismissals } from '../runs/notes';
+import type { RunStore } from '../runs/store';
+import { type AgentPlan, agentFacts, type Draft, type ReadPlan } from './plan';
+import { authorOf } from './setup/authorship';
+import { type Asked, briefBase } from './setup/brief-base';
+import { type AgentOptions, chooseAgent } from './setup/choose-agent';
+import { plannedJudge } from './setup/choose-judge';
+import type { Context } from './setup/context';
+import { askedLine, draftJob, freezeImages, frozenFolder } from './setup/draft';
+
+export interface ReviewRequest extends Asked, Omit<AgentOptions, 'backend'> {
+  target: Target;
+  /** Any role that only reads. By default a code review, or an answer to a plain question. */
+  role?: Role;
+  /** More than one asks for several opinions. */
+  backends?: string[];
+  judge?: string;
+  images?: string[];
+  /** The review that this one repeats. */
+  follows?: string;
+  /** Adds what a particular job has to say, once the subject is frozen. */
+  extend?(brief: BriefRequest, frozen: string): BriefRequest;
+}
+
+const MOST_DISMISSALS_SENT = 50;
+
+/** Second opinion, and every other job in which an agent reads and reports. */
+export function prepareReview(context: Context, request: ReviewRequest): Promise<Draft<ReadPlan>> {
+  return draftJob(context, async (id) => {
+    const role = request.role ?? (request.target.kind === 'question' ? 'question' : 'code-review');
+    const frozen = frozenFolder(context, id);
+    const images = freezeImages(context, id, request.images);
+    const question = await openQuestion(context, request);
+    const subject = await freezeOrOffer(context, request.target, frozen);
+    const asked = askedLine(titleOf(role), subject, question) || titleOf(role);
+    const author = authorOf(context, subject);
+
+    const named = [...new Set(request.backends)];
+    if (named.length > 1 && request.model) {
+      throw new CockpitError('usage', '--model cannot go with several backends. Set each one under [models] in config.toml.');
+    }
+    const agents: AgentPlan[] = [];
+    for (const backend of named.length > 0 ? named : [undefined]) {
+      const agent = await chooseAgent(context, { ...request, role, backend, author, task: asked });
+      if (agents.some((other) => other.backend === agent.backend)) {
+        throw new CockpitError('usage', `${agent.backend} is named twice. Several opinions need different backends.`);
+      }
+      agents.push(agent);
+    }
+
+    const base = await briefBase(context, role, objectiveOf(role, subject, question), { ...request, question });
+    const plain = { ...base, subject, images, dismissals: dismissalsFor(context.store, subject) };
+    const brief = request.extend?.(plain, frozen) ?? plain;
+    const judge = ROLES[role].kind === 'review' ? plannedJudge(context, request.judge, author?.family) : undefined;
+    const plan: ReadPlan = { kind: 'read', tasks: agents.map((agent) => ({ agent, brief })), judge };
+    const sole = agents.length === 1 && agents[0] ? agentFacts(agents[0]) : {};
+    return {
+      plan,
+      facts: { role, asked, subject, frozenIn: id, follows: request.follows, author: author?.family, ...sole },
+      sameAs: images.length > 0 ? undefined : `same-${createHash('sha256').update(JSON.stringify(plan)).digest('hex').slice(0, 16)}`,
+    };
+  }) ;
+}
+
+/** A run needs an open question. A diff or a file is one; without them the user has to state it. */
+async function openQuestion({ ask }: Context, { target, question, images }: ReviewRequest): Promise<string | undefined> {
+  if (target.kind !== 'question' || question?.trim() || images?.length) return question;
+  const stated = await ask.text({ title: 'What is the question?', flagHint: 'Pass it with --question TEXT.' });
+  if (stated.trim()) return stated;
+  throw new CockpitError('usage', 'There is nothing to ask. State a question, or pick a change or a file to review.');
+}
+
+/** On a clean tree, offers the branch or the last commit instead. */
+async function freezeOrOffer(context: Context, target: Target, folder: string): Promise<Subject> {
+  try {
+    return await freeze(context, target, folder);
+  } catch (error) {
+    if (codeOf(error) !== 'nothing-to-review' || !(error instanceof Error) || target.kind !== 'uncommitted' || target.paths?.length) throw error;
+    const [ahead, [last]] = await Promise.all([branchAhead(context.root), recentCommits(context.root, 1)]);
+    const choices: Choice<'branch' | 'commit'>[] = [];
+    if (ahead) choices.push({ value: 'branch', label: `This branch against ${ahead.base}`, detail: count(ahead.commits, 'commit') });
+    if (last) choices.push({ value: 'commit', label: 'The last commit', detail: oneLine(last.subject, 80) });
+    if (choices.length === 0) throw error;
+    const flagHint = `Review ${ahead ? `the branch with --base ${ahead.base}, or ` : ''}the last commit with --commit HEAD.`;
+    if (!context.ask.interactive) throw new CockpitError('nothing-to-review', `${error.message} ${flagHint}`);
+    const kind = await context.ask.choose({ title: 'No uncommitted changes. Review something else?', detail: error.message, flagHint }, choices);
+    return freeze(context, kind === 'branch' ? { kind } : { kind, rev: 'HEAD' }, folder);
+  }
+}
+
+export function objectiveOf(role: Role, { target }: Subject, question?: string): string {
+  if (ROLES[role].kind === 'answer') return 'Come back with an answer to this, and the evidence for it:';
+  const what = target.kind === 'files' || target.kind === 'question' ? 'what is named below is' : 'this change is';
+  return `Come back with a verdict on whether ${what} fit to ship, and the faults behind it${question ? ', with this question first:' : '.'}`;
+}
+
+export function dismissalsFor(store: RunStore, { files }: Subject): BriefRequest['dismissals'] {
+  const reviewed = new Set(files.map(({ path }) => path));
+  const all = readDismissals(store);
+  const near = all.filter(({ file }) => file === undefined || reviewed.has(file));
+  return [...all.filter((each) => !near.includes(each)), ...near].slice(-MOST_DISMISSALS_SENT);
+}

@@ -1,0 +1,86 @@
+import { BACKENDS, backendById } from '../../backends';
+import { CockpitError } from '../../model/errors';
+import { ROLES, type Role } from '../../model/roles';
+import { localTime } from '../../model/time';
+import type { Author } from '../../routing/author';
+import { modelAndEffort, type Route, route } from '../../routing/route';
+import { limitedUntil } from '../../runs/limits';
+import type { AgentPlan } from '../plan';
+import type { Context } from './context';
+import { pickBackend } from './pick-backend';
+import { locate, requireProgram } from './programs';
+
+/** What a request may say about who does a job, and how. */
+export interface AgentOptions {
+  backend?: string;
+  model?: string;
+  effort?: string;
+  permissions?: 'strict' | 'auto';
+  timeoutSeconds?: number;
+  /** One of the user's own keys in `[defaults]`. */
+  label?: string;
+}
+
+/** The route is `self`: the job goes back to whoever asked, with no brief and no launch. */
+export class SelfRoute extends CockpitError {
+  constructor(
+    reason: string,
+    readonly task: string,
+  ) {
+    super('self', `This job is yours to do (${reason}), so nothing was launched. To hand it off, name a backend. The job: ${task}`);
+  }
+}
+
+export interface Wanted extends AgentOptions {
+  role: Role;
+  author?: Author;
+  /** The job in a sentence, for when it is handed back. */
+  task: string;
+}
+
+/** Settles who does a job, asking only when neither the request nor the config decides. */
+export async function chooseAgent(context: Context, wanted: Wanted): Promise<AgentPlan> {
+  const first = routeFor(context, wanted);
+  const settled = first.kind === 'ask' ? await pickBackend(context, wanted, first) : first;
+  if (settled.kind === 'self') throw new SelfRoute(settled.reason, wanted.task);
+  const agent = agentPlan(context, settled, wanted);
+  const until = limitedUntil(context.env, agent.backend);
+  if (until && !context.dryRun) {
+    const title = `${backendById(agent.backend).name} is limited until ${localTime(until)}.`;
+    const flagHint = 'Pass --yes to try it all the same, or --backend ID for another.';
+    if (!(await context.ask.confirm({ title, action: 'Launch it anyway', flagHint }))) throw new CockpitError('dismissed', 'Cancelled.');
+  }
+  return agent;
+}
+
+/** For a stage that follows by itself: the agent that the config names, or else why there is none. It never asks. */
+export function knownAgent(context: Context, wanted: Omit<Wanted, 'task'>): { agent?: AgentPlan; whyNot?: string } {
+  const found = routeFor(context, wanted);
+  if (found.kind !== 'run') return { whyNot: found.reason };
+  const until = limitedUntil(context.env, found.backend);
+  return until ? { whyNot: `${found.backend} is limited until ${localTime(until)}` } : { agent: agentPlan(context, found, wanted) };
+}
+
+export function routeFor(context: Pick<Context, 'env' | 'config' | 'caller'>, wanted: Omit<Wanted, 'task'>): Route {
+  const { role, backend, label, author } = wanted;
+  return route(
+    { role, requested: backend, label, author, caller: context.caller },
+    { config: context.config, backends: BACKENDS, isInstalled: (id) => locate(backendById(id), context).found },
+  );
+}
+
+function agentPlan(context: Context, found: Extract<Route, { kind: 'run' }>, wanted: Omit<Wanted, 'task'>): AgentPlan {
+  const backend = backendById(found.backend);
+  const { settings } = context.config;
+  // A judge and a reply only read, so they never need the looser permissions that a reviewer may have been given.
+  const onlyReads = ROLES[wanted.role].keys.length === 0;
+  return {
+    backend: backend.id,
+    ...modelAndEffort(backend, context.config, { model: wanted.model ?? found.model, effort: wanted.effort }),
+    program: requireProgram(backend, context),
+    permissions: onlyReads ? 'strict' : (wanted.permissions ?? settings.permissions),
+    timeoutSeconds: wanted.timeoutSeconds ?? settings.timeoutSeconds,
+    routeReason: found.reason,
+    sameVendor: found.sameVendor,
+  };
+}

@@ -1,0 +1,53 @@
+import { BACKENDS } from '../../backends';
+import type { Env } from '../../model/agent';
+import type { Ask } from '../../model/ask';
+import { CockpitError } from '../../model/errors';
+import { findCaller } from '../../routing/author';
+import { loadConfig, type UserConfig } from '../../routing/config';
+import { backendNamed } from '../../routing/route';
+import { openProject, type Project } from '../project';
+
+/** All that preparing a job needs. */
+export interface Context extends Project {
+  /** The folder that the request came from, which may be below the root. */
+  cwd: string;
+  config: UserConfig;
+  ask: Ask;
+  /** The family of the agent that is calling us. */
+  caller?: string;
+  /** The editor's name. */
+  host?: string;
+  /** Nothing will start, so no consent is needed. */
+  dryRun?: boolean;
+}
+
+export type Origin = Pick<Context, 'cwd' | 'env' | 'ask' | 'caller' | 'host' | 'dryRun'>;
+
+export async function openContext(origin: Origin): Promise<Context> {
+  const [project, config] = await Promise.all([openProject(origin.cwd, origin.env), loadConfig(origin.env)]);
+  return { ...origin, ...project, config, caller: callerOf(origin) };
+}
+
+function callerOf({ caller, env }: Origin): string | undefined {
+  if (caller === undefined) return findCaller(env, BACKENDS);
+  const named = backendNamed(caller, BACKENDS);
+  if (named) return named.backend;
+  throw new CockpitError('usage', `--caller takes one of ${BACKENDS.map(({ id }) => id).join(', ')}, not "${caller}".`);
+}
+
+/** Refuses to start a job from a place where it cannot or must not run. */
+export function requireFreeToLaunch(env: Env): void {
+  if (env.HARNESS_SUBAGENT_RUN) {
+    const advice = 'Do the job yourself, and put what you could not settle in your report.';
+    throw new CockpitError('nested', `You are the worker of run ${env.HARNESS_SUBAGENT_RUN}, and a worker starts no other run. ${advice}`);
+  }
+  if (env.CODEX_SANDBOX_NETWORK_DISABLED) throw sandboxed('blocks the network');
+}
+
+export function sandboxed(obstacle: string): CockpitError {
+  return new CockpitError(
+    'sandboxed',
+    `This command runs inside a sandbox that ${obstacle}, so no agent can be started from here. ` +
+      'Run it again outside the sandbox (ask for escalated permissions), or have the user run it in their own terminal.',
+  );
+}

@@ -1,0 +1,62 @@
+import { copyFileSync, rmSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { makePrivateFolder } from '../../files/write';
+import { CockpitError, codeOf } from '../../model/errors';
+import type { Subject } from '../../model/subject';
+import { count, oneLine } from '../../model/text';
+import type { Draft, Plan } from '../plan';
+import type { Project } from '../project';
+import { type Context, requireFreeToLaunch, sandboxed } from './context';
+
+/** Reserves a run's folder for `fill` to prepare the job in, and removes it again if that fails or is cancelled. */
+export async function draftJob<Kind extends Plan>(context: Context, fill: (id: string) => Promise<Omit<Draft<Kind>, 'id'>>, parent?: string): Promise<Draft<Kind>> {
+  requireFreeToLaunch(context.env);
+  const id = reserve(context, parent);
+  try {
+    return { id, ...(await fill(id)) };
+  } catch (error) {
+    discardDraft(context, { id });
+    throw error;
+  }
+}
+
+function reserve({ store, caller }: Context, parent?: string): string {
+  try {
+    return store.reserve(parent);
+  } catch (error) {
+    const refused = error instanceof CockpitError && ['EROFS', 'EPERM', 'EACCES'].includes(codeOf(error.cause) ?? '');
+    throw caller && refused ? sandboxed(`does not let us write our record in ${store.folder}`) : error;
+  }
+}
+
+export function discardDraft({ store }: Project, { id }: Pick<Draft, 'id'>): void {
+  rmSync(store.path(id), { recursive: true, force: true });
+}
+
+/** Where a run keeps what its agents are given: the diff, the frozen files and any images. */
+export function frozenFolder({ store }: Pick<Project, 'store'>, id: string): string {
+  return store.path(id, 'frozen');
+}
+
+/** Copies screenshots in at once, since a CLI may pass over a missing one in silence. Answers with their new names. */
+export function freezeImages(context: Context, id: string, images: string[] = []): string[] {
+  return images.map((image, at) => {
+    const source = resolve(context.cwd, image);
+    if (!/\.(png|jpe?g|gif|webp)$/i.test(source) || !statSync(source, { throwIfNoEntry: false })?.isFile()) {
+      throw new CockpitError('usage', `${image} is not an image file. Give the path of a PNG, JPEG, GIF or WebP screenshot.`);
+    }
+    const name = `${at + 1}-${basename(source).replace(/[^\w.-]/g, '_')}`;
+    copyFileSync(source, join(makePrivateFolder(join(frozenFolder(context, id), 'images')), name));
+    return name;
+  });
+}
+
+/** The verdict's first line: what was asked, and of how much code. */
+export function askedLine(verb: string, subject: Subject, question?: string): string {
+  const { files, label, target } = subject;
+  const asked = oneLine(question ?? '', 160);
+  if (target.kind === 'question') return asked;
+  const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
+  const size = count(files.length, 'file') + (target.kind === 'files' ? '' : `, +${total('added')} -${total('removed')}`);
+  return asked ? `${asked} (${oneLine(label)}: ${size})` : `${verb} ${oneLine(label)} (${size})`;
+}

@@ -1,0 +1,30 @@
+import type { Confinement } from '../../model/agent';
+import { exchangePath } from '../../runs/exchange';
+import { type AgentPlan, type Draft, tasksOf } from '../plan';
+import type { Project } from '../project';
+import { briefFor, launchFor } from '../stages/launch';
+
+export interface Preview extends AgentPlan {
+  role: string;
+  confinement: Confinement;
+  args: string[];
+  brief: string;
+}
+
+/** What each agent of a prepared job would be started with. */
+export function previewDraft(project: Project, { id, plan }: Draft): Preview[] {
+  return tasksOf(plan).map((task) => {
+    const exchange = exchangePath(id);
+    const { args, confinement, writesReport } = launchFor(project, id, task, exchange);
+    return { ...task.agent, role: task.brief.role, confinement, args, brief: briefFor(task, { exchange, writesReport }) };
+  });
+}
+
+/** Sends the user's version of the first preview's brief to the job's agent, or to each of several reviewers. */
+export function useEditedBrief(project: Project, { id, plan }: Draft, text: string): void {
+  const tasks = tasksOf(plan);
+  if (!tasks[0]) return;
+  const exchange = exchangePath(id);
+  const address = { exchange, writesReport: launchFor(project, id, tasks[0], exchange).writesReport };
+  for (const task of tasks) task.edited = { text, address };
+}

@@ -1,0 +1,93 @@
+import { cpSync, existsSync, rmSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { backendById } from '../../backends';
+import { withFirmerFence } from '../../brief/compose';
+import { writeAtomic } from '../../files/write';
+import type { AgentEvent } from '../../model/agent';
+import { titleOf } from '../../model/roles';
+import { makeExchange } from '../../runs/exchange';
+import { forgetLimit, noteLimit } from '../../runs/limits';
+import { Activity } from '../../verdict/checks/activity';
+import { tookItselfForParent } from '../../verdict/report/parse';
+import type { Task } from '../plan';
+import { frozenFolder } from '../setup/draft';
+import { runAgentProcess } from './agent-process';
+import { type Captured, capture } from './capture';
+import type { Job } from './job';
+import { briefFor, launchFor } from './launch';
+
+export interface Attempt extends Captured {
+  exchange: string;
+  activity: Activity;
+}
+
+/** What an exchange folder is given from the run's frozen folder. */
+export const GIVEN = ['changes.diff', 'files', 'images'];
+
+/**
+ * Has a task's agent do its job, and captures its report. The route is sticky: the one relaunch is on the same
+ * backend, for an agent that took itself for the one who picks a worker.
+ */
+export async function runAgent(job: Job, id: string, task: Task, sideBySide = false): Promise<Attempt> {
+  let result = await attempt(job, id, task, { sideBySide, firmer: false });
+  if (result.facts.outcome === 'no-verdict' && tookItselfForParent(result.text)) {
+    job.log.stage(id, 'It asked who should do the job. Launching it once more, with a firmer brief.');
+    result = await attempt(job, id, task, { sideBySide, firmer: true });
+  }
+  const { outcome, failure } = result.facts;
+  if (outcome === 'reported') forgetLimit(job.env, task.agent.backend);
+  else if (failure?.resetsAt) noteLimit(job.env, task.agent.backend, failure.resetsAt);
+  return result;
+}
+
+async function attempt(job: Job, id: string, task: Task, how: { sideBySide: boolean; firmer: boolean }): Promise<Attempt> {
+  const { store } = job;
+  const { name } = backendById(task.agent.backend);
+  const record = store.read(id);
+  const exchange = makeExchange(id);
+  const launch = launchFor(job, id, task, exchange);
+  const plainBrief = briefFor(task, { exchange, writesReport: launch.writesReport });
+  const brief = how.firmer ? withFirmerFence(plainBrief) : plainBrief;
+  store.update(id, { confinement: launch.confinement, exchanges: [...(record.exchanges ?? []), exchange] });
+
+  for (const given of record.frozenIn ? GIVEN : []) {
+    const source = join(frozenFolder(job, record.frozenIn ?? id), given);
+    if (existsSync(source)) cpSync(source, join(exchange, given), { recursive: true });
+  }
+  for (const folder of [exchange, store.path(id)]) writeAtomic(join(folder, 'brief.md'), brief, 0o600);
+
+  const { model, effort } = task.agent;
+  job.log.stage(id, `${titleOf(task.brief.role)} by ${[name, model, effort].filter(Boolean).join(', ')}`);
+  const activity = new Activity(job.root, exchange, task.brief.subject);
+  let sessionId: string | undefined;
+  const onEvent = (event: AgentEvent) => {
+    activity.see(event);
+    job.log.agent(id, shortened(event, [exchange, job.root]), how.sideBySide ? name : undefined);
+    if (sessionId !== undefined) return;
+    // Noted as soon as the session exists, so that it can be resumed even after a crash.
+    sessionId = event.type === 'session' ? event.sessionId : event.type === 'tool' ? launch.sessionId : undefined;
+    if (sessionId !== undefined) noteQuietly(() => store.update(id, { sessionId }));
+  };
+
+  try {
+    for (const [path, content] of Object.entries(launch.files)) writeAtomic(path, content, 0o600);
+    const finished = await runAgentProcess(job, id, task, { launch, brief, onEvent });
+    return { ...(await capture(job, id, task, { ...finished, exchange, sessionId })), exchange, activity };
+  } finally {
+    for (const path of Object.keys(launch.files)) rmSync(path, { force: true });
+  }
+}
+
+function shortened(event: AgentEvent, folders: string[]): AgentEvent {
+  if (event.type !== 'tool') return event;
+  const detail = folders.reduce((text, folder) => text.replaceAll(folder + sep, ''), event.detail.slice(0, 4000));
+  return { ...event, detail, paths: [] };
+}
+
+function noteQuietly(write: () => void): void {
+  try {
+    write();
+  } catch {
+    // The agent is at work; the write that ends the run reports the disk.
+  }
+}

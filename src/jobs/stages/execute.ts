@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import type { Env } from '../../model/agent';
+import { LiveLog } from '../../runs/live-log';
+import { RunStore } from '../../runs/store';
+import { pruneRuns } from '../history/prune';
+import { readPlan } from '../history/stored-plan';
+import type { Plan } from '../plan';
+import { projectAt } from '../project';
+import { verifyStage } from './gates';
+import { finishing, type Job } from './job';
+import { judgeStage } from './judging';
+import { loopStage } from './looping';
+import { opinionsStage } from './opinions';
+import { writingStage } from './writing';
+
+const PULSE_MS = 250;
+
+/** Runs every stage of a started job. This is the whole life of a runner. */
+export async function executeJob(root: string, id: string, env: Env): Promise<void> {
+  const store = new RunStore(root, env);
+  const log = new LiveLog(store, id);
+  const abort = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => abort.abort('interrupted'));
+  // A file rather than a signal: it works on every system, and can never reach a process that reused our pid.
+  const pulse = () => {
+    log.beat();
+    if (existsSync(store.path(id, 'cancel'))) abort.abort('cancelled');
+  };
+  pulse();
+  const timer = setInterval(pulse, PULSE_MS).unref();
+
+  await finishing({ store }, id, async () => {
+    const { tree, plan, retention } = readPlan(store, id);
+    const job: Job = { ...projectAt(tree, env), id, log, runner: store.read(id).runner, signal: abort.signal };
+    await stageOf(job, plan);
+    await pruneRuns(job, retention);
+  });
+  clearInterval(timer);
+}
+
+function stageOf(job: Job, plan: Plan): Promise<void> {
+  switch (plan.kind) {
+    case 'read':
+      return opinionsStage(job, job.id, plan);
+    case 'judge':
+      return judgeStage(job, job.id, plan.agent);
+    case 'write':
+      return writingStage(job, job.id, plan);
+    case 'verify':
+      return verifyStage(job, job.id, plan.gates);
+    case 'loop':
+      return loopStage(job, plan);
+  }
+}

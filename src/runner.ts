@@ -1,0 +1,9 @@
+// The detached process that executes one job: runner.js WORKING_TREE RUN_ID
+import { text } from 'node:stream/consumers';
+import { executeJob } from './jobs/stages/execute';
+
+async function main([root, id]: string[]): Promise<void> {
+  if (root && id && (await text(process.stdin)) === 'go') await executeJob(root, id, process.env);
+}
+
+void main(process.argv.slice(2));

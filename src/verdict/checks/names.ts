@@ -1,0 +1,22 @@
+import type { Check } from '../../model/finding';
+
+/** The names of checks are public: they appear in JSON. */
+export const CHECK = {
+  readTheChange: 'read-the-change',
+  readOnly: 'read-only',
+  wholeTarget: 'whole-target',
+  findingsRead: 'findings-read',
+  changedSomething: 'changed-something',
+  allowList: 'allow-list',
+  gate: 'gate',
+  gatesIntact: 'gates-intact',
+  noCommit: 'no-commit',
+  claims: 'claims',
+  exchange: 'exchange',
+  measured: 'measured',
+  audit: 'audit',
+} as const;
+
+export const passed = (name: string, detail: string): Check => ({ name, result: 'passed', detail });
+export const failed = (name: string, detail: string): Check => ({ name, result: 'failed', detail });
+export const notRun = (name: string, detail: string): Check => ({ name, result: 'not-run', detail });

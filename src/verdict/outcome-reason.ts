@@ -1,0 +1,22 @@
+import type { Outcome, RunRecord } from '../model/run';
+import { localTime } from '../model/time';
+
+/** After this many launches in a row that failed to start, another retry would only fail the same way. */
+export const MOST_FAILED_STARTS = 2;
+
+const NEXT_STEP: Partial<Record<Outcome, string>> = {
+  'usage-limit': 'Resume it once the limit lifts, or send the same brief to a backend that you pick.',
+  'no-verdict': 'Read what it did say, or run it again.',
+  'timed-out': 'Resume it, or allow more time with timeout_seconds in config.toml.',
+  interrupted: 'Resume it, or run it again.',
+  failed: 'Run it again, or send the same brief to a backend that you pick.',
+};
+
+/** Why a run has no usable report, and what to do about it. */
+export function outcomeReason(run: Pick<RunRecord, 'outcome' | 'failure' | 'failedStarts' | 'backend'>): string {
+  const cause = (run.failure?.message ?? `The run ended as ${run.outcome}`).replace(/[.\s]*$/, '.');
+  const resets = run.failure?.resetsAt && `It resets at ${localTime(run.failure.resetsAt)}.`;
+  const stuck = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;
+  const next = stuck ? 'It has now failed to start twice: Doctor shows what is wrong.' : run.backend && NEXT_STEP[run.outcome];
+  return [cause, resets, next].filter(Boolean).join(' ');
+}

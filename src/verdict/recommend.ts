@@ -1,0 +1,153 @@
+import { kindOf } from '../model/roles';
+import type { Recommendation, Run, RunFinding } from '../model/run';
+import { oneLine, someOf } from '../model/text';
+import { CHECK } from './checks/names';
+import { fixReason, settledReason } from './finding-advice';
+import { outcomeReason } from './outcome-reason';
+
+export type Facts = Omit<Run, 'recommendation' | 'reason'>;
+
+export interface Advice {
+  recommendation: Recommendation | null;
+  reason: string;
+}
+
+/** The first rule that matches wins, and `ship` is what is left only when every one of them has been passed. */
+export function recommend(run: Facts): Advice {
+  if (run.outcome === 'running') return { recommendation: null, reason: 'Still running.' };
+  if (run.role === 'loop') return ofLoop(run);
+  if (run.backend === null && run.children.some(({ role }) => role === run.role)) return ofReviewers(run);
+  return unverified(run) ?? toFix(run) ?? toRead(run) ?? toDecide(run) ?? advise('ship', shipReason(run));
+}
+
+function unverified(run: Facts): Advice | undefined {
+  const because = (reason: string) => advise('unverified', reason);
+  if (run.outcome !== 'reported') return because(outcomeReason(run));
+  const wrote = failedCheck(run, CHECK.readOnly);
+  if (wrote) return because(`Do not rely on this report: ${wrote.detail}. Look at what changed first.`);
+  if (run.backend === null) return undefined;
+  const { verdict } = run;
+  if (!verdict?.decision) return because(`${verdict?.conflict ?? 'The verdict cannot be read.'} Read the raw report.`);
+  if (verdict.decision === 'BLOCKED') return because('The agent says it was blocked. Remove the obstacle, then run it again.');
+  const unread = failedCheck(run, CHECK.readTheChange);
+  const approved = verdict.decision === 'GO' || verdict.decision === 'DONE';
+  return unread && approved ? because(`It approved, but ${unread.detail}. Run the review again.`) : undefined;
+}
+
+function toFix(run: Facts): Advice | undefined {
+  const broken = [CHECK.changedSomething, CHECK.gate, CHECK.allowList].flatMap((name) => failedCheck(run, name) ?? []);
+  if (broken.length > 0) return advise('fix', `${sentence(broken.map(({ detail }) => detail).join('; '))} Put that right before you commit.`);
+  const standing = thoseThatMatter(run).filter((finding) => !isSettled(finding));
+  if (standing.length > 0) return advise('fix', fixReason(standing, run.findings));
+  if (objects(run) && run.findings.length === 0) {
+    const items = failedItems(run).map(({ item }) => oneLine(item, 60));
+    const objection = items.length > 0 ? `The checklist fails on ${someOf(items)}` : `The verdict is ${run.verdict?.decision}`;
+    return advise('fix', `${objection}, with no finding that we could read. The raw report says why.`);
+  }
+  const stage = followUps(run).find(({ recommendation }) => recommendation === 'fix');
+  return stage && advise('fix', `${stage.role === 'verify' ? 'Gates' : 'From the review that followed'}: ${stage.reason}`);
+}
+
+function toRead(run: Facts): Advice | undefined {
+  if (run.role === 'undo') return advise('read', 'The files are restored. This can itself be undone.');
+  return kindOf(run.role) === 'answer' ? advise('read', 'Read the answer and weigh it: it decides nothing for you.') : undefined;
+}
+
+function toDecide(run: Facts): Advice | undefined {
+  const expected = kindOf(run.role) === 'write' ? 'DONE' : 'GO';
+  const disputed = thoseThatMatter(run).some((finding) => isDisputed(finding));
+  const doubts = [
+    objects(run) || disputed
+      ? settledReason(run.findings)
+      : run.backend !== null && run.verdict?.decision !== expected && `the verdict is ${run.verdict?.decision}, not ${expected}`,
+    ...run.checks.filter(({ result }) => result !== 'passed').map(({ detail }) => detail),
+    run.checks.length === 0 && 'nothing was checked',
+    ...followUps(run)
+      .filter(({ recommendation }) => recommendation !== 'ship')
+      .map(({ role, reason }) => `the ${role} that followed is not a clear pass (${reason.replace(/\.$/, '')})`),
+    run.stale && `it is stale: ${someOf(run.staleFiles) || 'the working tree'} changed since`,
+  ].filter(Boolean);
+  return doubts.length > 0 ? advise('decide', `Your call: ${doubts.join('; ')}.`) : undefined;
+}
+
+function shipReason(run: Facts): string {
+  const minor = run.findings.filter((finding) => !isSettled(finding)).map(({ id }) => id);
+  const aside = minor.length > 0 ? ` Worth a look, though not blocking: ${someOf(minor)}.` : '';
+  const said = run.verdict ? `${run.verdict.decision}, and every` : 'Every';
+  return `${said} check passed. Go ahead and commit.${aside}`;
+}
+
+const WORST_FIRST: Recommendation[] = ['unverified', 'fix', 'decide', 'read', 'ship'];
+
+/** The worst result wins. A reviewer that failed never counts as agreement, and caps the rest at `decide`. */
+function ofReviewers(group: Facts): Advice {
+  const reviewers = group.children.filter(({ role }) => role === group.role);
+  const failures = reviewers.filter(({ outcome, verdict }) => outcome !== 'reported' || verdict?.decision === 'BLOCKED');
+  if (group.outcome !== 'reported') return advise('unverified', outcomeReason(group));
+  // Rulings and dismissals are made on the merged findings, so each reviewer is weighed with its share of those.
+  const advice = reviewers
+    .filter((reviewer) => !failures.includes(reviewer))
+    .map((reviewer) => {
+      const findings = group.findings.filter(({ raisedBy }) => raisedBy.includes(reviewer.backend ?? ''));
+      return recommend({ ...reviewer, findings, stale: group.stale, staleFiles: group.staleFiles });
+    });
+  const worst = WORST_FIRST.flatMap((rank) => advice.filter(({ recommendation }) => recommendation === rank))[0];
+  const missing = failures.map(({ backend, reason }) => `${backend} gave no opinion. ${reason}`).join(' ');
+  if (!worst) return advise('unverified', missing);
+  if (worst.recommendation === 'fix') return advise('fix', [toFix({ ...group, checks: [] })?.reason ?? worst.reason, missing].join(' ').trim());
+  if (!missing) return worst;
+  if (worst.recommendation === 'unverified' || worst.recommendation === 'decide') return { ...worst, reason: `${worst.reason} ${missing}` };
+  return advise('decide', `Your call: the others found nothing blocking, but ${missing}`);
+}
+
+function ofLoop(loop: Facts): Advice {
+  const waiting = loop.children.find(({ outcome }) => outcome === 'waiting');
+  if (waiting) return advise('decide', outcomeReason(waiting));
+  // A stage that was run again counts by its last run.
+  const stages = [...new Map(loop.children.map((child) => [child.stage, child])).values()];
+  const worst = WORST_FIRST.slice(0, 3).flatMap((rank) => stages.filter(({ recommendation }) => recommendation === rank))[0];
+  if (worst) return { recommendation: worst.recommendation, reason: `Stage ${worst.stage}: ${worst.reason}` };
+  if (loop.outcome !== 'reported') return advise('unverified', outcomeReason(loop));
+  const doubts = loop.checks.filter(({ result }) => result !== 'passed').map(({ detail }) => detail);
+  if (!stages.some(({ recommendation }) => recommendation === 'ship')) doubts.push('no stage checked the work');
+  return doubts.length > 0 ? advise('decide', `Your call: ${doubts.join('; ')}.`) : advise('ship', 'Every stage passed. Go ahead and commit.');
+}
+
+/** Under an objection every finding is a reason for it; otherwise only a high one blocks. */
+function thoseThatMatter(run: Facts): RunFinding[] {
+  return objects(run) ? run.findings : run.findings.filter(({ severity }) => severity === 'high' && run.role !== 'unstuck');
+}
+
+function objects(run: Facts): boolean {
+  return run.verdict?.decision === 'NO-GO' || run.verdict?.decision === 'GO-WITH-FIXES' || failedItems(run).length > 0;
+}
+
+function failedItems(run: Facts) {
+  return run.sections?.checklist.filter(({ result }) => result === 'FAIL') ?? [];
+}
+
+/** The user's word outranks the judge's. */
+function isDisputed({ state, ruling }: RunFinding): boolean {
+  return state === 'open' && ruling === 'disagree';
+}
+
+export function isSettled(finding: RunFinding): boolean {
+  return isDisputed(finding) || finding.state === 'dismissed' || finding.state === 'deferred';
+}
+
+/** The children whose result is part of this run's: its audit, its gates, the review after a fix. */
+function followUps(run: Facts): Run[] {
+  return run.children.filter(({ role }) => role === 'verify' || (kindOf(role) === 'review' && kindOf(run.role) === 'write'));
+}
+
+function failedCheck(run: Facts, name: string) {
+  return run.checks.find((check) => check.name === name && check.result === 'failed');
+}
+
+function sentence(text: string): string {
+  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+}
+
+function advise(recommendation: Recommendation, reason: string): Advice {
+  return { recommendation, reason };
+}

@@ -1,0 +1,77 @@
+import { backendName } from '../../backends/names';
+import type { CheckedCitation } from '../../model/finding';
+import type { Run, RunFinding } from '../../model/run';
+import { count } from '../../model/text';
+
+export interface FindingView {
+  finding: RunFinding;
+  /** "src/a.ts:12", or empty. */
+  place: string;
+  /** There is such a file and line to open. */
+  openable: boolean;
+  /** Its location status, ruling and state, in a few words each. */
+  tags: string[];
+  /** The judge's reasoning, with its own citation. */
+  judgement?: string;
+  /** The user turned it down or put it off, so only its title and the reason are shown. */
+  folded: boolean;
+  replies: { asked: string; answer: string; by: string }[];
+}
+
+export function findingView(finding: RunFinding, run: Run): FindingView {
+  const { state, stateReason, since, raisedBy, rule } = finding;
+  const replies = run.children.filter(({ replyTo }) => replyTo?.findingId === finding.id);
+  const tags = [
+    locationNote(finding),
+    finding.file && !finding.inDiff && finding.location !== 'missing-file' && run.subject?.files.length ? 'outside the change' : '',
+    rulingNote(finding),
+    rule ? `breaks ${rule}` : '',
+    run.backend === null ? `raised by ${raisedBy.map(backendName).join(' and ')}` : '',
+    since?.replace('-', ' ') ?? '',
+    state === 'open' ? '' : `${state}${stateReason ? `: ${stateReason}` : ''}`,
+  ];
+  return {
+    finding,
+    place: placeOf(finding),
+    openable: finding.file !== undefined && finding.location !== 'missing-file',
+    tags: tags.filter(Boolean),
+    judgement: judgementNote(finding),
+    folded: state === 'dismissed' || state === 'deferred',
+    replies: replies.map((reply) => ({
+      asked: reply.replyTo?.text ?? '',
+      answer: (reply.outcome === 'reported' && reply.sections?.answer) || reply.reason,
+      by: backendName(reply.backend ?? ''),
+    })),
+  };
+}
+
+export function placeOf({ file, line, endLine }: Pick<CheckedCitation, 'file' | 'line' | 'endLine'>): string {
+  if (!file || !line) return file ?? '';
+  return `${file}:${line}${endLine && endLine > line ? `-${endLine}` : ''}`;
+}
+
+/** A matching quote shows that the place is real, never that the finding is right. */
+function locationNote({ location, citedLine, fileLines, oldSide }: CheckedCitation): string {
+  const words = {
+    matches: 'location checked',
+    exists: 'line exists, no quote',
+    moved: citedLine ? `moved from :${citedLine}` : 'found by its quote',
+    'quote-not-found': 'quote not found',
+    'out-of-range': fileLines === undefined ? 'past the end of the file' : `file has ${count(fileLines, 'line')}`,
+    'missing-file': 'no such file',
+    none: 'no location',
+  };
+  return `${words[location]}${oldSide ? ', in deleted code' : ''}`;
+}
+
+function rulingNote({ ruling, judgement }: RunFinding): string {
+  return ruling ? `${ruling}${judgement?.byAuthor ? " (the author's ruling)" : ''}` : 'not judged';
+}
+
+function judgementNote({ judgement }: RunFinding): string | undefined {
+  if (!judgement) return undefined;
+  const { by, reason, evidence, unsupported } = judgement;
+  const cited = evidence?.file ? ` (${placeOf(evidence)}, ${locationNote(evidence)})` : '';
+  const caveat = unsupported ? ' It disagreed without quoting code that we could find, which counts as unsure.' : '';
+  return `${backendName(by)}: ${reason}${cited}${caveat}`;
+}

@@ -1,0 +1,62 @@
+import { printable } from '../../model/text';
+import type { FindingView } from './finding-view';
+import type { VerdictView } from './view';
+
+/** Text that Markdown shows as written: no links, images, HTML or mentions. */
+export function literal(text: string): string {
+  return printable(text)
+    .replace(/[\\`*_[\]<>#|!~&$]|^[ \t]*(?:[-+=]|\d+(?=[.)]))/gm, (mark) => (/\d$/.test(mark) ? `${mark}\\` : `${mark.slice(0, -1)}\\${mark.at(-1)}`))
+    .replace(/@(?=\w)|:(?=\/\/)|(?<=www)(?=\.)/g, '$&\u2060');
+}
+
+/** The four-part verdict, for a pull request or a log. */
+export function verdictMarkdown(view: VerdictView): string {
+  const recommendation = view.recommendation && `**${view.recommendation.toUpperCase()}.** ${inline(view.reason)}`;
+  return blocks(
+    `## ${inline(view.title)}`,
+    `**Asked:** ${inline(view.asked)}`,
+    ...body(view),
+    '### Recommendation',
+    recommendation ?? inline(view.reason),
+  );
+}
+
+function body(view: VerdictView): string[] {
+  const all = [view, ...view.reviewers];
+  return [
+    ...all.map(({ who, said, meta }) => `**${inline(who)}:** ${inline(said)}${meta && ` (${inline(meta)})`}`),
+    '### Agree and disagree',
+    list(all.flatMap((each) => each.checks.map(({ result, detail }) => `${result}: ${each === view ? '' : `${each.who}: `}${detail}`))),
+    list(view.changes.map(({ path, status, note }) => `${status} ${path}${note && ` (${note})`}`)),
+    list(view.checklist.map(({ result, item, note }) => `${result} ${item}${note && `: ${note}`}`)),
+    ...view.findings.map(finding),
+    list(view.gone.map(({ title }) => `Gone: ${title}`)),
+    ...all.flatMap(({ answer, lists }) => [
+      literal(answer),
+      ...lists.map(({ label, items }) => `**${inline(label)}:** ${inline(items.join('; '))}`),
+    ]),
+    list(view.notes),
+    ...view.stages.flatMap((stage) => [`### ${inline(stage.title)}`, ...body(stage)]),
+  ];
+}
+
+function finding({ finding, place, tags, judgement, folded }: FindingView): string {
+  const details = [finding.body, finding.failureCase && `Failure case: ${finding.failureCase}`, judgement];
+  return blocks(
+    `#### ${finding.id}. ${finding.severity}: ${inline(finding.title)}`,
+    inline([place, ...tags].filter(Boolean).join(' · ')),
+    ...(folded ? [] : details.map((text) => literal(text ?? ''))),
+  );
+}
+
+function inline(text: string): string {
+  return literal(text.replace(/\s+/g, ' '));
+}
+
+function list(items: string[]): string {
+  return items.map((item) => `- ${inline(item)}`).join('\n');
+}
+
+function blocks(...parts: string[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,47 @@
+import { BACKENDS } from '../../backends';
+import { kindOf } from '../../model/roles';
+import type { Run } from '../../model/run';
+import { CHECK } from '../checks/names';
+import { MOST_FAILED_STARTS } from '../outcome-reason';
+import { isSettled } from '../recommend';
+
+export type NextAction =
+  | 'cancel'
+  | 'resume'
+  | 'retry'
+  | 'doctor'
+  | 'continue'
+  | 'judge'
+  | 'fix'
+  | 'review-again'
+  | 'audit'
+  | 'close'
+  | 'changes'
+  | 'undo';
+
+/** What the user can do about a run, the likeliest first. */
+export function nextActions(run: Run): NextAction[] {
+  if (run.outcome === 'running') return ['cancel'];
+  const kind = kindOf(run.role);
+  const standing = run.findings.filter((finding) => !isSettled(finding));
+  const reported = run.outcome === 'reported';
+  const standsAlone = run.job === run.id && run.role !== 'judge' && run.role !== 'reply';
+  const failed = run.backend !== null && standsAlone && (!reported || run.verdict?.decision === 'BLOCKED');
+  const hopeless = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;
+  const resumable = run.sessionId !== undefined && !BACKENDS.find(({ id }) => id === run.backend)?.noResume;
+  const changed = (run.changes?.length ?? 0) > 0;
+  const offers: [NextAction, boolean][] = [
+    ['resume', failed && !hopeless && resumable],
+    ['retry', failed && !hopeless],
+    ['doctor', hopeless || run.outcome === 'auth'],
+    ['continue', run.role === 'loop' && !reported],
+    ['judge', reported && standing.some(({ ruling, state }) => !ruling && state === 'open')],
+    ['fix', reported && standing.length > 0],
+    ['review-again', reported && kind === 'review' && run.subject !== undefined && (run.stale || run.recommendation !== 'ship')],
+    ['audit', reported && run.checks.some(({ name, result }) => name === CHECK.audit && result === 'not-run')],
+    ['close', run.prompt !== undefined && run.recommendation === 'ship'],
+    ['changes', changed],
+    ['undo', changed],
+  ];
+  return offers.filter(([, offered]) => offered).map(([action]) => action);
+}

@@ -1,0 +1,116 @@
+import { backendName } from '../../backends/names';
+import type { Check, ChecklistItem, Finding } from '../../model/finding';
+import { kindOf, titleOf } from '../../model/roles';
+import type { GateResult, Recommendation, Run } from '../../model/run';
+import { count, oneLine, someOf } from '../../model/text';
+import { duration } from '../../model/time';
+import { CHECK } from '../checks/names';
+import { type FindingView, findingView } from './finding-view';
+import { type NextAction, nextActions } from './next-actions';
+
+/** A run in the words that the terminal, the page and the CLI all show. */
+export interface VerdictView {
+  id: string;
+  title: string;
+  asked: string;
+  /** Who answered, and their own verdict line. */
+  who: string;
+  said: string;
+  meta: string;
+  notes: string[];
+  checks: Check[];
+  gates: GateResult[];
+  changes: { path: string; status: string; note: string }[];
+  findings: FindingView[];
+  gone: Finding[];
+  answer: string;
+  checklist: ChecklistItem[];
+  /** The report's other sections, each under its label. */
+  lists: { label: string; items: string[] }[];
+  /** The reviewers of a group: their findings are merged into this view's. */
+  reviewers: VerdictView[];
+  /** Runs with a verdict of their own: an audit, gates, the stages of a loop. */
+  stages: VerdictView[];
+  recommendation: Recommendation | null;
+  reason: string;
+  actions: NextAction[];
+  reportPath?: string;
+}
+
+export function verdictView(run: Run): VerdictView {
+  const who = run.backend ? backendName(run.backend) : titleOf(run.role);
+  const reviewers = run.backend === null ? run.children.filter(({ role }) => role === run.role) : [];
+  const stages = run.children.filter((child) => !reviewers.includes(child) && child.role !== 'judge' && child.role !== 'reply');
+  const { sections } = run;
+  const lists = [
+    { label: 'Top five', items: sections?.topFive ?? [] },
+    { label: 'Can wait', items: sections?.deferred ?? [] },
+    { label: `Not checked by ${who}`, items: isNothing(sections?.unverified) ? [] : [sections?.unverified ?? ''] },
+  ];
+  return {
+    id: run.id,
+    title: run.stage ? `Stage ${run.stage}` : titleOf(run.role),
+    asked: run.asked,
+    who,
+    said: run.verdict?.line ?? saidFor(run, reviewers),
+    meta: meta(run),
+    notes: notes(run),
+    checks: run.checks,
+    gates: run.gates ?? [],
+    changes: (run.changes ?? []).map(({ path, status, by, claimed }) => ({
+      path,
+      status,
+      note: by === 'agent' ? (claimed === false ? 'not in its report' : '') : by === 'user' ? 'yours' : 'yours too',
+    })),
+    findings: run.findings.map((finding) => findingView(finding, run)),
+    gone: run.gone ?? [],
+    answer: kindOf(run.role) === 'review' && run.verdict ? '' : (sections?.answer ?? ''),
+    checklist: sections?.checklist ?? [],
+    lists: lists.filter(({ items }) => items.length > 0),
+    reviewers: reviewers.map(verdictView),
+    stages: stages.map(verdictView),
+    recommendation: run.recommendation,
+    reason: run.reason,
+    actions: nextActions(run),
+    reportPath: run.reportPath,
+  };
+}
+
+function saidFor(run: Run, reviewers: Run[]): string {
+  if (run.outcome !== 'reported') return run.outcome === 'running' ? 'running' : `no verdict (${run.outcome})`;
+  if (reviewers.length === 0) return 'finished';
+  const decisions = new Set(reviewers.map(({ verdict, outcome }) => (outcome === 'reported' ? verdict?.decision : undefined)));
+  const agreed = decisions.size === 1 && [...decisions][0];
+  return `${count(reviewers.length, 'opinion')}: ${agreed ? `all say ${agreed}` : 'the verdicts differ'}`;
+}
+
+function meta({ model, effort, startedAt, endedAt, usage }: Run): string {
+  const tokens = (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0);
+  return [
+    [model, effort && `(${effort})`].filter(Boolean).join(' '),
+    endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt)),
+    tokens > 0 && `${tokens < 1000 ? tokens : `${Math.round(tokens / 1000)}k`} tokens`,
+    usage?.costUsd && `$${usage.costUsd.toFixed(2)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function notes(run: Run): string[] {
+  const judge = run.children.findLast(({ role }) => role === 'judge');
+  const named = (paths: { path: string; reason: string }[] = []) => someOf(paths.map(({ path, reason }) => `${path} (${reason})`), 10);
+  const blamed = run.checks.some(({ name, result }) => name === CHECK.readOnly && result === 'failed');
+  return [
+    run.stale && `Stale: ${someOf(run.staleFiles) || 'the working tree'} changed since this run.`,
+    run.sameVendor && "Same vendor as the change's author, in a fresh session.",
+    named(run.subject?.leftOut) && `Left out: ${named(run.subject?.leftOut)}.`,
+    named(run.notCovered) && `Not measured, and not covered by undo: ${named(run.notCovered)}.`,
+    !run.changes && !blamed && run.changedFiles.length > 0 && `Changed on disk during the run: ${someOf(run.changedFiles)}.`,
+    judge?.recommendation === 'unverified' && `The judge gave no rulings. ${oneLine(judge.failure?.message ?? judge.reason, 300)}`,
+    run.routeReason && `Sent to ${run.backend}: ${run.routeReason}.`,
+  ].filter((note) => typeof note === 'string' && note !== '') as string[];
+}
+
+function isNothing(text = ''): boolean {
+  return /^[-*\s]*(?:none|nothing|n\/a)?[.\s]*$/i.test(text.slice(0, 40));
+}
