@@ -30,7 +30,7 @@ await Promise.all([
   build({ ...common, entryPoints: Object.fromEntries(LIBRARIES.map((name) => [name, name])), outdir: 'dist/lib' }),
   build({
     ...common,
-    entryPoints: { cli: 'src/cli/main.ts' },
+    entryPoints: { cli: 'src/cli/main.ts', runner: 'src/runner.ts' },
     outdir: 'dist',
     external: ['vscode'],
     supported: { 'dynamic-import': false },

@@ -13,6 +13,7 @@ export function whereToLook(request: BriefRequest, exchange: string): string {
   const ruleTexts = rules.map(({ id, text }) => `Rule ${code(id)}:\n\n${quoted(text)}`);
   return paragraphs(
     `The project is ${code(project)}. Paths are relative to it, and so are those in your report.`,
+    request.role === 'audit' && '### Files to audit',
     subject && subject.files.length > 0 && subjectPart(subject, exchange),
     images.length > 0 && `Screenshots:\n\n${bullets(images.map((name) => code(join(exchange, 'images', name))))}`,
     guides.length > 0 &&

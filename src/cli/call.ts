@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { CockpitError, messageOf } from '../model/errors';
 import { printable } from '../model/text';
+import { paint } from '../verdict/show/styled';
 import type { Call, Command, Format, Option } from './command';
 import { terminalAsk } from './terminal-ask';
 
@@ -39,6 +40,7 @@ export function parseCall(command: Command, argv: string[]): Call {
     value: (name) => all(name)[0],
     values: all,
     print,
+    printLines: (lines) => process.stdout.write(`${paint(lines, hasColour(process.stdout))}\n`),
     printJson,
     note,
   };
@@ -55,6 +57,10 @@ function parse(options: Record<string, Option>, args: string[], refuse: (cause: 
   } catch (error) {
     throw refuse(messageOf(error).replace(/\. To specify a positional.*|\.?$/s, '.'));
   }
+}
+
+export function hasColour(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY === true && stream.hasColors();
 }
 
 export function print(text: string): void {

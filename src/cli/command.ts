@@ -1,5 +1,6 @@
 import type { Env } from '../model/agent';
 import type { Ask } from '../model/ask';
+import type { Line } from '../verdict/show/styled';
 
 export type Format = 'text' | 'json' | 'markdown' | 'sarif';
 
@@ -15,6 +16,8 @@ export interface Command {
   /** What follows the name in the help: "[PATH...]". A command without it takes no arguments. */
   args?: string;
   summary: string;
+  /** Shown in the command's own help, below the summary. */
+  details?: string;
   options?: Record<string, Option>;
   /** Beside text, which every command has. */
   formats?: Format[];
@@ -36,6 +39,8 @@ export interface Call {
   values(name: string): string[];
   /** A line of the result, on stdout. Control characters are replaced. */
   print(text: string): void;
+  /** Styled lines of the result, in colour on a terminal. */
+  printLines(lines: Line[]): void;
   printJson(value: unknown): void;
   /** Progress or advice, on stderr. Control characters are replaced. */
   note(text: string): void;

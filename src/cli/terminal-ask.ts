@@ -20,6 +20,19 @@ export function terminalAsk(yes: boolean): Ask {
       if (yes && !question.explicit) return true;
       return /^y(es)?$/i.test(await prompt(question, [], `${question.action}? [y/N] `));
     },
+    async confirmOrChange(question) {
+      if (yes && !question.explicit) return 'yes';
+      const answer = await prompt(question, [], `${question.action}? [y]es, [c]hange, [N]o `);
+      return /^y(es)?$/i.test(answer) ? 'yes' : /^c(hange)?$/i.test(answer) ? 'change' : 'no';
+    },
+    async list(question, items) {
+      for (let list = items; ; ) {
+        const menu = list.map((item, at) => `  ${at + 1}. ${item}`);
+        const answer = await prompt(question, menu, 'A number to drop, text to add, or Enter to go on: ');
+        if (!answer) return list;
+        list = /^\d+$/.test(answer) ? list.filter((_, at) => at + 1 !== Number(answer)) : [...list, answer];
+      }
+    },
     async text(question, initial = '') {
       return (await prompt(question, [], initial ? `[${initial}] ` : '> ')) || initial;
     },

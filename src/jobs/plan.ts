@@ -71,8 +71,6 @@ export interface WritePlan {
 
 /** The review that follows a writer. It is frozen and briefed only once the work exists. */
 export interface FollowUp {
-  /** `audit` runs only when one is due. */
-  role: 'audit' | 'code-review';
   /** Absent when no reviewer is known; `whyNot` then says so. */
   agent?: AgentPlan;
   whyNot?: string;
@@ -80,7 +78,7 @@ export interface FollowUp {
   brief: BriefRequest;
   /** By default, the files that the writer changed. */
   target?: Target;
-  /** The review whose findings the writer was fixing. */
+  /** The review whose findings the writer was fixing. Without one, the review runs only when an audit is due. */
   follows?: string;
   /** The project's audit template. */
   template?: string;
@@ -94,8 +92,11 @@ export interface VerifyPlan {
 
 export interface LoopPlan {
   kind: 'loop';
-  request: string;
   stages: LoopStage[];
+  /** The work that the later stages look at. */
+  target: Target;
+  /** How the implement stage is bounded and gated, whoever does it. */
+  write: Pick<WritePlan, 'gates' | 'companions'>;
 }
 
 export type StageName = 'practices' | 'implement' | 'validate' | 'visual' | 'coherence';
@@ -103,10 +104,9 @@ export type StageName = 'practices' | 'implement' | 'validate' | 'visual' | 'coh
 export interface LoopStage {
   name: StageName;
   /** Absent for a stage that the user or the caller does. */
-  task?: Task;
-  write?: Omit<WritePlan, 'task'>;
-  /** What a self stage is asked to do. */
+  agent?: AgentPlan;
   brief: BriefRequest;
+  network?: boolean;
 }
 
 /** A prepared job. Its folder exists, but nothing runs and no reader sees it until it is started. */
@@ -120,7 +120,7 @@ export interface Draft<Kind extends Plan = Plan> {
 
 export function tasksOf(plan: Plan): Task[] {
   if (plan.kind === 'read') return plan.tasks;
-  if (plan.kind === 'loop') return plan.stages.flatMap(({ task }) => task ?? []);
+  if (plan.kind === 'loop') return plan.stages.flatMap(({ agent, brief, network }) => (agent ? { agent, brief, network } : []));
   return plan.kind === 'write' ? [plan.task] : [];
 }
 

@@ -19,6 +19,8 @@ import { askedLine, draftJob, freezeImages, frozenFolder } from './setup/draft';
 
 export interface ReviewRequest extends Asked, Omit<AgentOptions, 'backend'> {
   target: Target;
+  /** What to review instead when the target turns out to be empty. */
+  orElse?: Target;
   /** Any role that only reads. By default a code review, or an answer to a plain question. */
   role?: Role;
   /** More than one asks for several opinions. */
@@ -36,11 +38,11 @@ const MOST_DISMISSALS_SENT = 50;
 /** Second opinion, and every other job in which an agent reads and reports. */
 export function prepareReview(context: Context, request: ReviewRequest): Promise<Draft<ReadPlan>> {
   return draftJob(context, async (id) => {
-    const role = request.role ?? (request.target.kind === 'question' ? 'question' : 'code-review');
     const frozen = frozenFolder(context, id);
     const images = freezeImages(context, id, request.images);
     const question = await openQuestion(context, request);
-    const subject = await freezeOrOffer(context, request.target, frozen);
+    const subject = await freezeOrOffer(context, request, frozen);
+    const role = request.role ?? (subject.target.kind === 'question' ? 'question' : 'code-review');
     const asked = askedLine(titleOf(role), subject, question) || titleOf(role);
     const author = authorOf(context, subject);
 
@@ -80,10 +82,11 @@ async function openQuestion({ ask }: Context, { target, question, images }: Revi
 }
 
 /** On a clean tree, offers the branch or the last commit instead. */
-async function freezeOrOffer(context: Context, target: Target, folder: string): Promise<Subject> {
+async function freezeOrOffer(context: Context, { target, orElse }: ReviewRequest, folder: string): Promise<Subject> {
   try {
     return await freeze(context, target, folder);
   } catch (error) {
+    if (orElse && ['nothing-to-review', 'no-git'].includes(codeOf(error) ?? '')) return freeze(context, orElse, folder);
     if (codeOf(error) !== 'nothing-to-review' || !(error instanceof Error) || target.kind !== 'uncommitted' || target.paths?.length) throw error;
     const [ahead, [last]] = await Promise.all([branchAhead(context.root), recentCommits(context.root, 1)]);
     const choices: Choice<'branch' | 'commit'>[] = [];

@@ -27,5 +27,9 @@ export interface Ask {
   readonly interactive: boolean;
   choose<T extends string>(question: Question, choices: Choice<T>[]): Promise<T>;
   confirm(question: Confirmation): Promise<boolean>;
+  /** A confirmation that also offers to change what is being confirmed. */
+  confirmOrChange(question: Confirmation): Promise<'yes' | 'no' | 'change'>;
+  /** Lets the user drop items from a list and add their own. */
+  list(question: Question, items: string[]): Promise<string[]>;
   text(question: Question, initial?: string): Promise<string>;
 }

@@ -87,6 +87,8 @@ export interface RunRecord {
   changedFiles: string[];
   /** Present for a run that could write, and so has raw snapshots around it. */
   changes?: FileChange[];
+  /** Files that the report says it changed, and that did not change. */
+  unmetClaims?: string[];
   /** Paths that those snapshots leave out. */
   notCovered?: { path: string; reason: string }[];
   /** The hash of each file that a writer left, or null where it left none. */

@@ -49,7 +49,7 @@ function toFix(run: Facts): Advice | undefined {
 }
 
 function toRead(run: Facts): Advice | undefined {
-  if (run.role === 'undo') return advise('read', 'The files are restored. This can itself be undone.');
+  if (run.role === 'undo' && !failedCheck(run, CHECK.restored)) return advise('read', 'The files are restored. This can itself be undone.');
   return kindOf(run.role) === 'answer' ? advise('read', 'Read the answer and weigh it: it decides nothing for you.') : undefined;
 }
 
@@ -109,7 +109,8 @@ function ofLoop(loop: Facts): Advice {
   if (worst) return { recommendation: worst.recommendation, reason: `Stage ${worst.stage}: ${worst.reason}` };
   if (loop.outcome !== 'reported') return advise('unverified', outcomeReason(loop));
   const doubts = loop.checks.filter(({ result }) => result !== 'passed').map(({ detail }) => detail);
-  if (!stages.some(({ recommendation }) => recommendation === 'ship')) doubts.push('no stage checked the work');
+  const measured = stages.filter(({ backend, role }) => backend !== null || role === 'verify');
+  if (!measured.some(({ recommendation }) => recommendation === 'ship')) doubts.push('no stage checked the work');
   return doubts.length > 0 ? advise('decide', `Your call: ${doubts.join('; ')}.`) : advise('ship', 'Every stage passed. Go ahead and commit.');
 }
 

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { namesIn } from '../../files/json';
-import { pruneStore } from '../../git/raw';
+import { pruneStore } from '../../git/raw/prune';
 import { lastHolder, WRITING } from '../../runs/lock';
 import { timeOfId } from '../../runs/store';
 import type { StoredPlan } from '../plan';
@@ -35,5 +35,5 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Stored
   }
   if (!hadSnapshots) return;
   const wanted = store.ids().flatMap((id) => store.family(id).flatMap((member) => snapshotsOf(store, member) ?? []));
-  await pruneStore(snapshotStore(store), wanted.flatMap(({ before, resumed, after }) => [before, resumed ?? [], after ?? []].flat()));
+  await pruneStore(snapshotStore(store), wanted.flatMap(({ before, after }) => [before, after ?? []].flat()));
 }

@@ -3,10 +3,9 @@ import { kindOf } from '../../model/roles';
 import type { Subject } from '../../model/subject';
 import { type Author, findAuthor } from '../../routing/author';
 import { backendNamed } from '../../routing/route';
+import { recentRecords } from '../history/recent';
 import { writtenFilesChanged } from '../history/staleness';
 import type { Context } from './context';
-
-const RECENT_RUNS = 20;
 
 /** The family that wrote a change, as far as we can tell. */
 export function authorOf(context: Pick<Context, 'root' | 'store' | 'config' | 'host'>, subject?: Subject): Author | undefined {
@@ -27,8 +26,7 @@ export function authorOf(context: Pick<Context, 'root' | 'store' | 'config' | 'h
 /** The backend of the latest writing run that left one of these files as it is now. */
 function implementer({ root, store }: Pick<Context, 'root' | 'store'>, subject: Subject): string | undefined {
   const reviewed = new Set(subject.files.map(({ path }) => path));
-  const records = store.newest(RECENT_RUNS).flatMap((id) => store.family(id).flatMap((each) => store.tryRead(each) ?? []));
-  const writer = records.find(({ role, written = {} }) => {
+  const writer = recentRecords(store).find(({ role, written = {} }) => {
     const shared = Object.entries(written).filter(([path]) => reviewed.has(path));
     return kindOf(role) === 'write' && writtenFilesChanged(root, Object.fromEntries(shared)).length < shared.length;
   });

@@ -8,7 +8,9 @@ import type { RunRecord } from '../../model/run';
 import { takeLock, WRITING } from '../../runs/lock';
 import { markOf } from '../../runs/processes';
 import { isRunning } from '../history/recover';
-import type { Draft, StoredPlan } from '../plan';
+import { type Draft, type StoredPlan, tasksOf } from '../plan';
+import { launchFor } from '../stages/launch';
+import { exchangePath } from '../../runs/exchange';
 import type { Project } from '../project';
 import type { Context } from './context';
 import { discardDraft } from './draft';
@@ -20,6 +22,8 @@ export async function startJob(context: Context, draft: Draft): Promise<string> 
   const { keepRuns, keepDays } = config.settings;
   let runner: Runner | undefined;
   try {
+    // A backend that refuses this project does so now, before a run exists.
+    for (const task of tasksOf(plan)) launchFor(context, id, task, exchangePath(id));
     writeJson(store.path(id, 'plan.json'), { version: 1, tree: { root, git }, plan, retention: { keepRuns, keepDays } } satisfies StoredPlan);
     runner = await spawnRunner(context, id);
     store.write(newRecord({ ...draft.facts, id, job: id, runner: markOf(runner.pid) }));

@@ -1,4 +1,4 @@
-import { messageOf } from '../../model/errors';
+import { CockpitError, messageOf } from '../../model/errors';
 import type { ProcessMark, RunRecord } from '../../model/run';
 import type { LiveLog } from '../../runs/live-log';
 import type { Draft } from '../plan';
@@ -33,7 +33,7 @@ export async function finishing(job: Pick<Job, 'store'>, id: string, stage: () =
     await stage();
   } catch (error) {
     failure = messageOf(error);
-    console.error(error);
+    if (!(error instanceof CockpitError)) console.error(error);
   }
   const unfinished = job.store.read(id).outcome === 'running';
   return job.store.update(id, {

@@ -105,10 +105,11 @@ function notes(run: Run): string[] {
     run.sameVendor && "Same vendor as the change's author, in a fresh session.",
     named(run.subject?.leftOut) && `Left out: ${named(run.subject?.leftOut)}.`,
     named(run.notCovered) && `Not measured, and not covered by undo: ${named(run.notCovered)}.`,
+    run.unmetClaims?.length && `Its report names files that did not change: ${someOf(run.unmetClaims)}.`,
     !run.changes && !blamed && run.changedFiles.length > 0 && `Changed on disk during the run: ${someOf(run.changedFiles)}.`,
     judge?.recommendation === 'unverified' && `The judge gave no rulings. ${oneLine(judge.failure?.message ?? judge.reason, 300)}`,
     run.routeReason && `Sent to ${run.backend}: ${run.routeReason}.`,
-  ].filter((note) => typeof note === 'string' && note !== '') as string[];
+  ].flatMap((note) => note || []);
 }
 
 function isNothing(text = ''): boolean {

@@ -1,0 +1,132 @@
+import type { Command, Format, Option } from '../command';
+
+const formats: Format[] = ['json', 'markdown', 'sarif'];
+
+const START: Record<string, Option> = {
+  detach: { help: 'Start it and print its id; follow it with "cockpit runs follow"' },
+  'dry-run': { help: 'Print the route, arguments and brief, and start nothing' },
+  yes: { help: 'Confirm. It never approves a command taken from the repository' },
+};
+
+const AGENT: Record<string, Option> = {
+  backend: { value: 'ID', repeats: true, help: 'Who does it; several give several opinions' },
+  model: { value: 'NAME', help: 'The model, for this run' },
+  effort: { value: 'LEVEL', help: 'The reasoning effort, for this run' },
+  caller: { value: 'ID', help: 'The agent that is running this command' },
+  question: { value: 'TEXT', help: 'What you want to know' },
+  tried: { value: 'TEXT', help: 'What was already tried' },
+  'would-change': { value: 'TEXT', help: 'What would change your mind' },
+  permissions: { value: 'strict|auto', help: "auto takes the vendor's automatic approvals, and is not confined" },
+  timeout: { value: 'SECONDS', help: 'The deadline' },
+  judge: { value: 'ID|off', help: 'Who rules on the findings' },
+  ...START,
+};
+
+const TARGET: Record<string, Option> = {
+  staged: { help: 'The staged changes' },
+  commit: { value: 'REV', help: 'One commit' },
+  base: { value: 'REF', help: 'This branch, since it left REF' },
+  range: { value: 'A..B', help: 'A range of commits' },
+  whole: { help: 'The named files in full, even if they have changes. FILE:10-40 selects lines' },
+};
+
+const GATES: Record<string, Option> = {
+  gate: { value: 'COMMAND', repeats: true, help: 'A command that must pass, in place of those suggested' },
+  'trust-gates': { help: "Run the commands that the prompt and the project's scripts suggest" },
+};
+
+const WRITE: Record<string, Option> = {
+  allow: { value: 'GLOB', repeats: true, help: 'A path that may change, in place of those suggested' },
+  ...GATES,
+};
+
+const IMAGE: Record<string, Option> = { image: { value: 'FILE', repeats: true, help: 'A screenshot for the agent' } };
+
+export const JOB_COMMANDS: Command[] = [
+  {
+    name: 'review',
+    args: '[PATH...]',
+    summary: 'Get a second opinion on your uncommitted changes, or on what you name',
+    options: { ...TARGET, ...AGENT },
+    formats,
+    load: async () => (await import('./review')).review,
+  },
+  {
+    name: 'implement',
+    args: '[PROMPT|TASK]',
+    summary: "Have an agent build the cockpit's next prompt, another prompt or a task",
+    options: { ...WRITE, ...AGENT },
+    formats,
+    load: async () => (await import('./write')).implement,
+  },
+  {
+    name: 'audit',
+    summary: "Have another vendor audit the session's work",
+    options: { ...GATES, ...AGENT },
+    formats,
+    load: async () => (await import('./review')).audit,
+  },
+  {
+    name: 'verify',
+    summary: 'Run and record the gates',
+    options: { ...GATES, timeout: { value: 'SECONDS', help: 'The time limit of each gate' }, ...START },
+    formats,
+    load: async () => (await import('./write')).verify,
+  },
+  {
+    name: 'profile',
+    summary: 'Approve or change the gates, commands and paths of this project',
+    load: async () => (await import('./write')).profile,
+  },
+  {
+    name: 'loop',
+    args: '[PROMPT|TASK]',
+    summary: 'Run the full loop: practices, implement, validate, coherence',
+    options: {
+      skip: { value: 'STAGE', repeats: true, help: 'Waive a stage' },
+      continue: { value: 'RUN', help: 'Go on with a loop that stopped or is waiting' },
+      result: { value: 'TEXT', help: 'With --continue: your result for the waiting stage' },
+      ...WRITE,
+      ...IMAGE,
+      ...AGENT,
+    },
+    formats,
+    load: async () => (await import('./write')).loop,
+  },
+  {
+    name: 'role',
+    args: 'ROLE [PATH...|TASK]',
+    summary: 'Run any role: code-review-visual, research, unstuck, spec, plan, writer and more',
+    options: { ...IMAGE, ...TARGET, ...WRITE, ...AGENT },
+    formats,
+    load: async () => (await import('./review')).role,
+  },
+  {
+    name: 'runs',
+    args: '[ACTION RUN [FINDING...]]',
+    summary: 'List runs, or act on one',
+    details: [
+      'RUN is an id, its last characters, or "last". The actions:',
+      '  show | follow | cancel | diff RUN',
+      '  resume RUN [--backend ID]       its own session, or the same brief afresh to ID',
+      '  undo RUN [PATH...]              by default, the files that you have not touched',
+      '  again RUN                       review the same target again',
+      '  judge RUN [--judge ID]',
+      '  rule RUN FINDING agree|disagree|unsure --reason TEXT [--at FILE:LINE --quote TEXT]',
+      '  accept | reopen | defer RUN FINDING...',
+      '  dismiss RUN FINDING... --reason TEXT',
+      '  reply RUN FINDING --question TEXT',
+      '  fix RUN FINDING...',
+    ].join('\n'),
+    options: {
+      limit: { value: 'N', help: 'How many runs to list (50)' },
+      reason: { value: 'TEXT', help: 'Why, for a ruling or a dismissal' },
+      at: { value: 'FILE:LINE', help: "A ruling's evidence" },
+      quote: { value: 'TEXT', help: 'That line, verbatim' },
+      ...WRITE,
+      ...AGENT,
+    },
+    formats,
+    load: async () => (await import('./runs')).runs,
+  },
+];

@@ -1,0 +1,61 @@
+import { markFinding } from '../../jobs/findings';
+import { prepareFix } from '../../jobs/fix';
+import { readRun } from '../../jobs/history/read-run';
+import { chooseJudge, prepareJudge, ruleOnFinding } from '../../jobs/judge';
+import { prepareReply } from '../../jobs/reply';
+import type { Context } from '../../jobs/setup/context';
+import { CockpitError } from '../../model/errors';
+import type { FindingState } from '../../model/run';
+import { parseLocation } from '../../verdict/citations/check';
+import { findingView } from '../../verdict/show/finding-view';
+import { type Call, EXIT } from '../command';
+import { launch } from './launch';
+import { writerOptions } from './options';
+import type { RunAction } from './runs';
+
+const RULINGS = ['agree', 'disagree', 'unsure'] as const;
+
+export const FINDING_ACTIONS: Record<string, RunAction> = {
+  async judge(call, context, id) {
+    const backend = call.value('judge') ?? call.value('backend') ?? (await chooseJudge(context, id));
+    return launch(call, context, await prepareJudge(context, id, backend));
+  },
+  async rule(call, context, id, [findingId, word]) {
+    const ruling = RULINGS.find((each) => each === word);
+    const [reason, at] = [call.value('reason'), call.value('at')];
+    const place = at === undefined ? {} : parseLocation(at);
+    if (!findingId || !ruling || !reason || !place) {
+      throw new CockpitError('usage', `Write it as: cockpit runs rule ${id} FINDING agree|disagree|unsure --reason TEXT [--at FILE:LINE --quote TEXT]`);
+    }
+    await ruleOnFinding(context, id, context.caller ?? 'You', { findingId, ruling, reason, ...place, quote: call.value('quote') });
+    return printFindings(call, context, id, [findingId]);
+  },
+  accept: marking('accepted'),
+  dismiss: marking('dismissed'),
+  reopen: marking('open'),
+  async reply(call, context, id, [findingId = '']) {
+    return launch(call, context, await prepareReply(context, id, findingId, call.value('question') ?? ''));
+  },
+  fix: async (call, context, id, findingIds) => launch(call, context, await prepareFix(context, id, findingIds, writerOptions(call))),
+};
+
+function marking(state: FindingState): RunAction {
+  return async (call, context, id, findingIds) => {
+    if (findingIds.length === 0) throw new CockpitError('usage', `Name the finding by its number, after the run. "cockpit runs show ${id}" lists them.`);
+    for (const findingId of findingIds) await markFinding(context, id, findingId, state, call.value('reason'));
+    return printFindings(call, context, id, findingIds);
+  };
+}
+
+async function printFindings(call: Call, context: Context, id: string, findingIds: string[]): Promise<number> {
+  const run = await readRun(context, id);
+  if (call.format === 'json') call.printJson(run);
+  else {
+    for (const finding of run.findings.filter((each) => findingIds.includes(each.id))) {
+      const { tags, judgement } = findingView(finding, run);
+      call.print([`${finding.id} ${finding.title}: ${tags.join(', ')}`, judgement].filter(Boolean).join('\n'));
+    }
+    call.print(`${run.recommendation?.toUpperCase() ?? ''}  ${run.reason}`);
+  }
+  return EXIT.ok;
+}

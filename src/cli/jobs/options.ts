@@ -1,0 +1,83 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { pathInside } from '../../files/paths';
+import type { ImplementRequest } from '../../jobs/implement';
+import type { ReviewRequest } from '../../jobs/review';
+import { type Context, openContext } from '../../jobs/setup/context';
+import { CockpitError } from '../../model/errors';
+import type { Target } from '../../model/subject';
+import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
+import type { Call } from '../command';
+
+export function contextOf(call: Call): Promise<Context> {
+  return openContext({ cwd: call.cwd, env: call.env, ask: call.ask, caller: call.value('caller'), dryRun: call.flag('dry-run') });
+}
+
+export function readerOptions(call: Call): Omit<ReviewRequest, 'target'> {
+  const permissions = call.value('permissions');
+  if (permissions !== undefined && permissions !== 'strict' && permissions !== 'auto') {
+    throw new CockpitError('usage', `--permissions takes strict or auto, not "${permissions}".`);
+  }
+  return {
+    backends: call.values('backend'),
+    model: call.value('model'),
+    effort: call.value('effort'),
+    permissions,
+    timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS),
+    judge: call.value('judge'),
+    images: call.values('image'),
+    question: call.value('question'),
+    tried: call.value('tried'),
+    wouldChange: call.value('would-change'),
+  };
+}
+
+export function writerOptions(call: Call): ImplementRequest {
+  const { backends = [], ...options } = readerOptions(call);
+  if (backends.length > 1) throw new CockpitError('usage', 'This job takes one --backend. Several give opinions only in a review.');
+  return { ...options, ...boundsOptions(call), backend: backends[0] };
+}
+
+export function boundsOptions(call: Call): Pick<ImplementRequest, 'allow' | 'gates' | 'trustGates'> {
+  const blank = ['allow', 'gate'].find((name) => call.values(name).some((value) => !value.trim()));
+  if (blank) throw new CockpitError('usage', `--${blank} was given an empty value. Fill it in, or leave it out.`);
+  return { allow: call.values('allow'), gates: call.values('gate'), trustGates: call.flag('trust-gates') };
+}
+
+export function positive(call: Call, name: string, most: number): number | undefined {
+  const text = call.value(name);
+  const value = Number(text);
+  if (text === undefined || (value > 0 && value <= most)) return text === undefined ? undefined : value;
+  throw new CockpitError('usage', `--${name} takes a number above 0 and up to ${most}, not "${text}".`);
+}
+
+/** The target that the flags and paths name, if they name one. Named files that have no changes are read whole. */
+export function targetOf(call: Call, context: Context, args: string[]): Partial<Pick<ReviewRequest, 'target' | 'orElse'>> {
+  const selection = args.length === 1 && !existsSync(resolve(call.cwd, args[0] ?? '')) ? /^(.+):(\d+)(?:-(\d+))?$/.exec(args[0] ?? '') : null;
+  const named = (selection?.[1] ? [selection[1]] : args).map((path) => treePath(context, path));
+  const paths = named.length > 0 ? named : undefined;
+  const [base, rev, range] = ['base', 'commit', 'range'].map((name) => call.value(name));
+  const lines = selection ? { start: Number(selection[2]), end: Number(selection[3] ?? selection[2]) } : undefined;
+  const whole: Target = { kind: 'files', paths: named, lines };
+  const targets: (Target | false)[] = [
+    call.flag('staged') && { kind: 'staged', paths },
+    base !== undefined && { kind: 'branch', base, paths },
+    rev !== undefined && { kind: 'commit', rev, paths },
+    range !== undefined && { kind: 'range', range, paths },
+    (call.flag('whole') || lines !== undefined) && whole,
+  ];
+  const [target, another] = targets.filter((each) => each !== false);
+  if (another) throw new CockpitError('usage', 'Give only one of --staged, --commit, --base, --range and --whole.');
+  if (target === whole && !paths) throw new CockpitError('usage', '--whole needs the files to review. Name them after it.');
+  if (target) return { target };
+  return paths ? { target: { kind: 'uncommitted', paths }, orElse: whole } : {};
+}
+
+/** A path from the command line, as a path of the working tree. */
+export function treePath({ root, cwd }: Pick<Context, 'root' | 'cwd'>, path: string): string {
+  const full = resolve(cwd, path);
+  const real = existsSync(dirname(full)) ? join(realpathSync.native(dirname(full)), basename(full)) : full;
+  const inside = pathInside(root, full) ?? pathInside(root, real);
+  if (inside !== undefined) return inside || '.';
+  throw new CockpitError('usage', `${path} is outside ${root}. Name a path inside it, or run the command from its own project.`);
+}

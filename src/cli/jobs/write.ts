@@ -1,0 +1,45 @@
+import { prepareImplement } from '../../jobs/implement';
+import { continueLoop, prepareLoop } from '../../jobs/loop';
+import { editProfile } from '../../jobs/slice/profile';
+import { openSession } from '../../jobs/slice/session';
+import { prepareVerify } from '../../jobs/verify';
+import { CockpitError } from '../../model/errors';
+import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
+import { type Call, EXIT, type Handler } from '../command';
+import { launch, watch } from './launch';
+import { boundsOptions, contextOf, positive, writerOptions } from './options';
+
+export const implement: Handler = async (call) => {
+  const context = await contextOf(call);
+  return launch(call, context, await prepareImplement(context, { ...writerOptions(call), slice: sliceOf(call) }));
+};
+
+export const verify: Handler = async (call) => {
+  const context = await contextOf(call);
+  const draft = await prepareVerify(context, { ...boundsOptions(call), timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS) });
+  return launch(call, context, draft);
+};
+
+export const profile: Handler = async (call) => {
+  const context = await contextOf(call);
+  await editProfile(context, await openSession(context));
+  call.print('The profile is saved.');
+  return EXIT.ok;
+};
+
+export const loop: Handler = async (call) => {
+  const context = await contextOf(call);
+  const [earlier, result, skip] = [call.value('continue'), call.value('result'), call.values('skip')];
+  if (earlier === undefined) {
+    if (result !== undefined) throw new CockpitError('usage', '--result goes with --continue RUN.');
+    return launch(call, context, await prepareLoop(context, { ...writerOptions(call), slice: sliceOf(call), skip }));
+  }
+  if (context.dryRun) throw new CockpitError('usage', '--dry-run cannot go with --continue: the routes are those of the loop already started.');
+  const id = context.store.resolve(earlier);
+  await continueLoop(context, id, { result, skip });
+  return watch(call, context, id);
+};
+
+function sliceOf(call: Call): string | undefined {
+  return call.args.join(' ') || undefined;
+}

@@ -1,0 +1,53 @@
+import { isDocsStyleOrCopy, isSource } from '../model/file-kinds';
+import type { Subject } from '../model/subject';
+import { someOf } from '../model/text';
+
+const NEW_FILE_LINES = 50;
+const MOST_SOURCE_FILES = 3;
+const MIGRATION = /(?:^|\/)(?:migrations?|migrate|drizzle|alembic)\/|\.sql$|(?:^|\/)schema\.(?:prisma|rb)$/i;
+const FEATURE_FLAG = /\b(?:feature (?:flag|toggle|gate)s?|is feature enabled|launch ?darkly|unleash|use flags?)\b/;
+
+// Whole words, so that an "author" is not about auth, nor an "invoice" about voice.
+const SENSITIVE: Record<string, RegExp> = {
+  auth: /\b(?:o?auth[nz2]?|authenticat\w*|(?:un)?authori[sz]\w*|log ?in|passwords?|jwt|csrf|sso)\b/,
+  billing: /\bbilling\b/,
+  payments: /\b(?:payments?|payouts?|refunds?|stripe|paypal)\b/,
+  voice: /\bvoice\b/,
+  webhooks: /\bweb ?hooks?\b/,
+  RBAC: /\b(?:rbac|acl|permissions?|(?:has|require) role)\b/,
+  RAG: /\b(?:rag|embeddings?|vector store)\b/,
+  'data integrity': /\b(?:integrity|transactions?|foreign key|cascade)\b/,
+};
+
+/** Why a change needs an audit. None means that it is skipped. */
+export function whyAuditIsDue({ files, leftOut }: Pick<Subject, 'files' | 'leftOut'>, diff: string): string[] {
+  const paths = [...files, ...leftOut.filter(({ generated }) => !generated)].map(({ path }) => path).filter((path) => !isDocsStyleOrCopy(path));
+  if (paths.length === 0) return [];
+  const migrations = paths.filter((path) => MIGRATION.test(path));
+  const large = files.filter(({ path, status, added }) => status === 'added' && added >= NEW_FILE_LINES && isSource(path));
+  const sources = paths.filter(isSource);
+  const words = wordsOfChange(paths, diff);
+  const topics = Object.keys(SENSITIVE).filter((topic) => SENSITIVE[topic]?.test(words));
+  return [
+    migrations.length > 0 && `a schema migration, ${someOf(migrations, 2)}`,
+    large.length > 0 && `a new source file of ${NEW_FILE_LINES} lines or more, ${someOf(large.map(({ path }) => path), 2)}`,
+    sources.length > MOST_SOURCE_FILES && `${sources.length} source files`,
+    FEATURE_FLAG.test(words) && 'a feature flag',
+    topics.length > 0 && `it touches ${topics.join(', ')}`,
+  ].flatMap((reason) => reason || []);
+}
+
+/** The paths and the changed lines of code, as lower-case words: `requireAuth` and `AUTH_URL` both hold "auth". */
+export function wordsOfChange(paths: string[], diff: string): string {
+  const lines = [...paths];
+  let inCode = false;
+  for (const line of diff.split('\n')) {
+    if (line.startsWith('diff --git ')) inCode = !isDocsStyleOrCopy(line.replace(/"$/, ''));
+    else if (inCode && /^[+-]/.test(line)) lines.push(line);
+  }
+  return lines
+    .join('\n')
+    .replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z])/g, '$& ')
+    .replace(/[^A-Za-z\d\n]+/g, ' ')
+    .toLowerCase();
+}

@@ -1,0 +1,58 @@
+import { CockpitError } from '../model/errors';
+import { isRole, kindOf } from '../model/roles';
+import type { RunRecord } from '../model/run';
+import { oneLine, someOf } from '../model/text';
+import { reviewWithFinding } from './findings';
+import { type ImplementRequest, openWritableSession, writerDraft } from './implement';
+import type { Draft, FollowUp, WritePlan } from './plan';
+import { objectiveOf } from './review';
+import { reviewersOf, withLaterWork } from './review-again';
+import { briefBase } from './setup/brief-base';
+import { knownAgent } from './setup/choose-agent';
+import { plannedJudge } from './setup/choose-judge';
+import type { Context } from './setup/context';
+import { draftJob } from './setup/draft';
+import { auditTemplate, type Session } from './slice/session';
+import { typedSlice, withConstraints } from './slice/slice';
+import { findingText } from './stages/judging';
+import { promptGates } from './verify';
+
+/** The findings that the user picked, as a bounded implement run. Its gates and the same review then run again. */
+export function prepareFix(context: Context, runId: string, findingIds: string[], request: ImplementRequest): Promise<Draft<WritePlan>> {
+  return draftJob(context, async () => {
+    const picked = await Promise.all(findingIds.map((id) => reviewWithFinding(context, runId, id)));
+    const [first] = picked;
+    if (!first) throw new CockpitError('usage', `Name the findings to fix, as in "cockpit runs fix ${runId} 1 3".`);
+    const { review } = first;
+    const findings = picked.map(({ finding }) => finding);
+    const session = await openWritableSession(context);
+    const cited = findings.flatMap(({ file, location }) => (file && location !== 'missing-file' ? file : []));
+    const slice = {
+      ...typedSlice('Fix the findings in part 4, and nothing else. Confirm each one first; if one is wrong, leave that code alone and say why.'),
+      title: `fix ${someOf(findings.map(({ title }) => oneLine(title, 60)), 2)}`,
+      tried: findings.map(findingText),
+      // A bug fix needs its test, wherever the project keeps those.
+      paths: [...new Set([...cited, ...(review.subject?.files.map(({ path }) => path) ?? []), '**/{test,tests,__tests__}/**', '**/*[._]{test,spec}.*'])],
+      gates: promptGates(session),
+    };
+    const draft = await writerDraft(context, session, withConstraints(slice, session), { ...request, role: 'implement' });
+    const followUp = await reviewAfterFix(context, session, review, draft.plan.task.agent.backend, request.judge);
+    const next = session.cockpit?.nextSlice;
+    return { plan: { ...draft.plan, followUp }, facts: { ...draft.facts, follows: runId, prompt: review.role === 'audit' && next ? session.inTree(next.file) : undefined } };
+  });
+}
+
+async function reviewAfterFix(context: Context, session: Session, review: RunRecord, writer: string, judge?: string): Promise<FollowUp | undefined> {
+  const { role, subject, model, effort } = review;
+  if (!subject || !isRole(role) || kindOf(role) !== 'review') return undefined;
+  const [backend] = reviewersOf(context, review);
+  return {
+    ...knownAgent(context, { role, backend, model, effort, author: { family: writer, reason: 'this run' } }),
+    judge: plannedJudge(context, judge, writer),
+    brief: await briefBase(context, role, objectiveOf(role, subject), {}),
+    target: subject.target.kind === 'uncommitted' ? { kind: 'uncommitted' } : withLaterWork(review),
+    follows: review.id,
+    template: auditTemplate(session),
+    withGates: context.config.settings.auditWithGates,
+  };
+}

@@ -1,0 +1,131 @@
+import { paragraphs, pathCode, quoted } from '../brief/markdown';
+import type { BriefRequest } from '../brief/request';
+import { backendName } from '../backends/names';
+import { CockpitError } from '../model/errors';
+import { ROLES, type Role, titleOf } from '../model/roles';
+import type { Author } from '../routing/author';
+import { currentWriter } from '../runs/user-saves';
+import { AUDIT_OBJECTIVE } from './audit-brief';
+import { isRunning } from './history/recover';
+import { type AgentPlan, agentFacts, type Draft, type FollowUp, type WritePlan } from './plan';
+import { type Asked, briefBase } from './setup/brief-base';
+import { type AgentOptions, chooseAgent, knownAgent } from './setup/choose-agent';
+import { plannedJudge } from './setup/choose-judge';
+import type { Context } from './setup/context';
+import { draftJob, freezeImages } from './setup/draft';
+import { busy } from './setup/start';
+import { type GateOptions, gatePlan, type Profile, settleProfile } from './slice/profile';
+import { auditTemplate, openSession, type Session, sessionTarget } from './slice/session';
+import { findSlice, type Slice } from './slice/slice';
+
+export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
+  /** A prompt's path or name, or the task itself. By default, the cockpit's next prompt. */
+  slice?: string;
+  /** Any role that writes. */
+  role?: Role;
+  /** In place of the paths that the prompt suggests. */
+  allow?: string[];
+  images?: string[];
+  judge?: string;
+}
+
+/** Implement slice, and every other job in which an agent writes. */
+export function prepareImplement(context: Context, request: ImplementRequest): Promise<Draft<WritePlan>> {
+  return draftJob(context, async (id) => {
+    const role = request.role ?? 'implement';
+    const session = await openWritableSession(context);
+    const slice = await findSlice(context, session, request.slice ?? (session.cockpit && role.startsWith('implement') ? undefined : request.question));
+    const asked = { ...request, question: slice.task === request.question ? undefined : request.question };
+    const draft = await writerDraft(context, session, slice, { ...asked, role });
+    const { task } = draft.plan;
+    task.brief.images = freezeImages(context, id, request.images);
+    const followUp = role.startsWith('implement') ? await auditAfter(context, session, slice, task.agent, request.judge) : undefined;
+    return { plan: { ...draft.plan, followUp }, facts: { ...draft.facts, frozenIn: id } };
+  });
+}
+
+/** Refuses early what `startJob` would refuse in the end, before the user has answered any question. */
+export async function openWritableSession(context: Context): Promise<Session> {
+  if (!context.git) {
+    throw new CockpitError('no-git', `${context.root} is not a git repository, so we could not tell the work from what was there. Run "git init" first.`);
+  }
+  const writer = currentWriter(context.store);
+  if (writer && !context.dryRun && (await isRunning(context, writer))) throw busy(writer);
+  return openSession(context);
+}
+
+/** Settles who writes, under which profile and in which paths. */
+export async function writerDraft(
+  context: Context,
+  session: Session,
+  slice: Slice,
+  request: Omit<ImplementRequest, 'role'> & { role: Role },
+): Promise<Omit<Draft<WritePlan>, 'id'>> {
+  const { role } = request;
+  const asked = `${titleOf(role)}: ${slice.title}`;
+  const agent = await chooseAgent(context, { ...request, task: asked });
+  const { brief, profile } = await boundedBrief(context, session, slice, request, backendName(agent.backend));
+  return {
+    plan: { kind: 'write', task: { agent, brief, network: profile.network }, ...writeBounds(context, session, profile) },
+    facts: { role, asked, prompt: slice.prompt, ...agentFacts(agent) },
+  };
+}
+
+export function writeBounds(context: Context, session: Session, { gates, companions }: Profile): Pick<WritePlan, 'gates' | 'companions'> {
+  return { gates: gatePlan(context, session, gates), companions: companions.map(session.inTree) };
+}
+
+/** The writer's brief, once the user has approved the commands and confirmed the paths. */
+export async function boundedBrief(
+  context: Context,
+  session: Session,
+  slice: Slice,
+  request: Omit<ImplementRequest, 'role'> & { role: Role },
+  writer: string,
+): Promise<{ brief: BriefRequest; profile: Profile }> {
+  const { role } = request;
+  // Prose has no tests to pass, unless the user names some.
+  const ungated = !role.startsWith('implement') && !request.gates?.length;
+  const profile = ungated ? { gates: [], commands: [], companions: [], network: false } : await settleProfile(context, session, slice.gates, request);
+  const allow = await confirmPaths(context, `${writer}: ${slice.title}`, request.allow?.length ? request.allow : slice.paths, profile);
+  const objective = `Come back with this ${ROLES[role].card === 'implement' ? 'built' : 'written'} in the project, and a report of what you did:`;
+  const base = await briefBase({ ...context, cwd: session.folder }, role, objective, { ...request, question: [slice.task, request.question].filter(Boolean).join('\n\n') });
+  const brief = {
+    ...base,
+    where: slice.where,
+    tried: [...base.tried, ...slice.tried],
+    wouldChange: [...base.wouldChange, ...slice.verify],
+    bounds: { allow, gates: profile.gates, commands: profile.commands },
+  };
+  return { brief, profile };
+}
+
+async function confirmPaths({ ask, dryRun }: Context, title: string, suggested: string[], { gates }: Profile): Promise<string[]> {
+  const flagHint = 'Pass --yes to go ahead, and --allow GLOB to set the paths.';
+  for (let allow = suggested; ; allow = await ask.list({ title: 'Paths that it may change (globs work)', flagHint }, allow)) {
+    const detail = `It may change: ${allow.join(', ') || 'any file in the project'}\nGates: ${gates.join(', ') || 'none'}`;
+    const answer = dryRun ? 'yes' : await ask.confirmOrChange({ title, detail, action: 'Start', flagHint });
+    if (answer === 'yes') return allow;
+    if (answer === 'no') throw new CockpitError('dismissed', 'Cancelled.');
+  }
+}
+
+async function auditAfter(context: Context, session: Session, slice: Slice, writer: AgentPlan, judge?: string): Promise<FollowUp> {
+  const { settings } = context.config;
+  const author: Author = { family: writer.backend, reason: 'this run' };
+  const reviewer = settings.audit === 'ask' ? { whyNot: 'config.toml says to ask first' } : knownAgent(context, { role: 'audit', author });
+  const base = await briefBase({ ...context, cwd: session.folder }, 'audit', AUDIT_OBJECTIVE, {});
+  return {
+    ...reviewer,
+    judge: plannedJudge(context, judge, writer.backend),
+    brief: { ...base, where: [sliceContext(slice)] },
+    target: session.cockpit && (await sessionTarget(context, session)),
+    template: auditTemplate(session),
+    withGates: settings.auditWithGates,
+  };
+}
+
+/** Tells a reviewer what the work was meant to do. */
+export function sliceContext({ task, prompt }: Pick<Slice, 'task' | 'prompt'>): string {
+  return paragraphs(`The work was to do this${prompt ? `, as set out in ${pathCode(prompt)}` : ''}:`, quoted(task));
+}

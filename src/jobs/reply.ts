@@ -1,0 +1,42 @@
+import { CockpitError } from '../model/errors';
+import type { RunRecord } from '../model/run';
+import { oneLine } from '../model/text';
+import { reviewWithFinding } from './findings';
+import { agentFacts, type Draft, type ReadPlan } from './plan';
+import type { Project } from './project';
+import { sessionToResume } from './retry';
+import { bareBrief } from './setup/brief-base';
+import { chooseAgent } from './setup/choose-agent';
+import type { Context } from './setup/context';
+import { draftJob } from './setup/draft';
+import { findingText } from './stages/judging';
+
+/** Asks the reviewer who raised a finding about it, in that reviewer's own session. */
+export function prepareReply(context: Context, runId: string, findingId: string, text: string): Promise<Draft<ReadPlan>> {
+  return draftJob(
+    context,
+    async () => {
+      const { review, finding } = await reviewWithFinding(context, runId, findingId);
+      if (!text.trim()) throw new CockpitError('usage', 'The reply is empty. Say what you want to ask the reviewer.');
+      const reviewer = reviewerOf(context, review, finding.raisedBy);
+      const sessionId = sessionToResume(reviewer);
+      const asked = `About finding ${findingId}: ${oneLine(text, 140)}`;
+      const { backend, model, effort } = reviewer;
+      const agent = await chooseAgent(context, { role: 'reply', backend: backend ?? undefined, model, effort, task: asked });
+      const { subject, frozenIn } = review;
+      const brief = { ...bareBrief(context.root, 'reply', 'Come back with your answer to this reply:'), question: text, subject, tried: [findingText(finding)] };
+      return {
+        plan: { kind: 'read', tasks: [{ agent, brief, resume: { sessionId, cutShort: false } }] },
+        facts: { role: 'reply', asked, subject, frozenIn, replyTo: { findingId, text }, ...agentFacts(agent), routeReason: 'it raised the finding' },
+        sameAs: `reply-${reviewer.id}-${Buffer.from(`${findingId} ${text}`).toString('hex').slice(0, 100)}`,
+      };
+    },
+    runId,
+  );
+}
+
+function reviewerOf({ store }: Project, review: RunRecord, raisedBy: string[]): RunRecord {
+  if (review.backend !== null) return review;
+  const reviewers = store.childIds(review.id).flatMap((id) => store.tryRead(id) ?? []);
+  return reviewers.find(({ role, backend }) => role === review.role && backend === raisedBy[0]) ?? review;
+}

@@ -1,0 +1,48 @@
+import { CockpitError } from '../model/errors';
+import { isRole, kindOf } from '../model/roles';
+import type { RunRecord } from '../model/run';
+import type { Target } from '../model/subject';
+import { prepareAudit } from './audit';
+import { settle } from './history/recover';
+import { readPlan } from './history/stored-plan';
+import { type Draft, type Task, tasksOf } from './plan';
+import type { Project } from './project';
+import { prepareReview } from './review';
+import type { Context } from './setup/context';
+
+/** The same review, by the same reviewers, of the code as it is now. Its verdict says what is gone, still there or new. */
+export async function prepareReviewAgain(context: Context, id: string, judge?: string): Promise<Draft> {
+  const review = await settle(context, id);
+  const { role, subject } = review;
+  if (!subject || !isRole(role) || kindOf(role) !== 'review') {
+    throw new CockpitError('refused', `Run ${id} is not a review, so there is nothing to review again.`);
+  }
+  const reviewers = reviewersOf(context, review);
+  const { model, effort } = review;
+  const earlier = ownTask(context, review);
+  const request = { backends: reviewers, model, effort, judge, follows: id, question: earlier?.brief.question, permissions: earlier?.agent.permissions };
+  if (role === 'audit') return prepareAudit(context, request);
+  const { tried = [], wouldChange = [] } = earlier?.brief ?? {};
+  const images = (earlier?.brief.images ?? []).map((name) => context.store.path(review.frozenIn ?? id, 'frozen', 'images', name));
+  const { target } = subject;
+  // Work that was reviewed uncommitted may have been committed since.
+  const orElse = target.kind === 'uncommitted' || target.kind === 'staged' ? withLaterWork(review) : undefined;
+  return prepareReview(context, { ...request, role, target, orElse, images, extend: (brief) => ({ ...brief, tried, wouldChange }) });
+}
+
+export function reviewersOf({ store }: Project, review: RunRecord): string[] {
+  const members = review.backend === null ? store.childIds(review.id).flatMap((id) => store.tryRead(id) ?? []) : [review];
+  return members.flatMap(({ role, backend }) => (role === review.role && backend) || []);
+}
+
+/** What a review covered, and whatever has been done to the working tree since. */
+export function withLaterWork({ subject }: RunRecord): Target | undefined {
+  if (!subject) return undefined;
+  const { target, base } = subject;
+  if (target.kind === 'files' || target.kind === 'since') return target;
+  return base && target.kind !== 'question' ? { kind: 'since', rev: base, paths: target.paths } : undefined;
+}
+
+function ownTask({ store }: Project, { id, job }: RunRecord): Task | undefined {
+  return id === job ? tasksOf(readPlan(store, job).plan)[0] : undefined;
+}

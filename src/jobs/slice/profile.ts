@@ -1,0 +1,141 @@
+import { createHash } from 'node:crypto';
+import { readJson, writeJson } from '../../files/json';
+import { CockpitError } from '../../model/errors';
+import { scriptsBehind } from '../../model/scripts';
+import { fieldsOf, listOf } from '../../model/unknown';
+import type { GatePlan } from '../plan';
+import type { Context } from '../setup/context';
+import type { Session } from './session';
+import { packageJsonIn, projectCompanions, projectGates } from './suggestions';
+
+/** What the user has approved for a project's writing runs. It is kept outside the repository. */
+export interface Profile {
+  gates: string[];
+  /** Other commands that the agent may run. */
+  commands: string[];
+  companions: string[];
+  network: boolean;
+}
+
+interface StoredProfile extends Profile {
+  /** Every command that was approved, with the package scripts that it ran at the time. */
+  approved: Record<string, string>;
+  /** Suggestions that the user took out, which are not made again. */
+  declined: string[];
+}
+
+export interface GateOptions {
+  /** The user's own commands, in place of all that is suggested. */
+  gates?: string[];
+  /** Approves the suggested commands for this one run. */
+  trustGates?: boolean;
+}
+
+const flagHint = 'Commands from the repository never run unseen. Pass --trust-gates to run these, or name your own with --gate COMMAND.';
+
+/** The profile for one run. The user is asked only when it holds a command, or a script, that they have not seen. */
+export async function settleProfile(context: Context, session: Session, suggested: string[], options: GateOptions): Promise<Profile> {
+  const stored = readProfile(context, session);
+  const proposal = propose(session, stored, suggested);
+  if (options.gates?.length) return { ...proposal, gates: options.gates, commands: proposal.commands.filter((each) => isApproved(session, stored, each)) };
+  const unseen = [...proposal.gates, ...proposal.commands].filter((command) => !isApproved(session, stored, command));
+  if (unseen.length === 0 || options.trustGates || context.dryRun) return proposal;
+  return approve(context, session, proposal, suggested);
+}
+
+/** Opens the profile for changes, whether or not anything in it is new. */
+export function editProfile(context: Context, session: Session): Promise<Profile> {
+  return approve(context, session, propose(session, readProfile(context, session), []), []);
+}
+
+/** The gates that can run without asking, or none when any of them is unseen. */
+export function approvedGates(context: Pick<Context, 'store'>, session: Session, suggested: string[]): string[] {
+  const stored = readProfile(context, session);
+  const { gates } = propose(session, stored, suggested);
+  return gates.every((command) => isApproved(session, stored, command)) ? gates : [];
+}
+
+export function gatePlan({ config }: Context, { folder, except }: Session, commands: string[]): GatePlan {
+  return { commands, cwd: folder, except, timeoutSeconds: config.settings.gateTimeoutSeconds };
+}
+
+function propose({ folder }: Session, stored: StoredProfile | undefined, suggested: string[]): Profile {
+  const wanted = [...projectGates(folder), ...suggested].filter((command) => !stored?.declined.includes(command));
+  const byScript = new Map([...(stored?.gates ?? []), ...wanted].map((command) => [command.replace(/^(npm|pnpm|yarn) run /, '$1 '), command]));
+  const { commands = [], companions = projectCompanions(folder), network = false } = stored ?? {};
+  return { gates: [...byScript.values()], commands, companions, network };
+}
+
+async function approve(context: Context, session: Session, proposal: Profile, suggested: string[]): Promise<Profile> {
+  const { ask } = context;
+  const title = 'Approve these commands for this project?';
+  const question = (profile: Profile) => ({ title, detail: describe(session, profile), flagHint });
+  let profile = proposal;
+  for (;;) {
+    const answer = await ask.confirmOrChange({ ...question(profile), action: 'Approve', explicit: true });
+    if (answer === 'yes') break;
+    if (answer === 'no') throw new CockpitError('dismissed', 'Cancelled.');
+    profile = await change(context, profile);
+  }
+  const stored = readProfile(context, session);
+  const dropped = proposal.gates.filter((command) => !profile.gates.includes(command));
+  // A prompt's own gates stay approved, but are gates of that prompt alone.
+  const lasting = (command: string) => !suggested.includes(command) || (stored?.gates.includes(command) ?? false);
+  writeJson(profilePath(context, session), {
+    version: 1,
+    ...profile,
+    gates: profile.gates.filter(lasting),
+    declined: [...new Set([...(stored?.declined ?? []), ...dropped])].filter((command) => !profile.gates.includes(command)),
+    approved: { ...stored?.approved, ...Object.fromEntries([...profile.gates, ...profile.commands].map((each) => [each, scriptText(session, each)])) },
+  });
+  return profile;
+}
+
+async function change({ ask }: Context, profile: Profile): Promise<Profile> {
+  const list = (title: string, items: string[]) => ask.list({ title, flagHint }, items);
+  return {
+    gates: await list('Gates: commands that must pass', profile.gates),
+    commands: await list('Other commands that the agent may run', profile.commands),
+    companions: await list('Paths that may always change, such as lockfiles', profile.companions),
+    network:
+      (await ask.choose({ title: "May the agent's commands use the network?", flagHint }, [
+        { value: 'no', label: 'No' },
+        { value: 'yes', label: 'Yes' },
+      ])) === 'yes',
+  };
+}
+
+function describe(session: Session, { gates, commands, companions, network }: Profile): string {
+  const withScripts = (command: string) =>
+    [`  ${command}`, ...scriptText(session, command).split('\n').filter(Boolean)].join('\n      runs ');
+  return [
+    'Gates, which we run as you, outside any sandbox:',
+    ...(gates.length > 0 ? gates.map(withScripts) : ['  none']),
+    ...(commands.length > 0 ? ['The agent may also run:', ...commands.map(withScripts)] : []),
+    `Paths that may always change: ${companions.join(', ') || 'none'}`,
+    `Network for the agent's commands: ${network ? 'yes' : 'no'}`,
+  ].join('\n');
+}
+
+function isApproved(session: Session, stored: StoredProfile | undefined, command: string): boolean {
+  return stored?.approved[command] === scriptText(session, command);
+}
+
+function scriptText({ folder }: Session, command: string): string {
+  return Object.entries(scriptsBehind([command], packageJsonIn(folder)))
+    .map(([name, text]) => `${name}: ${text}`)
+    .join('\n');
+}
+
+function readProfile(context: Pick<Context, 'store'>, session: Session): StoredProfile | undefined {
+  const stored = fieldsOf(readJson(profilePath(context, session)));
+  if (stored.version !== 1) return undefined;
+  const texts = (key: string) => listOf(stored[key]).map(String);
+  const approved = Object.fromEntries(Object.entries(fieldsOf(stored.approved)).map(([command, text]) => [command, String(text)]));
+  return { gates: texts('gates'), commands: texts('commands'), companions: texts('companions'), declined: texts('declined'), network: stored.network === true, approved };
+}
+
+/** Each cockpit of a working tree has a profile of its own. */
+function profilePath({ store }: Pick<Context, 'store'>, { inTree }: Session): string {
+  return store.shared('profiles', `${createHash('sha256').update(inTree('.')).digest('hex').slice(0, 12)}.json`);
+}

@@ -1,0 +1,98 @@
+import { existsSync } from 'node:fs';
+import { extname, resolve } from 'node:path';
+import { bullets, code, paragraphs, pathCode, quoted } from '../../brief/markdown';
+import type { Prompt } from '../../cockpit/model';
+import { type PromptBody, parentChain, parsePromptBody, readPromptText, type SectionKind } from '../../cockpit/prompt-body';
+import { CockpitError } from '../../model/errors';
+import { oneLine } from '../../model/text';
+import type { Context } from '../setup/context';
+import { promptNamed, runnablePrompt } from './pick-prompt';
+import type { Session } from './session';
+import { commandsIn, pathsIn } from './suggestions';
+
+/** One piece of work for a writer: a prompt, a typed task or findings to fix. */
+export interface Slice {
+  title: string;
+  /** The goal, in the user's or the prompt's words. */
+  task: string;
+  /** The prompt's path in the working tree. */
+  prompt?: string;
+  /** Paragraphs for parts 3, 4 and 5 of the brief. */
+  where: string[];
+  tried: string[];
+  verify: string[];
+  /** What the prompt suggests. Nothing here has been approved. */
+  paths: string[];
+  gates: string[];
+}
+
+/** `words` are a prompt's path or name, or the task itself. Without them it is the cockpit's next prompt. */
+export async function findSlice(context: Context, session: Session, words?: string): Promise<Slice> {
+  const { cockpit } = session;
+  const named = cockpit && words ? promptNamed(cockpit, context.cwd, words) : undefined;
+  if (cockpit && (named || !words)) return withConstraints(promptSlice(session, runnablePrompt(cockpit, named)), session);
+  if (words && /^\S+\.md$/i.test(words)) return fileSlice(context, session, words);
+  const task = words ?? (await context.ask.text({ title: 'What should be built?', flagHint: 'There is no cockpit here, so give the task as the argument.' }));
+  if (!task.trim()) throw new CockpitError('usage', 'The task is empty. Say what should be built, or create a cockpit with a prompt.');
+  return withConstraints(typedSlice(task), session);
+}
+
+export function typedSlice(task: string): Slice {
+  return { title: oneLine(task, 160), task, where: [], tried: [], verify: [], paths: [], gates: [] };
+}
+
+export function withConstraints(slice: Slice, { cockpit }: Session): Slice {
+  const constraints = cockpit?.now.constraints.map(({ text }) => text) ?? [];
+  return constraints.length > 0 ? { ...slice, tried: [...slice.tried, paragraphs('Constraints in force:', quoted(bullets(constraints)))] } : slice;
+}
+
+function promptSlice(session: Session, prompt: Prompt): Slice {
+  const { cockpit, inTree } = session;
+  if (!cockpit) throw new Error('A prompt needs its cockpit');
+  const read = ({ file }: Prompt) => parsePromptBody(readPromptText(cockpit.root, file));
+  const slice = sliceOf(read(prompt), session, inTree(prompt.file));
+  const parents = parentChain(cockpit, prompt).map((parent) => {
+    const body = read(parent);
+    const inherited = sectionsOf(body, 'goal', 'doNots');
+    return paragraphs(`This slice is part of ${pathCode(inTree(parent.file))}, whose decisions are locked.`, ...inherited);
+  });
+  return { ...slice, prompt: inTree(prompt.file), tried: [...slice.tried, ...parents] };
+}
+
+/** A Markdown file that is not one of a cockpit's prompts is read the same way. */
+function fileSlice({ cwd }: Context, session: Session, file: string): Slice {
+  if (!existsSync(resolve(cwd, file))) {
+    throw new CockpitError('not-found', `There is no prompt ${file}. Check its path, or give the task in words.`);
+  }
+  const path = resolve(cwd, file);
+  return withConstraints(sliceOf(parsePromptBody(readPromptText('', path)), session, path), session);
+}
+
+/** The prompt's own end-of-session steps are left out: they are ours to do, not the worker's. */
+function sliceOf(body: PromptBody, { folder, inTree }: Session, file: string): Slice {
+  const { goal, scope, build, verify, expectedOutput } = body.sections;
+  const title = body.title || file.slice(file.lastIndexOf('/') + 1, -extname(file).length);
+  const others = body.other.map(({ heading, text }) => paragraphs(`From the prompt, ${code(heading)}:`, quoted(text)));
+  const bounded = [scope, build, expectedOutput].flatMap((section) => section?.text ?? []);
+  return {
+    title,
+    task: paragraphs(title, goal?.text ?? body.intro),
+    where: [
+      inTree('.') === '.' ? '' : `The prompt's paths, and the gates, start from ${pathCode(inTree('.'))}.`,
+      goal && body.intro.replace(/^>.*$/gm, '').trim() ? paragraphs("From the prompt's opening:", quoted(body.intro)) : '',
+      ...sectionsOf(body, 'context', 'referenceFiles', 'scope', 'build'),
+      ...others,
+    ].filter(Boolean),
+    tried: sectionsOf(body, 'doNots'),
+    verify: sectionsOf(body, 'verify', 'expectedOutput'),
+    paths: pathsIn(bounded.join('\n\n'), folder).map(inTree),
+    gates: commandsIn(verify?.text ?? ''),
+  };
+}
+
+function sectionsOf({ sections }: PromptBody, ...kinds: SectionKind[]): string[] {
+  return kinds.flatMap((kind) => {
+    const section = sections[kind];
+    return section?.text.trim() ? paragraphs(`From the prompt, ${code(section.heading)}:`, quoted(section.text)) : [];
+  });
+}

@@ -1,0 +1,75 @@
+import { childEnvironment } from '../../backends/environment';
+import { projectFiles } from '../../git/project-files';
+import { changedSince, fingerprint, treeState } from '../../git/tree-state';
+import type { GateResult, RunRecord } from '../../model/run';
+import { duration, localTime } from '../../model/time';
+import { CappedLog } from '../../runs/output';
+import { type Ending, supervise } from '../../runs/supervise';
+import { gateChecks } from '../../verdict/checks/writing';
+import { recentRecords } from '../history/recent';
+import type { GatePlan } from '../plan';
+import { abortFacts, type Job } from './job';
+
+/** The gates as a run of their own. */
+export async function verifyStage(job: Job, id: string, plan: GatePlan): Promise<void> {
+  const facts = await runGates(job, id, plan);
+  job.store.update(id, { ...facts, checks: gateChecks(facts.gates), ...(job.signal.aborted ? abortFacts(job) : { outcome: 'reported' }) });
+}
+
+/** Runs every gate ourselves, each under the time limit and with its output kept. */
+export async function runGates(job: Job, id: string, plan: GatePlan): Promise<{ gates: GateResult[] } & Pick<RunRecord, 'gatedTree'>> {
+  if (plan.commands.length === 0) return { gates: [] };
+  const { root } = job;
+  const { except } = plan;
+  const before = job.git ? await Promise.all([fingerprint(root, except), treeState(root), projectFiles(job)]) : undefined;
+  const earlier = recentRecords(job.store).filter((record) => record.id !== id);
+  const gates: GateResult[] = [];
+  for (const [at, command] of plan.commands.entries()) {
+    const gate = await runGate(job, id, plan, command, at + 1);
+    const last = earlier.find((record) => record.gates?.some((each) => each.command === command && each.result !== 'not-run'));
+    const failedBefore = gate.result === 'failed' && last?.gates?.find((each) => each.command === command)?.result === 'failed';
+    gates.push(last && failedBefore ? { ...gate, detail: `${gate.detail}; it also failed before, at ${localTime(last.startedAt)}` } : gate);
+  }
+  if (!before) return { gates };
+  // New files are the gates' own output. An edit to an existing one means that they ran on something else than is there.
+  const [tested, state, files] = before;
+  const existing = new Set(files);
+  const edited = (await changedSince(root, state)).some((path) => existing.has(path));
+  return { gates, gatedTree: { fingerprint: edited ? tested : await fingerprint(root, except), except } };
+}
+
+async function runGate(job: Job, id: string, plan: GatePlan, command: string, number: number): Promise<GateResult> {
+  if (job.signal.aborted) return { command, result: 'not-run', detail: `${command} was not started` };
+  job.log.stage(id, `Gate: ${command}`);
+  const log = new CappedLog(job.store.path(id, `gate-${number}.log`));
+  const started = Date.now();
+  const ending = await supervise({
+    tag: id,
+    command,
+    args: [],
+    shell: true,
+    cwd: plan.cwd,
+    env: { ...childEnvironment(job.env, id), PWD: plan.cwd },
+    input: '',
+    timeoutSeconds: plan.timeoutSeconds,
+    signal: job.signal,
+    marksFile: job.store.path(id, 'processes.json'),
+    onOutput(chunk) {
+      job.log.active();
+      log.write(chunk);
+    },
+  });
+  log.close();
+  const [result, words] = gateOutcome(ending, duration(Date.now() - started));
+  return { command, result, detail: `${command} ${words}`, logPath: log.path };
+}
+
+/** What a POSIX shell, and cmd.exe, exit with when they cannot start a command. */
+const NOT_STARTED = [126, 127, 9009];
+
+function gateOutcome({ code, signal, stopped, launchError }: Ending, took: string): [GateResult['result'], string] {
+  if (stopped === 'aborted') return ['not-run', 'was stopped before it ended'];
+  if (stopped) return ['failed', `did not end within ${took}`];
+  if (launchError || NOT_STARTED.includes(code ?? 0)) return ['not-run', `could not run (${launchError ?? 'command not found or not executable'})`];
+  return code === 0 ? ['passed', `passed in ${took}`] : ['failed', `failed (${signal ?? `exit ${code}`})`];
+}

@@ -1,0 +1,98 @@
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { composeBrief } from '../../brief/compose';
+import { paragraphs, quoted } from '../../brief/markdown';
+import type { BriefRequest } from '../../brief/request';
+import { writeAtomic } from '../../files/write';
+import { freeze } from '../../git/freeze';
+import { isUserInterface } from '../../model/file-kinds';
+import { kindOf, titleOf } from '../../model/roles';
+import type { Run } from '../../model/run';
+import { CHECK } from '../../verdict/checks/names';
+import { missingGuidance } from '../../verdict/checks/sources';
+import { readRun } from '../history/read-run';
+import { type AgentPlan, agentFacts, type LoopPlan, type LoopStage } from '../plan';
+import { dismissalsFor } from '../review';
+import { frozenFolder } from '../setup/draft';
+import { verifyStage } from './gates';
+import { abortFacts, childStage, type Job } from './job';
+import { readingStage } from './reading';
+import { writingStage } from './writing';
+
+/** Runs the stages that are not done yet, in order, and stops at the first that is blocked, fails or waits. */
+export async function loopStage(job: Job, plan: LoopPlan): Promise<void> {
+  for (const stage of plan.stages) {
+    const done = await latestRuns(job);
+    if (stage.name === 'visual' && !done.get('validate')?.subject?.files.some(({ path }) => isUserInterface(path))) continue;
+    const earlier = done.get(stage.name);
+    const byHand = stage.name === 'implement' && !stage.agent && earlier?.outcome === 'reported' && !isWaived(earlier);
+    const facts = { role: stage.brief.role, asked: titleOf(stage.brief.role), stage: stage.name };
+    if (byHand && (earlier.role !== 'verify' || !isDone(earlier))) {
+      // Work done by hand passes the same gates.
+      await childStage(job, job.id, { ...facts, role: 'verify' }, (id) => verifyStage(job, id, plan.write.gates));
+    } else if (!earlier || !isDone(earlier)) {
+      const brief = withDeliverables(stage, done);
+      const author = done.get('implement')?.backend ?? undefined;
+      await childStage(job, job.id, { ...facts, author, ...(stage.agent && agentFacts(stage.agent)) }, (id) =>
+        stage.agent ? agentStage(job, id, plan, { ...stage, brief }, stage.agent, earlier) : selfStage(job, id, { ...stage, brief }),
+      );
+    }
+    const latest = (await latestRuns(job)).get(stage.name);
+    if (job.signal.aborted || !latest || !isDone({ ...latest, stale: false })) {
+      const failure = { message: `It stopped at the ${stage.name} stage.` };
+      job.store.update(job.id, job.signal.aborted ? abortFacts(job) : { outcome: latest?.outcome === 'waiting' ? 'waiting' : 'failed', failure });
+      return;
+    }
+  }
+  const changedFiles = (await latestRuns(job)).get('implement')?.changedFiles ?? [];
+  job.store.update(job.id, { outcome: 'reported', changedFiles });
+}
+
+async function latestRuns(job: Job): Promise<Map<string | undefined, Run>> {
+  return new Map((await readRun(job, job.id)).children.map((child) => [child.stage, child]));
+}
+
+/** A review of code that has changed since is done again; written work is never redone for being built upon. */
+function isDone({ recommendation, stale, role }: Run): boolean {
+  return recommendation !== 'fix' && recommendation !== 'unverified' && !(stale && kindOf(role) !== 'write');
+}
+
+function isWaived({ checks }: Run): boolean {
+  return checks.some(({ name, result }) => name === CHECK.handedBack && result === 'not-run');
+}
+
+/** Each stage is given what the stages before it delivered. */
+function withDeliverables({ name, brief }: LoopStage, done: Map<string | undefined, Run>): BriefRequest {
+  const practices = done.get('practices')?.sections?.answer;
+  const [implement, validate] = [done.get('implement'), done.get('validate')];
+  const findings = validate?.findings.map(({ severity, title }) => `- ${severity}: ${title}`) ?? [];
+  const deliverables = [
+    name !== 'practices' && practices && paragraphs('The practices gathered for this work, which it is to follow:', quoted(practices)),
+    kindOf(brief.role) === 'review' && implement?.gates?.length && paragraphs('We ran the gates:', quoted(implement.gates.map(({ detail }) => detail).join('\n'))),
+    name === 'coherence' && validate?.verdict && paragraphs('The review said:', quoted([validate.verdict.line, ...findings].join('\n'))),
+  ];
+  return { ...brief, tried: [...brief.tried, ...deliverables.flatMap((text) => text || [])] };
+}
+
+async function agentStage(job: Job, id: string, plan: LoopPlan, stage: LoopStage, agent: AgentPlan, earlier?: Run): Promise<void> {
+  const { store } = job;
+  const { name, brief, network } = stage;
+  if (name === 'implement') return writingStage(job, id, { kind: 'write', task: { agent, brief, network }, ...plan.write, continues: earlier?.id });
+  if (name === 'practices') {
+    const missing = missingGuidance((await readingStage(job, id, { agent, brief })).report.answer);
+    if (missing && store.read(id).outcome === 'reported') store.update(id, { outcome: 'no-verdict', failure: { message: missing } });
+    return;
+  }
+  const subject = await freeze(job, plan.target, frozenFolder(job, id));
+  const images = join(frozenFolder(job, job.id), 'images');
+  if (existsSync(images)) cpSync(images, join(frozenFolder(job, id), 'images'), { recursive: true });
+  store.update(id, { subject, frozenIn: id, follows: earlier?.id });
+  await readingStage(job, id, { agent, brief: { ...brief, subject, dismissals: dismissalsFor(store, subject) } });
+}
+
+async function selfStage({ store, id: loop }: Job, id: string, { name, brief }: LoopStage): Promise<void> {
+  const path = store.path(id, 'brief.md');
+  writeAtomic(path, composeBrief(brief, { exchange: store.path(id), writesReport: false }), 0o600);
+  const message = `The ${name} stage is yours, and its brief is ${path}. Continue the loop with your result: cockpit loop --continue ${loop} --result TEXT`;
+  store.update(id, { outcome: 'waiting', failure: { message } });
+}

@@ -1,0 +1,90 @@
+import { changesBetween, diffBetween, readAt } from '../git/raw/changes';
+import { restore } from '../git/raw/restore';
+import { type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
+import { CockpitError } from '../model/errors';
+import type { FileChange } from '../model/run';
+import { count, someOf } from '../model/text';
+import { markOf } from '../runs/processes';
+import { CHECK, failed, passed } from '../verdict/checks/names';
+import { isRunning } from './history/recover';
+import type { Project } from './project';
+import { discardDraft } from './setup/draft';
+import { busy, lockForWriting, newRecord } from './setup/start';
+import { finishing } from './stages/job';
+import { historyMoved, snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from './stages/snapshots';
+
+export interface UndoPlan {
+  /** `yours` says how the user has touched the file. Such a file starts unticked. */
+  files: (Pick<FileChange, 'path' | 'status'> & { yours?: string })[];
+  /** What an undo cannot bring back. */
+  caveats: string[];
+}
+
+export async function planUndo(project: Project, id: string): Promise<UndoPlan> {
+  const { root, store } = project;
+  const { before, after } = await measured(project, id);
+  const now = await takeSnapshot(root, snapshotStore(store), after);
+  const changedFrom = async (from: RawSnapshot) => new Set((await changesBetween(snapshotStore(store), from, now)).changes.map(({ path }) => path));
+  const [sinceStart, sinceEnd] = await Promise.all([changedFrom(before), changedFrom(after)]);
+  const { changes = [], notCovered = [] } = store.read(id);
+  const history = historyMoved(before, after);
+  return {
+    files: changes
+      .filter(({ path }) => sinceStart.has(path))
+      .map(({ path, status, by }) => ({
+        path,
+        status,
+        yours: sinceEnd.has(path) ? 'changed since the run' : by === 'agent' ? undefined : 'you may have edited it during the run',
+      })),
+    caveats: [
+      'Files that git ignores, empty folders, and anything outside the project are not covered.',
+      notCovered.length > 0 && `Not covered either: ${someOf(notCovered.map(({ path, reason }) => `${path} (${reason})`))}.`,
+      history && `During the run ${history}. That stays, and what was staged is not brought back.`,
+    ].flatMap((caveat) => caveat || []),
+  };
+}
+
+/** Puts the chosen files back as they were before the run. The undo is a run of its own, so it can be undone in turn. */
+export async function undoRun(project: Project, id: string, paths: string[]): Promise<string> {
+  const { root, store } = project;
+  const { before } = await measured(project, id);
+  const undo = store.reserve();
+  try {
+    const asked = `Undo ${count(paths.length, 'file')} of: ${store.read(id).asked}`;
+    store.write(newRecord({ id: undo, job: undo, role: 'undo', asked, follows: id, runner: markOf(process.pid) }));
+    await lockForWriting(project, undo);
+  } catch (error) {
+    discardDraft(project, { id: undo });
+    throw error;
+  }
+  await finishing(project, undo, async () => {
+    await snapshotBefore(project, undo, { scopeOf: id });
+    const { restored, left } = await restore(root, snapshotStore(store), before, paths).finally(() => snapshotAfter(project, undo));
+    const check =
+      left.length > 0
+        ? failed(CHECK.restored, `left as they are: ${someOf(left.map(({ path, reason }) => `${path} (${reason})`))}`)
+        : passed(CHECK.restored, `restored ${count(restored.length, 'file')}`);
+    store.update(undo, { outcome: 'reported', checks: [check] });
+  });
+  return undo;
+}
+
+/** The run's changes, as a unified diff. */
+export async function runDiff(project: Project, id: string): Promise<string> {
+  const { before, after } = await measured(project, id);
+  return diffBetween(snapshotStore(project.store), before, after);
+}
+
+export async function fileAround(project: Project, id: string, side: 'before' | 'after', path: string): Promise<Buffer | undefined> {
+  return readAt(snapshotStore(project.store), (await measured(project, id))[side], path);
+}
+
+async function measured(project: Project, id: string): Promise<{ before: RawSnapshot; after: RawSnapshot }> {
+  if (await isRunning(project, id)) throw busy(id);
+  const snapshots = snapshotsOf(project.store, id);
+  if (!snapshots) throw new CockpitError('refused', `Run ${id} has no snapshot of its own, so it has no changes to show or undo. Pick a run that wrote.`);
+  if (snapshots.after) return { before: snapshots.before, after: snapshots.after };
+  // The disk was full, say, when the run ended.
+  await snapshotAfter(project, id, { lastSeen: Date.parse(project.store.read(id).endedAt ?? '') });
+  return measured(project, id);
+}

@@ -1,0 +1,27 @@
+import { parsePromptBody } from '../cockpit/prompt-body';
+import { CockpitError } from '../model/errors';
+import { count } from '../model/text';
+import type { Draft, VerifyPlan } from './plan';
+import type { Context } from './setup/context';
+import { draftJob } from './setup/draft';
+import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
+import { openSession, type Session } from './slice/session';
+import { commandsIn } from './slice/suggestions';
+
+/** Runs and records the gates on the session's work, whoever wrote it. */
+export function prepareVerify(context: Context, options: GateOptions & { timeoutSeconds?: number }): Promise<Draft<VerifyPlan>> {
+  return draftJob(context, async () => {
+    const session = await openSession(context);
+    const { gates } = await settleProfile(context, session, promptGates(session), options);
+    if (gates.length === 0) {
+      throw new CockpitError('usage', 'This project has no gate. Name one with --gate COMMAND, or add one to the project profile.');
+    }
+    const plan = gatePlan(context, session, gates);
+    return { plan: { kind: 'verify', gates: { ...plan, timeoutSeconds: options.timeoutSeconds ?? plan.timeoutSeconds } }, facts: { role: 'verify', asked: `Run ${count(gates.length, 'gate')}` } };
+  });
+}
+
+/** What the next prompt says to run. */
+export function promptGates({ cockpit }: Session): string[] {
+  return commandsIn(parsePromptBody(cockpit?.nextSlice?.text ?? '').sections.verify?.text ?? '');
+}

@@ -1,0 +1,32 @@
+import type { Severity } from '../../model/finding';
+import type { Run } from '../../model/run';
+import { type SarifResult, sarifLog } from '../../model/sarif';
+import { isSettled } from '../recommend';
+import { findingView } from './finding-view';
+
+const LEVEL: Record<Severity, SarifResult['level']> = { high: 'error', medium: 'warning', low: 'note' };
+
+/** A verdict as SARIF. Anything short of `ship` is a result of its own, so an empty log never hides a failed run. */
+export function verdictSarif(run: Run): ReturnType<typeof sarifLog> {
+  const { recommendation, reason } = run;
+  const fine = recommendation === 'ship' || recommendation === 'read';
+  const level = recommendation === 'decide' ? 'warning' : 'error';
+  const overall: SarifResult[] = fine ? [] : [{ ruleId: `verdict/${recommendation ?? 'running'}`, level, message: reason }];
+  return sarifLog([...overall, ...findingResults(run)]);
+}
+
+function findingResults(run: Run): SarifResult[] {
+  const own = run.findings.map((finding): SarifResult => {
+    const { tags, openable, judgement } = findingView(finding, run);
+    const { title, body, failureCase, severity, rule, file, line, endLine, location, oldSide } = finding;
+    const lines = location === 'out-of-range' || oldSide ? {} : { line, endLine };
+    return {
+      ruleId: rule ? `rule/${rule}` : `finding/${severity}`,
+      level: isSettled(finding) ? 'note' : LEVEL[severity],
+      // SARIF reads square brackets as links.
+      message: [title, failureCase ?? body, judgement, `(${tags.join(', ')})`].filter(Boolean).join('\n').replace(/[[\]]/g, '\\$&'),
+      ...(openable && { file, ...lines }),
+    };
+  });
+  return [...own, ...run.children.filter(({ role }) => role !== run.role).flatMap(findingResults)];
+}
