@@ -36,7 +36,7 @@ function subjectPart({ target, label, range, files, leftOut }: Subject, exchange
   return paragraphs(
     whole
       ? `The files are to be read whole.${selection}`
-      : `The change is ${code(label)}${range ? `, git range ${code(range)}` : ''}. Start with its diff: ${code(join(exchange, 'changes.diff'))}.`,
+      : `Under review: ${code(label)}${range ? `, git range ${code(range)}` : ''}. Start with its diff: ${code(join(exchange, 'changes.diff'))}.`,
     `The user may go on editing, so read and cite the frozen copies under ${code(join(exchange, 'files'))}:`,
     bullets([
       ...files.slice(0, MOST_FILES_NAMED).map(describe),

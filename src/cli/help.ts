@@ -18,7 +18,14 @@ export function commandHelp(command: Command): string {
     repeats ? `${help} (repeatable)` : help,
   ]);
   const usage = ['Usage: cockpit', command.name, command.args, '[options]'].filter(Boolean).join(' ');
-  return [usage, '', `${command.summary}.`, '', ...(command.details ? [command.details, ''] : []), columns(options)].join('\n');
+  return [
+    usage,
+    '',
+    `${command.summary}.`,
+    '',
+    ...(command.details ? [command.details, ''] : []),
+    columns(options),
+  ].join('\n');
 }
 
 function columns(rows: [string, string][]): string {

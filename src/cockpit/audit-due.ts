@@ -21,16 +21,24 @@ const SENSITIVE: Record<string, RegExp> = {
 
 /** Why a change needs an audit. None means that it is skipped. */
 export function whyAuditIsDue({ files, leftOut }: Pick<Subject, 'files' | 'leftOut'>, diff: string): string[] {
-  const paths = [...files, ...leftOut.filter(({ generated }) => !generated)].map(({ path }) => path).filter((path) => !isDocsStyleOrCopy(path));
+  const paths = [...files, ...leftOut.filter(({ generated }) => !generated)]
+    .map(({ path }) => path)
+    .filter((path) => !isDocsStyleOrCopy(path));
   if (paths.length === 0) return [];
   const migrations = paths.filter((path) => MIGRATION.test(path));
-  const large = files.filter(({ path, status, added }) => status === 'added' && added >= NEW_FILE_LINES && isSource(path));
+  const large = files.filter(
+    ({ path, status, added }) => status === 'added' && added >= NEW_FILE_LINES && isSource(path),
+  );
   const sources = paths.filter(isSource);
   const words = wordsOfChange(paths, diff);
   const topics = Object.keys(SENSITIVE).filter((topic) => SENSITIVE[topic]?.test(words));
   return [
     migrations.length > 0 && `a schema migration, ${someOf(migrations, 2)}`,
-    large.length > 0 && `a new source file of ${NEW_FILE_LINES} lines or more, ${someOf(large.map(({ path }) => path), 2)}`,
+    large.length > 0 &&
+      `a new source file of ${NEW_FILE_LINES} lines or more, ${someOf(
+        large.map(({ path }) => path),
+        2,
+      )}`,
     sources.length > MOST_SOURCE_FILES && `${sources.length} source files`,
     FEATURE_FLAG.test(words) && 'a feature flag',
     topics.length > 0 && `it touches ${topics.join(', ')}`,

@@ -6,7 +6,8 @@ import { MEGABYTE, readText } from '../files/read';
 import { fillTemplate } from '../files/shipped';
 import type { Subject } from '../model/subject';
 
-export const AUDIT_OBJECTIVE = "Come back with a verdict on whether this session's work is fit to ship, and a ruling on each checklist item.";
+export const AUDIT_OBJECTIVE =
+  "Come back with a verdict on whether this session's work is fit to ship, and a ruling on each checklist item.";
 
 export function auditReasons(subject: Subject, frozen: string): string[] {
   return whyAuditIsDue(subject, diffIn(frozen));

@@ -18,7 +18,12 @@ import { findingText } from './stages/judging';
 import { promptGates } from './verify';
 
 /** The findings that the user picked, as a bounded implement run. Its gates and the same review then run again. */
-export function prepareFix(context: Context, runId: string, findingIds: string[], request: ImplementRequest): Promise<Draft<WritePlan>> {
+export function prepareFix(
+  context: Context,
+  runId: string,
+  findingIds: string[],
+  request: ImplementRequest,
+): Promise<Draft<WritePlan>> {
   return draftJob(context, async () => {
     const picked = await Promise.all(findingIds.map((id) => reviewWithFinding(context, runId, id)));
     const [first] = picked;
@@ -28,21 +33,49 @@ export function prepareFix(context: Context, runId: string, findingIds: string[]
     const session = await openWritableSession(context);
     const cited = findings.flatMap(({ file, location }) => (file && location !== 'missing-file' ? file : []));
     const slice = {
-      ...typedSlice('Fix the findings in part 4, and nothing else. Confirm each one first; if one is wrong, leave that code alone and say why.'),
-      title: `fix ${someOf(findings.map(({ title }) => oneLine(title, 60)), 2)}`,
+      ...typedSlice(
+        'Fix the findings in part 4, and nothing else. Confirm each one first; if one is wrong, leave that code alone and say why.',
+      ),
+      title: `fix ${someOf(
+        findings.map(({ title }) => oneLine(title, 60)),
+        2,
+      )}`,
       tried: findings.map(findingText),
       // A bug fix needs its test, wherever the project keeps those.
-      paths: [...new Set([...cited, ...(review.subject?.files.map(({ path }) => path) ?? []), '**/{test,tests,__tests__}/**', '**/*[._]{test,spec}.*'])],
+      paths: [
+        ...new Set([
+          ...cited,
+          ...(review.subject?.files.map(({ path }) => path) ?? []),
+          '**/{test,tests,__tests__}/**',
+          '**/*[._]{test,spec}.*',
+        ]),
+      ],
       gates: promptGates(session),
     };
-    const draft = await writerDraft(context, session, withConstraints(slice, session), { ...request, role: 'implement' });
+    const draft = await writerDraft(context, session, withConstraints(slice, session), {
+      ...request,
+      role: 'implement',
+    });
     const followUp = await reviewAfterFix(context, session, review, draft.plan.task.agent.backend, request.judge);
     const next = session.cockpit?.nextSlice;
-    return { plan: { ...draft.plan, followUp }, facts: { ...draft.facts, follows: runId, prompt: review.role === 'audit' && next ? session.inTree(next.file) : undefined } };
+    return {
+      plan: { ...draft.plan, followUp },
+      facts: {
+        ...draft.facts,
+        follows: runId,
+        prompt: review.role === 'audit' && next ? session.inTree(next.file) : undefined,
+      },
+    };
   });
 }
 
-async function reviewAfterFix(context: Context, session: Session, review: RunRecord, writer: string, judge?: string): Promise<FollowUp | undefined> {
+async function reviewAfterFix(
+  context: Context,
+  session: Session,
+  review: RunRecord,
+  writer: string,
+  judge?: string,
+): Promise<FollowUp | undefined> {
   const { role, subject, model, effort } = review;
   if (!subject || !isRole(role) || kindOf(role) !== 'review') return undefined;
   const [backend] = reviewersOf(context, review);

@@ -1,6 +1,6 @@
+import { backendName } from '../backends/names';
 import { paragraphs, pathCode, quoted } from '../brief/markdown';
 import type { BriefRequest } from '../brief/request';
-import { backendName } from '../backends/names';
 import { CockpitError } from '../model/errors';
 import { ROLES, type Role, titleOf } from '../model/roles';
 import type { Author } from '../routing/author';
@@ -34,12 +34,18 @@ export function prepareImplement(context: Context, request: ImplementRequest): P
   return draftJob(context, async (id) => {
     const role = request.role ?? 'implement';
     const session = await openWritableSession(context);
-    const slice = await findSlice(context, session, request.slice ?? (session.cockpit && role.startsWith('implement') ? undefined : request.question));
+    const slice = await findSlice(
+      context,
+      session,
+      request.slice ?? (session.cockpit && role.startsWith('implement') ? undefined : request.question),
+    );
     const asked = { ...request, question: slice.task === request.question ? undefined : request.question };
     const draft = await writerDraft(context, session, slice, { ...asked, role });
     const { task } = draft.plan;
     task.brief.images = freezeImages(context, id, request.images);
-    const followUp = role.startsWith('implement') ? await auditAfter(context, session, slice, task.agent, request.judge) : undefined;
+    const followUp = role.startsWith('implement')
+      ? await auditAfter(context, session, slice, task.agent, request.judge)
+      : undefined;
     return { plan: { ...draft.plan, followUp }, facts: { ...draft.facts, frozenIn: id } };
   });
 }
@@ -47,7 +53,10 @@ export function prepareImplement(context: Context, request: ImplementRequest): P
 /** Refuses early what `startJob` would refuse in the end, before the user has answered any question. */
 export async function openWritableSession(context: Context): Promise<Session> {
   if (!context.git) {
-    throw new CockpitError('no-git', `${context.root} is not a git repository, so we could not tell the work from what was there. Run "git init" first.`);
+    throw new CockpitError(
+      'no-git',
+      `${context.root} is not a git repository, so we could not tell the work from what was there. Run "git init" first.`,
+    );
   }
   const writer = currentWriter(context.store);
   if (writer && !context.dryRun && (await isRunning(context, writer))) throw busy(writer);
@@ -66,12 +75,20 @@ export async function writerDraft(
   const agent = await chooseAgent(context, { ...request, task: asked });
   const { brief, profile } = await boundedBrief(context, session, slice, request, backendName(agent.backend));
   return {
-    plan: { kind: 'write', task: { agent, brief, network: profile.network }, ...writeBounds(context, session, profile) },
+    plan: {
+      kind: 'write',
+      task: { agent, brief, network: profile.network },
+      ...writeBounds(context, session, profile),
+    },
     facts: { role, asked, prompt: slice.prompt, ...agentFacts(agent) },
   };
 }
 
-export function writeBounds(context: Context, session: Session, { gates, companions }: Profile): Pick<WritePlan, 'gates' | 'companions'> {
+export function writeBounds(
+  context: Context,
+  session: Session,
+  { gates, companions }: Profile,
+): Pick<WritePlan, 'gates' | 'companions'> {
   return { gates: gatePlan(context, session, gates), companions: companions.map(session.inTree) };
 }
 
@@ -86,10 +103,20 @@ export async function boundedBrief(
   const { role } = request;
   // Prose has no tests to pass, unless the user names some.
   const ungated = !role.startsWith('implement') && !request.gates?.length;
-  const profile = ungated ? { gates: [], commands: [], companions: [], network: false } : await settleProfile(context, session, slice.gates, request);
-  const allow = await confirmPaths(context, `${writer}: ${slice.title}`, request.allow?.length ? request.allow : slice.paths, profile);
+  const profile = ungated
+    ? { gates: [], commands: [], companions: [], network: false }
+    : await settleProfile(context, session, slice.gates, request);
+  const allow = await confirmPaths(
+    context,
+    `${writer}: ${slice.title}`,
+    request.allow?.length ? request.allow : slice.paths,
+    profile,
+  );
   const objective = `Come back with this ${ROLES[role].card === 'implement' ? 'built' : 'written'} in the project, and a report of what you did:`;
-  const base = await briefBase({ ...context, cwd: session.folder }, role, objective, { ...request, question: [slice.task, request.question].filter(Boolean).join('\n\n') });
+  const base = await briefBase({ ...context, cwd: session.folder }, role, objective, {
+    ...request,
+    question: [slice.task, request.question].filter(Boolean).join('\n\n'),
+  });
   const brief = {
     ...base,
     where: slice.where,
@@ -100,9 +127,18 @@ export async function boundedBrief(
   return { brief, profile };
 }
 
-async function confirmPaths({ ask, dryRun }: Context, title: string, suggested: string[], { gates }: Profile): Promise<string[]> {
+async function confirmPaths(
+  { ask, dryRun }: Context,
+  title: string,
+  suggested: string[],
+  { gates }: Profile,
+): Promise<string[]> {
   const flagHint = 'Pass --yes to go ahead, and --allow GLOB to set the paths.';
-  for (let allow = suggested; ; allow = await ask.list({ title: 'Paths that it may change (globs work)', flagHint }, allow)) {
+  for (
+    let allow = suggested;
+    ;
+    allow = await ask.list({ title: 'Paths that it may change (globs work)', flagHint }, allow)
+  ) {
     const detail = `It may change: ${allow.join(', ') || 'any file in the project'}\nGates: ${gates.join(', ') || 'none'}`;
     const answer = dryRun ? 'yes' : await ask.confirmOrChange({ title, detail, action: 'Start', flagHint });
     if (answer === 'yes') return allow;
@@ -110,10 +146,19 @@ async function confirmPaths({ ask, dryRun }: Context, title: string, suggested: 
   }
 }
 
-async function auditAfter(context: Context, session: Session, slice: Slice, writer: AgentPlan, judge?: string): Promise<FollowUp> {
+async function auditAfter(
+  context: Context,
+  session: Session,
+  slice: Slice,
+  writer: AgentPlan,
+  judge?: string,
+): Promise<FollowUp> {
   const { settings } = context.config;
   const author: Author = { family: writer.backend, reason: 'this run' };
-  const reviewer = settings.audit === 'ask' ? { whyNot: 'config.toml says to ask first' } : knownAgent(context, { role: 'audit', author });
+  const reviewer =
+    settings.audit === 'ask'
+      ? { whyNot: 'config.toml says to ask first' }
+      : knownAgent(context, { role: 'audit', author });
   const base = await briefBase({ ...context, cwd: session.folder }, 'audit', AUDIT_OBJECTIVE, {});
   return {
     ...reviewer,

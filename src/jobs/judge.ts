@@ -1,10 +1,10 @@
 import { composeBrief } from '../brief/compose';
 import { code, paragraphs, quoted } from '../brief/markdown';
+import { openFrozen } from '../git/frozen';
 import type { Choice } from '../model/ask';
 import { CockpitError } from '../model/errors';
 import type { Citation } from '../model/finding';
 import type { RunRecord } from '../model/run';
-import { openFrozen } from '../git/frozen';
 import { remember } from '../routing/remember';
 import { parseRulings, type ReportedRuling } from '../verdict/report/rulings';
 import { reviewWithFinding } from './findings';
@@ -32,7 +32,12 @@ export async function chooseJudge(context: Context, reviewId: string, editorMode
   const choices: Choice<string>[] = installed
     .toSorted((a, b) => Number(b.id === author) - Number(a.id === author))
     .map((backend) => backendChoice(context, backend, backend.id === author ? 'wrote the code' : ''));
-  if (editorModel) choices.push({ value: JUDGE.editor, label: "The editor's language model", detail: `${editorModel}; sees only the cited code` });
+  if (editorModel)
+    choices.push({
+      value: JUDGE.editor,
+      label: "The editor's language model",
+      detail: `${editorModel}; sees only the cited code`,
+    });
   const detail = 'A judge tries to refute each finding. It is a second run, so it costs tokens.';
   const judge = await ask.choose({ title: 'Who should judge these findings?', detail, flagHint }, choices);
   if (config.settings.judge !== undefined) return judge;
@@ -40,7 +45,9 @@ export async function chooseJudge(context: Context, reviewId: string, editorMode
     { value: 'always', label: 'Always, after every review with findings', detail: `saved in ${config.path}` },
     { value: 'once', label: 'Only when I ask' },
   ]);
-  await remember(config.path, [['cockpit', 'judge', keep === 'once' ? JUDGE.off : judge === author ? JUDGE.author : judge]]);
+  await remember(config.path, [
+    ['cockpit', 'judge', keep === 'once' ? JUDGE.off : judge === author ? JUDGE.author : judge],
+  ]);
   return judge;
 }
 
@@ -50,7 +57,11 @@ export function prepareJudge(context: Context, reviewId: string, backend: string
     context,
     async () => {
       const review = await judgeable(context, reviewId);
-      const agent = await chooseAgent(context, { role: 'judge', backend, task: `Judge the findings of run ${reviewId}` });
+      const agent = await chooseAgent(context, {
+        role: 'judge',
+        backend,
+        task: `Judge the findings of run ${reviewId}`,
+      });
       return { plan: { kind: 'judge', agent }, facts: judgeFacts(context, review, agent), sameAs: `judge-${reviewId}` };
     },
     reviewId,
@@ -58,24 +69,44 @@ export function prepareJudge(context: Context, reviewId: string, backend: string
 }
 
 /** Has a model with no tools judge the findings. It is given the cited code, since it cannot open anything. */
-export async function judgeWithModel(project: Project, reviewId: string, by: string, complete: (prompt: string) => Promise<string>): Promise<void> {
+export async function judgeWithModel(
+  project: Project,
+  reviewId: string,
+  by: string,
+  complete: (prompt: string) => Promise<string>,
+): Promise<void> {
   const review = await judgeable(project, reviewId);
-  const frozen = review.subject && openFrozen(project, review.subject, frozenFolder(project, review.frozenIn ?? reviewId));
+  const frozen =
+    review.subject && openFrozen(project, review.subject, frozenFolder(project, review.frozenIn ?? reviewId));
   const where = ['You have no tools. The code around each finding follows, with line numbers that are not part of it.'];
   for (const { id, file, line = 1, oldSide } of findingsToJudge(project, review)) {
     const lines = (file && (await frozen?.read(file, oldSide ? 'old' : 'new')))?.split(/\r?\n/);
     if (!file || !lines) continue;
     const start = Math.max(0, Math.min(line, lines.length) - CONTEXT_LINES);
-    const numbered = lines.slice(start, line + CONTEXT_LINES).map((text, at) => `${start + at + 1}: ${text.slice(0, 400)}`);
+    const numbered = lines
+      .slice(start, line + CONTEXT_LINES)
+      .map((text, at) => `${start + at + 1}: ${text.slice(0, 400)}`);
     where.push(paragraphs(`For finding ${id}, ${code(file)}:`, quoted(numbered.join('\n'))));
   }
-  const prompt = composeBrief({ ...judgeBrief(project, review), subject: undefined, where }, { exchange: '', writesReport: false });
+  const prompt = composeBrief(
+    { ...judgeBrief(project, review), subject: undefined, where },
+    { exchange: '', writesReport: false },
+  );
   const recorded = await recordRulings(project, review, { by, rulings: parseRulings(await complete(prompt)) });
-  if (recorded === 0) throw new CockpitError('unreadable', `${by} gave no ruling that we could read. The findings stay not judged; try another judge.`);
+  if (recorded === 0)
+    throw new CockpitError(
+      'unreadable',
+      `${by} gave no ruling that we could read. The findings stay not judged; try another judge.`,
+    );
 }
 
 /** Records one ruling of the agent or person who called us, under the same citation check as any judge's. */
-export async function ruleOnFinding(project: Project, reviewId: string, by: string, ruling: ReportedRuling & Citation): Promise<void> {
+export async function ruleOnFinding(
+  project: Project,
+  reviewId: string,
+  by: string,
+  ruling: ReportedRuling & Citation,
+): Promise<void> {
   const { review } = await reviewWithFinding(project, reviewId, ruling.findingId);
   await recordRulings(project, review, { by, rulings: [ruling] });
 }
@@ -83,5 +114,8 @@ export async function ruleOnFinding(project: Project, reviewId: string, by: stri
 async function judgeable(project: Project, id: string): Promise<RunRecord> {
   const review = await settle(project, id);
   if (review.endedAt && findingsToJudge(project, review).length > 0) return review;
-  throw new CockpitError('refused', `Run ${id} ${review.endedAt ? 'has no open finding to judge' : 'is still going. Wait for its verdict'}.`);
+  throw new CockpitError(
+    'refused',
+    `Run ${id} ${review.endedAt ? 'has no open finding to judge' : 'is still going. Wait for its verdict'}.`,
+  );
 }

@@ -45,15 +45,25 @@ export function prepareLoop(context: Context, request: LoopRequest): Promise<Dra
     const session = await openWritableSession(context);
     const slice = await findSlice(context, session, request.slice ?? (session.cockpit ? undefined : request.question));
     const asked = `Full loop: ${slice.title}`;
-    const names = (['practices', 'implement', 'validate', 'visual', 'coherence'] as const).filter((name) => !skip.includes(name === 'visual' ? 'validate' : name));
+    const names = (['practices', 'implement', 'validate', 'visual', 'coherence'] as const).filter(
+      (name) => !skip.includes(name === 'visual' ? 'validate' : name),
+    );
     if (names.length === 0) throw new CockpitError('usage', 'Every stage is skipped, so there is nothing to run.');
 
     const agents: Partial<Record<StageName, AgentPlan>> = {};
     for (const name of names) {
-      const author = agents.implement ? { family: agents.implement.backend, reason: 'the implement stage' } : authorOf(context);
+      const author = agents.implement
+        ? { family: agents.implement.backend, reason: 'the implement stage' }
+        : authorOf(context);
       const sameAsValidate = name === 'visual' && context.config.defaults['code-review-visual'] === undefined;
       const backend = sameAsValidate ? (agents.validate?.backend ?? 'self') : request.backend;
-      agents[name] = await chooseAgent(context, { ...request, backend, role: STAGE_ROLE[name], author, task: asked }).catch(unlessSelf);
+      agents[name] = await chooseAgent(context, {
+        ...request,
+        backend,
+        role: STAGE_ROLE[name],
+        author,
+        task: asked,
+      }).catch(unlessSelf);
     }
     const writer = agents.implement ? backendName(agents.implement.backend) : 'You';
     const { brief, profile } = await boundedBrief(context, session, slice, { ...request, role: 'implement' }, writer);
@@ -61,27 +71,49 @@ export function prepareLoop(context: Context, request: LoopRequest): Promise<Dra
     const stages: LoopStage[] = [];
     for (const name of names) {
       const role = STAGE_ROLE[name];
-      const objective = name === 'practices' ? fillTemplate('brief/practices.md').trim() : 'Come back with a verdict on whether this work is fit to ship.';
-      const own = name === 'implement' ? brief : { ...(await briefBase(context, role, objective, {})), where: [sliceContext(slice)] };
-      stages.push({ name, agent: agents[name], brief: name === 'visual' ? { ...own, images } : own, network: profile.network });
+      const objective =
+        name === 'practices'
+          ? fillTemplate('brief/practices.md').trim()
+          : 'Come back with a verdict on whether this work is fit to ship.';
+      const own =
+        name === 'implement'
+          ? brief
+          : { ...(await briefBase(context, role, objective, {})), where: [sliceContext(slice)] };
+      stages.push({
+        name,
+        agent: agents[name],
+        brief: name === 'visual' ? { ...own, images } : own,
+        network: profile.network,
+      });
     }
     const { commit } = await headOf(context.root);
-    const target: Target = session.cockpit || !commit ? await sessionTarget(context, session) : { kind: 'since', rev: commit };
-    return { plan: { kind: 'loop', stages, target, write: writeBounds(context, session, profile) }, facts: { role: 'loop', asked, prompt: slice.prompt, frozenIn: id } };
+    const target: Target =
+      session.cockpit || !commit ? await sessionTarget(context, session) : { kind: 'since', rev: commit };
+    return {
+      plan: { kind: 'loop', stages, target, write: writeBounds(context, session, profile) },
+      facts: { role: 'loop', asked, prompt: slice.prompt, frozenIn: id },
+    };
   });
 }
 
 /** Goes on from the stage at which a loop stopped. `result` is what the user or caller hands back for a self stage. */
-export async function continueLoop(context: Context, id: string, { result, skip }: { result?: string; skip?: string[] }): Promise<void> {
+export async function continueLoop(
+  context: Context,
+  id: string,
+  { result, skip }: { result?: string; skip?: string[] },
+): Promise<void> {
   const { store } = context;
   requireFreeToLaunch(context.env);
   const loop = await settle(context, id);
-  if (loop.role !== 'loop') throw new CockpitError('refused', `Run ${id} is not a full loop. "cockpit runs" lists the runs.`);
-  if (!loop.endedAt) throw new CockpitError('busy', `Loop ${id} is still going. Follow it with "cockpit runs follow ${id}".`);
+  if (loop.role !== 'loop')
+    throw new CockpitError('refused', `Run ${id} is not a full loop. "cockpit runs" lists the runs.`);
+  if (!loop.endedAt)
+    throw new CockpitError('busy', `Loop ${id} is still going. Follow it with "cockpit runs follow ${id}".`);
   const waived = stageNames(skip);
   const waiting = waitingStage(context, id);
   const handed = waiting && !waived.some((name) => name === waiting.stage) ? handedBack(waiting, result) : undefined;
-  if (!waiting && result !== undefined) throw new CockpitError('usage', `No stage of loop ${id} is waiting for a result. Continue it without one.`);
+  if (!waiting && result !== undefined)
+    throw new CockpitError('usage', `No stage of loop ${id} is waiting for a result. Continue it without one.`);
 
   const runner = await spawnRunner(context, id);
   try {
@@ -93,7 +125,19 @@ export async function continueLoop(context: Context, id: string, { result, skip 
     for (const stage of waived.flatMap((name): StageName[] => (name === 'validate' ? [name, 'visual'] : [name]))) {
       const endedAt = new Date().toISOString();
       const checks = [notRun(CHECK.handedBack, `the ${stage} stage was waived`)];
-      store.write(newRecord({ id: store.reserve(id), job: id, runner: loop.runner, role: STAGE_ROLE[stage], asked: 'Waived', stage, outcome: 'reported', endedAt, checks }));
+      store.write(
+        newRecord({
+          id: store.reserve(id),
+          job: id,
+          runner: loop.runner,
+          role: STAGE_ROLE[stage],
+          asked: 'Waived',
+          stage,
+          outcome: 'reported',
+          endedAt,
+          checks,
+        }),
+      );
     }
     runner.go();
   } catch (error) {
@@ -115,7 +159,10 @@ function handedBack(stage: RunRecord, result = ''): Partial<RunRecord> {
   const reviews = kindOf(stage.role) === 'review';
   if (!result.trim() || (reviews && !verdict?.decision)) {
     const form = reviews ? ', starting with "VERDICT: GO" or "VERDICT: NO-GO"' : '';
-    throw new CockpitError('ask', `The ${stage.stage} stage is waiting for your result. Give it with --result TEXT${form}, or waive it with --skip ${stage.stage}.`);
+    throw new CockpitError(
+      'ask',
+      `The ${stage.stage} stage is waiting for your result. Give it with --result TEXT${form}, or waive it with --skip ${stage.stage}.`,
+    );
   }
   return {
     outcome: verdict?.decision === 'BLOCKED' ? 'failed' : 'reported',

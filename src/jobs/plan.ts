@@ -120,7 +120,8 @@ export interface Draft<Kind extends Plan = Plan> {
 
 export function tasksOf(plan: Plan): Task[] {
   if (plan.kind === 'read') return plan.tasks;
-  if (plan.kind === 'loop') return plan.stages.flatMap(({ agent, brief, network }) => (agent ? { agent, brief, network } : []));
+  if (plan.kind === 'loop')
+    return plan.stages.flatMap(({ agent, brief, network }) => (agent ? { agent, brief, network } : []));
   return plan.kind === 'write' ? [plan.task] : [];
 }
 

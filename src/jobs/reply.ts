@@ -12,7 +12,12 @@ import { draftJob } from './setup/draft';
 import { findingText } from './stages/judging';
 
 /** Asks the reviewer who raised a finding about it, in that reviewer's own session. */
-export function prepareReply(context: Context, runId: string, findingId: string, text: string): Promise<Draft<ReadPlan>> {
+export function prepareReply(
+  context: Context,
+  runId: string,
+  findingId: string,
+  text: string,
+): Promise<Draft<ReadPlan>> {
   return draftJob(
     context,
     async () => {
@@ -22,12 +27,31 @@ export function prepareReply(context: Context, runId: string, findingId: string,
       const sessionId = sessionToResume(reviewer);
       const asked = `About finding ${findingId}: ${oneLine(text, 140)}`;
       const { backend, model, effort } = reviewer;
-      const agent = await chooseAgent(context, { role: 'reply', backend: backend ?? undefined, model, effort, task: asked });
+      const agent = await chooseAgent(context, {
+        role: 'reply',
+        backend: backend ?? undefined,
+        model,
+        effort,
+        task: asked,
+      });
       const { subject, frozenIn } = review;
-      const brief = { ...bareBrief(context.root, 'reply', 'Come back with your answer to this reply:'), question: text, subject, tried: [findingText(finding)] };
+      const brief = {
+        ...bareBrief(context.root, 'reply', 'Come back with your answer to this reply:'),
+        question: text,
+        subject,
+        tried: [findingText(finding)],
+      };
       return {
         plan: { kind: 'read', tasks: [{ agent, brief, resume: { sessionId, cutShort: false } }] },
-        facts: { role: 'reply', asked, subject, frozenIn, replyTo: { findingId, text }, ...agentFacts(agent), routeReason: 'it raised the finding' },
+        facts: {
+          role: 'reply',
+          asked,
+          subject,
+          frozenIn,
+          replyTo: { findingId, text },
+          ...agentFacts(agent),
+          routeReason: 'it raised the finding',
+        },
         sameAs: `reply-${reviewer.id}-${Buffer.from(`${findingId} ${text}`).toString('hex').slice(0, 100)}`,
       };
     },

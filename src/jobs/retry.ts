@@ -21,10 +21,16 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
     const earlier = await settle(context, earlierId);
     const { plan } = readPlan(store, earlier.job);
     const task = tasksOf(plan).find(({ agent }) => agent.backend === earlier.backend);
-    if (!earlier.endedAt) throw new CockpitError('busy', `Run ${earlierId} is still going. Follow it, or cancel it first.`);
-    const own = earlier.job === earlier.id || (plan.kind === 'read' && earlier.job === parentOf(earlier.id) && earlier.role !== 'judge');
+    if (!earlier.endedAt)
+      throw new CockpitError('busy', `Run ${earlierId} is still going. Follow it, or cancel it first.`);
+    const own =
+      earlier.job === earlier.id ||
+      (plan.kind === 'read' && earlier.job === parentOf(earlier.id) && earlier.role !== 'judge');
     if (!task || !own || (plan.kind !== 'read' && plan.kind !== 'write') || earlier.role === 'reply') {
-      const instead = plan.kind === 'loop' ? `Continue its loop with "cockpit loop --continue ${earlier.job}"` : 'Start that job again';
+      const instead =
+        plan.kind === 'loop'
+          ? `Continue its loop with "cockpit loop --continue ${earlier.job}"`
+          : 'Start that job again';
       throw new CockpitError('refused', `Run ${earlierId} has no brief of its own to send again. ${instead}.`);
     }
 
@@ -34,18 +40,38 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
     const { role, asked, subject, author, prompt } = earlier;
     const failedStarts = next.agent.backend === earlier.backend ? earlier.failedStarts : undefined;
     return {
-      plan: plan.kind === 'read' ? { ...plan, tasks: [next] } : { ...plan, task: next, continues: earlierId, followUp: withoutSelfAudit(plan.followUp, next) },
-      facts: { role, asked, subject, author, prompt, failedStarts, follows: earlier.follows, frozenIn: id, ...agentFacts(next.agent) },
+      plan:
+        plan.kind === 'read'
+          ? { ...plan, tasks: [next] }
+          : { ...plan, task: next, continues: earlierId, followUp: withoutSelfAudit(plan.followUp, next) },
+      facts: {
+        role,
+        asked,
+        subject,
+        author,
+        prompt,
+        failedStarts,
+        follows: earlier.follows,
+        frozenIn: id,
+        ...agentFacts(next.agent),
+      },
     };
   });
 }
 
 async function nextTask(context: Context, earlier: RunRecord, task: Task, options: AgentOptions): Promise<Task> {
   const { backend, model, effort, permissions, timeoutSeconds } = task.agent;
-  const wanted = { role: task.brief.role, task: earlier.asked, author: earlier.author ? { family: earlier.author, reason: 'as before' } : undefined };
+  const wanted = {
+    role: task.brief.role,
+    task: earlier.asked,
+    author: earlier.author ? { family: earlier.author, reason: 'as before' } : undefined,
+  };
   const same = (options.backend ?? backend) === backend;
   if (same && (earlier.failedStarts ?? 0) >= MOST_FAILED_STARTS) {
-    throw new CockpitError('refused', `${backend} has failed to start twice. Run "cockpit doctor" to see why, then start the job afresh.`);
+    throw new CockpitError(
+      'refused',
+      `${backend} has failed to start twice. Run "cockpit doctor" to see why, then start the job afresh.`,
+    );
   }
   const agent = await chooseAgent(context, {
     ...wanted,
@@ -56,18 +82,30 @@ async function nextTask(context: Context, earlier: RunRecord, task: Task, option
     timeoutSeconds: options.timeoutSeconds ?? Math.max(timeoutSeconds, context.config.settings.timeoutSeconds),
   });
   if (options.backend !== undefined) return { ...task, agent, resume: undefined };
-  return { ...task, agent: { ...agent, routeReason: `it resumes run ${earlier.id}` }, resume: { sessionId: sessionToResume(earlier), cutShort: true } };
+  return {
+    ...task,
+    agent: { ...agent, routeReason: `it resumes run ${earlier.id}` },
+    resume: { sessionId: sessionToResume(earlier), cutShort: true },
+  };
 }
 
 export function sessionToResume({ id, backend, sessionId }: RunRecord): string {
   const { name, noResume } = backendById(backend ?? '');
   const obstacle = noResume ?? (sessionId === undefined ? 'The run ended before it had a session.' : undefined);
   if (sessionId !== undefined && obstacle === undefined) return sessionId;
-  throw new CockpitError('refused', `${name} cannot resume this run. ${obstacle} Send the brief afresh with "cockpit runs resume ${id} --backend ${backend}".`);
+  throw new CockpitError(
+    'refused',
+    `${name} cannot resume this run. ${obstacle} Send the brief afresh with "cockpit runs resume ${id} --backend ${backend}".`,
+  );
 }
 
 /** The audit was routed away from the first writer. If its reviewer now does the writing, the user decides again. */
-function withoutSelfAudit<Review extends { agent?: Task['agent']; whyNot?: string }>(review: Review | undefined, writer: Task): Review | undefined {
+function withoutSelfAudit<Review extends { agent?: Task['agent']; whyNot?: string }>(
+  review: Review | undefined,
+  writer: Task,
+): Review | undefined {
   const clash = review?.agent?.backend === writer.agent.backend && !review.agent.sameVendor;
-  return review && clash ? { ...review, agent: undefined, whyNot: `${writer.agent.backend}, the usual reviewer, wrote this work` } : review;
+  return review && clash
+    ? { ...review, agent: undefined, whyNot: `${writer.agent.backend}, the usual reviewer, wrote this work` }
+    : review;
 }

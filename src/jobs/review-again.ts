@@ -20,18 +20,36 @@ export async function prepareReviewAgain(context: Context, id: string, judge?: s
   const reviewers = reviewersOf(context, review);
   const { model, effort } = review;
   const earlier = ownTask(context, review);
-  const request = { backends: reviewers, model, effort, judge, follows: id, question: earlier?.brief.question, permissions: earlier?.agent.permissions };
+  const request = {
+    backends: reviewers,
+    model,
+    effort,
+    judge,
+    follows: id,
+    question: earlier?.brief.question,
+    permissions: earlier?.agent.permissions,
+  };
   if (role === 'audit') return prepareAudit(context, request);
   const { tried = [], wouldChange = [] } = earlier?.brief ?? {};
-  const images = (earlier?.brief.images ?? []).map((name) => context.store.path(review.frozenIn ?? id, 'frozen', 'images', name));
+  const images = (earlier?.brief.images ?? []).map((name) =>
+    context.store.path(review.frozenIn ?? id, 'frozen', 'images', name),
+  );
   const { target } = subject;
   // Work that was reviewed uncommitted may have been committed since.
   const orElse = target.kind === 'uncommitted' || target.kind === 'staged' ? withLaterWork(review) : undefined;
-  return prepareReview(context, { ...request, role, target, orElse, images, extend: (brief) => ({ ...brief, tried, wouldChange }) });
+  return prepareReview(context, {
+    ...request,
+    role,
+    target,
+    orElse,
+    images,
+    extend: (brief) => ({ ...brief, tried, wouldChange }),
+  });
 }
 
 export function reviewersOf({ store }: Project, review: RunRecord): string[] {
-  const members = review.backend === null ? store.childIds(review.id).flatMap((id) => store.tryRead(id) ?? []) : [review];
+  const members =
+    review.backend === null ? store.childIds(review.id).flatMap((id) => store.tryRead(id) ?? []) : [review];
   return members.flatMap(({ role, backend }) => (role === review.role && backend) || []);
 }
 

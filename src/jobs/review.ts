@@ -48,7 +48,10 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
 
     const named = [...new Set(request.backends)];
     if (named.length > 1 && request.model) {
-      throw new CockpitError('usage', '--model cannot go with several backends. Set each one under [models] in config.toml.');
+      throw new CockpitError(
+        'usage',
+        '--model cannot go with several backends. Set each one under [models] in config.toml.',
+      );
     }
     const agents: AgentPlan[] = [];
     for (const backend of named.length > 0 ? named : [undefined]) {
@@ -68,13 +71,19 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     return {
       plan,
       facts: { role, asked, subject, frozenIn: id, follows: request.follows, author: author?.family, ...sole },
-      sameAs: images.length > 0 ? undefined : `same-${createHash('sha256').update(JSON.stringify(plan)).digest('hex').slice(0, 16)}`,
+      sameAs:
+        images.length > 0
+          ? undefined
+          : `same-${createHash('sha256').update(JSON.stringify(plan)).digest('hex').slice(0, 16)}`,
     };
-  }) ;
+  });
 }
 
 /** A run needs an open question. A diff or a file is one; without them the user has to state it. */
-async function openQuestion({ ask }: Context, { target, question, images }: ReviewRequest): Promise<string | undefined> {
+async function openQuestion(
+  { ask }: Context,
+  { target, question, images }: ReviewRequest,
+): Promise<string | undefined> {
   if (target.kind !== 'question' || question?.trim() || images?.length) return question;
   const stated = await ask.text({ title: 'What is the question?', flagHint: 'Pass it with --question TEXT.' });
   if (stated.trim()) return stated;
@@ -87,15 +96,29 @@ async function freezeOrOffer(context: Context, { target, orElse }: ReviewRequest
     return await freeze(context, target, folder);
   } catch (error) {
     if (orElse && ['nothing-to-review', 'no-git'].includes(codeOf(error) ?? '')) return freeze(context, orElse, folder);
-    if (codeOf(error) !== 'nothing-to-review' || !(error instanceof Error) || target.kind !== 'uncommitted' || target.paths?.length) throw error;
+    if (
+      codeOf(error) !== 'nothing-to-review' ||
+      !(error instanceof Error) ||
+      target.kind !== 'uncommitted' ||
+      target.paths?.length
+    )
+      throw error;
     const [ahead, [last]] = await Promise.all([branchAhead(context.root), recentCommits(context.root, 1)]);
     const choices: Choice<'branch' | 'commit'>[] = [];
-    if (ahead) choices.push({ value: 'branch', label: `This branch against ${ahead.base}`, detail: count(ahead.commits, 'commit') });
+    if (ahead)
+      choices.push({
+        value: 'branch',
+        label: `This branch against ${ahead.base}`,
+        detail: count(ahead.commits, 'commit'),
+      });
     if (last) choices.push({ value: 'commit', label: 'The last commit', detail: oneLine(last.subject, 80) });
     if (choices.length === 0) throw error;
     const flagHint = `Review ${ahead ? `the branch with --base ${ahead.base}, or ` : ''}the last commit with --commit HEAD.`;
     if (!context.ask.interactive) throw new CockpitError('nothing-to-review', `${error.message} ${flagHint}`);
-    const kind = await context.ask.choose({ title: 'No uncommitted changes. Review something else?', detail: error.message, flagHint }, choices);
+    const kind = await context.ask.choose(
+      { title: 'No uncommitted changes. Review something else?', detail: error.message, flagHint },
+      choices,
+    );
     return freeze(context, kind === 'branch' ? { kind } : { kind, rev: 'HEAD' }, folder);
   }
 }

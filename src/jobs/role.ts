@@ -32,12 +32,16 @@ export function prepareRole(context: Context, name: string, request: RoleRequest
   const { kind } = ROLES[role];
   if (role === 'audit') return prepareAudit(context, request);
   if (kind === 'write') {
-    if ((request.backends?.length ?? 0) > 1) throw new CockpitError('usage', 'Only one agent can write at a time. Name a single backend.');
+    if ((request.backends?.length ?? 0) > 1)
+      throw new CockpitError('usage', 'Only one agent can write at a time. Name a single backend.');
     return prepareImplement(context, { ...request, role, label, backend: request.backends?.[0] });
   }
   const target = request.target ?? { kind: kind === 'review' ? 'uncommitted' : 'question' };
   // Screens can be walked through with no change to look at.
-  const orElse = role === 'code-review-visual' && !request.target && request.images?.length ? ({ kind: 'question' } as const) : request.orElse;
+  const orElse =
+    role === 'code-review-visual' && !request.target && request.images?.length
+      ? ({ kind: 'question' } as const)
+      : request.orElse;
   return prepareReview(context, { ...request, role, label, target, orElse });
 }
 
@@ -53,6 +57,7 @@ export function roleNamed(name: string, config: UserConfig): { role: Role; label
   if (role) return { role, label: config.defaults[name] === undefined ? undefined : name };
   const labels = labelsOf(config);
   // A label names a backend. It takes the card of the role that its name begins with, and otherwise only reads.
-  if (labels.includes(name)) return { role: NAMED_ROLES.findLast((each) => name.startsWith(`${each}-`)) ?? 'code-review', label: name };
+  if (labels.includes(name))
+    return { role: NAMED_ROLES.findLast((each) => name.startsWith(`${each}-`)) ?? 'code-review', label: name };
   throw new CockpitError('usage', `"${name}" is not a role. Use one of: ${[...NAMED_ROLES, ...labels].join(', ')}.`);
 }

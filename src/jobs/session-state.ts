@@ -67,12 +67,16 @@ function isOneOfSeveral({ store }: Project, id: string, frozenIn?: string): bool
 
 function auditProblem(run: Run | undefined, work: Subject): string | undefined {
   if (!run) return 'it has not run';
-  if (run.recommendation === 'fix' || run.recommendation === 'unverified') return `the last one ended as ${run.recommendation}`;
+  if (run.recommendation === 'fix' || run.recommendation === 'unverified')
+    return `the last one ended as ${run.recommendation}`;
   // A file added since is no part of the audit's own staleness, but it is part of the work.
   const audited = new Map(run.subject?.files.map(({ path, blob }) => [path, blob]));
-  const same = work.files.length === audited.size && work.files.every(({ path, blob }) => audited.has(path) && audited.get(path) === blob);
+  const same =
+    work.files.length === audited.size &&
+    work.files.every(({ path, blob }) => audited.has(path) && audited.get(path) === blob);
   if (run.stale || !same) return 'the work has changed since the last one';
-  const settled = run.findings.length > 0 && run.findings.every(({ state }) => state === 'dismissed' || state === 'deferred');
+  const settled =
+    run.findings.length > 0 && run.findings.every(({ state }) => state === 'dismissed' || state === 'deferred');
   const checked = run.checks.every(({ result }) => result === 'passed');
   return run.recommendation === 'ship' || (settled && checked) ? undefined : 'the last one left a decision to you';
 }

@@ -24,7 +24,8 @@ export async function planUndo(project: Project, id: string): Promise<UndoPlan> 
   const { root, store } = project;
   const { before, after } = await measured(project, id);
   const now = await takeSnapshot(root, snapshotStore(store), after);
-  const changedFrom = async (from: RawSnapshot) => new Set((await changesBetween(snapshotStore(store), from, now)).changes.map(({ path }) => path));
+  const changedFrom = async (from: RawSnapshot) =>
+    new Set((await changesBetween(snapshotStore(store), from, now)).changes.map(({ path }) => path));
   const [sinceStart, sinceEnd] = await Promise.all([changedFrom(before), changedFrom(after)]);
   const { changes = [], notCovered = [] } = store.read(id);
   const history = historyMoved(before, after);
@@ -34,11 +35,16 @@ export async function planUndo(project: Project, id: string): Promise<UndoPlan> 
       .map(({ path, status, by }) => ({
         path,
         status,
-        yours: sinceEnd.has(path) ? 'changed since the run' : by === 'agent' ? undefined : 'you may have edited it during the run',
+        yours: sinceEnd.has(path)
+          ? 'changed since the run'
+          : by === 'agent'
+            ? undefined
+            : 'you may have edited it during the run',
       })),
     caveats: [
       'Files that git ignores, empty folders, and anything outside the project are not covered.',
-      notCovered.length > 0 && `Not covered either: ${someOf(notCovered.map(({ path, reason }) => `${path} (${reason})`))}.`,
+      notCovered.length > 0 &&
+        `Not covered either: ${someOf(notCovered.map(({ path, reason }) => `${path} (${reason})`))}.`,
       history && `During the run ${history}. That stays, and what was staged is not brought back.`,
     ].flatMap((caveat) => caveat || []),
   };
@@ -59,7 +65,9 @@ export async function undoRun(project: Project, id: string, paths: string[]): Pr
   }
   await finishing(project, undo, async () => {
     await snapshotBefore(project, undo, { scopeOf: id });
-    const { restored, left } = await restore(root, snapshotStore(store), before, paths).finally(() => snapshotAfter(project, undo));
+    const { restored, left } = await restore(root, snapshotStore(store), before, paths).finally(() =>
+      snapshotAfter(project, undo),
+    );
     const check =
       left.length > 0
         ? failed(CHECK.restored, `left as they are: ${someOf(left.map(({ path, reason }) => `${path} (${reason})`))}`)
@@ -75,14 +83,23 @@ export async function runDiff(project: Project, id: string): Promise<string> {
   return diffBetween(snapshotStore(project.store), before, after);
 }
 
-export async function fileAround(project: Project, id: string, side: 'before' | 'after', path: string): Promise<Buffer | undefined> {
+export async function fileAround(
+  project: Project,
+  id: string,
+  side: 'before' | 'after',
+  path: string,
+): Promise<Buffer | undefined> {
   return readAt(snapshotStore(project.store), (await measured(project, id))[side], path);
 }
 
 async function measured(project: Project, id: string): Promise<{ before: RawSnapshot; after: RawSnapshot }> {
   if (await isRunning(project, id)) throw busy(id);
   const snapshots = snapshotsOf(project.store, id);
-  if (!snapshots) throw new CockpitError('refused', `Run ${id} has no snapshot of its own, so it has no changes to show or undo. Pick a run that wrote.`);
+  if (!snapshots)
+    throw new CockpitError(
+      'refused',
+      `Run ${id} has no snapshot of its own, so it has no changes to show or undo. Pick a run that wrote.`,
+    );
   if (snapshots.after) return { before: snapshots.before, after: snapshots.after };
   // The disk was full, say, when the run ended.
   await snapshotAfter(project, id, { lastSeen: Date.parse(project.store.read(id).endedAt ?? '') });

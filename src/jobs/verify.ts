@@ -9,15 +9,24 @@ import { openSession, type Session } from './slice/session';
 import { commandsIn } from './slice/suggestions';
 
 /** Runs and records the gates on the session's work, whoever wrote it. */
-export function prepareVerify(context: Context, options: GateOptions & { timeoutSeconds?: number }): Promise<Draft<VerifyPlan>> {
+export function prepareVerify(
+  context: Context,
+  options: GateOptions & { timeoutSeconds?: number },
+): Promise<Draft<VerifyPlan>> {
   return draftJob(context, async () => {
     const session = await openSession(context);
     const { gates } = await settleProfile(context, session, promptGates(session), options);
     if (gates.length === 0) {
-      throw new CockpitError('usage', 'This project has no gate. Name one with --gate COMMAND, or add one to the project profile.');
+      throw new CockpitError(
+        'usage',
+        'This project has no gate. Name one with --gate COMMAND, or add one to the project profile.',
+      );
     }
     const plan = gatePlan(context, session, gates);
-    return { plan: { kind: 'verify', gates: { ...plan, timeoutSeconds: options.timeoutSeconds ?? plan.timeoutSeconds } }, facts: { role: 'verify', asked: `Run ${count(gates.length, 'gate')}` } };
+    return {
+      plan: { kind: 'verify', gates: { ...plan, timeoutSeconds: options.timeoutSeconds ?? plan.timeoutSeconds } },
+      facts: { role: 'verify', asked: `Run ${count(gates.length, 'gate')}` },
+    };
   });
 }
 

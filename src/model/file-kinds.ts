@@ -1,8 +1,11 @@
 // What a file is for, going by its path alone.
 
-const TEST = /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\/|[._-](?:test|spec)s?\.\w+$|(?:^|\/)test_[^/]+$|[a-z]Tests?\.\w+$/;
-const PROSE = /\.(?:mdx?|markdown|txt|rst|adoc|pdf|po|pot|xliff?|png|jpe?g|gif|webp|svg|ico)$|(?:^|\/)(?:LICENSE|NOTICE|AUTHORS)$/i;
-const COPY = /(?:^|\/)(?:locales?|i18n|translations|messages|reports?)\/.*\.(?:json|ya?ml|properties|strings|html|csv)$/i;
+const TEST =
+  /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\/|[._-](?:test|spec)s?\.\w+$|(?:^|\/)test_[^/]+$|[a-z]Tests?\.\w+$/;
+const PROSE =
+  /\.(?:mdx?|markdown|txt|rst|adoc|pdf|po|pot|xliff?|png|jpe?g|gif|webp|svg|ico)$|(?:^|\/)(?:LICENSE|NOTICE|AUTHORS)$/i;
+const COPY =
+  /(?:^|\/)(?:locales?|i18n|translations|messages|reports?)\/.*\.(?:json|ya?ml|properties|strings|html|csv)$/i;
 const STYLE = /\.(?:css|scss|sass|less|styl)$/i;
 const SOURCE =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|scala|swift|m|mm|c|cc|cpp|cxx|h|hpp|cs|fs|php|exs?|erl|hs|ml|clj|dart|lua|pl|r|jl|zig|sh|bash|ps1|sql|vue|svelte|astro|tf)$/i;

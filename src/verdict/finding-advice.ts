@@ -51,5 +51,8 @@ function part(findings: RunFinding[], one: string, several: string): string {
 }
 
 function ids(findings: RunFinding[]): string {
-  return someOf(findings.map(({ id }) => id), 8);
+  return someOf(
+    findings.map(({ id }) => id),
+    8,
+  );
 }

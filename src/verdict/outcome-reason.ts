@@ -17,6 +17,8 @@ export function outcomeReason(run: Pick<RunRecord, 'outcome' | 'failure' | 'fail
   const cause = (run.failure?.message ?? `The run ended as ${run.outcome}`).replace(/[.\s]*$/, '.');
   const resets = run.failure?.resetsAt && `It resets at ${localTime(run.failure.resetsAt)}.`;
   const stuck = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;
-  const next = stuck ? 'It has now failed to start twice: Doctor shows what is wrong.' : run.backend && NEXT_STEP[run.outcome];
+  const next = stuck
+    ? 'It has now failed to start twice: Doctor shows what is wrong.'
+    : run.backend && NEXT_STEP[run.outcome];
   return [cause, resets, next].filter(Boolean).join(' ');
 }

@@ -28,7 +28,8 @@ function unverified(run: Facts): Advice | undefined {
   if (run.backend === null) return undefined;
   const { verdict } = run;
   if (!verdict?.decision) return because(`${verdict?.conflict ?? 'The verdict cannot be read.'} Read the raw report.`);
-  if (verdict.decision === 'BLOCKED') return because('The agent says it was blocked. Remove the obstacle, then run it again.');
+  if (verdict.decision === 'BLOCKED')
+    return because('The agent says it was blocked. Remove the obstacle, then run it again.');
   const unread = failedCheck(run, CHECK.readTheChange);
   const approved = verdict.decision === 'GO' || verdict.decision === 'DONE';
   return unread && approved ? because(`It approved, but ${unread.detail}. Run the review again.`) : undefined;
@@ -36,21 +37,28 @@ function unverified(run: Facts): Advice | undefined {
 
 function toFix(run: Facts): Advice | undefined {
   const broken = [CHECK.changedSomething, CHECK.gate, CHECK.allowList].flatMap((name) => failedCheck(run, name) ?? []);
-  if (broken.length > 0) return advise('fix', `${sentence(broken.map(({ detail }) => detail).join('; '))} Put that right before you commit.`);
+  if (broken.length > 0)
+    return advise('fix', `Put this right before you commit: ${broken.map(({ detail }) => detail).join('; ')}.`);
   const standing = thoseThatMatter(run).filter((finding) => !isSettled(finding));
   if (standing.length > 0) return advise('fix', fixReason(standing, run.findings));
   if (objects(run) && run.findings.length === 0) {
     const items = failedItems(run).map(({ item }) => oneLine(item, 60));
-    const objection = items.length > 0 ? `The checklist fails on ${someOf(items)}` : `The verdict is ${run.verdict?.decision}`;
+    const objection =
+      items.length > 0 ? `The checklist fails on ${someOf(items)}` : `The verdict is ${run.verdict?.decision}`;
     return advise('fix', `${objection}, with no finding that we could read. The raw report says why.`);
   }
   const stage = followUps(run).find(({ recommendation }) => recommendation === 'fix');
-  return stage && advise('fix', `${stage.role === 'verify' ? 'Gates' : 'From the review that followed'}: ${stage.reason}`);
+  return (
+    stage && advise('fix', `${stage.role === 'verify' ? 'Gates' : 'From the review that followed'}: ${stage.reason}`)
+  );
 }
 
 function toRead(run: Facts): Advice | undefined {
-  if (run.role === 'undo' && !failedCheck(run, CHECK.restored)) return advise('read', 'The files are restored. This can itself be undone.');
-  return kindOf(run.role) === 'answer' ? advise('read', 'Read the answer and weigh it: it decides nothing for you.') : undefined;
+  if (run.role === 'undo' && !failedCheck(run, CHECK.restored))
+    return advise('read', 'The files are restored. This can itself be undone.');
+  return kindOf(run.role) === 'answer'
+    ? advise('read', 'Read the answer and weigh it: it decides nothing for you.')
+    : undefined;
 }
 
 function toDecide(run: Facts): Advice | undefined {
@@ -59,7 +67,9 @@ function toDecide(run: Facts): Advice | undefined {
   const doubts = [
     objects(run) || disputed
       ? settledReason(run.findings)
-      : run.backend !== null && run.verdict?.decision !== expected && `the verdict is ${run.verdict?.decision}, not ${expected}`,
+      : run.backend !== null &&
+        run.verdict?.decision !== expected &&
+        `the verdict is ${run.verdict?.decision}, not ${expected}`,
     ...run.checks.filter(({ result }) => result !== 'passed').map(({ detail }) => detail),
     run.checks.length === 0 && 'nothing was checked',
     ...followUps(run)
@@ -82,7 +92,9 @@ const WORST_FIRST: Recommendation[] = ['unverified', 'fix', 'decide', 'read', 's
 /** The worst result wins. A reviewer that failed never counts as agreement, and caps the rest at `decide`. */
 function ofReviewers(group: Facts): Advice {
   const reviewers = group.children.filter(({ role }) => role === group.role);
-  const failures = reviewers.filter(({ outcome, verdict }) => outcome !== 'reported' || verdict?.decision === 'BLOCKED');
+  const failures = reviewers.filter(
+    ({ outcome, verdict }) => outcome !== 'reported' || verdict?.decision === 'BLOCKED',
+  );
   if (group.outcome !== 'reported') return advise('unverified', outcomeReason(group));
   // Rulings and dismissals are made on the merged findings, so each reviewer is weighed with its share of those.
   const advice = reviewers
@@ -94,9 +106,11 @@ function ofReviewers(group: Facts): Advice {
   const worst = WORST_FIRST.flatMap((rank) => advice.filter(({ recommendation }) => recommendation === rank))[0];
   const missing = failures.map(({ backend, reason }) => `${backend} gave no opinion. ${reason}`).join(' ');
   if (!worst) return advise('unverified', missing);
-  if (worst.recommendation === 'fix') return advise('fix', [toFix({ ...group, checks: [] })?.reason ?? worst.reason, missing].join(' ').trim());
+  if (worst.recommendation === 'fix')
+    return advise('fix', [toFix({ ...group, checks: [] })?.reason ?? worst.reason, missing].join(' ').trim());
   if (!missing) return worst;
-  if (worst.recommendation === 'unverified' || worst.recommendation === 'decide') return { ...worst, reason: `${worst.reason} ${missing}` };
+  if (worst.recommendation === 'unverified' || worst.recommendation === 'decide')
+    return { ...worst, reason: `${worst.reason} ${missing}` };
   return advise('decide', `Your call: the others found nothing blocking, but ${missing}`);
 }
 
@@ -105,18 +119,24 @@ function ofLoop(loop: Facts): Advice {
   if (waiting) return advise('decide', outcomeReason(waiting));
   // A stage that was run again counts by its last run.
   const stages = [...new Map(loop.children.map((child) => [child.stage, child])).values()];
-  const worst = WORST_FIRST.slice(0, 3).flatMap((rank) => stages.filter(({ recommendation }) => recommendation === rank))[0];
+  const worst = WORST_FIRST.slice(0, 3).flatMap((rank) =>
+    stages.filter(({ recommendation }) => recommendation === rank),
+  )[0];
   if (worst) return { recommendation: worst.recommendation, reason: `Stage ${worst.stage}: ${worst.reason}` };
   if (loop.outcome !== 'reported') return advise('unverified', outcomeReason(loop));
   const doubts = loop.checks.filter(({ result }) => result !== 'passed').map(({ detail }) => detail);
   const measured = stages.filter(({ backend, role }) => backend !== null || role === 'verify');
   if (!measured.some(({ recommendation }) => recommendation === 'ship')) doubts.push('no stage checked the work');
-  return doubts.length > 0 ? advise('decide', `Your call: ${doubts.join('; ')}.`) : advise('ship', 'Every stage passed. Go ahead and commit.');
+  return doubts.length > 0
+    ? advise('decide', `Your call: ${doubts.join('; ')}.`)
+    : advise('ship', 'Every stage passed. Go ahead and commit.');
 }
 
 /** Under an objection every finding is a reason for it; otherwise only a high one blocks. */
 function thoseThatMatter(run: Facts): RunFinding[] {
-  return objects(run) ? run.findings : run.findings.filter(({ severity }) => severity === 'high' && run.role !== 'unstuck');
+  return objects(run)
+    ? run.findings
+    : run.findings.filter(({ severity }) => severity === 'high' && run.role !== 'unstuck');
 }
 
 function objects(run: Facts): boolean {
@@ -138,15 +158,13 @@ export function isSettled(finding: RunFinding): boolean {
 
 /** The children whose result is part of this run's: its audit, its gates, the review after a fix. */
 function followUps(run: Facts): Run[] {
-  return run.children.filter(({ role }) => role === 'verify' || (kindOf(role) === 'review' && kindOf(run.role) === 'write'));
+  return run.children.filter(
+    ({ role }) => role === 'verify' || (kindOf(role) === 'review' && kindOf(run.role) === 'write'),
+  );
 }
 
 function failedCheck(run: Facts, name: string) {
   return run.checks.find((check) => check.name === name && check.result === 'failed');
-}
-
-function sentence(text: string): string {
-  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 
 function advise(recommendation: Recommendation, reason: string): Advice {

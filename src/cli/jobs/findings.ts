@@ -25,9 +25,18 @@ export const FINDING_ACTIONS: Record<string, RunAction> = {
     const [reason, at] = [call.value('reason'), call.value('at')];
     const place = at === undefined ? {} : parseLocation(at);
     if (!findingId || !ruling || !reason || !place) {
-      throw new CockpitError('usage', `Write it as: cockpit runs rule ${id} FINDING agree|disagree|unsure --reason TEXT [--at FILE:LINE --quote TEXT]`);
+      throw new CockpitError(
+        'usage',
+        `Write it as: cockpit runs rule ${id} FINDING agree|disagree|unsure --reason TEXT [--at FILE:LINE --quote TEXT]`,
+      );
     }
-    await ruleOnFinding(context, id, context.caller ?? 'You', { findingId, ruling, reason, ...place, quote: call.value('quote') });
+    await ruleOnFinding(context, id, context.caller ?? 'You', {
+      findingId,
+      ruling,
+      reason,
+      ...place,
+      quote: call.value('quote'),
+    });
     return printFindings(call, context, id, [findingId]);
   },
   accept: marking('accepted'),
@@ -36,12 +45,17 @@ export const FINDING_ACTIONS: Record<string, RunAction> = {
   async reply(call, context, id, [findingId = '']) {
     return launch(call, context, await prepareReply(context, id, findingId, call.value('question') ?? ''));
   },
-  fix: async (call, context, id, findingIds) => launch(call, context, await prepareFix(context, id, findingIds, writerOptions(call))),
+  fix: async (call, context, id, findingIds) =>
+    launch(call, context, await prepareFix(context, id, findingIds, writerOptions(call))),
 };
 
 function marking(state: FindingState): RunAction {
   return async (call, context, id, findingIds) => {
-    if (findingIds.length === 0) throw new CockpitError('usage', `Name the finding by its number, after the run. "cockpit runs show ${id}" lists them.`);
+    if (findingIds.length === 0)
+      throw new CockpitError(
+        'usage',
+        `Name the finding by its number, after the run. "cockpit runs show ${id}" lists them.`,
+      );
     for (const findingId of findingIds) await markFinding(context, id, findingId, state, call.value('reason'));
     return printFindings(call, context, id, findingIds);
   };

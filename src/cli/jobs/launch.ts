@@ -8,8 +8,8 @@ import { previewDraft } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';
 import { parentOf } from '../../runs/store';
 import { type Call, EXIT } from '../command';
-import { progressOnStderr } from './progress';
 import { printRun } from './print-run';
+import { progressOnStderr } from './progress';
 
 /** Takes a prepared job to its exit code. */
 export async function launch(call: Call, context: Context, draft: Draft): Promise<number> {

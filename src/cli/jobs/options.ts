@@ -10,7 +10,13 @@ import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
 import type { Call } from '../command';
 
 export function contextOf(call: Call): Promise<Context> {
-  return openContext({ cwd: call.cwd, env: call.env, ask: call.ask, caller: call.value('caller'), dryRun: call.flag('dry-run') });
+  return openContext({
+    cwd: call.cwd,
+    env: call.env,
+    ask: call.ask,
+    caller: call.value('caller'),
+    dryRun: call.flag('dry-run'),
+  });
 }
 
 export function readerOptions(call: Call): Omit<ReviewRequest, 'target'> {
@@ -34,7 +40,8 @@ export function readerOptions(call: Call): Omit<ReviewRequest, 'target'> {
 
 export function writerOptions(call: Call): ImplementRequest {
   const { backends = [], ...options } = readerOptions(call);
-  if (backends.length > 1) throw new CockpitError('usage', 'This job takes one --backend. Several give opinions only in a review.');
+  if (backends.length > 1)
+    throw new CockpitError('usage', 'This job takes one --backend. Several give opinions only in a review.');
   return { ...options, ...boundsOptions(call), backend: backends[0] };
 }
 
@@ -52,8 +59,15 @@ export function positive(call: Call, name: string, most: number): number | undef
 }
 
 /** The target that the flags and paths name, if they name one. Named files that have no changes are read whole. */
-export function targetOf(call: Call, context: Context, args: string[]): Partial<Pick<ReviewRequest, 'target' | 'orElse'>> {
-  const selection = args.length === 1 && !existsSync(resolve(call.cwd, args[0] ?? '')) ? /^(.+):(\d+)(?:-(\d+))?$/.exec(args[0] ?? '') : null;
+export function targetOf(
+  call: Call,
+  context: Context,
+  args: string[],
+): Partial<Pick<ReviewRequest, 'target' | 'orElse'>> {
+  const selection =
+    args.length === 1 && !existsSync(resolve(call.cwd, args[0] ?? ''))
+      ? /^(.+):(\d+)(?:-(\d+))?$/.exec(args[0] ?? '')
+      : null;
   const named = (selection?.[1] ? [selection[1]] : args).map((path) => treePath(context, path));
   const paths = named.length > 0 ? named : undefined;
   const [base, rev, range] = ['base', 'commit', 'range'].map((name) => call.value(name));
@@ -68,7 +82,8 @@ export function targetOf(call: Call, context: Context, args: string[]): Partial<
   ];
   const [target, another] = targets.filter((each) => each !== false);
   if (another) throw new CockpitError('usage', 'Give only one of --staged, --commit, --base, --range and --whole.');
-  if (target === whole && !paths) throw new CockpitError('usage', '--whole needs the files to review. Name them after it.');
+  if (target === whole && !paths)
+    throw new CockpitError('usage', '--whole needs the files to review. Name them after it.');
   if (target) return { target };
   return paths ? { target: { kind: 'uncommitted', paths }, orElse: whole } : {};
 }
@@ -79,5 +94,8 @@ export function treePath({ root, cwd }: Pick<Context, 'root' | 'cwd'>, path: str
   const real = existsSync(dirname(full)) ? join(realpathSync.native(dirname(full)), basename(full)) : full;
   const inside = pathInside(root, full) ?? pathInside(root, real);
   if (inside !== undefined) return inside || '.';
-  throw new CockpitError('usage', `${path} is outside ${root}. Name a path inside it, or run the command from its own project.`);
+  throw new CockpitError(
+    'usage',
+    `${path} is outside ${root}. Name a path inside it, or run the command from its own project.`,
+  );
 }

@@ -46,10 +46,16 @@ export function printRun(call: Call, run: Run, caller?: string): number {
 }
 
 function nextSteps(view: VerdictView): Line[] {
-  const commands = new Set(withStages(view).flatMap(({ id, actions }) => actions.map((action) => `cockpit ${COMMAND_OF[action](id)}`)));
+  const commands = new Set(
+    withStages(view).flatMap(({ id, actions }) => actions.map((action) => `cockpit ${COMMAND_OF[action](id)}`)),
+  );
   const row = (label: string, text: string): Line => [['dim', label.padEnd(9) + text]];
   const reports = [...withStages(view), ...view.reviewers].flatMap(({ reportPath }) => reportPath ?? []);
-  return [[], ...[...commands].map((command, at) => row(at === 0 ? 'Next' : '', command)), ...reports.map((path) => row('Report', path))];
+  return [
+    [],
+    ...[...commands].map((command, at) => row(at === 0 ? 'Next' : '', command)),
+    ...reports.map((path) => row('Report', path)),
+  ];
 }
 
 function withStages(view: VerdictView): VerdictView[] {

@@ -14,7 +14,11 @@ export const review: Handler = async (call) => {
   const orElse = options.question?.trim() ? ({ kind: 'question' } as const) : undefined;
   const { target = { kind: 'uncommitted' }, ...fallback } = targetOf(call, context, call.args);
   const named = call.args.length > 0 || target.kind !== 'uncommitted';
-  return launch(call, context, await prepareReview(context, { ...options, target, ...(named ? fallback : { orElse }) }));
+  return launch(
+    call,
+    context,
+    await prepareReview(context, { ...options, target, ...(named ? fallback : { orElse }) }),
+  );
 };
 
 export const audit: Handler = async (call) => {
@@ -24,9 +28,14 @@ export const audit: Handler = async (call) => {
 
 export const role: Handler = async (call) => {
   const [name, ...rest] = call.args;
-  if (name === undefined) throw new CockpitError('usage', 'Name the role, as in "cockpit role research --question TEXT".');
+  if (name === undefined)
+    throw new CockpitError('usage', 'Name the role, as in "cockpit role research --question TEXT".');
   const context = await contextOf(call);
   const writes = ROLES[roleNamed(name, context.config).role].kind === 'write';
   const subject = writes ? { slice: rest.join(' ') || undefined } : targetOf(call, context, rest);
-  return launch(call, context, await prepareRole(context, name, { ...readerOptions(call), ...boundsOptions(call), ...subject }));
+  return launch(
+    call,
+    context,
+    await prepareRole(context, name, { ...readerOptions(call), ...boundsOptions(call), ...subject }),
+  );
 };

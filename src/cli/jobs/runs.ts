@@ -44,9 +44,11 @@ export const runs: Handler = async (call) => {
   const context = await contextOf(call);
   if (name === undefined) return list(call, await listRuns(context, positive(call, 'limit', 1e6) ?? 50));
   const action = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
-  if (!action) throw new CockpitError('usage', `"${name}" is not an action. Use one of: ${Object.keys(ACTIONS).join(', ')}.`);
+  if (!action)
+    throw new CockpitError('usage', `"${name}" is not an action. Use one of: ${Object.keys(ACTIONS).join(', ')}.`);
   if (run === undefined) throw new CockpitError('usage', `Name the run, as in "cockpit runs ${name} last".`);
-  if (context.dryRun && !STARTS_A_JOB.includes(name)) throw new CockpitError('usage', `"runs ${name}" has no --dry-run, so nothing was done.`);
+  if (context.dryRun && !STARTS_A_JOB.includes(name))
+    throw new CockpitError('usage', `"runs ${name}" has no --dry-run, so nothing was done.`);
   return action(call, context, context.store.resolve(run), rest);
 };
 
@@ -70,17 +72,32 @@ async function undo(call: Call, context: Context, id: string, named: string[]): 
   const { files, caveats } = await planUndo(context, id);
   const wanted = named.map((path) => treePath(context, path));
   const stranger = wanted.find((path) => !files.some((file) => file.path === path));
-  if (stranger) throw new CockpitError('usage', `Run ${id} left no change in ${stranger} to undo. "cockpit runs diff ${id}" shows what it did.`);
-  const ticked = files.filter(({ path, yours }) => (wanted.length > 0 ? wanted.includes(path) : !yours)).map(({ path }) => path);
-  const checklist = files.map(({ path, status, yours }) => `[${ticked.includes(path) ? 'x' : ' '}] ${path} (${yours ? `${yours}; name it to undo it` : status})`);
+  if (stranger)
+    throw new CockpitError(
+      'usage',
+      `Run ${id} left no change in ${stranger} to undo. "cockpit runs diff ${id}" shows what it did.`,
+    );
+  const ticked = files
+    .filter(({ path, yours }) => (wanted.length > 0 ? wanted.includes(path) : !yours))
+    .map(({ path }) => path);
+  const checklist = files.map(
+    ({ path, status, yours }) =>
+      `[${ticked.includes(path) ? 'x' : ' '}] ${path} (${yours ? `${yours}; name it to undo it` : status})`,
+  );
   const detail = [...checklist, ...caveats].join('\n');
   if (context.dryRun) {
     if (call.format === 'json') call.printJson({ version: 1, dryRun: true, files, ticked, caveats });
     else call.print(detail);
     return EXIT.ok;
   }
-  if (ticked.length === 0) throw new CockpitError('refused', `There is nothing of run ${id} to undo by itself.\n${detail}`);
-  const question = { title: `Undo ${count(ticked.length, 'file')}?`, detail, action: 'Undo', flagHint: 'Pass --yes to go ahead.' };
+  if (ticked.length === 0)
+    throw new CockpitError('refused', `There is nothing of run ${id} to undo by itself.\n${detail}`);
+  const question = {
+    title: `Undo ${count(ticked.length, 'file')}?`,
+    detail,
+    action: 'Undo',
+    flagHint: 'Pass --yes to go ahead.',
+  };
   if (!(await call.ask.confirm(question))) throw new CockpitError('dismissed', 'Cancelled.');
   if (call.flag('yes')) call.note(detail);
   return printRun(call, await readRun(context, await undoRun(context, id, ticked)));

@@ -16,7 +16,10 @@ export const implement: Handler = async (call) => {
 
 export const verify: Handler = async (call) => {
   const context = await contextOf(call);
-  const draft = await prepareVerify(context, { ...boundsOptions(call), timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS) });
+  const draft = await prepareVerify(context, {
+    ...boundsOptions(call),
+    timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS),
+  });
   return launch(call, context, draft);
 };
 
@@ -34,7 +37,11 @@ export const loop: Handler = async (call) => {
     if (result !== undefined) throw new CockpitError('usage', '--result goes with --continue RUN.');
     return launch(call, context, await prepareLoop(context, { ...writerOptions(call), slice: sliceOf(call), skip }));
   }
-  if (context.dryRun) throw new CockpitError('usage', '--dry-run cannot go with --continue: the routes are those of the loop already started.');
+  if (context.dryRun)
+    throw new CockpitError(
+      'usage',
+      '--dry-run cannot go with --continue: the routes are those of the loop already started.',
+    );
   const id = context.store.resolve(earlier);
   await continueLoop(context, id, { result, skip });
   return watch(call, context, id);

@@ -17,7 +17,11 @@ const POLL_MS = 25;
 const PULSE_MS = 1000;
 
 /** Replays a run's events and then keeps up with them. Resolves to true once the run has ended. */
-export async function followRun(project: Project, id: string, { onEvent, onPulse, signal }: Follower = {}): Promise<boolean> {
+export async function followRun(
+  project: Project,
+  id: string,
+  { onEvent, onPulse, signal }: Follower = {},
+): Promise<boolean> {
   const { store } = project;
   let record = store.tryRead(id);
   if (!record) return true;

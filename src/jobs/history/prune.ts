@@ -31,9 +31,13 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Stored
   }
   for (const name of namesIn(store.shared('locks')).filter((each) => each !== WRITING)) {
     const holder = lastHolder(store, name);
-    if (holder && !(await isRunning(project, holder))) rmSync(store.shared('locks', name), { recursive: true, force: true });
+    if (holder && !(await isRunning(project, holder)))
+      rmSync(store.shared('locks', name), { recursive: true, force: true });
   }
   if (!hadSnapshots) return;
   const wanted = store.ids().flatMap((id) => store.family(id).flatMap((member) => snapshotsOf(store, member) ?? []));
-  await pruneStore(snapshotStore(store), wanted.flatMap(({ before, after }) => [before, after ?? []].flat()));
+  await pruneStore(
+    snapshotStore(store),
+    wanted.flatMap(({ before, after }) => [before, after ?? []].flat()),
+  );
 }

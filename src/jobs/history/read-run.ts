@@ -25,7 +25,14 @@ export function listRuns(project: Project, limit: number): Promise<Run[]> {
 async function assemble(project: Project, id: string, staleness: ReturnType<typeof stalenessReader>): Promise<Run> {
   const { store } = project;
   const record = await settle(project, id).catch((error: unknown) => damaged(id, error));
-  const { runner: _, written: _written, gatedTree: _gated, exchanges: _exchanges, frozenIn: _frozen, ...shown } = record;
+  const {
+    runner: _,
+    written: _written,
+    gatedTree: _gated,
+    exchanges: _exchanges,
+    frozenIn: _frozen,
+    ...shown
+  } = record;
   const [children, stale] = await Promise.all([
     Promise.all(store.childIds(id).map((child) => assemble(project, child, staleness))),
     staleness(record),
@@ -45,8 +52,9 @@ async function assemble(project: Project, id: string, staleness: ReturnType<type
 
 function findingsAgainstEarlier({ store }: Project, record: RunRecord): Pick<Run, 'findings' | 'gone'> {
   const findings = findingsOf(store, record);
-  const earlier = record.follows && record.outcome === 'reported' && kindOf(record.role) === 'review' && store.tryRead(record.follows);
-  if (!earlier || earlier.outcome !== 'reported') return { findings };
+  const repeats = record.outcome === 'reported' && kindOf(record.role) === 'review' ? record.follows : undefined;
+  const earlier = repeats === undefined ? undefined : store.tryRead(repeats);
+  if (earlier?.outcome !== 'reported') return { findings };
   const { gone, status } = compareFindings(earlier.findings, findings);
   // The brief told the reviewer to leave dismissed findings out, so their absence says nothing.
   const dismissed = findingsOf(store, earlier).filter(({ state }) => state === 'dismissed');

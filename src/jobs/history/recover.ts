@@ -15,14 +15,17 @@ const recoveries = new Map<string, Promise<void>>();
 export async function settle(project: Project, id: string): Promise<RunRecord> {
   const { store } = project;
   const record = store.read(id);
-  if (record.endedAt || isAlive(record.runner, Date.now() - readPulse(store, record.job).beatAt < SIGN_OF_LIFE_MS)) return record;
+  if (record.endedAt || isAlive(record.runner, Date.now() - readPulse(store, record.job).beatAt < SIGN_OF_LIFE_MS))
+    return record;
   const key = store.path(record.job);
   const recovery = recoveries.get(key) ?? recover(project, record).finally(() => recoveries.delete(key));
   recoveries.set(key, recovery);
   await recovery;
   const settled = store.read(id);
   // On a full or read-only disk the record cannot say so, but the run is over all the same.
-  return settled.endedAt || settled.runner.pid !== record.runner.pid ? settled : { ...settled, ...ending(project, settled) };
+  return settled.endedAt || settled.runner.pid !== record.runner.pid
+    ? settled
+    : { ...settled, ...ending(project, settled) };
 }
 
 export async function isRunning(project: Project, id: string): Promise<boolean> {
@@ -39,7 +42,10 @@ async function recover(project: Project, dead: RunRecord): Promise<void> {
   await Promise.all(left.map(({ id }) => endAbandoned(store.path(id, 'processes.json'), id)));
   for (const record of left.reverse()) {
     const attempts = [() => rescue(project, record), () => store.update(record.id, ending(project, record))];
-    for (const attempt of attempts) await Promise.resolve().then<unknown>(attempt).catch(() => {});
+    for (const attempt of attempts)
+      await Promise.resolve()
+        .then<unknown>(attempt)
+        .catch(() => {});
   }
 }
 
@@ -51,7 +57,8 @@ async function rescue(project: Project, { id, exchanges }: RunRecord): Promise<v
   const report = exchange && !existsSync(store.path(id, 'report.md')) ? readReportFile(exchange).text : undefined;
   if (report) writeAtomic(store.path(id, 'report.md'), report, 0o600);
   const snapshots = snapshotsOf(store, id);
-  if (snapshots && !snapshots.after) await snapshotAfter(project, id, { lastSeen: readPulse(store, store.read(id).job).beatAt });
+  if (snapshots && !snapshots.after)
+    await snapshotAfter(project, id, { lastSeen: readPulse(store, store.read(id).job).beatAt });
 }
 
 /** A stage that had finished keeps its result: only what was still under way is interrupted. */
@@ -60,5 +67,9 @@ function ending({ store }: Project, record: RunRecord): Partial<RunRecord> {
   if (record.outcome !== 'running') return { endedAt };
   return existsSync(store.path(record.job, 'cancel'))
     ? { endedAt, outcome: 'cancelled', failure: { message: 'You cancelled it.' } }
-    : { endedAt, outcome: 'interrupted', failure: { message: 'Its runner ended before the run did: a crash, a kill, a restart or a full disk.' } };
+    : {
+        endedAt,
+        outcome: 'interrupted',
+        failure: { message: 'Its runner ended before the run did: a crash, a kill, a restart or a full disk.' },
+      };
 }

@@ -25,10 +25,16 @@ export function stalenessReader(project: Project): (record: RunRecord) => Promis
     if (outcome !== 'reported') return of([]);
     if (written) return of(writtenFilesChanged(project.root, written));
     if (gatedTree) {
-      const now = await once(fingerprints, gatedTree.except.join('\0'), () => fingerprint(project.root, gatedTree.except));
+      const now = await once(fingerprints, gatedTree.except.join('\0'), () =>
+        fingerprint(project.root, gatedTree.except),
+      );
       return { stale: now !== gatedTree.fingerprint, staleFiles: [] };
     }
-    return of(subject && kindOf(role) !== 'write' ? await once(subjects, frozenIn ?? id, () => staleFiles(project, subject)) : []);
+    return of(
+      subject && kindOf(role) !== 'write'
+        ? await once(subjects, frozenIn ?? id, () => staleFiles(project, subject))
+        : [],
+    );
   }
   // What cannot be shown to be fresh is not fresh.
   return (record) => read(record).catch(() => ({ stale: true, staleFiles: [] }));

@@ -8,7 +8,10 @@ import { writtenFilesChanged } from '../history/staleness';
 import type { Context } from './context';
 
 /** The family that wrote a change, as far as we can tell. */
-export function authorOf(context: Pick<Context, 'root' | 'store' | 'config' | 'host'>, subject?: Subject): Author | undefined {
+export function authorOf(
+  context: Pick<Context, 'root' | 'store' | 'config' | 'host'>,
+  subject?: Subject,
+): Author | undefined {
   const answer = context.config.settings.author;
   const kind = subject?.target.kind;
   return findAuthor(

@@ -33,13 +33,27 @@ export async function briefBase(context: Context, role: Role, objective: string,
 }
 
 export function bareBrief(project: string, role: Role, objective: string): BriefRequest {
-  return { role, objective, project, guides: [], rules: [], dismissals: [], where: [], tried: [], wouldChange: [], images: [] };
+  return {
+    role,
+    objective,
+    project,
+    guides: [],
+    rules: [],
+    dismissals: [],
+    where: [],
+    tried: [],
+    wouldChange: [],
+    images: [],
+  };
 }
 
 function guidesFrom(folder: string, root: string): string[] {
   if (pathInside(root, folder) === undefined) return [];
   const here = ['CLAUDE.md', 'AGENTS.md'].map((name) => join(folder, name)).filter((path) => existsSync(path));
-  return [...(folder === root ? [] : guidesFrom(dirname(folder), root)), ...here.flatMap((path) => pathInside(root, path) ?? [])];
+  return [
+    ...(folder === root ? [] : guidesFrom(dirname(folder), root)),
+    ...here.flatMap((path) => pathInside(root, path) ?? []),
+  ];
 }
 
 /** Rules from outside the repository are the user's own, and reach another vendor only once they have agreed. */

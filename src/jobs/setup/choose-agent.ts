@@ -27,7 +27,10 @@ export class SelfRoute extends CockpitError {
     reason: string,
     readonly task: string,
   ) {
-    super('self', `This job is yours to do (${reason}), so nothing was launched. To hand it off, name a backend. The job: ${task}`);
+    super(
+      'self',
+      `This job is yours to do (${reason}), so nothing was launched. To hand it off, name a backend. The job: ${task}`,
+    );
   }
 }
 
@@ -48,7 +51,8 @@ export async function chooseAgent(context: Context, wanted: Wanted): Promise<Age
   if (until && !context.dryRun) {
     const title = `${backendById(agent.backend).name} is limited until ${localTime(until)}.`;
     const flagHint = 'Pass --yes to try it all the same, or --backend ID for another.';
-    if (!(await context.ask.confirm({ title, action: 'Launch it anyway', flagHint }))) throw new CockpitError('dismissed', 'Cancelled.');
+    if (!(await context.ask.confirm({ title, action: 'Launch it anyway', flagHint })))
+      throw new CockpitError('dismissed', 'Cancelled.');
   }
   return agent;
 }
@@ -58,7 +62,9 @@ export function knownAgent(context: Context, wanted: Omit<Wanted, 'task'>): { ag
   const found = routeFor(context, wanted);
   if (found.kind !== 'run') return { whyNot: found.reason };
   const until = limitedUntil(context.env, found.backend);
-  return until ? { whyNot: `${found.backend} is limited until ${localTime(until)}` } : { agent: agentPlan(context, found, wanted) };
+  return until
+    ? { whyNot: `${found.backend} is limited until ${localTime(until)}` }
+    : { agent: agentPlan(context, found, wanted) };
 }
 
 export function routeFor(context: Pick<Context, 'env' | 'config' | 'caller'>, wanted: Omit<Wanted, 'task'>): Route {

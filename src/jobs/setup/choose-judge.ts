@@ -21,7 +21,9 @@ export function plannedJudge(context: Context, requested: string | undefined, au
   const named = backendNamed(backend, BACKENDS);
   if (!named && choice !== JUDGE.author) {
     const problem = `must be a backend, "author", "editor" or "off", not "${choice}"`;
-    throw requested ? new CockpitError('usage', `--judge ${problem}.`) : context.config.fault('cockpit', 'judge', problem);
+    throw requested
+      ? new CockpitError('usage', `--judge ${problem}.`)
+      : context.config.fault('cockpit', 'judge', problem);
   }
   // A remembered judge that has gone missing leaves the findings unjudged; it does not hold up the review.
   if (!named || (!requested && !locate(backendById(named.backend), context).found)) return undefined;

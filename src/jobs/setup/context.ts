@@ -39,7 +39,10 @@ function callerOf({ caller, env }: Origin): string | undefined {
 export function requireFreeToLaunch(env: Env): void {
   if (env.HARNESS_SUBAGENT_RUN) {
     const advice = 'Do the job yourself, and put what you could not settle in your report.';
-    throw new CockpitError('nested', `You are the worker of run ${env.HARNESS_SUBAGENT_RUN}, and a worker starts no other run. ${advice}`);
+    throw new CockpitError(
+      'nested',
+      `You are the worker of run ${env.HARNESS_SUBAGENT_RUN}, and a worker starts no other run. ${advice}`,
+    );
   }
   if (env.CODEX_SANDBOX_NETWORK_DISABLED) throw sandboxed('blocks the network');
 }

@@ -9,7 +9,11 @@ import type { Project } from '../project';
 import { type Context, requireFreeToLaunch, sandboxed } from './context';
 
 /** Reserves a run's folder for `fill` to prepare the job in, and removes it again if that fails or is cancelled. */
-export async function draftJob<Kind extends Plan>(context: Context, fill: (id: string) => Promise<Omit<Draft<Kind>, 'id'>>, parent?: string): Promise<Draft<Kind>> {
+export async function draftJob<Kind extends Plan>(
+  context: Context,
+  fill: (id: string) => Promise<Omit<Draft<Kind>, 'id'>>,
+  parent?: string,
+): Promise<Draft<Kind>> {
   requireFreeToLaunch(context.env);
   const id = reserve(context, parent);
   try {
@@ -43,7 +47,10 @@ export function freezeImages(context: Context, id: string, images: string[] = []
   return images.map((image, at) => {
     const source = resolve(context.cwd, image);
     if (!/\.(png|jpe?g|gif|webp)$/i.test(source) || !statSync(source, { throwIfNoEntry: false })?.isFile()) {
-      throw new CockpitError('usage', `${image} is not an image file. Give the path of a PNG, JPEG, GIF or WebP screenshot.`);
+      throw new CockpitError(
+        'usage',
+        `${image} is not an image file. Give the path of a PNG, JPEG, GIF or WebP screenshot.`,
+      );
     }
     const name = `${at + 1}-${basename(source).replace(/[^\w.-]/g, '_')}`;
     copyFileSync(source, join(makePrivateFolder(join(frozenFolder(context, id), 'images')), name));
@@ -57,6 +64,7 @@ export function askedLine(verb: string, subject: Subject, question?: string): st
   const asked = oneLine(question ?? '', 160);
   if (target.kind === 'question') return asked;
   const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
-  const size = count(files.length, 'file') + (target.kind === 'files' ? '' : `, +${total('added')} -${total('removed')}`);
+  const size =
+    count(files.length, 'file') + (target.kind === 'files' ? '' : `, +${total('added')} -${total('removed')}`);
   return asked ? `${asked} (${oneLine(label)}: ${size})` : `${verb} ${oneLine(label)} (${size})`;
 }

@@ -26,24 +26,34 @@ export async function pickBackend(
   const entries: ConfigEntry[] = [];
   let author = wanted.author?.family;
   if (reviewing && !author && !config.settings.author && ask.interactive && installed.length > 1) {
-    author = await ask.choose({ title: 'Who writes your code?', detail: 'A review is worth most from another vendor.', flagHint }, [
-      ...installed.map(({ id, name, description }) => ({ value: id, label: name, detail: description })),
-      { value: NO_AGENT, label: 'I do, or several agents do' },
-    ]);
+    author = await ask.choose(
+      { title: 'Who writes your code?', detail: 'A review is worth most from another vendor.', flagHint },
+      [
+        ...installed.map(({ id, name, description }) => ({ value: id, label: name, detail: description })),
+        { value: NO_AGENT, label: 'I do, or several agents do' },
+      ],
+    );
     entries.push(['cockpit', 'author', author]);
   }
 
   const avoided = (id: string) => Number(id === context.caller || (reviewing && id === author));
   const backend = await ask.choose(
-    { title: reviewing ? 'Who should review it?' : `Who should do this (${titleOf(wanted.role)})?`, detail: `${reason}.`, flagHint },
+    {
+      title: reviewing ? 'Who should review it?' : `Who should do this (${titleOf(wanted.role)})?`,
+      detail: `${reason}.`,
+      flagHint,
+    },
     installed
       .toSorted((a, b) => avoided(a.id) - avoided(b.id))
-      .map((each) => backendChoice(context, each, reviewing && each.id === author ? 'the author: same vendor, fresh session' : '')),
+      .map((each) =>
+        backendChoice(context, each, reviewing && each.id === author ? 'the author: same vendor, fresh session' : ''),
+      ),
   );
   const sameVendor = reviewing && backend === author;
   if (sameVendor && installed.length > 1) entries.push(['cockpit', 'same_vendor', true]);
   // Turning away from the author or the caller is about this run, and leaves the usual choice in place.
-  if (why === 'unset' || why === 'unusable') entries.push(...keys.map((key): ConfigEntry => ['defaults', key, backend]));
+  if (why === 'unset' || why === 'unusable')
+    entries.push(...keys.map((key): ConfigEntry => ['defaults', key, backend]));
 
   if (entries.length > 0 && !context.dryRun) {
     const keep = await ask.choose({ title: `Use ${backendName(backend)} from now on?`, flagHint }, [
@@ -61,7 +71,11 @@ export function installedBackends(context: Pick<Context, 'env' | 'config'>): Bac
   throw notInstalled('No agent CLI is installed.', BACKENDS.slice(0, 2), context);
 }
 
-export function backendChoice({ env, caller }: Pick<Context, 'env' | 'caller'>, backend: Backend, remark = ''): Choice<string> {
+export function backendChoice(
+  { env, caller }: Pick<Context, 'env' | 'caller'>,
+  backend: Backend,
+  remark = '',
+): Choice<string> {
   const until = limitedUntil(env, backend.id);
   const details = [
     `${backend.id}: ${backend.description}`,

@@ -16,7 +16,13 @@ export function previewDraft(project: Project, { id, plan }: Draft): Preview[] {
   return tasksOf(plan).map((task) => {
     const exchange = exchangePath(id);
     const { args, confinement, writesReport } = launchFor(project, id, task, exchange);
-    return { ...task.agent, role: task.brief.role, confinement, args, brief: briefFor(task, { exchange, writesReport }) };
+    return {
+      ...task.agent,
+      role: task.brief.role,
+      confinement,
+      args,
+      brief: briefFor(task, { exchange, writesReport }),
+    };
   });
 }
 

@@ -21,7 +21,9 @@ export function requireProgram(backend: Backend, where: Where): string {
 }
 
 export function notInstalled(problem: string, backends: Backend[], where: Where): CockpitError {
-  const lookedIn = backends.map((backend) => locate(backend, where)).flatMap((located) => (located.found ? [] : located.lookedIn));
+  const lookedIn = backends
+    .map((backend) => locate(backend, where))
+    .flatMap((located) => (located.found ? [] : located.lookedIn));
   return new CockpitError(
     'not-installed',
     [

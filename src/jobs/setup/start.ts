@@ -5,13 +5,13 @@ import { shippedPath } from '../../files/shipped';
 import type { Env } from '../../model/agent';
 import { CockpitError } from '../../model/errors';
 import type { RunRecord } from '../../model/run';
+import { exchangePath } from '../../runs/exchange';
 import { takeLock, WRITING } from '../../runs/lock';
 import { markOf } from '../../runs/processes';
 import { isRunning } from '../history/recover';
 import { type Draft, type StoredPlan, tasksOf } from '../plan';
-import { launchFor } from '../stages/launch';
-import { exchangePath } from '../../runs/exchange';
 import type { Project } from '../project';
+import { launchFor } from '../stages/launch';
 import type { Context } from './context';
 import { discardDraft } from './draft';
 
@@ -24,7 +24,12 @@ export async function startJob(context: Context, draft: Draft): Promise<string> 
   try {
     // A backend that refuses this project does so now, before a run exists.
     for (const task of tasksOf(plan)) launchFor(context, id, task, exchangePath(id));
-    writeJson(store.path(id, 'plan.json'), { version: 1, tree: { root, git }, plan, retention: { keepRuns, keepDays } } satisfies StoredPlan);
+    writeJson(store.path(id, 'plan.json'), {
+      version: 1,
+      tree: { root, git },
+      plan,
+      retention: { keepRuns, keepDays },
+    } satisfies StoredPlan);
     runner = await spawnRunner(context, id);
     store.write(newRecord({ ...draft.facts, id, job: id, runner: markOf(runner.pid) }));
     if (plan.kind === 'write' || plan.kind === 'loop') await lockForWriting(context, id);
@@ -50,12 +55,26 @@ export function busy(holder: string): CockpitError {
 
 export function newRecord(facts: Draft['facts'] & Pick<RunRecord, 'id' | 'job' | 'runner'>): RunRecord {
   const startedAt = new Date().toISOString();
-  return { version: 1, backend: null, outcome: 'running', startedAt, verdict: null, findings: [], checks: [], changedFiles: [], ...facts };
+  return {
+    version: 1,
+    backend: null,
+    outcome: 'running',
+    startedAt,
+    verdict: null,
+    findings: [],
+    checks: [],
+    changedFiles: [],
+    ...facts,
+  };
 }
 
 /** The editor's own runtime runs the script when told to act as Node, so users need no Node of their own. */
 export function runnerCommand(env: Env, root: string, id: string): { command: string; args: string[]; env: Env } {
-  return { command: process.execPath, args: [shippedPath('dist', 'runner.js'), root, id], env: { ...env, ELECTRON_RUN_AS_NODE: '1' } };
+  return {
+    command: process.execPath,
+    args: [shippedPath('dist', 'runner.js'), root, id],
+    env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
+  };
 }
 
 export interface Runner {
@@ -68,7 +87,13 @@ export interface Runner {
 export async function spawnRunner({ store, env, root }: Project, id: string): Promise<Runner> {
   const { command, args, env: runnerEnv } = runnerCommand(env, root, id);
   const log = openSync(store.path(id, 'runner.log'), 'a', 0o600);
-  const child = spawn(command, args, { cwd: store.folder, env: runnerEnv, detached: true, windowsHide: true, stdio: ['pipe', log, log] });
+  const child = spawn(command, args, {
+    cwd: store.folder,
+    env: runnerEnv,
+    detached: true,
+    windowsHide: true,
+    stdio: ['pipe', log, log],
+  });
   closeSync(log);
   await new Promise((resolve, reject) => child.once('spawn', resolve).once('error', reject));
   child.unref();

@@ -11,26 +11,38 @@ import { someOf } from '../../model/text';
 export function promptNamed(cockpit: Cockpit, cwd: string, words: string): Prompt | undefined {
   const path = resolve(cwd, words.slice(0, 1000));
   const file = existsSync(path) ? pathInside(realpathSync.native(cockpit.root), realpathSync.native(path)) : words;
-  return cockpit.prompts.find((prompt) => prompt.file === file || stemOf(prompt.file).toLowerCase() === stemOf(words).toLowerCase());
+  return cockpit.prompts.find(
+    (prompt) => prompt.file === file || stemOf(prompt.file).toLowerCase() === stemOf(words).toLowerCase(),
+  );
 }
 
 /** The prompt to implement, by default the next one, unless something stands in its way. */
 export function runnablePrompt(cockpit: Cockpit, named?: Prompt): Prompt {
   const prompt = named ?? cockpit.nextSlice;
   const queued = cockpit.prompts.filter(isOpen).map(({ file }) => file);
-  const others = queued.length > 0 ? `Name a queued prompt (${someOf(queued, 3)})` : 'Draft a prompt with "cockpit new prompt SLUG"';
+  const others =
+    queued.length > 0 ? `Name a queued prompt (${someOf(queued, 3)})` : 'Draft a prompt with "cockpit new prompt SLUG"';
   if (prompt && ['shipped', 'archived', 'done'].includes(prompt.status)) {
     const repoint = named ? '' : `, and point next_prompt in ${cockpit.state.file} at it`;
-    throw new CockpitError('refused', `${prompt.file} is already ${prompt.status}. ${others}${repoint}. To redo this one, set its status back to queued.`);
+    throw new CockpitError(
+      'refused',
+      `${prompt.file} is already ${prompt.status}. ${others}${repoint}. To redo this one, set its status back to queued.`,
+    );
   }
   if (prompt?.discussion) {
-    throw new CockpitError('refused', `${prompt.file} is a discussion: it needs you, and yields decisions rather than code. Use Open session for it.`);
+    throw new CockpitError(
+      'refused',
+      `${prompt.file} is a discussion: it needs you, and yields decisions rather than code. Use Open session for it.`,
+    );
   }
   const { state } = cockpit;
-  const failures = checkCockpit(cockpit, { absent: 'only the prompt is being checked' }).findings.filter(({ severity, file, line, rule }) => {
-    const aboutNext = file === state.file && (!state.sound || line === state.nextPrompt?.line) && /^(PROMPT|STATE-001|IO)/.test(rule);
-    return severity === 'fail' && (file === prompt?.file || (!named && aboutNext));
-  });
+  const failures = checkCockpit(cockpit, { absent: 'only the prompt is being checked' }).findings.filter(
+    ({ severity, file, line, rule }) => {
+      const aboutNext =
+        file === state.file && (!state.sound || line === state.nextPrompt?.line) && /^(PROMPT|STATE-001|IO)/.test(rule);
+      return severity === 'fail' && (file === prompt?.file || (!named && aboutNext));
+    },
+  );
   if (failures.length > 0) {
     const lines = failures.map(({ rule, file, line, message, fix }) => `${file}:${line} ${rule}: ${message} ${fix}`);
     throw new CockpitError('refused', ['The check fails on this prompt. Put that right first:', ...lines].join('\n'));

@@ -31,13 +31,24 @@ export interface GateOptions {
   trustGates?: boolean;
 }
 
-const flagHint = 'Commands from the repository never run unseen. Pass --trust-gates to run these, or name your own with --gate COMMAND.';
+const flagHint =
+  'Commands from the repository never run unseen. Pass --trust-gates to run these, or name your own with --gate COMMAND.';
 
 /** The profile for one run. The user is asked only when it holds a command, or a script, that they have not seen. */
-export async function settleProfile(context: Context, session: Session, suggested: string[], options: GateOptions): Promise<Profile> {
+export async function settleProfile(
+  context: Context,
+  session: Session,
+  suggested: string[],
+  options: GateOptions,
+): Promise<Profile> {
   const stored = readProfile(context, session);
   const proposal = propose(session, stored, suggested);
-  if (options.gates?.length) return { ...proposal, gates: options.gates, commands: proposal.commands.filter((each) => isApproved(session, stored, each)) };
+  if (options.gates?.length)
+    return {
+      ...proposal,
+      gates: options.gates,
+      commands: proposal.commands.filter((each) => isApproved(session, stored, each)),
+    };
   const unseen = [...proposal.gates, ...proposal.commands].filter((command) => !isApproved(session, stored, command));
   if (unseen.length === 0 || options.trustGates || context.dryRun) return proposal;
   return approve(context, session, proposal, suggested);
@@ -61,7 +72,9 @@ export function gatePlan({ config }: Context, { folder, except }: Session, comma
 
 function propose({ folder }: Session, stored: StoredProfile | undefined, suggested: string[]): Profile {
   const wanted = [...projectGates(folder), ...suggested].filter((command) => !stored?.declined.includes(command));
-  const byScript = new Map([...(stored?.gates ?? []), ...wanted].map((command) => [command.replace(/^(npm|pnpm|yarn) run /, '$1 '), command]));
+  const byScript = new Map(
+    [...(stored?.gates ?? []), ...wanted].map((command) => [command.replace(/^(npm|pnpm|yarn) run /, '$1 '), command]),
+  );
   const { commands = [], companions = projectCompanions(folder), network = false } = stored ?? {};
   return { gates: [...byScript.values()], commands, companions, network };
 }
@@ -85,8 +98,13 @@ async function approve(context: Context, session: Session, proposal: Profile, su
     version: 1,
     ...profile,
     gates: profile.gates.filter(lasting),
-    declined: [...new Set([...(stored?.declined ?? []), ...dropped])].filter((command) => !profile.gates.includes(command)),
-    approved: { ...stored?.approved, ...Object.fromEntries([...profile.gates, ...profile.commands].map((each) => [each, scriptText(session, each)])) },
+    declined: [...new Set([...(stored?.declined ?? []), ...dropped])].filter(
+      (command) => !profile.gates.includes(command),
+    ),
+    approved: {
+      ...stored?.approved,
+      ...Object.fromEntries([...profile.gates, ...profile.commands].map((each) => [each, scriptText(session, each)])),
+    },
   });
   return profile;
 }
@@ -131,8 +149,17 @@ function readProfile(context: Pick<Context, 'store'>, session: Session): StoredP
   const stored = fieldsOf(readJson(profilePath(context, session)));
   if (stored.version !== 1) return undefined;
   const texts = (key: string) => listOf(stored[key]).map(String);
-  const approved = Object.fromEntries(Object.entries(fieldsOf(stored.approved)).map(([command, text]) => [command, String(text)]));
-  return { gates: texts('gates'), commands: texts('commands'), companions: texts('companions'), declined: texts('declined'), network: stored.network === true, approved };
+  const approved = Object.fromEntries(
+    Object.entries(fieldsOf(stored.approved)).map(([command, text]) => [command, String(text)]),
+  );
+  return {
+    gates: texts('gates'),
+    commands: texts('commands'),
+    companions: texts('companions'),
+    declined: texts('declined'),
+    network: stored.network === true,
+    approved,
+  };
 }
 
 /** Each cockpit of a working tree has a profile of its own. */

@@ -34,7 +34,10 @@ export function sessionOf(root: string, cockpit?: Cockpit): Session {
 }
 
 /** A session's work: everything from `last_commit` to the working tree. Without a cockpit, what is uncommitted. */
-export async function sessionTarget(project: Pick<Project, 'git'>, { cockpit, inTree, except }: Session): Promise<Target> {
+export async function sessionTarget(
+  project: Pick<Project, 'git'>,
+  { cockpit, inTree, except }: Session,
+): Promise<Target> {
   const base = cockpit && project.git ? (await sessionWork(cockpit)).base : undefined;
   const paths = inTree('.') === '.' ? undefined : [inTree('.')];
   return base ? { kind: 'since', rev: base, paths, except } : { kind: 'uncommitted', paths };

@@ -2,7 +2,13 @@ import { existsSync } from 'node:fs';
 import { extname, resolve } from 'node:path';
 import { bullets, code, paragraphs, pathCode, quoted } from '../../brief/markdown';
 import type { Prompt } from '../../cockpit/model';
-import { type PromptBody, parentChain, parsePromptBody, readPromptText, type SectionKind } from '../../cockpit/prompt-body';
+import {
+  type PromptBody,
+  parentChain,
+  parsePromptBody,
+  readPromptText,
+  type SectionKind,
+} from '../../cockpit/prompt-body';
 import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import type { Context } from '../setup/context';
@@ -30,10 +36,17 @@ export interface Slice {
 export async function findSlice(context: Context, session: Session, words?: string): Promise<Slice> {
   const { cockpit } = session;
   const named = cockpit && words ? promptNamed(cockpit, context.cwd, words) : undefined;
-  if (cockpit && (named || !words)) return withConstraints(promptSlice(session, runnablePrompt(cockpit, named)), session);
+  if (cockpit && (named || !words))
+    return withConstraints(promptSlice(session, runnablePrompt(cockpit, named)), session);
   if (words && /^\S+\.md$/i.test(words)) return fileSlice(context, session, words);
-  const task = words ?? (await context.ask.text({ title: 'What should be built?', flagHint: 'There is no cockpit here, so give the task as the argument.' }));
-  if (!task.trim()) throw new CockpitError('usage', 'The task is empty. Say what should be built, or create a cockpit with a prompt.');
+  const task =
+    words ??
+    (await context.ask.text({
+      title: 'What should be built?',
+      flagHint: 'There is no cockpit here, so give the task as the argument.',
+    }));
+  if (!task.trim())
+    throw new CockpitError('usage', 'The task is empty. Say what should be built, or create a cockpit with a prompt.');
   return withConstraints(typedSlice(task), session);
 }
 
@@ -43,7 +56,9 @@ export function typedSlice(task: string): Slice {
 
 export function withConstraints(slice: Slice, { cockpit }: Session): Slice {
   const constraints = cockpit?.now.constraints.map(({ text }) => text) ?? [];
-  return constraints.length > 0 ? { ...slice, tried: [...slice.tried, paragraphs('Constraints in force:', quoted(bullets(constraints)))] } : slice;
+  return constraints.length > 0
+    ? { ...slice, tried: [...slice.tried, paragraphs('Constraints in force:', quoted(bullets(constraints)))] }
+    : slice;
 }
 
 function promptSlice(session: Session, prompt: Prompt): Slice {
@@ -54,7 +69,10 @@ function promptSlice(session: Session, prompt: Prompt): Slice {
   const parents = parentChain(cockpit, prompt).map((parent) => {
     const body = read(parent);
     const inherited = sectionsOf(body, 'goal', 'doNots');
-    return paragraphs(`This slice is part of ${pathCode(inTree(parent.file))}, whose decisions are locked.`, ...inherited);
+    return paragraphs(
+      `This slice is part of ${pathCode(inTree(parent.file))}, whose decisions are locked.`,
+      ...inherited,
+    );
   });
   return { ...slice, prompt: inTree(prompt.file), tried: [...slice.tried, ...parents] };
 }
@@ -79,7 +97,9 @@ function sliceOf(body: PromptBody, { folder, inTree }: Session, file: string): S
     task: paragraphs(title, goal?.text ?? body.intro),
     where: [
       inTree('.') === '.' ? '' : `The prompt's paths, and the gates, start from ${pathCode(inTree('.'))}.`,
-      goal && body.intro.replace(/^>.*$/gm, '').trim() ? paragraphs("From the prompt's opening:", quoted(body.intro)) : '',
+      goal && body.intro.replace(/^>.*$/gm, '').trim()
+        ? paragraphs("From the prompt's opening:", quoted(body.intro))
+        : '',
       ...sectionsOf(body, 'context', 'referenceFiles', 'scope', 'build'),
       ...others,
     ].filter(Boolean),

@@ -7,20 +7,39 @@ import { scriptsOf } from '../../model/scripts';
 const CODE_SPAN = /`([^`\n]{1,400})`/g;
 const RUNNER =
   /^(?:[A-Z_]+=\S* +)*(?:\.\/\S+|(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|vitest|jest|eslint|biome|python3?|pytest|uv|poetry|ruff|mypy|tox|cargo|go|make|just|mvn|gradle|dotnet|swift|mix|bundle|rake|rspec|composer|php|flutter|dart|bash|sh|cd)(?= |$))/;
-const NO_GATE = /\b(?:dev|start|serve|preview|watch|deploy|publish|install)\b(?![\w./-])|cockpit|\bcasp\b|<[^>]+>|…|^(?:node|go|cd|bash|sh|python3?|npm|pnpm|npx)$/;
+const NO_GATE =
+  /\b(?:dev|start|serve|preview|watch|deploy|publish|install)\b(?![\w./-])|cockpit|\bcasp\b|<[^>]+>|…|^(?:node|go|cd|bash|sh|python3?|npm|pnpm|npx)$/;
 const LATER = /defer|later|out of scope|not (?:now|in)|report[ée]|diff[ée]r|plus tard|hors/i;
-const LOCKFILES = ['package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock', 'bun.lockb', 'Cargo.lock', 'go.sum', 'uv.lock', 'poetry.lock', 'Gemfile.lock', 'composer.lock'];
+const LOCKFILES = [
+  'package-lock.json',
+  'pnpm-lock.yaml',
+  'yarn.lock',
+  'bun.lock',
+  'bun.lockb',
+  'Cargo.lock',
+  'go.sum',
+  'uv.lock',
+  'poetry.lock',
+  'Gemfile.lock',
+  'composer.lock',
+];
 
 /** The paths that a prompt's scope names, leaving out what it defers. */
 export function pathsIn(markdown: string, folder: string): string[] {
   let deferred = false;
   const paths = markdown.split('\n').flatMap((line) => {
     if (/^(?:#+ |\*\*[^*]+\*\*\s*:?\s*$)/.test(line)) deferred = LATER.test(line);
-    return deferred ? [] : [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.replace(/:\d+(?:-\d+)?$/, '').replace(/^\.\//, ''));
+    return deferred
+      ? []
+      : [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.replace(/:\d+(?:-\d+)?$/, '').replace(/^\.\//, ''));
   });
   const plausible = (path: string) =>
     !/^[/~$@<-]|\.\.\/|:|[<>=]|\(\)/.test(path) &&
-    (existsSync(join(folder, path)) || (!/\s/.test(path) && /\/(?:[^/]*\.\w+|\*+)?$|^[\w.*-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|md|json|toml|ya?ml|sql|css|html|sh)$/.test(path)));
+    (existsSync(join(folder, path)) ||
+      (!/\s/.test(path) &&
+        /\/(?:[^/]*\.\w+|\*+)?$|^[\w.*-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|md|json|toml|ya?ml|sql|css|html|sh)$/.test(
+          path,
+        )));
   return [...new Set(paths.filter(plausible))];
 }
 
@@ -29,7 +48,9 @@ export function commandsIn(markdown: string): string[] {
   let fenced = false;
   const candidates = markdown.split('\n').flatMap((line) => {
     if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced;
-    return fenced ? line.trim().replace(/^\$ /, '').replace(/\s#.*/, '').trim() : [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.trim());
+    return fenced
+      ? line.trim().replace(/^\$ /, '').replace(/\s#.*/, '').trim()
+      : [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.trim());
   });
   return [...new Set(candidates.filter((command) => RUNNER.test(command) && !NO_GATE.test(command)))];
 }
@@ -37,8 +58,16 @@ export function commandsIn(markdown: string): string[] {
 export function projectGates(folder: string): string[] {
   const has = (name: string) => existsSync(join(folder, name));
   const scripts = scriptsOf(packageJsonIn(folder));
-  const manager = has('pnpm-lock.yaml') ? 'pnpm' : has('yarn.lock') ? 'yarn' : has('bun.lock') || has('bun.lockb') ? 'bun' : 'npm';
-  const named = ['lint', 'typecheck', 'check', 'test'].filter((name) => typeof scripts[name] === 'string' && !/no test specified/.test(scripts[name]));
+  const manager = has('pnpm-lock.yaml')
+    ? 'pnpm'
+    : has('yarn.lock')
+      ? 'yarn'
+      : has('bun.lock') || has('bun.lockb')
+        ? 'bun'
+        : 'npm';
+  const named = ['lint', 'typecheck', 'check', 'test'].filter(
+    (name) => typeof scripts[name] === 'string' && !/no test specified/.test(scripts[name]),
+  );
   return [
     ...named.map((name) => (name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`)),
     ...(has('Cargo.toml') ? ['cargo test'] : []),
@@ -49,7 +78,9 @@ export function projectGates(folder: string): string[] {
 
 /** Files that change along with the work, without anyone naming them. */
 export function projectCompanions(folder: string): string[] {
-  return [...LOCKFILES, 'drizzle/meta', 'prisma/migrations/migration_lock.toml'].filter((path) => existsSync(join(folder, path)));
+  return [...LOCKFILES, 'drizzle/meta', 'prisma/migrations/migration_lock.toml'].filter((path) =>
+    existsSync(join(folder, path)),
+  );
 }
 
 export function packageJsonIn(folder: string): string {

@@ -23,9 +23,17 @@ export async function runAgentProcess(
 ): Promise<FinishedAgent> {
   const backend = backendById(agent.backend);
   const reader = backend.reader();
-  const program = locateProgram(backend, { env: childEnvironment(job.env, id), platform: process.platform, configured: agent.program });
+  const program = locateProgram(backend, {
+    env: childEnvironment(job.env, id),
+    platform: process.platform,
+    configured: agent.program,
+  });
   if (!program.found) {
-    return { program, ending: { launchError: `${agent.program} is no longer there` }, result: { finalText: '', stream: 'cut' } };
+    return {
+      program,
+      ending: { launchError: `${agent.program} is no longer there` },
+      result: { finalText: '', stream: 'cut' },
+    };
   }
 
   const stuck = new AbortController();
@@ -59,5 +67,7 @@ export async function runAgentProcess(
   }
   const result = reader.finish(ending, new Date());
   const gaveUp = ending.stopped === 'aborted' && !job.signal.aborted;
-  return gaveUp ? { program, ending: {}, result: { ...result, failure: reader.stuck?.() } } : { program, ending, result };
+  return gaveUp
+    ? { program, ending: {}, result: { ...result, failure: reader.stuck?.() } }
+    : { program, ending, result };
 }

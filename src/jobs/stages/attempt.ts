@@ -40,7 +40,12 @@ export async function runAgent(job: Job, id: string, task: Task, sideBySide = fa
   return result;
 }
 
-async function attempt(job: Job, id: string, task: Task, how: { sideBySide: boolean; firmer: boolean }): Promise<Attempt> {
+async function attempt(
+  job: Job,
+  id: string,
+  task: Task,
+  how: { sideBySide: boolean; firmer: boolean },
+): Promise<Attempt> {
   const { store } = job;
   const { name } = backendById(task.agent.backend);
   const record = store.read(id);

@@ -33,12 +33,20 @@ export async function capture(job: Job, id: string, task: Task, evidence: Eviden
   const file = readReportFile(exchange);
   const text = file.text ?? result.finalText;
   const tooLarge = Buffer.byteLength(text) > MAX_REPORT_BYTES;
-  const refusal = file.problem ?? (tooLarge ? `Its report is over the limit of ${MAX_REPORT_BYTES / MEGABYTE} MB.` : undefined);
+  const refusal =
+    file.problem ?? (tooLarge ? `Its report is over the limit of ${MAX_REPORT_BYTES / MEGABYTE} MB.` : undefined);
   const report = parseReport(refusal ? '' : text);
   if (text) writeAtomic(job.store.path(id, 'report.md'), text, 0o600);
 
   const ended = await outcomeOf(job, task, evidence, { report, inFile: file.text !== undefined, refusal });
-  const status = ended.outcome === 'reported' ? (file.text ? 'ok-report' : 'ok') : ended.outcome === 'usage-limit' ? ended.outcome : 'no-verdict';
+  const status =
+    ended.outcome === 'reported'
+      ? file.text
+        ? 'ok-report'
+        : 'ok'
+      : ended.outcome === 'usage-limit'
+        ? ended.outcome
+        : 'no-verdict';
   leaveInExchange(exchange, {
     'last.md': result.finalText,
     'stderr.log': readBytes(job.store.path(id, 'stderr.log'), 8 * MEGABYTE) ?? '',
@@ -56,7 +64,13 @@ export async function capture(job: Job, id: string, task: Task, evidence: Eviden
       sessionId: ended.neverStarted ? undefined : (result.sessionId ?? evidence.sessionId),
       usage: result.usage,
       verdict: report.verdict,
-      sections: { answer: report.verdict ? answer : text.slice(0, RAW_TEXT_SHOWN), unverified, checklist, topFive, deferred },
+      sections: {
+        answer: report.verdict ? answer : text.slice(0, RAW_TEXT_SHOWN),
+        unverified,
+        checklist,
+        topFive,
+        deferred,
+      },
     },
   };
 }
@@ -65,7 +79,9 @@ export async function capture(job: Job, id: string, task: Task, evidence: Eviden
 export function readReportFile(exchange: string): { text?: string; problem?: string } {
   const path = join(exchange, 'report.md');
   try {
-    const text = lstatSync(path, { throwIfNoEntry: false })?.isFile() ? readText(path, MAX_REPORT_BYTES)?.text : undefined;
+    const text = lstatSync(path, { throwIfNoEntry: false })?.isFile()
+      ? readText(path, MAX_REPORT_BYTES)?.text
+      : undefined;
     return text?.trim() ? { text } : {};
   } catch (error) {
     return { problem: `Its report could not be read. ${messageOf(error)}` };
@@ -82,22 +98,36 @@ async function outcomeOf(
   { report, inFile, refusal }: { report: Report; inFile: boolean; refusal?: string },
 ): Promise<Ended> {
   const { name, login } = backendById(task.agent.backend);
-  const ended = (outcome: Ended['outcome'], message: string, resetsAt?: string): Ended => ({ outcome, failure: { message, resetsAt } });
+  const ended = (outcome: Ended['outcome'], message: string, resetsAt?: string): Ended => ({
+    outcome,
+    failure: { message, resetsAt },
+  });
   if (ending.stopped === 'aborted') return abortFacts(job);
-  if (ending.stopped) return ended('timed-out', `${name} was stopped at the deadline of ${duration(task.agent.timeoutSeconds * 1000)}.`);
-  if (ending.launchError) return { ...ended('failed', `${name} could not be started: ${ending.launchError}.`), neverStarted: true };
+  if (ending.stopped)
+    return ended('timed-out', `${name} was stopped at the deadline of ${duration(task.agent.timeoutSeconds * 1000)}.`);
+  if (ending.launchError)
+    return { ...ended('failed', `${name} could not be started: ${ending.launchError}.`), neverStarted: true };
 
   const { failure } = result;
   const said = oneLine(failure?.message ?? '', 500).replace(/\.$/, '');
-  if (failure?.kind === 'usage-limit') return ended('usage-limit', `${name} hit a usage limit: ${said}.`, failure.resetsAt);
-  if (failure?.kind === 'auth') return ended('auth', `${name} is not logged in (${said}). To log in: ${login}. Then run it again.`);
+  if (failure?.kind === 'usage-limit')
+    return ended('usage-limit', `${name} hit a usage limit: ${said}.`, failure.resetsAt);
+  if (failure?.kind === 'auth')
+    return ended('auth', `${name} is not logged in (${said}). To log in: ${login}. Then run it again.`);
   if (failure?.kind === 'launch') {
     const version = program.found ? await versionOf(program, job.env) : undefined;
-    return { ...ended('failed', `${name} ${version ?? '(version unknown)'} refused to start: ${said}. Check that it is up to date.`), neverStarted: true };
+    return {
+      ...ended(
+        'failed',
+        `${name} ${version ?? '(version unknown)'} refused to start: ${said}. Check that it is up to date.`,
+      ),
+      neverStarted: true,
+    };
   }
   const cleanExit = ending.code === 0;
   if (ending.signal) return ended('failed', `${name} was killed by ${ending.signal}.`);
-  if (!cleanExit || (failure && !(inFile && report.verdict))) return ended('failed', `${name} failed: ${said || `exit code ${ending.code}`}.`);
+  if (!cleanExit || (failure && !(inFile && report.verdict)))
+    return ended('failed', `${name} failed: ${said || `exit code ${ending.code}`}.`);
   if (task.resume && result.sessionId !== task.resume.sessionId) {
     return ended('failed', `${name} did not go on with session ${task.resume.sessionId}, so it has lost that context.`);
   }

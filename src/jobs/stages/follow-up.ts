@@ -20,7 +20,12 @@ interface Work {
 }
 
 /** The review after a writer: an audit when one is due, or the same review again after a fix. It answers as a check. */
-export async function followUpStage(job: Job, id: string, followUp: FollowUp | undefined, work: Work): Promise<Check[]> {
+export async function followUpStage(
+  job: Job,
+  id: string,
+  followUp: FollowUp | undefined,
+  work: Work,
+): Promise<Check[]> {
   if (!followUp) return [];
   const { agent, follows, judge } = followUp;
   const { role } = followUp.brief;
@@ -37,14 +42,28 @@ export async function followUpStage(job: Job, id: string, followUp: FollowUp | u
   const reasons = auditReasons(subject, frozen);
   if (!follows && reasons.length === 0) return [passed(CHECK.audit, 'no audit is due')];
   const due = follows ? 'the review is to be repeated' : `an audit is due (${reasons.join('; ')})`;
-  const obstacle = !clear ? 'it waits until the checks above pass' : job.signal.aborted ? 'the run was stopped first' : followUp.whyNot;
+  const obstacle = !clear
+    ? 'it waits until the checks above pass'
+    : job.signal.aborted
+      ? 'the run was stopped first'
+      : followUp.whyNot;
   if (obstacle || !agent) return [notRun(CHECK.audit, `${due}, and has not run: ${obstacle}`)];
 
   const plain = { ...followUp.brief, subject, dismissals: dismissalsFor(job.store, subject) };
   const brief = role === 'audit' ? auditBrief(plain, frozen, followUp.template) : plain;
   const author = job.store.read(id).backend ?? undefined;
-  const facts = { role, asked: askedLine(titleOf(role), subject), subject, frozenIn: id, follows, author, ...agentFacts(agent) };
-  await childStage(job, id, facts, (child) => opinionsStage(job, child, { kind: 'read', tasks: [{ agent, brief }], judge }));
+  const facts = {
+    role,
+    asked: askedLine(titleOf(role), subject),
+    subject,
+    frozenIn: id,
+    follows,
+    author,
+    ...agentFacts(agent),
+  };
+  await childStage(job, id, facts, (child) =>
+    opinionsStage(job, child, { kind: 'read', tasks: [{ agent, brief }], judge }),
+  );
   // The child's own verdict is weighed when the run is read, since its findings can still be judged or dismissed.
   return [];
 }

@@ -13,22 +13,39 @@ import { abortFacts, type Job } from './job';
 /** The gates as a run of their own. */
 export async function verifyStage(job: Job, id: string, plan: GatePlan): Promise<void> {
   const facts = await runGates(job, id, plan);
-  job.store.update(id, { ...facts, checks: gateChecks(facts.gates), ...(job.signal.aborted ? abortFacts(job) : { outcome: 'reported' }) });
+  job.store.update(id, {
+    ...facts,
+    checks: gateChecks(facts.gates),
+    ...(job.signal.aborted ? abortFacts(job) : { outcome: 'reported' }),
+  });
 }
 
 /** Runs every gate ourselves, each under the time limit and with its output kept. */
-export async function runGates(job: Job, id: string, plan: GatePlan): Promise<{ gates: GateResult[] } & Pick<RunRecord, 'gatedTree'>> {
+export async function runGates(
+  job: Job,
+  id: string,
+  plan: GatePlan,
+): Promise<{ gates: GateResult[] } & Pick<RunRecord, 'gatedTree'>> {
   if (plan.commands.length === 0) return { gates: [] };
   const { root } = job;
   const { except } = plan;
-  const before = job.git ? await Promise.all([fingerprint(root, except), treeState(root), projectFiles(job)]) : undefined;
+  const before = job.git
+    ? await Promise.all([fingerprint(root, except), treeState(root), projectFiles(job)])
+    : undefined;
   const earlier = recentRecords(job.store).filter((record) => record.id !== id);
   const gates: GateResult[] = [];
   for (const [at, command] of plan.commands.entries()) {
     const gate = await runGate(job, id, plan, command, at + 1);
-    const last = earlier.find((record) => record.gates?.some((each) => each.command === command && each.result !== 'not-run'));
-    const failedBefore = gate.result === 'failed' && last?.gates?.find((each) => each.command === command)?.result === 'failed';
-    gates.push(last && failedBefore ? { ...gate, detail: `${gate.detail}; it also failed before, at ${localTime(last.startedAt)}` } : gate);
+    const last = earlier.find((record) =>
+      record.gates?.some((each) => each.command === command && each.result !== 'not-run'),
+    );
+    const failedBefore =
+      gate.result === 'failed' && last?.gates?.find((each) => each.command === command)?.result === 'failed';
+    gates.push(
+      last && failedBefore
+        ? { ...gate, detail: `${gate.detail}; it also failed before, at ${localTime(last.startedAt)}` }
+        : gate,
+    );
   }
   if (!before) return { gates };
   // New files are the gates' own output. An edit to an existing one means that they ran on something else than is there.
@@ -70,6 +87,7 @@ const NOT_STARTED = [126, 127, 9009];
 function gateOutcome({ code, signal, stopped, launchError }: Ending, took: string): [GateResult['result'], string] {
   if (stopped === 'aborted') return ['not-run', 'was stopped before it ended'];
   if (stopped) return ['failed', `did not end within ${took}`];
-  if (launchError || NOT_STARTED.includes(code ?? 0)) return ['not-run', `could not run (${launchError ?? 'command not found or not executable'})`];
+  if (launchError || NOT_STARTED.includes(code ?? 0))
+    return ['not-run', `could not run (${launchError ?? 'command not found or not executable'})`];
   return code === 0 ? ['passed', `passed in ${took}`] : ['failed', `failed (${signal ?? `exit ${code}`})`];
 }

@@ -31,9 +31,22 @@ export async function judgeStage(job: Job, id: string, agent: AgentPlan): Promis
   const { text, facts } = await readingStage(job, id, { agent, brief: judgeBrief(job, review) });
   // A judge's own remarks are no findings, and the rulings of one that was blocked or broke its bounds do not count.
   const judge = job.store.update(id, { findings: [] });
-  if (facts.outcome !== 'reported' || facts.verdict?.decision === 'BLOCKED' || judge.checks.some(({ result }) => result === 'failed')) return;
-  const recorded = await recordRulings(job, review, { by: agent.backend, rulings: parseRulings(text), cite: citationChecker(job, judge) });
-  if (recorded === 0) job.store.update(id, { outcome: 'no-verdict', failure: { message: 'Its report has no ruling that we could read.' } });
+  if (
+    facts.outcome !== 'reported' ||
+    facts.verdict?.decision === 'BLOCKED' ||
+    judge.checks.some(({ result }) => result === 'failed')
+  )
+    return;
+  const recorded = await recordRulings(job, review, {
+    by: agent.backend,
+    rulings: parseRulings(text),
+    cite: citationChecker(job, judge),
+  });
+  if (recorded === 0)
+    job.store.update(id, {
+      outcome: 'no-verdict',
+      failure: { message: 'Its report has no ruling that we could read.' },
+    });
 }
 
 export function findingsToJudge(project: Project, review: RunRecord): Finding[] {
@@ -43,7 +56,11 @@ export function findingsToJudge(project: Project, review: RunRecord): Finding[] 
 export function judgeBrief(project: Project, review: RunRecord): BriefRequest {
   const findings = findingsToJudge(project, review).map((finding) => findingText(finding));
   return {
-    ...bareBrief(project.root, 'judge', 'Come back with a ruling, agree, disagree or unsure, on each finding in part 4.'),
+    ...bareBrief(
+      project.root,
+      'judge',
+      'Come back with a ruling, agree, disagree or unsure, on each finding in part 4.',
+    ),
     subject: review.subject,
     tried: findings,
   };
@@ -53,7 +70,9 @@ export function judgeBrief(project: Project, review: RunRecord): BriefRequest {
 export function findingText({ id, title, severity, body, failureCase, quote, location, ...place }: Finding): string {
   return paragraphs(
     `Finding ${id}, ${severity}${place.file ? `, at ${code(placeOf(place))} (location check: ${location})` : ''}:`,
-    quoted(paragraphs(title, quote && `Cited line: ${code(quote)}`, body, failureCase && `Failure case: ${failureCase}`)),
+    quoted(
+      paragraphs(title, quote && `Cited line: ${code(quote)}`, body, failureCase && `Failure case: ${failureCase}`),
+    ),
   );
 }
 
@@ -72,7 +91,11 @@ export async function recordRulings(project: Project, review: RunRecord, judgeme
     const supported = (evidence?.location === 'matches' || evidence?.location === 'moved') && !evidence.oldSide;
     const unsupported = ruling === 'disagree' && !supported;
     const stored = { findingId, reason, evidence, by, byAuthor: by === review.author };
-    writeRuling(project.store, review.id, unsupported ? { ...stored, ruling: 'unsure', unsupported } : { ...stored, ruling });
+    writeRuling(
+      project.store,
+      review.id,
+      unsupported ? { ...stored, ruling: 'unsure', unsupported } : { ...stored, ruling },
+    );
   }
   return rulings.length;
 }

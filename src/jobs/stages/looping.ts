@@ -23,7 +23,8 @@ import { writingStage } from './writing';
 export async function loopStage(job: Job, plan: LoopPlan): Promise<void> {
   for (const stage of plan.stages) {
     const done = await latestRuns(job);
-    if (stage.name === 'visual' && !done.get('validate')?.subject?.files.some(({ path }) => isUserInterface(path))) continue;
+    if (stage.name === 'visual' && !done.get('validate')?.subject?.files.some(({ path }) => isUserInterface(path)))
+      continue;
     const earlier = done.get(stage.name);
     const byHand = stage.name === 'implement' && !stage.agent && earlier?.outcome === 'reported' && !isWaived(earlier);
     const facts = { role: stage.brief.role, asked: titleOf(stage.brief.role), stage: stage.name };
@@ -34,13 +35,20 @@ export async function loopStage(job: Job, plan: LoopPlan): Promise<void> {
       const brief = withDeliverables(stage, done);
       const author = done.get('implement')?.backend ?? undefined;
       await childStage(job, job.id, { ...facts, author, ...(stage.agent && agentFacts(stage.agent)) }, (id) =>
-        stage.agent ? agentStage(job, id, plan, { ...stage, brief }, stage.agent, earlier) : selfStage(job, id, { ...stage, brief }),
+        stage.agent
+          ? agentStage(job, id, plan, { ...stage, brief }, stage.agent, earlier)
+          : selfStage(job, id, { ...stage, brief }),
       );
     }
     const latest = (await latestRuns(job)).get(stage.name);
     if (job.signal.aborted || !latest || !isDone({ ...latest, stale: false })) {
       const failure = { message: `It stopped at the ${stage.name} stage.` };
-      job.store.update(job.id, job.signal.aborted ? abortFacts(job) : { outcome: latest?.outcome === 'waiting' ? 'waiting' : 'failed', failure });
+      job.store.update(
+        job.id,
+        job.signal.aborted
+          ? abortFacts(job)
+          : { outcome: latest?.outcome === 'waiting' ? 'waiting' : 'failed', failure },
+      );
       return;
     }
   }
@@ -67,20 +75,40 @@ function withDeliverables({ name, brief }: LoopStage, done: Map<string | undefin
   const [implement, validate] = [done.get('implement'), done.get('validate')];
   const findings = validate?.findings.map(({ severity, title }) => `- ${severity}: ${title}`) ?? [];
   const deliverables = [
-    name !== 'practices' && practices && paragraphs('The practices gathered for this work, which it is to follow:', quoted(practices)),
-    kindOf(brief.role) === 'review' && implement?.gates?.length && paragraphs('We ran the gates:', quoted(implement.gates.map(({ detail }) => detail).join('\n'))),
-    name === 'coherence' && validate?.verdict && paragraphs('The review said:', quoted([validate.verdict.line, ...findings].join('\n'))),
+    name !== 'practices' &&
+      practices &&
+      paragraphs('The practices gathered for this work, which it is to follow:', quoted(practices)),
+    kindOf(brief.role) === 'review' &&
+      implement?.gates?.length &&
+      paragraphs('We ran the gates:', quoted(implement.gates.map(({ detail }) => detail).join('\n'))),
+    name === 'coherence' &&
+      validate?.verdict &&
+      paragraphs('The review said:', quoted([validate.verdict.line, ...findings].join('\n'))),
   ];
   return { ...brief, tried: [...brief.tried, ...deliverables.flatMap((text) => text || [])] };
 }
 
-async function agentStage(job: Job, id: string, plan: LoopPlan, stage: LoopStage, agent: AgentPlan, earlier?: Run): Promise<void> {
+async function agentStage(
+  job: Job,
+  id: string,
+  plan: LoopPlan,
+  stage: LoopStage,
+  agent: AgentPlan,
+  earlier?: Run,
+): Promise<void> {
   const { store } = job;
   const { name, brief, network } = stage;
-  if (name === 'implement') return writingStage(job, id, { kind: 'write', task: { agent, brief, network }, ...plan.write, continues: earlier?.id });
+  if (name === 'implement')
+    return writingStage(job, id, {
+      kind: 'write',
+      task: { agent, brief, network },
+      ...plan.write,
+      continues: earlier?.id,
+    });
   if (name === 'practices') {
     const missing = missingGuidance((await readingStage(job, id, { agent, brief })).report.answer);
-    if (missing && store.read(id).outcome === 'reported') store.update(id, { outcome: 'no-verdict', failure: { message: missing } });
+    if (missing && store.read(id).outcome === 'reported')
+      store.update(id, { outcome: 'no-verdict', failure: { message: missing } });
     return;
   }
   const subject = await freeze(job, plan.target, frozenFolder(job, id));

@@ -7,7 +7,8 @@ import { readingStage } from './reading';
 
 /** A read-only job from start to end: its gates if it has any, its one or several readers, then the judge. */
 export async function opinionsStage(job: Job, id: string, { tasks, judge, gates }: ReadPlan): Promise<void> {
-  const gating = gates && childStage(job, id, { role: 'verify', asked: 'Run the gates' }, (child) => verifyStage(job, child, gates));
+  const gating =
+    gates && childStage(job, id, { role: 'verify', asked: 'Run the gates' }, (child) => verifyStage(job, child, gates));
   if (!gates?.together) await gating;
   const [sole] = tasks;
   await Promise.all([gating, sole && tasks.length === 1 ? readingStage(job, id, sole) : sideBySide(job, id, tasks)]);
@@ -28,6 +29,10 @@ async function sideBySide(job: Job, id: string, tasks: ReadPlan['tasks']): Promi
   job.store.update(id, {
     findings: mergeFindings(reviewers.map(({ findings }) => findings)),
     changedFiles: [...new Set(reviewers.flatMap(({ changedFiles }) => changedFiles))],
-    ...(job.signal.aborted ? abortFacts(job) : reported.length > 0 ? { outcome: 'reported' } : { outcome: 'failed', failure }),
+    ...(job.signal.aborted
+      ? abortFacts(job)
+      : reported.length > 0
+        ? { outcome: 'reported' }
+        : { outcome: 'failed', failure }),
   });
 }

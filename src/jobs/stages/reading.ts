@@ -31,7 +31,8 @@ export async function readingStage(job: Job, id: string, task: Task, sideBySide 
     findings.push({ ...claim, ...(await cite(claim)), id: String(at + 1), raisedBy: [task.agent.backend] });
   }
   const moved = await moving;
-  const reviewed = kindOf(record.role) === 'review' && attempt.facts.outcome === 'reported' ? record.subject : undefined;
+  const reviewed =
+    kindOf(record.role) === 'review' && attempt.facts.outcome === 'reported' ? record.subject : undefined;
   const readOnly = heldReadOnly(confinement, [...activity.wrote], moved);
   const checks = [
     reviewed && (reviewed.files.length > 0 || !activity.didAnything) ? readTheChange(activity, findings) : undefined,
@@ -39,7 +40,12 @@ export async function readingStage(job: Job, id: string, task: Task, sideBySide 
     reviewed && wholeTarget(reviewed),
     findingsRead(report.unreadFindings),
   ];
-  job.store.update(id, { ...attempt.facts, findings, checks: checks.filter((check) => check !== undefined), changedFiles: moved.files });
+  job.store.update(id, {
+    ...attempt.facts,
+    findings,
+    checks: checks.filter((check) => check !== undefined),
+    changedFiles: moved.files,
+  });
   return attempt;
 }
 

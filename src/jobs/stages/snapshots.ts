@@ -38,17 +38,31 @@ interface Lineage {
   scopeOf?: string;
 }
 
-export async function snapshotBefore({ root, store }: Project, id: string, { continues, scopeOf = continues }: Lineage = {}): Promise<void> {
+export async function snapshotBefore(
+  { root, store }: Project,
+  id: string,
+  { continues, scopeOf = continues }: Lineage = {},
+): Promise<void> {
   const earlier = scopeOf === undefined ? undefined : snapshotsOf(store, scopeOf);
   const now = await takeSnapshot(root, snapshotStore(store), earlier?.after);
   let snapshots: Snapshots = { before: now };
   if (continues !== undefined && earlier?.after) {
-    const [sinceStart, sinceEnd] = await Promise.all([earlier.before, earlier.after].map((from) => changesBetween(snapshotStore(store), from, now)));
+    const [sinceStart, sinceEnd] = await Promise.all(
+      [earlier.before, earlier.after].map((from) => changesBetween(snapshotStore(store), from, now)),
+    );
     const owners = new Map(store.read(continues).changes?.map(({ path, by }) => [path, by]));
-    for (const { path } of sinceEnd?.changes ?? []) owners.set(path, owners.has(path) && owners.get(path) !== 'user' ? 'both' : 'user');
+    for (const { path } of sinceEnd?.changes ?? [])
+      owners.set(path, owners.has(path) && owners.get(path) !== 'user' ? 'both' : 'user');
     const changes = sinceStart?.changes ?? [];
-    const marks = markFiles(root, changes.map(({ path }) => path));
-    const inherited = changes.map((change) => ({ ...change, by: owners.get(change.path) ?? 'agent', mark: marks[change.path] ?? null }));
+    const marks = markFiles(
+      root,
+      changes.map(({ path }) => path),
+    );
+    const inherited = changes.map((change) => ({
+      ...change,
+      by: owners.get(change.path) ?? 'agent',
+      mark: marks[change.path] ?? null,
+    }));
     snapshots = { before: earlier.before, inherited };
   }
   writeJson(store.path(id, 'snapshots.json'), snapshots);
@@ -80,10 +94,18 @@ export async function snapshotAfter(project: Project, id: string, clues: Clues =
   return { files, history: historyMoved(before, after) };
 }
 
-function withOwners({ root, store }: Project, id: string, changes: RawChange[], clues: Clues & Pick<Snapshots, 'inherited'>): FileChange[] {
+function withOwners(
+  { root, store }: Project,
+  id: string,
+  changes: RawChange[],
+  clues: Clues & Pick<Snapshots, 'inherited'>,
+): FileChange[] {
   const { job, startedAt } = store.read(id);
   const inherited = new Map(clues.inherited?.map(({ path, by }) => [path, by]));
-  const saves = [...(clues.inherited ?? []).filter(({ by }) => by === 'user'), ...userSavesSince(store, job, Date.parse(startedAt))];
+  const saves = [
+    ...(clues.inherited ?? []).filter(({ by }) => by === 'user'),
+    ...userSavesSince(store, job, Date.parse(startedAt)),
+  ];
   const usersVersions = new Map(saves.map(({ path, mark }) => [path, mark]));
   const now = markFiles(root, [...usersVersions.keys()]);
   const editedLater = (path: string) =>
@@ -91,7 +113,8 @@ function withOwners({ root, store }: Project, id: string, changes: RawChange[], 
   return changes.map((change) => {
     const { path } = change;
     const agentsToo = clues.agentWrote?.has(path) || (inherited.get(path) ?? 'user') !== 'user';
-    if (usersVersions.has(path)) return { ...change, by: usersVersions.get(path) === now[path] && !agentsToo ? 'user' : 'both' };
+    if (usersVersions.has(path))
+      return { ...change, by: usersVersions.get(path) === now[path] && !agentsToo ? 'user' : 'both' };
     return { ...change, by: inherited.get(path) === 'both' || editedLater(path) ? 'both' : 'agent' };
   });
 }
@@ -100,7 +123,8 @@ export function historyMoved(before: RawSnapshot, after: RawSnapshot): string | 
   const moves = [
     before.branch !== after.branch
       ? `the branch changed from ${before.branch ?? 'none'} to ${after.branch ?? 'none'}`
-      : before.head !== after.head && `HEAD moved from ${before.head?.slice(0, 7) ?? 'no commit'} to ${after.head?.slice(0, 7)}`,
+      : before.head !== after.head &&
+        `HEAD moved from ${before.head?.slice(0, 7) ?? 'no commit'} to ${after.head?.slice(0, 7)}`,
     before.stash !== after.stash && 'the stash changed',
   ];
   return moves.filter(Boolean).join(' and ') || undefined;

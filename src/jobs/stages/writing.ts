@@ -8,7 +8,13 @@ import { someOf } from '../../model/text';
 import { userSavesSince } from '../../runs/user-saves';
 import { gatesIntact, type ReadSide } from '../../verdict/checks/gates-intact';
 import { CHECK, notRun } from '../../verdict/checks/names';
-import { changedSomething, gateChecks, noUnaskedCommit, nothingLeftInExchange, withinAllowList } from '../../verdict/checks/writing';
+import {
+  changedSomething,
+  gateChecks,
+  nothingLeftInExchange,
+  noUnaskedCommit,
+  withinAllowList,
+} from '../../verdict/checks/writing';
 import type { Report } from '../../verdict/report/parse';
 import { markFiles } from '../history/staleness';
 import type { WritePlan } from '../plan';
@@ -37,7 +43,9 @@ export async function writingStage(job: Job, id: string, plan: WritePlan): Promi
   const changes = withClaims(store.read(id).changes ?? [], report, job.root);
   const agents = changes.filter(({ by }) => by !== 'user');
   const changed = new Set(changes.map(({ path }) => path));
-  const unmetClaims = claimedPaths(report, job.root).filter((path) => ![...changed].some((each) => sameFile(each, path)));
+  const unmetClaims = claimedPaths(report, job.root).filter(
+    (path) => ![...changed].some((each) => sameFile(each, path)),
+  );
   const done = facts.outcome === 'reported' && facts.verdict?.decision !== 'BLOCKED';
   const strays = namesIn(attempt.exchange).filter((name) => !OUR_FILES.includes(name) && !name.startsWith('.'));
   const measured = [
@@ -54,7 +62,8 @@ export async function writingStage(job: Job, id: string, plan: WritePlan): Promi
 
   const paths = agents.map(({ path }) => path);
   const gates = gatesStep(job, id, plan, { report, paths });
-  const clear = async () => ![...measured, ...(await gates)].some(({ name, result }) => result === 'failed' && BLOCKING.includes(name));
+  const clear = async () =>
+    ![...measured, ...(await gates)].some(({ name, result }) => result === 'failed' && BLOCKING.includes(name));
   const reviewChecks = await followUpStage(job, id, plan.followUp, { paths, clear });
   const checks = [...measured, ...(await gates), ...reviewChecks];
   const stopped = job.signal.aborted && store.read(id).gates?.some(({ result }) => result === 'not-run');
@@ -64,7 +73,12 @@ export async function writingStage(job: Job, id: string, plan: WritePlan): Promi
 /** After one of these has failed the work must change, so a review of it would be wasted. */
 const BLOCKING: string[] = [CHECK.gate, CHECK.allowList];
 
-async function gatesStep(job: Job, id: string, plan: WritePlan, { report, paths }: { report: Report; paths: string[] }): Promise<Check[]> {
+async function gatesStep(
+  job: Job,
+  id: string,
+  plan: WritePlan,
+  { report, paths }: { report: Report; paths: string[] },
+): Promise<Check[]> {
   const { store } = job;
   const started = Date.now();
   const ran = await runGates(job, id, plan.gates);
@@ -76,9 +90,16 @@ async function gatesStep(job: Job, id: string, plan: WritePlan, { report, paths 
   const needsGate = plan.task.brief.role.startsWith('implement');
   const checks = [
     ...(gates.length > 0 || needsGate ? gateChecks(gates) : []),
-    ...(saved.length > 0 ? [notRun(CHECK.measured, `you saved ${someOf([...new Set(saved)])} while the gates ran; run Verify`)] : []),
+    ...(saved.length > 0
+      ? [notRun(CHECK.measured, `you saved ${someOf([...new Set(saved)])} while the gates ran; run Verify`)]
+      : []),
   ];
-  store.update(id, { ...ran, gates, written: markFiles(job.root, paths), checks: [...store.read(id).checks, ...checks] });
+  store.update(id, {
+    ...ran,
+    gates,
+    written: markFiles(job.root, paths),
+    checks: [...store.read(id).checks, ...checks],
+  });
   return checks;
 }
 
@@ -93,7 +114,9 @@ function sideReader({ store }: Job, id: string): ReadSide {
 
 function withClaims(changes: FileChange[], report: Report, root: string): FileChange[] {
   const claimed = claimedPaths(report, root);
-  return report.verdict ? changes.map((change) => ({ ...change, claimed: claimed.some((path) => sameFile(change.path, path)) })) : changes;
+  return report.verdict
+    ? changes.map((change) => ({ ...change, claimed: claimed.some((path) => sameFile(change.path, path)) }))
+    : changes;
 }
 
 function claimedPaths({ claimedFiles }: Report, root: string): string[] {

@@ -6,7 +6,8 @@ import type { Subject } from '../../model/subject';
 type ToolCall = Extract<AgentEvent, { type: 'tool' }>;
 
 const MOST_REMEMBERED = 10_000;
-const GIT_SHOWS_CHANGE = /\bgit\s(?:[^|;&\n]{0,200}\s)?(?:diff|show|log\s(?:[^|;&\n]{0,200}\s)?(?:-p|--patch))(?![\w-])/;
+const GIT_SHOWS_CHANGE =
+  /\bgit\s(?:[^|;&\n]{0,200}\s)?(?:diff|show|log\s(?:[^|;&\n]{0,200}\s)?(?:-p|--patch))(?![\w-])/;
 const NAMES_ONLY = /\s--(?:stat|shortstat|numstat|name-only|name-status|quiet)\b/;
 const OPENS_NOTHING = /^(?:ls|echo|printf|stat|test|\[|wc|file|find|touch|cd|pwd|true|du|which|mkdir|rm)(?:\s|$)/;
 
@@ -54,7 +55,8 @@ export class Activity {
     if (steps.length === 0) return;
     this.didAnything = true;
     if (call.action === 'web' || call.action === 'other') return;
-    this.openedChange ||= call.paths.some((path) => this.isChange(path)) || steps.some((step) => this.opensChange(step));
+    this.openedChange ||=
+      call.paths.some((path) => this.isChange(path)) || steps.some((step) => this.opensChange(step));
   }
 
   private opensChange(step: string): boolean {
@@ -67,7 +69,8 @@ export class Activity {
   private isChange(path: string): boolean {
     const full = resolve(this.project, path);
     const given = isAbsolute(path) ? pathInside(this.exchange, full) : path;
-    if (given === 'changes.diff' || (given?.startsWith('files/') && this.reviewed.has(given.slice('files/'.length)))) return true;
+    if (given === 'changes.diff' || (given?.startsWith('files/') && this.reviewed.has(given.slice('files/'.length))))
+      return true;
     return this.reviewed.has(pathInside(this.project, full) ?? '');
   }
 }
@@ -78,5 +81,7 @@ function commandSteps(command: string): string[] {
   const reportAt = steps.findIndex((step) => step.includes('report.md'));
   if (reportAt < 0) return steps;
   const textAt = steps.findIndex((step) => /^(?:echo|printf)\s|<</.test(step));
-  return steps.slice(0, textAt < 0 ? reportAt : Math.min(textAt, reportAt)).filter((step) => !/^(?:cd|mkdir)\s/.test(step));
+  return steps
+    .slice(0, textAt < 0 ? reportAt : Math.min(textAt, reportAt))
+    .filter((step) => !/^(?:cd|mkdir)\s/.test(step));
 }

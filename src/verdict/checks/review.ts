@@ -37,9 +37,13 @@ export function heldReadOnly(confinement: Confinement, wrote: string[], moved: T
 /** Left out when everything but generated files was reviewed. */
 export function wholeTarget({ leftOut }: Subject): Check | undefined {
   const missed = leftOut.filter(({ generated }) => !generated).map(({ path }) => path);
-  return missed.length > 0 ? notRun(CHECK.wholeTarget, `${count(missed.length, 'path')} went unreviewed: ${someOf(missed)}`) : undefined;
+  return missed.length > 0
+    ? notRun(CHECK.wholeTarget, `${count(missed.length, 'path')} went unreviewed: ${someOf(missed)}`)
+    : undefined;
 }
 
 export function findingsRead(unreadFindings: boolean): Check | undefined {
-  return unreadFindings ? notRun(CHECK.findingsRead, 'part of its findings could not be read; open the raw report') : undefined;
+  return unreadFindings
+    ? notRun(CHECK.findingsRead, 'part of its findings could not be read; open the raw report')
+    : undefined;
 }

@@ -10,13 +10,20 @@ export function changedSomething(changes: FileChange[]): Check {
 }
 
 /** Left out when the whole project was allowed. */
-export async function withinAllowList(changes: FileChange[], allow: string[], companions: string[]): Promise<Check | undefined> {
+export async function withinAllowList(
+  changes: FileChange[],
+  allow: string[],
+  companions: string[],
+): Promise<Check | undefined> {
   if (allow.length === 0) return undefined;
   const { default: picomatch } = await import('picomatch');
-  const patterns = [...allow, ...companions].map((pattern) => pattern.replace(/^\.\//, '').replace(/\/$/, '')).filter(Boolean);
+  const patterns = [...allow, ...companions]
+    .map((pattern) => pattern.replace(/^\.\//, '').replace(/\/$/, ''))
+    .filter(Boolean);
   const matches = picomatch(patterns, { dot: true, nonegate: true });
   // A pattern is also taken literally, since routes such as app/[id]/page.tsx look like globs.
-  const allowed = (path: string) => matches(path) || patterns.some((pattern) => pattern === '.' || `${path}/`.startsWith(`${pattern}/`));
+  const allowed = (path: string) =>
+    matches(path) || patterns.some((pattern) => pattern === '.' || `${path}/`.startsWith(`${pattern}/`));
   const outside = changes.map(({ path }) => path).filter((path) => !allowed(path));
   return outside.length > 0
     ? failed(CHECK.allowList, `it changed paths outside the allow-list: ${someOf(outside)}`)
@@ -39,5 +46,7 @@ export function noUnaskedCommit(historyMoved: string | undefined): Check {
 }
 
 export function nothingLeftInExchange(exchange: string, strays: string[]): Check | undefined {
-  return strays.length > 0 ? failed(CHECK.exchange, `it left work outside the project, in ${exchange}: ${someOf(strays)}`) : undefined;
+  return strays.length > 0
+    ? failed(CHECK.exchange, `it left work outside the project, in ${exchange}: ${someOf(strays)}`)
+    : undefined;
 }

@@ -23,7 +23,9 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
   const replies = run.children.filter(({ replyTo }) => replyTo?.findingId === finding.id);
   const tags = [
     locationNote(finding),
-    finding.file && !finding.inDiff && finding.location !== 'missing-file' && run.subject?.files.length ? 'outside the change' : '',
+    finding.file && !finding.inDiff && finding.location !== 'missing-file' && run.subject?.files.length
+      ? 'outside the change'
+      : '',
     rulingNote(finding),
     rule ? `breaks ${rule}` : '',
     run.backend === null ? `raised by ${raisedBy.map(backendName).join(' and ')}` : '',

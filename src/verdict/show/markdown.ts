@@ -5,7 +5,9 @@ import type { VerdictView } from './view';
 /** Text that Markdown shows as written: no links, images, HTML or mentions. */
 export function literal(text: string): string {
   return printable(text)
-    .replace(/[\\`*_[\]<>#|!~&$]|^[ \t]*(?:[-+=]|\d+(?=[.)]))/gm, (mark) => (/\d$/.test(mark) ? `${mark}\\` : `${mark.slice(0, -1)}\\${mark.at(-1)}`))
+    .replace(/[\\`*_[\]<>#|!~&$]|^[ \t]*(?:[-+=]|\d+(?=[.)]))/gm, (mark) =>
+      /\d$/.test(mark) ? `${mark}\\` : `${mark.slice(0, -1)}\\${mark.at(-1)}`,
+    )
     .replace(/@(?=\w)|:(?=\/\/)|(?<=www)(?=\.)/g, '$&\u2060');
 }
 
@@ -26,7 +28,11 @@ function body(view: VerdictView): string[] {
   return [
     ...all.map(({ who, said, meta }) => `**${inline(who)}:** ${inline(said)}${meta && ` (${inline(meta)})`}`),
     '### Agree and disagree',
-    list(all.flatMap((each) => each.checks.map(({ result, detail }) => `${result}: ${each === view ? '' : `${each.who}: `}${detail}`))),
+    list(
+      all.flatMap((each) =>
+        each.checks.map(({ result, detail }) => `${result}: ${each === view ? '' : `${each.who}: `}${detail}`),
+      ),
+    ),
     list(view.changes.map(({ path, status, note }) => `${status} ${path}${note && ` (${note})`}`)),
     list(view.checklist.map(({ result, item, note }) => `${result} ${item}${note && `: ${note}`}`)),
     ...view.findings.map(finding),

@@ -37,7 +37,10 @@ export function nextActions(run: Run): NextAction[] {
     ['continue', run.role === 'loop' && !reported],
     ['judge', reported && standing.some(({ ruling, state }) => !ruling && state === 'open')],
     ['fix', reported && standing.length > 0],
-    ['review-again', reported && kind === 'review' && run.subject !== undefined && (run.stale || run.recommendation !== 'ship')],
+    [
+      'review-again',
+      reported && kind === 'review' && run.subject !== undefined && (run.stale || run.recommendation !== 'ship'),
+    ],
     ['audit', reported && run.checks.some(({ name, result }) => name === CHECK.audit && result === 'not-run')],
     ['close', run.prompt !== undefined && run.recommendation === 'ship'],
     ['changes', changed],

@@ -9,22 +9,24 @@ export function progressReader(startedAt: string): (event: LogEvent, columns: nu
   const calls = new Map<string, string>();
   return (event, columns) => {
     const by = event.by ? `${event.by} ` : '';
-    const fit = (text: string) => oneLine(text, Math.max(30, columns - 16 - by.length));
+    const short = (text: string) => oneLine(text, Math.max(30, columns - 16 - by.length));
     const row = (...spans: Line): Line => [['dim', `${duration(event.at - start).padStart(6)}  ${by}`], ...spans];
     switch (event.type) {
       case 'stage':
         return row(['bold', oneLine(event.text, 400)]);
       case 'tool':
         calls.set(`${event.run} ${event.id}`, event.detail);
-        return row(['link', event.action.padEnd(7)], fit(event.detail));
+        return row(['link', event.action.padEnd(7)], short(event.detail));
       case 'tool-end':
-        return event.ok ? undefined : row(['warn', 'failed '], ['dim', fit(calls.get(`${event.run} ${event.id}`) ?? '')]);
+        return event.ok
+          ? undefined
+          : row(['warn', 'failed '], ['dim', short(calls.get(`${event.run} ${event.id}`) ?? '')]);
       case 'say':
-        return row(['dim', `says   ${fit(event.text)}`]);
+        return row(['dim', `says   ${short(event.text)}`]);
       case 'retry':
-        return row(['warn', 'retry  '], fit(event.message));
+        return row(['warn', 'retry  '], short(event.message));
       case 'notice':
-        return row(['dim', `note   ${fit(event.message)}`]);
+        return row(['dim', `note   ${short(event.message)}`]);
       default:
         return undefined;
     }

@@ -11,7 +11,9 @@ export function verdictSarif(run: Run): ReturnType<typeof sarifLog> {
   const { recommendation, reason } = run;
   const fine = recommendation === 'ship' || recommendation === 'read';
   const level = recommendation === 'decide' ? 'warning' : 'error';
-  const overall: SarifResult[] = fine ? [] : [{ ruleId: `verdict/${recommendation ?? 'running'}`, level, message: reason }];
+  const overall: SarifResult[] = fine
+    ? []
+    : [{ ruleId: `verdict/${recommendation ?? 'running'}`, level, message: reason }];
   return sarifLog([...overall, ...findingResults(run)]);
 }
 
@@ -24,7 +26,10 @@ function findingResults(run: Run): SarifResult[] {
       ruleId: rule ? `rule/${rule}` : `finding/${severity}`,
       level: isSettled(finding) ? 'note' : LEVEL[severity],
       // SARIF reads square brackets as links.
-      message: [title, failureCase ?? body, judgement, `(${tags.join(', ')})`].filter(Boolean).join('\n').replace(/[[\]]/g, '\\$&'),
+      message: [title, failureCase ?? body, judgement, `(${tags.join(', ')})`]
+        .filter(Boolean)
+        .join('\n')
+        .replace(/[[\]]/g, '\\$&'),
       ...(openable && { file, ...lines }),
     };
   });

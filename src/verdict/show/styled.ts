@@ -6,7 +6,15 @@ export type Tone = 'plain' | 'dim' | 'bold' | 'good' | 'bad' | 'warn' | 'link';
 export type Span = string | [Tone, string];
 export type Line = Span[];
 
-const CODES: Record<Tone, string> = { plain: '0', dim: '2', bold: '1', good: '1;32', bad: '1;31', warn: '1;33', link: '36' };
+const CODES: Record<Tone, string> = {
+  plain: '0',
+  dim: '2',
+  bold: '1',
+  good: '1;32',
+  bad: '1;31',
+  warn: '1;33',
+  link: '36',
+};
 
 export function paint(lines: Line[], colour: boolean): string {
   const paintSpan = (span: Span) => {

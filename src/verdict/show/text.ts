@@ -8,9 +8,19 @@ import type { VerdictView } from './view';
 const GUTTER = 9;
 const MOST_CHANGES_LISTED = 40;
 
-export const RECOMMENDATION_TONE: Record<Recommendation, Tone> = { ship: 'good', fix: 'bad', decide: 'warn', read: 'bold', unverified: 'warn' };
+export const RECOMMENDATION_TONE: Record<Recommendation, Tone> = {
+  ship: 'good',
+  fix: 'bad',
+  decide: 'warn',
+  read: 'bold',
+  unverified: 'warn',
+};
 const SEVERITY: Record<Severity, Span> = { high: ['bad', 'high '], medium: ['warn', 'med  '], low: ['dim', 'low  '] };
-const CHECK_MARK: Record<Check['result'], Span> = { passed: ['good', 'ok      '], failed: ['bad', 'FAILED  '], 'not-run': ['warn', 'not run '] };
+const CHECK_MARK: Record<Check['result'], Span> = {
+  passed: ['good', 'ok      '],
+  failed: ['bad', 'FAILED  '],
+  'not-run': ['warn', 'not run '],
+};
 const ITEM_TONE: Record<ChecklistItem['result'], Tone> = { PASS: 'good', WARN: 'warn', FAIL: 'bad' };
 
 /** The four-part verdict, for a terminal of the given width. */
@@ -33,13 +43,16 @@ function body(page: Page, view: VerdictView): void {
   const checks = [view, ...view.reviewers].flatMap((each) =>
     each.checks.map((check) => ({ ...check, detail: each === view ? check.detail : `${each.who}: ${check.detail}` })),
   );
-  for (const [at, { result, detail }] of checks.entries()) page.row(['dim', at === 0 ? 'Checks' : ''], CHECK_MARK[result], ' ', detail);
-  for (const { result, logPath } of view.gates) if (result !== 'passed' && logPath) page.row(['dim', 'Output'], ['link', logPath]);
+  for (const [at, { result, detail }] of checks.entries())
+    page.row(['dim', at === 0 ? 'Checks' : ''], CHECK_MARK[result], ' ', detail);
+  for (const { result, logPath } of view.gates)
+    if (result !== 'passed' && logPath) page.row(['dim', 'Output'], ['link', logPath]);
   for (const [at, { path, status, note }] of view.changes.slice(0, MOST_CHANGES_LISTED).entries()) {
     page.row(['dim', at === 0 ? 'Changed' : ''], status.padEnd(9), ['link', path], ['dim', note && `  (${note})`]);
   }
   if (view.changes.length > MOST_CHANGES_LISTED) page.row('', `and ${view.changes.length - MOST_CHANGES_LISTED} more`);
-  for (const { item, result, note } of view.checklist) page.text([ITEM_TONE[result], result], note ? `${item}: ${note}` : item);
+  for (const { item, result, note } of view.checklist)
+    page.text([ITEM_TONE[result], result], note ? `${item}: ${note}` : item);
   for (const each of view.findings) finding(page, each);
   for (const gone of view.gone) page.row(['good', 'Gone'], oneLine(gone.title), ['dim', `   ${placeOf(gone)}`]);
   for (const each of [view, ...view.reviewers]) {

@@ -40,7 +40,9 @@ export interface VerdictView {
 export function verdictView(run: Run): VerdictView {
   const who = run.backend ? backendName(run.backend) : titleOf(run.role);
   const reviewers = run.backend === null ? run.children.filter(({ role }) => role === run.role) : [];
-  const stages = run.children.filter((child) => !reviewers.includes(child) && child.role !== 'judge' && child.role !== 'reply');
+  const stages = run.children.filter(
+    (child) => !reviewers.includes(child) && child.role !== 'judge' && child.role !== 'reply',
+  );
   const { sections } = run;
   const lists = [
     { label: 'Top five', items: sections?.topFive ?? [] },
@@ -79,7 +81,9 @@ export function verdictView(run: Run): VerdictView {
 function saidFor(run: Run, reviewers: Run[]): string {
   if (run.outcome !== 'reported') return run.outcome === 'running' ? 'running' : `no verdict (${run.outcome})`;
   if (reviewers.length === 0) return 'finished';
-  const decisions = new Set(reviewers.map(({ verdict, outcome }) => (outcome === 'reported' ? verdict?.decision : undefined)));
+  const decisions = new Set(
+    reviewers.map(({ verdict, outcome }) => (outcome === 'reported' ? verdict?.decision : undefined)),
+  );
   const agreed = decisions.size === 1 && [...decisions][0];
   return `${count(reviewers.length, 'opinion')}: ${agreed ? `all say ${agreed}` : 'the verdicts differ'}`;
 }
@@ -90,7 +94,7 @@ function meta({ model, effort, startedAt, endedAt, usage }: Run): string {
     [model, effort && `(${effort})`].filter(Boolean).join(' '),
     endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt)),
     tokens > 0 && `${tokens < 1000 ? tokens : `${Math.round(tokens / 1000)}k`} tokens`,
-    usage?.costUsd && `$${usage.costUsd.toFixed(2)}`,
+    usage?.costUsd && (usage.costUsd < 0.01 ? 'under $0.01' : `$${usage.costUsd.toFixed(2)}`),
   ]
     .filter(Boolean)
     .join(', ');
@@ -98,7 +102,11 @@ function meta({ model, effort, startedAt, endedAt, usage }: Run): string {
 
 function notes(run: Run): string[] {
   const judge = run.children.findLast(({ role }) => role === 'judge');
-  const named = (paths: { path: string; reason: string }[] = []) => someOf(paths.map(({ path, reason }) => `${path} (${reason})`), 10);
+  const named = (paths: { path: string; reason: string }[] = []) =>
+    someOf(
+      paths.map(({ path, reason }) => `${path} (${reason})`),
+      10,
+    );
   const blamed = run.checks.some(({ name, result }) => name === CHECK.readOnly && result === 'failed');
   return [
     run.stale && `Stale: ${someOf(run.staleFiles) || 'the working tree'} changed since this run.`,
@@ -106,8 +114,12 @@ function notes(run: Run): string[] {
     named(run.subject?.leftOut) && `Left out: ${named(run.subject?.leftOut)}.`,
     named(run.notCovered) && `Not measured, and not covered by undo: ${named(run.notCovered)}.`,
     run.unmetClaims?.length && `Its report names files that did not change: ${someOf(run.unmetClaims)}.`,
-    !run.changes && !blamed && run.changedFiles.length > 0 && `Changed on disk during the run: ${someOf(run.changedFiles)}.`,
-    judge?.recommendation === 'unverified' && `The judge gave no rulings. ${oneLine(judge.failure?.message ?? judge.reason, 300)}`,
+    !run.changes &&
+      !blamed &&
+      run.changedFiles.length > 0 &&
+      `Changed on disk during the run: ${someOf(run.changedFiles)}.`,
+    judge?.recommendation === 'unverified' &&
+      `The judge gave no rulings. ${oneLine(judge.failure?.message ?? judge.reason, 300)}`,
     run.routeReason && `Sent to ${run.backend}: ${run.routeReason}.`,
   ].flatMap((note) => note || []);
 }

@@ -1,0 +1,100 @@
+// Stands in for `claude` or `codex`, for faults that the real ones produce slowly or not at all. See stand-in.ts.
+import { execSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const [id, folder, ...args] = process.argv.slice(2);
+if (args.includes('--version')) {
+  console.log('9.9.9');
+  process.exit(0);
+}
+
+const brief = fs.readFileSync(0, 'utf8');
+const exchange = /(\/[^\s`]*harness-subagent\/[^\s`/]+)\/report\.md/.exec(brief)?.[1];
+const launchLog = path.join(folder, `${id}.launches`);
+fs.appendFileSync(
+  launchLog,
+  `${JSON.stringify({ args, brief, exchange, env: process.env, cwd: process.cwd(), pid: process.pid })}\n`,
+);
+const scripts = JSON.parse(fs.readFileSync(path.join(folder, `${id}.json`), 'utf8'));
+const launches = fs.readFileSync(launchLog, 'utf8').trim().split('\n').length;
+const steps = scripts[Math.min(launches, scripts.length) - 1];
+
+const after = (flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined);
+const session = after('resume') ?? after('--resume') ?? after('--session-id') ?? crypto.randomUUID();
+const write = (stream, text) => new Promise((resolve) => stream.write(text, resolve));
+const emit = (event) => write(process.stdout, `${JSON.stringify(event)}\n`);
+const fill = (text) => text.replaceAll('$EXCHANGE', exchange);
+const usage = { input_tokens: 100, output_tokens: 20 };
+let calls = 0;
+let lastText = '';
+
+const claude = {
+  start: () => emit({ type: 'system', subtype: 'init', session_id: session }),
+  say: (text) => emit({ type: 'assistant', message: { content: [{ type: 'text', text }] } }),
+  async tool(kind, target, ok) {
+    const [name, input] =
+      kind === 'sh' ? ['Bash', { command: target }] : [kind === 'read' ? 'Read' : 'Write', { file_path: target }];
+    await emit({ type: 'assistant', message: { content: [{ type: 'tool_use', id: `t${++calls}`, name, input }] } });
+    await emit({
+      type: 'user',
+      message: { content: [{ type: 'tool_result', tool_use_id: `t${calls}`, is_error: !ok }] },
+    });
+  },
+  end: () =>
+    emit({ type: 'result', subtype: 'success', is_error: false, result: lastText, session_id: session, usage }),
+};
+
+const codex = {
+  start: () => emit({ type: 'thread.started', thread_id: session }),
+  say: (text) => emit({ type: 'item.completed', item: { id: 'said', type: 'agent_message', text } }),
+  tool(kind, target, ok) {
+    const item =
+      kind === 'write'
+        ? { type: 'file_change', changes: [{ path: target }] }
+        : { type: 'command_execution', command: kind === 'sh' ? target : `cat '${target}'`, exit_code: ok ? 0 : 1 };
+    return emit({ type: 'item.completed', item: { id: `t${++calls}`, status: ok ? 'completed' : 'failed', ...item } });
+  },
+  end: () => emit({ type: 'turn.completed', usage }),
+};
+
+const cli = { claude, codex }[id];
+const succeeds = (action) => {
+  try {
+    action();
+    return true;
+  } catch {
+    return false;
+  }
+};
+
+if (!steps[0]?.silent) await cli.start();
+for (const step of steps) {
+  if (step.read) await cli.tool('read', fill(step.read), fs.existsSync(fill(step.read)));
+  if (step.sh)
+    await cli.tool(
+      'sh',
+      fill(step.sh),
+      succeeds(() => execSync(fill(step.sh), { stdio: 'ignore' })),
+    );
+  if (step.write || step.report !== undefined) {
+    const file = path.resolve(fill(step.write ?? '$EXCHANGE/report.md'));
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, step.report ?? step.content);
+    await cli.tool('write', file, true);
+  }
+  if (step.text !== undefined) {
+    lastText = step.text.replace('$BRIEF', () => brief);
+    await cli.say(lastText);
+  }
+  for (let time = 0; time < (step.times ?? 1); time++) {
+    if (step.stdout) await write(process.stdout, step.stdout);
+    if (step.stderr) await write(process.stderr, step.stderr);
+  }
+  while (step.waitFor && !fs.existsSync(step.waitFor)) await sleep(20);
+  // Bounded, so that a failed test leaves nothing running for long.
+  if (step.hang) await sleep(120_000);
+  if (step.exit !== undefined) process.exit(step.exit);
+}
+await cli.end();
