@@ -5,6 +5,9 @@ import type { Cockpit, Prompt } from './model';
 export const DEFAULT_SESSIONS_DIR = 'docs/plan/sessions';
 export const DEFAULT_LOGS_DIR = 'session-logs';
 
+/** For `new RegExp`. In a literal, these classes are looked up each time the program loads, used or not. */
+export const ALPHANUMERIC = '\\p{L}\\p{N}';
+
 const FILLER = /^(?:|-+|—|~|\?+|null|none|pending|tbd|todo|n\/?a|aucune?|rien|<.*>)$/i;
 
 /** Whether a value only says that there is nothing yet. */

@@ -93,9 +93,9 @@ function rivalsOf(cockpit: Cockpit): [Step, Step][] {
 
 function stepsOf(cockpit: Cockpit): Step[] {
   let names: Map<string, string> | undefined;
-  return cockpit.prompts.flatMap((prompt) => {
+  return cockpit.prompts.filter(isOpen).flatMap((prompt) => {
     const after = prompt.nextAfter;
-    if (!after || !isOpen(prompt)) return [];
+    if (!after) return [];
     // The usual case needs no index of every name.
     if (after.text === cockpit.lastLog?.id) return { prompt, after, predecessor: cockpit.lastLog.file };
     names ??= namesIn(cockpit);

@@ -62,15 +62,17 @@ function updatedBehind({ now, roadmap, state }: Cockpit): Report[] {
 }
 
 function deadParents({ prompts }: Cockpit): Report[] {
-  return prompts.flatMap(({ parent }) =>
-    parent && !parent.target
-      ? report(
-          parent,
-          `parent_prompt names ${parent.text}, which does not exist.`,
-          'Correct the path, or remove the key.',
-        )
-      : [],
-  );
+  return prompts
+    .map(({ parent }) => parent)
+    .filter((parent) => parent !== undefined)
+    .filter(({ target }) => !target)
+    .map((parent) =>
+      report(
+        parent,
+        `parent_prompt names ${parent.text}, which does not exist.`,
+        'Correct the path, or remove the key.',
+      ),
+    );
 }
 
 function focusUnchanged({ now, state }: Cockpit, { earlier }: History): Report[] {

@@ -34,10 +34,8 @@ function problemsOf(kind: Problem['kind']): (cockpit: Cockpit) => Report[] {
 
 function listedTwice(cockpit: Cockpit, list: 'shipped' | 'queued' | 'backlog'): Report[] {
   const seen = new Map<string, number>();
-  return cockpit.state[list].flatMap((phase) => {
-    const times = (seen.get(phase.text) ?? 0) + 1;
-    seen.set(phase.text, times);
-    if (times !== 2) return [];
+  const seconds = cockpit.state[list].filter(({ text }) => seen.set(text, (seen.get(text) ?? 0) + 1).get(text) === 2);
+  return seconds.map((phase) => {
     const change = { removeFrom: `phases_${list}`, item: phase.text, keepFirst: true };
     const message = `"${phase.text}" is in phases_${list} more than once.`;
     return report(phase, message, 'Keep the first entry only.', stateRepair(cockpit, 'Remove the duplicate', change));

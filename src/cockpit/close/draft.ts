@@ -1,6 +1,6 @@
 import { oneLine, someOf } from '../../model/text';
 import type { Cockpit } from '../model';
-import { isFiller, isOpen, phaseKey, projectPath, stemOf, wordsOf } from '../names';
+import { ALPHANUMERIC, isFiller, isOpen, phaseKey, projectPath, stemOf, wordsOf } from '../names';
 import { parsePromptBody } from '../prompt-body';
 import { promptOfPhase } from '../queue';
 import type { SessionWork } from '../work';
@@ -103,7 +103,7 @@ function phaseOf({ state, nextSlice }: Cockpit, prompt: string): string {
 }
 
 function slugOf(text: string): string {
-  const words = text.match(/[\p{L}\p{N}][\p{L}\p{N}._]*/gu) ?? [];
+  const words = text.match(new RegExp(`[${ALPHANUMERIC}][${ALPHANUMERIC}._]*`, 'gu')) ?? [];
   return words
     .join('-')
     .slice(0, 60)

@@ -1,6 +1,6 @@
 import { CockpitError } from '../../model/errors';
 import { splitLines } from '../lines';
-import { isFiller } from '../names';
+import { ALPHANUMERIC, isFiller } from '../names';
 import { type Field, type FrontMatter, readFrontMatter, valueEnd } from '../read/front-matter';
 import { spliceLines } from './splice';
 
@@ -26,7 +26,7 @@ export function addToField(text: string, key: string, value: string): string {
 
 /** Quoted wherever YAML would read anything but this text. Days stay bare, as people write them. */
 export function yamlText(value: string): string {
-  const plain = /^[\p{L}\p{N}][\p{L}\p{N}./_ -]*$/u.test(value) && value === value.trim();
+  const plain = new RegExp(`^[${ALPHANUMERIC}][${ALPHANUMERIC}./_ -]*$`, 'u').test(value) && value === value.trim();
   const typed = /^(?:true|false|null|yes|no|on|off|[\d._]+(?:e-?\d+)?|0[xob]\w+)$/i.test(value);
   return plain && !typed ? value : JSON.stringify(value);
 }

@@ -5,7 +5,7 @@ import { CockpitError } from '../../model/errors';
 import type { StateChange } from '../check/finding';
 import { localDay } from '../dates';
 import type { Cockpit } from '../model';
-import { DATED_LOG, isFiller } from '../names';
+import { ALPHANUMERIC, DATED_LOG, isFiller } from '../names';
 import { outlineOf } from '../read/markdown';
 import { createFile, type Edit } from './edit';
 import { setFields } from './fields';
@@ -95,7 +95,7 @@ export function fromTemplate(
 }
 
 function requireSlug(slug: string): string {
-  if (/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,79}$/u.test(slug)) return slug;
+  if (new RegExp(`^[${ALPHANUMERIC}][${ALPHANUMERIC}._-]{0,79}$`, 'u').test(slug)) return slug;
   const rule = 'Use up to 80 letters, digits, dots and hyphens, such as "0.4-close-loop".';
   throw new CockpitError('usage', `"${slug}" cannot be part of a file name. ${rule}`);
 }

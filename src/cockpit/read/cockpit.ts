@@ -42,7 +42,7 @@ export async function readCockpit({ root, folder }: CockpitLocation, options: Re
     toPrompt,
     toLog,
   );
-  const logs = logFiles.flatMap((file) => parseFile(reading, file, parseLog) ?? []);
+  const logs = logFiles.map((file) => parseFile(reading, file, parseLog)).filter((log) => log !== undefined);
   const next = prompts.find(({ file }) => file === nextFile);
   const lastFile = state.lastSessionId && toLog(state.lastSessionId).target;
   const last = logs.find(({ file }) => file === lastFile);
@@ -93,6 +93,7 @@ async function readPrompts(reading: Reading, files: Set<string>, toPrompt: Linke
 }
 
 function reportVanished({ missing, problems }: Reading, listed: string[]): void {
+  if (missing.length === 0) return;
   const gone = new Set(missing);
   for (const file of listed.filter((each) => gone.has(each))) {
     const message = `${file} is a dead link, or vanished while it was being read.`;

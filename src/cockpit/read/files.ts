@@ -26,7 +26,7 @@ export function parseFile<T>(reading: Reading, file: string, parse: Parser<T>): 
     const key = stamp ? `${parse.name} ${file}` : '';
     const cached = reading.cache?.get(key);
     if (cached && cached.stamp === stamp) {
-      problems.push(...cached.problems);
+      for (const problem of cached.problems) problems.push(problem);
       return cached.value as T;
     }
     const text = reading.source.read(file);
@@ -41,7 +41,7 @@ export function parseFile<T>(reading: Reading, file: string, parse: Parser<T>): 
     if (stamp) reading.cache?.set(key, { stamp, value: parsed, problems });
     return parsed;
   });
-  reading.problems.push(...problems);
+  for (const problem of problems) reading.problems.push(problem);
   return value;
 }
 
@@ -68,10 +68,13 @@ export function listMarkdown(reading: Reading, folder: string, depth = 0): strin
   }
   const entries = listFolder(reading, folder);
   if (!entries && !reading.source.kind(folder)) reading.missing.push(folder);
-  return (entries ?? []).flatMap(({ name, folder: isFolder }) => {
-    if (/\.md$/i.test(name)) return /^readme\.md$/i.test(name) ? [] : `${folder}/${name}`;
-    return isFolder ? listMarkdown(reading, `${folder}/${name}`, depth + 1) : [];
-  });
+  const files: string[] = [];
+  for (const { name, folder: isFolder } of entries ?? []) {
+    if (/^readme\.md$/i.test(name)) continue;
+    if (/\.md$/i.test(name)) files.push(`${folder}/${name}`);
+    else if (isFolder) for (const file of listMarkdown(reading, `${folder}/${name}`, depth + 1)) files.push(file);
+  }
+  return files;
 }
 
 export function conflictIn(text: string, file: string): Problem | undefined {

@@ -26,13 +26,15 @@ export interface Field {
 const OPENING = /^((?:(?!```)[^\r\n]*(?:\r\n|\n|\r(?!\n))){0,12}?)[ \t]*---(?: ?ya?ml)?[ \t\u00a0]*(?=[\r\n])/i;
 const CLOSING = /(?:\r\n|\n|\r) ?(?:-{3,}|\.\.\.)[ \t\u00a0]*(?![^\r\n])/g;
 const KEY = /^["']?([A-Za-z_][\w -]{0,60})["']?[ \t\u00a0]{0,8}:/;
+// Nearly every line is of this form, and needs none of the tolerance that the others get.
+const SIMPLE = /^([a-z_]{1,60}): ([\w./-]+)$/;
 const OWN_KEYS = ['status', 'phase', 'session_id', 'session_log', 'slug', 'shipped', 'next_phase'];
 
 export function readFrontMatter(text: string): FrontMatter | undefined {
   const above = OPENING.exec(text);
   if (!above) return undefined;
   const start = above[0].length;
-  const opening = splitLines(above[0]).length;
+  const opening = above[1] ? splitLines(above[1]).length : 1;
   CLOSING.lastIndex = start;
   const end = CLOSING.exec(text)?.index;
   // Joining makes a copy. A mere slice, kept as a value, would hold its whole file in memory.
@@ -61,8 +63,20 @@ function readFields(lines: string[], firstLine: number): FrontMatter {
   const matter: FrontMatter = { fields: new Map(), endLine: firstLine + lines.length };
   let field: Field | undefined;
   let margin: number | undefined;
+  const start = (name: string, started: Field) => {
+    field = started;
+    const earlier = matter.fields.get(name);
+    if (!earlier) matter.fields.set(name, started);
+    else matter.fault ??= { line: started.line, message: `"${name}" is set twice, here and on line ${earlier.line}.` };
+  };
   lines.forEach((raw, at) => {
     const line = firstLine + at;
+    const simple = margin ? null : SIMPLE.exec(raw);
+    if (simple) {
+      margin = 0;
+      start(simple[1] ?? '', { line, endLine: line, shape: 'scalar', values: [{ text: simple[2] ?? '', line }] });
+      return;
+    }
     const text = raw.trim();
     if (!text || text.startsWith('#')) return;
     const indent = raw.length - raw.trimStart().length;
@@ -73,10 +87,7 @@ function readFields(lines: string[], firstLine: number): FrontMatter {
       return;
     }
     const name = (key[1] ?? '').trim().toLowerCase().replace(/[ -]/g, '_');
-    field = startField(text.slice(key[0].length), line);
-    const earlier = matter.fields.get(name);
-    if (!earlier) matter.fields.set(name, field);
-    else matter.fault ??= { line, message: `"${name}" is set twice, here and on line ${earlier.line}.` };
+    start(name, startField(text.slice(key[0].length), line));
   });
   return matter;
 }

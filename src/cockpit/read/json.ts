@@ -31,6 +31,7 @@ export async function jsonReader(): Promise<(text: string) => JsonTree> {
 
 /** The parser recurses, so depth is measured first. */
 function tooDeepAt(text: string): number | undefined {
+  if (text.split(/[[{]/, MAX_NESTING + 2).length <= MAX_NESTING) return undefined;
   const closers: string[] = [];
   let quoted = false;
   for (const { 0: token, index } of text.matchAll(/\\.|["[\]{}\r\n]/g)) {
@@ -45,7 +46,9 @@ function tooDeepAt(text: string): number | undefined {
 
 /** Turns offsets into line numbers. */
 export function lineFinder(text: string): (offset: number) => number {
-  const ends = Array.from(text.matchAll(/\r\n|\n|\r/g), ({ index }) => index);
+  const lineEnd = /\r\n|\n|\r/g;
+  const ends: number[] = [];
+  while (lineEnd.test(text)) ends.push(lineEnd.lastIndex - 1);
   return (offset) => {
     let [low, high] = [0, ends.length];
     while (low < high) {

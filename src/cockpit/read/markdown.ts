@@ -62,7 +62,7 @@ export function outlineOf(text: string): Outline {
 export function sectionsOf<Kind>(outline: Outline, kinds: [Kind, RegExp][]): Section<Kind>[] {
   return outline.headings
     .filter((heading) => heading !== outline.title)
-    .map((heading) => ({ ...heading, kind: kinds.find(([, pattern]) => pattern.test(heading.words))?.[0] }));
+    .map((heading) => ({ kind: kinds.find(([, pattern]) => pattern.test(heading.words))?.[0], ...heading }));
 }
 
 /** The positions of the lines that say something: not blank, hidden or a horizontal rule. */

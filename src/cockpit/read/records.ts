@@ -35,7 +35,8 @@ function checkedFrontMatter(text: string, file: string, problems: Problem[]): Fr
 }
 
 function valuesOf(matter: FrontMatter | undefined, key: string, file: string): Item[] {
-  const values = matter?.fields.get(key)?.values ?? [];
+  const values = matter?.fields.get(key)?.values;
+  if (!values) return [];
   return values.filter(({ text }) => !isFiller(text)).map(({ text, line }) => ({ file, line, text }));
 }
 

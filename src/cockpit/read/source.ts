@@ -25,7 +25,6 @@ export interface Source {
 const CLOCK_TICK_MS = 50;
 
 export function diskSource(root: string): Source {
-  const listed = new Set<string>();
   const stat = (path: string) => {
     try {
       return statSync(join(root, path), { throwIfNoEntry: false });
@@ -41,7 +40,6 @@ export function diskSource(root: string): Source {
     list(path) {
       try {
         const entries = readdirSync(join(root, path), { withFileTypes: true });
-        for (const entry of entries) if (entry.isFile()) listed.add(`${path}/${entry.name}`);
         return entries.map((entry) => ({ name: entry.name, folder: entry.isDirectory() }));
       } catch (error) {
         if (codeOf(error) === 'ENOENT') return undefined;
@@ -50,7 +48,7 @@ export function diskSource(root: string): Source {
       }
     },
     fetch: async () => {},
-    read: (path) => (listed.has(path) ? readSmall(`${root}/${path}`) : undefined) ?? readText(`${root}/${path}`)?.text,
+    read: (path) => readSmall(`${root}/${path}`) ?? readText(`${root}/${path}`)?.text,
     stamp(path) {
       const stats = stat(path);
       if (!stats || Date.now() - stats.ctimeMs < CLOCK_TICK_MS) return undefined;
@@ -61,13 +59,13 @@ export function diskSource(root: string): Source {
 
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
-/** For thousands of files known to be regular, this saves a stat and a buffer each. Undefined leaves it to `readText`. */
+/** Saves a stat and a buffer for each of thousands of files. Anything unusual is undefined, and left to `readText`. */
 function readSmall(path: string): string | undefined {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
     const size = readSync(descriptor, scratch, 0, scratch.length, 0);
-    return size < scratch.length ? decodeText(scratch.subarray(0, size)).text : undefined;
+    return size > 0 && size < scratch.length ? decodeText(scratch.subarray(0, size)).text : undefined;
   } catch {
     return undefined;
   } finally {

@@ -49,27 +49,28 @@ function stateOf(tree: JsonTree, { text, file, root, problems }: Context): Omit<
     });
   };
   const present = (key: string) => (nodes.get(key)?.type === 'null' ? undefined : nodes.get(key));
-  const itemOf = (key: string, node: Node): Item[] => {
+  const itemOf = (key: string, node: Node): Item | undefined => {
     const line = lineOf(node.offset);
-    if (node.type === 'string') return [{ file, line, text: String(node.value).trim() }];
+    if (node.type === 'string') return { file, line, text: String(node.value).trim() };
     // An id made of digits is plain enough, and is taken as written.
-    if (node.type === 'number') return [{ file, line, text: text.slice(node.offset, node.offset + node.length) }];
+    if (node.type === 'number') return { file, line, text: text.slice(node.offset, node.offset + node.length) };
     report(
       key,
       node,
       `holds ${node.type === 'array' ? 'a list' : `a JSON ${node.type}`} where text belongs`,
       'Write it as a quoted string.',
     );
-    return [];
+    return undefined;
   };
   const item = (key: string) => {
     const node = present(key);
     if (node?.type === 'number') report(key, node, 'is a number', 'Put it in quotes, so that no tool rounds it.', true);
-    return node && itemOf(key, node)[0];
+    return node && itemOf(key, node);
   };
   const list = (key: string) => {
     const node = present(key);
-    if (node?.type === 'array') return (node.children ?? []).flatMap((child) => itemOf(key, child));
+    if (node?.type === 'array')
+      return (node.children ?? []).map((child) => itemOf(key, child)).filter((each) => each !== undefined);
     if (node) report(key, node, 'is not a list', 'Write it as ["first", "second"].');
     return undefined;
   };
