@@ -125,10 +125,16 @@ const TOOLS: ToolNames = {
 /** A limit that no retry will lift, unlike a burst of requests. */
 const LASTING_LIMIT = /usage limit|quota|credit/i;
 
+/** opencode answers an unknown flag with its help and nothing else, so the culprit is one that the help lacks. */
+const FLAGS = ['file', 'format', 'print-logs', 'log-level', 'dir', 'agent', 'title', 'variant', 'session', 'auto'];
+
 function reader(): StreamReader {
+  let unlisted: string[] = [];
   let lastingLimit: AgentFailure | undefined;
   const lines = jsonLinesReader({
     plain(line) {
+      if (line.startsWith('opencode run [')) unlisted = FLAGS.map((flag) => `--${flag}`);
+      unlisted = unlisted.filter((flag) => !line.includes(`${flag} `));
       const cause = /message="stream error".* small=false .*error\.error="(?:\w+Error: )?(.*?)"?$/.exec(line)?.[1];
       if (cause && LASTING_LIMIT.test(cause))
         lastingLimit = failureOf({ kind: 'usage-limit', message: cause }, new Date());
@@ -143,6 +149,9 @@ function reader(): StreamReader {
     stuck: () => lastingLimit,
     finish(exit, now) {
       const result = lines.finish(exit, now);
+      if (result.failure?.kind === 'launch' && unlisted.length > 0) {
+        return { ...result, failure: { kind: 'launch', message: `Unknown option: ${unlisted.join(', ')}` } };
+      }
       return lastingLimit && result.stream === 'cut' ? { ...result, failure: lastingLimit } : result;
     },
   };

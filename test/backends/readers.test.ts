@@ -151,3 +151,14 @@ test('an endless complaint leaves a short message that keeps its last line', () 
   const { failure } = replay('codex', { stderr, exit: { signal: 'SIGABRT' } });
   expect(failure.message).toMatch(/^The CLI was ended by SIGABRT: .{0,100}fatal: out of memory$/);
 });
+
+test('when opencode answers with its help alone, the flag that the help lacks is named', () => {
+  const known = ['file', 'format', 'print-logs', 'log-level', 'dir', 'agent', 'title', 'session', 'auto'];
+  const stderr = ['opencode run [message..]', 'Options:', ...known.map((flag) => `  --${flag}  what it does`)].join(
+    '\n',
+  );
+  expect(replay('opencode', { stderr, exit: { code: 1 } }).failure).toEqual({
+    kind: 'launch',
+    message: 'Unknown option: --variant',
+  });
+});
