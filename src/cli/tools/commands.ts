@@ -1,0 +1,28 @@
+import type { Command } from '../command';
+
+export const TOOL_COMMANDS: Command[] = [
+  {
+    name: 'doctor',
+    summary: 'Show the installed agents, the config in force and where each role would go',
+    details: 'It calls no model, and exits 1 when it finds a problem.',
+    formats: ['json', 'markdown'],
+    load: async () => (await import('./handlers')).doctor,
+  },
+  {
+    name: 'scorecard',
+    summary: "Show each backend's runs, time, tokens, cost and accepted findings in this project",
+    formats: ['json', 'markdown'],
+    load: async () => (await import('./handlers')).showScorecard,
+  },
+  {
+    name: 'install-skill',
+    summary: 'Teach your agents when and how to call cockpit',
+    options: {
+      project: { help: 'Install it in this repository instead of your home folder' },
+      'dry-run': { help: 'Show the skill and where it would go, and write nothing' },
+      yes: { help: 'Replace a copy that you edited, keeping your version beside it' },
+    },
+    formats: ['json'],
+    load: async () => (await import('./handlers')).skill,
+  },
+];

@@ -1,0 +1,36 @@
+import { diagnose } from '../../jobs/doctor';
+import { diagnosisDocument } from '../../jobs/documents/diagnosis';
+import { scorecardDocument } from '../../jobs/documents/scorecard';
+import { openProject } from '../../jobs/project';
+import { scorecard } from '../../jobs/scorecard';
+import { installSkill, planSkill } from '../../jobs/skill';
+import { say } from '../cockpit/say';
+import { EXIT, type Handler } from '../command';
+import { printDocument } from './print-document';
+
+export const doctor: Handler = async (call) => {
+  const diagnosis = await diagnose({ cwd: call.cwd, env: call.env, ask: call.ask });
+  printDocument(call, diagnosis, diagnosisDocument(diagnosis));
+  return diagnosis.ok ? EXIT.ok : EXIT.attention;
+};
+
+export const showScorecard: Handler = async (call) => {
+  const card = scorecard(await openProject(call.cwd, call.env));
+  printDocument(call, card, scorecardDocument(card));
+  return EXIT.ok;
+};
+
+const RESULT = { written: 'Wrote', current: 'Up to date:', kept: 'Kept your version of' };
+
+export const skill: Handler = async (call) => {
+  const plan = planSkill(await openProject(call.cwd, call.env), call.flag('project') ? 'project' : 'user');
+  if (call.flag('dry-run')) {
+    const places = plan.files.map(({ path, state }) => `${path} (${state})`);
+    return say(call, { version: 1, ...plan }, [...places, '', plan.text.trimEnd()].join('\n'));
+  }
+  const files = await installSkill(call, plan);
+  const lines = files.map(
+    ({ path, result, backup }) => `${RESULT[result]} ${path}${backup ? ` (your version is in ${backup})` : ''}`,
+  );
+  return say(call, { version: 1, files }, lines.join('\n'));
+};
