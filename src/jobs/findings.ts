@@ -1,10 +1,19 @@
+import { code } from '../brief/markdown';
+import { applyEdit } from '../cockpit/edit/edit';
+import { deferEdit } from '../cockpit/edit/repair';
+import { readJson, writeJson } from '../files/json';
 import { CockpitError } from '../model/errors';
+import type { Finding } from '../model/finding';
 import type { FindingState, RunFinding, RunRecord } from '../model/run';
+import { oneLine } from '../model/text';
 import { addDismissal, withdrawDismissal, writeMark } from '../runs/notes';
 import { codeOfFinding } from '../verdict/memory/dismissals';
+import { placeOf } from '../verdict/show/finding-view';
 import { findingsOf } from './history/findings';
+import { recentRecords } from './history/recent';
 import { settle } from './history/recover';
 import type { Project } from './project';
+import { openSession, type Session } from './slice/session';
 
 /** The user's word on a finding. A dismissal is remembered across reviews; any other state takes it back. */
 export async function markFinding(
@@ -36,6 +45,45 @@ export async function markFinding(
         })
       : undefined;
   writeMark(store, runId, { findingId, state, reason, dismissalId: dismissal?.id });
+}
+
+/** Adds a finding to the backlog of the cockpit's roadmap, and marks it deferred. */
+export async function deferFinding(
+  context: Project & { cwd: string },
+  runId: string,
+  findingId: string,
+): Promise<void> {
+  const { finding } = await reviewWithFinding(context, runId, findingId);
+  const { cockpit, key } = await openSession(context);
+  if (!cockpit) {
+    throw new CockpitError(
+      'no-cockpit',
+      'A deferred finding goes to the backlog of a cockpit, and there is none here. Create one with "cockpit init", or dismiss the finding with a reason.',
+    );
+  }
+  applyEdit(deferEdit(cockpit, backlogItem(finding)));
+  writeJson(deferralPath(context, runId, findingId), key);
+  await markFinding(context, runId, findingId, 'deferred');
+}
+
+/** The findings that the user deferred in this session, and has not taken up again. */
+export function deferredIn(project: Project, { key }: Session): RunFinding[] {
+  return recentRecords(project.store, Number.POSITIVE_INFINITY)
+    .toReversed()
+    .flatMap((record) =>
+      findingsOf(project.store, record).filter(
+        ({ id, state }) => state === 'deferred' && readJson(deferralPath(project, record.id, id)) === key,
+      ),
+    );
+}
+
+export function backlogItem(finding: Finding): string {
+  const place = finding.file ? `, ${code(placeOf(finding))}` : '';
+  return `${oneLine(finding.title, 300)} (${finding.severity}${place})`;
+}
+
+function deferralPath({ store }: Project, runId: string, findingId: string): string {
+  return store.path(runId, 'notes', `deferred-${findingId}.json`);
 }
 
 export async function reviewWithFinding(

@@ -4,18 +4,15 @@ import type { BriefRequest } from '../brief/request';
 import { CockpitError } from '../model/errors';
 import { ROLES, type Role, titleOf } from '../model/roles';
 import type { Author } from '../routing/author';
-import { currentWriter } from '../runs/user-saves';
 import { AUDIT_OBJECTIVE } from './audit-brief';
-import { isRunning } from './history/recover';
 import { type AgentPlan, agentFacts, type Draft, type FollowUp, type WritePlan } from './plan';
 import { type Asked, briefBase } from './setup/brief-base';
 import { type AgentOptions, chooseAgent, knownAgent } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
 import { draftJob, freezeImages } from './setup/draft';
-import { busy } from './setup/start';
 import { type GateOptions, gatePlan, type Profile, settleProfile } from './slice/profile';
-import { auditTemplate, openSession, type Session, sessionTarget } from './slice/session';
+import { auditTemplate, openSession, requireNoWriter, type Session, sessionTarget } from './slice/session';
 import { findSlice, type Slice } from './slice/slice';
 
 export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
@@ -58,8 +55,7 @@ export async function openWritableSession(context: Context): Promise<Session> {
       `${context.root} is not a git repository, so we could not tell the work from what was there. Run "git init" first.`,
     );
   }
-  const writer = currentWriter(context.store);
-  if (writer && !context.dryRun && (await isRunning(context, writer))) throw busy(writer);
+  if (!context.dryRun) await requireNoWriter(context);
   return openSession(context);
 }
 

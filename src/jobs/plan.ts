@@ -56,6 +56,8 @@ export interface GatePlan {
   timeoutSeconds: number;
   /** The cockpit's own folders: editing them does not outdate a gate run. */
   except: string[];
+  /** The key of the session that the work belongs to. */
+  session: string;
 }
 
 export interface WritePlan {

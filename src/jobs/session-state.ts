@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { freeze } from '../git/freeze';
 import { fingerprint } from '../git/tree-state';
 import { codeOf } from '../model/errors';
-import type { Run, RunRecord } from '../model/run';
+import { kindOf } from '../model/roles';
+import type { GateResult, Run, RunRecord } from '../model/run';
 import type { Subject } from '../model/subject';
 import { auditReasons } from './audit-brief';
 import { readRun } from './history/read-run';
@@ -14,6 +15,8 @@ import { type Session, sessionTarget } from './slice/session';
 
 export interface GateRun {
   record: RunRecord;
+  /** Its results, and any gate that failed earlier on the same tree and has not been run again. */
+  gates: GateResult[];
   /** `outdated`: the work has changed since. */
   standing: 'passed' | 'failed' | 'outdated';
 }
@@ -29,28 +32,56 @@ export interface AuditState {
   problem?: string;
 }
 
-/** The latest run of this project's gates. */
-export async function lastGateRun(project: Project, session: Session): Promise<GateRun | undefined> {
-  const except = session.except.join('\0');
-  const record = recentRecords(project.store).find(({ gatedTree }) => gatedTree?.except.join('\0') === except);
-  if (!record?.gatedTree) return undefined;
-  const current = record.gatedTree.fingerprint === (await fingerprint(project.root, session.except));
-  const passed = record.gates?.every(({ result }) => result === 'passed');
-  return { record, standing: current ? (passed ? 'passed' : 'failed') : 'outdated' };
+/** The latest gate run of this session. `leaveOut` names files that are no part of the work, such as a close's draft. */
+export async function lastGateRun(
+  project: Project,
+  session: Session,
+  leaveOut: string[] = [],
+): Promise<GateRun | undefined> {
+  const runs = recordsOf(project, session).filter(({ gatedTree }) => gatedTree);
+  const [record] = runs;
+  if (!record) return undefined;
+  const tested = record.gatedTree?.fingerprint;
+  const isCurrent = async (except: string[]) => tested === (await fingerprint(project.root, except));
+  const current =
+    (await isCurrent(session.except)) || (leaveOut.length > 0 && (await isCurrent([...session.except, ...leaveOut])));
+  // Running other gates does not clear one that failed on this same tree.
+  const results = runs.filter(({ gatedTree }) => gatedTree?.fingerprint === tested).flatMap(({ gates = [] }) => gates);
+  const gates = results.filter(
+    (gate) =>
+      gate === results.find(({ command }) => command === gate.command) &&
+      (gate.result === 'failed' || record.gates?.includes(gate)),
+  );
+  const passed = gates.every(({ result }) => result === 'passed');
+  return { record, gates, standing: current ? (passed ? 'passed' : 'failed') : 'outdated' };
+}
+
+/** This session's writing runs that had a hand in `files`, newest first. */
+export function sessionWriters(project: Project, session: Session, files: string[]): RunRecord[] {
+  const work = new Set(files.map(session.inTree));
+  const undone = new Set(
+    everyRecord(project).flatMap(({ role, follows, changedFiles }) =>
+      role === 'undo' ? changedFiles.map((path) => `${follows} ${path}`) : [],
+    ),
+  );
+  return recordsOf(project, session).filter(
+    ({ id, role, changedFiles }) =>
+      kindOf(role) === 'write' && changedFiles.some((path) => work.has(path) && !undone.has(`${id} ${path}`)),
+  );
 }
 
 /** Whether the session's work needs an audit, and whether it has had one. */
-export async function auditState(project: Project, session: Session): Promise<AuditState> {
+export async function auditState(project: Project, session: Session, leaveOut: string[] = []): Promise<AuditState> {
   const folder = mkdtempSync(join(tmpdir(), 'cockpit-audit-'));
   try {
     const work = await freeze(project, await sessionTarget(project, session), folder);
     const reasons = auditReasons(work, folder);
-    const record = recentRecords(project.store).find(
+    const record = everyRecord(project).find(
       ({ id, role, subject, frozenIn, endedAt }) =>
         role === 'audit' && endedAt && subject?.base === work.base && !isOneOfSeveral(project, id, frozenIn),
     );
     const run = record && (await readRun(project, record.id));
-    const problem = auditProblem(run, work);
+    const problem = auditProblem(run, work, leaveOut);
     return { reasons, run, cleared: problem === undefined, problem };
   } catch (error) {
     if (codeOf(error) === 'nothing-to-review') return { reasons: [], cleared: false };
@@ -60,23 +91,34 @@ export async function auditState(project: Project, session: Session): Promise<Au
   }
 }
 
+/** However many runs have followed a failure, it is not forgotten. */
+function everyRecord({ store }: Project): RunRecord[] {
+  return recentRecords(store, Number.POSITIVE_INFINITY);
+}
+
+function recordsOf(project: Project, { key }: Session): RunRecord[] {
+  return everyRecord(project).filter(({ session }) => session === key);
+}
+
 /** One reviewer of a group speaks only through the group's verdict. */
 function isOneOfSeveral({ store }: Project, id: string, frozenIn?: string): boolean {
   return frozenIn !== undefined && frozenIn !== id && store.tryRead(frozenIn)?.role === 'audit';
 }
 
-function auditProblem(run: Run | undefined, work: Subject): string | undefined {
+function auditProblem(run: Run | undefined, work: Subject, leaveOut: string[]): string | undefined {
   if (!run) return 'it has not run';
-  if (run.recommendation === 'fix' || run.recommendation === 'unverified')
-    return `the last one ended as ${run.recommendation}`;
+  if (run.recommendation === 'unverified') return 'the last one ended as unverified';
   // A file added since is no part of the audit's own staleness, but it is part of the work.
-  const audited = new Map(run.subject?.files.map(({ path, blob }) => [path, blob]));
-  const same =
-    work.files.length === audited.size &&
-    work.files.every(({ path, blob }) => audited.has(path) && audited.get(path) === blob);
-  if (run.stale || !same) return 'the work has changed since the last one';
+  const content = (subject?: Subject) =>
+    JSON.stringify(subject?.files.filter(({ path }) => !leaveOut.includes(path)).map(({ path, blob }) => [path, blob]));
+  if (run.stale || content(run.subject) !== content(work)) return 'the work has changed since the last one';
+  if (run.recommendation === 'ship') return undefined;
+  if (run.recommendation === 'fix') return 'the last one ended as fix';
   const settled =
     run.findings.length > 0 && run.findings.every(({ state }) => state === 'dismissed' || state === 'deferred');
-  const checked = run.checks.every(({ result }) => result === 'passed');
-  return run.recommendation === 'ship' || (settled && checked) ? undefined : 'the last one left a decision to you';
+  const checked = [run, ...run.children.filter(({ role }) => role === run.role)].every(
+    ({ outcome, verdict, checks }) =>
+      outcome === 'reported' && verdict?.decision !== 'BLOCKED' && checks.every(({ result }) => result === 'passed'),
+  );
+  return settled && checked ? undefined : 'the last one left a decision to you';
 }

@@ -96,6 +96,8 @@ export interface RunRecord {
   gates?: GateResult[];
   /** The tree that the gates ran on, and the folders left out of that fingerprint. */
   gatedTree?: { fingerprint: string; except: string[] };
+  /** For a writer or a gate run: the key of the cockpit session that it belongs to. */
+  session?: string;
   /** For a reply: the finding it is about, and what the user wrote. */
   replyTo?: { findingId: string; text: string };
   /** The cockpit prompt that a slice implements, relative to the working tree. */

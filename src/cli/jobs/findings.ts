@@ -1,4 +1,4 @@
-import { markFinding } from '../../jobs/findings';
+import { deferFinding, markFinding, reviewWithFinding } from '../../jobs/findings';
 import { prepareFix } from '../../jobs/fix';
 import { readRun } from '../../jobs/history/read-run';
 import { chooseJudge, prepareJudge, ruleOnFinding } from '../../jobs/judge';
@@ -42,6 +42,7 @@ export const FINDING_ACTIONS: Record<string, RunAction> = {
   accept: marking('accepted'),
   dismiss: marking('dismissed'),
   reopen: marking('open'),
+  defer: marking('deferred'),
   async reply(call, context, id, [findingId = '']) {
     return launch(call, context, await prepareReply(context, id, findingId, call.value('question') ?? ''));
   },
@@ -56,7 +57,12 @@ function marking(state: FindingState): RunAction {
         'usage',
         `Name the finding by its number, after the run. "cockpit runs show ${id}" lists them.`,
       );
-    for (const findingId of findingIds) await markFinding(context, id, findingId, state, call.value('reason'));
+    // A mistyped number stops them all, so the command can be given again as a whole.
+    for (const findingId of findingIds) await reviewWithFinding(context, id, findingId);
+    for (const findingId of findingIds) {
+      if (state === 'deferred') await deferFinding(context, id, findingId);
+      else await markFinding(context, id, findingId, state, call.value('reason'));
+    }
     return printFindings(call, context, id, findingIds);
   };
 }

@@ -66,8 +66,8 @@ export function approvedGates(context: Pick<Context, 'store'>, session: Session,
   return gates.every((command) => isApproved(session, stored, command)) ? gates : [];
 }
 
-export function gatePlan({ config }: Context, { folder, except }: Session, commands: string[]): GatePlan {
-  return { commands, cwd: folder, except, timeoutSeconds: config.settings.gateTimeoutSeconds };
+export function gatePlan({ config }: Context, { folder, except, key }: Session, commands: string[]): GatePlan {
+  return { commands, cwd: folder, except, session: key, timeoutSeconds: config.settings.gateTimeoutSeconds };
 }
 
 function propose({ folder }: Session, stored: StoredProfile | undefined, suggested: string[]): Profile {

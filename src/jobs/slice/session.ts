@@ -8,7 +8,10 @@ import { sessionWork } from '../../cockpit/work';
 import { pathInside } from '../../files/paths';
 import { readText } from '../../files/read';
 import type { Target } from '../../model/subject';
+import { currentWriter } from '../../runs/user-saves';
+import { isRunning } from '../history/recover';
 import type { Project } from '../project';
+import { busy } from '../setup/start';
 
 /** The cockpit that a request is made under, if any, and where its project sits in the working tree. */
 export interface Session {
@@ -19,6 +22,8 @@ export interface Session {
   inTree(path: string): string;
   /** The cockpit, prompt and log folders, which are no part of the work. */
   except: string[];
+  /** Tells this session's runs from those of earlier ones. It changes at each close. */
+  key: string;
 }
 
 export async function openSession({ root, cwd }: { root: string; cwd: string }): Promise<Session> {
@@ -28,9 +33,15 @@ export async function openSession({ root, cwd }: { root: string; cwd: string }):
 
 export function sessionOf(root: string, cockpit?: Cockpit): Session {
   const prefix = cockpit && pathInside(root, realpathSync.native(cockpit.root));
-  if (!cockpit || prefix === undefined) return { folder: root, inTree: (path) => path, except: [] };
+  if (!cockpit || prefix === undefined) return { folder: root, inTree: (path) => path, except: [], key: '' };
   const inTree = (path: string) => posix.join(prefix, path);
-  return { cockpit, folder: join(root, prefix), inTree, except: stateFolders(cockpit).map(inTree) };
+  const key = `${inTree(cockpit.folder)} after ${cockpit.state.lastSessionId?.text ?? 'none'}`;
+  return { cockpit, folder: join(root, prefix), inTree, except: stateFolders(cockpit).map(inTree), key };
+}
+
+export async function requireNoWriter(project: Project): Promise<void> {
+  const writer = currentWriter(project.store);
+  if (writer && (await isRunning(project, writer))) throw busy(writer);
 }
 
 /** A session's work: everything from `last_commit` to the working tree. Without a cockpit, what is uncommitted. */

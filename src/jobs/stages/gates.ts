@@ -28,7 +28,8 @@ export async function runGates(
 ): Promise<{ gates: GateResult[] } & Pick<RunRecord, 'gatedTree'>> {
   if (plan.commands.length === 0) return { gates: [] };
   const { root } = job;
-  const { except } = plan;
+  const { except, session } = plan;
+  job.store.update(id, { session });
   const before = job.git
     ? await Promise.all([fingerprint(root, except), treeState(root), projectFiles(job)])
     : undefined;

@@ -29,6 +29,7 @@ const OUR_FILES = [...GIVEN, 'brief.md', 'report.md', 'last.md', 'stderr.log', '
 /** An agent writes; we measure what it did, run the gates ourselves, and have the work reviewed if that is due. */
 export async function writingStage(job: Job, id: string, plan: WritePlan): Promise<void> {
   const { store } = job;
+  store.update(id, { session: plan.gates.session });
   job.log.stage(id, 'Taking a snapshot, so that this can be undone');
   await snapshotBefore(job, id, { continues: plan.continues });
   let attempt: Attempt | undefined;

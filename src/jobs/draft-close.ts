@@ -1,0 +1,59 @@
+import { paragraphs, pathCode, quoted } from '../brief/markdown';
+import type { CloseDraft } from '../cockpit/close/draft';
+import { draftText, parseDraft } from '../cockpit/close/draft-file';
+import { fillTemplate } from '../files/shipped';
+import { CockpitError } from '../model/errors';
+import type { Run } from '../model/run';
+import { prepareSessionClose, type SessionClose } from './close-session';
+import type { Draft, ReadPlan } from './plan';
+import { prepareReview, type ReviewRequest } from './review';
+import type { Context } from './setup/context';
+import { type Session, sessionOf, sessionTarget } from './slice/session';
+
+/** Draft the close: an agent reads the session's work and writes the log's prose and the next prompt. It changes nothing. */
+export async function prepareCloseDraft(
+  context: Context,
+  request: Omit<ReviewRequest, 'target' | 'role' | 'extend'> = {},
+): Promise<Draft<ReadPlan>> {
+  if ((request.backends?.length ?? 0) > 1)
+    throw new CockpitError('usage', 'One agent drafts a close. Name one backend.');
+  const close = await prepareSessionClose(context, { readOnly: true });
+  const session = sessionOf(context.root, close.cockpit);
+  return prepareReview(context, {
+    ...request,
+    role: 'draft-close',
+    target: await sessionTarget(context, session),
+    orElse: { kind: 'question' },
+    extend: (brief) => ({
+      ...brief,
+      objective: "Come back with this session's close draft, filled in.",
+      dismissals: [],
+      where: whereToLook(close, session),
+      tried: [
+        ...brief.tried,
+        paragraphs('We measured this, and add it to the log ourselves:', quoted(close.evidence.join('\n'))),
+      ],
+    }),
+  });
+}
+
+/** What a finished run drafted, to pass to `prepareSessionClose` as `given`. Evidence is never the agent's to give. */
+export function draftedClose({ id, recommendation, reason, sections, reportPath }: Run): Partial<CloseDraft> {
+  if (recommendation !== 'read') throw new CockpitError('unreadable', `Run ${id} gave no draft. ${reason}`);
+  const answer = sections?.answer.trim() ?? '';
+  const unfenced = /^(`{3,}|~{3,})\w*\n([\s\S]*)\n\1$/.exec(answer)?.[2] ?? answer;
+  const { evidence: _, ...drafted } = parseDraft(unfenced, reportPath ?? id);
+  return drafted;
+}
+
+function whereToLook({ cockpit, draft }: SessionClose, { inTree }: Session): string[] {
+  const path = (file: string) => pathCode(inTree(file));
+  const drafted = cockpit.prompts.some(({ file }) => file === draft.nextPrompt);
+  return [
+    `${draft.prompt && `The session's prompt is ${path(draft.prompt)}. `}The plan is in ${path(cockpit.now.file)} and ${path(cockpit.roadmap.file)}.`,
+    drafted
+      ? `The next prompt exists already, as ${path(draft.nextPrompt)}. Leave "Next prompt" empty.`
+      : `Write the next prompt under "Next prompt", with the sections of the prompts in ${path(cockpit.state.sessionsDir)}.`,
+    paragraphs(fillTemplate('brief/close-draft.md').trim(), quoted(draftText(draft))),
+  ];
+}
