@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import { findWorkingTree, type WorkingTree } from '../git/repository';
 import type { Env } from '../model/agent';
 import { RunStore } from '../runs/store';
@@ -9,7 +10,8 @@ export interface Project extends WorkingTree {
 }
 
 export async function openProject(folder: string, env: Env): Promise<Project> {
-  return projectAt(await findWorkingTree(folder), env);
+  // Git resolves links by itself. A folder without git needs the same, to have one history under all its names.
+  return projectAt(await findWorkingTree(await realpath(folder).catch(() => folder)), env);
 }
 
 export function projectAt({ root, git }: WorkingTree, env: Env): Project {

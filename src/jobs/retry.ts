@@ -1,7 +1,7 @@
-import { cpSync, existsSync } from 'node:fs';
-import { backendById } from '../backends';
+import { BACKENDS, backendById } from '../backends';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/run';
+import { backendNamed } from '../routing/route';
 import { parentOf } from '../runs/store';
 import { MOST_FAILED_STARTS } from '../verdict/outcome-reason';
 import { settle } from './history/recover';
@@ -9,7 +9,8 @@ import { readPlan } from './history/stored-plan';
 import { agentFacts, type Draft, type Task, tasksOf } from './plan';
 import { type AgentOptions, chooseAgent } from './setup/choose-agent';
 import type { Context } from './setup/context';
-import { draftJob, frozenFolder } from './setup/draft';
+import { copyInto, draftJob, frozenFolder } from './setup/draft';
+import { OPENED_CHANGE } from './stages/attempt';
 
 /**
  * Sends a run's brief again, on the same snapshot: to its own session, with every flag repeated, or afresh to the
@@ -35,8 +36,8 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
     }
 
     const next = await nextTask(context, earlier, task, options);
-    const frozen = earlier.frozenIn && frozenFolder(context, earlier.frozenIn);
-    if (frozen && existsSync(frozen)) cpSync(frozen, frozenFolder(context, id), { recursive: true });
+    if (earlier.frozenIn) copyInto(frozenFolder(context, earlier.frozenIn), frozenFolder(context, id));
+    if (next.resume) copyInto(store.path(earlierId, OPENED_CHANGE), store.path(id, OPENED_CHANGE));
     const { role, asked, subject, author, prompt } = earlier;
     const failedStarts = next.agent.backend === earlier.backend ? earlier.failedStarts : undefined;
     return {
@@ -66,7 +67,8 @@ async function nextTask(context: Context, earlier: RunRecord, task: Task, option
     task: earlier.asked,
     author: earlier.author ? { family: earlier.author, reason: 'as before' } : undefined,
   };
-  const same = (options.backend ?? backend) === backend;
+  const named = backendNamed(options.backend ?? backend, BACKENDS);
+  const same = named?.backend === backend;
   if (same && (earlier.failedStarts ?? 0) >= MOST_FAILED_STARTS) {
     throw new CockpitError(
       'refused',
@@ -76,7 +78,7 @@ async function nextTask(context: Context, earlier: RunRecord, task: Task, option
   const agent = await chooseAgent(context, {
     ...wanted,
     backend: options.backend ?? backend,
-    model: options.model ?? (same ? model : undefined),
+    model: options.model ?? named?.model ?? (same ? model : undefined),
     effort: options.effort ?? (same ? effort : undefined),
     permissions: options.permissions ?? permissions,
     timeoutSeconds: options.timeoutSeconds ?? Math.max(timeoutSeconds, context.config.settings.timeoutSeconds),

@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { readText } from '../files/read';
+import { homeFolder } from '../files/state-folder';
 import type { Env } from '../model/agent';
 import { CockpitError, messageOf } from '../model/errors';
 import { type Fields, fieldsOf, isFields, numberOf } from '../model/unknown';
@@ -50,12 +50,10 @@ export async function loadConfig(env: Env): Promise<UserConfig> {
 }
 
 export function configPath(env: Env): string {
-  const folder = env.XDG_CONFIG_HOME || join(homeOf(env), '.config');
+  // A relative XDG folder would resolve inside the project, and let a repository supply the config.
+  const base = env.XDG_CONFIG_HOME;
+  const folder = base && isAbsolute(base) ? base : join(homeFolder(env), '.config');
   return env.HARNESS_SUBAGENT_CONFIG || join(folder, 'harness-subagent', 'config.toml');
-}
-
-export function homeOf(env: Env): string {
-  return (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir();
 }
 
 /** Safe as a CLI argument: no spaces, no shell characters and no leading dash. */

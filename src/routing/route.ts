@@ -61,7 +61,7 @@ export function route(request: RouteRequest, { config, backends, isInstalled }: 
   }
 
   const ask = (why: 'unusable' | 'caller' | 'author', reason: string): Route => ({ kind: 'ask', why, reason, keys });
-  const values = keys.map((key) => String(config.defaults[key]).toLowerCase());
+  const values = keys.map((key) => wordOf(config.defaults[key]));
   const setting = `config.toml sets ${keys.map((key, at) => `${key} = "${values[at]}"`).join(', ')}`;
   const meanings = new Set(
     values.map((value) => (SELF.includes(value) ? 'self' : (backendNamed(value, backends)?.backend ?? value))),
@@ -82,6 +82,10 @@ export function route(request: RouteRequest, { config, backends, isInstalled }: 
   return ask('author', `${setting}, but ${author.family} wrote this change (${author.reason})`);
 }
 
+function wordOf(value: unknown): string {
+  return typeof value === 'string' ? value.toLowerCase() : JSON.stringify(value);
+}
+
 interface Named {
   backend: string;
   model?: string;
@@ -95,7 +99,7 @@ export function backendNamed(word: string, backends: BackendInfo[]): Named | und
 
 /** The request's choice, else the config's, else the backend's default. A pinned value is used as given. */
 export function modelAndEffort(
-  backend: BackendInfo,
+  backend: BackendInfo & { noEffort?: string },
   config: UserConfig,
   chosen: { model?: string; effort?: string },
 ): { model?: string; effort?: string } {
@@ -106,5 +110,7 @@ export function modelAndEffort(
     if (chosen[what] !== undefined) throw new CockpitError('usage', `The ${what} must be ${rule}, not "${value}".`);
     throw config.fault(table, backend.id, `must be ${rule}, not ${JSON.stringify(value)}`);
   };
-  return { model: pick('model', 'models'), effort: pick('effort', 'effort') };
+  if (backend.noEffort && chosen.effort !== undefined)
+    throw new CockpitError('usage', `${backend.noEffort} Leave the effort out.`);
+  return { model: pick('model', 'models'), effort: backend.noEffort ? undefined : pick('effort', 'effort') };
 }

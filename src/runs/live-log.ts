@@ -4,7 +4,7 @@ import { MEGABYTE } from '../files/read';
 import type { AgentEvent } from '../model/agent';
 import type { LogEvent } from '../model/run';
 import { numberOf, parseJson } from '../model/unknown';
-import { appendQuietly, LineSplitter } from './output';
+import { appendQuietly, ifDiskAllows, LineSplitter } from './output';
 import { hasText } from './record-shape';
 import type { RunStore } from './store';
 
@@ -40,12 +40,10 @@ export class LiveLog {
   }
 
   beat(): void {
-    try {
+    ifDiskAllows(() => {
       writeFileSync(this.store.path(this.job, 'pulse'), String(this.activeAt), { flag: this.beaten ? 'r+' : 'w' });
       this.beaten = true;
-    } catch {
-      // Followers then go by the process itself.
-    }
+    });
   }
 
   private append(event: LogEvent): void {

@@ -70,11 +70,15 @@ export class LineSplitter {
   }
 }
 
-/** Losing a log line to a full disk is better than losing the run. */
 export function appendQuietly(path: string, data: string | Buffer): void {
+  ifDiskAllows(() => appendFileSync(path, data, { mode: 0o600 }));
+}
+
+/** For a write that a run can do without. Losing it to a full disk is better than losing the run. */
+export function ifDiskAllows(write: () => void): void {
   try {
-    appendFileSync(path, data, { mode: 0o600 });
+    write();
   } catch {
-    // The record's own writes report the disk.
+    // The write that ends the run reports the disk.
   }
 }

@@ -17,13 +17,8 @@ export class RunStore {
 
   constructor(root: string, env: Env) {
     const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
-    this.folder = join(
-      stateFolder(env),
-      'trees',
-      `${basename(root)
-        .replace(/[^\w-]/g, '_')
-        .slice(0, 40)}-${key}`,
-    );
+    const name = basename(root).replace(/[^\w-]/g, '_');
+    this.folder = join(stateFolder(env), 'trees', `${name.slice(0, 40)}-${key}`);
   }
 
   /** A file that belongs to the working tree rather than to one run. */
@@ -83,8 +78,9 @@ export class RunStore {
     return [id, ...this.childIds(id).flatMap((child) => this.family(child))];
   }
 
+  /** A brief is written only after the record, so a folder with a brief and no record is a run that has lost it. */
   has(id: string): boolean {
-    return existsSync(this.path(id, 'run.json'));
+    return existsSync(this.path(id, 'run.json')) || existsSync(this.path(id, 'brief.md'));
   }
 
   /** The run that a user means by `last`, an id, or the unique end of one. */
@@ -101,7 +97,10 @@ export class RunStore {
     const record = this.tryRead(id);
     if (record) return record;
     const advice = 'Its brief, report and log are still in that folder.';
-    throw new CockpitError('unreadable', `${this.path(id, 'run.json')} is damaged, or from a newer version. ${advice}`);
+    throw new CockpitError(
+      'unreadable',
+      `${this.path(id, 'run.json')} is missing, damaged, or from a newer version. ${advice}`,
+    );
   }
 
   tryRead(id: string): RunRecord | undefined {

@@ -6,6 +6,7 @@ import type { Env } from '../model/agent';
 import { messageOf } from '../model/errors';
 import type { ProcessMark } from '../model/run';
 import { listOf } from '../model/unknown';
+import { ifDiskAllows } from './output';
 import { endProcesses, markOf, processesOf } from './processes';
 import { hasText } from './record-shape';
 
@@ -66,13 +67,7 @@ export async function supervise(task: Supervised): Promise<Ending> {
   });
 
   let marks = [markOf(child.pid)];
-  const noteMarks = () => {
-    try {
-      writeJson(task.marksFile, { tag: task.tag, marks });
-    } catch {
-      // A full disk is no reason to abandon a running process.
-    }
-  };
+  const noteMarks = () => ifDiskAllows(() => writeJson(task.marksFile, { tag: task.tag, marks }));
   noteMarks();
   // A tool that outlives its parent leaves the tree, so the tree is sampled while it is whole.
   const sampler = setInterval(() => {

@@ -5,12 +5,12 @@ import { oneLine, someOf } from '../model/text';
 const SEVERITY_RANK: Record<Severity, number> = { high: 0, medium: 1, low: 2 };
 
 /** What to fix first and why, then what to make of the other findings. */
-export function fixReason(standing: RunFinding[], all: RunFinding[]): string {
+export function fixReason(standing: RunFinding[], all: RunFinding[], landing = 'commit'): string {
   const [first, ...rest] = standing.filter((finding) => !citesNothing(finding)).sort(byUrgency);
   const then = rest.length > 0 ? `, then ${ids(rest)}` : '';
   const lead = first
-    ? `Fix ${first.id}${then ? ' first' : ''} (${why(first)})${then} before you commit.`
-    : `Look into ${ids(standing)} before you commit.`;
+    ? `Fix ${first.id}${then ? ' first' : ''} (${why(first)})${then} before you ${landing}.`
+    : `Look into ${ids(standing)} before you ${landing}.`;
   const asides = [
     ...settledParts(all),
     part(standing.filter(citesNothing), 'cites code that is not there', 'cite code that is not there'),

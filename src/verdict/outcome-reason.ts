@@ -18,7 +18,7 @@ export function outcomeReason(run: Pick<RunRecord, 'outcome' | 'failure' | 'fail
   const resets = run.failure?.resetsAt && `It resets at ${localTime(run.failure.resetsAt)}.`;
   const stuck = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;
   const next = stuck
-    ? 'It has now failed to start twice: Doctor shows what is wrong.'
+    ? 'It has now failed to start twice: "cockpit doctor" shows what is wrong.'
     : run.backend && NEXT_STEP[run.outcome];
   return [cause, resets, next].filter(Boolean).join(' ');
 }

@@ -22,9 +22,10 @@ export function recommend(run: Facts): Advice {
 
 function unverified(run: Facts): Advice | undefined {
   const because = (reason: string) => advise('unverified', reason);
-  if (run.outcome !== 'reported') return because(outcomeReason(run));
   const wrote = failedCheck(run, CHECK.readOnly);
-  if (wrote) return because(`Do not rely on this report: ${wrote.detail}. Look at what changed first.`);
+  const warning = wrote && `Do not rely on this run: ${wrote.detail}. Look at what changed first.`;
+  if (run.outcome !== 'reported') return because([warning, outcomeReason(run)].filter(Boolean).join(' '));
+  if (warning) return because(warning);
   if (run.backend === null) return undefined;
   const { verdict } = run;
   if (!verdict?.decision) return because(`${verdict?.conflict ?? 'The verdict cannot be read.'} Read the raw report.`);
@@ -40,7 +41,7 @@ function toFix(run: Facts): Advice | undefined {
   if (broken.length > 0)
     return advise('fix', `Put this right before you commit: ${broken.map(({ detail }) => detail).join('; ')}.`);
   const standing = thoseThatMatter(run).filter((finding) => !isSettled(finding));
-  if (standing.length > 0) return advise('fix', fixReason(standing, run.findings));
+  if (standing.length > 0) return advise('fix', fixReason(standing, run.findings, landing(run)));
   if (objects(run) && run.findings.length === 0) {
     const items = failedItems(run).map(({ item }) => oneLine(item, 60));
     const objection =
@@ -74,7 +75,10 @@ function toDecide(run: Facts): Advice | undefined {
     run.checks.length === 0 && 'nothing was checked',
     ...followUps(run)
       .filter(({ recommendation }) => recommendation !== 'ship')
-      .map(({ role, reason }) => `the ${role} that followed is not a clear pass (${reason.replace(/\.$/, '')})`),
+      .map(
+        ({ role, reason }) =>
+          `the ${role === 'unknown' ? 'run' : role} that followed is not a clear pass (${reason.replace(/\.$/, '')})`,
+      ),
     run.stale && `it is stale: ${someOf(run.staleFiles) || 'the working tree'} changed since`,
   ].filter(Boolean);
   return doubts.length > 0 ? advise('decide', `Your call: ${doubts.join('; ')}.`) : undefined;
@@ -84,34 +88,51 @@ function shipReason(run: Facts): string {
   const minor = run.findings.filter((finding) => !isSettled(finding)).map(({ id }) => id);
   const aside = minor.length > 0 ? ` Worth a look, though not blocking: ${someOf(minor)}.` : '';
   const said = run.verdict ? `${run.verdict.decision}, and every` : 'Every';
-  return `${said} check passed. Go ahead and commit.${aside}`;
+  return `${said} check passed. Go ahead and ${landing(run)}.${aside}`;
+}
+
+/** What comes next for work that passes. */
+function landing({ subject }: Facts): string {
+  return ['branch', 'commit', 'range'].includes(subject?.target.kind ?? '') ? 'merge' : 'commit';
 }
 
 const WORST_FIRST: Recommendation[] = ['unverified', 'fix', 'decide', 'read', 'ship'];
 
 /** The worst result wins. A reviewer that failed never counts as agreement, and caps the rest at `decide`. */
 function ofReviewers(group: Facts): Advice {
-  const reviewers = group.children.filter(({ role }) => role === group.role);
-  const failures = reviewers.filter(
-    ({ outcome, verdict }) => outcome !== 'reported' || verdict?.decision === 'BLOCKED',
-  );
   if (group.outcome !== 'reported') return advise('unverified', outcomeReason(group));
+  const reviewers = group.children.filter(({ role }) => role === group.role || role === 'unknown');
+  // One that wrote in the project spoils the others' reading too, however it ended.
+  const failures = reviewers.filter(
+    (each) =>
+      (each.outcome !== 'reported' || each.verdict?.decision === 'BLOCKED') && !failedCheck(each, CHECK.readOnly),
+  );
   // Rulings and dismissals are made on the merged findings, so each reviewer is weighed with its share of those.
   const advice = reviewers
     .filter((reviewer) => !failures.includes(reviewer))
     .map((reviewer) => {
       const findings = group.findings.filter(({ raisedBy }) => raisedBy.includes(reviewer.backend ?? ''));
-      return recommend({ ...reviewer, findings, stale: group.stale, staleFiles: group.staleFiles });
+      const { stale, staleFiles } = group;
+      const children = group.children.filter(({ role }) => role === 'verify');
+      return recommend({ ...reviewer, findings, stale, staleFiles, children });
     });
   const worst = WORST_FIRST.flatMap((rank) => advice.filter(({ recommendation }) => recommendation === rank))[0];
-  const missing = failures.map(({ backend, reason }) => `${backend} gave no opinion. ${reason}`).join(' ');
+  const missing = failures.map(({ backend, id, reason }) => `${backend ?? id} gave no opinion. ${reason}`).join(' ');
   if (!worst) return advise('unverified', missing);
-  if (worst.recommendation === 'fix')
-    return advise('fix', [toFix({ ...group, checks: [] })?.reason ?? worst.reason, missing].join(' ').trim());
-  if (!missing) return worst;
-  if (worst.recommendation === 'unverified' || worst.recommendation === 'decide')
-    return { ...worst, reason: `${worst.reason} ${missing}` };
-  return advise('decide', `Your call: the others found nothing blocking, but ${missing}`);
+  if (worst.recommendation === 'ship' || worst.recommendation === 'read')
+    return missing ? advise('decide', `Your call: the others found nothing blocking, but ${missing}`) : worst;
+  const overall = worst.recommendation === 'fix' ? groupFix(group, reviewers) : undefined;
+  return { ...worst, reason: `${overall ?? worst.reason} ${missing}`.trim() };
+}
+
+/** What to fix, over the findings of all the reviewers. */
+function groupFix(group: Facts, reviewers: Run[]): string | undefined {
+  const objectors = reviewers.filter(objects).map(({ backend }) => backend);
+  const standing = group.findings.filter(
+    (finding) =>
+      !isSettled(finding) && (finding.severity === 'high' || finding.raisedBy.some((by) => objectors.includes(by))),
+  );
+  return standing.length > 0 ? fixReason(standing, group.findings, landing(group)) : undefined;
 }
 
 function ofLoop(loop: Facts): Advice {
@@ -156,10 +177,14 @@ export function isSettled(finding: RunFinding): boolean {
   return isDisputed(finding) || finding.state === 'dismissed' || finding.state === 'deferred';
 }
 
-/** The children whose result is part of this run's: its audit, its gates, the review after a fix. */
+/**
+ * The children whose result is part of this run's: its audit, its gates, the review after a fix.
+ * One whose record cannot be read may have been any of them.
+ */
 function followUps(run: Facts): Run[] {
   return run.children.filter(
-    ({ role }) => role === 'verify' || (kindOf(role) === 'review' && kindOf(run.role) === 'write'),
+    ({ role }) =>
+      role === 'verify' || role === 'unknown' || (kindOf(role) === 'review' && kindOf(run.role) === 'write'),
   );
 }
 

@@ -9,14 +9,17 @@ import type { Target } from '../../model/subject';
 import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
 import type { Call } from '../command';
 
-export function contextOf(call: Call): Promise<Context> {
-  return openContext({
+export async function contextOf(call: Call): Promise<Context> {
+  const context = await openContext({
     cwd: call.cwd,
     env: call.env,
     ask: call.ask,
     caller: call.value('caller'),
     dryRun: call.flag('dry-run'),
   });
+  const { path, unknownSettings } = context.config;
+  for (const key of unknownSettings) call.note(`${path}: [cockpit] ${key} is not a setting, so it has no effect.`);
+  return context;
 }
 
 export function readerOptions(call: Call): Omit<ReviewRequest, 'target'> {
@@ -53,8 +56,9 @@ export function boundsOptions(call: Call): Pick<ImplementRequest, 'allow' | 'gat
 
 export function positive(call: Call, name: string, most: number): number | undefined {
   const text = call.value(name);
+  if (text === undefined) return undefined;
   const value = Number(text);
-  if (text === undefined || (value > 0 && value <= most)) return text === undefined ? undefined : value;
+  if (value > 0 && value <= most) return value;
   throw new CockpitError('usage', `--${name} takes a number above 0 and up to ${most}, not "${text}".`);
 }
 

@@ -16,7 +16,7 @@ export interface Follower {
 const POLL_MS = 25;
 const PULSE_MS = 1000;
 
-/** Replays a run's events and then keeps up with them. Resolves to true once the run has ended. */
+/** Replays a run's events and then keeps up with them. Resolves to true once the run has ended or lost its record. */
 export async function followRun(
   project: Project,
   id: string,
@@ -26,13 +26,16 @@ export async function followRun(
   let record = store.tryRead(id);
   if (!record) return true;
   const fresh = tailEvents(store, record.job);
-  let written = 0;
+  let written: number | undefined;
   let pulsed = 0;
   while (!signal?.aborted) {
     const now = Date.now();
     const due = now - pulsed >= PULSE_MS;
-    const modified = statSync(store.path(id, 'run.json')).mtimeMs;
-    if (due || modified !== written) record = await settle(project, id);
+    const modified = statSync(store.path(id, 'run.json'), { throwIfNoEntry: false })?.mtimeMs;
+    if (due || modified !== written) {
+      if (!store.tryRead(id)) return true;
+      record = await settle(project, id);
+    }
     written = modified;
     for (const event of fresh()) if (event.run === id || event.run.startsWith(`${id}.`)) onEvent?.(event);
     if (record.endedAt) return true;

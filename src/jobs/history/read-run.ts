@@ -25,14 +25,7 @@ export function listRuns(project: Project, limit: number): Promise<Run[]> {
 async function assemble(project: Project, id: string, staleness: ReturnType<typeof stalenessReader>): Promise<Run> {
   const { store } = project;
   const record = await settle(project, id).catch((error: unknown) => damaged(id, error));
-  const {
-    runner: _,
-    written: _written,
-    gatedTree: _gated,
-    exchanges: _exchanges,
-    frozenIn: _frozen,
-    ...shown
-  } = record;
+  const { runner, written, gatedTree, exchanges, frozenIn, ...shown } = record;
   const [children, stale] = await Promise.all([
     Promise.all(store.childIds(id).map((child) => assemble(project, child, staleness))),
     staleness(record),
@@ -66,7 +59,7 @@ function findingsAgainstEarlier({ store }: Project, record: RunRecord): Pick<Run
 
 /** One damaged record must not hide the others, nor pass for a result. */
 function damaged(id: string, error: unknown): RunRecord {
-  const at = timeOfId(id).toISOString();
+  const at = new Date(timeOfId(id).getTime() || 0).toISOString();
   return newRecord({
     id,
     job: id,

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { writeAtomic } from '../../files/write';
 import type { RunRecord } from '../../model/run';
 import { readPulse } from '../../runs/live-log';
+import { ifDiskAllows } from '../../runs/output';
 import { isAlive } from '../../runs/processes';
 import { endAbandoned } from '../../runs/supervise';
 import type { Project } from '../project';
@@ -41,11 +42,8 @@ async function recover(project: Project, dead: RunRecord): Promise<void> {
     .filter(({ endedAt, runner }) => !endedAt && runner.pid === dead.runner.pid);
   await Promise.all(left.map(({ id }) => endAbandoned(store.path(id, 'processes.json'), id)));
   for (const record of left.reverse()) {
-    const attempts = [() => rescue(project, record), () => store.update(record.id, ending(project, record))];
-    for (const attempt of attempts)
-      await Promise.resolve()
-        .then<unknown>(attempt)
-        .catch(() => {});
+    await rescue(project, record).catch(() => {});
+    ifDiskAllows(() => store.update(record.id, ending(project, record)));
   }
 }
 

@@ -4,10 +4,10 @@ import { quoted } from '../../brief/markdown';
 import type { BriefRequest } from '../../brief/request';
 import { readCriticalRules } from '../../cockpit/critical-rules';
 import { pathInside } from '../../files/paths';
+import { homeFolder } from '../../files/state-folder';
 import type { CriticalRule } from '../../model/critical-rule';
 import type { Role } from '../../model/roles';
 import { count } from '../../model/text';
-import { homeOf } from '../../routing/config';
 import { remember } from '../../routing/remember';
 import type { Context } from './context';
 
@@ -59,7 +59,9 @@ function guidesFrom(folder: string, root: string): string[] {
 /** Rules from outside the repository are the user's own, and reach another vendor only once they have agreed. */
 async function rulesToSend(context: Context, folder: string): Promise<CriticalRule[]> {
   const { settings, path } = context.config;
-  const rules = readCriticalRules(folder, homeOf(context.env)).filter(({ id }) => !settings.excludeRules.includes(id));
+  const rules = readCriticalRules(folder, homeFolder(context.env)).filter(
+    ({ id }) => !settings.excludeRules.includes(id),
+  );
   const outside = rules.filter(({ file }) => pathInside(context.root, file) === undefined);
   if (outside.length > 0 && settings.sendOutsideRules === undefined && context.ask.interactive && !context.dryRun) {
     const answer = await context.ask.choose(
@@ -71,10 +73,11 @@ async function rulesToSend(context: Context, folder: string): Promise<CriticalRu
       [
         { value: 'never', label: 'No, keep them private', detail: `saved in ${path}` },
         { value: 'always', label: 'Yes, send them with every brief', detail: `saved in ${path}` },
+        { value: 'once', label: 'Not this time' },
       ],
     );
     settings.sendOutsideRules = answer === 'always';
-    await remember(path, [['cockpit', 'send_outside_rules', settings.sendOutsideRules]]);
+    if (answer !== 'once') await remember(path, [['cockpit', 'send_outside_rules', settings.sendOutsideRules]]);
   }
   return settings.sendOutsideRules ? rules : rules.filter((rule) => !outside.includes(rule));
 }

@@ -1,6 +1,6 @@
-import { copyFileSync, rmSync, statSync } from 'node:fs';
+import { cpSync, existsSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { makePrivateFolder } from '../../files/write';
+import { makePrivateFolder, storageError } from '../../files/write';
 import { CockpitError, codeOf } from '../../model/errors';
 import type { Subject } from '../../model/subject';
 import { count, oneLine } from '../../model/text';
@@ -42,6 +42,15 @@ export function frozenFolder({ store }: Pick<Project, 'store'>, id: string): str
   return store.path(id, 'frozen');
 }
 
+/** Copies a file or folder of a run, if it has one. */
+export function copyInto(source: string, copy: string): void {
+  try {
+    if (existsSync(source)) cpSync(source, copy, { recursive: true });
+  } catch (error) {
+    throw storageError(copy, error);
+  }
+}
+
 /** Copies screenshots in at once, since a CLI may pass over a missing one in silence. Answers with their new names. */
 export function freezeImages(context: Context, id: string, images: string[] = []): string[] {
   return images.map((image, at) => {
@@ -53,7 +62,7 @@ export function freezeImages(context: Context, id: string, images: string[] = []
       );
     }
     const name = `${at + 1}-${basename(source).replace(/[^\w.-]/g, '_')}`;
-    copyFileSync(source, join(makePrivateFolder(join(frozenFolder(context, id), 'images')), name));
+    copyInto(realpathSync(source), join(makePrivateFolder(join(frozenFolder(context, id), 'images')), name));
     return name;
   });
 }

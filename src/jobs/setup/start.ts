@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { writeJson } from '../../files/json';
 import { shippedPath } from '../../files/shipped';
+import { storageError } from '../../files/write';
 import type { Env } from '../../model/agent';
 import { CockpitError } from '../../model/errors';
 import type { RunRecord } from '../../model/run';
@@ -86,7 +87,7 @@ export interface Runner {
 /** The runner waits for the word on its standard input, so it does nothing until its record and lock are in place. */
 export async function spawnRunner({ store, env, root }: Project, id: string): Promise<Runner> {
   const { command, args, env: runnerEnv } = runnerCommand(env, root, id);
-  const log = openSync(store.path(id, 'runner.log'), 'a', 0o600);
+  const log = openLog(store.path(id, 'runner.log'));
   const child = spawn(command, args, {
     cwd: store.folder,
     env: runnerEnv,
@@ -100,6 +101,14 @@ export async function spawnRunner({ store, env, root }: Project, id: string): Pr
   // A runner that died at once shows as an interrupted run.
   child.stdin?.on('error', () => {});
   return { pid: child.pid ?? 0, go: () => child.stdin?.end('go'), dismiss: () => child.stdin?.end() };
+}
+
+function openLog(path: string): number {
+  try {
+    return openSync(path, 'a', 0o600);
+  } catch (error) {
+    throw storageError(path, error);
+  }
 }
 
 function abandon(project: Project, draft: Draft, runner?: Runner): void {

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { backendById } from '../../backends';
 import { withFirmerFence } from '../../brief/compose';
@@ -7,10 +7,11 @@ import type { AgentEvent } from '../../model/agent';
 import { titleOf } from '../../model/roles';
 import { makeExchange } from '../../runs/exchange';
 import { forgetLimit, noteLimit } from '../../runs/limits';
+import { appendQuietly, ifDiskAllows } from '../../runs/output';
 import { Activity } from '../../verdict/checks/activity';
 import { tookItselfForParent } from '../../verdict/report/parse';
 import type { Task } from '../plan';
-import { frozenFolder } from '../setup/draft';
+import { copyInto, frozenFolder } from '../setup/draft';
 import { runAgentProcess } from './agent-process';
 import { type Captured, capture } from './capture';
 import type { Job } from './job';
@@ -24,6 +25,9 @@ export interface Attempt extends Captured {
 /** What an exchange folder is given from the run's frozen folder. */
 export const GIVEN = ['changes.diff', 'files', 'images'];
 
+/** Marks a run whose session has opened the change. When that session is resumed, it need not open it again. */
+export const OPENED_CHANGE = 'opened-change';
+
 /**
  * Has a task's agent do its job, and captures its report. The route is sticky: the one relaunch is on the same
  * backend, for an agent that took itself for the one who picks a worker.
@@ -32,11 +36,14 @@ export async function runAgent(job: Job, id: string, task: Task, sideBySide = fa
   let result = await attempt(job, id, task, { sideBySide, firmer: false });
   if (result.facts.outcome === 'no-verdict' && tookItselfForParent(result.text)) {
     job.log.stage(id, 'It asked who should do the job. Launching it once more, with a firmer brief.');
+    if (!task.resume) rmSync(job.store.path(id, OPENED_CHANGE), { force: true });
     result = await attempt(job, id, task, { sideBySide, firmer: true });
   }
   const { outcome, failure } = result.facts;
-  if (outcome === 'reported') forgetLimit(job.env, task.agent.backend);
-  else if (failure?.resetsAt) noteLimit(job.env, task.agent.backend, failure.resetsAt);
+  ifDiskAllows(() => {
+    if (outcome === 'reported') forgetLimit(job.env, task.agent.backend);
+    else if (failure?.resetsAt) noteLimit(job.env, task.agent.backend, failure.resetsAt);
+  });
   return result;
 }
 
@@ -57,21 +64,25 @@ async function attempt(
 
   for (const given of record.frozenIn ? GIVEN : []) {
     const source = join(frozenFolder(job, record.frozenIn ?? id), given);
-    if (existsSync(source)) cpSync(source, join(exchange, given), { recursive: true });
+    copyInto(source, join(exchange, given));
   }
   for (const folder of [exchange, store.path(id)]) writeAtomic(join(folder, 'brief.md'), brief, 0o600);
 
   const { model, effort } = task.agent;
   job.log.stage(id, `${titleOf(task.brief.role)} by ${[name, model, effort].filter(Boolean).join(', ')}`);
   const activity = new Activity(job.root, exchange, task.brief.subject);
+  const opened = store.path(id, OPENED_CHANGE);
+  activity.openedChange = task.resume !== undefined && existsSync(opened);
   let sessionId: string | undefined;
   const onEvent = (event: AgentEvent) => {
+    const hadOpened = activity.openedChange;
     activity.see(event);
+    if (activity.openedChange && !hadOpened) appendQuietly(opened, '');
     job.log.agent(id, shortened(event, [exchange, job.root]), how.sideBySide ? name : undefined);
     if (sessionId !== undefined) return;
     // Noted as soon as the session exists, so that it can be resumed even after a crash.
     sessionId = event.type === 'session' ? event.sessionId : event.type === 'tool' ? launch.sessionId : undefined;
-    if (sessionId !== undefined) noteQuietly(() => store.update(id, { sessionId }));
+    if (sessionId !== undefined) ifDiskAllows(() => store.update(id, { sessionId }));
   };
 
   try {
@@ -87,12 +98,4 @@ function shortened(event: AgentEvent, folders: string[]): AgentEvent {
   if (event.type !== 'tool') return event;
   const detail = folders.reduce((text, folder) => text.replaceAll(folder + sep, ''), event.detail.slice(0, 4000));
   return { ...event, detail, paths: [] };
-}
-
-function noteQuietly(write: () => void): void {
-  try {
-    write();
-  } catch {
-    // The agent is at work; the write that ends the run reports the disk.
-  }
 }

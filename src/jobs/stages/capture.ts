@@ -8,6 +8,7 @@ import { messageOf } from '../../model/errors';
 import type { RunRecord } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { duration } from '../../model/time';
+import { ifDiskAllows } from '../../runs/output';
 import { MAX_REPORT_BYTES, parseReport, type Report } from '../../verdict/report/parse';
 import type { Task } from '../plan';
 import type { FinishedAgent } from './agent-process';
@@ -39,19 +40,15 @@ export async function capture(job: Job, id: string, task: Task, evidence: Eviden
   if (text) writeAtomic(job.store.path(id, 'report.md'), text, 0o600);
 
   const ended = await outcomeOf(job, task, evidence, { report, inFile: file.text !== undefined, refusal });
-  const status =
-    ended.outcome === 'reported'
-      ? file.text
-        ? 'ok-report'
-        : 'ok'
-      : ended.outcome === 'usage-limit'
-        ? ended.outcome
-        : 'no-verdict';
-  leaveInExchange(exchange, {
-    'last.md': result.finalText,
-    'stderr.log': readBytes(job.store.path(id, 'stderr.log'), 8 * MEGABYTE) ?? '',
-    'capture-status.txt': `${status}\n`,
-  });
+  const reported = ended.outcome === 'reported';
+  // These are a courtesy to other tools; the record has its own copies.
+  ifDiskAllows(() =>
+    leaveInExchange(exchange, {
+      'capture-status.txt': `${captureStatus(ended.outcome, file.text !== undefined)}\n`,
+      'last.md': result.finalText,
+      'stderr.log': readBytes(job.store.path(id, 'stderr.log'), 16 * MEGABYTE) ?? '',
+    }),
+  );
   const { answer, unverified, checklist, topFive, deferred } = report;
   const earlierFailures = job.store.read(id).failedStarts ?? 0;
   return {
@@ -63,9 +60,10 @@ export async function capture(job: Job, id: string, task: Task, evidence: Eviden
       failedStarts: ended.neverStarted ? earlierFailures + 1 : undefined,
       sessionId: ended.neverStarted ? undefined : (result.sessionId ?? evidence.sessionId),
       usage: result.usage,
-      verdict: report.verdict,
+      // A GO from a run that was cut short must not be there for a script to find.
+      verdict: reported ? report.verdict : null,
       sections: {
-        answer: report.verdict ? answer : text.slice(0, RAW_TEXT_SHOWN),
+        answer: reported ? answer : text.slice(0, RAW_TEXT_SHOWN),
         unverified,
         checklist,
         topFive,
@@ -142,10 +140,13 @@ async function outcomeOf(
   return { outcome: 'reported' };
 }
 
+function captureStatus(outcome: Ended['outcome'], inFile: boolean): string {
+  if (outcome === 'reported') return inFile ? 'ok-report' : 'ok';
+  return outcome === 'usage-limit' ? outcome : 'no-verdict';
+}
+
 function leaveInExchange(exchange: string, files: Record<string, string | Buffer>): void {
-  try {
-    for (const [name, content] of Object.entries(files)) writeAtomic(join(exchange, name), content, 0o600);
-  } catch {
-    // These are a courtesy to other tools; the record has its own copies.
-  }
+  // A folder that was cleaned away would come back without its private mode.
+  if (!lstatSync(exchange).isDirectory()) return;
+  for (const [name, content] of Object.entries(files)) writeAtomic(join(exchange, name), content, 0o600);
 }

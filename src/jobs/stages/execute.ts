@@ -33,7 +33,8 @@ export async function executeJob(root: string, id: string, env: Env): Promise<vo
     const { tree, plan, retention } = readPlan(store, id);
     const job: Job = { ...projectAt(tree, env), id, log, runner: store.read(id).runner, signal: abort.signal };
     await stageOf(job, plan);
-    await pruneRuns(job, retention);
+    // What cannot be pruned now stays until the next job, and is no fault of this one.
+    await pruneRuns(job, retention).catch(console.error);
   });
   clearInterval(timer);
 }

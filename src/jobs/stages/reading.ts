@@ -33,7 +33,8 @@ export async function readingStage(job: Job, id: string, task: Task, sideBySide 
   const moved = await moving;
   const reviewed =
     kindOf(record.role) === 'review' && attempt.facts.outcome === 'reported' ? record.subject : undefined;
-  const readOnly = heldReadOnly(confinement, [...activity.wrote], moved);
+  const wrote = new Set([...activity.wrote, ...moved.files.filter((path) => activity.redirectedTo.has(path))]);
+  const readOnly = heldReadOnly(confinement, [...wrote], moved);
   const checks = [
     reviewed && (reviewed.files.length > 0 || !activity.didAnything) ? readTheChange(activity, findings) : undefined,
     attempt.facts.outcome === 'reported' || readOnly.result === 'failed' ? readOnly : undefined,

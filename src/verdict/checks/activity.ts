@@ -2,14 +2,18 @@ import { isAbsolute, resolve } from 'node:path';
 import { pathInside } from '../../files/paths';
 import type { AgentEvent } from '../../model/agent';
 import type { Subject } from '../../model/subject';
+import { programOf, type Step, shellSteps } from './shell';
 
 type ToolCall = Extract<AgentEvent, { type: 'tool' }>;
 
 const MOST_REMEMBERED = 10_000;
-const GIT_SHOWS_CHANGE =
-  /\bgit\s(?:[^|;&\n]{0,200}\s)?(?:diff|show|log\s(?:[^|;&\n]{0,200}\s)?(?:-p|--patch))(?![\w-])/;
-const NAMES_ONLY = /\s--(?:stat|shortstat|numstat|name-only|name-status|quiet)\b/;
-const OPENS_NOTHING = /^(?:ls|echo|printf|stat|test|\[|wc|file|find|touch|cd|pwd|true|du|which|mkdir|rm)(?:\s|$)/;
+/** Many programs take a file's name, and few show what is in it. */
+const SHOWS_FILE = /^(?:cat|bat|head|tail|sed|g?awk|nl|less|more|diff|type|gc|get-content)$/;
+const SEARCHES = /^(?:[ef]?grep|rg|select-string)$/;
+const MATCHES_UNSEEN = /^(?:-[a-zA-Z]*[lLcq][a-zA-Z]*|--(?:files.*|count.*|quiet))$/;
+const NAMES_ONLY =
+  /^(?:-s|--(?:(?:short|num|dir)?stat.*|name-only|name-status|quiet|no-patch|check|summary|raw|help))$/;
+const PREPARES_REPORT = /^(?:cd|mkdir|echo|printf|touch)$/;
 
 /** What an agent's own events show it did, kept in bounded memory however long it runs. */
 export class Activity {
@@ -19,6 +23,8 @@ export class Activity {
   didAnything = false;
   /** The project files that its write tools changed. */
   readonly wrote = new Set<string>();
+  /** The project files that its commands sent output to. A sandbox may have refused the write all the same. */
+  readonly redirectedTo = new Set<string>();
 
   private readonly pending = new Map<string, ToolCall>();
   private readonly reviewed: Set<string>;
@@ -42,46 +48,61 @@ export class Activity {
     if (call && event.ok) this.succeeded(call);
   }
 
-  private succeeded(call: ToolCall): void {
-    if (call.action === 'write') {
-      for (const path of call.paths.map((each) => resolve(this.project, each))) {
-        const inProject = pathInside(this.exchange, path) === undefined && pathInside(this.project, path);
-        if (inProject && this.wrote.size < MOST_REMEMBERED) this.wrote.add(inProject);
-      }
-      return;
+  private succeeded({ action, paths, detail }: ToolCall): void {
+    if (action === 'write') this.noteProjectFiles(this.wrote, paths, this.project);
+    else if (action === 'run') this.ran(shellSteps(detail));
+    else {
+      this.didAnything = true;
+      this.openedChange ||= action === 'read' && paths.some((path) => this.isChange(path, this.project));
     }
-    // The text of a report names reviewed files without opening them, so a command counts only up to that text.
-    const steps = call.action === 'run' ? commandSteps(call.detail) : [call.detail];
-    if (steps.length === 0) return;
-    this.didAnything = true;
-    if (call.action === 'web' || call.action === 'other') return;
-    this.openedChange ||=
-      call.paths.some((path) => this.isChange(path)) || steps.some((step) => this.opensChange(step));
   }
 
-  private opensChange(step: string): boolean {
-    if (OPENS_NOTHING.test(step)) return false;
-    if (GIT_SHOWS_CHANGE.test(step)) return !NAMES_ONLY.test(step);
-    const words = step.match(/"[^"]*"|'[^']*'|[^\s"']+/g) ?? [];
-    return words.some((word) => this.isChange(word.replace(/^["']|["']$/g, '')));
+  private ran(steps: Step[]): void {
+    let folder = this.project;
+    const namesReport = ({ words, outputs }: Step) =>
+      [...words, ...outputs].some((word) => word.includes('report.md') && !this.isChange(word, folder));
+    const reports = steps.some(namesReport);
+    for (const [at, step] of steps.entries()) {
+      const program = programOf(step);
+      if (program === 'cd') folder = resolve(folder, step.words[1] ?? '');
+      this.noteProjectFiles(this.redirectedTo, step.outputs, folder);
+      if (namesReport(step) || (reports && (PREPARES_REPORT.test(program) || step.words.length === 1))) continue;
+      this.didAnything = true;
+      const unseen = step.optional || step.outputs.length > 0 || steps[at + 1]?.words[0] === 'wc';
+      this.openedChange ||= !unseen && this.showsChange(step, folder);
+    }
   }
 
-  private isChange(path: string): boolean {
-    const full = resolve(this.project, path);
-    const given = isAbsolute(path) ? pathInside(this.exchange, full) : path;
-    if (given === 'changes.diff' || (given?.startsWith('files/') && this.reviewed.has(given.slice('files/'.length))))
-      return true;
-    return this.reviewed.has(pathInside(this.project, full) ?? '');
+  private showsChange(step: Step, folder: string): boolean {
+    const program = programOf(step);
+    const args = step.words.slice(1);
+    if (program === 'git') return gitShowsChange(args);
+    const searches = SEARCHES.test(program) && !args.some((arg) => MATCHES_UNSEEN.test(arg));
+    // A search's first word is its pattern, which may well be a file's name.
+    const files = args.filter((arg) => !arg.startsWith('-')).slice(searches ? 1 : 0);
+    return (searches || SHOWS_FILE.test(program)) && files.some((file) => this.isChange(file, folder));
+  }
+
+  private isChange(path: string, folder: string): boolean {
+    const full = resolve(folder, path);
+    // Events do not say in which folder a command ran, so a relative name may be the exchange folder's.
+    const given = pathInside(this.exchange, full) ?? (isAbsolute(path) ? '' : path);
+    const frozen = given.startsWith('files/') && this.reviewed.has(given.slice('files/'.length));
+    return given === 'changes.diff' || frozen || this.reviewed.has(pathInside(this.project, full) ?? '');
+  }
+
+  private noteProjectFiles(files: Set<string>, paths: string[], folder: string): void {
+    for (const path of paths.map((each) => resolve(folder, each))) {
+      const inProject = pathInside(this.exchange, path) === undefined && pathInside(this.project, path);
+      if (inProject && files.size < MOST_REMEMBERED) files.add(inProject);
+    }
   }
 }
 
-/** The simple commands of a shell line, up to the one that writes the report. */
-function commandSteps(command: string): string[] {
-  const steps = command.split(/&&|\|\||[;|\n]/).map((step) => step.trim());
-  const reportAt = steps.findIndex((step) => step.includes('report.md'));
-  if (reportAt < 0) return steps;
-  const textAt = steps.findIndex((step) => /^(?:echo|printf)\s|<</.test(step));
-  return steps
-    .slice(0, textAt < 0 ? reportAt : Math.min(textAt, reportAt))
-    .filter((step) => !/^(?:cd|mkdir)\s/.test(step));
+function gitShowsChange(args: string[]): boolean {
+  const command = args.find((arg, at) => !arg.startsWith('-') && !/^-[cC]$/.test(args[at - 1] ?? ''));
+  if (command !== 'diff' && command !== 'show' && command !== 'log') return false;
+  return (
+    args.includes('-p') || args.includes('--patch') || (command !== 'log' && !args.some((arg) => NAMES_ONLY.test(arg)))
+  );
 }
