@@ -48,8 +48,8 @@ export function scorecard({ store }: Pick<Project, 'store'>): Scorecard {
     const parent = byId.get(parentOf(id) ?? '');
     return parent?.backend === null && parent.role === role;
   };
-  const findings = records.filter((run) => run.endedAt && !isMerged(run)).flatMap((run) => findingsOf(store, run));
   const finished = records.filter(({ endedAt }) => endedAt);
+  const findings = finished.filter((run) => !run.replyTo && !isMerged(run)).flatMap((run) => findingsOf(store, run));
   const ownTime = (run: RunRecord) =>
     timeWithout(
       run,
