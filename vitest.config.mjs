@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
 const slow = { testTimeout: 180_000, hookTimeout: 240_000 };
+// An editor and its browser fill the machine.
+const oneAtATime = { fileParallelism: false, sequence: { groupOrder: 1 } };
 const setupFiles = ['test/support/isolate.ts'];
 
 export default defineConfig({
@@ -18,7 +20,7 @@ export default defineConfig({
         },
       },
       { test: { name: 'agents', include: ['test/agents/*.test.ts'], setupFiles, ...slow } },
-      { test: { name: 'editor', include: ['test/editor/*.test.ts'], setupFiles, ...slow } },
+      { test: { name: 'editor', include: ['test/editor/*.test.ts'], setupFiles, ...oneAtATime, ...slow } },
     ],
   },
 });

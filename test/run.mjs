@@ -1,0 +1,61 @@
+// Usage: npm test [-- [core] [agents] [editor] [vitest's own arguments]]
+import { spawnSync } from 'node:child_process';
+import { checkout, installAndBuild, which } from './support/set-up.mjs';
+
+/** Each sets its part up. `missing` skips the part, and `gaps` are tests within it that skip themselves. */
+const PARTS = {
+  core: async () => ({}),
+
+  async agents() {
+    const tools = process.platform === 'linux' ? { bwrap: 'bubblewrap', socat: 'socat' } : {};
+    const absent = Object.keys(tools).filter((program) => !which(program));
+    if (absent.length > 0) return { missing: `install ${absent.map((program) => tools[program]).join(' and ')}` };
+    const { AGENT_PROGRAMS, installAgents } = await import('./agents/install.mjs');
+    const { whyUnavailable } = await import('./support/agents.mjs');
+    installAgents();
+    return { gaps: Object.keys(AGENT_PROGRAMS).flatMap((id) => whyUnavailable(id) ?? []) };
+  },
+
+  async editor() {
+    const { findChromium, installCodeServer } = await import('./editor/install.mjs');
+    const { packageExtension } = await import('./support/package.mjs');
+    const chromium = await findChromium();
+    if (!chromium) return { missing: 'install Chromium, or set CHROMIUM to its path' };
+    for (const version of ['4.114.0', '4.99.4']) {
+      const { missing } = await installCodeServer(version);
+      if (missing) return { missing };
+    }
+    await packageExtension();
+    // Test workers get a PATH of their own.
+    return { env: { CHROMIUM: chromium } };
+  },
+};
+
+const args = process.argv.slice(2);
+const named = Object.keys(PARTS).filter((part) => args.includes(part));
+const forVitest = args.filter((arg) => !named.includes(arg));
+const strict = process.env.CI === 'true';
+const summary = [];
+const record = (line, ok) => {
+  summary.push(line);
+  if (!ok) process.exitCode = 1;
+};
+
+installAndBuild();
+const ready = [];
+const env = { ...process.env };
+for (const part of named.length > 0 ? named : Object.keys(PARTS)) {
+  const state = await PARTS[part]().catch((error) => ({ missing: `its set-up failed: ${error.message}` }));
+  const outcome = strict ? 'FAILED, since CI=true allows no skipping' : 'SKIPPED';
+  for (const gap of state.gaps ?? []) record(`${part}, in part: ${outcome}: ${gap}`, !strict);
+  if (state.missing) record(`${part}: ${outcome}: ${state.missing}`, !strict);
+  else ready.push(part);
+  Object.assign(env, state.env);
+}
+
+if (ready.length > 0) {
+  const vitest = ['node_modules/vitest/vitest.mjs', 'run', ...ready.map((part) => `--project=${part}`), ...forVitest];
+  const { status } = spawnSync(process.execPath, vitest, { cwd: checkout, env, stdio: 'inherit' });
+  record(`${ready.join(', ')}: ${status === 0 ? 'passed' : 'FAILED'}`, status === 0);
+}
+console.log(summary.join('\n'));
