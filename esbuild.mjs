@@ -25,16 +25,41 @@ const separateLibraries = {
   },
 };
 
+// Node parses a whole bundle before it runs a line. So cli.js holds only the commands that hooks and agents run all
+// day, and hands every other to cli-full.js.
+const QUICK_COMMANDS = ['check', 'status', 'open', 'rules'];
+const quickCommandsOnly = {
+  name: 'quick-commands-only',
+  setup(builder) {
+    builder.onResolve({ filter: /^\./ }, ({ path, kind, importer }) => {
+      const isHandler = kind === 'dynamic-import' && importer.endsWith('commands.ts');
+      return isHandler && !['./check', './show'].includes(path) ? { path, external: true } : undefined;
+    });
+  },
+};
+
+const program = {
+  ...common,
+  outdir: 'dist',
+  external: ['vscode'],
+  supported: { 'dynamic-import': false },
+  plugins: [separateLibraries],
+};
+
 rmSync(new URL('dist', import.meta.url), { recursive: true, force: true });
 await Promise.all([
   build({ ...common, entryPoints: Object.fromEntries(LIBRARIES.map((name) => [name, name])), outdir: 'dist/lib' }),
   build({
-    ...common,
-    entryPoints: { cli: 'src/cli/main.ts', runner: 'src/runner.ts' },
-    outdir: 'dist',
-    external: ['vscode'],
-    supported: { 'dynamic-import': false },
-    plugins: [separateLibraries],
+    ...program,
+    entryPoints: { 'cli-full': 'src/cli/main.ts', runner: 'src/runner.ts', extension: 'src/extension.ts' },
+  }),
+  build({
+    ...program,
+    entryPoints: { cli: 'src/cli/main.ts' },
+    banner: {
+      js: `"use strict";if(!${JSON.stringify(QUICK_COMMANDS)}.includes(process.argv[2]))return require("./cli-full.js");`,
+    },
+    plugins: [separateLibraries, quickCommandsOnly],
   }),
 ]);
 chmodSync(new URL('dist/cli.js', import.meta.url), 0o755);

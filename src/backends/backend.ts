@@ -15,6 +15,8 @@ export interface Backend extends BackendInfo {
   noResume?: string;
   /** Why an effort cannot be passed on, for a CLI that has no such setting. */
   noEffort?: string;
+  /** The arguments that go before a first prompt to start an interactive session, where they are known. */
+  interactive?: string[];
   launch(request: LaunchRequest): Launch;
   reader(): StreamReader;
   /** Asks the installed CLI about its login and models, with commands that call no model. */

@@ -41,6 +41,7 @@ export const claude: Backend = {
   ],
   trailer: /noreply@anthropic\.com/i,
   program: 'claude',
+  interactive: [],
   install: 'npm install -g @anthropic-ai/claude-code',
   login: 'claude auth login',
   readOnly: "Claude Code's permission rules allow reading and the report, and refuse the rest, tests included.",

@@ -24,6 +24,7 @@ export const codex: Backend = {
   ].map((name) => `CODEX_${name}`),
   trailer: /noreply@openai\.com|^codex\b/i,
   program: 'codex',
+  interactive: [],
   install: 'npm install -g @openai/codex',
   login: 'codex login',
   readOnly: "Codex's OS sandbox lets commands run, and lets nothing but the report's folder be written.",

@@ -15,6 +15,7 @@ export const copilot: Backend = {
   exported: ['COPILOT_CLI', 'COPILOT_AGENT_SESSION_ID'],
   trailer: /^copilot\b/i,
   program: 'copilot',
+  interactive: ['--interactive'],
   install: 'npm install -g @github/copilot',
   login: 'copilot login',
   readOnly: "Copilot's rules refuse most writes but not all, so the project is compared before and after.",

@@ -15,6 +15,7 @@ export const droid: Backend = {
   exported: ['FACTORY_DISABLE_SETTINGS_PERSISTENCE'],
   trailer: /factory-droid/i,
   program: 'droid',
+  interactive: [],
   install: 'npm install -g @factory/cli',
   login: 'run droid and enter /login, or set FACTORY_API_KEY',
   readOnly: 'Droid gets no shell and no writing tool, so it reads the diff from a file and cannot run git or tests.',

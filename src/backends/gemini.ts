@@ -23,6 +23,7 @@ export const gemini: Backend = {
   markers: ['GEMINI_CLI'],
   exported: ['GEMINI_CLI', 'GEMINI_CLI_IN_SHELL'],
   program: 'gemini',
+  interactive: ['--prompt-interactive'],
   install: 'npm install -g @google/gemini-cli',
   login: 'set GEMINI_API_KEY, or run gemini and sign in',
   readOnly: 'A policy file allows reading, four git commands and the report, and refuses the rest.',

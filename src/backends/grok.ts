@@ -18,6 +18,7 @@ export const grok: Backend = {
   markers: ['GROK_AGENT'],
   exported: ['GROK_AGENT', 'GROK_SESSION_ID'],
   program: 'grok',
+  interactive: [],
   install: 'npm install -g @xai-official/grok',
   login: 'grok login',
   readOnly:

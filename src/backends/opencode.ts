@@ -17,6 +17,7 @@ export const opencode: Backend = {
   markers: ['OPENCODE'],
   exported: ['OPENCODE', 'OPENCODE_PID', 'AGENT'],
   program: 'opencode',
+  interactive: ['--prompt'],
   install: 'npm install -g opencode-ai',
   login: 'opencode auth login',
   readOnly: "opencode's permission rules allow reading, four git commands and the report, and refuse the rest.",

@@ -111,7 +111,7 @@ function statusOf({ cockpit, history, check }: Inspection, recent: Commit[]): St
   };
 }
 
-function countdown(days: number): string {
+export function countdown(days: number): string {
   if (days === 0) return 'today';
   return days > 0 ? `in ${count(days, 'day')}` : `${count(-days, 'day')} ago`;
 }

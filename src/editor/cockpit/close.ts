@@ -1,0 +1,171 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { healthOf } from '../../cockpit/check/check';
+import { draftText, parseDraft } from '../../cockpit/close/draft-file';
+import { type ClosePlan, commitsText } from '../../cockpit/close/plan';
+import { decodeText } from '../../files/decode';
+import { readText } from '../../files/read';
+import { writeAtomic } from '../../files/write';
+import { digest } from '../../git/disk';
+import { runGit } from '../../git/git';
+import { finishSessionClose, planSessionClose, prepareSessionClose, type SessionClose } from '../../jobs/close-session';
+import { draftedClose } from '../../jobs/draft-close';
+import { readRun } from '../../jobs/history/read-run';
+import type { Context } from '../../jobs/setup/context';
+import { CockpitError, codeOf, messageOf } from '../../model/errors';
+import { count } from '../../model/text';
+import { answered, dialog, pickOne, type Row } from '../shell/ask';
+import { type Hub, runCommand } from '../shell/hub';
+import { plain } from '../shell/plain';
+import { isRunRef } from '../shell/refs';
+import { saveFirst } from '../shell/unsaved';
+import { sessionContext } from '../slice/pick-slice';
+import type { Cockpits } from './cockpits';
+
+type Next = 'commit' | 'push' | 'edit' | 'draft' | 'discard';
+
+/** Shows the whole close as a diff, lets the user edit its prose, and applies it. */
+export async function closeSession(hub: Hub, cockpits: Cockpits, argument: unknown): Promise<void> {
+  const context = isRunRef(argument)
+    ? await sessionContext(hub, argument)
+    : await hub.context((await cockpits.pick(argument)).cockpit.root);
+  await saveFirst(hub, context.root, { writes: true });
+  const fresh = await prepareSessionClose(context);
+  const row = { cockpitRoot: fresh.cockpit.root };
+  // Kept until the session is closed, so the user's prose outlasts a cancel, a failure or a reload.
+  const draftPath = context.store.shared(
+    'close-drafts',
+    digest(`${fresh.cockpit.root} ${fresh.cockpit.lastLog?.id}`).slice(0, 12),
+    'Close session.md',
+  );
+  const run = isRunRef(argument) ? await readRun(context, argument.runId) : undefined;
+  if (run?.role === 'draft-close') {
+    writeAtomic(draftPath, draftText((await prepareSessionClose(context, { given: draftedClose(run) })).draft));
+    await hub.drafts.edit(draftPath, 'Preview the close');
+  }
+
+  let override: { reason: string; of: string } | undefined;
+  for (;;) {
+    let close: SessionClose;
+    let plan: ClosePlan;
+    const saved = readText(draftPath)?.text;
+    try {
+      close =
+        saved === undefined
+          ? await prepareSessionClose(context)
+          : await prepareSessionClose(context, { given: parseDraft(saved, 'The draft') });
+      if (close.nothingToClose)
+        return void vscode.window.showInformationMessage('The last session is closed, and there is no work since.');
+      const of = JSON.stringify(close.obstacles);
+      if (close.obstacles.length > 0 && override?.of !== of)
+        override = { of, reason: await reasonToOverride(context, close) };
+      plan = await planSessionClose(close, override?.reason);
+    } catch (error) {
+      if (saved === undefined || codeOf(error) !== 'usage') throw error;
+      void vscode.window.showErrorMessage(plain(messageOf(error)));
+      await hub.drafts.edit(draftPath, 'Preview the close');
+      continue;
+    }
+
+    const next = await preview(hub, plan, close.notes, saved !== undefined);
+    if (next === 'draft') return void runCommand('draftClose', row);
+    if (next === 'discard') rmSync(draftPath);
+    else if (next === 'edit') {
+      if (saved === undefined) writeAtomic(draftPath, draftText(close.draft));
+      await hub.drafts.edit(draftPath, 'Preview the close');
+    } else {
+      await finish(context, plan, next === 'push');
+      rmSync(draftPath, { force: true });
+      return void (await cockpits.pick(row));
+    }
+  }
+}
+
+async function reasonToOverride({ ask, cwd }: Context, { obstacles }: SessionClose): Promise<string> {
+  const remedies = obstacles.map(({ job }) => (job === 'audit' ? 'Audit' : 'Verify'));
+  const detail = obstacles.map(({ problem }) => `${problem}.`).join('\n');
+  const answer = answered(
+    await dialog('The session is not ready to close.', detail, ...new Set(remedies), 'Close anyway…'),
+  );
+  if (answer === 'Audit' || answer === 'Verify') {
+    void runCommand(answer.toLowerCase(), { cockpitRoot: cwd });
+    throw new CockpitError('dismissed', 'Cancelled.');
+  }
+  let reason = '';
+  while (!reason.trim())
+    reason = await ask.text({ title: 'Why close all the same?', detail: 'The log records your reason.', flagHint: '' });
+  return reason;
+}
+
+/** A pick and not a dialog, so that the diff behind it can be scrolled. */
+async function preview(hub: Hub, plan: ClosePlan, notes: string[], hasDraft: boolean): Promise<Next> {
+  const { root, workCommit, stateCommit, edit, sessionId } = plan;
+  const title = `Close session ${sessionId}`;
+  const committed = (file: string) => async () =>
+    decodeText((await runGit(root, ['cat-file', 'blob', `HEAD:./${file}`])).stdout).text;
+  const onDisk = (file: string) => () => {
+    try {
+      return readText(join(root, file))?.text ?? '';
+    } catch (error) {
+      return messageOf(error);
+    }
+  };
+  const edited = new Set(edit.files.map(({ file }) => file));
+  const asTheyAre = [...stateCommit.files.filter(({ file }) => !edited.has(file)), ...(workCommit?.files ?? [])];
+  await hub.texts.showChanges(title, [
+    { path: 'Commits.txt', after: () => [commitsText(plan), ...notes].join('\n\n') },
+    ...edit.files.map(({ file, before, after }) => ({
+      path: file,
+      before: before === undefined ? undefined : () => before,
+      after: () => after,
+    })),
+    ...asTheyAre.map(({ file, change }) => ({
+      path: file,
+      before: change === 'added' ? undefined : committed(file),
+      after: change === 'removed' ? undefined : onDisk(file),
+    })),
+  ]);
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+  const commits = [
+    workCommit && `${count(workCommit.files.length, 'file')} of work`,
+    `${count(stateCommit.files.length, 'file')} of state`,
+  ];
+  const rows: Row<Next>[] = [
+    { label: '$(check) Commit', description: commits.filter(Boolean).join(', then '), value: 'commit' },
+    { label: '$(repo-push) Commit and push', value: 'push' },
+    {
+      label: '$(edit) Edit the log and the next prompt…',
+      description: hasDraft ? 'your draft is in use' : undefined,
+      value: 'edit',
+    },
+    hasDraft
+      ? { label: '$(discard) Discard my draft', value: 'discard' }
+      : { label: '$(hubot) Have an agent draft them', value: 'draft' },
+  ];
+  try {
+    return await pickOne(title, 'Everything that will be written and committed is shown behind this', rows);
+  } finally {
+    const stillOpen = vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .filter((each) => each === tab && each.label.startsWith(title));
+    await vscode.window.tabGroups.close(stillOpen);
+  }
+}
+
+async function finish(context: Context, plan: ClosePlan, push: boolean): Promise<void> {
+  const progress = { location: vscode.ProgressLocation.Notification, title: 'Closing the session' };
+  const { sessionId, check, pushed, pushFailure, afterCloseFailure } = await vscode.window.withProgress(progress, () =>
+    finishSessionClose(context, plan, push),
+  );
+  const parts = [
+    `Closed session ${sessionId}. Check: ${healthOf(check)}.`,
+    pushed && 'Pushed.',
+    pushFailure && `Not pushed. ${pushFailure}`,
+    afterCloseFailure,
+  ];
+  const message = plain(parts.filter(Boolean).join(' '));
+  void (check.ok && !pushFailure && !afterCloseFailure
+    ? vscode.window.showInformationMessage(message)
+    : vscode.window.showWarningMessage(message));
+}

@@ -1,0 +1,160 @@
+import { basename, dirname, join } from 'node:path';
+import * as vscode from 'vscode';
+import { readCriticalRules } from '../../cockpit/critical-rules';
+import { cockpitAt, findCockpit } from '../../cockpit/find';
+import { type Inspection, inspectCockpit } from '../../cockpit/inspect';
+import type { CockpitLocation } from '../../cockpit/model';
+import { isUnder, stateFolders } from '../../cockpit/names';
+import type { ReadCache } from '../../cockpit/read/files';
+import { pathInside } from '../../files/paths';
+import { homeFolder } from '../../files/state-folder';
+import { nearestWorkingTree } from '../../git/git-folder';
+import { type AuditState, auditState } from '../../jobs/session-state';
+import { sessionOf } from '../../jobs/slice/session';
+import type { CriticalRule } from '../../model/critical-rule';
+import { CockpitError, messageOf } from '../../model/errors';
+import { fieldsOf } from '../../model/unknown';
+import { pickOne } from '../shell/ask';
+import type { Hub } from '../shell/hub';
+import { plain } from '../shell/plain';
+import { Refresher } from '../shell/refresher';
+
+export interface LiveCockpit extends Inspection {
+  /** Text when they could not be read. */
+  rules: CriticalRule[] | string;
+  /** Measured only while the view is open, since it takes a snapshot. */
+  audit?: AuditState;
+}
+
+/** The cockpits of this window, read again as their files and git change. Only changed files are parsed again. */
+export class Cockpits {
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly caches = new Map<string, ReadCache>();
+  private readonly reader: Refresher;
+  private readonly auditor: Refresher;
+  private locations: CockpitLocation[] | undefined;
+  private visible = false;
+
+  readonly onDidChange = this.changed.event;
+  all: LiveCockpit[] = [];
+
+  constructor(private readonly hub: Hub) {
+    const complain = (error: unknown) => hub.log.error(`Reading the cockpit: ${messageOf(error)}`);
+    this.reader = hub.own(new Refresher(() => this.read(), complain));
+    this.auditor = hub.own(new Refresher(() => this.measureAudits(), complain, 1000));
+    const rediscover = () => {
+      this.locations = undefined;
+      this.reader.soon();
+    };
+    hub.own(vscode.workspace.onDidChangeWorkspaceFolders(rediscover));
+    hub.own(vscode.workspace.onDidGrantWorkspaceTrust(() => this.reader.soon()));
+    hub.own(hub.workspace.onDidChangeGit(() => this.all.length > 0 && this.reader.soon()));
+    hub.own(hub.workspace.onDidAddProject(() => this.reader.soon()));
+    hub.own(hub.runs.onDidChange(() => this.auditor.soon()));
+    hub.own(
+      hub.workspace.onDidChangeFile(({ fsPath }) => {
+        if (this.mayMakeOrEndCockpit(fsPath)) rediscover();
+        else if (this.all.some((live) => concerns(live, fsPath))) this.reader.soon();
+        else if (this.all.length > 0) this.auditor.soon();
+      }),
+    );
+    rediscover();
+  }
+
+  setVisible(visible: boolean): void {
+    this.visible = visible;
+    if (visible) this.auditor.soon();
+  }
+
+  /** Looks for cockpits afresh, and reads them. */
+  refresh(): Promise<void> {
+    this.locations = undefined;
+    return this.reader.now();
+  }
+
+  /** The cockpit that a command is about: a row's, the active file's, the only one, or the one that the user picks. */
+  async pick(argument?: unknown): Promise<LiveCockpit> {
+    await this.reader.now();
+    const path =
+      fieldsOf(argument).cockpitRoot ??
+      (argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri)?.fsPath;
+    const around = this.all.filter(
+      ({ cockpit }) => typeof path === 'string' && pathInside(cockpit.root, path) !== undefined,
+    );
+    const [first, second] = this.all;
+    if (!first) throw new CockpitError('no-cockpit', 'This workspace has no cockpit yet.');
+    const rows = this.all.map((value) => ({
+      value,
+      label: plain(value.cockpit.name),
+      description: plain(value.cockpit.root),
+    }));
+    return around.at(-1) ?? (second ? pickOne('Which cockpit?', 'This workspace has several', rows) : first);
+  }
+
+  private mayMakeOrEndCockpit(path: string): boolean {
+    const isHome = (folder: string) => ['cockpit', 'casp'].includes(basename(folder));
+    const known = this.locations?.some(({ root, folder }) => join(root, folder) === dirname(path));
+    // A whole folder that is moved or deleted comes as one event.
+    const holdsOne = this.locations?.some(({ root }) => pathInside(path, root) !== undefined);
+    return (
+      isHome(path) ||
+      (isHome(dirname(path)) && !known) ||
+      (holdsOne ?? false) ||
+      cockpitAt(join(path, 'cockpit', 'state.json')) !== undefined
+    );
+  }
+
+  private async discover(): Promise<CockpitLocation[]> {
+    const states = await vscode.workspace.findFiles('**/{cockpit,casp}/state.json', '**/node_modules/**', 100);
+    const found = [
+      ...this.hub.workspace.folders.map(findCockpit),
+      ...states.map(({ fsPath }) => cockpitAt(fsPath)),
+    ].flatMap((each) => each ?? []);
+    return found
+      .filter(({ root }, at) => found.findIndex((other) => other.root === root) === at)
+      .sort((a, b) => a.root.localeCompare(b.root));
+  }
+
+  private async read(): Promise<void> {
+    this.locations ??= await this.discover();
+    const present = this.locations.filter(({ root, folder }) => cockpitAt(join(root, folder, 'state.json')));
+    this.all = await Promise.all(present.map((location) => this.readOne(location)));
+    void vscode.commands.executeCommand('setContext', 'harnessCockpit.cockpits', this.all.length > 0 ? 'some' : 'none');
+    this.changed.fire();
+    this.auditor.soon();
+  }
+
+  private async readOne(location: CockpitLocation): Promise<LiveCockpit> {
+    const cache = this.caches.get(location.root) ?? new Map();
+    this.caches.set(location.root, cache);
+    const inspection = await inspectCockpit(location, { cache, trusted: vscode.workspace.isTrusted });
+    const audit = this.all.find(({ cockpit }) => cockpit.root === location.root)?.audit;
+    try {
+      return { ...inspection, audit, rules: readCriticalRules(location.root, homeFolder(this.hub.workspace.env)) };
+    } catch (error) {
+      return { ...inspection, audit, rules: messageOf(error) };
+    }
+  }
+
+  private async measureAudits(): Promise<void> {
+    if (!this.visible || !vscode.workspace.isTrusted) return;
+    for (const { cockpit } of this.all) {
+      const project = this.hub.workspace.add(nearestWorkingTree(cockpit.root, cockpit.root));
+      const audit =
+        project.git && cockpit.state.sound ? await auditState(project, sessionOf(project.root, cockpit)) : undefined;
+      const live = this.all.find((each) => each.cockpit.root === cockpit.root);
+      if (!live || JSON.stringify(audit) === JSON.stringify(live.audit)) continue;
+      live.audit = audit;
+      this.changed.fire();
+    }
+  }
+}
+
+function concerns({ cockpit }: LiveCockpit, path: string): boolean {
+  const file = pathInside(cockpit.root, path);
+  const folders = [...stateFolders(cockpit), cockpit.state.migrationsDir ?? 'drizzle'];
+  if (['CLAUDE.md', 'AGENTS.md'].includes(basename(path))) return true;
+  return (
+    file !== undefined && (isUnder(folders, file) || folders.some((folder) => `${folder}/`.startsWith(`${file}/`)))
+  );
+}

@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { applyEdit, type Edit, editDiff } from '../../cockpit/edit/edit';
+import { hookEdit } from '../../cockpit/edit/hook';
+import { agentSectionEdit, initEdit, usualAgentFile } from '../../cockpit/edit/init';
+import { newLogEdit, newPromptEdit } from '../../cockpit/edit/new';
+import { AGENT_FILES } from '../../cockpit/git/history';
+import type { Cockpit } from '../../cockpit/model';
+import { stateFolders } from '../../cockpit/names';
+import { pathInside } from '../../files/paths';
+import { editorAsk, pickOne } from '../shell/ask';
+import type { Hub } from '../shell/hub';
+import { plain } from '../shell/plain';
+import { saveFirst } from '../shell/unsaved';
+import type { Cockpits } from './cockpits';
+
+export async function init(hub: Hub, cockpits: Cockpits): Promise<void> {
+  const root = await hub.workspace.pickFolder();
+  const edit = await initEdit(root, { trusted: vscode.workspace.isTrusted });
+  const usual = usualAgentFile(root);
+  const told = agentSectionEdit(edit, usual).files.length === 0;
+  const file = told
+    ? undefined
+    : await pickOne<string | undefined>('Create a cockpit', 'Also tell your agents how to open and close a session?', [
+        ...[usual, ...AGENT_FILES.filter((each) => each !== usual)].map((value) => ({
+          label: `Yes, add a short section to ${value}`,
+          value,
+        })),
+        { label: 'No, only create the cockpit', value: undefined },
+      ]);
+  if (file) await saveFiles(hub, root, [file]);
+  const files = [...edit.files, ...(file ? agentSectionEdit(edit, file).files : [])];
+  applyEdit({ ...edit, files });
+  await cockpits.refresh();
+  await vscode.commands.executeCommand('harnessCockpit.cockpit.focus');
+  const first = (await cockpits.pick({ cockpitRoot: root })).cockpit.nextSlice;
+  if (files.length === 0) void vscode.window.showInformationMessage('The cockpit is complete, so nothing was changed.');
+  else if (first) await vscode.window.showTextDocument(vscode.Uri.file(join(root, first.file)));
+}
+
+export async function create(hub: Hub, cockpits: Cockpits, argument: unknown, kind: 'prompt' | 'log'): Promise<void> {
+  const cockpitRoot = (await cockpits.pick(argument)).cockpit.root;
+  const slug = await editorAsk.text({
+    title: `New ${kind}`,
+    detail: 'A short name, such as credit-notes.',
+    flagHint: '',
+  });
+  await saveBeforeEdit(hub, (await cockpits.pick({ cockpitRoot })).cockpit);
+  const { cockpit } = await cockpits.pick({ cockpitRoot });
+  const edit = kind === 'prompt' ? await newPromptEdit(cockpit, slug.trim()) : newLogEdit(cockpit, slug.trim());
+  applyEdit(edit);
+  const made = edit.files.find(({ before }) => before === undefined);
+  if (made) await vscode.window.showTextDocument(vscode.Uri.file(join(edit.root, made.file)));
+}
+
+export async function installHook(hub: Hub, cockpits: Cockpits, argument: unknown): Promise<void> {
+  const edit: Edit = await hookEdit((await cockpits.pick(argument)).cockpit);
+  if (edit.files.length > 0) {
+    await hub.texts.show('pre-push.diff', await editDiff(edit));
+    await pickOne('Check the cockpit before every push?', 'The change to your hooks is shown behind this', [
+      { label: 'Install the hook', value: true },
+    ]);
+    applyEdit(edit);
+  }
+  const where = edit.files.map(({ file }) => file).join(', ');
+  void vscode.window.showInformationMessage(
+    plain(where ? `The pre-push hook is installed: ${where}.` : 'The hook is already installed.'),
+  );
+}
+
+/** We edit the cockpit's files on disk, so an unsaved editor of one would end up in conflict. */
+export function saveBeforeEdit(hub: Hub, cockpit: Cockpit): Promise<void> {
+  return saveFiles(hub, cockpit.root, stateFolders(cockpit));
+}
+
+async function saveFiles(hub: Hub, root: string, files: string[]): Promise<void> {
+  const base = hub.workspace.fileOf(vscode.Uri.file(root));
+  if (!base) return;
+  const { project, path } = base;
+  const paths = files.flatMap((file) => pathInside(project.root, join(project.root, path, file)) ?? []);
+  await saveFirst(hub, project.root, { writes: true, paths });
+}

@@ -1,0 +1,115 @@
+import { resolve } from 'node:path';
+import * as vscode from 'vscode';
+import { healthOf } from '../../cockpit/check/check';
+import type { CheckFinding } from '../../cockpit/check/finding';
+import { applyEdit } from '../../cockpit/edit/edit';
+import { repairEdit } from '../../cockpit/edit/repair';
+import { CockpitError } from '../../model/errors';
+import { oneLine, printable } from '../../model/text';
+import type { Hub } from '../shell/hub';
+import { plain } from '../shell/plain';
+import type { Cockpits, LiveCockpit } from './cockpits';
+import { saveBeforeEdit } from './edits';
+
+const SOURCE = 'Cockpit check';
+
+/** The check's result in Problems, as quick fixes, and in the status bar. */
+export function registerHealth(hub: Hub, cockpits: Cockpits): void {
+  const problems = hub.own(vscode.languages.createDiagnosticCollection('harnessCockpit.check'));
+  const item = hub.own(vscode.window.createStatusBarItem('harnessCockpit.health', vscode.StatusBarAlignment.Left));
+  item.name = 'Cockpit';
+  item.command = 'harnessCockpit.cockpit.focus';
+  const located = () =>
+    cockpits.all.flatMap((live) =>
+      live.check.findings.map((finding) => ({
+        live,
+        finding,
+        uri: vscode.Uri.file(resolve(live.cockpit.root, finding.file)),
+      })),
+    );
+
+  const draw = () => {
+    problems.clear();
+    problems.set(
+      located().map(({ uri, finding }): [vscode.Uri, vscode.Diagnostic[]] => [uri, [diagnosticOf(finding)]]),
+    );
+    drawStatus(item, cockpits.all);
+  };
+  hub.own(cockpits.onDidChange(draw));
+  hub.own(vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('harnessCockpit') && draw()));
+
+  const quickFixes: vscode.CodeActionProvider = {
+    provideCodeActions: (document, range) =>
+      located().flatMap(({ live, finding, uri }) => {
+        const here =
+          uri.fsPath === document.uri.fsPath &&
+          finding.line - 1 >= range.start.line &&
+          finding.line - 1 <= range.end.line;
+        if (!here || !finding.repair) return [];
+        const action = new vscode.CodeAction(plain(finding.repair.title), vscode.CodeActionKind.QuickFix);
+        action.diagnostics = [diagnosticOf(finding)];
+        action.isPreferred = true;
+        action.command = {
+          title: action.title,
+          command: 'harnessCockpit.repair',
+          arguments: [live.cockpit.root, keyOf(finding)],
+        };
+        return action;
+      }),
+  };
+  hub.own(
+    vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, quickFixes, {
+      providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
+    }),
+  );
+  hub.command('repair', (root, key) => repair(hub, cockpits, String(root), String(key)), { untrusted: true });
+}
+
+async function repair(hub: Hub, cockpits: Cockpits, cockpitRoot: string, key: string): Promise<void> {
+  await saveBeforeEdit(hub, (await cockpits.pick({ cockpitRoot })).cockpit);
+  // Saving may have changed what is wrong, so the fix is taken from a fresh check.
+  const { cockpit, check } = await cockpits.pick({ cockpitRoot });
+  const fix = check.findings.find((finding) => keyOf(finding) === key)?.repair;
+  if (!fix) throw new CockpitError('refused', 'That finding is gone, so nothing was changed.');
+  applyEdit(await repairEdit(cockpit, fix));
+  await cockpits.pick({ cockpitRoot });
+}
+
+function keyOf({ rule, file, message }: CheckFinding): string {
+  return [rule, file, message].join('\n');
+}
+
+function diagnosticOf({ rule, severity, line, message, fix }: CheckFinding): vscode.Diagnostic {
+  const level = severity === 'fail' ? vscode.DiagnosticSeverity.Error : vscode.DiagnosticSeverity.Warning;
+  const diagnostic = new vscode.Diagnostic(
+    new vscode.Range(line - 1, 0, line - 1, 10_000),
+    printable(`${message} ${fix}`),
+    level,
+  );
+  diagnostic.source = SOURCE;
+  diagnostic.code = rule;
+  return diagnostic;
+}
+
+/** With several cockpits, the one in the worst health speaks. */
+function drawStatus(item: vscode.StatusBarItem, all: LiveCockpit[]): void {
+  const rank = ({ check }: LiveCockpit) =>
+    !check.ok ? 3 : check.findings.length > 0 ? 2 : check.notRun.length > 0 ? 1 : 0;
+  const [worst] = all.toSorted((a, b) => rank(b) - rank(a));
+  if (!worst || vscode.workspace.getConfiguration('harnessCockpit').get('statusBar') === false) {
+    item.hide();
+    return;
+  }
+  const { nextPhase, currentPhase } = worst.cockpit.state;
+  const phase = plain(oneLine((nextPhase ?? currentPhase)?.text ?? 'Cockpit', 30));
+  item.text = `$(${['dashboard', 'question', 'warning', 'error'][rank(worst)]}) ${phase}`;
+  item.tooltip = all
+    .map(
+      ({ cockpit: { name, state }, check }) =>
+        `${name}: phase ${state.currentPhase?.text ?? 'none'}, next ${state.nextPhase?.text ?? 'none'}. Check: ${healthOf(check)}.`,
+    )
+    .join('\n');
+  item.accessibilityInformation = { label: `Cockpit. ${item.tooltip}` };
+  item.backgroundColor = worst.check.ok ? undefined : new vscode.ThemeColor('statusBarItem.errorBackground');
+  item.show();
+}

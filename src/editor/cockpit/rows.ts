@@ -1,0 +1,210 @@
+import { resolve } from 'node:path';
+import * as vscode from 'vscode';
+import { healthOf } from '../../cockpit/check/check';
+import { daysBetween, findDay, localDay } from '../../cockpit/dates';
+import type { Item, Place, Row as RoadmapRow } from '../../cockpit/model';
+import { isOpen } from '../../cockpit/names';
+import { countdown } from '../../cockpit/status';
+import { oneLine } from '../../model/text';
+import { plain } from '../shell/plain';
+import type { LiveCockpit } from './cockpits';
+
+/** A row of the Cockpit view, and the argument of the commands in its menus. */
+export interface Row {
+  label: string;
+  description?: string;
+  tooltip?: string;
+  icon?: string;
+  colour?: string;
+  /** Opened by a click. Its file is relative to the cockpit's project, or absolute. */
+  place?: Place;
+  /** For menus: `prompt` is one that can be implemented. */
+  kind?: 'cockpit' | 'prompt' | 'audit';
+  /** That prompt. */
+  uri?: vscode.Uri;
+  children?(): Row[];
+  expanded?: boolean;
+}
+
+const WARN = 'list.warningForeground';
+const FAIL = 'list.errorForeground';
+const GOOD = 'testing.iconPassed';
+const LAYERS = { project: 'Project', parent: 'Parent folders', user: 'Yours' };
+
+/** What answers "where am I, what is next, is any of it stale?" comes first, and open. */
+export function cockpitRows(live: LiveCockpit): Row[] {
+  const { now, roadmap, state, shipped, pages } = live.cockpit;
+  const road = (rows: RoadmapRow[]) => rows.filter(({ done }) => !done).map((row) => roadmapRow(live, row));
+  const launch = findDay(state.launchDate?.text ?? '');
+  const rows: (Row | false | undefined | '')[] = [
+    nextSlice(live),
+    health(live),
+    audit(live),
+    now.focus && { ...itemRow(now.focus), label: 'Focus', description: now.focus.text, icon: 'target' },
+    launch && {
+      label: 'Launch',
+      description: `${launch}, ${countdown(daysBetween(localDay(), launch))}`,
+      icon: 'rocket',
+      place: state.launchDate,
+    },
+    group(
+      'If I have…',
+      'clock',
+      now.actions.map((action) => ({ ...itemRow(action), label: action.budget, description: action.text })),
+      true,
+    ),
+    group('Next 3', 'list-ordered', road(roadmap.next), true),
+    group('In flight', 'sync', road(roadmap.inFlight), true),
+    group('Blocked', 'circle-slash', road(roadmap.blocked), true),
+    group('Queue', 'inbox', [...queuedPrompts(live), ...road(roadmap.queue), ...state.queued.map(phaseRow)]),
+    group('Backlog', 'archive', [...road(roadmap.backlog), ...state.backlog.map(phaseRow)]),
+    shipped.length > 0 && {
+      label: 'Shipped',
+      description: `${shipped.length}`,
+      icon: 'check-all',
+      children: () => shipped.toReversed().map(shippedRow),
+    },
+    group("Don't get distracted by", 'bell-slash', now.distractions.map(itemRow)),
+    group('Constraints', 'lock', now.constraints.map(itemRow)),
+    rules(live),
+    ...pages.map((page) => ({ ...itemRow(page), icon: 'book' })),
+  ];
+  return rows.flatMap((row) => row || []);
+}
+
+function nextSlice({ cockpit }: LiveCockpit): Row {
+  const { nextSlice: slice, state } = cockpit;
+  if (!slice) {
+    const [label, description] = !state.sound
+      ? ['Next slice unknown', 'state.json needs fixing']
+      : state.nextPrompt?.text
+        ? ['Next prompt is missing', state.nextPrompt.text]
+        : ['No next slice', 'New prompt drafts one'];
+    return {
+      label,
+      description,
+      icon: 'circle-large-outline',
+      place: state.nextPrompt ?? { file: state.file, line: 1 },
+    };
+  }
+  const open = isOpen(slice);
+  return {
+    label: slice.title || slice.file,
+    description: `next slice, ${slice.discussion ? 'a discussion' : slice.status || 'no status'}`,
+    tooltip: [slice.title, slice.goal, slice.file].filter(Boolean).join('\n'),
+    icon: open ? 'play-circle' : 'warning',
+    colour: open ? 'textLink.foreground' : WARN,
+    place: slice,
+    ...(open && !slice.discussion && asPrompt(cockpit.root, slice.file)),
+  };
+}
+
+function health({ check, cockpit }: LiveCockpit): Row {
+  const { ok, findings, notRun } = check;
+  const [icon, colour] = !ok
+    ? ['error', FAIL]
+    : findings.length > 0
+      ? ['warning', WARN]
+      : notRun.length > 0
+        ? ['question', WARN]
+        : ['pass', GOOD];
+  const children: Row[] = [
+    ...findings.map(({ rule, severity, message, fix, ...place }) => ({
+      label: message,
+      description: rule,
+      tooltip: `${rule}: ${message}\n${fix}`,
+      icon: severity === 'fail' ? 'error' : 'warning',
+      colour: severity === 'fail' ? FAIL : WARN,
+      place,
+    })),
+    ...notRun.map(({ rules, reason }) => ({
+      label: `Not run: ${rules.join(', ')}`,
+      description: reason,
+      icon: 'question',
+    })),
+  ];
+  const leaf = { place: { file: cockpit.state.file, line: 1 } };
+  return {
+    label: 'Health',
+    description: healthOf(check),
+    icon,
+    colour,
+    ...(children.length > 0 ? { children: () => children, expanded: true } : leaf),
+  };
+}
+
+function audit({ audit }: LiveCockpit): Row | undefined {
+  if (!audit?.reasons.length) return undefined;
+  const why = audit.reasons.join('; ');
+  return audit.cleared
+    ? { label: 'Audited', description: why, icon: 'shield', colour: GOOD }
+    : {
+        label: 'Audit due',
+        description: why,
+        tooltip: `Due because: ${why}.\nSo far ${audit.problem}.`,
+        icon: 'shield',
+        colour: WARN,
+        kind: 'audit',
+      };
+}
+
+function rules({ rules }: LiveCockpit): Row | undefined {
+  if (typeof rules === 'string') return { label: 'Critical rules', description: rules, icon: 'error', colour: FAIL };
+  const layers = Object.entries(LAYERS).flatMap(([layer, label]) => {
+    const own = rules
+      .filter((rule) => rule.layer === layer)
+      .map(({ id, text, ...place }) => ({ label: id, description: text, tooltip: text, place }));
+    return group(label, 'layers', own, true) ?? [];
+  });
+  return rules.length > 0
+    ? { label: 'Critical rules', description: `${rules.length}`, icon: 'law', children: () => layers }
+    : undefined;
+}
+
+function queuedPrompts({ cockpit }: LiveCockpit): Row[] {
+  return cockpit.prompts.filter(isOpen).map((prompt) => ({
+    label: prompt.title || prompt.file,
+    description: `prompt, ${prompt.status}`,
+    place: prompt,
+    ...asPrompt(cockpit.root, prompt.file),
+  }));
+}
+
+function roadmapRow({ cockpit }: LiveCockpit, row: RoadmapRow): Row {
+  const prompt = cockpit.prompts.find(({ file }) => file === row.prompt?.target);
+  return {
+    ...itemRow(row),
+    description: row.status ?? row.detail,
+    tooltip: [row.text, row.detail].filter(Boolean).join('\n'),
+    ...(prompt && isOpen(prompt) && asPrompt(cockpit.root, prompt.file)),
+  };
+}
+
+function shippedRow(phase: Item & { logs: string[] }): Row {
+  const logs = phase.logs.map(
+    (file): Row => ({ label: file.slice(file.lastIndexOf('/') + 1), icon: 'note', place: { file, line: 1 } }),
+  );
+  return { ...itemRow(phase), ...(logs.length > 0 ? { children: () => logs } : { description: 'no log' }) };
+}
+
+function phaseRow(phase: Item): Row {
+  return { ...itemRow(phase), description: 'phase' };
+}
+
+function itemRow(item: Item): Row {
+  return { label: item.text, tooltip: item.text, place: item };
+}
+
+function asPrompt(root: string, file: string): Pick<Row, 'kind' | 'uri'> {
+  return { kind: 'prompt', uri: vscode.Uri.file(resolve(root, file)) };
+}
+
+function group(label: string, icon: string, children: Row[], expanded = false): Row | undefined {
+  return children.length > 0
+    ? { label, icon, description: expanded ? undefined : `${children.length}`, children: () => children, expanded }
+    : undefined;
+}
+
+export function shortText(text: string): string {
+  return plain(oneLine(text.replace(/\*\*|`/g, '')));
+}

@@ -1,0 +1,80 @@
+import { resolve } from 'node:path';
+import * as vscode from 'vscode';
+import { healthOf } from '../../cockpit/check/check';
+import type { Cockpits, LiveCockpit } from './cockpits';
+import { cockpitRows, type Row, shortText } from './rows';
+
+type Node = Row & { id: string; cockpitRoot: string };
+
+export class CockpitTree implements vscode.TreeDataProvider<Node> {
+  readonly onDidChangeTreeData: vscode.Event<void>;
+
+  constructor(private readonly cockpits: Cockpits) {
+    this.onDidChangeTreeData = cockpits.onDidChange;
+  }
+
+  getChildren(parent?: Node): Node[] {
+    if (parent) return nodes(parent.children?.() ?? [], parent);
+    const { all } = this.cockpits;
+    return all.flatMap((live) =>
+      nodes(all.length > 1 ? [cockpitRow(live)] : cockpitRows(live), {
+        id: live.cockpit.root,
+        cockpitRoot: live.cockpit.root,
+      }),
+    );
+  }
+
+  getTreeItem({
+    id,
+    cockpitRoot,
+    label,
+    description,
+    tooltip,
+    icon,
+    colour,
+    place,
+    kind,
+    children,
+    expanded,
+  }: Node): vscode.TreeItem {
+    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+    const line = (place?.line ?? 1) - 1;
+    const opening = place && [
+      vscode.Uri.file(resolve(cockpitRoot, place.file)),
+      { selection: new vscode.Range(line, 0, line, 0) },
+    ];
+    return {
+      id,
+      label: shortText(label),
+      description: description && shortText(description),
+      tooltip: (tooltip ?? [label, description].filter(Boolean).join(': ')).slice(0, 2000),
+      iconPath: icon ? new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined) : undefined,
+      collapsibleState: children ? (expanded ? Expanded : Collapsed) : None,
+      contextValue: kind,
+      command: opening && { title: 'Open', command: 'vscode.open', arguments: opening },
+    };
+  }
+}
+
+function cockpitRow(live: LiveCockpit): Row {
+  const { cockpit, check } = live;
+  return {
+    label: cockpit.name,
+    description: healthOf(check),
+    tooltip: cockpit.root,
+    icon: 'dashboard',
+    kind: 'cockpit',
+    expanded: true,
+    children: () => cockpitRows(live),
+  };
+}
+
+/** An id that outlasts a refresh keeps a row open or closed, as the user left it. */
+function nodes(rows: Row[], parent: Pick<Node, 'id' | 'cockpitRoot'>): Node[] {
+  const seen = new Map<string, number>();
+  return rows.map((row) => {
+    const name = `${row.label.slice(0, 100)} ${row.children ? '+' : ''}`;
+    seen.set(name, (seen.get(name) ?? 0) + 1);
+    return { ...row, id: `${parent.id}/${name}${seen.get(name)}`, cockpitRoot: parent.cockpitRoot };
+  });
+}

@@ -1,0 +1,70 @@
+import * as vscode from 'vscode';
+import { chooseJudge, judgeWithModel, prepareJudge } from '../../jobs/judge';
+import type { Project } from '../../jobs/project';
+import { JUDGE } from '../../jobs/setup/choose-judge';
+import { CockpitError, messageOf } from '../../model/errors';
+import { kindOf } from '../../model/roles';
+import { loadConfig } from '../../routing/config';
+import { nextActions } from '../../verdict/show/next-actions';
+import { launch } from '../runs/launch';
+import type { Hub } from '../shell/hub';
+import { plain } from '../shell/plain';
+import { ANY_RUN, offering, runFor } from '../shell/refs';
+import { everyRun } from '../shell/run-index';
+
+export async function judge(hub: Hub, ref: unknown): Promise<void> {
+  const { project, run } = await runFor(hub, ref, offering('judge', 'with findings to judge'));
+  const context = await hub.context(project.root);
+  const [model] = await vscode.lm.selectChatModels();
+  const choice = await chooseJudge(context, run.id, model?.name);
+  if (choice === JUDGE.editor && model) await judgeInEditor(project, run.id, model);
+  else await launch(hub, context, await prepareJudge(context, run.id, choice));
+}
+
+/** The runner cannot reach the editor's model, so the window that started a review judges it when it ends. */
+export async function judgeIfWanted(hub: Hub, ref: unknown): Promise<void> {
+  const { project, run } = await runFor(hub, ref, ANY_RUN);
+  const reviews = everyRun([run]).filter(
+    (each) => kindOf(each.role) === 'review' && nextActions(each).includes('judge'),
+  );
+  // One reviewer of a group is judged through the group's merged findings.
+  const unjudged = reviews.filter((each) => !reviews.some(({ children }) => children.includes(each)));
+  if (unjudged.length === 0 || (await loadConfig(project.env)).settings.judge !== JUDGE.editor) return;
+  const [model] = await vscode.lm.selectChatModels();
+  if (!model)
+    throw new CockpitError(
+      'config',
+      'The findings are not judged: the editor has no language model. Sign in to one, or change judge in config.toml.',
+    );
+  for (const { id } of unjudged) await judgeInEditor(project, id, model);
+}
+
+function judgeInEditor(project: Project, runId: string, model: vscode.LanguageModelChat): Thenable<void> {
+  const options = {
+    location: vscode.ProgressLocation.Notification,
+    title: plain(`${model.name} is judging the findings`),
+    cancellable: true,
+  };
+  return vscode.window.withProgress(options, (_, token) =>
+    judgeWithModel(project, runId, model.name, async (prompt) => {
+      let answer = '';
+      try {
+        const justification = 'To judge the findings of a review.';
+        const response = await model.sendRequest(
+          [vscode.LanguageModelChatMessage.User(prompt)],
+          { justification },
+          token,
+        );
+        for await (const part of response.text) answer += part;
+      } catch (error) {
+        if (!token.isCancellationRequested)
+          throw new CockpitError(
+            'refused',
+            `${model.name} did not judge the findings: ${messageOf(error)} Try again, or pick another judge.`,
+          );
+      }
+      if (token.isCancellationRequested) throw new CockpitError('dismissed', 'Cancelled.');
+      return answer;
+    }),
+  );
+}

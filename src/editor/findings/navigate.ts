@@ -1,0 +1,70 @@
+import * as vscode from 'vscode';
+import { openFrozen } from '../../git/frozen';
+import type { Project } from '../../jobs/project';
+import { frozenFolder } from '../../jobs/setup/draft';
+import { CockpitError } from '../../model/errors';
+import type { Run, RunFinding } from '../../model/run';
+import { isSettled } from '../../verdict/recommend';
+import { type Hub, runCommand } from '../shell/hub';
+import type { Placed, PlacedFindings } from './placed';
+import type { FindingThreads } from './threads';
+
+/** Takes the user to findings in the code. */
+export class FindingNavigator {
+  private last?: string;
+
+  constructor(
+    private readonly hub: Hub,
+    private readonly placed: PlacedFindings,
+    private readonly threads: FindingThreads,
+  ) {}
+
+  async open(project: Project, run: Run, finding: RunFinding): Promise<void> {
+    const placed = finding.oldSide ? undefined : this.placed.locate(project, run, finding);
+    if (placed) return this.reveal(placed);
+    const { file, line = 1, oldSide } = finding;
+    const { subject, frozenIn = run.id } = project.store.read(run.id);
+    const text =
+      file &&
+      subject &&
+      (await openFrozen(project, subject, frozenFolder(project, frozenIn)).read(file, oldSide ? 'old' : 'new'));
+    // Code that is no longer in the working tree is shown as it was reviewed.
+    if (file && text)
+      await this.hub.texts.show(file, text, {
+        viewColumn: vscode.ViewColumn.One,
+        selection: new vscode.Range(line - 1, 0, line - 1, 0),
+      });
+    else await runCommand('showVerdict', { root: project.root, runId: run.id });
+  }
+
+  /** Through the findings that still stand, by file and line, and round again. */
+  async step(by: 1 | -1): Promise<void> {
+    const open = this.placed.all
+      .filter(({ finding }) => !isSettled(finding))
+      .sort((a, b) => order(a.uri, a.range.start, b));
+    const editor = vscode.window.activeTextEditor;
+    const fromCursor = (each: Placed) => (editor ? order(editor.document.uri, editor.selection.start, each) : -by);
+    const here = open.findIndex((each) => each.key === this.last && fromCursor(each) === 0);
+    const beyond = by > 0 ? open.find((each) => fromCursor(each) <= 0) : open.findLast((each) => fromCursor(each) >= 0);
+    const next = here >= 0 ? open.at((here + by) % open.length) : (beyond ?? open.at(by > 0 ? 0 : -1));
+    if (!next) throw new CockpitError('nothing-to-review', 'No finding is open in the code.');
+    await this.reveal(next);
+  }
+
+  private async reveal({ uri, range, key }: Placed): Promise<void> {
+    const beside = vscode.window.visibleTextEditors.find(
+      ({ document }) => document.uri.toString() === uri.toString(),
+    )?.viewColumn;
+    const editor = await vscode.window.showTextDocument(uri, {
+      viewColumn: beside ?? vscode.ViewColumn.One,
+      selection: new vscode.Range(range.start, range.start),
+    });
+    editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    this.last = key;
+    this.threads.expand(key);
+  }
+}
+
+function order(uri: vscode.Uri, position: vscode.Position, other: Placed): number {
+  return uri.fsPath.localeCompare(other.uri.fsPath) || position.line - other.range.start.line;
+}

@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import { readText } from '../../files/read';
+import type { Project } from '../../jobs/project';
+import type { Run, RunFinding } from '../../model/run';
+import { relocate } from '../../verdict/citations/relocate';
+import { currentFindings } from '../../verdict/show/current';
+import type { Hub } from '../shell/hub';
+import { Refresher } from '../shell/refresher';
+
+/** A finding at the place where its code is now. */
+export interface Placed {
+  key: string;
+  project: Project;
+  run: Run;
+  finding: RunFinding;
+  uri: vscode.Uri;
+  range: vscode.Range;
+}
+
+/** The findings that speak for the code now, following it through edits. It reads text, and starts no process. */
+export class PlacedFindings {
+  private readonly changed = new vscode.EventEmitter<Placed[]>();
+  /** The last line of each finding, for when its own code has been rewritten. */
+  private readonly lines = new Map<string, number>();
+
+  readonly onDidChange = this.changed.event;
+  all: Placed[] = [];
+
+  constructor(private readonly hub: Hub) {
+    const refresher = hub.own(
+      new Refresher(
+        async () => this.place(),
+        (error) => hub.log.error(String(error)),
+      ),
+    );
+    hub.own(hub.runs.onDidChange(() => void refresher.now()));
+    hub.own(
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        const affected = this.all.filter(({ uri }) => uri.toString() === document.uri.toString());
+        for (const { key } of affected) this.lines.set(key, contentChanges.reduce(shifted, this.lines.get(key) ?? 1));
+        if (affected.length > 0) refresher.soon();
+      }),
+    );
+  }
+
+  /** Undefined for a finding with no file to show it in. */
+  locate(
+    project: Project,
+    run: Run,
+    finding: RunFinding,
+    texts = new Map<string, string[] | undefined>(),
+  ): Placed | undefined {
+    if (finding.file === undefined || finding.location === 'missing-file') return undefined;
+    const uri = this.hub.workspace.uriOf(project.root, finding.file);
+    if (!texts.has(uri.fsPath)) texts.set(uri.fsPath, linesOf(uri));
+    const text = texts.get(uri.fsPath);
+    if (!text) return undefined;
+    const key = `${project.root} ${run.id} ${finding.id}`;
+    const { line: cited = 1, endLine = cited } = finding;
+    const known = this.lines.get(key) ?? cited;
+    const line = Math.min(relocate(finding, text, known) ?? known, text.length);
+    const last = Math.min(line + Math.max(0, endLine - cited), text.length);
+    this.lines.set(key, line);
+    const range = new vscode.Range(
+      line - 1,
+      Math.max(0, text[line - 1]?.search(/\S/) ?? 0),
+      last - 1,
+      text[last - 1]?.length ?? 0,
+    );
+    return { key, project, run, finding, uri, range };
+  }
+
+  private place(): void {
+    const texts = new Map<string, string[] | undefined>();
+    this.all = this.hub.workspace.projects.flatMap((project) =>
+      currentFindings(this.hub.runs.of(project)).flatMap(
+        ({ run, finding }) => this.locate(project, run, finding, texts) ?? [],
+      ),
+    );
+    this.changed.fire(this.all);
+  }
+}
+
+function shifted(line: number, { range, text }: vscode.TextDocumentContentChangeEvent): number {
+  const above = range.end.line < line - 1 || (range.end.line === line - 1 && range.end.character === 0);
+  return above ? Math.max(1, line + text.split('\n').length - 1 - (range.end.line - range.start.line)) : line;
+}
+
+function linesOf(uri: vscode.Uri): string[] | undefined {
+  const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+  try {
+    return (open?.getText() ?? readText(uri.fsPath)?.text)?.split(/\r?\n/);
+  } catch {
+    return undefined;
+  }
+}

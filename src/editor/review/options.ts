@@ -1,0 +1,103 @@
+import { backendName } from '../../backends/names';
+import { modelsOf } from '../../jobs/doctor';
+import { authorOf } from '../../jobs/setup/authorship';
+import type { Asked } from '../../jobs/setup/brief-base';
+import { routeFor } from '../../jobs/setup/choose-agent';
+import type { Context } from '../../jobs/setup/context';
+import { backendChoice, installedBackends } from '../../jobs/setup/pick-backend';
+import { ROLES, type Role } from '../../model/roles';
+import { oneLine } from '../../model/text';
+import { pickOne, pickSeveral, type Row } from '../shell/ask';
+import { plain } from '../shell/plain';
+
+export interface Options extends Asked {
+  backends?: string[];
+  model?: string;
+  effort?: string;
+  editBrief?: boolean;
+}
+
+/** A row changes the options and comes back, or starts the job. */
+type Step = () => Promise<Options | 'start' | 'edit'>;
+
+const WORDS = [
+  ['question', '$(question) Add a question', 'What do you want to know?'],
+  ['tried', '$(history) Add what was tried', 'What was already tried?'],
+  ['wouldChange', '$(law) Add what would change your mind', 'What would change your mind?'],
+] as const;
+
+/** The last step before a job. Enter starts it; everything else here is optional. */
+export async function pickOptions(
+  context: Context,
+  title: string,
+  job: { role: Role; label?: string },
+  initial: Options = {},
+): Promise<Options> {
+  for (let options = initial; ; ) {
+    const current = options;
+    const routed = routeFor(context, { ...job, author: authorOf(context) });
+    const backends = current.backends ?? (routed.kind === 'run' ? [routed.backend] : []);
+    const [sole, second] = backends;
+    const rows: (Row<Step> | false)[] = [
+      {
+        label: '$(play) Start',
+        description: sole && `with ${backends.map(backendName).join(' and ')}`,
+        value: async () => 'start',
+      },
+      ...WORDS.map(([key, label, prompt]) => ({
+        label: `${label}…`,
+        description: plain(oneLine(current[key] ?? '', 80)),
+        value: async () => ({ [key]: await context.ask.text({ title: prompt, flagHint: '' }, current[key]) }),
+      })),
+      { label: '$(hubot) Choose the backend…', value: () => pickBackends(context, false) },
+      ROLES[job.role].kind === 'review' && {
+        label: '$(organization) Get several opinions…',
+        value: () => pickBackends(context, true),
+      },
+      sole !== undefined &&
+        !second && {
+          label: '$(settings) Choose the model and effort…',
+          description: [current.model, current.effort].filter(Boolean).join(', '),
+          value: () => pickModel(context, sole),
+        },
+      { label: '$(edit) Read and edit the brief first', value: async () => 'edit' },
+    ];
+    const answer = await (
+      await pickOne(
+        title,
+        'Press Enter to start, or add to the brief',
+        rows.flatMap((row) => row || []),
+      )
+    )();
+    if (typeof answer === 'string') return { ...current, editBrief: answer === 'edit' };
+    options = { ...current, ...answer };
+  }
+}
+
+async function pickBackends(context: Context, several: boolean): Promise<Options> {
+  const rows = installedBackends(context)
+    .map((backend) => backendChoice(context, backend))
+    .map(({ value, label, detail }) => ({ value, label, description: detail }));
+  const backends = several
+    ? await pickSeveral('Who should review it?', 'They run side by side, and each costs tokens', rows)
+    : [await pickOne('Who should do it?', 'For this run only', rows)];
+  return { backends, model: undefined, effort: undefined };
+}
+
+async function pickModel(context: Context, backend: string): Promise<Options> {
+  const usual = { label: 'The usual one', description: 'from config.toml, or the default', value: undefined };
+  const typed = { label: 'Type a name…', value: '' };
+  const offered = (await modelsOf(context, backend)).map((value) => ({ label: plain(value), value }));
+  const picked = await pickOne<string | undefined>(`Which model of ${backendName(backend)}?`, 'For this run only', [
+    usual,
+    ...offered,
+    typed,
+  ]);
+  const model = picked === '' ? await context.ask.text({ title: 'The model', flagHint: '' }) : picked;
+  const levels = ['low', 'medium', 'high', 'xhigh'].map((value) => ({ label: value, value }));
+  const effort = await pickOne<string | undefined>('How much reasoning effort?', 'For this run only', [
+    usual,
+    ...levels,
+  ]);
+  return { backends: [backend], model: model || undefined, effort };
+}

@@ -1,0 +1,135 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { BACKENDS } from '../../backends';
+import type { Project } from '../../jobs/project';
+import { titleOf } from '../../model/roles';
+import type { Recommendation, Run, RunFinding } from '../../model/run';
+import { oneLine } from '../../model/text';
+import { localTime } from '../../model/time';
+import { limitedUntil } from '../../runs/limits';
+import { isSettled } from '../../verdict/recommend';
+import { findingView } from '../../verdict/show/finding-view';
+import { nextActions } from '../../verdict/show/next-actions';
+import type { Hub } from '../shell/hub';
+import { plain } from '../shell/plain';
+import { type RunRef, runSummary } from '../shell/refs';
+
+/** A row is also the argument of the commands in its menus. */
+type Row = Partial<RunRef> & { item: vscode.TreeItem; children?(): Row[] };
+
+const ICONS: Record<Recommendation, [string, string?]> = {
+  ship: ['pass', 'testing.iconPassed'],
+  fix: ['error', 'testing.iconFailed'],
+  decide: ['warning', 'list.warningForeground'],
+  read: ['book'],
+  unverified: ['question', 'list.warningForeground'],
+};
+
+export class RunsTree implements vscode.TreeDataProvider<Row> {
+  private readonly changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+
+  constructor(private readonly hub: Hub) {
+    hub.own(hub.runs.onDidChange(() => this.changed.fire(undefined)));
+  }
+
+  getTreeItem({ item }: Row): vscode.TreeItem {
+    return item;
+  }
+
+  getChildren(row?: Row): Row[] {
+    if (row) return row.children?.() ?? [];
+    const projects = this.hub.workspace.projects.filter((project) => this.hub.runs.of(project).length > 0);
+    const [only, second] = projects;
+    if (!only) return [];
+    return [
+      ...this.limitRows(),
+      ...(second ? projects.map((project) => this.projectRow(project)) : this.runRows(only)),
+    ];
+  }
+
+  private limitRows(): Row[] {
+    return BACKENDS.flatMap(({ id, name }) => {
+      const until = limitedUntil(this.hub.workspace.env, id);
+      return until
+        ? {
+            item: {
+              label: `${name} is limited until ${localTime(until)}`,
+              iconPath: icon('watch', 'list.warningForeground'),
+            },
+          }
+        : [];
+    });
+  }
+
+  private projectRow(project: Project): Row {
+    const item = {
+      id: project.root,
+      label: plain(basename(project.root)),
+      iconPath: icon('repo'),
+      collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+    };
+    return { item, children: () => this.runRows(project) };
+  }
+
+  private runRows(project: Project): Row[] {
+    const { root } = project;
+    const more = { label: 'Older runs…', iconPath: icon('ellipsis'), command: command('showOlderRuns', root) };
+    const rows = this.hub.runs.of(project).map((run, at) => runRow(root, run, at === 0));
+    return this.hub.runs.hasMore(project) ? [...rows, { item: more }] : rows;
+  }
+}
+
+function runRow(root: string, run: Run, expanded: boolean): Row {
+  const ref = { root, runId: run.id };
+  const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+  const leaf = run.findings.length + run.children.length === 0;
+  const item: vscode.TreeItem = {
+    // A new id lets the row open when its first findings arrive.
+    id: `${root} ${run.id} ${leaf}`,
+    label: plain(run.stage ? `${run.stage}: ${titleOf(run.role)}` : run.asked),
+    description: plain(runSummary(run)),
+    tooltip: [run.asked, runSummary(run), run.verdict?.line, run.reason].filter(Boolean).join('\n'),
+    iconPath: run.stale
+      ? icon('history')
+      : run.recommendation
+        ? icon(...ICONS[run.recommendation])
+        : icon('loading~spin'),
+    collapsibleState: leaf ? None : expanded ? Expanded : Collapsed,
+    contextValue: ` run ${nextActions(run).join(' ')} ${run.reportPath ? 'report ' : ''}${run.briefPath ? 'brief ' : ''}`,
+    command: command(run.outcome === 'running' ? 'showTerminal' : 'showVerdict', ref),
+  };
+  const children = () => [
+    ...run.findings.map((finding) => findingRow(ref, run, finding)),
+    ...run.children.map((child) => runRow(root, child, expanded)),
+  ];
+  return { ...ref, item, children };
+}
+
+function findingRow(runRef: RunRef, run: Run, finding: RunFinding): Row {
+  const ref = { ...runRef, findingId: finding.id };
+  const { place, tags } = findingView(finding, run);
+  const severity = {
+    high: icon('error', 'problemsErrorIcon.foreground'),
+    medium: icon('warning', 'problemsWarningIcon.foreground'),
+    low: icon('info'),
+  };
+  const item: vscode.TreeItem = {
+    id: `${ref.root} ${run.id} finding ${finding.id}`,
+    label: plain(oneLine(finding.title)),
+    description: plain(place),
+    tooltip: [`${finding.severity}: ${finding.title}`, place, tags.join(', ')].filter(Boolean).join('\n'),
+    iconPath: isSettled(finding) ? icon('circle-slash') : severity[finding.severity],
+    contextValue: ` finding ${finding.state} `,
+    command: command('openFinding', ref),
+  };
+  return { ...ref, item };
+}
+
+function icon(id: string, colour?: string): vscode.ThemeIcon {
+  return new vscode.ThemeIcon(id, colour ? new vscode.ThemeColor(colour) : undefined);
+}
+
+function command(name: string, argument: unknown): vscode.Command {
+  return { title: 'Open', command: `harnessCockpit.${name}`, arguments: [argument] };
+}

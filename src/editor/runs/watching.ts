@@ -1,0 +1,77 @@
+import * as vscode from 'vscode';
+import { followRun } from '../../jobs/history/follow';
+import { readRun } from '../../jobs/history/read-run';
+import type { Project } from '../../jobs/project';
+import type { Run } from '../../model/run';
+import { listOf } from '../../model/unknown';
+import { nextActions } from '../../verdict/show/next-actions';
+import { type Hub, runCommand } from '../shell/hub';
+import { plain } from '../shell/plain';
+import { isRunRef, type RunRef } from '../shell/refs';
+import { ACTIONS } from '../verdict/actions';
+import { verdictOwner } from './terminal';
+import type { RunTerminals } from './terminals';
+
+const KEY = 'watchedRuns';
+
+/** The runs that this window started. They are remembered, so a reload brings back their terminals and verdicts. */
+export class Watching {
+  private readonly refs = new Map<string, RunRef>();
+  private readonly stop = new AbortController();
+
+  constructor(
+    private readonly hub: Hub,
+    private readonly terminals: RunTerminals,
+  ) {
+    hub.own(new vscode.Disposable(() => this.stop.abort()));
+  }
+
+  resume(): void {
+    for (const ref of listOf(this.hub.extension.workspaceState.get(KEY)).filter(isRunRef)) {
+      const project = this.hub.workspace.projects.find(({ root }) => root === ref.root);
+      if (project?.store.has(ref.runId)) void this.hub.guard(() => this.watch(project, ref.runId));
+    }
+  }
+
+  async watch(project: Project, runId: string): Promise<void> {
+    const known = this.refs.has(runId);
+    this.refs.set(runId, { root: project.root, runId });
+    await this.save();
+    const run = await readRun(project, runId);
+    // A reply is awaited in its thread.
+    if (run.role !== 'reply') this.terminals.show(project, run);
+    if (!known) void this.hub.guard(() => this.conclude(project, runId));
+  }
+
+  private async conclude(project: Project, runId: string): Promise<void> {
+    const ended = await followRun(project, runId, { signal: this.stop.signal });
+    if (!ended) return;
+    this.refs.delete(runId);
+    await this.save();
+    await this.hub.runs.refresh(project);
+    const run = await readRun(project, runId);
+    if (run.role === 'reply' || run.outcome === 'cancelled') return;
+    const ref = { root: project.root, runId: verdictOwner(run) };
+    if (run.role === 'draft-close' && run.recommendation === 'read') await runCommand('closeSession', ref);
+    else if (vscode.workspace.getConfiguration('harnessCockpit').get('openVerdict') !== false)
+      await runCommand('showVerdict', ref, { quietly: true });
+    if (run.role !== 'judge') await runCommand('judgeIfWanted', ref);
+    await askAboutFailure(run, ref);
+  }
+
+  private save(): Thenable<void> {
+    return this.hub.extension.workspaceState.update(KEY, [...this.refs.values()]);
+  }
+}
+
+/** The route is sticky: after a failure the user, and only the user, decides where the job goes. */
+async function askAboutFailure(run: Run, ref: RunRef): Promise<void> {
+  const offers = nextActions(run).filter((action) => action === 'resume' || action === 'retry' || action === 'doctor');
+  if (offers.length === 0) return;
+  const label = await vscode.window.showWarningMessage(
+    plain(run.reason),
+    ...offers.map((action) => ACTIONS[action].label),
+  );
+  const picked = offers.find((action) => ACTIONS[action].label === label);
+  if (picked) await runCommand(ACTIONS[picked].command, ref);
+}

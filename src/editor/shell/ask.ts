@@ -1,0 +1,98 @@
+import * as vscode from 'vscode';
+import type { Ask, Question } from '../../model/ask';
+import { CockpitError } from '../../model/errors';
+import { plain } from './plain';
+
+const CHANGE = 'Change…';
+
+export const editorAsk: Ask = {
+  interactive: true,
+  async choose(question, choices) {
+    const items = choices.map(({ value, label, detail }) => ({
+      value,
+      label: plain(label),
+      description: detail && plain(detail),
+    }));
+    return answered(await vscode.window.showQuickPick(items, pickOptions(question))).value;
+  },
+  async confirm({ title, detail, action }) {
+    return (await dialog(title, detail, action)) === action;
+  },
+  async confirmOrChange({ title, detail, action }) {
+    const answer = await dialog(title, detail, action, CHANGE);
+    return answer === action ? 'yes' : answer === CHANGE ? 'change' : 'no';
+  },
+  async list(question, initial) {
+    let items = initial;
+    for (;;) {
+      const rows = [
+        { label: '$(check) Done', at: -1 },
+        { label: '$(add) Add…', at: items.length },
+        ...items.map((item, at) => ({ label: plain(item), description: 'edit or remove', at })),
+      ];
+      const { at } = answered(await vscode.window.showQuickPick(rows, pickOptions(question)));
+      if (at < 0) return items;
+      const prompt = 'Leave it empty to remove it.';
+      const text = await vscode.window.showInputBox({
+        title: plain(question.title),
+        value: items[at],
+        prompt,
+        ignoreFocusOut: true,
+      });
+      if (text !== undefined) items = text.trim() ? items.toSpliced(at, 1, text.trim()) : items.toSpliced(at, 1);
+    }
+  },
+  async text({ title, detail }, initial) {
+    return answered(
+      await vscode.window.showInputBox({
+        title: plain(title),
+        prompt: detail && plain(detail),
+        value: initial,
+        ignoreFocusOut: true,
+      }),
+    );
+  },
+};
+
+/** A dismissed pick ends the whole command, quietly. */
+export function answered<T>(answer: T | undefined): T {
+  if (answer === undefined) throw new CockpitError('dismissed', 'Cancelled.');
+  return answer;
+}
+
+/** A row of a pick. Its label may hold our own icons, so text from elsewhere goes through `plain` first. */
+export type Row<T> = vscode.QuickPickItem & { value: T };
+
+export async function pickOne<T>(title: string, placeHolder: string, rows: Row<T>[]): Promise<T> {
+  return answered(
+    await vscode.window.showQuickPick(rows, {
+      title: plain(title),
+      placeHolder,
+      ignoreFocusOut: true,
+      matchOnDescription: true,
+    }),
+  ).value;
+}
+
+export async function pickSeveral<T>(title: string, placeHolder: string, rows: Row<T>[]): Promise<T[]> {
+  const picked = await vscode.window.showQuickPick(rows, {
+    title: plain(title),
+    placeHolder,
+    ignoreFocusOut: true,
+    canPickMany: true,
+  });
+  return answered(picked?.length ? picked : undefined).map(({ value }) => value);
+}
+
+function pickOptions({ title, detail }: Question): vscode.QuickPickOptions {
+  const hint = plain(detail ?? 'Pick one');
+  return { title: plain(title), placeHolder: hint.charAt(0).toUpperCase() + hint.slice(1), ignoreFocusOut: true };
+}
+
+export function dialog(title: string, detail: string | undefined, ...actions: string[]): Thenable<string | undefined> {
+  return vscode.window.showInformationMessage(
+    plain(title),
+    { modal: true, detail: detail && plain(detail) },
+    ...actions,
+  );
+}

@@ -1,0 +1,72 @@
+import * as vscode from 'vscode';
+import { type Context, openContext } from '../../jobs/setup/context';
+import { CockpitError } from '../../model/errors';
+import { editorAsk } from './ask';
+import { Drafts } from './drafts';
+import { reportFailure } from './failures';
+import { ReadOnlyTexts } from './read-only';
+import { RunIndex } from './run-index';
+import { Workspace } from './workspace';
+
+/** What every surface of the extension shares. */
+export class Hub {
+  readonly log: vscode.LogOutputChannel;
+  readonly workspace: Workspace;
+  readonly runs: RunIndex;
+  readonly texts: ReadOnlyTexts;
+  readonly drafts: Drafts;
+
+  constructor(readonly extension: vscode.ExtensionContext) {
+    this.log = this.own(vscode.window.createOutputChannel('Harness Cockpit', { log: true }));
+    this.workspace = this.own(new Workspace());
+    this.runs = this.own(new RunIndex(this.workspace, this.log));
+    this.texts = this.own(new ReadOnlyTexts());
+    this.drafts = this.own(new Drafts());
+  }
+
+  own<T extends vscode.Disposable>(disposable: T): T {
+    this.extension.subscriptions.push(disposable);
+    return disposable;
+  }
+
+  /** Registers `harnessCockpit.<name>`. A hidden command can still be called, so trust is checked here. */
+  command(name: string, handler: (...args: unknown[]) => unknown, { untrusted = false } = {}): void {
+    this.own(
+      vscode.commands.registerCommand(`harnessCockpit.${name}`, (...args: unknown[]) =>
+        this.guard(() => {
+          if (!untrusted) requireTrust();
+          return handler(...args);
+        }),
+      ),
+    );
+  }
+
+  /** Runs something for the user, and tells them if it fails. A dismissed question is no failure. */
+  async guard(action: () => unknown): Promise<void> {
+    try {
+      await action();
+    } catch (error) {
+      void reportFailure(error, this.log);
+    }
+  }
+
+  /** What a job needs in order to be prepared from a folder. */
+  async context(cwd: string): Promise<Context> {
+    requireTrust();
+    const context = await openContext({ cwd, env: this.workspace.env, ask: editorAsk, host: vscode.env.appName });
+    this.workspace.add(context);
+    return context;
+  }
+}
+
+export function requireTrust(): void {
+  if (vscode.workspace.isTrusted) return;
+  throw new CockpitError(
+    'untrusted',
+    'This folder is not trusted, so nothing was started: agents, gates and git can all run code that the folder holds. Trust it to go on.',
+  );
+}
+
+export function runCommand(name: string, ...args: unknown[]): Thenable<unknown> {
+  return vscode.commands.executeCommand(`harnessCockpit.${name}`, ...args);
+}

@@ -1,0 +1,46 @@
+import * as vscode from 'vscode';
+
+const SCHEME = 'harness-cockpit';
+const MOST_KEPT = 2000;
+
+/** Texts of ours that open in an editor and cannot be changed there. */
+export class ReadOnlyTexts implements vscode.Disposable {
+  private readonly sources = new Map<string, () => Promise<string> | string>();
+  private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+    provideTextDocumentContent: (uri) =>
+      this.sources.get(uri.query)?.() ?? 'This view has expired. Open it again from Harness Cockpit.',
+  });
+  private made = 0;
+
+  /** `name` is what the tab shows, and its ending picks the language. The source is read when the tab opens. */
+  uri(name: string, source: () => Promise<string> | string): vscode.Uri {
+    const query = `${Date.now()}-${this.made++}`;
+    this.sources.set(query, source);
+    const [oldest = ''] = this.sources.keys();
+    if (this.sources.size > MOST_KEPT) this.sources.delete(oldest);
+    return vscode.Uri.from({ scheme: SCHEME, path: `/${name.replace(/^\/+/, '')}`, query });
+  }
+
+  async show(name: string, text: string, options?: vscode.TextDocumentShowOptions): Promise<void> {
+    await vscode.window.showTextDocument(
+      this.uri(name, () => text),
+      options,
+    );
+  }
+
+  /** Several files before and after, in one diff editor. A side that is undefined does not exist. */
+  async showChanges(
+    title: string,
+    files: { path: string; before?: () => Promise<string> | string; after?: () => Promise<string> | string }[],
+  ): Promise<void> {
+    const rows = files.map(({ path, before, after }) => {
+      const [left, right] = [before, after].map((side) => side && this.uri(path, side));
+      return [right ?? left, left, right];
+    });
+    await vscode.commands.executeCommand('vscode.changes', title, rows);
+  }
+
+  dispose(): void {
+    this.registration.dispose();
+  }
+}

@@ -1,0 +1,68 @@
+import { backendName } from '../../backends/names';
+import { readRun } from '../../jobs/history/read-run';
+import type { Project } from '../../jobs/project';
+import { CockpitError } from '../../model/errors';
+import type { Run } from '../../model/run';
+import { localTime } from '../../model/time';
+import { hasText } from '../../runs/record-shape';
+import { type NextAction, nextActions } from '../../verdict/show/next-actions';
+import { pickOne } from './ask';
+import type { Hub } from './hub';
+import { plain } from './plain';
+import { everyRun } from './run-index';
+
+/** How commands, tree rows, lenses and the verdict page name a run, or one of its findings. */
+export interface RunRef {
+  root: string;
+  runId: string;
+  findingId?: string;
+}
+
+interface Wanted {
+  /** Completes "There is no run". */
+  what: string;
+  fits(run: Run): boolean;
+}
+
+export function isRunRef(value: unknown): value is RunRef {
+  return hasText(value, 'root', 'runId');
+}
+
+export const ANY_RUN: Wanted = { what: 'yet', fits: () => true };
+
+export function offering(action: NextAction, what: string): Wanted {
+  return { what, fits: (run) => nextActions(run).includes(action) };
+}
+
+/** The run that a command is about: its argument, the only candidate, or the one that the user picks. */
+export async function runFor(hub: Hub, argument: unknown, wanted: Wanted): Promise<{ project: Project; run: Run }> {
+  if (isRunRef(argument)) {
+    const project = hub.workspace.projectAt(argument.root);
+    return { project, run: await readRun(project, project.store.resolve(argument.runId)) };
+  }
+  await Promise.all(hub.workspace.projects.map((project) => hub.runs.refresh(project)));
+  const candidates = hub.workspace.projects.flatMap((project) =>
+    everyRun(hub.runs.of(project))
+      .filter(wanted.fits)
+      .map((run) => ({ project, run })),
+  );
+  const [first, second] = candidates;
+  if (!first)
+    throw new CockpitError(
+      'refused',
+      `There is no run ${wanted.what}. Start one with Second opinion or Implement slice.`,
+    );
+  if (!second) return first;
+  const rows = candidates.map((value) => ({
+    value,
+    label: plain(value.run.asked),
+    description: plain(runSummary(value.run)),
+  }));
+  return pickOne('Which run?', `A run ${wanted.what}`, rows);
+}
+
+/** "fix · Codex · 13:31 · stale" */
+export function runSummary({ recommendation, outcome, backend, startedAt, stale }: Run): string {
+  const result = outcome === 'reported' ? recommendation : outcome;
+  return [result, stale && 'stale', backend && backendName(backend), localTime(startedAt)].filter(Boolean).join(' · ');
+}

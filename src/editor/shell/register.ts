@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { delimiter } from 'node:path';
+import * as vscode from 'vscode';
+import { writeLauncher } from '../../files/launcher';
+import { fillTemplate, shippedPath } from '../../files/shipped';
+import { writeAtomic } from '../../files/write';
+import { codeOf, messageOf } from '../../model/errors';
+import { configPath, loadConfig } from '../../routing/config';
+import type { Hub } from './hub';
+
+export function registerShell(hub: Hub): void {
+  hub.command('openConfig', () => openConfig(hub), { untrusted: true });
+  hub.command('showLog', () => hub.log.show(), { untrusted: true });
+  try {
+    const folder = writeLauncher(hub.workspace.env, process.execPath, shippedPath('dist', 'cli.js'));
+    const { environmentVariableCollection: variables } = hub.extension;
+    variables.description = 'Adds the cockpit command';
+    // A login shell resets PATH, so it is applied again once the shell is up.
+    variables.prepend('PATH', folder + delimiter, { applyAtProcessCreation: true, applyAtShellIntegration: true });
+  } catch (error) {
+    hub.log.error(`The cockpit command is not on the terminal's PATH: ${messageOf(error)}`);
+  }
+}
+
+/** Opens config.toml, at the faulty line if it has one. */
+async function openConfig({ workspace: { env } }: Hub): Promise<void> {
+  const path = configPath(env);
+  if (!existsSync(path)) writeAtomic(path, fillTemplate('config.toml'));
+  const fault = await loadConfig(env).then(
+    () => '',
+    (error: unknown) => (codeOf(error) === 'config' ? messageOf(error).slice(path.length) : ''),
+  );
+  const line = Number(/^:(\d+)/.exec(fault)?.[1] ?? 1) - 1;
+  await vscode.window.showTextDocument(vscode.Uri.file(path), { selection: new vscode.Range(line, 0, line, 0) });
+}

@@ -1,0 +1,126 @@
+import { type FSWatcher, watch } from 'node:fs';
+import * as vscode from 'vscode';
+import { makePrivateFolder } from '../../files/write';
+import { followRun } from '../../jobs/history/follow';
+import { listRuns } from '../../jobs/history/read-run';
+import type { Project } from '../../jobs/project';
+import { messageOf } from '../../model/errors';
+import type { Run } from '../../model/run';
+import { Refresher } from './refresher';
+import type { Workspace } from './workspace';
+
+const PAGE = 50;
+
+interface Tracked {
+  runs: Run[];
+  limit: number;
+  refresher: Refresher;
+  watcher?: FSWatcher;
+}
+
+/** The latest runs of each working tree, kept current for every surface, whoever started them. Idle, it does nothing. */
+export class RunIndex implements vscode.Disposable {
+  private readonly tracked = new Map<string, Tracked>();
+  private readonly followed = new Set<string>();
+  private readonly stop = new AbortController();
+  private readonly changed = new vscode.EventEmitter<Project>();
+  private readonly owned: vscode.Disposable[];
+
+  readonly onDidChange = this.changed.event;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    const trackAll = () => {
+      for (const project of workspace.projects) this.track(project);
+    };
+    this.owned = [
+      this.changed,
+      vscode.workspace.onDidGrantWorkspaceTrust(trackAll),
+      workspace.onDidAddProject((project) => this.track(project)),
+      workspace.onDidChangeGit((project) => this.recheck(project)),
+      workspace.onDidChangeFile((uri) => {
+        const file = workspace.fileOf(uri);
+        if (file) this.recheck(file.project, file.path);
+      }),
+    ];
+    trackAll();
+  }
+
+  /** Newest first. */
+  of({ root }: Pick<Project, 'root'>): Run[] {
+    return this.tracked.get(root)?.runs ?? [];
+  }
+
+  hasMore({ root }: Project): boolean {
+    return this.of({ root }).length === this.tracked.get(root)?.limit;
+  }
+
+  async refresh({ root }: Project, more = false): Promise<void> {
+    const tracked = this.tracked.get(root);
+    if (tracked && more) tracked.limit += PAGE;
+    await tracked?.refresher.now();
+  }
+
+  dispose(): void {
+    this.stop.abort();
+    for (const each of this.owned) each.dispose();
+    for (const { refresher, watcher } of this.tracked.values()) {
+      refresher.dispose();
+      watcher?.close();
+    }
+  }
+
+  private track({ root, store }: Project): void {
+    // Telling whether a verdict is stale can take git.
+    if (!vscode.workspace.isTrusted || this.tracked.has(root)) return;
+    const complain = (error: unknown) => this.log.error(`Runs of ${root}: ${messageOf(error)}`);
+    const tracked: Tracked = {
+      runs: [],
+      limit: PAGE,
+      refresher: new Refresher(() => this.load(root, tracked), complain),
+    };
+    this.tracked.set(root, tracked);
+    try {
+      tracked.watcher = watch(
+        makePrivateFolder(store.folder),
+        (_, name) => name === 'changed' && tracked.refresher.soon(),
+      );
+      tracked.watcher.on('error', complain);
+    } catch (error) {
+      complain(error);
+    }
+    tracked.refresher.soon();
+  }
+
+  private async load(root: string, tracked: Tracked): Promise<void> {
+    const project = this.workspace.projectAt(root);
+    tracked.runs = await listRuns(project, tracked.limit);
+    this.changed.fire(project);
+    // A runner that dies writes nothing, so each running job is followed until it ends one way or the other.
+    for (const { id } of everyRun(tracked.runs).filter(({ outcome, id, job }) => outcome === 'running' && id === job)) {
+      if (this.followed.has(id)) continue;
+      this.followed.add(id);
+      void followRun(project, id, { signal: this.stop.signal })
+        .then(
+          (ended) => ended && tracked.refresher.soon(),
+          () => {},
+        )
+        .finally(() => this.followed.delete(id));
+    }
+  }
+
+  /** An edit matters only to a run whose verdict it could make stale, or fresh again. */
+  private recheck({ root }: Project, path?: string): void {
+    const touches = (file: string) => path === undefined || `${file}/`.startsWith(`${path}/`);
+    const matters = ({ subject, changedFiles, role, stale }: Run) =>
+      (role === 'verify' && !stale) || changedFiles.some(touches) || subject?.files.some((file) => touches(file.path));
+    if (everyRun(this.of({ root })).some(matters)) this.tracked.get(root)?.refresher.soon();
+  }
+}
+
+/** Runs and all that are under them. */
+export function everyRun(runs: Run[]): Run[] {
+  return runs.flatMap((run) => [run, ...everyRun(run.children)]);
+}

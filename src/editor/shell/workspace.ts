@@ -1,0 +1,150 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import * as vscode from 'vscode';
+import { BACKENDS } from '../../backends';
+import { findCockpit } from '../../cockpit/find';
+import { pathInside } from '../../files/paths';
+import { gitFolderOf, nearestWorkingTree } from '../../git/git-folder';
+import type { WorkingTree } from '../../git/repository';
+import { type Project, projectAt } from '../../jobs/project';
+import type { Env } from '../../model/agent';
+import { CockpitError } from '../../model/errors';
+import { editorAsk } from './ask';
+
+/** A file as a working tree knows it. */
+export interface ProjectFile {
+  project: Project;
+  path: string;
+}
+
+/** The working trees of this window, and news of their files and of git. It starts no process. */
+export class Workspace implements vscode.Disposable {
+  /** A window that an agent happened to open inherits its markers, but the one who asks here is the user. */
+  readonly env: Env = {
+    ...process.env,
+    ...Object.fromEntries(BACKENDS.flatMap(({ exported }) => exported.map((name) => [name, undefined]))),
+  };
+
+  private readonly known = new Map<string, Project>();
+  private readonly projectAdded = new vscode.EventEmitter<Project>();
+  private readonly fileChanged = new vscode.EventEmitter<vscode.Uri>();
+  private readonly gitChanged = new vscode.EventEmitter<Project>();
+  private readonly owned: vscode.Disposable[] = [this.projectAdded, this.fileChanged, this.gitChanged];
+
+  readonly onDidAddProject = this.projectAdded.event;
+  /** A file or folder of the workspace was created, changed on disk or deleted. */
+  readonly onDidChangeFile = this.fileChanged.event;
+  /** HEAD, the index or the current branch moved. */
+  readonly onDidChangeGit = this.gitChanged.event;
+
+  constructor() {
+    this.watch('**/*', (uri) => {
+      if (uri.path.endsWith('/.git')) this.addFolders();
+      else if (!/\/(?:\.git|node_modules)\//.test(uri.path)) this.fileChanged.fire(uri);
+    });
+    this.owned.push(vscode.workspace.onDidChangeWorkspaceFolders(() => this.addFolders()));
+    this.addFolders();
+  }
+
+  get projects(): Project[] {
+    return [...this.known.values()];
+  }
+
+  get folders(): string[] {
+    return (vscode.workspace.workspaceFolders ?? [])
+      .filter(({ uri }) => uri.scheme === 'file')
+      .map(({ uri }) => uri.fsPath);
+  }
+
+  add(tree: WorkingTree): Project {
+    const existing = this.known.get(tree.root);
+    if (existing?.git === tree.git) return existing;
+    const project = projectAt(tree, this.env);
+    this.known.set(project.root, project);
+    if (project.git) {
+      const folder = vscode.Uri.file(gitFolderOf(project.root));
+      this.watch(new vscode.RelativePattern(folder, '{HEAD,index}'), () => this.gitChanged.fire(project));
+      this.watch(new vscode.RelativePattern(vscode.Uri.joinPath(folder, 'logs'), 'HEAD'), () =>
+        this.gitChanged.fire(project),
+      );
+    }
+    this.projectAdded.fire(project);
+    return project;
+  }
+
+  projectAt(root: string): Project {
+    const project = this.known.get(root);
+    if (project) return project;
+    throw new CockpitError('not-found', `${root} is not open in this window. Open that folder to see its runs.`);
+  }
+
+  /** Undefined for a file outside the workspace: only its folders are trusted. */
+  fileOf(uri: vscode.Uri): ProjectFile | undefined {
+    const onDisk = vscode.Uri.file(uri.fsPath);
+    const folder = ['file', 'git'].includes(uri.scheme) ? vscode.workspace.getWorkspaceFolder(onDisk) : undefined;
+    if (!folder) return undefined;
+    const project = this.add(nearestWorkingTree(onDisk.fsPath, folder.uri.fsPath));
+    const real = onDisk.fsPath === folder.uri.fsPath ? realpathSync.native(onDisk.fsPath) : realPath(onDisk.fsPath);
+    const path = pathInside(project.root, real);
+    return path === undefined ? undefined : { project, path };
+  }
+
+  /** The address under which the editor knows a project's file, which differs when the folder was opened through a link. */
+  uriOf(root: string, path: string): vscode.Uri {
+    const real = join(root, path);
+    for (const folder of this.folders) {
+      const inside = existsSync(folder) ? pathInside(realpathSync.native(folder), real) : undefined;
+      if (inside !== undefined) return vscode.Uri.file(join(folder, inside));
+    }
+    return vscode.Uri.file(real);
+  }
+
+  /** The folder to work from for a project's file: that of the cockpit it is under, or else the one that is open. */
+  folderFor(root: string, path = '.'): string {
+    const cockpit = findCockpit(join(root, path));
+    const open = this.folders.find(
+      (folder) => existsSync(folder) && pathInside(root, realpathSync.native(folder)) !== undefined,
+    );
+    return cockpit?.root ?? open ?? root;
+  }
+
+  /** The folder that a command is about: the active file's, the only one, or the one that the user picks. */
+  async pickFolder(): Promise<string> {
+    const active = vscode.window.activeTextEditor?.document.uri;
+    const file = active && this.fileOf(active);
+    const open = active && file && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(active.fsPath))?.uri.fsPath;
+    // A repository nested in the open folder is a project of its own.
+    if (file && open) return pathInside(realpathSync.native(open), file.project.root) ? file.project.root : open;
+    const [first, second] = this.folders;
+    if (!first)
+      throw new CockpitError('usage', 'No folder is open. Open your project with File > Open Folder, then try again.');
+    if (!second) return first;
+    const choices = this.folders.map((folder) => ({ value: folder, label: basename(folder), detail: folder }));
+    return editorAsk.choose({ title: 'In which folder?', flagHint: '' }, choices);
+  }
+
+  dispose(): void {
+    for (const each of this.owned) each.dispose();
+  }
+
+  private addFolders(): void {
+    for (const folder of this.folders.filter((each) => existsSync(each))) this.add(nearestWorkingTree(folder, folder));
+  }
+
+  private watch(pattern: vscode.GlobPattern, listener: (uri: vscode.Uri) => void): void {
+    const watcher = vscode.workspace.createFileSystemWatcher(pattern);
+    this.owned.push(
+      watcher,
+      watcher.onDidChange(listener),
+      watcher.onDidCreate(listener),
+      watcher.onDidDelete(listener),
+    );
+  }
+}
+
+/** Follows links in the folders above a file, which may no longer exist, but never the file itself. */
+function realPath(path: string): string {
+  const folder = dirname(path);
+  if (folder === path) return path;
+  return join(existsSync(folder) ? realpathSync.native(folder) : realPath(folder), basename(path));
+}

@@ -1,0 +1,69 @@
+import { continueLoop, prepareLoop, STAGES, waitingStage } from '../../jobs/loop';
+import type { Context } from '../../jobs/setup/context';
+import { kindOf } from '../../model/roles';
+import type { RunRecord } from '../../model/run';
+import { launch } from '../runs/launch';
+import { pickOne, pickSeveral } from '../shell/ask';
+import { type Hub, runCommand } from '../shell/hub';
+import { offering, runFor } from '../shell/refs';
+import { saveFirst } from '../shell/unsaved';
+import { pickSlice } from './pick-slice';
+
+const ABOUT = {
+  practices: "research into the vendors' current guidance",
+  implement: 'an agent builds it, and we run the gates',
+  validate: 'a review, and a visual one if the UI changed',
+  coherence: 'does it match the guidance and the request? Yours, by default',
+};
+
+export async function runLoop(hub: Hub, argument: unknown): Promise<void> {
+  const { context, slice } = await pickSlice(hub, argument, 'Full loop');
+  const rows = STAGES.map((stage) => ({ label: stage, description: ABOUT[stage], value: stage, picked: true }));
+  const wanted = await pickSeveral('Full loop', 'Untick a stage that is waived or already done', rows);
+  await saveFirst(hub, context.root, { writes: true });
+  await launch(
+    hub,
+    context,
+    await prepareLoop(context, { slice, skip: STAGES.filter((stage) => !wanted.includes(stage)) }),
+  );
+}
+
+export async function goOnWithLoop(hub: Hub, ref: unknown): Promise<void> {
+  const { project, run } = await runFor(hub, ref, offering('continue', 'to continue'));
+  const context = await hub.context(project.root);
+  const waiting = waitingStage(context, run.id);
+  const stopped = run.children.at(-1)?.stage;
+  const answer = waiting ? await resultOf(context, waiting) : stopped ? await againOrWaive(stopped) : {};
+  await saveFirst(hub, project.root, { writes: true });
+  await continueLoop(context, run.id, answer);
+  await runCommand('watchRun', { root: project.root, runId: run.id });
+}
+
+type Answer = Parameters<typeof continueLoop>[2];
+
+async function resultOf({ ask, root }: Context, { id, role, stage = '' }: RunRecord): Promise<Answer> {
+  await runCommand('openBrief', { root, runId: id });
+  const verdicts = kindOf(role) === 'review' ? ['GO', 'GO-WITH-FIXES', 'NO-GO'] : ['DONE'];
+  const verdict = await pickOne<string | undefined>(`The ${stage} stage is yours`, 'What is your result?', [
+    ...verdicts.map((value) => ({ label: value, value })),
+    { label: 'Waive this stage', value: undefined },
+  ]);
+  if (!verdict) return waive(stage);
+  const notes = await ask.text({
+    title: `Your notes for the ${stage} stage`,
+    detail: 'They are passed on to the next stage.',
+    flagHint: '',
+  });
+  return { result: `VERDICT: ${verdict}\n\n${notes}` };
+}
+
+function againOrWaive(stage: string): Promise<Answer> {
+  return pickOne<Answer>(`The loop stopped at the ${stage} stage`, 'How should it go on?', [
+    { label: 'Run that stage again', value: {} },
+    { label: 'Waive it', value: waive(stage) },
+  ]);
+}
+
+function waive(stage: string): Answer {
+  return { skip: [stage === 'visual' ? 'validate' : stage] };
+}

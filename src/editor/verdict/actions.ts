@@ -1,0 +1,37 @@
+import type { NextAction } from '../../verdict/show/next-actions';
+
+interface Action {
+  label: string;
+  /** Without its `harnessCockpit.` prefix. */
+  command: string;
+}
+
+export const ACTIONS: Record<NextAction, Action> = {
+  cancel: { label: 'Cancel run', command: 'cancelRun' },
+  resume: { label: 'Resume', command: 'resumeRun' },
+  retry: { label: 'Send the same brief to…', command: 'retryRun' },
+  doctor: { label: 'Doctor', command: 'doctor' },
+  continue: { label: 'Continue the loop', command: 'continueLoop' },
+  judge: { label: 'Judge these findings', command: 'judge' },
+  fix: { label: 'Fix findings…', command: 'fixFindings' },
+  'review-again': { label: 'Review again', command: 'reviewAgain' },
+  audit: { label: 'Audit', command: 'audit' },
+  close: { label: 'Close session', command: 'closeSession' },
+  changes: { label: 'Show changes', command: 'showChanges' },
+  undo: { label: 'Undo run…', command: 'undoRun' },
+};
+
+export const FINDING_ACTIONS = {
+  accept: { label: 'Accept', command: 'acceptFinding' },
+  dismiss: { label: 'Dismiss…', command: 'dismissFinding' },
+  reopen: { label: 'Reopen', command: 'reopenFinding' },
+  fix: { label: 'Fix…', command: 'fixFindings' },
+  defer: { label: 'Defer', command: 'deferFinding' },
+  send: { label: 'Send to my agent…', command: 'sendFindings' },
+} satisfies Record<string, Action>;
+
+/** The only commands that the page may run. */
+export const PAGE_COMMANDS = new Set([
+  ...[...Object.values(ACTIONS), ...Object.values(FINDING_ACTIONS)].map(({ command }) => command),
+  ...['openFinding', 'openReport', 'openBrief', 'showTerminal', 'openGateOutput'],
+]);

@@ -1,0 +1,130 @@
+import type { Check } from '../../model/finding';
+import type { FindingView } from '../../verdict/show/finding-view';
+import { placeOf } from '../../verdict/show/finding-view';
+import type { VerdictView } from '../../verdict/show/view';
+import { type Content, type Html, html } from '../pages/html';
+import { ACTIONS, FINDING_ACTIONS } from './actions';
+
+const MOST_CHANGES_LISTED = 200;
+const CHECK_WORDS: Record<Check['result'], string> = { passed: 'ok', failed: 'failed', 'not-run': 'not run' };
+
+/** The four-part verdict as a page. The recommendation comes last in the terminal, and first here. */
+export function verdictMarkup(view: VerdictView, root: string): Html {
+  return html`<main data-root="${root}" data-run="${view.id}">
+<header><h2>Asked</h2><h1>${view.asked}</h1></header>
+<section class="recommendation ${view.recommendation ?? 'running'}" aria-label="Recommendation">
+  <h2>Recommendation</h2>
+  <p><strong class="word">${view.recommendation ?? 'running'}</strong> ${view.reason}</p>
+  ${actions(view)}
+</section>
+${body(view)}
+</main>`;
+}
+
+function body(view: VerdictView): Html {
+  const all = [view, ...view.reviewers];
+  return html`<section aria-label="Verdict">
+  <h2>Verdict</h2>
+  ${all.map(said)}
+</section>
+<section aria-label="Agree and disagree">
+  <h2>Agree and disagree</h2>
+  ${list(
+    'checks',
+    all.flatMap((each) => each.checks.map((check) => checkRow(check, each, each === view ? '' : `${each.who}: `))),
+  )}
+  ${view.changes.length > 0 && html`<h3>Changed, as measured</h3>${list('changes', view.changes.slice(0, MOST_CHANGES_LISTED).map(changeRow))}`}
+  ${
+    view.checklist.length > 0 &&
+    html`<h3>Checklist</h3>${list(
+      'checks',
+      view.checklist.map(
+        ({ result, item, note }) =>
+          html`<span class="mark ${result}">${result}</span><span>${item}${note && html` <span class="quiet">${note}</span>`}</span>`,
+      ),
+    )}`
+  }
+  ${view.findings.map((each) => finding(each, view.id))}
+  ${
+    view.gone.length > 0 &&
+    html`<h3>Gone since the last review</h3>${list(
+      'plain',
+      view.gone.map((gone) => html`${gone.title} <span class="quiet">${placeOf(gone)}</span>`),
+    )}`
+  }
+  ${all.map(({ answer, recommendation }) => answer && html`<h3>${recommendation === 'unverified' ? 'What it said' : 'Answer'}</h3><p class="prose">${answer}</p>`)}
+  ${all.flatMap(({ lists }) => lists.map(({ label, items }) => html`<h3>${label}</h3>${list('plain', items)}`))}
+  ${list('notes', view.notes)}
+</section>
+${view.stages.map(stage)}`;
+}
+
+function said({ id, who, said, meta, reportPath }: VerdictView): Html {
+  return html`<p class="said"><strong>${who}</strong> <code>${said}</code></p>
+<p class="quiet meta">${meta} ${reportPath && button('link', 'Raw report', 'openReport', id)} ${button('link', 'What it did', 'showTerminal', id)}</p>`;
+}
+
+function stage(view: VerdictView): Html {
+  return html`<section class="stage" aria-label="${view.title}">
+  <h1>${view.title} <span class="word ${view.recommendation ?? 'running'}">${view.recommendation ?? 'running'}</span></h1>
+  <p>${view.reason}</p>
+  ${actions(view)}
+  ${body(view)}
+</section>`;
+}
+
+function actions({ id, actions }: VerdictView): Content {
+  const buttons = actions.map((action, at) =>
+    button(at === 0 ? 'primary' : 'secondary', ACTIONS[action].label, ACTIONS[action].command, id),
+  );
+  return buttons.length > 0 && html`<div class="actions">${buttons}</div>`;
+}
+
+function checkRow({ result, detail }: Check, { id, gates }: VerdictView, prefix: string): Html {
+  const gate = gates.findIndex((each) => each.logPath && detail.startsWith(each.detail));
+  const output = gate >= 0 && button('link', 'Output', 'openGateOutput', id, String(gate));
+  return html`<span class="mark ${result}">${CHECK_WORDS[result]}</span><span>${prefix}${detail} ${output}</span>`;
+}
+
+function changeRow({ path, status, note }: VerdictView['changes'][number]): Html {
+  return html`<span class="mark">${status}</span><span><code>${path}</code> <span class="quiet">${note}</span></span>`;
+}
+
+function finding({ finding, place, openable, tags, judgement, folded, replies }: FindingView, runId: string): Html {
+  const { id, severity, title, body, failureCase, state } = finding;
+  const { accept, dismiss, reopen, fix, defer, send } = FINDING_ACTIONS;
+  const offered = folded ? [reopen] : [state === 'accepted' ? reopen : accept, dismiss, fix, defer, send];
+  return html`<article class="finding ${severity} ${folded && 'folded'}" aria-label="Finding ${id}">
+  <h3><span class="severity">${id} · ${severity}</span> ${title}</h3>
+  <p class="meta">${openable ? button('link place', place, 'openFinding', runId, id) : html`<code>${place}</code>`} <span class="quiet">${tags.join(' · ')}</span></p>
+  ${
+    !folded && [
+      excerpt(finding),
+      body && html`<p class="prose">${body}</p>`,
+      failureCase && html`<p class="prose"><strong>Failure case.</strong> ${failureCase}</p>`,
+      judgement && html`<p class="prose aside"><strong>Judge.</strong> ${judgement}</p>`,
+      replies.map(
+        ({ asked, answer, by }) =>
+          html`<p class="prose aside"><strong>You.</strong> ${asked}\n<strong>${by}.</strong> ${answer}</p>`,
+      ),
+    ]
+  }
+  <p class="meta">${offered.map(({ label, command }) => button('link', label, command, runId, id))}</p>
+</article>`;
+}
+
+function excerpt({ excerpt, line = 0, endLine = line }: FindingView['finding']): Content {
+  const rows = excerpt?.lines.map((text, at) => {
+    const number = excerpt.startLine + at;
+    return html`<span class="line ${number >= line && number <= endLine && 'cited'}"><span class="number" aria-hidden="true">${number}</span>${text}\n</span>`;
+  });
+  return rows && html`<pre tabindex="0" aria-label="The cited code"><code>${rows}</code></pre>`;
+}
+
+function list(kind: string, items: Content[]): Content {
+  return items.length > 0 && html`<ul class="${kind}">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+}
+
+function button(kind: string, label: string, command: string, runId: string, findingId = ''): Html {
+  return html`<button type="button" class="${kind}" id="${command}-${runId}-${findingId}" data-command="${command}" data-run="${runId}" data-finding="${findingId}">${label}</button>`;
+}

@@ -1,0 +1,89 @@
+import * as vscode from 'vscode';
+import { readRun } from '../../jobs/history/read-run';
+import { CockpitError } from '../../model/errors';
+import { fieldsOf, stringOf } from '../../model/unknown';
+import { verdictView } from '../../verdict/show/view';
+import { pageHtml, pageOptions } from '../pages/page';
+import { verdictOwner } from '../runs/terminal';
+import { type Hub, runCommand } from '../shell/hub';
+import { Refresher } from '../shell/refresher';
+import { ANY_RUN, isRunRef, type RunRef, runFor } from '../shell/refs';
+import { PAGE_COMMANDS } from './actions';
+import { verdictMarkup } from './markup';
+
+const VIEW_TYPE = 'harnessCockpit.verdict';
+
+/** One verdict page per window. It follows its run, and comes back after a reload. */
+export function registerVerdict(hub: Hub): void {
+  let panel: vscode.WebviewPanel | undefined;
+  let shown: RunRef | undefined;
+
+  const redraw = hub.own(
+    new Refresher(
+      async () => {
+        if (!panel || !shown) return;
+        const { root, runId } = shown;
+        const view = verdictView(await readRun(hub.workspace.projectAt(root), runId));
+        if (!panel) return;
+        panel.title = `Verdict: ${view.who}`;
+        // Setting the same page again would reload it under the user's hands.
+        const page = pageHtml(panel.webview, panel.title, verdictMarkup(view, root));
+        if (page !== panel.webview.html) panel.webview.html = page;
+      },
+      (error) => hub.log.error(error instanceof Error ? error : String(error)),
+    ),
+  );
+
+  function adopt(opened: vscode.WebviewPanel): void {
+    panel?.dispose();
+    panel = opened;
+    opened.onDidDispose(() => {
+      if (panel === opened) panel = undefined;
+    });
+    opened.webview.onDidReceiveMessage((message: unknown) => {
+      const [command = '', runId, findingId] = ['command', 'run', 'finding'].map((key) =>
+        stringOf(fieldsOf(message)[key]),
+      );
+      if (shown && runId && PAGE_COMMANDS.has(command))
+        void runCommand(command, { root: shown.root, runId, findingId: findingId || undefined });
+    });
+  }
+
+  hub.command('showVerdict', async (ref, how) => {
+    const { project, run } = await runFor(hub, ref, ANY_RUN);
+    const preserveFocus = fieldsOf(how).quietly === true;
+    shown = { root: project.root, runId: verdictOwner(run) };
+    if (panel) panel.reveal(undefined, preserveFocus);
+    else
+      adopt(
+        vscode.window.createWebviewPanel(
+          VIEW_TYPE,
+          'Verdict',
+          { viewColumn: vscode.ViewColumn.Beside, preserveFocus },
+          pageOptions(),
+        ),
+      );
+    await redraw.now();
+  });
+  hub.command('openGateOutput', async (ref) => {
+    const { run } = await runFor(hub, ref, ANY_RUN);
+    const path = run.gates?.[Number(fieldsOf(ref).findingId)]?.logPath;
+    if (!path) throw new CockpitError('not-found', 'This gate left no output. Run Verify to get some.');
+    await vscode.window.showTextDocument(vscode.Uri.file(path), { viewColumn: vscode.ViewColumn.One });
+  });
+  hub.own(hub.runs.onDidChange(() => redraw.soon()));
+  hub.own(
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      async deserializeWebviewPanel(restored, state: unknown) {
+        const known =
+          isRunRef(state) &&
+          hub.workspace.projects.some(({ root, store }) => root === state.root && store.has(state.runId));
+        if (!known || panel || !vscode.workspace.isTrusted) return void restored.dispose();
+        shown = state;
+        restored.webview.options = pageOptions();
+        adopt(restored);
+        await redraw.now();
+      },
+    }),
+  );
+}

@@ -1,0 +1,4 @@
+import { CURRENT } from './install.mjs';
+import { mainJourney } from './main-journey';
+
+mainJourney(CURRENT);

@@ -1,0 +1,105 @@
+// What a person sees and does in the editor, found by role and label wherever the editor gives one.
+import fs from 'node:fs';
+import path from 'node:path';
+import { until } from '../support/until.mjs';
+
+const SCREENSHOTS = path.resolve(import.meta.dirname, '../.artifacts');
+const THEMES = {
+  dark: ['Default Dark Modern', 'vs-dark'],
+  light: ['Default Light Modern', 'vs'],
+  contrast: ['Default High Contrast', 'hc-black'],
+};
+
+export function workbench(page, settingsFile) {
+  const input = page.locator('.quick-input-widget .quick-input-box input');
+  const pickRows = page.locator('.quick-input-list .monaco-list-row');
+
+  /** Opens a pick until it offers the row: a command or a file may become known after the list was made. */
+  async function quickAccess(text, row) {
+    await until(async () => {
+      try {
+        await page.keyboard.press('F1');
+        await input.fill(text, { timeout: 5000 });
+        await row.waitFor({ timeout: 5000 });
+        return true;
+      } catch {
+        await page.keyboard.press('Escape');
+        // A webview may be swallowing the key.
+        await page.locator('.part.statusbar').click({ position: { x: 700, y: 5 } });
+        return false;
+      }
+    }, `"${text}" to be offered`);
+    await row.click();
+  }
+
+  const editor = {
+    page,
+    ready: () => page.locator('.monaco-workbench .statusbar-item').first().waitFor({ timeout: 120_000 }),
+    palette: (label) =>
+      quickAccess(`>${label}`, pickRows.filter({ has: page.getByText(label, { exact: true }) }).first()),
+    openFile: (file) => quickAccess(file, pickRows.filter({ hasText: path.basename(file) }).first()),
+    openSidebar: () => editor.palette('Cockpit: Focus on Runs View'),
+    pickRows,
+    pick: (text) => pickRows.filter({ hasText: text }).first().click(),
+    /** Answers the input box that has this title. */
+    async type(title, text) {
+      await page.locator('.quick-input-title', { hasText: title }).waitFor();
+      await input.fill(text);
+      await input.press('Enter');
+    },
+    dialog: page.locator('.monaco-dialog-box'),
+    answer: (name) => editor.dialog.getByRole('button', { name }).click(),
+    notification: (text) => page.locator('.notification-toast .notification-list-item', { hasText: text }).last(),
+    lens: (text) => page.locator('.codelens-decoration a:visible', { hasText: text }).last(),
+    row: (name) => page.getByRole('treeitem', { name }).first(),
+    webview: () => page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame'),
+    /** Waits for the visible page to hold the text, and gives all that it says. */
+    pageText: (pattern) =>
+      shows(() => editor.webview().locator('main').innerText({ timeout: 2000 }), pattern, 'the page'),
+    /** The rows on screen: no scrollback, and long lines wrapped. */
+    terminalText: (pattern = /^/) =>
+      shows(
+        async () => {
+          const rows = await page.locator('.xterm-rows:visible > div').allTextContents();
+          return rows.map((row) => row.replaceAll('\u00a0', ' ').trimEnd()).join('\n');
+        },
+        pattern,
+        'the terminal',
+      ),
+    cursorAt: (line) => page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor(),
+    async problems(pattern) {
+      await editor.palette('Problems: Focus on Problems View');
+      return shows(() => page.locator('.markers-panel').innerText(), pattern, 'Problems');
+    },
+    async reload() {
+      await Promise.all([page.waitForEvent('load'), editor.palette('Developer: Reload Window')]);
+      await editor.ready();
+    },
+    async theme(name) {
+      const [theme, kind] = THEMES[name];
+      fs.writeFileSync(
+        settingsFile,
+        JSON.stringify({ ...JSON.parse(fs.readFileSync(settingsFile, 'utf8')), 'workbench.colorTheme': theme }),
+      );
+      await page.locator(`.monaco-workbench.${kind}`).waitFor();
+    },
+    /** Kept in test/.artifacts, for a person to look at. */
+    async screenshot(name) {
+      await page.waitForTimeout(500);
+      await page.screenshot({ path: path.join(SCREENSHOTS, `${name}.png`) });
+    },
+  };
+  return editor;
+}
+
+async function shows(read, pattern, where) {
+  let text = '';
+  const matches = async () => {
+    text = await read().catch(() => text);
+    return pattern.test(text);
+  };
+  await until(matches, `${where} to show ${pattern}`).catch((error) => {
+    throw new Error(`${error.message}. It shows:\n${text}`);
+  });
+  return text;
+}
