@@ -19,7 +19,7 @@ export async function prepareCloseDraft(
     throw new CockpitError('usage', 'One agent drafts a close. Name one backend.');
   const close = await prepareSessionClose(context, { readOnly: true });
   const session = sessionOf(context.root, close.cockpit);
-  return prepareReview(context, {
+  const { id, plan, facts } = await prepareReview(context, {
     ...request,
     role: 'draft-close',
     target: await sessionTarget(context, session),
@@ -35,6 +35,7 @@ export async function prepareCloseDraft(
       ],
     }),
   });
+  return { id, plan, facts };
 }
 
 /** What a finished run drafted, to pass to `prepareSessionClose` as `given`. Evidence is never the agent's to give. */

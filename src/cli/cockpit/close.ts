@@ -2,36 +2,43 @@ import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { CloseDraft } from '../../cockpit/close/draft';
 import { draftText, parseDraft } from '../../cockpit/close/draft-file';
-import { planClose, planText } from '../../cockpit/close/plan';
+import { planText } from '../../cockpit/close/plan';
 import { requireCockpit } from '../../cockpit/find';
 import { inspectCockpit } from '../../cockpit/inspect';
 import type { Cockpit } from '../../cockpit/model';
 import { decodeText } from '../../files/decode';
 import { pathInside } from '../../files/paths';
 import { readText } from '../../files/read';
-import { type Closed, finishClose, prepareClose, pushChecked } from '../../jobs/cockpit/close';
+import {
+  finishSessionClose,
+  planSessionClose,
+  prepareSessionClose,
+  type SessionClosed,
+} from '../../jobs/close-session';
+import { pushChecked } from '../../jobs/cockpit/close';
 import { CockpitError } from '../../model/errors';
 import { type Call, EXIT, type Handler } from '../command';
+import { contextOf } from '../jobs/options';
 import { checkText } from './check';
 import { say } from './say';
 
 export const close: Handler = async (call) => {
-  const location = requireCockpit(call.cwd);
-  const from = call.value('from');
-  const leaveOut = from ? [pathInside(location.root, resolve(call.cwd, from)) ?? []].flat() : [];
+  const { root } = requireCockpit(call.cwd);
+  const [from, override] = [call.value('from'), call.value('override')];
+  if (override?.trim() === '') throw new CockpitError('usage', '--override needs a reason: the log records it.');
+  const context = await contextOf(call);
+  if (call.flag('agent') || call.value('backend'))
+    return (await import('./draft-by-agent')).draftByAgent(call, context);
+  const leaveOut = from ? [pathInside(root, resolve(call.cwd, from)) ?? []].flat() : [];
   const given = from === undefined ? undefined : await readDraft(call, from);
   const readOnly = call.flag('dry-run') || call.flag('draft');
-  const { cockpit, draft, nothingToClose, notes } = await prepareClose(location, {
-    env: call.env,
-    given,
-    leaveOut,
-    readOnly,
-  });
+  const prepared = await prepareSessionClose(context, { given, leaveOut, readOnly });
+  const { cockpit, draft, nothingToClose, notes, evidence, obstacles } = prepared;
   for (const note of notes) call.note(note);
-  if (call.flag('draft')) return say(call, { version: 1, draft }, draftText(draft).trimEnd());
+  if (call.flag('draft')) return say(call, { version: 1, draft, evidence, obstacles }, draftText(draft).trimEnd());
   if (nothingToClose) return alreadyClosed(call, cockpit);
 
-  const plan = await planClose(cockpit, draft, { leaveOut });
+  const plan = await planSessionClose(prepared, override);
   const preview = await planText(plan);
   if (call.flag('dry-run')) return say(call, { version: 1, plan }, preview);
   call.note(preview);
@@ -42,7 +49,7 @@ export const close: Handler = async (call) => {
   });
   if (!confirmed) throw new CockpitError('dismissed', 'Nothing was changed.');
 
-  const closed = await finishClose(plan, { env: call.env, push: call.flag('push') });
+  const closed = await finishSessionClose(context, plan, call.flag('push'));
   const commits = [closed.workCommit && `work commit ${closed.workCommit}`, `state commit ${closed.stateCommit}`];
   return conclude(call, closed, `Closed session ${closed.sessionId}: ${commits.filter(Boolean).join(', ')}.`);
 };
@@ -57,11 +64,21 @@ async function alreadyClosed(call: Call, cockpit: Cockpit): Promise<number> {
   return conclude(call, result, `Session ${sessionId} is already closed, and there is no work since.`);
 }
 
-function conclude(call: Call, result: Pick<Closed, 'check' | 'pushed' | 'pushFailure'>, headline: string): number {
-  const { check, pushed, pushFailure } = result;
-  const lines = [headline, checkText(check), pushed && 'Pushed.', pushFailure && `Not pushed. ${pushFailure}`];
+function conclude(
+  call: Call,
+  result: Pick<SessionClosed, 'check' | 'pushed' | 'pushFailure' | 'afterCloseFailure'>,
+  headline: string,
+): number {
+  const { check, pushed, pushFailure, afterCloseFailure } = result;
+  const lines = [
+    headline,
+    checkText(check),
+    pushed && 'Pushed.',
+    pushFailure && `Not pushed. ${pushFailure}`,
+    afterCloseFailure,
+  ];
   say(call, result, lines.filter(Boolean).join('\n'));
-  return check.ok && !pushFailure ? EXIT.ok : EXIT.attention;
+  return check.ok && !pushFailure && !afterCloseFailure ? EXIT.ok : EXIT.attention;
 }
 
 async function readDraft(call: Call, from: string): Promise<Partial<CloseDraft>> {

@@ -54,6 +54,9 @@ export const COCKPIT_COMMANDS: Command[] = [
     summary: 'Close the session: commit the work, write the log, update the cockpit and check it',
     options: {
       draft: { help: 'Print a pre-filled draft to edit, and stop' },
+      agent: { help: 'With --draft: have an agent write the prose and the next prompt' },
+      backend: { value: 'ID', help: 'With --draft: the agent that writes them' },
+      override: { value: 'REASON', help: 'Close despite the gates or the audit. The log records the reason' },
       from: { value: 'FILE', help: 'Take the prose and the next prompt from a draft (- for standard input)' },
       push: { help: 'Push afterwards, if the check has no failure' },
       ...WRITES,
