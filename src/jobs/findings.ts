@@ -95,7 +95,8 @@ export async function reviewWithFinding(
   const findings = findingsOf(project.store, review);
   const finding = findings.find(({ id }) => id === findingId);
   if (finding) return { review, finding };
-  const known =
-    findings.length > 0 ? `Its findings are ${findings.map(({ id }) => id).join(', ')}.` : 'It has none of its own.';
+  const stage = project.store.family(runId).findLast((id) => project.store.tryRead(id)?.findings.length);
+  const elsewhere = stage ? `The findings are those of run ${stage}.` : 'It has none.';
+  const known = findings.length > 0 ? `Its findings are ${findings.map(({ id }) => id).join(', ')}.` : elsewhere;
   throw new CockpitError('not-found', `Run ${runId} has no finding "${findingId}". ${known}`);
 }

@@ -14,6 +14,7 @@ import type { Context } from './setup/context';
 import { draftJob } from './setup/draft';
 import { auditTemplate, type Session } from './slice/session';
 import { typedSlice, withConstraints } from './slice/slice';
+import { withTestPaths } from './slice/suggestions';
 import { findingText } from './stages/judging';
 import { promptGates } from './verify';
 
@@ -25,7 +26,7 @@ export function prepareFix(
   request: ImplementRequest,
 ): Promise<Draft<WritePlan>> {
   return draftJob(context, async () => {
-    const picked = await Promise.all(findingIds.map((id) => reviewWithFinding(context, runId, id)));
+    const picked = await Promise.all([...new Set(findingIds)].map((id) => reviewWithFinding(context, runId, id)));
     const [first] = picked;
     if (!first) throw new CockpitError('usage', `Name the findings to fix, as in "cockpit runs fix ${runId} 1 3".`);
     const { review } = first;
@@ -41,15 +42,7 @@ export function prepareFix(
         2,
       )}`,
       tried: findings.map(findingText),
-      // A bug fix needs its test, wherever the project keeps those.
-      paths: [
-        ...new Set([
-          ...cited,
-          ...(review.subject?.files.map(({ path }) => path) ?? []),
-          '**/{test,tests,__tests__}/**',
-          '**/*[._]{test,spec}.*',
-        ]),
-      ],
+      paths: withTestPaths([...new Set([...cited, ...(review.subject?.files.map(({ path }) => path) ?? [])])]),
       gates: promptGates(session),
     };
     const draft = await writerDraft(context, session, withConstraints(slice, session), {
@@ -78,9 +71,14 @@ async function reviewAfterFix(
 ): Promise<FollowUp | undefined> {
   const { role, subject, model, effort } = review;
   if (!subject || !isRole(role) || kindOf(role) !== 'review') return undefined;
-  const [backend] = reviewersOf(context, review);
+  const author = { family: writer, reason: 'this run' };
+  const reviewers = reviewersOf(context, review).map((backend) =>
+    knownAgent(context, { role, backend, model, effort, author }),
+  );
+  const [agent, ...others] = reviewers.flatMap((reviewer) => reviewer.agent ?? []);
   return {
-    ...knownAgent(context, { role, backend, model, effort, author: { family: writer, reason: 'this run' } }),
+    // Without one of its reviewers, a review would take that one's findings for gone.
+    ...(reviewers.find(({ whyNot }) => whyNot) ?? { agent, others }),
     judge: plannedJudge(context, judge, writer),
     brief: await briefBase(context, role, objectiveOf(role, subject), {}),
     target: subject.target.kind === 'uncommitted' ? { kind: 'uncommitted' } : withLaterWork(review),

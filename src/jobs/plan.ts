@@ -52,6 +52,8 @@ export interface JudgePlan {
 
 export interface GatePlan {
   commands: string[];
+  /** For each command that the profile approves: the scripts that it ran when the user saw it. */
+  approved: Record<string, string>;
   cwd: string;
   timeoutSeconds: number;
   /** The cockpit's own folders: editing them does not outdate a gate run. */
@@ -76,6 +78,8 @@ export interface FollowUp {
   /** Absent when no reviewer is known; `whyNot` then says so. */
   agent?: AgentPlan;
   whyNot?: string;
+  /** The other reviewers, when several opinions are to be repeated. */
+  others?: AgentPlan[];
   judge?: AgentPlan;
   brief: BriefRequest;
   /** By default, the files that the writer changed. */
@@ -109,6 +113,7 @@ export interface LoopStage {
   agent?: AgentPlan;
   brief: BriefRequest;
   network?: boolean;
+  judge?: AgentPlan;
 }
 
 /** A prepared job. Its folder exists, but nothing runs and no reader sees it until it is started. */

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/run';
 import { oneLine } from '../model/text';
@@ -52,7 +53,7 @@ export function prepareReply(
           ...agentFacts(agent),
           routeReason: 'it raised the finding',
         },
-        sameAs: `reply-${reviewer.id}-${Buffer.from(`${findingId} ${text}`).toString('hex').slice(0, 100)}`,
+        sameAs: `reply-${reviewer.id}-${createHash('sha256').update(`${findingId} ${text}`).digest('hex').slice(0, 16)}`,
       };
     },
     runId,

@@ -20,9 +20,9 @@ export interface UndoPlan {
   caveats: string[];
 }
 
-export async function planUndo(project: Project, id: string): Promise<UndoPlan> {
+export async function planUndo(project: Project, runId: string): Promise<UndoPlan> {
   const { root, store } = project;
-  const { before, after } = await measured(project, id);
+  const { id, before, after } = await measured(project, runId);
   const now = await takeSnapshot(root, snapshotStore(store), after);
   const changedFrom = async (from: RawSnapshot) =>
     new Set((await changesBetween(snapshotStore(store), from, now)).changes.map(({ path }) => path));
@@ -51,9 +51,9 @@ export async function planUndo(project: Project, id: string): Promise<UndoPlan> 
 }
 
 /** Puts the chosen files back as they were before the run. The undo is a run of its own, so it can be undone in turn. */
-export async function undoRun(project: Project, id: string, paths: string[]): Promise<string> {
+export async function undoRun(project: Project, runId: string, paths: string[]): Promise<string> {
   const { root, store } = project;
-  const { before } = await measured(project, id);
+  const { id, before } = await measured(project, runId);
   const undo = store.reserve();
   try {
     const asked = `Undo ${count(paths.length, 'file')} of: ${store.read(id).asked}`;
@@ -92,15 +92,22 @@ export async function fileAround(
   return readAt(snapshotStore(project.store), (await measured(project, id))[side], path);
 }
 
-async function measured(project: Project, id: string): Promise<{ before: RawSnapshot; after: RawSnapshot }> {
-  if (await isRunning(project, id)) throw busy(id);
-  const snapshots = snapshotsOf(project.store, id);
+/** A loop stands for its stage that wrote. */
+async function measured(
+  project: Project,
+  runId: string,
+): Promise<{ id: string; before: RawSnapshot; after: RawSnapshot }> {
+  const { store } = project;
+  if (await isRunning(project, runId)) throw busy(runId);
+  const wrote = (child: string) => store.tryRead(child)?.stage === 'implement' && snapshotsOf(store, child);
+  const id = store.childIds(runId).findLast(wrote) ?? runId;
+  const snapshots = snapshotsOf(store, id);
   if (!snapshots)
     throw new CockpitError(
       'refused',
       `Run ${id} has no snapshot of its own, so it has no changes to show or undo. Pick a run that wrote.`,
     );
-  if (snapshots.after) return { before: snapshots.before, after: snapshots.after };
+  if (snapshots.after) return { id, before: snapshots.before, after: snapshots.after };
   // The disk was full, say, when the run ended.
   await snapshotAfter(project, id, { lastSeen: Date.parse(project.store.read(id).endedAt ?? '') });
   return measured(project, id);

@@ -9,6 +9,8 @@ import { type Call, EXIT, type Handler } from '../command';
 import { launch, watch } from './launch';
 import { boundsOptions, contextOf, positive, writerOptions } from './options';
 
+const SETTLED_AT_START = ['dry-run', 'backend', 'model', 'effort', 'permissions', 'allow', 'gate', 'judge', 'timeout'];
+
 export const implement: Handler = async (call) => {
   const context = await contextOf(call);
   return launch(call, context, await prepareImplement(context, { ...writerOptions(call), slice: sliceOf(call) }));
@@ -37,11 +39,11 @@ export const loop: Handler = async (call) => {
     if (result !== undefined) throw new CockpitError('usage', '--result goes with --continue RUN.');
     return launch(call, context, await prepareLoop(context, { ...writerOptions(call), slice: sliceOf(call), skip }));
   }
-  if (context.dryRun)
-    throw new CockpitError(
-      'usage',
-      '--dry-run cannot go with --continue: the routes are those of the loop already started.',
-    );
+  const settled = SETTLED_AT_START.find((name) => call.flag(name) || call.value(name) !== undefined);
+  if (settled || call.args.length > 0) {
+    const given = settled ? `--${settled}` : 'A task';
+    throw new CockpitError('usage', `${given} cannot go with --continue: a loop keeps the plan that it started with.`);
+  }
   const id = context.store.resolve(earlier);
   await continueLoop(context, id, { result, skip });
   return watch(call, context, id);

@@ -11,8 +11,10 @@ import { someOf } from '../../model/text';
 export function promptNamed(cockpit: Cockpit, cwd: string, words: string): Prompt | undefined {
   const path = resolve(cwd, words.slice(0, 1000));
   const file = existsSync(path) ? pathInside(realpathSync.native(cockpit.root), realpathSync.native(path)) : words;
-  return cockpit.prompts.find(
-    (prompt) => prompt.file === file || stemOf(prompt.file).toLowerCase() === stemOf(words).toLowerCase(),
+  const name = words.replace(/\.md$/i, '').toLowerCase();
+  return (
+    cockpit.prompts.find((prompt) => prompt.file === file) ??
+    cockpit.prompts.find((prompt) => stemOf(prompt.file).toLowerCase() === name)
   );
 }
 

@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readJson, writeJson } from '../../files/json';
 import { CockpitError } from '../../model/errors';
-import { scriptsBehind } from '../../model/scripts';
 import { fieldsOf, listOf } from '../../model/unknown';
 import type { GatePlan } from '../plan';
 import type { Context } from '../setup/context';
 import type { Session } from './session';
-import { packageJsonIn, projectCompanions, projectGates } from './suggestions';
+import { projectCompanions, projectGates, scriptText } from './suggestions';
 
 /** What the user has approved for a project's writing runs. It is kept outside the repository. */
 export interface Profile {
@@ -66,17 +65,29 @@ export function approvedGates(context: Pick<Context, 'store'>, session: Session,
   return gates.every((command) => isApproved(session, stored, command)) ? gates : [];
 }
 
-export function gatePlan({ config }: Context, { folder, except, key }: Session, commands: string[]): GatePlan {
-  return { commands, cwd: folder, except, session: key, timeoutSeconds: config.settings.gateTimeoutSeconds };
+export function gatePlan(context: Context, session: Session, commands: string[]): GatePlan {
+  const { folder, except, key } = session;
+  const stored = readProfile(context, session);
+  const approved = commands.filter((command) => isApproved(session, stored, command));
+  return {
+    commands,
+    approved: Object.fromEntries(approved.map((command) => [command, scriptText(folder, command)])),
+    cwd: folder,
+    except,
+    session: key,
+    timeoutSeconds: context.config.settings.gateTimeoutSeconds,
+  };
 }
 
 function propose({ folder }: Session, stored: StoredProfile | undefined, suggested: string[]): Profile {
-  const wanted = [...projectGates(folder), ...suggested].filter((command) => !stored?.declined.includes(command));
-  const byScript = new Map(
-    [...(stored?.gates ?? []), ...wanted].map((command) => [command.replace(/^(npm|pnpm|yarn) run /, '$1 '), command]),
-  );
+  // "npm test" and "npm run test" are one gate, under the spelling that came first.
+  const keyOf = (command: string) => command.replace(/^(npm|pnpm|yarn) run /, '$1 ');
+  const declined = new Set(stored?.declined.map(keyOf));
+  const wanted = [...projectGates(folder), ...suggested].filter((command) => !declined.has(keyOf(command)));
+  const all = [...(stored?.gates ?? []), ...wanted];
+  const gates = all.filter((command, at) => all.findIndex((each) => keyOf(each) === keyOf(command)) === at);
   const { commands = [], companions = projectCompanions(folder), network = false } = stored ?? {};
-  return { gates: [...byScript.values()], commands, companions, network };
+  return { gates, commands, companions, network };
 }
 
 async function approve(context: Context, session: Session, proposal: Profile, suggested: string[]): Promise<Profile> {
@@ -103,7 +114,9 @@ async function approve(context: Context, session: Session, proposal: Profile, su
     ),
     approved: {
       ...stored?.approved,
-      ...Object.fromEntries([...profile.gates, ...profile.commands].map((each) => [each, scriptText(session, each)])),
+      ...Object.fromEntries(
+        [...profile.gates, ...profile.commands].map((each) => [each, scriptText(session.folder, each)]),
+      ),
     },
   });
   return profile;
@@ -125,7 +138,7 @@ async function change({ ask }: Context, profile: Profile): Promise<Profile> {
 
 function describe(session: Session, { gates, commands, companions, network }: Profile): string {
   const withScripts = (command: string) =>
-    [`  ${command}`, ...scriptText(session, command).split('\n').filter(Boolean)].join('\n      runs ');
+    [`  ${command}`, ...scriptText(session.folder, command).split('\n').filter(Boolean)].join('\n      runs ');
   return [
     'Gates, which we run as you, outside any sandbox:',
     ...(gates.length > 0 ? gates.map(withScripts) : ['  none']),
@@ -136,13 +149,7 @@ function describe(session: Session, { gates, commands, companions, network }: Pr
 }
 
 function isApproved(session: Session, stored: StoredProfile | undefined, command: string): boolean {
-  return stored?.approved[command] === scriptText(session, command);
-}
-
-function scriptText({ folder }: Session, command: string): string {
-  return Object.entries(scriptsBehind([command], packageJsonIn(folder)))
-    .map(([name, text]) => `${name}: ${text}`)
-    .join('\n');
+  return stored?.approved[command] === scriptText(session.folder, command);
 }
 
 function readProfile(context: Pick<Context, 'store'>, session: Session): StoredProfile | undefined {

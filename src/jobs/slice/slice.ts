@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { extname, resolve } from 'node:path';
+import { parse, resolve } from 'node:path';
 import { bullets, code, paragraphs, pathCode, quoted } from '../../brief/markdown';
 import type { Prompt } from '../../cockpit/model';
 import {
@@ -14,7 +14,7 @@ import { oneLine } from '../../model/text';
 import type { Context } from '../setup/context';
 import { promptNamed, runnablePrompt } from './pick-prompt';
 import type { Session } from './session';
-import { commandsIn, pathsIn } from './suggestions';
+import { commandsIn, pathsIn, withTestPaths } from './suggestions';
 
 /** One piece of work for a writer: a prompt, a typed task or findings to fix. */
 export interface Slice {
@@ -38,7 +38,9 @@ export async function findSlice(context: Context, session: Session, words?: stri
   const named = cockpit && words ? promptNamed(cockpit, context.cwd, words) : undefined;
   if (cockpit && (named || !words))
     return withConstraints(promptSlice(session, runnablePrompt(cockpit, named)), session);
-  if (words && /^\S+\.md$/i.test(words)) return fileSlice(context, session, words);
+  if (words && /^\S+\.(?:md|markdown|txt)$/i.test(words)) return fileSlice(context, session, words);
+  // A mistyped name must not be paid for as a task.
+  if (cockpit && words && /^[\w.]*[-/\d][\w./-]*$/.test(words)) throw noPrompt(words);
   const task =
     words ??
     (await context.ask.text({
@@ -79,17 +81,19 @@ function promptSlice(session: Session, prompt: Prompt): Slice {
 
 /** A Markdown file that is not one of a cockpit's prompts is read the same way. */
 function fileSlice({ cwd }: Context, session: Session, file: string): Slice {
-  if (!existsSync(resolve(cwd, file))) {
-    throw new CockpitError('not-found', `There is no prompt ${file}. Check its path, or give the task in words.`);
-  }
   const path = resolve(cwd, file);
+  if (!existsSync(path)) throw noPrompt(file);
   return withConstraints(sliceOf(parsePromptBody(readPromptText('', path)), session, path), session);
+}
+
+function noPrompt(name: string): CockpitError {
+  return new CockpitError('not-found', `There is no prompt ${name}. Check its path, or give the task in words.`);
 }
 
 /** The prompt's own end-of-session steps are left out: they are ours to do, not the worker's. */
 function sliceOf(body: PromptBody, { folder, inTree }: Session, file: string): Slice {
   const { goal, scope, build, verify, expectedOutput } = body.sections;
-  const title = body.title || file.slice(file.lastIndexOf('/') + 1, -extname(file).length);
+  const title = body.title || parse(file).name;
   const others = body.other.map(({ heading, text }) => paragraphs(`From the prompt, ${code(heading)}:`, quoted(text)));
   const bounded = [scope, build, expectedOutput].flatMap((section) => section?.text ?? []);
   return {
@@ -105,7 +109,7 @@ function sliceOf(body: PromptBody, { folder, inTree }: Session, file: string): S
     ].filter(Boolean),
     tried: sectionsOf(body, 'doNots'),
     verify: sectionsOf(body, 'verify', 'expectedOutput'),
-    paths: pathsIn(bounded.join('\n\n'), folder).map(inTree),
+    paths: withTestPaths(pathsIn(bounded.join('\n\n'), folder)).map(inTree),
     gates: commandsIn(verify?.text ?? ''),
   };
 }

@@ -2,14 +2,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../files/read';
-import { scriptsOf } from '../../model/scripts';
+import { isTest } from '../../model/file-kinds';
+import { scriptsBehind, scriptsOf } from '../../model/scripts';
 
 const CODE_SPAN = /`([^`\n]{1,400})`/g;
 const RUNNER =
   /^(?:[A-Z_]+=\S* +)*(?:\.\/\S+|(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|vitest|jest|eslint|biome|python3?|pytest|uv|poetry|ruff|mypy|tox|cargo|go|make|just|mvn|gradle|dotnet|swift|mix|bundle|rake|rspec|composer|php|flutter|dart|bash|sh|cd)(?= |$))/;
 const NO_GATE =
   /\b(?:dev|start|serve|preview|watch|deploy|publish|install)\b(?![\w./-])|cockpit|\bcasp\b|<[^>]+>|…|^(?:node|go|cd|bash|sh|python3?|npm|pnpm|npx)$/;
+const LONE_CD = /^cd [^&;|]+$/;
 const LATER = /defer|later|out of scope|not (?:now|in)|report[ée]|diff[ée]r|plus tard|hors/i;
+const TEST_PATHS = ['**/{test,tests,__tests__}/**', '**/*[._]{test,spec}.*'];
 const LOCKFILES = [
   'package-lock.json',
   'pnpm-lock.yaml',
@@ -23,6 +26,11 @@ const LOCKFILES = [
   'Gemfile.lock',
   'composer.lock',
 ];
+
+/** A writer is told to test its work, so it needs somewhere to put the tests. No path at all allows everything. */
+export function withTestPaths(paths: string[]): string[] {
+  return paths.length === 0 || paths.some(isTest) ? paths : [...paths, ...TEST_PATHS];
+}
 
 /** The paths that a prompt's scope names, leaving out what it defers. */
 export function pathsIn(markdown: string, folder: string): string[] {
@@ -46,13 +54,20 @@ export function pathsIn(markdown: string, folder: string): string[] {
 /** The commands that a prompt's Verify section names, in code spans or code blocks. */
 export function commandsIn(markdown: string): string[] {
   let fenced = false;
-  const candidates = markdown.split('\n').flatMap((line) => {
-    if (/^\s*(?:```|~~~)/.test(line)) fenced = !fenced;
-    return fenced
-      ? line.trim().replace(/^\$ /, '').replace(/\s#.*/, '').trim()
-      : [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.trim());
-  });
-  return [...new Set(candidates.filter((command) => RUNNER.test(command) && !NO_GATE.test(command)))];
+  // Each gate has a shell of its own, so a block's "cd" goes in front of the lines after it.
+  let entered = '';
+  const isGate = (command: string) => RUNNER.test(command) && !NO_GATE.test(command) && !LONE_CD.test(command);
+  const commands = markdown
+    .replace(/ *\\\n\s*/g, ' ')
+    .split('\n')
+    .flatMap((line) => {
+      if (/^\s*(?:```|~~~)/.test(line)) [fenced, entered] = [!fenced, ''];
+      if (!fenced) return [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.trim()).filter(isGate);
+      const command = line.trim().replace(/^\$ /, '').replace(/\s#.*/, '').trim();
+      if (LONE_CD.test(command)) entered += `${command} && `;
+      return isGate(command) ? entered + command : [];
+    });
+  return [...new Set(commands)];
 }
 
 export function projectGates(folder: string): string[] {
@@ -83,6 +98,13 @@ export function projectCompanions(folder: string): string[] {
   );
 }
 
-export function packageJsonIn(folder: string): string {
+/** The package scripts that a command runs, as the user is shown them. */
+export function scriptText(folder: string, command: string): string {
+  return Object.entries(scriptsBehind([command], packageJsonIn(folder)))
+    .map(([name, text]) => `${name}: ${text}`)
+    .join('\n');
+}
+
+function packageJsonIn(folder: string): string {
   return readText(join(folder, 'package.json'))?.text ?? '';
 }

@@ -27,7 +27,7 @@ export async function followUpStage(
   work: Work,
 ): Promise<Check[]> {
   if (!followUp) return [];
-  const { agent, follows, judge } = followUp;
+  const { agent, others = [], follows, judge } = followUp;
   const { role } = followUp.brief;
   const clear = followUp.withGates || (await work.clear());
   const frozen = frozenFolder(job, id);
@@ -59,11 +59,10 @@ export async function followUpStage(
     frozenIn: id,
     follows,
     author,
-    ...agentFacts(agent),
+    ...(others.length === 0 && agentFacts(agent)),
   };
-  await childStage(job, id, facts, (child) =>
-    opinionsStage(job, child, { kind: 'read', tasks: [{ agent, brief }], judge }),
-  );
+  const tasks = [agent, ...others].map((each) => ({ agent: each, brief }));
+  await childStage(job, id, facts, (child) => opinionsStage(job, child, { kind: 'read', tasks, judge }));
   // The child's own verdict is weighed when the run is read, since its findings can still be judged or dismissed.
   return [];
 }

@@ -8,6 +8,7 @@ import { type Ending, supervise } from '../../runs/supervise';
 import { gateChecks } from '../../verdict/checks/writing';
 import { recentRecords } from '../history/recent';
 import type { GatePlan } from '../plan';
+import { scriptText } from '../slice/suggestions';
 import { abortFacts, type Job } from './job';
 
 /** The gates as a run of their own. */
@@ -58,6 +59,10 @@ export async function runGates(
 
 async function runGate(job: Job, id: string, plan: GatePlan, command: string, number: number): Promise<GateResult> {
   if (job.signal.aborted) return { command, result: 'not-run', detail: `${command} was not started` };
+  if (Object.hasOwn(plan.approved, command) && plan.approved[command] !== scriptText(plan.cwd, command)) {
+    const detail = `${command} was not run: its script has changed since you approved it, so look at it and run Verify`;
+    return { command, result: 'not-run', detail };
+  }
   job.log.stage(id, `Gate: ${command}`);
   const log = new CappedLog(job.store.path(id, `gate-${number}.log`));
   const started = Date.now();

@@ -6,54 +6,72 @@ import type { BriefRequest } from '../../brief/request';
 import { writeAtomic } from '../../files/write';
 import { freeze } from '../../git/freeze';
 import { isUserInterface } from '../../model/file-kinds';
+import type { Check } from '../../model/finding';
 import { kindOf, titleOf } from '../../model/roles';
 import type { Run } from '../../model/run';
-import { CHECK } from '../../verdict/checks/names';
+import { CHECK, notRun } from '../../verdict/checks/names';
 import { missingGuidance } from '../../verdict/checks/sources';
+import { auditReasons } from '../audit-brief';
 import { readRun } from '../history/read-run';
 import { type AgentPlan, agentFacts, type LoopPlan, type LoopStage } from '../plan';
 import { dismissalsFor } from '../review';
 import { frozenFolder } from '../setup/draft';
+import { STAGE_ORDER } from '../slice/stage-names';
 import { verifyStage } from './gates';
 import { abortFacts, childStage, type Job } from './job';
+import { judgeAfter } from './judging';
 import { readingStage } from './reading';
 import { writingStage } from './writing';
 
 /** Runs the stages that are not done yet, in order, and stops at the first that is blocked, fails or waits. */
 export async function loopStage(job: Job, plan: LoopPlan): Promise<void> {
-  for (const stage of plan.stages) {
+  const written = plan.stages.some(({ name }) => name === 'implement');
+  for (const name of STAGE_ORDER) {
+    const stage = plan.stages.find((each) => each.name === name);
     const done = await latestRuns(job);
-    if (stage.name === 'visual' && !done.get('validate')?.subject?.files.some(({ path }) => isUserInterface(path)))
-      continue;
-    const earlier = done.get(stage.name);
-    const byHand = stage.name === 'implement' && !stage.agent && earlier?.outcome === 'reported' && !isWaived(earlier);
-    const facts = { role: stage.brief.role, asked: titleOf(stage.brief.role), stage: stage.name };
-    if (byHand && (earlier.role !== 'verify' || !isDone(earlier))) {
-      // Work done by hand passes the same gates.
-      await childStage(job, job.id, { ...facts, role: 'verify' }, (id) => verifyStage(job, id, plan.write.gates));
-    } else if (!earlier || !isDone(earlier)) {
-      const brief = withDeliverables(stage, done);
-      const author = done.get('implement')?.backend ?? undefined;
-      await childStage(job, job.id, { ...facts, author, ...(stage.agent && agentFacts(stage.agent)) }, (id) =>
-        stage.agent
-          ? agentStage(job, id, plan, { ...stage, brief }, stage.agent, earlier)
-          : selfStage(job, id, { ...stage, brief }),
-      );
-    }
-    const latest = (await latestRuns(job)).get(stage.name);
+    const earlier = done.get(name);
+    if (name === 'visual' && !done.get('validate')?.subject?.files.some(({ path }) => isUserInterface(path))) continue;
+    const handedBack = !stage?.agent && earlier?.outcome === 'reported' && !isWaived(earlier);
+    if (
+      name === 'implement' &&
+      (written ? handedBack || earlier?.role === 'verify' : plan.write.gates.commands.length)
+    ) {
+      // Work that was done by hand, or before the loop, passes the same gates.
+      if (earlier?.role !== 'verify' || !isDone(earlier)) {
+        const facts = { role: 'verify', asked: 'Run the gates', stage: name } as const;
+        await childStage(job, job.id, facts, (id) => verifyStage(job, id, plan.write.gates));
+      }
+    } else if (!stage) continue;
+    else if (!earlier || !isDone(earlier)) await runStage(job, plan, stage, done);
+
+    const latest = (await latestRuns(job)).get(name);
     if (job.signal.aborted || !latest || !isDone({ ...latest, stale: false })) {
-      const failure = { message: `It stopped at the ${stage.name} stage.` };
-      job.store.update(
-        job.id,
-        job.signal.aborted
-          ? abortFacts(job)
-          : { outcome: latest?.outcome === 'waiting' ? 'waiting' : 'failed', failure },
-      );
+      const outcome = latest?.outcome === 'waiting' ? 'waiting' : 'failed';
+      const failure = { message: `It stopped at the ${name} stage.` };
+      job.store.update(job.id, job.signal.aborted ? abortFacts(job) : { outcome, failure });
       return;
     }
   }
-  const changedFiles = (await latestRuns(job)).get('implement')?.changedFiles ?? [];
-  job.store.update(job.id, { outcome: 'reported', changedFiles });
+  const done = await latestRuns(job);
+  const changedFiles = done.get('implement')?.changedFiles ?? [];
+  job.store.update(job.id, { outcome: 'reported', changedFiles, checks: auditChecks(job, done.get('validate')) });
+}
+
+async function runStage(job: Job, plan: LoopPlan, planned: LoopStage, done: Map<string | undefined, Run>) {
+  const { name, agent } = planned;
+  const stage = { ...planned, brief: withDeliverables(planned, done) };
+  const { role } = stage.brief;
+  const author = done.get('implement')?.backend ?? undefined;
+  const facts = { role, asked: titleOf(role), stage: name, author, ...(agent && agentFacts(agent)) };
+  await childStage(job, job.id, facts, (id) =>
+    agent ? agentStage(job, id, plan, stage, agent, done.get(name)) : selfStage(job, id, stage),
+  );
+}
+
+/** A review is not an audit, and the close will ask for one that is due. */
+function auditChecks(job: Job, validate?: Run): Check[] {
+  const reasons = validate?.subject ? auditReasons(validate.subject, frozenFolder(job, validate.id)) : [];
+  return reasons.length > 0 ? [notRun(CHECK.audit, `an audit is due (${reasons.join('; ')}), and has not run`)] : [];
 }
 
 async function latestRuns(job: Job): Promise<Map<string | undefined, Run>> {
@@ -116,6 +134,7 @@ async function agentStage(
   if (existsSync(images)) cpSync(images, join(frozenFolder(job, id), 'images'), { recursive: true });
   store.update(id, { subject, frozenIn: id, follows: earlier?.id });
   await readingStage(job, id, { agent, brief: { ...brief, subject, dismissals: dismissalsFor(store, subject) } });
+  if (stage.judge) await judgeAfter(job, id, stage.judge);
 }
 
 async function selfStage({ store, id: loop }: Job, id: string, { name, brief }: LoopStage): Promise<void> {

@@ -1,4 +1,4 @@
-import { lstatSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readJson, writeJson } from '../../files/json';
 import { changesBetween, type RawChange } from '../../git/raw/changes';
@@ -82,8 +82,8 @@ export async function snapshotAfter(project: Project, id: string, clues: Clues =
   if (!snapshots) throw new Error('its first snapshot is missing');
   const { before } = snapshots;
   const after = await takeSnapshot(root, snapshotStore(store), before);
-  writeJson(store.path(id, 'snapshots.json'), { ...snapshots, after });
   const { changes, newlyIgnored } = await changesBetween(snapshotStore(store), before, after);
+  if (removeHalfWritten(project, id, changes)) return snapshotAfter(project, id, clues);
   const files = changes.map(({ path }) => path);
   const notCovered = new Map([...before.notCovered, ...after.notCovered].map((entry) => [entry.path, entry]));
   store.update(id, {
@@ -91,7 +91,19 @@ export async function snapshotAfter(project: Project, id: string, clues: Clues =
     changes: withOwners(project, id, changes, { ...clues, inherited: snapshots.inherited }),
     notCovered: [...notCovered.values(), ...newlyIgnored.map((path) => ({ path, reason: 'new, and ignored by git' }))],
   });
+  // Last, since it is the sign that the run has been measured.
+  writeJson(store.path(id, 'snapshots.json'), { ...snapshots, after });
   return { files, history: historyMoved(before, after) };
+}
+
+/** An undo that was killed in the middle of a write leaves its temporary file in the project. */
+function removeHalfWritten({ root, store }: Project, id: string, changes: RawChange[]): boolean {
+  const { role, runner } = store.read(id);
+  const ours = changes.filter(
+    ({ path, status }) => role === 'undo' && status === 'added' && path.endsWith(`.${runner.pid}.tmp`),
+  );
+  for (const { path } of ours) rmSync(join(root, path));
+  return ours.length > 0;
 }
 
 function withOwners(

@@ -11,6 +11,8 @@ export type ReadSide = (path: string, side: 'before' | 'after') => Promise<strin
 const GATE_CONFIG =
   /^(?:(?:vitest|jest|playwright|karma|eslint|cypress)\.conf(?:ig)?\.\w+|\.eslintrc(?:\.\w+)?|\.eslintignore|\.mocharc\.\w+|biome\.jsonc?|tsconfig(?:\.\w+)?\.json|pytest\.ini|tox\.ini|conftest\.py|mypy\.ini|\.?ruff\.toml|\.golangci\.ya?ml|\.npmrc)$/;
 const RUNNER_FILES: Record<string, RegExp> = { make: /^(?:GNU)?makefile$/i, just: /^justfile$/i, rake: /^Rakefile$/ };
+const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|pwsh|go|make)$/;
+const SETTINGS_FLAG = /^(?:-[cfp]|--(?:config|project|file|rcfile|require|import))$/;
 const TEST_CASE = /\b(?:it|test)(?:\.\w+)?\s*\(|\bdef test_|\bfunc Test|#\[(?:tokio::)?test\]|@Test\b/g;
 const ASSERTION = /\b(?:expect|assert\w*)\b[\s(.!]/g;
 const SKIP =
@@ -25,36 +27,56 @@ export async function gatesIntact(changes: FileChange[], gates: string[], read: 
     ]),
   ];
   const scripts = await Promise.all(manifests.map(async (path) => scriptsBehind(gates, await read(path, 'before'))));
-  const words = new Set(
-    [...gates, ...scripts.flatMap(Object.values)]
-      .flatMap((line) => line.split(/[\s;&|"'=]+/))
-      .map((word) => word.replace(/^\.\//, '')),
-  );
+  const run = [...gates, ...scripts.flatMap(Object.values)].flatMap(whatItRuns);
+  const isRun = (path: string) =>
+    run.some(
+      (word) =>
+        `/${path}`.endsWith(`/${word}`) ||
+        (Object.hasOwn(RUNNER_FILES, word) && RUNNER_FILES[word]?.test(basename(path))),
+    );
+
+  async function weakening({ path, status }: FileChange): Promise<string | undefined> {
+    const sides = async () => [await read(path, 'before'), await read(path, 'after')] as const;
+    const dependedOn = `${path}, which a gate depends on, was ${status}`;
+    if (basename(path) === 'package.json') {
+      const [before, after] = (await sides()).map((text) => JSON.stringify(scriptsBehind(gates, text)));
+      return before !== '{}' && before !== after ? `a gate's script in ${path} was edited` : undefined;
+    }
+    if (GATE_CONFIG.test(basename(path))) return gates.length > 0 ? dependedOn : undefined;
+    if (status === 'added') return undefined;
+    if (!isTest(path)) return isRun(path) ? dependedOn : undefined;
+    if (status === 'deleted') return `${path} was deleted`;
+    const [before, after] = await sides();
+    // A file in a test folder that holds no test, and that a gate runs, is what runs the others.
+    if (isRun(path) && !before.match(TEST_CASE) && !before.match(ASSERTION)) return dependedOn;
+    const loss = lossIn(before, after);
+    return loss && `${path} ${loss}`;
+  }
 
   const weakenings: string[] = [];
-  for (const { path, status } of changes) {
-    const name = basename(path);
-    const runByGate = [...words].some(
-      (word) =>
-        `/${path}`.endsWith(`/${word}`) || (Object.hasOwn(RUNNER_FILES, word) && RUNNER_FILES[word]?.test(name)),
-    );
-    if (name === 'package.json') {
-      const [before, after] = [
-        scriptsBehind(gates, await read(path, 'before')),
-        scriptsBehind(gates, await read(path, 'after')),
-      ];
-      const edited = Object.keys(before).length > 0 && JSON.stringify(before) !== JSON.stringify(after);
-      if (edited) weakenings.push(`a gate's script in ${path} was edited`);
-    } else if (GATE_CONFIG.test(name) ? gates.length > 0 : runByGate && !isTest(path) && status !== 'added') {
-      weakenings.push(`${path}, which a gate depends on, was ${status}`);
-    } else if (isTest(path) && status !== 'added') {
-      const loss = status === 'deleted' ? 'was deleted' : lossIn(await read(path, 'before'), await read(path, 'after'));
-      if (loss) weakenings.push(`${path} ${loss}`);
-    }
-  }
+  for (const change of changes) weakenings.push(...[(await weakening(change)) ?? []].flat());
   return weakenings.length > 0
     ? failed(CHECK.gatesIntact, `the gates may have been weakened: ${someOf(weakenings)}`)
     : passed(CHECK.gatesIntact, 'left tests and gates intact');
+}
+
+/** A line's programs, their scripts and their settings. A file that is only checked, as by a linter, is not among them. */
+function whatItRuns(line: string): string[] {
+  return line.split(/[;&|()\n]+/).flatMap((command) => {
+    const words = command
+      .replace(/\b[A-Z_]+=\S*/g, '')
+      .split(/[\s"'=]+/)
+      .filter(Boolean)
+      .map((word) => word.replace(/^\.\//, ''));
+    const interpreter = words.includes('--check') ? -1 : words.findIndex((word) => INTERPRETER.test(basename(word)));
+    return words.filter(
+      (word, at) =>
+        at === 0 ||
+        Object.hasOwn(RUNNER_FILES, word) ||
+        (interpreter >= 0 && at > interpreter) ||
+        SETTINGS_FLAG.test(words[at - 1] ?? ''),
+    );
+  });
 }
 
 function lossIn(before: string, after: string): string | undefined {

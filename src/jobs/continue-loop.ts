@@ -1,0 +1,89 @@
+import { rmSync } from 'node:fs';
+import { writeAtomic } from '../files/write';
+import { CockpitError } from '../model/errors';
+import { kindOf } from '../model/roles';
+import type { RunRecord } from '../model/run';
+import { markOf } from '../runs/processes';
+import { CHECK, notRun, passed } from '../verdict/checks/names';
+import { parseReport } from '../verdict/report/parse';
+import { settle } from './history/recover';
+import { type Context, requireFreeToLaunch } from './setup/context';
+import { lockForWriting, newRecord, spawnRunner } from './setup/start';
+import { STAGE_ROLE, stagesNamed } from './slice/stage-names';
+
+/** Goes on from the stage at which a loop stopped. `result` is what the user or caller hands back for a self stage. */
+export async function continueLoop(
+  context: Context,
+  id: string,
+  { result, skip }: { result?: string; skip?: string[] },
+): Promise<void> {
+  const { store } = context;
+  requireFreeToLaunch(context.env);
+  const loop = await settle(context, id);
+  if (loop.role !== 'loop')
+    throw new CockpitError('refused', `Run ${id} is not a full loop. "cockpit runs" lists the runs.`);
+  if (!loop.endedAt)
+    throw new CockpitError('busy', `Loop ${id} is still going. Follow it with "cockpit runs follow ${id}".`);
+  const waived = stagesNamed(skip);
+  const waiting = waitingStage(context, id);
+  const handed = waiting && !waived.some((name) => name === waiting.stage) ? handedBack(waiting, result) : undefined;
+  if (!waiting && result !== undefined)
+    throw new CockpitError('usage', `No stage of loop ${id} is waiting for a result. Continue it without one.`);
+
+  const runner = await spawnRunner(context, id);
+  try {
+    rmSync(store.path(id, 'cancel'), { force: true });
+    store.update(id, { endedAt: undefined, outcome: 'running', failure: undefined, runner: markOf(runner.pid) });
+    await lockForWriting(context, id);
+    if (waiting) store.update(waiting.id, handed ?? { outcome: 'cancelled' });
+    if (waiting && result) writeAtomic(store.path(waiting.id, 'report.md'), result, 0o600);
+    for (const stage of waived) {
+      const endedAt = new Date().toISOString();
+      const checks = [notRun(CHECK.handedBack, `the ${stage} stage was waived`)];
+      store.write(
+        newRecord({
+          id: store.reserve(id),
+          job: id,
+          runner: loop.runner,
+          role: STAGE_ROLE[stage],
+          asked: 'Waived',
+          stage,
+          outcome: 'reported',
+          endedAt,
+          checks,
+        }),
+      );
+    }
+    runner.go();
+  } catch (error) {
+    runner.dismiss();
+    store.write(loop);
+    throw error;
+  }
+}
+
+export function waitingStage({ store }: Pick<Context, 'store'>, loopId: string): RunRecord | undefined {
+  return store
+    .childIds(loopId)
+    .flatMap((id) => store.tryRead(id) ?? [])
+    .find(({ outcome }) => outcome === 'waiting');
+}
+
+function handedBack(stage: RunRecord, result = ''): Partial<RunRecord> {
+  const { verdict, unverified, checklist, topFive, deferred } = parseReport(result);
+  const reviews = kindOf(stage.role) === 'review';
+  if (!result.trim() || (reviews && !verdict?.decision)) {
+    const form = reviews ? ', starting with "VERDICT: GO" or "VERDICT: NO-GO"' : '';
+    throw new CockpitError(
+      'ask',
+      `The ${stage.stage} stage is waiting for your result. Give it with --result TEXT${form}, or waive it with --skip ${stage.stage}.`,
+    );
+  }
+  return {
+    outcome: verdict?.decision === 'BLOCKED' ? 'failed' : 'reported',
+    failure: verdict?.decision === 'BLOCKED' ? { message: verdict.line } : undefined,
+    verdict: verdict ?? { line: 'Done by you', decision: 'DONE' },
+    sections: { answer: result, unverified, checklist, topFive, deferred },
+    checks: [passed(CHECK.handedBack, 'handed back by you')],
+  };
+}
