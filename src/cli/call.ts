@@ -68,9 +68,10 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  // JSON.stringify leaves DEL and the C1 controls raw, and a terminal may act on them.
+  // JSON.stringify leaves DEL, the C1 controls and the bidirectional overrides raw, and a terminal may act on them.
   const escapeControl = (control: string) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  process.stdout.write(`${JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, escapeControl)}\n`);
+  const json = JSON.stringify(value, null, 2).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escapeControl);
+  process.stdout.write(`${json}\n`);
 }
 
 export function note(text: string): void {

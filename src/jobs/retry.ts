@@ -4,6 +4,7 @@ import type { RunRecord } from '../model/run';
 import { backendNamed } from '../routing/route';
 import { parentOf } from '../runs/store';
 import { MOST_FAILED_STARTS } from '../verdict/outcome-reason';
+import { resumeObstacle } from '../verdict/resumable';
 import { settle } from './history/recover';
 import { readPlan } from './history/stored-plan';
 import { agentFacts, type Draft, type Task, tasksOf } from './plan';
@@ -91,9 +92,10 @@ async function nextTask(context: Context, earlier: RunRecord, task: Task, option
   };
 }
 
-export function sessionToResume({ id, backend, sessionId }: RunRecord): string {
-  const { name, noResume } = backendById(backend ?? '');
-  const obstacle = noResume ?? (sessionId === undefined ? 'The run ended before it had a session.' : undefined);
+export function sessionToResume(record: RunRecord): string {
+  const { id, backend, sessionId } = record;
+  const { name } = backendById(backend ?? '');
+  const obstacle = resumeObstacle(record);
   if (sessionId !== undefined && obstacle === undefined) return sessionId;
   throw new CockpitError(
     'refused',

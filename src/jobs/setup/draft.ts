@@ -28,7 +28,9 @@ function reserve({ store, caller }: Context, parent?: string): string {
   try {
     return store.reserve(parent);
   } catch (error) {
-    const refused = error instanceof CockpitError && ['EROFS', 'EPERM', 'EACCES'].includes(codeOf(error.cause) ?? '');
+    // Making several folders at once on a read-only file system reports ENOENT.
+    const refused =
+      error instanceof CockpitError && ['EROFS', 'EPERM', 'EACCES', 'ENOENT'].includes(codeOf(error.cause) ?? '');
     throw caller && refused ? sandboxed(`does not let us write our record in ${store.folder}`) : error;
   }
 }

@@ -37,7 +37,10 @@ export async function runAgent(job: Job, id: string, task: Task, sideBySide = fa
   if (result.facts.outcome === 'no-verdict' && tookItselfForParent(result.text)) {
     job.log.stage(id, 'It asked who should do the job. Launching it once more, with a firmer brief.');
     if (!task.resume) rmSync(job.store.path(id, OPENED_CHANGE), { force: true });
+    const first = result.activity;
     result = await attempt(job, id, task, { sideBySide, firmer: true });
+    for (const kind of ['wrote', 'redirectedTo'] as const)
+      for (const path of first[kind]) result.activity[kind].add(path);
   }
   const { outcome, failure } = result.facts;
   ifDiskAllows(() => {

@@ -19,7 +19,8 @@ import { snapshotAfter, snapshotBefore } from './snapshots';
 
 /** One agent reads and reports; we check its citations, and that it only read. */
 export async function readingStage(job: Job, id: string, task: Task, sideBySide = false): Promise<Attempt> {
-  const { confinement } = launchFor(job, id, task, exchangePath(id));
+  const exchange = exchangePath(id);
+  const { confinement, args } = launchFor(job, id, task, exchange);
   const measure = await watchTree(job, id, confinement);
   const attempt = await runAgent(job, id, task, sideBySide);
   const { report, activity } = attempt;
@@ -35,8 +36,10 @@ export async function readingStage(job: Job, id: string, task: Task, sideBySide 
     kindOf(record.role) === 'review' && attempt.facts.outcome === 'reported' ? record.subject : undefined;
   const wrote = new Set([...activity.wrote, ...moved.files.filter((path) => activity.redirectedTo.has(path))]);
   const readOnly = heldReadOnly(confinement, [...wrote], moved);
+  // Screenshots that a CLI takes as arguments are seen without any tool call.
+  const sawSomething = activity.didAnything || args.some((arg) => arg.includes(join(exchange, 'images')));
   const checks = [
-    reviewed && (reviewed.files.length > 0 || !activity.didAnything) ? readTheChange(activity, findings) : undefined,
+    reviewed && (reviewed.files.length > 0 || !sawSomething) ? readTheChange(activity, findings) : undefined,
     attempt.facts.outcome === 'reported' || readOnly.result === 'failed' ? readOnly : undefined,
     reviewed && wholeTarget(reviewed),
     findingsRead(report.unreadFindings),

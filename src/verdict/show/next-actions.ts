@@ -1,9 +1,9 @@
-import { BACKENDS } from '../../backends';
 import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import { CHECK } from '../checks/names';
 import { MOST_FAILED_STARTS } from '../outcome-reason';
 import { isSettled } from '../recommend';
+import { resumeObstacle } from '../resumable';
 
 export type NextAction =
   | 'cancel'
@@ -28,10 +28,9 @@ export function nextActions(run: Run): NextAction[] {
   const standsAlone = run.job === run.id && run.role !== 'judge' && run.role !== 'reply';
   const failed = run.backend !== null && standsAlone && (!reported || run.verdict?.decision === 'BLOCKED');
   const hopeless = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;
-  const resumable = run.sessionId !== undefined && !BACKENDS.find(({ id }) => id === run.backend)?.noResume;
   const changed = (run.changes?.length ?? 0) > 0;
   const offers: [NextAction, boolean][] = [
-    ['resume', failed && !hopeless && resumable],
+    ['resume', failed && !hopeless && !resumeObstacle(run)],
     ['retry', failed && !hopeless],
     ['doctor', hopeless || run.outcome === 'auth'],
     ['continue', run.role === 'loop' && !reported],

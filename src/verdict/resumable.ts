@@ -1,0 +1,18 @@
+import { BACKENDS } from '../backends';
+import { kindOf } from '../model/roles';
+import type { RunRecord } from '../model/run';
+import { CHECK } from './checks/names';
+
+export type Session = Pick<RunRecord, 'role' | 'backend' | 'sessionId' | 'checks' | 'changes'>;
+
+/** Why a run's session cannot be gone on with, if it cannot. */
+export function resumeObstacle({ role, backend, sessionId, checks, changes = [] }: Session): string | undefined {
+  const noResume = BACKENDS.find(({ id }) => id === backend)?.noResume;
+  if (noResume) return noResume;
+  if (sessionId === undefined) return 'The run ended before it had a session.';
+  // The resumed run is measured afresh, and would pass for one that had only read.
+  const wrote = checks.some(({ name, result }) => name === CHECK.readOnly && result === 'failed');
+  return wrote || (kindOf(role) !== 'write' && changes.length > 0)
+    ? 'The project changed under that session, which was only to read it.'
+    : undefined;
+}
