@@ -22,7 +22,8 @@ const launches = fs.readFileSync(launchLog, 'utf8').trim().split('\n').length;
 const steps = scripts[Math.min(launches, scripts.length) - 1];
 
 const after = (flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined);
-const session = after('resume') ?? after('--resume') ?? after('--session-id') ?? crypto.randomUUID();
+const session =
+  steps[0]?.session ?? after('resume') ?? after('--resume') ?? after('--session-id') ?? crypto.randomUUID();
 const write = (stream, text) => new Promise((resolve) => stream.write(text, resolve));
 const emit = (event) => write(process.stdout, `${JSON.stringify(event)}\n`);
 const fill = (text) => text.replaceAll('$EXCHANGE', exchange);
