@@ -17,15 +17,15 @@ const PARTS = {
   },
 
   async editor() {
-    const { findChromium, installCodeServer } = await import('./editor/install.mjs');
+    const { CURRENT, OLDEST, findChromium, installCodeServer } = await import('./editor/install.mjs');
     const { packageExtension } = await import('./support/package.mjs');
-    const chromium = await findChromium();
+    const chromium = findChromium();
     if (!chromium) return { missing: 'install Chromium, or set CHROMIUM to its path' };
-    for (const version of ['4.114.0', '4.99.4']) {
-      const { missing } = await installCodeServer(version);
-      if (missing) return { missing };
+    for (const version of [CURRENT, OLDEST]) {
+      const { missing } = installCodeServer(version);
+      if (missing) return { missing: `install ${missing}` };
     }
-    await packageExtension();
+    packageExtension();
     // Test workers get a PATH of their own.
     return { env: { CHROMIUM: chromium } };
   },

@@ -1,0 +1,31 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { makeSample } from '../demo/sample.mjs';
+import { scriptedUser } from '../demo/scripted-user.mjs';
+import { cockpit } from '../support/cli';
+import { scratch } from '../support/sandbox';
+
+test("the demo's model serves one role after another, and says that it is scripted", async () => {
+  const cwd = makeSample(scratch());
+  const { env, close } = await scriptedUser(scratch(), cwd, 0);
+  onTestFinished(close);
+  const run = async (...args) => (await cockpit([...args, '--json'], { cwd, env })).json;
+
+  const review = await run('review', '--judge', 'codex');
+  expect(review).toMatchObject({
+    recommendation: 'fix',
+    findings: [0, 1].map(() => ({ location: 'matches', ruling: 'agree' })),
+    sections: { unverified: expect.stringContaining('scripted model') },
+  });
+  expect(await run('runs', 'reply', review.id, '1', '--question', 'Why?')).toMatchObject({ recommendation: 'read' });
+  expect(await run('role', 'unstuck', '--question', 'It throws')).toMatchObject({ findings: [{}, {}] });
+  expect(
+    await run('runs', 'fix', review.id, '1', '2', '--gate', 'node --test test/cart.check.js', '--yes'),
+  ).toMatchObject({
+    changedFiles: ['src/cart.js'],
+    gates: [{ result: 'passed' }],
+  });
+  expect(await run('review')).toMatchObject({ recommendation: 'ship' });
+  expect(await run('role', 'spec', 'Gift cards', '--allow', 'docs/**', '--yes')).toMatchObject({
+    changedFiles: ['docs/scripted-note.md'],
+  });
+});

@@ -1,0 +1,125 @@
+// What the demo's scripted model does. It keeps no state: each request holds the brief and the steps taken so far.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SAMPLE_REPORT } from './sample.mjs';
+
+const CART = 'src/cart.js';
+const SCRIPTED = 'This demo uses a scripted model: the CLI and its tools are real, the words were written in advance.';
+const BUGS = SAMPLE_REPORT.match(/^\d+\. .*(?:\n {3}.*)+/gm).map((text) => ({
+  text: text.replace(/^\d+\. /, ''),
+  quote: /Quote: `(.*)`/.exec(text)[1],
+}));
+
+/** The one step of a model that serves every role, for the sample in `project`. `pauseMs` makes it watchable. */
+export function demoStep(project, pauseMs) {
+  return async ({ brief, exchange, request }) => {
+    await sleep(pauseMs);
+    const format = brief.slice(brief.lastIndexOf('## 6. Return format'));
+    const [, role] = ROLES.find(([heading]) => heading.test(format));
+    const reviewed = path.join(exchange, 'files', CART);
+    const { work = [], report } = role({ brief, project, cart: readIfThere(reviewed) });
+    const steps = [
+      { text: SCRIPTED, sh: 'git log --oneline -3' },
+      ...[path.join(exchange, 'changes.diff'), reviewed].filter(fs.existsSync).map((read) => ({ read })),
+      ...work,
+    ];
+    return steps[stepsTaken(request.body.input)] ?? { text: `${report}\n\nUNVERIFIED\n${SCRIPTED}` };
+  };
+}
+
+/** Each role is known by a heading in the report that its brief asks for. */
+const ROLES = [
+  [/^RULINGS$/m, judge],
+  [/^GATES$/m, writer],
+  [/^ANSWER$/m, answer],
+  [/^CHECKLIST$/m, audit],
+  [/Reproduction:/, diagnosis],
+  [/(?:)/, review],
+];
+
+function review({ cart }) {
+  const found = findingsIn(cart);
+  return { report: `VERDICT: ${found ? 'NO-GO' : 'GO'}\n\nFINDINGS\n${found || 'none'}` };
+}
+
+function audit(job) {
+  const result = findingsIn(job.cart)
+    ? `FAIL — ${CART}, see the findings`
+    : 'PASS — the script knows of no other fault';
+  return { report: `${review(job).report}\n\nCHECKLIST\n- Error contracts: ${result}` };
+}
+
+function diagnosis({ project }) {
+  const found = findingsIn(readIfThere(path.join(project, CART)));
+  return {
+    report: found ? `VERDICT: DONE\n\nFINDINGS\n${found}` : 'VERDICT: BLOCKED: the script knows of no other fault',
+  };
+}
+
+function judge({ brief }) {
+  const rulings = [...brief.matchAll(/^Finding (\w+), \w+, at `(.+?)`[\s\S]*?Cited line: (`.*`)/gm)].map(
+    ([, id, place, quote]) =>
+      `- Finding ${id}: agree\n  Reason: Nothing in the file guards against it.\n  Location: ${place}\n  Quote: ${quote}`,
+  );
+  return { report: `VERDICT: DONE\n\nRULINGS\n${rulings.join('\n')}` };
+}
+
+function answer({ brief }) {
+  if (brief.includes("this session's close draft")) {
+    return { report: `VERDICT: DONE\n\nANSWER\n## Summary\n\nA real model would sum up the session here.` };
+  }
+  return {
+    report: `VERDICT: DONE
+
+ANSWER
+A real model would answer your question here. The script knows one thing: \`total\` in ${CART} has to divide the coupon's percent by 100, and to accept an order without a coupon.`,
+  };
+}
+
+/** It mends the cart when the job is about the cart, and otherwise leaves a note where it may write. */
+function writer({ brief, project }) {
+  const allowed = /only these paths:\n\n((?:- .*\n)+)/.exec(brief)?.[1].match(/(?<=^- `)[^`]+/gm) ?? ['**'];
+  const cart = readIfThere(path.join(project, CART));
+  const mends = /cart|coupon|discount/i.test(brief) && allowed.some((glob) => CART.startsWith(glob.split('*')[0]));
+  const mended = cart
+    .replace('total(items, coupon)', 'total(items, coupon = { percent: 0 })')
+    .replace('subtotal(items) * coupon.percent;', 'Math.round((subtotal(items) * coupon.percent) / 100);');
+  const inFolder = allowed.find((glob) => glob.includes('*'))?.replace(/[^/]*\*.*/, 'scripted-note.md');
+  const [file, content, what] =
+    mends && (mended !== cart || cart.includes('Math.round'))
+      ? [CART, mended, 'the percent is divided by 100, and the coupon is optional']
+      : [inFolder ?? allowed[0], `// ${SCRIPTED}\n`, 'a note, where a real model would do the work'];
+  // A file that the script does not know is never overwritten.
+  const kept = file === CART && content === mended ? '' : readIfThere(path.join(project, file)).replace(content, '');
+  return {
+    work: [patchThroughShell(file, kept + content)],
+    report: `VERDICT: DONE\n\nDONE\n- \`${file}\`: ${what}`,
+  };
+}
+
+/** Codex gives a model that it does not know no patch tool, and takes this command in its place. */
+function patchThroughShell(file, content) {
+  const added = content.trimEnd().replace(/^/gm, '+');
+  return { sh: `apply_patch <<'PATCH'\n*** Begin Patch\n*** Add File: ${file}\n${added}\n*** End Patch\nPATCH` };
+}
+
+/** The sample's bugs that this version of the cart still has. */
+function findingsIn(cart) {
+  const lines = cart.split(/\r?\n/).map((line) => line.trim());
+  return BUGS.filter(({ quote }) => lines.includes(quote))
+    .map(({ text, quote }, at) => `${at + 1}. ${text.replace(/(?<=cart\.js:)\d+/, lines.indexOf(quote) + 1)}`)
+    .join('\n');
+}
+
+/** A resumed session also holds the tool calls of its earlier briefs. */
+function stepsTaken(input) {
+  const start = input.findLastIndex(
+    (item) => item.role === 'user' && JSON.stringify(item).includes('YOU ARE THE WORKER'),
+  );
+  return input.slice(start).filter(({ type }) => type?.endsWith('_call_output')).length;
+}
+
+function readIfThere(file) {
+  return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8') : '';
+}
