@@ -26,7 +26,8 @@ export async function prepareAudit(context: Context, request: AuditRequest): Pro
     target,
     extend: (brief, frozen) => auditBrief({ ...brief, where }, frozen, auditTemplate(session)),
   });
-  if (commands.length === 0 || (!named && last?.standing === 'passed')) return draft;
+  const passed = last?.standing === 'passed' ? last.gates.map(({ command }) => command) : [];
+  if (commands.every((command) => !named && passed.includes(command))) return draft;
   const gates = { ...gatePlan(context, session, commands), together: context.config.settings.auditWithGates };
   return { ...draft, plan: { ...draft.plan, gates } };
 }

@@ -13,11 +13,11 @@ import { type Session, sessionOf, sessionTarget } from './slice/session';
 /** Draft the close: an agent reads the session's work and writes the log's prose and the next prompt. It changes nothing. */
 export async function prepareCloseDraft(
   context: Context,
-  request: Omit<ReviewRequest, 'target' | 'role' | 'extend'> = {},
+  request: Omit<ReviewRequest, 'target' | 'role' | 'extend'> & { leaveOut?: string[] } = {},
 ): Promise<Draft<ReadPlan>> {
   if ((request.backends?.length ?? 0) > 1)
     throw new CockpitError('usage', 'One agent drafts a close. Name one backend.');
-  const close = await prepareSessionClose(context, { readOnly: true });
+  const close = await prepareSessionClose(context, { leaveOut: request.leaveOut, readOnly: true });
   const session = sessionOf(context.root, close.cockpit);
   const { id, plan, facts } = await prepareReview(context, {
     ...request,
@@ -35,7 +35,7 @@ export async function prepareCloseDraft(
       ],
     }),
   });
-  return { id, plan, facts };
+  return { id, plan, facts: { ...facts, asked: 'Draft the close' } };
 }
 
 /** What a finished run drafted, to pass to `prepareSessionClose` as `given`. Evidence is never the agent's to give. */

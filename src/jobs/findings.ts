@@ -7,11 +7,13 @@ import type { Finding } from '../model/finding';
 import type { FindingState, RunFinding, RunRecord } from '../model/run';
 import { oneLine } from '../model/text';
 import { addDismissal, withdrawDismissal, writeMark } from '../runs/notes';
+import { currentWriter, noteUserSave } from '../runs/user-saves';
 import { codeOfFinding } from '../verdict/memory/dismissals';
 import { placeOf } from '../verdict/show/finding-view';
 import { findingsOf } from './history/findings';
 import { recentRecords } from './history/recent';
 import { settle } from './history/recover';
+import { markFiles } from './history/staleness';
 import type { Project } from './project';
 import { openSession, type Session } from './slice/session';
 
@@ -54,7 +56,7 @@ export async function deferFinding(
   findingId: string,
 ): Promise<void> {
   const { finding } = await reviewWithFinding(context, runId, findingId);
-  const { cockpit, key } = await openSession(context);
+  const { cockpit, key, inTree } = await openSession(context);
   if (!cockpit) {
     throw new CockpitError(
       'no-cockpit',
@@ -62,6 +64,10 @@ export async function deferFinding(
     );
   }
   applyEdit(deferEdit(cockpit, backlogItem(finding)));
+  // A writer that is at work must not be blamed for this edit.
+  const [writer, path] = [currentWriter(context.store), inTree(cockpit.roadmap.file)];
+  if (writer)
+    noteUserSave(context.store, writer, { path, mark: markFiles(context.root, [path])[path] ?? null, at: Date.now() });
   writeJson(deferralPath(context, runId, findingId), key);
   await markFinding(context, runId, findingId, 'deferred');
 }

@@ -75,7 +75,9 @@ async function reviewAfterFix(
   const reviewers = reviewersOf(context, review).map((backend) =>
     knownAgent(context, { role, backend, model, effort, author }),
   );
-  const [agent, ...others] = reviewers.flatMap((reviewer) => reviewer.agent ?? []);
+  const [agent, ...others] = reviewers.flatMap((reviewer) =>
+    reviewer.agent ? { ...reviewer.agent, routeReason: 'it made the review' } : [],
+  );
   return {
     // Without one of its reviewers, a review would take that one's findings for gone.
     ...(reviewers.find(({ whyNot }) => whyNot) ?? { agent, others }),

@@ -5,7 +5,7 @@ import type { Draft, VerifyPlan } from './plan';
 import type { Context } from './setup/context';
 import { draftJob } from './setup/draft';
 import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
-import { openSession, type Session } from './slice/session';
+import { openSession, requireNoWriter, type Session } from './slice/session';
 import { commandsIn } from './slice/suggestions';
 
 /** Runs and records the gates on the session's work, whoever wrote it. */
@@ -14,6 +14,7 @@ export function prepareVerify(
   options: GateOptions & { timeoutSeconds?: number },
 ): Promise<Draft<VerifyPlan>> {
   return draftJob(context, async () => {
+    if (!context.dryRun) await requireNoWriter(context);
     const session = await openSession(context);
     const { gates } = await settleProfile(context, session, promptGates(session), options);
     if (gates.length === 0) {

@@ -1,4 +1,5 @@
-import { resolve } from 'node:path';
+import { fstatSync, lstatSync, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { CloseDraft } from '../../cockpit/close/draft';
 import { draftText, parseDraft } from '../../cockpit/close/draft-file';
@@ -27,9 +28,10 @@ export const close: Handler = async (call) => {
   const [from, override] = [call.value('from'), call.value('override')];
   if (override?.trim() === '') throw new CockpitError('usage', '--override needs a reason: the log records it.');
   const context = await contextOf(call);
+  const drafts = [...(from ? [resolve(call.cwd, from)] : []), ...redirectedInto(call.cwd)];
+  const leaveOut = drafts.flatMap((path) => pathInside(root, path) ?? []);
   if (call.flag('agent') || call.value('backend'))
-    return (await import('./draft-by-agent')).draftByAgent(call, context);
-  const leaveOut = from ? [pathInside(root, resolve(call.cwd, from)) ?? []].flat() : [];
+    return (await import('./draft-by-agent')).draftByAgent(call, context, leaveOut);
   const given = from === undefined ? undefined : await readDraft(call, from);
   const readOnly = call.flag('dry-run') || call.flag('draft');
   const prepared = await prepareSessionClose(context, { given, leaveOut, readOnly });
@@ -85,4 +87,14 @@ async function readDraft(call: Call, from: string): Promise<Partial<CloseDraft>>
   const read = from === '-' ? decodeText(await buffer(process.stdin)) : readText(resolve(call.cwd, from));
   if (read) return parseDraft(read.text, from);
   throw new CockpitError('not-found', `${from} does not exist. Write it, starting from "cockpit close --draft".`);
+}
+
+/** The file in `folder` that our output goes to. The shell has created it already, and it is no part of the work. */
+function redirectedInto(folder: string): string[] {
+  const output = fstatSync(process.stdout.fd, { bigint: true });
+  const paths = output.isFile() ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  return paths.filter((path) => {
+    const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+    return stats?.ino === output.ino && stats.dev === output.dev;
+  });
 }

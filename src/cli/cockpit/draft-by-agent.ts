@@ -9,18 +9,18 @@ import { launch } from '../jobs/launch';
 import { say } from './say';
 
 /** Prints an agent's draft of the close. Nothing is applied until it comes back through `--from`. */
-export async function draftByAgent(call: Call, context: Context): Promise<number> {
+export async function draftByAgent(call: Call, context: Context, leaveOut: string[]): Promise<number> {
   if (!call.flag('draft') || call.value('from') !== undefined) {
     throw new CockpitError(
       'usage',
       'An agent only drafts. Run "cockpit close --draft --agent > FILE", edit the file, then "cockpit close --from FILE".',
     );
   }
-  const job = await prepareCloseDraft(context, { backends: call.values('backend') });
+  const job = await prepareCloseDraft(context, { backends: call.values('backend'), leaveOut });
   if (context.dryRun) return launch(call, context, job);
   // Standard output is the draft's alone, so that it can go straight into a file.
   await launch({ ...call, format: 'text', print: call.note, printLines() {} }, context, job);
   const run = await readRun(context, job.id);
-  const { draft } = await prepareSessionClose(context, { given: draftedClose(run), readOnly: true });
+  const { draft } = await prepareSessionClose(context, { given: draftedClose(run), leaveOut, readOnly: true });
   return say(call, { version: 1, draft, run: run.id }, draftText(draft).trimEnd());
 }

@@ -3,6 +3,7 @@ import { prepareFix } from '../../jobs/fix';
 import { readRun } from '../../jobs/history/read-run';
 import { chooseJudge, prepareJudge, ruleOnFinding } from '../../jobs/judge';
 import { prepareReply } from '../../jobs/reply';
+import { JUDGE } from '../../jobs/setup/choose-judge';
 import type { Context } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import type { FindingState } from '../../model/run';
@@ -17,7 +18,14 @@ const RULINGS = ['agree', 'disagree', 'unsure'] as const;
 
 export const FINDING_ACTIONS: Record<string, RunAction> = {
   async judge(call, context, id) {
-    const backend = call.value('judge') ?? call.value('backend') ?? (await chooseJudge(context, id));
+    const named = call.value('judge') ?? call.value('backend');
+    const backend =
+      named === JUDGE.author ? context.store.read(id).author : (named ?? (await chooseJudge(context, id)));
+    if (backend === undefined)
+      throw new CockpitError(
+        'usage',
+        `The author of the code in run ${id} is not known. Name a backend with --judge ID.`,
+      );
     return launch(call, context, await prepareJudge(context, id, backend));
   },
   async rule(call, context, id, [findingId, word]) {

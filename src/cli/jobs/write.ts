@@ -26,6 +26,12 @@ export const verify: Handler = async (call) => {
 };
 
 export const profile: Handler = async (call) => {
+  if (!call.ask.interactive) {
+    throw new CockpitError(
+      'ask',
+      'Only the user approves a profile, in a terminal or in the editor. For one run, pass --trust-gates or --gate COMMAND.',
+    );
+  }
   const context = await contextOf(call);
   await editProfile(context, await openSession(context));
   call.print('The profile is saved.');

@@ -1,10 +1,15 @@
 import { childEnvironment } from '../../backends/environment';
+import { isUnder } from '../../cockpit/names';
 import { projectFiles } from '../../git/project-files';
 import { changedSince, fingerprint, treeState } from '../../git/tree-state';
+import type { Check } from '../../model/finding';
 import type { GateResult, RunRecord } from '../../model/run';
+import { someOf } from '../../model/text';
 import { duration, localTime } from '../../model/time';
 import { CappedLog } from '../../runs/output';
 import { type Ending, supervise } from '../../runs/supervise';
+import { userSavesSince } from '../../runs/user-saves';
+import { CHECK, notRun } from '../../verdict/checks/names';
 import { gateChecks } from '../../verdict/checks/writing';
 import { recentRecords } from '../history/recent';
 import type { GatePlan } from '../plan';
@@ -13,27 +18,28 @@ import { abortFacts, type Job } from './job';
 
 /** The gates as a run of their own. */
 export async function verifyStage(job: Job, id: string, plan: GatePlan): Promise<void> {
-  const facts = await runGates(job, id, plan);
+  const { checks, ...facts } = await runGates(job, id, plan);
   job.store.update(id, {
     ...facts,
-    checks: gateChecks(facts.gates),
+    checks: [...gateChecks(facts.gates), ...checks],
     ...(job.signal.aborted ? abortFacts(job) : { outcome: 'reported' }),
   });
 }
 
-/** Runs every gate ourselves, each under the time limit and with its output kept. */
+/** Runs every gate ourselves, each under the time limit and with its output kept. `checks` cast doubt on the results. */
 export async function runGates(
   job: Job,
   id: string,
   plan: GatePlan,
-): Promise<{ gates: GateResult[] } & Pick<RunRecord, 'gatedTree'>> {
-  if (plan.commands.length === 0) return { gates: [] };
+): Promise<{ gates: GateResult[]; checks: Check[] } & Pick<RunRecord, 'gatedTree'>> {
+  if (plan.commands.length === 0) return { gates: [], checks: [] };
   const { root } = job;
   const { except, session } = plan;
   job.store.update(id, { session });
   const before = job.git
     ? await Promise.all([fingerprint(root, except), treeState(root), projectFiles(job)])
     : undefined;
+  const started = Date.now();
   const earlier = recentRecords(job.store).filter((record) => record.id !== id);
   const gates: GateResult[] = [];
   for (const [at, command] of plan.commands.entries()) {
@@ -49,12 +55,18 @@ export async function runGates(
         : gate,
     );
   }
-  if (!before) return { gates };
+  if (!before) return { gates, checks: [] };
   // New files are the gates' own output. An edit to an existing one means that they ran on something else than is there.
   const [tested, state, files] = before;
   const existing = new Set(files);
-  const edited = (await changedSince(root, state)).some((path) => existing.has(path));
-  return { gates, gatedTree: { fingerprint: edited ? tested : await fingerprint(root, except), except } };
+  const saved = new Set(userSavesSince(job.store, job.id, started).map(({ path }) => path));
+  const edited = (await changedSince(root, state)).filter(
+    (path) => (existing.has(path) || saved.has(path)) && !isUnder(except, path),
+  );
+  if (edited.length === 0)
+    return { gates, checks: [], gatedTree: { fingerprint: await fingerprint(root, except), except } };
+  const doubt = notRun(CHECK.measured, `${someOf(edited)} changed while the gates ran, so run Verify`);
+  return { gates, checks: [doubt], gatedTree: { fingerprint: tested, except } };
 }
 
 async function runGate(job: Job, id: string, plan: GatePlan, command: string, number: number): Promise<GateResult> {

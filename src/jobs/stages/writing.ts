@@ -4,10 +4,8 @@ import { namesIn } from '../../files/json';
 import { readAt } from '../../git/raw/changes';
 import type { Check } from '../../model/finding';
 import type { FileChange, GateResult } from '../../model/run';
-import { someOf } from '../../model/text';
-import { userSavesSince } from '../../runs/user-saves';
 import { gatesIntact, type ReadSide } from '../../verdict/checks/gates-intact';
-import { CHECK, notRun } from '../../verdict/checks/names';
+import { CHECK } from '../../verdict/checks/names';
 import {
   changedSomething,
   gateChecks,
@@ -81,20 +79,13 @@ async function gatesStep(
   { report, paths }: { report: Report; paths: string[] },
 ): Promise<Check[]> {
   const { store } = job;
-  const started = Date.now();
   const ran = await runGates(job, id, plan.gates);
   const gates = ran.gates.map((gate): GateResult => {
     const said = report.claimedGates.find(({ command }) => command.includes(gate.command))?.passed;
     return said === undefined ? gate : { ...gate, claimed: said ? 'passed' : 'failed' };
   });
-  const saved = gates.length > 0 ? userSavesSince(store, job.id, started).map(({ path }) => path) : [];
   const needsGate = plan.task.brief.role.startsWith('implement');
-  const checks = [
-    ...(gates.length > 0 || needsGate ? gateChecks(gates) : []),
-    ...(saved.length > 0
-      ? [notRun(CHECK.measured, `you saved ${someOf([...new Set(saved)])} while the gates ran; run Verify`)]
-      : []),
-  ];
+  const checks = [...(gates.length > 0 || needsGate ? gateChecks(gates) : []), ...ran.checks];
   store.update(id, {
     ...ran,
     gates,

@@ -1,9 +1,24 @@
 import { describe, expect, test } from 'vitest';
 import { whyAuditIsDue } from '../../../src/cockpit/audit-due';
+import { editProfile } from '../../../src/jobs/slice/profile';
+import { openSession } from '../../../src/jobs/slice/session';
 import { healthy } from '../../cockpit/project';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { AUTH, check, done, finding, implement, json, ROUTES, reviews, shop, windows, write } from './support';
+import {
+  AUTH,
+  answering,
+  check,
+  done,
+  finding,
+  implement,
+  json,
+  ROUTES,
+  reviews,
+  shop,
+  windows,
+  write,
+} from './support';
 
 test.each([
   [['README.md', 'auth.css', 'locales/billing.json'], 'password', ''],
@@ -45,6 +60,17 @@ describe.skipIf(windows)('audit', () => {
     const run = await json(user, project, 'runs', 'show', 'last');
     expect(run.subject.files.map(({ path }) => path)).toEqual(['src/total.js', 'src/webhook.js']);
     expect(run.children).toMatchObject([{ role: 'verify', recommendation: 'ship' }]);
+  });
+
+  test('runs the approved gates first, unless those very gates have passed on this tree', async () => {
+    const [project, user] = [shop(), standIn({ codex: reviews() })];
+    project.write({ 'src/a.js': AUTH });
+    const context = await answering(user, project, 'change', ['test -e src'], [], [], 'no', 'yes');
+    await editProfile(context, await openSession(context));
+    await json(user, project, 'verify', '--gate', 'true');
+    const audit = () => json(user, project, 'audit', '--backend', 'codex');
+    expect((await audit()).children).toMatchObject([{ gates: [{ command: 'test -e src', result: 'passed' }] }]);
+    expect((await audit()).children).toEqual([]);
   });
 
   async function afterImplement(config, gate = 'true', codex = reviews()) {

@@ -1,7 +1,9 @@
+import { execSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { healthy, NEXT, prompt } from '../../cockpit/project';
+import { cliPath } from '../../support/cli';
 import { standIn } from '../../support/stand-in';
-import { AUTH, blocked, done, finding, json, ROUTES, reviews, windows, write } from './support';
+import { AUTH, appears, blocked, done, finding, json, ROUTES, reviews, windows, write } from './support';
 
 const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);
 const refusal = async (...args) => (await close(...args)).error?.message;
@@ -91,6 +93,32 @@ describe.skipIf(windows)('closing a session', () => {
 
     project.write({ 'src/more.js': '2;\n' });
     expect(project.read((await close(user, project)).logFile)).not.toMatch(/No limit|codex/);
+  });
+
+  test('waits for a writer, which is not blamed for a finding deferred meanwhile', async () => {
+    const project = worked(AUTH);
+    const user = standIn({
+      claude: [write('src/total.js'), write('.git/writing'), { waitFor: project.at('.git/go') }, done()],
+      codex: reviews('NO-GO', [finding('Plain text', 'src/total.js:1', AUTH.trim())]),
+    });
+    user.config(ROUTES);
+    const review = await json(user, project, 'review');
+    const { id } = await json(user, project, 'implement', '--gate', 'true', '--yes', '--detach');
+    await appears(project, '.git/writing');
+    expect((await close(user, project, '--override', 'Hurry')).error.code).toBe('busy');
+    await json(user, project, 'runs', 'defer', review.id, '1');
+    project.write({ '.git/go': '' });
+    expect((await json(user, project, 'runs', 'follow', id)).recommendation).toBe('ship');
+  });
+
+  test('the file that a draft is printed into is no part of the work', async () => {
+    const [project, user] = [worked(), standIn({})];
+    await json(user, project, 'verify', '--gate', 'true');
+    execSync(`node '${cliPath}' close --draft --json > draft.json`, { cwd: project.root, env: user.env });
+    expect(JSON.parse(project.read('draft.json'))).toMatchObject({
+      draft: { summary: '- Changed src/total.js.' },
+      obstacles: [],
+    });
   });
 
   test('runs after_close, whose failure is reported and undoes nothing', async () => {

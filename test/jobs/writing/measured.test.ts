@@ -31,6 +31,7 @@ describe.skipIf(windows)('what a writer did is measured', () => {
     ['a write outside the allow-list', [edit, write('notes.txt'), done()], 'true', 'fix', 'allow-list: notes.txt'],
     ['a failing gate', [edit, done('GATES\n- `false`: passed')], 'false', 'fix', 'though the report says it passed'],
     ['a gate that cannot start', [edit, done()], 'no-such-gate', 'decide', 'could not run'],
+    ['a gate that rewrites the work', [edit, done()], 'echo >> src/a.js', 'decide', 'changed while the gates ran'],
     ['no gate', [edit, done()], undefined, 'decide', 'there is no gate'],
     ['a deleted test', [edit, { sh: 'rm src/a.test.js' }, done()], 'true', 'decide', 'src/a.test.js was deleted'],
     ['an unasked commit', [edit, { sh: 'git commit -qam Mine' }, done()], 'true', 'decide', 'nobody asked for'],
@@ -57,6 +58,7 @@ describe.skipIf(windows)('what a writer did is measured', () => {
     const { id } = starts.find(({ code }) => code === 0);
     await appears(project, 'src/c.js');
     expect((await json(user, project, 'runs', 'undo', id, '--yes')).error.code).toBe('busy');
+    expect((await json(user, project, 'verify', '--gate', 'true')).error.code).toBe('busy');
 
     const { store } = await answering(user, project);
     for (const path of ['notes.txt', 'src/a.js']) {
