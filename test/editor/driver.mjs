@@ -55,6 +55,8 @@ export async function startEditor({
   for (const extension of extensions)
     fs.cpSync(extension, path.join(root, 'extensions', path.basename(extension)), { recursive: true });
 
+  // The editor takes its PATH from a login shell, and /etc/profile would put the machine's own programs there.
+  fs.writeFileSync(path.join(env.HOME, '.bash_profile'), `export PATH='${env.PATH}'\n`);
   const options = { env: { SHELL: '/bin/bash', EXTENSIONS_GALLERY: '{}', ...env } };
   const common = [entry, '--user-data-dir', path.join(root, 'data'), '--extensions-dir', path.join(root, 'extensions')];
   await promisify(execFile)(node, [...common, '--install-extension', vsixPath], options);

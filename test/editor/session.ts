@@ -44,7 +44,7 @@ export function editorSession(setUp) {
 
 /** Holds a scripted step open until the test lets it go. */
 export function hold() {
-  let release;
+  let release = () => {};
   const released = new Promise((resolve) => {
     release = resolve;
   });

@@ -38,6 +38,11 @@ export async function reportFailure(error: unknown, log: vscode.LogOutputChannel
   const show: (message: string, ...buttons: string[]) => Thenable<string | undefined> = mild
     ? vscode.window.showWarningMessage
     : vscode.window.showErrorMessage;
-  const command = ways[(await show(plain(error.message), ...Object.keys(ways))) ?? ''];
+  const command = ways[(await show(plain(asSentences(error.message)), ...Object.keys(ways))) ?? ''];
   if (command) await vscode.commands.executeCommand(command);
+}
+
+/** A notification runs its lines together. */
+function asSentences(message: string): string {
+  return message.replace(/(?<![.:?!\n])\n/g, '. ');
 }
