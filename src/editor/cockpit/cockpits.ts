@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { readCriticalRules } from '../../cockpit/critical-rules';
-import { cockpitAt, findCockpit } from '../../cockpit/find';
+import { cockpitAt, cockpitIn, findCockpit } from '../../cockpit/find';
 import { type Inspection, inspectCockpit } from '../../cockpit/inspect';
 import type { CockpitLocation } from '../../cockpit/model';
 import { isUnder, stateFolders } from '../../cockpit/names';
@@ -32,7 +32,8 @@ export class Cockpits {
   private readonly caches = new Map<string, ReadCache>();
   private readonly reader: Refresher;
   private readonly auditor: Refresher;
-  private locations: CockpitLocation[] | undefined;
+  private readonly finder: Refresher;
+  private nested: CockpitLocation[] = [];
   private visible = false;
 
   readonly onDidChange = this.changed.event;
@@ -42,8 +43,9 @@ export class Cockpits {
     const complain = (error: unknown) => hub.log.error(`Reading the cockpit: ${messageOf(error)}`);
     this.reader = hub.own(new Refresher(() => this.read(), complain));
     this.auditor = hub.own(new Refresher(() => this.measureAudits(), complain, 1000));
+    this.finder = hub.own(new Refresher(() => this.findNested(), complain));
     const rediscover = () => {
-      this.locations = undefined;
+      this.finder.soon();
       this.reader.soon();
     };
     hub.own(vscode.workspace.onDidChangeWorkspaceFolders(rediscover));
@@ -67,9 +69,9 @@ export class Cockpits {
   }
 
   /** Looks for cockpits afresh, and reads them. */
-  refresh(): Promise<void> {
-    this.locations = undefined;
-    return this.reader.now();
+  async refresh(): Promise<void> {
+    await this.finder.now();
+    await this.reader.now();
   }
 
   /** The cockpit that a command is about: a row's, the active file's, the only one, or the one that the user picks. */
@@ -93,32 +95,27 @@ export class Cockpits {
 
   private mayMakeOrEndCockpit(path: string): boolean {
     const isHome = (folder: string) => ['cockpit', 'casp'].includes(basename(folder));
-    const known = this.locations?.some(({ root, folder }) => join(root, folder) === dirname(path));
+    const known = this.all.some(({ cockpit: { root, folder } }) => join(root, folder) === dirname(path));
     // A whole folder that is moved or deleted comes as one event.
-    const holdsOne = this.locations?.some(({ root }) => pathInside(path, root) !== undefined);
-    return (
-      isHome(path) ||
-      (isHome(dirname(path)) && !known) ||
-      (holdsOne ?? false) ||
-      cockpitAt(join(path, 'cockpit', 'state.json')) !== undefined
-    );
+    const holdsOne = this.all.some(({ cockpit: { root } }) => pathInside(path, root) !== undefined);
+    return isHome(path) || (isHome(dirname(path)) && !known) || holdsOne || cockpitIn(path) !== undefined;
   }
 
-  private async discover(): Promise<CockpitLocation[]> {
+  /** The editor's search can be slow to answer, so nested cockpits join the others when it does. */
+  private async findNested(): Promise<void> {
     const states = await vscode.workspace.findFiles('**/{cockpit,casp}/state.json', '**/node_modules/**', 100);
-    const found = [
-      ...this.hub.workspace.folders.map(findCockpit),
-      ...states.map(({ fsPath }) => cockpitAt(fsPath)),
-    ].flatMap((each) => each ?? []);
-    return found
-      .filter(({ root }, at) => found.findIndex((other) => other.root === root) === at)
-      .sort((a, b) => a.root.localeCompare(b.root));
+    this.nested = states.flatMap(({ fsPath }) => cockpitAt(fsPath) ?? []);
+    if (this.locations().length !== this.all.length) this.reader.soon();
+  }
+
+  private locations(): CockpitLocation[] {
+    const nested = this.nested.map(({ root }) => cockpitIn(root));
+    const found = [...this.hub.workspace.folders.map(findCockpit), ...nested].flatMap((each) => each ?? []);
+    return [...new Map(found.map((each) => [each.root, each])).values()].sort((a, b) => a.root.localeCompare(b.root));
   }
 
   private async read(): Promise<void> {
-    this.locations ??= await this.discover();
-    const present = this.locations.filter(({ root, folder }) => cockpitAt(join(root, folder, 'state.json')));
-    this.all = await Promise.all(present.map((location) => this.readOne(location)));
+    this.all = await Promise.all(this.locations().map((location) => this.readOne(location)));
     void vscode.commands.executeCommand('setContext', 'harnessCockpit.cockpits', this.all.length > 0 ? 'some' : 'none');
     this.changed.fire();
     this.auditor.soon();

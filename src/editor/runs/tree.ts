@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { BACKENDS } from '../../backends';
+import { backendName } from '../../backends/names';
 import type { Project } from '../../jobs/project';
 import { titleOf } from '../../model/roles';
 import type { Recommendation, Run, RunFinding } from '../../model/run';
@@ -12,7 +13,7 @@ import { findingView } from '../../verdict/show/finding-view';
 import { nextActions } from '../../verdict/show/next-actions';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
-import { type RunRef, runSummary } from '../shell/refs';
+import { type RunRef, resultOf, runSummary } from '../shell/refs';
 
 /** A row is also the argument of the commands in its menus. */
 type Row = Partial<RunRef> & { item: vscode.TreeItem; children?(): Row[] };
@@ -87,8 +88,11 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
   const item: vscode.TreeItem = {
     // A new id lets the row open when its first findings arrive.
     id: `${root} ${run.id} ${leaf}`,
-    label: plain(run.stage ? `${run.stage}: ${titleOf(run.role)}` : run.asked),
-    description: plain(runSummary(run)),
+    // The result comes first, so that it shows in a narrow sidebar.
+    label: `${run.stage ?? titleOf(run.role)}: ${resultOf(run)}`,
+    description: plain(
+      [run.backend && backendName(run.backend), localTime(run.startedAt), run.asked].filter(Boolean).join(' · '),
+    ),
     tooltip: [run.asked, runSummary(run), run.verdict?.line, run.reason].filter(Boolean).join('\n'),
     iconPath: run.stale
       ? icon('history')

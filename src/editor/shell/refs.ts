@@ -61,8 +61,11 @@ export async function runFor(hub: Hub, argument: unknown, wanted: Wanted): Promi
   return pickOne('Which run?', `A run ${wanted.what}`, rows);
 }
 
-/** "fix · Codex · 13:31 · stale" */
-export function runSummary({ recommendation, outcome, backend, startedAt, stale }: Run): string {
-  const result = outcome === 'reported' ? recommendation : outcome;
-  return [result, stale && 'stale', backend && backendName(backend), localTime(startedAt)].filter(Boolean).join(' · ');
+/** "fix · Codex · 13:31" */
+export function runSummary(run: Run): string {
+  return [resultOf(run), run.backend && backendName(run.backend), localTime(run.startedAt)].filter(Boolean).join(' · ');
+}
+
+export function resultOf({ recommendation, outcome, stale }: Run): string {
+  return `${outcome === 'reported' ? recommendation : outcome}${stale ? ', stale' : ''}`;
 }
