@@ -3,10 +3,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { cockpit } from './cockpit.mjs';
+import { activation, vsix } from './extension.mjs';
+import { flood } from './flood.mjs';
+import { edit, runs } from './in-process.mjs';
 import { cleanEnv } from './measure.mjs';
+import { large, review } from './review.mjs';
 
-/** A section takes { scratch, env } and yields rows of { name, ms, baselineMs, ratio, target? }. */
-const SECTIONS = { cockpit };
+/** A section takes { scratch, env } and yields rows of { name, target? } with { ms, baselineMs, ratio } or { amount, unit? }. */
+const SECTIONS = { cockpit, review, large, activation, edit, flood, runs, vsix };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = wanted.find((name) => !Object.hasOwn(SECTIONS, name));
@@ -17,23 +21,24 @@ if (unknown) {
 
 await import('../../esbuild.mjs');
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'cockpit-bench-'));
-const line = (name, ...cells) => console.log(name.padEnd(40) + cells.map((cell) => cell.padStart(12)).join(''));
+const line = (name, ...cells) => console.log(name.padEnd(42) + cells.map((cell) => cell.padStart(13)).join(''));
 console.log(
   `Node ${process.version}, ${os.availableParallelism()} cores, ${os.cpus()[0]?.model}. Medians of paired runs.`,
 );
 try {
   for (const section of wanted) {
     console.log();
-    line(section, 'ms', 'baseline ms', 'ratio', 'target');
-    for await (const { name, ms, baselineMs, ratio, target } of SECTIONS[section]({
-      scratch,
-      env: cleanEnv(scratch),
-    })) {
-      const verdict = target === undefined ? '' : `${target} ${ratio <= target ? 'met' : 'MISSED'}`;
-      line(`  ${name}`, ms.toFixed(1), baselineMs.toFixed(1), ratio.toFixed(2), verdict);
-      if (ratio > target) process.exitCode = 1;
-    }
+    line(section, 'ms', 'baseline ms', 'result', 'target');
+    for await (const row of SECTIONS[section]({ scratch, env: cleanEnv(scratch) })) show(row);
   }
 } finally {
-  fs.rmSync(scratch, { recursive: true, force: true });
+  fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+}
+
+function show({ name, ms, baselineMs, ratio, amount, unit = '', target }) {
+  const met = target === undefined || (ratio ?? amount) <= target;
+  const result = ratio === undefined ? `${Number(amount.toFixed(1))} ${unit}`.trim() : `${ratio.toFixed(2)}x`;
+  const verdict = target === undefined ? '' : `${target} ${met ? 'met' : 'MISSED'}`;
+  line(`  ${name}`, ms?.toFixed(1) ?? '', baselineMs?.toFixed(1) ?? '', result, verdict);
+  if (!met) process.exitCode = 1;
 }
