@@ -7,7 +7,7 @@ import { chromium } from 'playwright-core';
 import { vsixPath } from '../support/package.mjs';
 import { until } from '../support/until.mjs';
 import { CURRENT, codeServerCommand, codeServerDir, findChromium } from './install.mjs';
-import { workbench } from './workbench.mjs';
+import { PATIENCE_MS, workbench } from './workbench.mjs';
 
 const SETTINGS = {
   'telemetry.telemetryLevel': 'off',
@@ -111,8 +111,8 @@ export async function startEditor({
       permissions: ['clipboard-read', 'clipboard-write'],
     });
     const page = await context.newPage();
-    page.setDefaultTimeout(60_000);
-    const editor = workbench(page, settingsFile);
+    page.setDefaultTimeout(PATIENCE_MS);
+    const editor = workbench(page);
     await page.goto(
       `${origin}/?${new URLSearchParams({ [folder.endsWith('.code-workspace') ? 'workspace' : 'folder']: folder })}`,
     );

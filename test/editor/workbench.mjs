@@ -1,16 +1,17 @@
 // What a person sees and does in the editor, found by role and label wherever the editor gives one.
-import fs from 'node:fs';
 import path from 'node:path';
 import { until } from '../support/until.mjs';
 
+/** Long, since a busy machine is slow. COCKPIT_TEST_PATIENCE shortens it, in seconds, while a test is being written. */
+export const PATIENCE_MS = 1000 * (process.env.COCKPIT_TEST_PATIENCE ?? 60);
 const SCREENSHOTS = path.resolve(import.meta.dirname, '../.artifacts');
 const THEMES = {
-  dark: ['Default Dark Modern', 'vs-dark'],
-  light: ['Default Light Modern', 'vs'],
-  contrast: ['Default High Contrast', 'hc-black'],
+  dark: ['Dark Modern', 'vs-dark'],
+  light: ['Light Modern', 'vs'],
+  contrast: ['Dark High Contrast', 'hc-black'],
 };
 
-export function workbench(page, settingsFile) {
+export function workbench(page) {
   const input = page.locator('.quick-input-widget .quick-input-box input');
   const pickRows = page.locator('.quick-input-list .monaco-list-row');
 
@@ -76,13 +77,17 @@ export function workbench(page, settingsFile) {
       await editor.ready();
     },
     async theme(name) {
-      const [theme, kind] = THEMES[name];
-      fs.writeFileSync(
-        settingsFile,
-        JSON.stringify({ ...JSON.parse(fs.readFileSync(settingsFile, 'utf8')), 'workbench.colorTheme': theme }),
-      );
+      const [label, kind] = THEMES[name];
+      await editor.palette('Preferences: Color Theme');
+      await pickRows.filter({ hasText: 'Modern' }).first().waitFor();
+      await input.fill(label);
+      await pickRows
+        .filter({ has: page.getByText(label, { exact: true }) })
+        .first()
+        .click();
       await page.locator(`.monaco-workbench.${kind}`).waitFor();
     },
+    togglePanel: () => editor.palette('View: Toggle Panel Visibility'),
     /** Kept in test/.artifacts, for a person to look at. */
     async screenshot(name) {
       await page.waitForTimeout(500);
@@ -98,7 +103,7 @@ async function shows(read, pattern, where) {
     text = await read().catch(() => text);
     return pattern.test(text);
   };
-  await until(matches, `${where} to show ${pattern}`).catch((error) => {
+  await until(matches, `${where} to show ${pattern}`, PATIENCE_MS).catch((error) => {
     throw new Error(`${error.message}. It shows:\n${text}`);
   });
   return text;

@@ -3,7 +3,7 @@ import { basename, join, resolve } from 'node:path';
 import { makePrivateFolder, storageError } from '../../files/write';
 import { CockpitError, codeOf } from '../../model/errors';
 import type { Subject } from '../../model/subject';
-import { count, oneLine } from '../../model/text';
+import { count, oneLine, someOf } from '../../model/text';
 import type { Draft, Plan } from '../plan';
 import type { Project } from '../project';
 import { type Context, requireFreeToLaunch, sandboxed } from './context';
@@ -77,5 +77,8 @@ export function askedLine(verb: string, subject: Subject, question?: string): st
   const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
   const size =
     count(files.length, 'file') + (target.kind === 'files' ? '' : `, +${total('added')} -${total('removed')}`);
-  return asked ? `${asked} (${oneLine(label)}: ${size})` : `${verb} ${oneLine(label)} (${size})`;
+  const narrowed =
+    target.kind !== 'files' && target.kind !== 'since' && target.paths?.length ? ` in ${someOf(target.paths, 2)}` : '';
+  const what = oneLine(label + narrowed);
+  return asked ? `${asked} (${what}: ${size})` : `${verb} ${what} (${size})`;
 }

@@ -1,0 +1,215 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { reviewSteps } from '../demo/sample.mjs';
+import { until } from '../support/until.mjs';
+import { editorSession, sampleProject } from './session';
+
+const PERCENT = [
+  'high',
+  'The percentage is never divided by 100',
+  12,
+  'const discount = subtotal(items) * coupon.percent;',
+];
+const SHIPPING = [
+  'medium',
+  'Shipping is left out of the total',
+  13,
+  'return subtotal(items) - discount + shipping(items);',
+];
+const COUPON = ['medium', 'An order without a coupon throws', 11, 'export function total(items, coupon) {'];
+const QUANTITY = [
+  'low',
+  'A negative quantity lowers the price',
+  3,
+  'return items.reduce((sum, item) => sum + item.price * item.quantity, 0);',
+];
+const MARKUP = '![x](http://127.0.0.1:9/x.png) <img src=x> [Run it](command:workbench.action.closeAllEditors)';
+
+const report = (...findings) => {
+  const entries = findings.map(
+    ([severity, title, line, quote], at) =>
+      `${at + 1}. [${severity}] ${title}\n   Location: src/cart.js:${line}\n   Quote: \`${quote}\`\n   Failure case: It goes wrong. ${MARKUP}`,
+  );
+  return `VERDICT: NO-GO\n\nFINDINGS\n${entries.join('\n')}\n\nUNVERIFIED\nnone\n`;
+};
+
+const RULINGS = `VERDICT: DONE
+
+RULINGS
+1. Ruling: agree
+   Reason: A percent of 10 takes off ten times the subtotal.
+   Location: src/cart.js:12
+   Quote: \`${PERCENT[3]}\`
+2. Ruling: disagree
+   Reason: The last term adds the shipping.
+   Location: src/cart.js:13
+   Quote: \`${SHIPPING[3]}\`
+3. Ruling: disagree
+   Reason: Callers surely pass one.
+
+UNVERIFIED
+none
+`;
+
+const session = editorSession(() => ({
+  project: sampleProject(),
+  config: '[defaults]\ncode-review = "codex"\n\n[cockpit]\nauthor = "claude"\n',
+  extensions: [path.join(import.meta.dirname, 'model-provider')],
+}));
+const thread = (text) => session.editor.page.locator('.review-widget:visible', { hasText: text });
+const inHome = (name) => path.join(session.env.HOME, name);
+const written = (name) => until(() => fs.existsSync(inHome(name)) && fs.readFileSync(inHome(name), 'utf8'), name);
+
+test('Codex raises three findings; Claude upholds one, refutes one, and its unsupported "disagree" is unsure', async () => {
+  const { editor, codex, claude, runs, configPath } = session;
+  codex.script(reviewSteps(report(PERCENT, SHIPPING, COUPON)));
+  claude.script(reviewSteps(RULINGS));
+  await editor.openFile('src/cart.js');
+  await editor.openSidebar();
+  await editor.lens('Review this diff').click();
+  await editor.pageText(/not judged/);
+  await editor.webview().getByRole('button', { name: 'Judge these findings' }).click();
+  await editor.pick('Claude');
+  await editor.pick('Only when I ask');
+  const page = await editor.pageText(/counts as unsure/);
+  expect(page).toMatch(/Fix 1 first \(high, and the judge agrees.*2 is disputed/);
+  expect(page).toContain("disagree (the author's ruling)");
+  const [run] = await runs();
+  expect(run.findings.map(({ ruling }) => ruling)).toEqual(['agree', 'disagree', 'unsure']);
+  expect(run.children).toMatchObject([{ role: 'judge', backend: 'claude' }]);
+  expect(fs.readFileSync(configPath, 'utf8')).toContain('judge = "off"');
+  await editor.screenshot('judged');
+});
+
+test("an agent's markup stays text, on the page and in the thread", async () => {
+  const { editor } = session;
+  await editor.togglePanel();
+  expect(await editor.pageText(/Run it/)).toContain(MARKUP);
+  expect(await editor.webview().locator('main img, main a').count()).toBe(0);
+  await editor.webview().getByRole('button', { name: 'src/cart.js:12' }).click();
+  await thread('never divided').getByText('<img src=x>').waitFor();
+  expect(await thread('never divided').locator('.comment-body img, .comment-body a').count()).toBe(0);
+  await editor.screenshot('thread-judged');
+});
+
+test('threads follow edits, and the keyboard steps through the open findings', async () => {
+  const { editor, project } = session;
+  await editor.palette('View: Focus First Editor Group');
+  await editor.page.keyboard.press('Control+Home');
+  await editor.page.keyboard.insertText('\n'.repeat(10));
+  await editor.page.keyboard.press('Control+s');
+  await until(() => project.read('src/cart.js').startsWith('\n'), 'the save');
+  await editor.lens('changed since review').waitFor();
+  await editor.page.keyboard.press('Control+Alt+n');
+  await editor.cursorAt(21);
+  await editor.page.keyboard.press('Control+Alt+n');
+  await editor.cursorAt(22);
+  // The disputed one, on line 23, is passed over.
+  await editor.page.keyboard.press('Control+Alt+n');
+  await editor.cursorAt(21);
+  await editor.page.keyboard.press('Control+Shift+Alt+n');
+  await editor.cursorAt(22);
+  expect(await editor.problems(/Ln 22/)).not.toContain('Shipping is left out');
+  await editor.togglePanel();
+});
+
+test('a reply goes to the same reviewer in its own session, and is answered in the thread', async () => {
+  const { editor, codex, runs } = session;
+  codex.script([{ text: 'VERDICT: DONE\n\nANSWER\nYes: line 12 multiplies by the whole number.\n\nUNVERIFIED\nnone' }]);
+  const open = thread('never divided');
+  const folded = open.locator('.review-thread-reply-button:visible');
+  await ((await folded.count()) > 0 ? folded : open.locator('.comment-form .monaco-editor')).click();
+  await editor.page.keyboard.insertText('Are you sure?');
+  await open.getByRole('button', { name: 'Ask the reviewer', exact: true }).click();
+  await open.getByText('multiplies by the whole number').waitFor();
+  const [run] = await runs();
+  expect(run.children.at(-1)).toMatchObject({ role: 'reply', backend: 'codex', sessionId: run.sessionId });
+  // The model was sent its earlier turns as well as the reply.
+  expect(JSON.stringify(codex.requests.at(-1).body)).toMatch(/git log --oneline.*Are you sure\?/);
+  await editor.screenshot('reply');
+});
+
+test('a dismissal outlasts the next review, which shows what is gone, still there and new', async () => {
+  const { editor, codex, runs } = session;
+  await thread('never divided').getByRole('button', { name: 'Accept finding' }).click();
+  await editor.pageText(/and you accepted it/);
+  await editor.webview().getByRole('button', { name: 'src/cart.js:11' }).click();
+  await thread('without a coupon').getByRole('button', { name: 'Dismiss finding' }).click();
+  await editor.type('Dismiss:', 'The checkout always passes a coupon');
+  await editor.pageText(/dismissed: The checkout always passes a coupon/);
+
+  const lower = ([severity, title, line, quote]) => [severity, title, line + 10, quote];
+  codex.script(
+    reviewSteps(
+      report(lower(PERCENT), lower(['medium', 'Orders without a coupon throw', ...COUPON.slice(2)]), lower(QUANTITY)),
+    ),
+  );
+  await editor.webview().getByRole('button', { name: 'Review again' }).click();
+  const page = await editor.pageText(/Gone since the last review\s+Shipping is left out/);
+  expect(page).toContain('still there');
+  const [run] = await runs();
+  expect(fs.readFileSync(run.briefPath, 'utf8')).toMatch(
+    /D1: An order without a coupon throws.*always passes a coupon/,
+  );
+  expect(run.findings.map(({ since, state }) => [since, state])).toEqual([
+    ['still-there', 'open'],
+    ['still-there', 'dismissed'],
+    ['new', 'open'],
+  ]);
+  await editor.screenshot('review-again');
+});
+
+test("the editor's language model judges from the cited code", async () => {
+  const { editor, runs } = session;
+  fs.writeFileSync(
+    inHome('model-answer.txt'),
+    'VERDICT: DONE\n\nRULINGS\n1. Ruling: agree\n   Reason: No division.\n3. Ruling: unsure\n   Reason: It depends.\n\nUNVERIFIED\nnone',
+  );
+  await editor.webview().getByRole('button', { name: 'Judge these findings' }).click();
+  await editor.pick("The editor's language model");
+  await editor.pageText(/Scripted model: No division/);
+  expect(await written('model-prompt.txt')).toContain(`22:   ${PERCENT[3]}`);
+  expect((await runs())[0].findings.map(({ ruling }) => ruling)).toEqual(['agree', undefined, 'unsure']);
+});
+
+test("findings can be copied for the user's own agent", async () => {
+  const { editor } = session;
+  await editor.webview().getByRole('button', { name: 'Send to my agent…' }).first().click();
+  await editor.pickRows.filter({ hasText: 'Start Claude with it' }).waitFor();
+  await editor.pick('Copy it');
+  await editor.notification('Copied to the clipboard').waitFor();
+  expect(await editor.page.evaluate(() => navigator.clipboard.readText())).toMatch(
+    /Check each finding.*never divided by 100/s,
+  );
+});
+
+test('several opinions merge into one verdict that shows where they differ', async () => {
+  const { editor, codex, claude } = session;
+  codex.script(reviewSteps(report(PERCENT)));
+  claude.script(reviewSteps(report(PERCENT, QUANTITY).replace('NO-GO', 'GO-WITH-FIXES')));
+  await editor.palette('Cockpit: Second opinion');
+  await editor.pick('Uncommitted changes');
+  await editor.pick('Get several opinions');
+  await editor.pick('Anthropic Claude Code');
+  await editor.pick('OpenAI Codex CLI');
+  await editor.page.getByRole('button', { name: 'OK' }).click();
+  await editor.pick('with Claude and Codex');
+  const page = await editor.pageText(/2 opinions: the verdicts differ/);
+  expect(page.match(/raised by [\w ]+/g)).toEqual(['raised by Claude and Codex', 'raised by Claude']);
+  await editor.screenshot('several-opinions');
+});
+
+test("the editor's chat gets the status, and a second opinion once the user confirms", async () => {
+  const { editor, codex, runs } = session;
+  await editor.palette('Test: Call the status tool');
+  expect(await written('status.txt')).toContain('no cockpit');
+
+  codex.script(reviewSteps(report(PERCENT)));
+  const before = (await runs()).length;
+  await editor.palette('Test: Call the second opinion tool');
+  await editor.dialog.getByText('Is the discount right?').waitFor();
+  expect(await runs()).toHaveLength(before);
+  await editor.answer('Yes');
+  expect(await written('secondOpinion.txt')).toMatch(/never divided by 100.*You are the judge/s);
+});

@@ -1,0 +1,4 @@
+import { OLDEST } from './install.mjs';
+import { mainJourney } from './main-journey';
+
+mainJourney(OLDEST);

@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { checkout } from './support/sandbox';
+
+const manifest = JSON.parse(fs.readFileSync(path.join(checkout, 'package.json'), 'utf8'));
+const { commands, menus, keybindings, walkthroughs, viewsWelcome } = manifest.contributes;
+
+// code-server turns every proposed API and menu on, so the editor tests cannot catch one.
+const STABLE_MENUS = [
+  'commandPalette',
+  'comments/commentThread/context',
+  'comments/commentThread/title',
+  'editor/context',
+  'editor/title',
+  'explorer/context',
+  'scm/resourceGroup/context',
+  'scm/resourceState/context',
+  'scm/title',
+  'view/item/context',
+  'view/title',
+];
+
+test('it uses no proposed menu or API, and is typed against the oldest editor it supports', () => {
+  expect(STABLE_MENUS).toEqual(expect.arrayContaining(Object.keys(menus)));
+  expect(manifest.enabledApiProposals).toBeUndefined();
+  expect(manifest.devDependencies['@types/vscode']).toBe(manifest.engines.vscode.replace('^', '~'));
+});
+
+test('every menu, key and link names a declared command', () => {
+  const linked = [...JSON.stringify([walkthroughs, viewsWelcome]).matchAll(/\(command:(harnessCockpit\.\w+)/g)].map(
+    ([, id]) => id,
+  );
+  const used = [...Object.values(menus).flat(), ...keybindings].map(({ command }) => command);
+  expect(commands.map(({ command }) => command)).toEqual(expect.arrayContaining([...used, ...linked]));
+});
+
+test('every file that it names exists', () => {
+  const named = [...JSON.stringify(manifest).matchAll(/"(?:\.\/)?(media\/[^"]+)"/g)].map(([, file]) => file);
+  expect(named.length).toBeGreaterThan(0);
+  expect(named.filter((file) => !fs.existsSync(path.join(checkout, file)))).toEqual([]);
+});
