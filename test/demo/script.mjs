@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import picomatch from 'picomatch';
 import { SAMPLE_REPORT } from './sample.mjs';
 
 const CART = 'src/cart.js';
@@ -66,6 +67,9 @@ function judge({ brief }) {
 }
 
 function answer({ brief }) {
+  if (brief.includes('at least one dated link')) {
+    return { report: 'VERDICT: BLOCKED: a script cannot search the web, so skip the practices stage in this demo' };
+  }
   if (brief.includes("this session's close draft")) {
     return { report: `VERDICT: DONE\n\nANSWER\n## Summary\n\nA real model would sum up the session here.` };
   }
@@ -81,7 +85,7 @@ A real model would answer your question here. The script knows one thing: \`tota
 function writer({ brief, project }) {
   const allowed = /only these paths:\n\n((?:- .*\n)+)/.exec(brief)?.[1].match(/(?<=^- `)[^`]+/gm) ?? ['**'];
   const cart = readIfThere(path.join(project, CART));
-  const mends = /cart|coupon|discount/i.test(brief) && allowed.some((glob) => CART.startsWith(glob.split('*')[0]));
+  const mends = /cart|coupon|discount/i.test(brief) && picomatch.isMatch(CART, allowed);
   const mended = cart
     .replace('total(items, coupon)', 'total(items, coupon = { percent: 0 })')
     .replace('subtotal(items) * coupon.percent;', 'Math.round((subtotal(items) * coupon.percent) / 100);');
