@@ -89,11 +89,15 @@ function writer({ brief, project }) {
   const mended = cart
     .replace('total(items, coupon)', 'total(items, coupon = { percent: 0 })')
     .replace('subtotal(items) * coupon.percent;', 'Math.round((subtotal(items) * coupon.percent) / 100);');
-  const inFolder = allowed.find((glob) => glob.includes('*'))?.replace(/[^/]*\*.*/, 'scripted-note.md');
+  const places = allowed.map((glob) => glob.replace(/[^/]*\*.*/, 'scripted-note.md'));
   const [file, content, what] =
     mends && (mended !== cart || cart.includes('Math.round'))
       ? [CART, mended, 'the percent is divided by 100, and the coupon is optional']
-      : [inFolder ?? allowed[0], `// ${SCRIPTED}\n`, 'a note, where a real model would do the work'];
+      : [
+          places.find((place) => picomatch.isMatch(place, allowed)) ?? places[0],
+          `// ${SCRIPTED}\n`,
+          'a note, where a real model would do the work',
+        ];
   // A file that the script does not know is never overwritten.
   const kept = file === CART && content === mended ? '' : readIfThere(path.join(project, file)).replace(content, '');
   return {
