@@ -13,6 +13,7 @@ export const NAMED_ROLES: Role[] = [
   'code-review',
   'code-review-visual',
   'audit',
+  'question',
   'research',
   'unstuck',
   'implement',

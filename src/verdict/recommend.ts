@@ -77,7 +77,7 @@ function toDecide(run: Facts): Advice | undefined {
       .filter(({ recommendation }) => recommendation !== 'ship')
       .map(
         ({ role, reason }) =>
-          `the ${role === 'unknown' ? 'run' : role} that followed is not a clear pass (${reason.replace(/\.$/, '')})`,
+          `the ${role === 'unknown' ? 'run' : role} that followed is not a clear pass (${reason.replace(/^Your call: |\.$/g, '')})`,
       ),
     run.stale && `it is stale: ${someOf(run.staleFiles) || 'the working tree'} changed since`,
   ].filter(Boolean);

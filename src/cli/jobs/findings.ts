@@ -4,20 +4,19 @@ import { readRun } from '../../jobs/history/read-run';
 import { chooseJudge, prepareJudge, ruleOnFinding } from '../../jobs/judge';
 import { prepareReply } from '../../jobs/reply';
 import { JUDGE } from '../../jobs/setup/choose-judge';
-import type { Context } from '../../jobs/setup/context';
+import type { Visit } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import type { FindingState } from '../../model/run';
 import { parseLocation } from '../../verdict/citations/check';
 import { findingView } from '../../verdict/show/finding-view';
 import { type Call, EXIT } from '../command';
-import { launch } from './launch';
-import { writerOptions } from './options';
-import type { RunAction } from './runs';
+import { contextOf, writerOptions } from './options';
+import { type RunAction, startsJob } from './run-action';
 
 const RULINGS = ['agree', 'disagree', 'unsure'] as const;
 
 export const FINDING_ACTIONS: Record<string, RunAction> = {
-  async judge(call, context, id) {
+  judge: startsJob(async (call, context, id) => {
     const named = call.value('judge') ?? call.value('backend');
     const backend =
       named === JUDGE.author ? context.store.read(id).author : (named ?? (await chooseJudge(context, id)));
@@ -26,8 +25,8 @@ export const FINDING_ACTIONS: Record<string, RunAction> = {
         'usage',
         `The author of the code in run ${id} is not known. Name a backend with --judge ID.`,
       );
-    return launch(call, context, await prepareJudge(context, id, backend));
-  },
+    return prepareJudge(context, id, backend);
+  }),
   async rule(call, context, id, [findingId, word]) {
     const ruling = RULINGS.find((each) => each === word);
     const [reason, at] = [call.value('reason'), call.value('at')];
@@ -51,11 +50,10 @@ export const FINDING_ACTIONS: Record<string, RunAction> = {
   dismiss: marking('dismissed'),
   reopen: marking('open'),
   defer: marking('deferred'),
-  async reply(call, context, id, [findingId = '']) {
-    return launch(call, context, await prepareReply(context, id, findingId, call.value('question') ?? ''));
-  },
-  fix: async (call, context, id, findingIds) =>
-    launch(call, context, await prepareFix(context, id, findingIds, writerOptions(call))),
+  reply: startsJob((call, context, id, [findingId = '']) =>
+    prepareReply(context, id, findingId, call.value('question') ?? ''),
+  ),
+  fix: startsJob((call, context, id, findingIds) => prepareFix(context, id, findingIds, writerOptions(call))),
 };
 
 function marking(state: FindingState): RunAction {
@@ -68,14 +66,14 @@ function marking(state: FindingState): RunAction {
     // A mistyped number stops them all, so the command can be given again as a whole.
     for (const findingId of findingIds) await reviewWithFinding(context, id, findingId);
     for (const findingId of findingIds) {
-      if (state === 'deferred') await deferFinding(context, id, findingId);
+      if (state === 'deferred') await deferFinding(await contextOf(call), id, findingId);
       else await markFinding(context, id, findingId, state, call.value('reason'));
     }
     return printFindings(call, context, id, findingIds);
   };
 }
 
-async function printFindings(call: Call, context: Context, id: string, findingIds: string[]): Promise<number> {
+async function printFindings(call: Call, context: Visit, id: string, findingIds: string[]): Promise<number> {
   const run = await readRun(context, id);
   if (call.format === 'json') call.printJson(run);
   else {

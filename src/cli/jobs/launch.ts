@@ -2,7 +2,7 @@ import { cancelRun } from '../../jobs/cancel';
 import { followRun } from '../../jobs/history/follow';
 import { readRun } from '../../jobs/history/read-run';
 import type { Draft } from '../../jobs/plan';
-import type { Context } from '../../jobs/setup/context';
+import type { Context, Visit } from '../../jobs/setup/context';
 import { discardDraft } from '../../jobs/setup/draft';
 import { previewDraft } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';
@@ -43,7 +43,7 @@ export async function watch(call: Call, context: Context, id: string): Promise<n
   }
 }
 
-export async function follow(call: Call, context: Context, id: string): Promise<number> {
+export async function follow(call: Call, context: Visit, id: string): Promise<number> {
   const record = context.store.tryRead(id);
   const progress = progressOnStderr(record?.startedAt ?? '');
   await followRun(context, id, progress);

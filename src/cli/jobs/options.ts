@@ -3,20 +3,18 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { pathInside } from '../../files/paths';
 import type { ImplementRequest } from '../../jobs/implement';
 import type { ReviewRequest } from '../../jobs/review';
-import { type Context, openContext } from '../../jobs/setup/context';
+import { type Context, type Origin, openContext } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import type { Target } from '../../model/subject';
 import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
 import type { Call } from '../command';
 
+export function originOf(call: Call): Origin {
+  return { cwd: call.cwd, env: call.env, ask: call.ask, caller: call.value('caller'), dryRun: call.flag('dry-run') };
+}
+
 export async function contextOf(call: Call): Promise<Context> {
-  const context = await openContext({
-    cwd: call.cwd,
-    env: call.env,
-    ask: call.ask,
-    caller: call.value('caller'),
-    dryRun: call.flag('dry-run'),
-  });
+  const context = await openContext(originOf(call));
   const { path, unknownSettings } = context.config;
   for (const key of unknownSettings) call.note(`${path}: [cockpit] ${key} is not a setting, so it has no effect.`);
   return context;

@@ -2,7 +2,7 @@ import { cancelRun } from '../../jobs/cancel';
 import { listRuns, readRun } from '../../jobs/history/read-run';
 import { prepareRetry } from '../../jobs/retry';
 import { prepareReviewAgain } from '../../jobs/review-again';
-import type { Context } from '../../jobs/setup/context';
+import { openVisit, type Visit } from '../../jobs/setup/context';
 import { planUndo, runDiff, undoRun } from '../../jobs/undo';
 import { CockpitError } from '../../model/errors';
 import type { Run } from '../../model/run';
@@ -12,13 +12,12 @@ import type { Line } from '../../verdict/show/styled';
 import { RECOMMENDATION_TONE } from '../../verdict/show/text';
 import { type Call, EXIT, type Handler } from '../command';
 import { FINDING_ACTIONS } from './findings';
-import { follow, launch } from './launch';
-import { contextOf, positive, treePath, writerOptions } from './options';
+import { follow } from './launch';
+import { originOf, positive, treePath, writerOptions } from './options';
 import { printRun } from './print-run';
+import { type RunAction, startsJob } from './run-action';
 
-export type RunAction = (call: Call, context: Context, id: string, rest: string[]) => Promise<number>;
-
-const STARTS_A_JOB = ['resume', 'again', 'judge', 'reply', 'fix', 'undo'];
+const HAVE_DRY_RUN = ['resume', 'again', 'judge', 'reply', 'fix', 'undo'];
 
 const ACTIONS: Record<string, RunAction> = {
   show: async (call, context, id) => printRun(call, await readRun(context, id), context.caller),
@@ -29,8 +28,8 @@ const ACTIONS: Record<string, RunAction> = {
     else call.print(wasRunning ? `Run ${id} is stopped.` : `Run ${id} had already ended.`);
     return EXIT.ok;
   },
-  resume: async (call, context, id) => launch(call, context, await prepareRetry(context, id, writerOptions(call))),
-  again: async (call, context, id) => launch(call, context, await prepareReviewAgain(context, id, call.value('judge'))),
+  resume: startsJob((call, context, id) => prepareRetry(context, id, writerOptions(call))),
+  again: startsJob((call, context, id) => prepareReviewAgain(context, id, call.value('judge'))),
   async diff(call, context, id) {
     call.print(await runDiff(context, id));
     return EXIT.ok;
@@ -41,13 +40,13 @@ const ACTIONS: Record<string, RunAction> = {
 
 export const runs: Handler = async (call) => {
   const [name, run, ...rest] = call.args;
-  const context = await contextOf(call);
+  const context = await openVisit(originOf(call));
   if (name === undefined) return list(call, await listRuns(context, positive(call, 'limit', 1e6) ?? 50));
   const action = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
   if (!action)
     throw new CockpitError('usage', `"${name}" is not an action. Use one of: ${Object.keys(ACTIONS).join(', ')}.`);
   if (run === undefined) throw new CockpitError('usage', `Name the run, as in "cockpit runs ${name} last".`);
-  if (context.dryRun && !STARTS_A_JOB.includes(name))
+  if (context.dryRun && !HAVE_DRY_RUN.includes(name))
     throw new CockpitError('usage', `"runs ${name}" has no --dry-run, so nothing was done.`);
   return action(call, context, context.store.resolve(run), rest);
 };
@@ -68,7 +67,7 @@ function list(call: Call, found: Run[]): number {
   return EXIT.ok;
 }
 
-async function undo(call: Call, context: Context, id: string, named: string[]): Promise<number> {
+async function undo(call: Call, context: Visit, id: string, named: string[]): Promise<number> {
   const { files, caveats } = await planUndo(context, id);
   const wanted = named.map((path) => treePath(context, path));
   const stranger = wanted.find((path) => !files.some((file) => file.path === path));

@@ -24,8 +24,15 @@ export interface Context extends Project {
 export type Origin = Pick<Context, 'cwd' | 'env' | 'ask' | 'caller' | 'host' | 'dryRun'>;
 
 export async function openContext(origin: Origin): Promise<Context> {
-  const [project, config] = await Promise.all([openProject(origin.cwd, origin.env), loadConfig(origin.env)]);
-  return { ...origin, ...project, config, caller: callerOf(origin) };
+  const [visit, config] = await Promise.all([openVisit(origin), loadConfig(origin.env)]);
+  return { ...visit, config };
+}
+
+/** Enough to show, cancel or undo a run, which a broken config must never prevent. */
+export type Visit = Omit<Context, 'config'>;
+
+export async function openVisit(origin: Origin): Promise<Visit> {
+  return { ...origin, ...(await openProject(origin.cwd, origin.env)), caller: callerOf(origin) };
 }
 
 function callerOf({ caller, env }: Origin): string | undefined {

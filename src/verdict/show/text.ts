@@ -62,7 +62,10 @@ function body(page: Page, view: VerdictView): void {
   for (const note of view.notes) page.text(['dim', 'Note'], note, 'dim');
   for (const stage of view.stages) {
     page.gap();
-    page.row(['bold', stage.title], ['dim', stage.asked]);
+    page.row(
+      ['bold', stage.title],
+      ['dim', stage.title.toLowerCase().endsWith(stage.asked.toLowerCase()) ? '' : stage.asked],
+    );
     body(page, stage);
   }
 }
