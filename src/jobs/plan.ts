@@ -2,6 +2,7 @@ import type { Address, BriefRequest } from '../brief/request';
 import type { WorkingTree } from '../git/repository';
 import type { RunRecord } from '../model/run';
 import type { Target } from '../model/subject';
+import type { Runner } from '../runs/runner-process';
 
 /** A job with every route and consent settled. It is stored as plan.json, and the runner never asks. */
 export type Plan = ReadPlan | JudgePlan | WritePlan | VerifyPlan | LoopPlan;
@@ -123,6 +124,8 @@ export interface Draft<Kind extends Plan = Plan> {
   facts: Pick<RunRecord, 'role' | 'asked'> & Partial<RunRecord>;
   /** Two drafts with the same key are the same request, and the second joins the first's run. */
   sameAs?: string;
+  /** A runner that was started early, and waits for the word. */
+  runner?: Runner;
 }
 
 export function tasksOf(plan: Plan): Task[] {

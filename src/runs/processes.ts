@@ -57,8 +57,8 @@ export async function endProcesses(runId: string, marks: ProcessMark[]): Promise
   let living = processesOf(runId, marks);
   signalAll(living, 'SIGTERM');
   const patience = Date.now() + GRACE_MS;
-  while (living.length > 0 && Date.now() < patience + GRACE_MS) {
-    await sleep(50);
+  for (let pause = 5; living.length > 0 && Date.now() < patience + GRACE_MS; pause = Math.min(2 * pause, 100)) {
+    await sleep(pause);
     living = processesOf(runId, living);
     if (Date.now() >= patience) signalAll(living, 'SIGKILL');
   }

@@ -147,7 +147,7 @@ test('with a cache, only changed files are parsed again', async () => {
   project.replace(SHIPPED, 'shipped', 'archived');
   const read = vi.spyOn(source, 'read');
   const { prompts } = await readCockpit(project.location, { cache, source });
-  expect(read.mock.calls.flat().sort()).toEqual([SHIPPED, NEXT, LAST_LOG]);
+  expect(read.mock.calls.flat().sort()).toEqual([SHIPPED]);
   expect(prompts[1].status).toBe('archived');
 });
 

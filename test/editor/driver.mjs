@@ -1,12 +1,9 @@
 // Starts the packaged extension in a real VS Code (code-server), and opens it in headless Chromium.
-import { execFile, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import { chromium } from 'playwright-core';
-import { vsixPath } from '../support/package.mjs';
-import { until } from '../support/until.mjs';
-import { CURRENT, codeServerCommand, codeServerDir, findChromium } from './install.mjs';
+import { startCodeServer } from '../support/code-server.mjs';
+import { CURRENT, codeServerDir, findChromium } from './install.mjs';
 import { PATIENCE_MS, workbench } from './workbench.mjs';
 
 const SETTINGS = {
@@ -47,7 +44,6 @@ export async function startEditor({
   version = CURRENT,
   extensions = [],
 }) {
-  const [node, entry] = codeServerCommand(codeServerDir(version));
   const root = fs.mkdtempSync(path.join(env.HOME, 'editor-'));
   const settingsFile = path.join(root, 'data/User/settings.json');
   fs.mkdirSync(path.dirname(settingsFile), { recursive: true });
@@ -57,50 +53,19 @@ export async function startEditor({
 
   // The editor takes its PATH from a login shell, and /etc/profile would put the machine's own programs there.
   fs.writeFileSync(path.join(env.HOME, '.bash_profile'), `export PATH='${env.PATH}'\n`);
-  const options = { env: { SHELL: '/bin/bash', EXTENSIONS_GALLERY: '{}', ...env } };
-  const common = [entry, '--user-data-dir', path.join(root, 'data'), '--extensions-dir', path.join(root, 'extensions')];
-  await promisify(execFile)(node, [...common, '--install-extension', vsixPath], options);
-  // The server has no password, so it listens on loopback alone.
-  const flags = [
-    '--bind-addr',
-    '127.0.0.1:0',
-    '--auth',
-    'none',
-    '--disable-telemetry',
-    '--disable-update-check',
-    '--disable-proxy',
-  ];
-  const server = spawn(node, [...common, ...flags, ...(trustPrompt ? [] : ['--disable-workspace-trust'])], {
-    ...options,
-    detached: true,
-    stdio: ['ignore', 'pipe', 'pipe'],
+  const server = await startCodeServer({
+    dir: codeServerDir(version),
+    root,
+    env: { SHELL: '/bin/bash', EXTENSIONS_GALLERY: '{}', ...env },
+    trustPrompt,
   });
-  let serverLog = '';
-  for (const stream of [server.stdout, server.stderr]) {
-    stream.on('data', (chunk) => {
-      serverLog += chunk;
-    });
-  }
-  const endServer = () => {
-    try {
-      process.kill(-server.pid, 'SIGKILL');
-    } catch {
-      // It has already gone.
-    }
-  };
-  process.on('exit', endServer);
   let browser;
   const close = async () => {
     await browser?.close().catch(() => {});
-    endServer();
-    process.off('exit', endServer);
+    await server.close();
   };
 
   try {
-    const origin = await until(() => {
-      if (server.exitCode !== null) throw new Error(`code-server exited:\n${serverLog}`);
-      return /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(serverLog)?.[1];
-    }, 'code-server to listen');
     browser = await chromium.launch({
       executablePath: findChromium(),
       env: { HOME: env.HOME, PATH: '/usr/bin:/bin' },
@@ -114,7 +79,7 @@ export async function startEditor({
     page.setDefaultTimeout(PATIENCE_MS);
     const editor = workbench(page);
     await page.goto(
-      `${origin}/?${new URLSearchParams({ [folder.endsWith('.code-workspace') ? 'workspace' : 'folder']: folder })}`,
+      `${server.origin}/?${new URLSearchParams({ [folder.endsWith('.code-workspace') ? 'workspace' : 'folder']: folder })}`,
     );
     await editor.ready();
     return { ...editor, close };

@@ -46,12 +46,12 @@ export function parseFile<T>(reading: Reading, file: string, parse: Parser<T>): 
 }
 
 /** For a file that `parseFile` has already judged. */
-export function rereadFile({ source }: Reading, file: string): string {
-  try {
-    return source.read(file) ?? '';
-  } catch {
-    return '';
-  }
+export function rereadFile(reading: Reading, file: string): string {
+  return parseFile({ ...reading, problems: [], missing: [] }, file, wholeText) ?? '';
+}
+
+function wholeText(text: string): string {
+  return text;
 }
 
 export function listFolder(reading: Reading, folder: string): Entry[] | undefined {

@@ -35,7 +35,8 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
   }
 
   getTreeItem({ item }: Row): vscode.TreeItem {
-    return item;
+    // A screen reader would otherwise be given the tooltip alone.
+    return { ...item, accessibilityInformation: { label: [item.label, item.description].filter(Boolean).join(', ') } };
   }
 
   getChildren(row?: Row): Row[] {

@@ -59,7 +59,7 @@ export class Hub {
   }
 }
 
-export function requireTrust(): void {
+function requireTrust(): void {
   if (vscode.workspace.isTrusted) return;
   throw new CockpitError(
     'untrusted',

@@ -4,6 +4,7 @@ import { makePrivateFolder, storageError } from '../../files/write';
 import { CockpitError, codeOf } from '../../model/errors';
 import type { Subject } from '../../model/subject';
 import { count, oneLine, someOf } from '../../model/text';
+import { type Runner, spawnRunner } from '../../runs/runner-process';
 import type { Draft, Plan } from '../plan';
 import type { Project } from '../project';
 import { type Context, requireFreeToLaunch, sandboxed } from './context';
@@ -16,10 +17,13 @@ export async function draftJob<Kind extends Plan>(
 ): Promise<Draft<Kind>> {
   requireFreeToLaunch(context.env);
   const id = reserve(context, parent);
+  let runner: Runner | undefined;
   try {
-    return { id, ...(await fill(id)) };
+    // With no question to wait for, the runner can boot while git freezes the change.
+    if (!context.ask.interactive && !context.dryRun) runner = await spawnRunner(context, id);
+    return { id, runner, ...(await fill(id)) };
   } catch (error) {
-    discardDraft(context, { id });
+    discardDraft(context, { id, runner });
     throw error;
   }
 }
@@ -35,7 +39,8 @@ function reserve({ store, caller }: Context, parent?: string): string {
   }
 }
 
-export function discardDraft({ store }: Project, { id }: Pick<Draft, 'id'>): void {
+export function discardDraft({ store }: Project, { id, runner }: Pick<Draft, 'id' | 'runner'>): void {
+  runner?.dismiss();
   rmSync(store.path(id), { recursive: true, force: true });
 }
 

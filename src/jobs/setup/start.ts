@@ -1,14 +1,10 @@
-import { spawn } from 'node:child_process';
-import { closeSync, openSync } from 'node:fs';
 import { writeJson } from '../../files/json';
-import { shippedPath } from '../../files/shipped';
-import { storageError } from '../../files/write';
-import type { Env } from '../../model/agent';
 import { CockpitError } from '../../model/errors';
 import type { RunRecord } from '../../model/run';
 import { exchangePath } from '../../runs/exchange';
 import { takeLock, WRITING } from '../../runs/lock';
 import { markOf } from '../../runs/processes';
+import { spawnRunner } from '../../runs/runner-process';
 import { isRunning } from '../history/recover';
 import { type Draft, type StoredPlan, tasksOf } from '../plan';
 import type { Project } from '../project';
@@ -21,7 +17,7 @@ export async function startJob(context: Context, draft: Draft): Promise<string> 
   const { store, root, git, config } = context;
   const { id, plan } = draft;
   const { keepRuns, keepDays } = config.settings;
-  let runner: Runner | undefined;
+  let { runner } = draft;
   try {
     // A backend that refuses this project does so now, before a run exists.
     for (const task of tasksOf(plan)) launchFor(context, id, task, exchangePath(id));
@@ -31,15 +27,15 @@ export async function startJob(context: Context, draft: Draft): Promise<string> 
       plan,
       retention: { keepRuns, keepDays },
     } satisfies StoredPlan);
-    runner = await spawnRunner(context, id);
+    runner ??= await spawnRunner(context, id);
     store.write(newRecord({ ...draft.facts, id, job: id, runner: markOf(runner.pid) }));
     if (plan.kind === 'write' || plan.kind === 'loop') await lockForWriting(context, id);
     const twin = draft.sameAs ? await takeLock(store, draft.sameAs, id, (holder) => isRunning(context, holder)) : id;
     if (twin === id) runner.go();
-    else abandon(context, draft, runner);
+    else discardDraft(context, { id, runner });
     return twin;
   } catch (error) {
-    abandon(context, draft, runner);
+    discardDraft(context, { id, runner });
     throw error;
   }
 }
@@ -67,51 +63,4 @@ export function newRecord(facts: Draft['facts'] & Pick<RunRecord, 'id' | 'job' |
     changedFiles: [],
     ...facts,
   };
-}
-
-/** The editor's own runtime runs the script when told to act as Node, so users need no Node of their own. */
-export function runnerCommand(env: Env, root: string, id: string): { command: string; args: string[]; env: Env } {
-  return {
-    command: process.execPath,
-    args: [shippedPath('dist', 'runner.js'), root, id],
-    env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
-  };
-}
-
-export interface Runner {
-  pid: number;
-  go(): void;
-  dismiss(): void;
-}
-
-/** The runner waits for the word on its standard input, so it does nothing until its record and lock are in place. */
-export async function spawnRunner({ store, env, root }: Project, id: string): Promise<Runner> {
-  const { command, args, env: runnerEnv } = runnerCommand(env, root, id);
-  const log = openLog(store.path(id, 'runner.log'));
-  const child = spawn(command, args, {
-    cwd: store.folder,
-    env: runnerEnv,
-    detached: true,
-    windowsHide: true,
-    stdio: ['pipe', log, log],
-  });
-  closeSync(log);
-  await new Promise((resolve, reject) => child.once('spawn', resolve).once('error', reject));
-  child.unref();
-  // A runner that died at once shows as an interrupted run.
-  child.stdin?.on('error', () => {});
-  return { pid: child.pid ?? 0, go: () => child.stdin?.end('go'), dismiss: () => child.stdin?.end() };
-}
-
-function openLog(path: string): number {
-  try {
-    return openSync(path, 'a', 0o600);
-  } catch (error) {
-    throw storageError(path, error);
-  }
-}
-
-function abandon(project: Project, draft: Draft, runner?: Runner): void {
-  runner?.dismiss();
-  discardDraft(project, draft);
 }

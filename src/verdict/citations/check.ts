@@ -33,11 +33,17 @@ export async function checkCitation(
   const reviewed = files.find((each) => each.path === path) ?? files.find((each) => each.oldPath === path);
   const file = reviewed?.path ?? path;
   const hasOldSide = reviewed && reviewed.status !== 'added' && reviewed.status !== 'whole';
-  const sides = [
-    sideOf(await project.read(file, 'new'), false),
-    hasOldSide ? sideOf(await project.read(reviewed.oldPath ?? file, 'old'), true) : undefined,
-  ].filter((side) => side !== undefined);
-  return { ...stated, file, inDiff: reviewed !== undefined, ...locate(citation, sides) };
+  const current = sideOf(await project.read(file, 'new'), false);
+  let found = current && locate(citation, [current]);
+  // The old side costs a git process, so it is read only when the new one does not settle the matter.
+  if (!found || found.location === 'quote-not-found' || found.location === 'out-of-range') {
+    const old = hasOldSide ? sideOf(await project.read(reviewed.oldPath ?? file, 'old'), true) : undefined;
+    found = locate(
+      citation,
+      [current, old].filter((side) => side !== undefined),
+    );
+  }
+  return { ...stated, file, inDiff: reviewed !== undefined, ...found };
 }
 
 function locate({ line, endLine, quote }: Citation, sides: Side[]): Omit<CheckedCitation, 'inDiff'> {
