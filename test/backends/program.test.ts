@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { locateProgram } from '../../src/backends/program';
+import { windows } from '../support/platform';
 import { folder } from '../support/sandbox';
 
 /** Looks for `codex` on a disk that holds `files`, by path. */
@@ -93,7 +94,7 @@ describe('on Windows', () => {
   });
 });
 
-test.skipIf(process.platform === 'win32')('a Node script in a per-user folder runs from an empty PATH', () => {
+test.skipIf(windows)('a Node script in a per-user folder runs from an empty PATH', () => {
   const script = '#!/usr/bin/env node\nconsole.log(process.argv[2])';
   const home = folder({ '.local/bin/codex': 'not executable', '.claude/local/codex/x': '', '.bun/bin/codex': script });
   fs.chmodSync(home.at('.bun/bin/codex'), 0o755);

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { writeLauncher } from '../../src/files/launcher';
 import { healthy, NEXT, prompt, withCockpit } from '../cockpit/project';
 import { cockpit } from '../support/cli';
+import { windows } from '../support/platform';
 import { checkout, cleanEnv, folder, repository, scratch } from '../support/sandbox';
 
 const runIn =
@@ -63,9 +64,11 @@ test('a close pushes only when asked', async () => {
   expect(pushed()).toBe(project.git('rev-parse', 'HEAD'));
 });
 
-test('a close killed at any write is finished by the next', async () => {
-  const killer = folder({
-    'kill.cjs': `let left = Number(process.env.KILL_AT);
+test.skipIf(windows)(
+  'a close killed at any write is finished by the next',
+  async () => {
+    const killer = folder({
+      'kill.cjs': `let left = Number(process.env.KILL_AT);
       const fs = require('node:fs'), processes = require('node:child_process');
       const trip = (owner, name, counts) => {
         const real = owner[name];
@@ -74,29 +77,37 @@ test('a close killed at any write is finished by the next', async () => {
       trip(fs, 'renameSync', () => true);
       trip(fs, 'rmSync', ([path]) => path.endsWith('.json'));
       trip(processes, 'spawn', ([, args]) => args.includes('commit') || args.includes('reset'));`,
-  }).at('kill.cjs');
-  const args = ['close', '--yes', '--json', '--from', draftFile('## Summary\nDone.\n## Next prompt\n# Credit notes\n')];
-  let kills = 0;
-  for (; ; kills++) {
-    const project = healthy();
-    project.write({ 'src/total.js': 'rounded' });
-    const first = await runIn(project, {
-      ...process.env,
-      NODE_OPTIONS: `--require=${killer}`,
-      KILL_AT: `${kills + 1}`,
-    })(...args);
-    if (first.code !== null) break;
-    expect(project.state().phases_shipped.length).toBeGreaterThanOrEqual(2);
-    const second = await runIn(project)(...args);
-    expect([second.stderr.includes('interrupted'), second.json.check.findings]).toEqual([true, []]);
-    expect([
-      project.git('status', '--short'),
-      project.git('rev-list', '--count', 'HEAD'),
-      project.state().current_phase,
-    ]).toEqual(['', '4', 'phase-2']);
-  }
-  expect(kills).toBeGreaterThanOrEqual(12);
-}, 240_000);
+    }).at('kill.cjs');
+    const args = [
+      'close',
+      '--yes',
+      '--json',
+      '--from',
+      draftFile('## Summary\nDone.\n## Next prompt\n# Credit notes\n'),
+    ];
+    let kills = 0;
+    for (; ; kills++) {
+      const project = healthy();
+      project.write({ 'src/total.js': 'rounded' });
+      const first = await runIn(project, {
+        ...process.env,
+        NODE_OPTIONS: `--require=${killer}`,
+        KILL_AT: `${kills + 1}`,
+      })(...args);
+      if (first.code !== null) break;
+      expect(project.state().phases_shipped.length).toBeGreaterThanOrEqual(2);
+      const second = await runIn(project)(...args);
+      expect([second.stderr.includes('interrupted'), second.json.check.findings]).toEqual([true, []]);
+      expect([
+        project.git('status', '--short'),
+        project.git('rev-list', '--count', 'HEAD'),
+        project.state().current_phase,
+      ]).toEqual(['', '4', 'phase-2']);
+    }
+    expect(kills).toBeGreaterThanOrEqual(12);
+  },
+  240_000,
+);
 
 test('status shows the budgets and the countdown, and open adds the prompt, its parent and the rules', async () => {
   const project = healthy('casp');
@@ -138,7 +149,7 @@ test("a new log is dated by the user's own day", async () => {
   expect(await dayIn('Pacific/Kiritimati')).not.toBe(await dayIn('Etc/GMT+12'));
 });
 
-test.each([
+test.skipIf(windows).each([
   ['a shell hook', '#!/bin/sh\ncat > seen\n'],
   [
     'a hook in another language',
@@ -168,7 +179,7 @@ test.each([
   expect(outer.read('seen')).toMatch(new RegExp(`^refs/heads/main ${good} refs/heads/main \\w+\n$`));
 });
 
-test('the launcher needs no Node on PATH, and outlives an update of the extension', () => {
+test.skipIf(windows)('the launcher needs no Node on PATH, and outlives an update of the extension', () => {
   const extensions = scratch("ext's");
   const env = cleanEnv();
   const bin = writeLauncher(env, process.execPath, `${extensions}/harness-cockpit-0.1.0/dist/cli.js`);

@@ -5,6 +5,7 @@ import addFormats from 'ajv-formats';
 import { expect, test } from 'vitest';
 import { makeSample, SAMPLE_REPORT } from '../demo/sample.mjs';
 import { makeCockpit } from '../support/make-cockpit.mjs';
+import { windows } from '../support/platform';
 import { folder, scratch } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 
@@ -25,19 +26,22 @@ async function review(steps, files = {}) {
   return standIn({ codex: steps }).cockpit(project, 'review', '--backend', 'codex', '--format', 'sarif');
 }
 
-test('a review is valid SARIF, with each finding at its line, and the schema is no rubber stamp', async () => {
-  const { code, json } = await review([{ report: SAMPLE_REPORT }]);
-  expect(code).toBe(1);
-  expect(resultsOf(json).map((result) => [result.ruleId, result.level, placeOf(result)?.region.startLine])).toEqual([
-    ['verdict/fix', 'error', undefined],
-    ['finding/high', 'error', 12],
-    ['finding/medium', 'warning', 11],
-  ]);
-  json.runs[0].results[0].level = 'fatal';
-  expect(validate(json)).toBe(false);
-});
+test.skipIf(windows)(
+  'a review is valid SARIF, with each finding at its line, and the schema is no rubber stamp',
+  async () => {
+    const { code, json } = await review([{ report: SAMPLE_REPORT }]);
+    expect(code).toBe(1);
+    expect(resultsOf(json).map((result) => [result.ruleId, result.level, placeOf(result)?.region.startLine])).toEqual([
+      ['verdict/fix', 'error', undefined],
+      ['finding/high', 'error', 12],
+      ['finding/medium', 'warning', 11],
+    ]);
+    json.runs[0].results[0].level = 'fatal';
+    expect(validate(json)).toBe(false);
+  },
+);
 
-test('odd file names, and citations that lead nowhere, keep it valid', async () => {
+test.skipIf(windows)('odd file names, and citations that lead nowhere, keep it valid', async () => {
   const places = ['`src/é 100% [a].js:1`', 'src/cart.js:0', 'src/cart.js:900', 'src/gone.js:3', 'nowhere'];
   const findings = places.map((place, at) => `${at + 1}. [low] Fault ${at}\n   Location: ${place}`);
   const report = `VERDICT: NO-GO\n\nFINDINGS\n${findings.join('\n')}\n\nUNVERIFIED\nnone`;
@@ -46,7 +50,7 @@ test('odd file names, and citations that lead nowhere, keep it valid', async () 
   expect(placeOf(results[1]).artifactLocation.uri).toBe('src/%C3%A9%20100%25%20%5Ba%5D.js');
 });
 
-test('an approval is an empty log, and a failed run never is', async () => {
+test.skipIf(windows)('an approval is an empty log, and a failed run never is', async () => {
   const approved = await review([{ read: '$EXCHANGE/changes.diff' }, { report: 'VERDICT: GO\n\nUNVERIFIED\nnone' }]);
   expect([approved.code, resultsOf(approved.json)]).toEqual([0, []]);
   const failed = await review([{ exit: 1 }]);

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { RULES } from '../../src/cockpit/check/check';
 import { inspectCockpit } from '../../src/cockpit/inspect';
+import { windows } from '../support/platform';
 import { checkout } from '../support/sandbox';
 import { healthy, LAST_LOG, NEXT, prompt, SHIPPED, STATE } from './project';
 
@@ -16,6 +17,10 @@ const migrations = (files, state) => (project) => {
   project.setState(state);
 };
 const park = (project, state) => project.setState({ next_phase: null, next_prompt: null, ...state });
+const SPECIAL_FILES = [
+  ['a FIFO', (p) => [remove(p, NEXT), execFileSync('mkfifo', [p.at(NEXT)])], 'fail IO-001'],
+  ['a file that vanishes', (p) => fs.symlinkSync('gone', p.at('session-logs/x.md')), 'fail IO-001'],
+];
 
 test.each([
   ['a deleted state', (p) => remove(p, STATE), 'fail STATE-001'],
@@ -57,8 +62,7 @@ test.each([
   ['migrations without a folder', migrations([], { migrations_applied: ['0001_a'] }), 'fail MIGRATION-001'],
   ['a folder named like a log', (p) => [remove(p, LAST_LOG), fs.mkdirSync(p.at(LAST_LOG))], 'fail IO-001'],
   ['a file where a folder belongs', (p) => [remove(p, 'session-logs'), p.write({ 'session-logs': '' })], 'fail IO-001'],
-  ['a FIFO', (p) => [remove(p, NEXT), execFileSync('mkfifo', [p.at(NEXT)])], 'fail IO-001'],
-  ['a file that vanishes', (p) => fs.symlinkSync('gone', p.at('session-logs/x.md')), 'fail IO-001'],
+  ...(windows ? [] : SPECIAL_FILES),
   ['a file over the size limit', (p) => p.write({ [SHIPPED]: 'x'.repeat(5 << 20) }), 'fail IO-001'],
   [
     'conflict markers in a body',

@@ -15,7 +15,7 @@ const nextBody = '# Credit notes\n\n## Scope\n\nIssue them.';
 
 function worked() {
   const project = healthy();
-  project.write({ 'src/total.js': 'rounded', 'src/new file*.js': '' });
+  project.write({ 'src/total.js': 'rounded', 'src/new file[1].js': '' });
   return project;
 }
 

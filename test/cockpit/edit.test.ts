@@ -6,6 +6,7 @@ import { agentSectionEdit, initEdit } from '../../src/cockpit/edit/init';
 import { newLogEdit, newPromptEdit } from '../../src/cockpit/edit/new';
 import { deferEdit } from '../../src/cockpit/edit/repair';
 import { changeState } from '../../src/cockpit/edit/state-json';
+import { windows } from '../support/platform';
 import { folder, repository, scratch } from '../support/sandbox';
 import { healthy, STATE, withCockpit } from './project';
 
@@ -55,7 +56,7 @@ test('an edit writes nothing when one file has changed since the preview, or can
   expect([project.read('a'), project.read('b'), fs.readdirSync(root)]).toEqual(['old', 'theirs', ['a', 'b']]);
 });
 
-test('a link is followed inside the project, and never out of it', async () => {
+test.skipIf(windows)('a link is followed inside the project, and never out of it', async () => {
   const project = folder({ 'AGENTS.md': 'Be brief.' });
   fs.symlinkSync('AGENTS.md', project.at('CLAUDE.md'));
   const section = () => agentSectionEdit({ root: project.root, folder: 'cockpit' }, 'CLAUDE.md');

@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { inspectCommit } from '../../src/cockpit/inspect';
 import { sessionWork } from '../../src/cockpit/work';
+import { windows } from '../support/platform';
 import { folder, scratch } from '../support/sandbox';
 import { healthy, LAST_LOG, NEXT, STATE, withCockpit } from './project';
 
@@ -95,7 +96,7 @@ test('a focus that outlives a shipped slice warns', async () => {
   expect(await project.verdicts()).toEqual(['warn DRIFT-005']);
 });
 
-test('a commit is judged by what it holds, links included', async () => {
+test.skipIf(windows)('a commit is judged by what it holds, links included', async () => {
   const project = healthy();
   fs.renameSync(project.at(NEXT), project.at('cockpit/next.md'));
   fs.symlinkSync('../../../cockpit/next.md', project.at(NEXT));

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { linux, windows } from '../support/platform';
 import { folder, repository, scratch } from '../support/sandbox';
-import { contents, filesOf, isRoot, numbered, ODD_NAMES, review } from './support';
+import { contents, filesOf, numbered, ODD_NAMES, readsEverything, review } from './support';
 
 test('uncommitted changes hold edits, untracked files, deletions and renames, and leave .git alone', async () => {
   const project = repository({ 'a.ts': numbered(20), 'gone.ts': 'bye\n', 'old.ts': 'kept\nas it was\n' });
@@ -32,23 +33,27 @@ test('uncommitted changes hold edits, untracked files, deletions and renames, an
   expect(contents(project.root, 'git')).toEqual(before);
 });
 
-test('names holding shell syntax, dashes, pathspec magic, newlines and non-ASCII are only names', async () => {
-  const project = repository(undefined, fs.mkdirSync(`${scratch()}/a:b "c" é`, { recursive: true }));
-  project.commit(
-    'Start',
-    filesOf(ODD_NAMES.slice(0, 6), () => 'old\n'),
-  );
-  project.write(filesOf(ODD_NAMES, (name) => `${name}\n`));
-  const { paths, frozen } = await review(project);
-  expect(paths.sort()).toEqual(ODD_NAMES.toSorted());
-  for (const name of ODD_NAMES) {
-    expect(await frozen.read(name, 'new')).toBe(`${name}\n`);
-    expect((await review(project, { kind: 'uncommitted', paths: [name] })).paths).toEqual([name]);
-  }
-  expect(project.has('pwned')).toBe(false);
-});
+test.skipIf(windows)(
+  'names holding shell syntax, dashes, pathspec magic, newlines and non-ASCII are only names',
+  async () => {
+    const project = repository(undefined, fs.mkdirSync(`${scratch()}/a:b "c" é`, { recursive: true }));
+    project.commit(
+      'Start',
+      filesOf(ODD_NAMES.slice(0, 6), () => 'old\n'),
+    );
+    project.write(filesOf(ODD_NAMES, (name) => `${name}\n`));
+    const { paths, frozen } = await review(project);
+    expect(paths.sort()).toEqual(ODD_NAMES.toSorted());
+    for (const name of ODD_NAMES) {
+      expect(await frozen.read(name, 'new')).toBe(`${name}\n`);
+      expect((await review(project, { kind: 'uncommitted', paths: [name] })).paths).toEqual([name]);
+    }
+    expect(project.has('pwned')).toBe(false);
+  },
+);
 
-test('3,000 changed paths arrive whole, though they would not fit on a command line', async () => {
+// With their folder, these paths are longer than any other system allows.
+test.runIf(linux)('3,000 changed paths arrive whole, though they would not fit on a command line', async () => {
   const folderName = Array(4).fill('long'.repeat(50)).join('/');
   const names = Array.from({ length: 3000 }, (_, index) => `${folderName}/${index}.ts`);
   const project = repository({ 'a.ts': 'a\n' });
@@ -59,7 +64,7 @@ test('3,000 changed paths arrive whole, though they would not fit on a command l
   expect(await stale()).toEqual([]);
 });
 
-test('a repository with no commit is reviewed, and its nested repositories are named', async () => {
+test.skipIf(windows)('a repository with no commit is reviewed, and its nested repositories are named', async () => {
   const project = repository();
   project.write({ 'a.ts': 'a\n', 'bare/b.ts': 'b\n', 'clone/c.ts': 'c\n' });
   repository(undefined, project.at('bare'));
@@ -123,7 +128,7 @@ test('a dump of untracked files is capped, and crowds out no source file', async
   expect(leftOut).toEqual({ 'dump/': expect.stringContaining('101 files: too many') });
 });
 
-test.skipIf(isRoot)('what cannot be read is named', async () => {
+test.skipIf(readsEverything)('what cannot be read is named', async () => {
   const project = repository({ 'a.ts': 'a\n', 'locked.ts': 'old\n' });
   project.write({ 'a.ts': 'b\n', 'locked.ts': 'newer\n', 'shut/x.ts': 'x\n' });
   for (const name of ['locked.ts', 'shut']) fs.chmodSync(project.at(name), 0);
@@ -131,13 +136,13 @@ test.skipIf(isRoot)('what cannot be read is named', async () => {
   expect(leftOut).toEqual({ 'locked.ts': 'cannot be read', 'shut/': 'cannot be read' });
 });
 
-test.runIf(process.platform === 'linux')('a name that is not UTF-8 is named', async () => {
+test.runIf(linux)('a name that is not UTF-8 is named', async () => {
   const project = repository({ 'a.ts': 'a\n' });
   fs.writeFileSync(Buffer.from(project.at('caf\xe9.ts'), 'latin1'), 'x\n');
   await expect(review(project)).rejects.toThrow('caf\ufffd.ts (its name cannot be used)');
 });
 
-test("the repository's settings run no program, hide no text and leave nothing in .git", async () => {
+test.skipIf(windows)("the repository's settings run no program, hide no text and leave nothing in .git", async () => {
   const project = repository({ '.gitattributes': '*.ts -diff\n*.md diff=conv\n', 'a.ts': 'a\n', 'b.md': 'b\n' });
   const marker = `${scratch()}/ran`;
   project.git('config', 'core.splitIndex', 'true');
@@ -183,7 +188,7 @@ test('UTF-16 and Latin-1 files are reviewed as text', async () => {
   expect([await frozen.read('a.ps1', 'new'), await frozen.read('b.txt', 'new')]).toEqual(['one\ndeux\n', 'é\n']);
 });
 
-test('files, folders and links may swap, and each file keeps its own counts', async () => {
+test.skipIf(windows)('files, folders and links may swap, and each file keeps its own counts', async () => {
   const project = repository({ 'dir/f': 'f\n', file: 'file\n', link: 'one\ntwo\n', mode: 'm\n', z: 'z\n' });
   for (const name of ['dir', 'file', 'link']) fs.rmSync(project.at(name), { recursive: true });
   fs.symlinkSync(folder({ f: 'outside\n' }).root, project.at('dir'));

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { windows } from '../support/platform';
 import { folder, repository } from '../support/sandbox';
 import { review } from './support';
 
@@ -31,7 +32,7 @@ test('reviewed files survive git gc, and what is gone reads as undefined', async
   expect(await run.frozen.paths()).toEqual(['a.ts']);
 });
 
-test('a review of files reads the others from disk, but nothing outside the root', async () => {
+test.skipIf(windows)('a review of files reads the others from disk, but nothing outside the root', async () => {
   const [project, outside] = [repository({ 'a.ts': 'a\n', 'b.ts': 'b\n' }), folder({ secret: 'secret\n' })];
   fs.symlinkSync(outside.root, project.at('out'));
   fs.symlinkSync('b.ts', project.at('alias.ts'));

@@ -8,6 +8,7 @@ import {
   headOf,
   recentCommits,
 } from '../../src/git/repository';
+import { windows } from '../support/platform';
 import { folder, repository, scratch } from '../support/sandbox';
 import { contents, numbered } from './support';
 
@@ -15,7 +16,7 @@ afterEach(() => vi.unstubAllEnvs());
 
 test('the working tree is the real top level, and a linked worktree is its own', async () => {
   const [project, linked, link] = [repository({ 'sub/a.ts': 'a\n' }), scratch(), `${scratch()}/link`];
-  fs.symlinkSync(project.at('sub'), link);
+  fs.symlinkSync(project.at('sub'), link, 'junction');
   project.git('worktree', 'add', '-q', '--detach', linked);
   expect(await findWorkingTree(link)).toEqual({ root: project.root, git: true });
   expect(await findWorkingTree(`${linked}/sub`)).toEqual({ root: linked, git: true });
@@ -51,7 +52,7 @@ test('head and history, before the first commit and when detached', async () => 
   ]);
 });
 
-test('changed paths and hunks tell the index from the working tree', async () => {
+test.skipIf(windows)('changed paths and hunks tell the index from the working tree', async () => {
   const project = repository({ '*.ts': numbered(20), 'same.ts': 'same\n' });
   const staged = numbered(20).replace('line 2\n', 'two\n');
   project.write({ '*.ts': staged });

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { freeze } from '../../src/git/freeze';
 import { openFrozen } from '../../src/git/frozen';
 import { staleFiles } from '../../src/git/stale';
+import { windows } from '../support/platform';
 import { scratch } from '../support/sandbox';
 
 export const ODD_NAMES = [
@@ -17,10 +18,10 @@ export const ODD_NAMES = [
   'quote"back\\slash\t.ts',
   'résumé.ts',
   '日本語/ファイル.ts',
-];
+].filter((name) => !(windows && /[:*"\n]/.test(name)));
 
-/** Root reads every file, whatever its mode. */
-export const isRoot = process.getuid?.() === 0;
+/** Root reads every file, whatever its mode, and Windows has no such modes. */
+export const readsEverything = windows || process.getuid?.() === 0;
 
 export const filesOf = (names, content) => Object.fromEntries(names.map((name) => [name, content(name)]));
 export const numbered = (count) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join('');

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { changedSince, fingerprint, treeState } from '../../src/git/tree-state';
+import { windows } from '../support/platform';
 import { repository } from '../support/sandbox';
 import { contents, filesOf, ODD_NAMES } from './support';
 
@@ -8,7 +9,7 @@ function dirtyProject() {
   const project = repository({ 'clean.ts': 'clean\n', 'dirty.ts': 'old\n', 'gone.ts': 'gone\n' });
   project.write({ 'dirty.ts': 'new\n', ...filesOf(ODD_NAMES, (name) => name) });
   fs.rmSync(project.at('gone.ts'));
-  fs.symlinkSync('nowhere', project.at('link'));
+  if (!windows) fs.symlinkSync('nowhere', project.at('link'));
   return project;
 }
 

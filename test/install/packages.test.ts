@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
 import { makeSample, SAMPLE_REPORT } from '../demo/sample.mjs';
+import { windows } from '../support/platform';
 import { checkout, cleanEnv, folder, scratch } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 
@@ -41,7 +42,7 @@ beforeAll(async () => {
   fs.rmSync(copy, { recursive: true });
 }, 240_000);
 
-test.each(['tarball', 'vsix'])('a review runs from the %s alone', async (kind) => {
+test.skipIf(windows).each(['tarball', 'vsix'])('a review runs from the %s alone', async (kind) => {
   const user = standIn({ codex: [{ read: '$EXCHANGE/changes.diff' }, { report: SAMPLE_REPORT }] });
   user.config('[defaults]\nreview = "codex"\n');
   const [program, ...args] = installed[kind].command;

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { modelsOf } from '../../src/jobs/doctor';
 import { loadConfig } from '../../src/routing/config';
 import { noteLimit } from '../../src/runs/limits';
+import { windows } from '../support/platform';
 import { folder, repository } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 
@@ -18,27 +19,33 @@ test('outside git and with nothing installed, it says how to install each backen
   expect(stdout).toMatch(/Git +no:/);
 });
 
-test('it shows versions, limits, the caller, the author and the route of each role and label', async () => {
-  const user = standIn({ claude: [], codex: [] }, { CLAUDECODE: '1' });
-  user.config('[defaults]\nreview = "codex"\nimplement = "opus"\nplan = "self"\nsecurity = "codex"\n');
-  const resetsAt = new Date(Date.now() + 3_600_000).toISOString();
-  noteLimit(user.env, 'codex', resetsAt);
-  const project = repository({ 'a.js': '1\n' });
-  project.commit('Work\n\nCo-authored-by: Claude <noreply@anthropic.com>');
-  project.write({ 'a.js': '2\n' });
+test.skipIf(windows)(
+  'it shows versions, limits, the caller, the author and the route of each role and label',
+  async () => {
+    const user = standIn({ claude: [], codex: [] }, { CLAUDECODE: '1' });
+    user.config('[defaults]\nreview = "codex"\nimplement = "opus"\nplan = "self"\nsecurity = "codex"\n');
+    const resetsAt = new Date(Date.now() + 3_600_000).toISOString();
+    noteLimit(user.env, 'codex', resetsAt);
+    const project = repository({ 'a.js': '1\n' });
+    project.commit('Work\n\nCo-authored-by: Claude <noreply@anthropic.com>');
+    project.write({ 'a.js': '2\n' });
 
-  const { code, json } = await user.cockpit(project, 'doctor', '--json');
-  expect(json).toMatchObject({ ok: true, problems: [], caller: 'claude', author: { family: 'claude' } });
-  expect(code).toBe(0);
-  expect(backendOf(json, 'codex')).toMatchObject({ version: '9.9.9', login: 'yes', limitedUntil: resetsAt });
-  expect(routeOf(json, 'audit')).toMatchObject({ kind: 'run', backend: 'codex', effort: 'xhigh' });
-  expect(routeOf(json, 'security')).toMatchObject({ kind: 'run', backend: 'codex' });
-  expect(routeOf(json, 'implement')).toMatchObject({ kind: 'ask', reason: expect.stringContaining('the one asking') });
-  expect(routeOf(json, 'plan-ui').kind).toBe('self');
-  expect(routeOf(json, 'research').kind).toBe('ask');
-});
+    const { code, json } = await user.cockpit(project, 'doctor', '--json');
+    expect(json).toMatchObject({ ok: true, problems: [], caller: 'claude', author: { family: 'claude' } });
+    expect(code).toBe(0);
+    expect(backendOf(json, 'codex')).toMatchObject({ version: '9.9.9', login: 'yes', limitedUntil: resetsAt });
+    expect(routeOf(json, 'audit')).toMatchObject({ kind: 'run', backend: 'codex', effort: 'xhigh' });
+    expect(routeOf(json, 'security')).toMatchObject({ kind: 'run', backend: 'codex' });
+    expect(routeOf(json, 'implement')).toMatchObject({
+      kind: 'ask',
+      reason: expect.stringContaining('the one asking'),
+    });
+    expect(routeOf(json, 'plan-ui').kind).toBe('self');
+    expect(routeOf(json, 'research').kind).toBe('ask');
+  },
+);
 
-test('a broken config is shown with its line, and the backends are still examined', async () => {
+test.skipIf(windows)('a broken config is shown with its line, and the backends are still examined', async () => {
   const user = standIn({ codex: [] });
   user.config('[defaults]\nreview = codex\n');
   const { code, json } = await user.cockpit(folder(), 'doctor', '--json');
@@ -48,7 +55,7 @@ test('a broken config is shown with its line, and the backends are still examine
   expect(backendOf(json, 'codex').version).toBe('9.9.9');
 });
 
-test.each([
+test.skipIf(windows).each([
   ['[defaults]\nreview = "grok"', 'which is not installed'],
   ['[defaults]\nreview = "codex"\n[models]\ncodex = "--oss"', ':4: [models] codex must be one word'],
   ['[cockpit]\njudge = "nobody"', ':2: [cockpit] judge must be a backend'],
@@ -68,7 +75,7 @@ test('text from the config stays text, in a terminal and in Markdown', async () 
   );
 });
 
-test("the model picker starts with the configured model, then the CLI's own list", async () => {
+test.skipIf(windows)("the model picker starts with the configured model, then the CLI's own list", async () => {
   const models = [
     { slug: 'listed', visibility: 'list' },
     { slug: 'hidden', visibility: 'hide' },

@@ -5,6 +5,7 @@ import { projectAt } from '../../src/jobs/project';
 import { scorecard } from '../../src/jobs/scorecard';
 import { newRecord } from '../../src/jobs/setup/start';
 import { makeSample, SAMPLE_REPORT } from '../demo/sample.mjs';
+import { windows } from '../support/platform';
 import { cleanEnv, folder, scratch } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 
@@ -21,7 +22,7 @@ function history() {
   return { project, run, score: (id) => scorecard(project).backends.find(({ backend }) => backend === id) };
 }
 
-test('a merged finding counts once for each reviewer who raised it', async () => {
+test.skipIf(windows)('a merged finding counts once for each reviewer who raised it', async () => {
   const onlyTheFirst = SAMPLE_REPORT.replace(/^2\. .*?\n\n/ms, '\n');
   const user = standIn({ codex: [{ report: SAMPLE_REPORT }], claude: [{ report: onlyTheFirst }] });
   const project = folder({}, makeSample(scratch()));

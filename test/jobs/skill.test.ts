@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { installSkill, planSkill } from '../../src/jobs/skill';
 import { cockpit } from '../support/cli';
+import { windows } from '../support/platform';
 import { cleanEnv, folder, repository, scratch } from '../support/sandbox';
 
 const [CLAUDE, SHARED] = ['.claude', '.agents'].map((name) => `${name}/skills/harness-cockpit/SKILL.md`);
@@ -13,18 +14,15 @@ function user() {
   return { env, project, install, home: folder({}, env.HOME) };
 }
 
-test.skipIf(process.platform === 'win32').each([[[]], [['--project']]])(
-  'install-skill %j names a launcher that works',
-  async (args) => {
-    const { env, project, install, home } = user();
-    expect((await install(...args)).code).toBe(0);
-    const [used, other] = args.length > 0 ? [project, home] : [home, project];
-    expect([used.read(SHARED), other.has(SHARED)]).toEqual([used.read(CLAUDE), false]);
-    expect(used.read(CLAUDE).includes(env.HOME)).toBe(used === home);
-    const launcher = /call `(.+?)` in its place/.exec(used.read(CLAUDE))[1];
-    expect(execFileSync('sh', ['-c', `${launcher} --help`], { env, encoding: 'utf8' })).toContain('install-skill');
-  },
-);
+test.skipIf(windows).each([[[]], [['--project']]])('install-skill %j names a launcher that works', async (args) => {
+  const { env, project, install, home } = user();
+  expect((await install(...args)).code).toBe(0);
+  const [used, other] = args.length > 0 ? [project, home] : [home, project];
+  expect([used.read(SHARED), other.has(SHARED)]).toEqual([used.read(CLAUDE), false]);
+  expect(used.read(CLAUDE).includes(env.HOME)).toBe(used === home);
+  const launcher = /call `(.+?)` in its place/.exec(used.read(CLAUDE))[1];
+  expect(execFileSync('sh', ['-c', `${launcher} --help`], { env, encoding: 'utf8' })).toContain('install-skill');
+});
 
 test('a dry run writes nothing', async () => {
   const { install, home } = user();

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { configPath, loadConfig } from '../../src/routing/config';
 import { remember } from '../../src/routing/remember';
+import { windows } from '../support/platform';
 import { checkout } from '../support/sandbox';
 import { configFile, configOf } from './support';
 
@@ -55,7 +56,7 @@ test('a layout that a line edit would break is left alone, with what to set by h
   expect(fs.readFileSync(file, 'utf8')).toBe('defaults = { audit = "claude" }\n');
 });
 
-test.skipIf(process.platform === 'win32')('a linked config stays a link', async () => {
+test.skipIf(windows)('a linked config stays a link', async () => {
   const file = configFile('');
   fs.symlinkSync(file, `${file}.link`);
   await remember(`${file}.link`, ROUTE);

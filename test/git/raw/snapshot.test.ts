@@ -6,8 +6,9 @@ import { pruneStore } from '../../../src/git/raw/prune';
 import { restore } from '../../../src/git/raw/restore';
 import { takeSnapshot } from '../../../src/git/raw/snapshot';
 import { usingStore } from '../../../src/git/raw/store';
+import { windows } from '../../support/platform';
 import { folder, repository, scratch } from '../../support/sandbox';
-import { contents, filesOf, isRoot, ODD_NAMES } from '../support';
+import { contents, filesOf, ODD_NAMES, readsEverything } from '../support';
 
 async function measure(project, act) {
   const store = scratch('store');
@@ -24,7 +25,7 @@ function backdate(store) {
   for (const id of fs.readdirSync(`${store}/snapshots`)) fs.utimesSync(`${store}/snapshots/${id}`, 1, 1);
 }
 
-test('edits that git hides are measured', async () => {
+test.skipIf(windows)('edits that git hides are measured', async () => {
   const project = repository({ assumed: 'a\n', skipped: 's\n', mode: 'm\n', ends: 'e\n' });
   project.git('update-index', '--assume-unchanged', 'assumed');
   project.git('update-index', '--skip-worktree', 'skipped');
@@ -93,7 +94,7 @@ test('odd names and 3,000 paths are undone, in a folder without git too', async 
   expect([project.has('new'), project.has('empty')]).toEqual([false, true]);
 });
 
-test('undo never deletes a folder with other files, nor writes through a link', async () => {
+test.skipIf(windows)('undo never deletes a folder with other files, nor writes through a link', async () => {
   const [project, outside] = [repository({ x: 'x\n', 'd/f': 'f\n' }), folder({ f: 'outside\n' })];
   const { undo } = await measure(project, () => {
     for (const name of ['x', 'd']) fs.rmSync(project.at(name), { recursive: true });
@@ -122,7 +123,7 @@ test('a file too large to keep is named and measured, and undo leaves it', async
   expect([project.has('appears'), project.read('shrinks')]).toEqual([true, 'small']);
 });
 
-test.skipIf(isRoot)('what was unreadable is never taken for added, nor the reverse for deleted', async () => {
+test.skipIf(readsEverything)('what was unreadable is never taken for added, nor the reverse for deleted', async () => {
   const project = repository({ 'a.ts': 'a\n' });
   project.write({ 'shut/mine': 'mine\n' });
   fs.chmodSync(project.at('shut'), 0);

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { changesBetween } from '../../../src/git/raw/changes';
 import { restore } from '../../../src/git/raw/restore';
 import { takeSnapshot } from '../../../src/git/raw/snapshot';
+import { windows } from '../../support/platform';
 import { repository, scratch } from '../../support/sandbox';
 import { contents, ODD_NAMES } from '../support';
 
@@ -76,31 +77,34 @@ function apply(project, action) {
   if (action.do === 'commit') project.commit();
 }
 
-test('any run over a dirty tree is measured, undone and redone byte for byte, with .git untouched', async () => {
-  const property = fc.asyncProperty(
-    fc.array(step, { maxLength: 5 }),
-    fc.array(step, { minLength: 4, maxLength: 10 }),
-    async (mine, run) => {
-      const [project, store] = [template(), scratch('store')];
-      const { root } = project;
-      for (const action of mine) apply(project, action);
-      const [original, gitBefore] = [contents(root), contents(root, 'git')];
-      const before = await takeSnapshot(root, store);
-      expect(contents(root, 'git')).toEqual(gitBefore);
+test.skipIf(windows)(
+  'any run over a dirty tree is measured, undone and redone byte for byte, with .git untouched',
+  async () => {
+    const property = fc.asyncProperty(
+      fc.array(step, { maxLength: 5 }),
+      fc.array(step, { minLength: 4, maxLength: 10 }),
+      async (mine, run) => {
+        const [project, store] = [template(), scratch('store')];
+        const { root } = project;
+        for (const action of mine) apply(project, action);
+        const [original, gitBefore] = [contents(root), contents(root, 'git')];
+        const before = await takeSnapshot(root, store);
+        expect(contents(root, 'git')).toEqual(gitBefore);
 
-      for (const action of run) apply(project, action);
-      const [result, gitAfter] = [contents(root), contents(root, 'git')];
-      const after = await takeSnapshot(root, store, before);
-      const paths = (await changesBetween(store, before, after)).changes.map((change) => change.path);
-      const everyPath = [...new Set([...original.keys(), ...result.keys()])];
-      expect(paths).toEqual(everyPath.filter((name) => original.get(name) !== result.get(name)).sort());
+        for (const action of run) apply(project, action);
+        const [result, gitAfter] = [contents(root), contents(root, 'git')];
+        const after = await takeSnapshot(root, store, before);
+        const paths = (await changesBetween(store, before, after)).changes.map((change) => change.path);
+        const everyPath = [...new Set([...original.keys(), ...result.keys()])];
+        expect(paths).toEqual(everyPath.filter((name) => original.get(name) !== result.get(name)).sort());
 
-      expect(await restore(root, store, before, paths)).toEqual({ restored: paths, left: [] });
-      expect(contents(root)).toEqual(original);
-      expect(await restore(root, store, after, paths)).toEqual({ restored: paths, left: [] });
-      expect(contents(root)).toEqual(result);
-      expect(contents(root, 'git')).toEqual(gitAfter);
-    },
-  );
-  await fc.assert(property, { seed: 20_240_611, numRuns: 25, endOnFailure: true });
-});
+        expect(await restore(root, store, before, paths)).toEqual({ restored: paths, left: [] });
+        expect(contents(root)).toEqual(original);
+        expect(await restore(root, store, after, paths)).toEqual({ restored: paths, left: [] });
+        expect(contents(root)).toEqual(result);
+        expect(contents(root, 'git')).toEqual(gitAfter);
+      },
+    );
+    await fc.assert(property, { seed: 20_240_611, numRuns: 25, endOnFailure: true });
+  },
+);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { check, done, finding, reviews, windows, write } from '../writing/support';
+import { windows } from '../../support/platform';
+import { check, done, finding, reviews, write } from '../writing/support';
 import { CODE, DATA, RACE, reviewed, TIMER } from './support';
 
 const BOTH = ['--backend', 'claude'];

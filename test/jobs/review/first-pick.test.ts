@@ -3,9 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { prepareReview } from '../../../src/jobs/review';
 import { openContext } from '../../../src/jobs/setup/context';
 import { noteLimit } from '../../../src/runs/limits';
+import { windows } from '../../support/platform';
 import { folder } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { changedProject, windows } from './support';
+import { changedProject } from './support';
 
 /** Prepares a review for someone who gives these answers, and no more. */
 async function prepare(user, answers, project = changedProject()) {

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { backendById } from '../../../src/backends';
 import { sessionToResume } from '../../../src/jobs/retry';
-import { APPROVES, finding, OBJECTS, READ, report, scene, windows } from './support';
+import { windows } from '../../support/platform';
+import { APPROVES, finding, OBJECTS, READ, report, scene } from './support';
 
 const LIMIT = "You've hit your usage limit. Try again in 2 hours.";
 const LIMITED = [READ, { stderr: `${LIMIT}\n`, exit: 1 }];

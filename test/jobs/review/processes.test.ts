@@ -8,9 +8,10 @@ import { processScope } from '../../../src/runs/process-table';
 import { runnerCommand } from '../../../src/runs/runner-process';
 import { pulseText } from '../../../src/verdict/show/progress';
 import { cliPath } from '../../support/cli';
+import { linux, windows } from '../../support/platform';
 import { scratch } from '../../support/sandbox';
 import { until } from '../../support/until.mjs';
-import { APPROVES, linux, lives, OBJECTS, READ, report, scene, windows } from './support';
+import { APPROVES, lives, OBJECTS, READ, report, scene } from './support';
 
 const HANGS = [READ, { hang: true }];
 

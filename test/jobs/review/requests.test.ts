@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { NAMED_ROLES, roleNamed } from '../../../src/jobs/role';
+import { windows } from '../../support/platform';
 import { repository, scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { APPROVES, changedProject, filesUnder, scene, windows } from './support';
+import { APPROVES, changedProject, filesUnder, scene } from './support';
 
 describe.skipIf(windows)('a job that cannot start', () => {
   test.each([

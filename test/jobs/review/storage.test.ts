@@ -10,8 +10,9 @@ import { markOf } from '../../../src/runs/processes';
 import { verdictMarkdown } from '../../../src/verdict/show/markdown';
 import { verdictView } from '../../../src/verdict/show/view';
 import { cliPath } from '../../support/cli';
+import { windows } from '../../support/platform';
 import { checkout, cleanEnv, folder, scratch } from '../../support/sandbox';
-import { AFTER, APPROVES, filesUnder, finding, lives, OBJECTS, READ, report, scene, windows } from './support';
+import { AFTER, APPROVES, filesUnder, finding, lives, OBJECTS, READ, report, scene } from './support';
 
 const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', scratch()]).status === 0;
 const opened = ({ project, user }) => projectAt({ root: project.root, git: true }, user.env);

@@ -6,9 +6,6 @@ import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
 import { until } from '../../support/until.mjs';
 
-export const windows = process.platform === 'win32';
-export const linux = process.platform === 'linux';
-
 export const BEFORE = 'export function total(a, b) {\n  return a + b;\n}\n';
 export const AFTER = 'export function total(a, b) {\n  return a - b;\n}\n';
 

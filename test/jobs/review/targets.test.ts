@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { windows } from '../../support/platform';
 import { folder, repository, scratch } from '../../support/sandbox';
-import { AFTER, APPROVES, BEFORE, changedProject, finding, OBJECTS, READ, report, scene, windows } from './support';
+import { AFTER, APPROVES, BEFORE, changedProject, finding, OBJECTS, READ, report, scene } from './support';
 
 const pathsOf = (files) => files.map((file) => file.path);
 

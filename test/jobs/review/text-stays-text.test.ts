@@ -1,7 +1,8 @@
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
+import { windows } from '../../support/platform';
 import { repository } from '../../support/sandbox';
-import { filesUnder, finding, READ, report, scene, windows } from './support';
+import { filesUnder, finding, READ, report, scene } from './support';
 
 const NAMES = [
   '$(touch ran).ts',

@@ -3,22 +3,10 @@ import { whyAuditIsDue } from '../../../src/cockpit/audit-due';
 import { editProfile } from '../../../src/jobs/slice/profile';
 import { openSession } from '../../../src/jobs/slice/session';
 import { healthy } from '../../cockpit/project';
+import { windows } from '../../support/platform';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import {
-  AUTH,
-  answering,
-  check,
-  done,
-  finding,
-  implement,
-  json,
-  ROUTES,
-  reviews,
-  shop,
-  windows,
-  write,
-} from './support';
+import { AUTH, answering, check, done, finding, implement, json, ROUTES, reviews, shop, write } from './support';
 
 test.each([
   [['README.md', 'auth.css', 'locales/billing.json'], 'password', ''],

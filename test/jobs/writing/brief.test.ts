@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { commandsIn, pathsIn } from '../../../src/jobs/slice/suggestions';
 import { healthy, NEXT, prompt, SAVED_AS, SHIPPED } from '../../cockpit/project';
+import { windows } from '../../support/platform';
 import { standIn } from '../../support/stand-in';
-import { json, shop, windows } from './support';
+import { json, shop } from './support';
 
 const FRENCH = `# Avoirs
 

@@ -2,8 +2,9 @@ import { execSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { healthy, NEXT, prompt } from '../../cockpit/project';
 import { cliPath } from '../../support/cli';
+import { windows } from '../../support/platform';
 import { standIn } from '../../support/stand-in';
-import { AUTH, appears, blocked, done, finding, json, ROUTES, reviews, windows, write } from './support';
+import { AUTH, appears, blocked, done, finding, json, ROUTES, reviews, write } from './support';
 
 const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);
 const refusal = async (...args) => (await close(...args)).error?.message;

@@ -4,9 +4,10 @@ import { markFiles } from '../../../src/jobs/history/staleness';
 import { noteUserSave } from '../../../src/runs/user-saves';
 import { gatesIntact } from '../../../src/verdict/checks/gates-intact';
 import { withinAllowList } from '../../../src/verdict/checks/writing';
+import { windows } from '../../support/platform';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { answering, appears, blocked, check, done, implement, json, manifest, shop, windows, write } from './support';
+import { answering, appears, blocked, check, done, implement, json, manifest, shop, write } from './support';
 
 describe.skipIf(windows)('what a writer did is measured', () => {
   test('work inside its paths that passes the gates ships, apart from what the user had changed', async () => {

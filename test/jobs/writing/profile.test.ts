@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { editProfile, settleProfile } from '../../../src/jobs/slice/profile';
 import { openSession } from '../../../src/jobs/slice/session';
+import { windows } from '../../support/platform';
 import { standIn } from '../../support/stand-in';
-import { answering, check, done, implement, json, manifest, shop, windows, write } from './support';
+import { answering, check, done, implement, json, manifest, shop, write } from './support';
 
 async function settle(user, project, suggested, ...answers) {
   const context = await answering(user, project, ...answers);

@@ -2,8 +2,6 @@ import { openContext } from '../../../src/jobs/setup/context';
 import { repository } from '../../support/sandbox';
 import { until } from '../../support/until.mjs';
 
-export const windows = process.platform === 'win32';
-
 export const shop = (files = {}) =>
   repository({ 'src/a.js': 'let a = 1;\n', 'src/b.js': 'let b = 1;\n', 'notes.txt': 'one\n', ...files });
 
