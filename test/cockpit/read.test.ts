@@ -188,4 +188,5 @@ test('the schema takes a healthy state with unknown keys, and refuses a wrong ty
   const state = JSON.parse(healthy().read(STATE));
   expect(validate({ ...state, team: ['dev'], next_prompt: null })).toBe(true);
   expect(validate({ ...state, phases_shipped: 'a' })).toBe(false);
+  expect([{ notes: ['altitude'] }, []].map((unrelated) => validate(unrelated))).toEqual([true, true]);
 });

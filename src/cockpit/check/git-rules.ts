@@ -41,6 +41,8 @@ function workSince(cockpit: Cockpit, history: History): Report[] {
 }
 
 function uncommitted(cockpit: Cockpit, { tree }: History): Report[] {
+  // A cockpit that was just created has nothing in git to drift from, and its first close commits it.
+  if (tree?.stateIsNew && isNew(cockpit)) return [];
   const files = tree?.uncommitted.filter((file) => isUnder(stateFolders(cockpit), file)) ?? [];
   const place = { file: files.find((file) => !file.endsWith('/')) ?? cockpit.state.file, line: 1 };
   return files.length > 0

@@ -20,7 +20,7 @@ export interface History {
   /** The commits since `last_commit` that change more than the cockpit, prompts and logs, newest first. */
   work: (Commit & { files: string[] })[];
   /** Absent when a commit is being judged, and not the working tree. */
-  tree?: { branch: string; uncommitted: string[]; ignored: string[] } | undefined;
+  tree?: { branch: string; uncommitted: string[]; ignored: string[]; stateIsNew: boolean } | undefined;
   /** The cockpit as it stood before the last close. */
   earlier?: { focus: string; shipped: number } | undefined;
 }
@@ -98,6 +98,7 @@ export async function readHistory(
       branch: status.value.branch,
       uncommitted: [...new Set(paths(false))],
       ignored: paths(true),
+      stateIsNew: status.value.changes.some(({ code, path }) => path === prefix + state.file && /^[A?]/.test(code)),
     },
     earlier: now &&
       stateThen && {

@@ -23,6 +23,8 @@ import { saveFirst } from '../shell/unsaved';
 import { sessionContext } from '../slice/pick-slice';
 import type { Cockpits } from './cockpits';
 
+const KEEP = 'Keep mine';
+
 type Next = 'commit' | 'push' | 'edit' | 'draft' | 'discard';
 
 /** Shows the whole close as a diff, lets the user edit its prose, and applies it. */
@@ -41,7 +43,7 @@ export async function closeSession(hub: Hub, cockpits: Cockpits, argument: unkno
   );
   const run = isRunRef(argument) ? await readRun(context, argument.runId) : undefined;
   if (run?.role === 'draft-close') {
-    writeAtomic(draftPath, draftText((await prepareSessionClose(context, { given: draftedClose(run) })).draft));
+    await offerDraft(draftPath, draftText((await prepareSessionClose(context, { given: draftedClose(run) })).draft));
     await hub.drafts.edit(draftPath, 'Preview the close');
   }
 
@@ -49,7 +51,7 @@ export async function closeSession(hub: Hub, cockpits: Cockpits, argument: unkno
   for (;;) {
     let close: SessionClose;
     let plan: ClosePlan;
-    const saved = readText(draftPath)?.text;
+    const saved = await savedDraft(draftPath);
     try {
       close =
         saved === undefined
@@ -70,8 +72,9 @@ export async function closeSession(hub: Hub, cockpits: Cockpits, argument: unkno
 
     const next = await preview(hub, plan, close.notes, saved !== undefined);
     if (next === 'draft') return void runCommand('draftClose', row);
-    if (next === 'discard') rmSync(draftPath);
-    else if (next === 'edit') {
+    if (next === 'discard') {
+      if (await dialog('Discard your draft of this close?', 'It cannot be brought back.', 'Discard')) rmSync(draftPath);
+    } else if (next === 'edit') {
       if (saved === undefined) writeAtomic(draftPath, draftText(close.draft));
       await hub.drafts.edit(draftPath, 'Preview the close');
     } else {
@@ -80,6 +83,23 @@ export async function closeSession(hub: Hub, cockpits: Cockpits, argument: unkno
       return void (await cockpits.pick(row));
     }
   }
+}
+
+/** What the user has typed counts, even in a tab that a reload brought back unsaved. */
+async function savedDraft(path: string): Promise<string | undefined> {
+  const { fsPath } = vscode.Uri.file(path);
+  await vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.fsPath === fsPath)?.save();
+  return readText(path)?.text;
+}
+
+async function offerDraft(path: string, text: string): Promise<void> {
+  const own = await savedDraft(path);
+  if (own !== undefined && own !== text) {
+    const detail = "The agent's draft stays in its report, under Runs, whichever you choose.";
+    const answer = await dialog('You already have a draft of this close.', detail, KEEP, "Use the agent's");
+    if (answered(answer) === KEEP) return;
+  }
+  writeAtomic(path, text);
 }
 
 async function reasonToOverride({ ask, cwd }: Context, { obstacles }: SessionClose): Promise<string> {
@@ -114,7 +134,11 @@ async function preview(hub: Hub, plan: ClosePlan, notes: string[], hasDraft: boo
   const edited = new Set(edit.files.map(({ file }) => file));
   const asTheyAre = [...stateCommit.files.filter(({ file }) => !edited.has(file)), ...(workCommit?.files ?? [])];
   await hub.texts.showChanges(title, [
-    { path: 'Commits.txt', after: () => [commitsText(plan), ...notes].join('\n\n') },
+    // The pick hides the first lines, so they say nothing that it does not.
+    {
+      path: 'Commits.txt',
+      after: () => [title, 'Nothing is written until you commit.', commitsText(plan), ...notes].join('\n\n'),
+    },
     ...edit.files.map(({ file, before, after }) => ({
       path: file,
       before: before === undefined ? undefined : () => before,
@@ -144,7 +168,7 @@ async function preview(hub: Hub, plan: ClosePlan, notes: string[], hasDraft: boo
       : { label: '$(hubot) Have an agent draft them', value: 'draft' },
   ];
   try {
-    return await pickOne(title, 'Everything that will be written and committed is shown behind this', rows);
+    return await pickOne(title, 'Scroll through the diff below, then choose', rows);
   } finally {
     const stillOpen = vscode.window.tabGroups.all
       .flatMap(({ tabs }) => tabs)

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { readCriticalRules } from '../../cockpit/critical-rules';
 import { cockpitAt, cockpitIn, findCockpit } from '../../cockpit/find';
 import { type Inspection, inspectCockpit } from '../../cockpit/inspect';
-import type { CockpitLocation } from '../../cockpit/model';
+import type { Cockpit, CockpitLocation } from '../../cockpit/model';
 import { isUnder, stateFolders } from '../../cockpit/names';
 import type { ReadCache } from '../../cockpit/read/files';
 import { pathInside } from '../../files/paths';
@@ -14,16 +14,27 @@ import { sessionOf } from '../../jobs/slice/session';
 import type { CriticalRule } from '../../model/critical-rule';
 import { CockpitError, messageOf } from '../../model/errors';
 import { fieldsOf } from '../../model/unknown';
+import { currentWriter } from '../../runs/user-saves';
 import { pickOne } from '../shell/ask';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { Refresher } from '../shell/refresher';
+import type { RunRef } from '../shell/refs';
 
 export interface LiveCockpit extends Inspection {
   /** Text when they could not be read. */
   rules: CriticalRule[] | string;
   /** Measured only while the view is open, since it takes a snapshot. */
-  audit?: AuditState;
+  audit?: Omit<AuditState, 'run'> & { run?: RunRef };
+}
+
+const instances = new WeakMap<Hub, Cockpits>();
+
+/** The sidebar and the commands about a session's work share one view of the cockpits. */
+export function cockpitsOf(hub: Hub): Cockpits {
+  const cockpits = instances.get(hub) ?? new Cockpits(hub);
+  instances.set(hub, cockpits);
+  return cockpits;
 }
 
 /** The cockpits of this window, read again as their files and git change. Only changed files are parsed again. */
@@ -65,7 +76,7 @@ export class Cockpits {
 
   setVisible(visible: boolean): void {
     this.visible = visible;
-    if (visible) this.auditor.soon();
+    if (visible) void this.auditor.now();
   }
 
   /** Looks for cockpits afresh, and reads them. */
@@ -83,14 +94,22 @@ export class Cockpits {
     const around = this.all.filter(
       ({ cockpit }) => typeof path === 'string' && pathInside(cockpit.root, path) !== undefined,
     );
-    const [first, second] = this.all;
-    if (!first) throw new CockpitError('no-cockpit', 'This workspace has no cockpit yet.');
-    const rows = this.all.map((value) => ({
-      value,
-      label: plain(value.cockpit.name),
-      description: plain(value.cockpit.root),
-    }));
-    return around.at(-1) ?? (second ? pickOne('Which cockpit?', 'This workspace has several', rows) : first);
+    const live = around.at(-1) ?? (await oneOf(this.all));
+    if (live) return live;
+    throw new CockpitError('no-cockpit', 'This workspace has no cockpit yet.');
+  }
+
+  /** The folder for a command that also works without a cockpit. One that is nested in the file's project counts. */
+  async pickFolder(uri = vscode.window.activeTextEditor?.document.uri): Promise<string> {
+    const { workspace } = this.hub;
+    const file = uri && workspace.fileOf(uri);
+    const own = file && workspace.folderFor(file.project.root, file.path);
+    if (own && cockpitIn(own)) return own;
+    await this.reader.now();
+    const near = this.all.filter(
+      ({ cockpit }) => !file || workspace.fileOf(vscode.Uri.file(cockpit.root))?.project.root === file.project.root,
+    );
+    return (await oneOf(near))?.cockpit.root ?? own ?? workspace.pickFolder();
   }
 
   private mayMakeOrEndCockpit(path: string): boolean {
@@ -105,7 +124,8 @@ export class Cockpits {
   private async findNested(): Promise<void> {
     const states = await vscode.workspace.findFiles('**/{cockpit,casp}/state.json', '**/node_modules/**', 100);
     this.nested = states.flatMap(({ fsPath }) => cockpitAt(fsPath) ?? []);
-    if (this.locations().length !== this.all.length) this.reader.soon();
+    const roots = (locations: CockpitLocation[]) => locations.map(({ root }) => root).join('\n');
+    if (roots(this.locations()) !== roots(this.all.map(({ cockpit }) => cockpit))) this.reader.soon();
   }
 
   private locations(): CockpitLocation[] {
@@ -136,15 +156,31 @@ export class Cockpits {
   private async measureAudits(): Promise<void> {
     if (!this.visible || !vscode.workspace.isTrusted) return;
     for (const { cockpit } of this.all) {
-      const project = this.hub.workspace.add(nearestWorkingTree(cockpit.root, cockpit.root));
-      const audit =
-        project.git && cockpit.state.sound ? await auditState(project, sessionOf(project.root, cockpit)) : undefined;
+      // An earlier "Audited" must not outlive a failure to measure.
+      const audit = await this.auditOf(cockpit).catch((error) => void this.hub.log.warn(messageOf(error)));
       const live = this.all.find((each) => each.cockpit.root === cockpit.root);
       if (!live || JSON.stringify(audit) === JSON.stringify(live.audit)) continue;
       live.audit = audit;
       this.changed.fire();
     }
   }
+
+  private async auditOf(cockpit: Cockpit): Promise<LiveCockpit['audit']> {
+    const project = this.hub.workspace.add(nearestWorkingTree(cockpit.root, cockpit.root));
+    // While an agent writes, the work is half done, and each of its edits would cost a snapshot.
+    if (!project.git || !cockpit.state.sound || currentWriter(project.store)) return undefined;
+    const { run, ...state } = await auditState(project, sessionOf(project.root, cockpit));
+    return { ...state, run: run && { root: project.root, runId: run.id } };
+  }
+}
+
+async function oneOf(cockpits: LiveCockpit[]): Promise<LiveCockpit | undefined> {
+  const rows = cockpits.map((value) => ({
+    value,
+    label: plain(value.cockpit.name),
+    description: plain(value.cockpit.root),
+  }));
+  return cockpits.length > 1 ? pickOne('Which cockpit?', 'This workspace has several', rows) : cockpits[0];
 }
 
 function concerns({ cockpit }: LiveCockpit, path: string): boolean {

@@ -8,7 +8,7 @@ import { AGENT_FILES } from '../../cockpit/git/history';
 import type { Cockpit } from '../../cockpit/model';
 import { stateFolders } from '../../cockpit/names';
 import { pathInside } from '../../files/paths';
-import { editorAsk, pickOne } from '../shell/ask';
+import { answered, editorAsk, pickOne } from '../shell/ask';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { saveFirst } from '../shell/unsaved';
@@ -40,14 +40,16 @@ export async function init(hub: Hub, cockpits: Cockpits): Promise<void> {
 
 export async function create(hub: Hub, cockpits: Cockpits, argument: unknown, kind: 'prompt' | 'log'): Promise<void> {
   const cockpitRoot = (await cockpits.pick(argument)).cockpit.root;
-  const slug = await editorAsk.text({
+  const name = await editorAsk.text({
     title: `New ${kind}`,
     detail: 'A short name, such as credit-notes.',
     flagHint: '',
   });
+  const words = answered(name.trim() || undefined).split(/\s+/);
+  const slug = words.length > 1 ? words.join('-').toLowerCase() : name.trim();
   await saveBeforeEdit(hub, (await cockpits.pick({ cockpitRoot })).cockpit);
   const { cockpit } = await cockpits.pick({ cockpitRoot });
-  const edit = kind === 'prompt' ? await newPromptEdit(cockpit, slug.trim()) : newLogEdit(cockpit, slug.trim());
+  const edit = kind === 'prompt' ? await newPromptEdit(cockpit, slug) : newLogEdit(cockpit, slug);
   applyEdit(edit);
   const made = edit.files.find(({ before }) => before === undefined);
   if (made) await vscode.window.showTextDocument(vscode.Uri.file(join(edit.root, made.file)));
@@ -57,7 +59,7 @@ export async function installHook(hub: Hub, cockpits: Cockpits, argument: unknow
   const edit: Edit = await hookEdit((await cockpits.pick(argument)).cockpit);
   if (edit.files.length > 0) {
     await hub.texts.show('pre-push.diff', await editDiff(edit));
-    await pickOne('Check the cockpit before every push?', 'The change to your hooks is shown behind this', [
+    await pickOne('Check the cockpit before every push?', 'The diff below is the change to your hooks', [
       { label: 'Install the hook', value: true },
     ]);
     applyEdit(edit);

@@ -12,6 +12,7 @@ import type { Cockpits, LiveCockpit } from './cockpits';
 import { saveBeforeEdit } from './edits';
 
 const SOURCE = 'Cockpit check';
+const SETTLED_BY_A_CLOSE = ['GIT-002', 'WORKTREE-001'];
 
 /** The check's result in Problems, as quick fixes, and in the status bar. */
 export function registerHealth(hub: Hub, cockpits: Cockpits): void {
@@ -45,15 +46,12 @@ export function registerHealth(hub: Hub, cockpits: Cockpits): void {
           uri.fsPath === document.uri.fsPath &&
           finding.line - 1 >= range.start.line &&
           finding.line - 1 <= range.end.line;
-        if (!here || !finding.repair) return [];
-        const action = new vscode.CodeAction(plain(finding.repair.title), vscode.CodeActionKind.QuickFix);
+        const command = here && remedyOf(live.cockpit.root, finding);
+        if (!command) return [];
+        const action = new vscode.CodeAction(command.title, vscode.CodeActionKind.QuickFix);
         action.diagnostics = [diagnosticOf(finding)];
-        action.isPreferred = true;
-        action.command = {
-          title: action.title,
-          command: 'harnessCockpit.repair',
-          arguments: [live.cockpit.root, keyOf(finding)],
-        };
+        action.isPreferred = finding.repair !== undefined;
+        action.command = command;
         return action;
       }),
   };
@@ -63,6 +61,18 @@ export function registerHealth(hub: Hub, cockpits: Cockpits): void {
     }),
   );
   hub.command('repair', (root, key) => repair(hub, cockpits, String(root), String(key)), { untrusted: true });
+}
+
+function remedyOf(cockpitRoot: string, finding: CheckFinding): vscode.Command | undefined {
+  if (finding.repair)
+    return {
+      title: plain(finding.repair.title),
+      command: 'harnessCockpit.repair',
+      arguments: [cockpitRoot, keyOf(finding)],
+    };
+  return SETTLED_BY_A_CLOSE.includes(finding.rule)
+    ? { title: 'Close session…', command: 'harnessCockpit.closeSession', arguments: [{ cockpitRoot }] }
+    : undefined;
 }
 
 async function repair(hub: Hub, cockpits: Cockpits, cockpitRoot: string, key: string): Promise<void> {
@@ -101,8 +111,8 @@ function drawStatus(item: vscode.StatusBarItem, all: LiveCockpit[]): void {
     return;
   }
   const { nextPhase, currentPhase } = worst.cockpit.state;
-  const phase = plain(oneLine((nextPhase ?? currentPhase)?.text ?? 'Cockpit', 30));
-  item.text = `$(${['dashboard', 'question', 'warning', 'error'][rank(worst)]}) ${phase}`;
+  const phase = plain(oneLine((nextPhase ?? currentPhase)?.text ?? 'no phase', 30));
+  item.text = `$(${['dashboard', 'question', 'warning', 'error'][rank(worst)]}) Cockpit: ${phase}`;
   item.tooltip = all
     .map(
       ({ cockpit: { name, state }, check }) =>

@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { healthOf } from '../../cockpit/check/check';
 import { readCriticalRules } from '../../cockpit/critical-rules';
-import { isOpen } from '../../cockpit/names';
 import { openingText, openSession, rulesText } from '../../cockpit/open';
 import { readStatus, statusText } from '../../cockpit/status';
 import { homeFolder } from '../../files/state-folder';
@@ -13,13 +12,14 @@ import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { saveFirst } from '../shell/unsaved';
 import { closeSession } from './close';
-import { Cockpits } from './cockpits';
+import { type Cockpits, cockpitsOf } from './cockpits';
 import { create, init, installHook } from './edits';
 import { registerHealth } from './health';
+import { isBuildable } from './rows';
 import { CockpitTree } from './tree';
 
 export function registerCockpit(hub: Hub): void {
-  const cockpits = new Cockpits(hub);
+  const cockpits = cockpitsOf(hub);
   const view = hub.own(
     vscode.window.createTreeView('harnessCockpit.cockpit', {
       treeDataProvider: new CockpitTree(cockpits),
@@ -44,7 +44,7 @@ export function registerCockpit(hub: Hub): void {
     hub.texts.show('Cockpit status.txt', statusText((await readStatus(await locate(row), trust())).status)),
   );
   anywhere('showRules', async () =>
-    hub.texts.show('Critical rules.txt', rulesText(readCriticalRules(await hub.workspace.pickFolder(), home))),
+    hub.texts.show('Critical rules.txt', rulesText(readCriticalRules(await cockpits.pickFolder(), home))),
   );
   anywhere('check', async (row) => {
     await cockpits.refresh();
@@ -74,11 +74,13 @@ function promptLens(cockpits: Cockpits): vscode.CodeLensProvider {
     onDidChangeCodeLenses: cockpits.onDidChange,
     provideCodeLenses({ uri }) {
       const runnable = cockpits.all.some(({ cockpit: { root, prompts } }) =>
-        prompts.some((prompt) => isOpen(prompt) && !prompt.discussion && resolve(root, prompt.file) === uri.fsPath),
+        prompts.some((prompt) => isBuildable(prompt) && resolve(root, prompt.file) === uri.fsPath),
       );
       const command = { title: 'Implement slice', command: 'harnessCockpit.implementSlice', arguments: [uri] };
       const wanted = vscode.workspace.getConfiguration('harnessCockpit').get('codeLens') !== false;
-      return runnable && wanted ? [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command)] : [];
+      return runnable && wanted && vscode.workspace.isTrusted
+        ? [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command)]
+        : [];
     },
   };
 }

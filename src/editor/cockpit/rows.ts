@@ -2,11 +2,12 @@ import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { healthOf } from '../../cockpit/check/check';
 import { daysBetween, findDay, localDay } from '../../cockpit/dates';
-import type { Item, Place, Row as RoadmapRow } from '../../cockpit/model';
-import { isOpen } from '../../cockpit/names';
+import type { Item, Place, Prompt, Row as RoadmapRow } from '../../cockpit/model';
+import { isOpen, phaseKey, stemOf } from '../../cockpit/names';
 import { countdown } from '../../cockpit/status';
 import { oneLine } from '../../model/text';
 import { plain } from '../shell/plain';
+import type { RunRef } from '../shell/refs';
 import type { LiveCockpit } from './cockpits';
 
 /** A row of the Cockpit view, and the argument of the commands in its menus. */
@@ -18,6 +19,8 @@ export interface Row {
   colour?: string;
   /** Opened by a click. Its file is relative to the cockpit's project, or absolute. */
   place?: Place;
+  /** A run whose verdict a click opens. */
+  run?: RunRef;
   /** For menus: `prompt` is one that can be implemented. */
   kind?: 'cockpit' | 'prompt' | 'audit';
   /** That prompt. */
@@ -40,6 +43,12 @@ export function cockpitRows(live: LiveCockpit): Row[] {
     nextSlice(live),
     health(live),
     audit(live),
+    state.currentPhase && {
+      label: 'Phase',
+      description: [state.currentPhase.text, state.nextPhase?.text].filter(Boolean).join(', next '),
+      icon: 'milestone',
+      place: state.currentPhase,
+    },
     now.focus && { ...itemRow(now.focus), label: 'Focus', description: now.focus.text, icon: 'target' },
     launch && {
       label: 'Launch',
@@ -56,7 +65,7 @@ export function cockpitRows(live: LiveCockpit): Row[] {
     group('Next 3', 'list-ordered', road(roadmap.next), true),
     group('In flight', 'sync', road(roadmap.inFlight), true),
     group('Blocked', 'circle-slash', road(roadmap.blocked), true),
-    group('Queue', 'inbox', [...queuedPrompts(live), ...road(roadmap.queue), ...state.queued.map(phaseRow)]),
+    group('Queue', 'inbox', queue(live)),
     group('Backlog', 'archive', [...road(roadmap.backlog), ...state.backlog.map(phaseRow)]),
     shipped.length > 0 && {
       label: 'Shipped',
@@ -70,6 +79,11 @@ export function cockpitRows(live: LiveCockpit): Row[] {
     ...pages.map((page) => ({ ...itemRow(page), icon: 'book' })),
   ];
   return rows.flatMap((row) => row || []);
+}
+
+/** A discussion needs a person, so no agent is offered it. */
+export function isBuildable(prompt: Prompt): boolean {
+  return isOpen(prompt) && !prompt.discussion;
 }
 
 function nextSlice({ cockpit }: LiveCockpit): Row {
@@ -89,13 +103,13 @@ function nextSlice({ cockpit }: LiveCockpit): Row {
   }
   const open = isOpen(slice);
   return {
-    label: slice.title || slice.file,
-    description: `next slice, ${slice.discussion ? 'a discussion' : slice.status || 'no status'}`,
+    label: `Next: ${slice.title || slice.file}`,
+    description: slice.discussion ? 'a discussion' : slice.status || 'no status',
     tooltip: [slice.title, slice.goal, slice.file].filter(Boolean).join('\n'),
     icon: open ? 'play-circle' : 'warning',
     colour: open ? 'textLink.foreground' : WARN,
     place: slice,
-    ...(open && !slice.discussion && asPrompt(cockpit.root, slice.file)),
+    ...(isBuildable(slice) && asPrompt(cockpit.root, slice.file)),
   };
 }
 
@@ -118,8 +132,8 @@ function health({ check, cockpit }: LiveCockpit): Row {
       place,
     })),
     ...notRun.map(({ rules, reason }) => ({
-      label: `Not run: ${rules.join(', ')}`,
-      description: reason,
+      label: `Not run: ${reason}`,
+      description: rules.join(', '),
       icon: 'question',
     })),
   ];
@@ -137,7 +151,7 @@ function audit({ audit }: LiveCockpit): Row | undefined {
   if (!audit?.reasons.length) return undefined;
   const why = audit.reasons.join('; ');
   return audit.cleared
-    ? { label: 'Audited', description: why, icon: 'shield', colour: GOOD }
+    ? { label: 'Audited', description: `was due: ${why}`, icon: 'shield', colour: GOOD, run: audit.run }
     : {
         label: 'Audit due',
         description: why,
@@ -145,6 +159,7 @@ function audit({ audit }: LiveCockpit): Row | undefined {
         icon: 'shield',
         colour: WARN,
         kind: 'audit',
+        run: audit.run,
       };
 }
 
@@ -161,13 +176,27 @@ function rules({ rules }: LiveCockpit): Row | undefined {
     : undefined;
 }
 
-function queuedPrompts({ cockpit }: LiveCockpit): Row[] {
-  return cockpit.prompts.filter(isOpen).map((prompt) => ({
-    label: prompt.title || prompt.file,
-    description: `prompt, ${prompt.status}`,
-    place: prompt,
-    ...asPrompt(cockpit.root, prompt.file),
-  }));
+/** What waits behind the next slice. A prompt stands for its roadmap row and its phase too. */
+function queue(live: LiveCockpit): Row[] {
+  const { root, prompts, nextSlice, roadmap, state } = live.cockpit;
+  const open = prompts.filter(isOpen);
+  const files = new Set<string | undefined>(open.map(({ file }) => file));
+  const drafted = new Set(open.map(({ file }) => phaseKey(stemOf(file))));
+  const isNext = (phase: Item) => nextSlice !== undefined && phase.text === state.nextPhase?.text;
+  return [
+    ...open
+      .filter(({ file }) => file !== nextSlice?.file)
+      .map((prompt) => ({
+        label: prompt.title || prompt.file,
+        description: `prompt, ${prompt.status}`,
+        place: prompt,
+        ...(isBuildable(prompt) && asPrompt(root, prompt.file)),
+      })),
+    ...roadmap.queue
+      .filter(({ done, prompt }) => !done && !files.has(prompt?.target))
+      .map((row) => roadmapRow(live, row)),
+    ...state.queued.filter((phase) => !isNext(phase) && !drafted.has(phaseKey(phase.text))).map(phaseRow),
+  ];
 }
 
 function roadmapRow({ cockpit }: LiveCockpit, row: RoadmapRow): Row {
@@ -176,7 +205,7 @@ function roadmapRow({ cockpit }: LiveCockpit, row: RoadmapRow): Row {
     ...itemRow(row),
     description: row.status ?? row.detail,
     tooltip: [row.text, row.detail].filter(Boolean).join('\n'),
-    ...(prompt && isOpen(prompt) && asPrompt(cockpit.root, prompt.file)),
+    ...(prompt && isBuildable(prompt) && asPrompt(cockpit.root, prompt.file)),
   };
 }
 

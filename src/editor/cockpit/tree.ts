@@ -33,6 +33,7 @@ export class CockpitTree implements vscode.TreeDataProvider<Node> {
     icon,
     colour,
     place,
+    run,
     kind,
     children,
     expanded,
@@ -43,15 +44,20 @@ export class CockpitTree implements vscode.TreeDataProvider<Node> {
       vscode.Uri.file(resolve(cockpitRoot, place.file)),
       { selection: new vscode.Range(line, 0, line, 0) },
     ];
+    const said = [label, description].filter(Boolean).join(': ');
     return {
       id,
       label: shortText(label),
       description: description && shortText(description),
-      tooltip: (tooltip ?? [label, description].filter(Boolean).join(': ')).slice(0, 2000),
+      tooltip: (tooltip ?? said).slice(0, 2000),
+      // Otherwise a screen reader says the tooltip, and not what kind of row this is.
+      accessibilityInformation: { label: shortText(said) },
       iconPath: icon ? new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined) : undefined,
       collapsibleState: children ? (expanded ? Expanded : Collapsed) : None,
       contextValue: kind,
-      command: opening && { title: 'Open', command: 'vscode.open', arguments: opening },
+      command: run
+        ? { title: 'Open', command: 'harnessCockpit.showVerdict', arguments: [run] }
+        : opening && { title: 'Open', command: 'vscode.open', arguments: opening },
     };
   }
 }

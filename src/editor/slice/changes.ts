@@ -18,8 +18,9 @@ export async function showChanges(hub: Hub, ref: unknown): Promise<void> {
   };
   await hub.texts.showChanges(
     `Changes: ${oneLine(run.asked, 50)}`,
-    run.changes.map(({ path, status }) => ({
-      path,
+    run.changes.map(({ path, status, by }) => ({
+      // The editor shows the folder beside the name, so that is where a mark can go.
+      path: by === 'user' ? `(yours)/${path}` : path,
       before: status === 'added' ? undefined : side('before', path),
       after: status === 'deleted' ? undefined : side('after', path),
     })),
@@ -42,8 +43,13 @@ export async function undo(hub: Hub, ref: unknown): Promise<void> {
     description: yours ? `${yours}; tick it to ${effect[status]} all the same` : effect[status],
     picked: !yours,
   }));
-  const [general = '', ...particular] = caveats;
+  // The first caveat is the general one, which has to fit in the placeholder.
+  const [, ...particular] = caveats;
   if (particular.length > 0) void vscode.window.showWarningMessage(plain(particular.join(' ')));
-  const paths = await pickSeveral(`Undo: ${oneLine(run.asked, 60)}`, plain(general), rows);
+  const paths = await pickSeveral(
+    `Undo: ${oneLine(run.asked, 60)}`,
+    'Not covered: ignored files, empty folders, files elsewhere',
+    rows,
+  );
   await runCommand('showVerdict', { root: project.root, runId: await undoRun(project, run.id, paths) });
 }

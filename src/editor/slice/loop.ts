@@ -1,9 +1,12 @@
+import { readText } from '../../files/read';
 import { continueLoop, prepareLoop, STAGES, waitingStage } from '../../jobs/loop';
 import type { Context } from '../../jobs/setup/context';
+import { CockpitError } from '../../model/errors';
 import { kindOf } from '../../model/roles';
 import type { RunRecord } from '../../model/run';
 import { launch } from '../runs/launch';
 import { pickOne, pickSeveral } from '../shell/ask';
+import { handOver } from '../shell/hand-over';
 import { type Hub, runCommand } from '../shell/hub';
 import { offering, runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
@@ -41,14 +44,22 @@ export async function goOnWithLoop(hub: Hub, ref: unknown): Promise<void> {
 
 type Answer = Parameters<typeof continueLoop>[2];
 
-async function resultOf({ ask, root }: Context, { id, role, stage = '' }: RunRecord): Promise<Answer> {
+async function resultOf(context: Context, { id, role, stage = '' }: RunRecord): Promise<Answer> {
+  const { ask, root, store } = context;
   await runCommand('openBrief', { root, runId: id });
+  const title = `The ${stage} stage is yours`;
   const verdicts = kindOf(role) === 'review' ? ['GO', 'GO-WITH-FIXES', 'NO-GO'] : ['DONE'];
-  const verdict = await pickOne<string | undefined>(`The ${stage} stage is yours`, 'What is your result?', [
+  // An approval is never the row that Enter takes.
+  const verdict = await pickOne(title, 'Its brief is open. What is your result?', [
+    { label: '$(send) Give the brief to my agent first…', description: 'the loop goes on waiting', value: 'hand over' },
     ...verdicts.map((value) => ({ label: value, value })),
-    { label: 'Waive this stage', value: undefined },
+    { label: 'Waive this stage', value: 'waive' },
   ]);
-  if (!verdict) return waive(stage);
+  if (verdict === 'waive') return waive(stage);
+  if (verdict === 'hand over') {
+    await handOver(context, title, readText(store.path(id, 'brief.md'))?.text ?? '');
+    throw new CockpitError('dismissed', 'Cancelled.');
+  }
   const notes = await ask.text({
     title: `Your notes for the ${stage} stage`,
     detail: 'They are passed on to the next stage.',

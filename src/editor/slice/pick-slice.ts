@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import { isOpen } from '../../cockpit/names';
 import type { Context } from '../../jobs/setup/context';
 import { openSession } from '../../jobs/slice/session';
 import { fieldsOf } from '../../model/unknown';
-import { pickOne } from '../shell/ask';
+import { cockpitsOf } from '../cockpit/cockpits';
+import { isBuildable } from '../cockpit/rows';
+import { answered, pickOne } from '../shell/ask';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { isRunRef } from '../shell/refs';
@@ -19,9 +20,7 @@ export async function sessionContext(hub: Hub, argument: unknown): Promise<Conte
     const { prompt } = hub.workspace.projectAt(argument.root).store.tryRead(argument.runId) ?? {};
     return hub.context(hub.workspace.folderFor(argument.root, prompt));
   }
-  const uri = uriOf(argument) ?? vscode.window.activeTextEditor?.document.uri;
-  const file = uri && hub.workspace.fileOf(uri);
-  return hub.context(file ? hub.workspace.folderFor(file.project.root, file.path) : await hub.workspace.pickFolder());
+  return hub.context(await cockpitsOf(hub).pickFolder(uriOf(argument)));
 }
 
 /** The prompt that was clicked, or else the next one, another that is queued, or a task in the user's words. */
@@ -34,10 +33,11 @@ export async function pickSlice(
   const clicked = uriOf(argument);
   if (clicked) return { context, slice: clicked.fsPath };
   const { cockpit } = await openSession(context);
-  const typed = () => context.ask.text({ title: `${title}: what should be built?`, flagHint: '' });
+  const typed = async () =>
+    answered((await context.ask.text({ title: `${title}: what should be built?`, flagHint: '' })).trim() || undefined);
   if (!cockpit) return { context, slice: await typed() };
   const { nextSlice, prompts } = cockpit;
-  const queued = prompts.filter((prompt) => isOpen(prompt) && prompt.file !== nextSlice?.file);
+  const queued = prompts.filter((prompt) => isBuildable(prompt) && prompt.file !== nextSlice?.file);
   const pick = await pickOne<() => Promise<string | undefined>>(title, 'What should be built?', [
     ...(nextSlice
       ? [
@@ -48,7 +48,11 @@ export async function pickSlice(
           },
         ]
       : []),
-    ...queued.map(({ title, file }) => ({ label: plain(title), description: plain(file), value: async () => file })),
+    ...queued.map(({ title, file }) => ({
+      label: plain(title || file),
+      description: plain(file),
+      value: async () => file,
+    })),
     { label: '$(edit) A task in my own words…', value: typed },
   ]);
   return { context, slice: await pick() };

@@ -39,9 +39,17 @@ export function registerSlice(hub: Hub): void {
   hub.command('undoRun', (ref) => undo(hub, ref));
   hub.own(vscode.workspace.onDidSaveTextDocument(({ uri }) => noteSave(hub, uri)));
   hub.own(vscode.workspace.onDidSaveNotebookDocument(({ uri }) => noteSave(hub, uri)));
+  const noteEach = (uris: readonly vscode.Uri[]) => {
+    for (const uri of uris) noteSave(hub, uri);
+  };
+  hub.own(vscode.workspace.onDidCreateFiles(({ files }) => noteEach(files)));
+  hub.own(vscode.workspace.onDidDeleteFiles(({ files }) => noteEach(files)));
+  hub.own(
+    vscode.workspace.onDidRenameFiles(({ files }) => noteEach(files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]))),
+  );
 }
 
-/** Whoever started the writing run, a file saved here during it is the user's. */
+/** Whoever started the writing run, a file saved, made, moved or deleted here during it is the user's. */
 function noteSave(hub: Hub, uri: vscode.Uri): void {
   const file = hub.workspace.fileOf(uri);
   const writer = file && currentWriter(file.project.store);
