@@ -6,6 +6,7 @@ import { workCommits } from './git/history';
 import { type Commit, recentCommits } from './git/queries';
 import { type Inspection, type InspectOptions, inspectCockpit } from './inspect';
 import type { Cockpit, CockpitLocation } from './model';
+import { isFiller } from './names';
 
 export interface Status {
   version: 1;
@@ -46,7 +47,7 @@ export function statusText(status: Status): string {
     ['Project', [status.project]],
     ['Phase', [`${status.currentPhase ?? 'none'}, next ${status.nextPhase ?? 'none'}`]],
     ['Next prompt', [nextPrompt ? `${nextPrompt.file} (${nextPrompt.status}${kind})` : 'none']],
-    ['Last close', [`${status.lastSession ?? 'none'} at ${status.lastCommit ?? 'no commit'}${ahead}`]],
+    ['Last close', [`${lastClose(status)}${ahead}`]],
     ['Tree', [tree ?? 'unknown']],
     ['Commits', git?.recent.map(({ id, subject }) => `${id} ${oneLine(subject, 90)}`) ?? []],
     ['Focus', [status.focus ?? 'none found in now.md']],
@@ -64,6 +65,11 @@ export function statusText(status: Status): string {
   return rows
     .flatMap(([label, lines]) => lines.map((line, at) => `${(at ? '' : label).padEnd(13)}${oneLine(line, 1000)}`))
     .join('\n');
+}
+
+function lastClose({ lastSession, lastCommit }: Status): string {
+  if (lastSession?.toLowerCase() !== 'pending') return `${lastSession ?? 'none'} at ${lastCommit ?? 'no commit'}`;
+  return isFiller(lastCommit ?? '') ? 'none yet' : `none yet, started at ${lastCommit}`;
 }
 
 function statusOf({ cockpit, history, check }: Inspection, recent: Commit[]): Status {

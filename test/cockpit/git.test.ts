@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { applyEdit } from '../../src/cockpit/edit/edit';
+import { initEdit } from '../../src/cockpit/edit/init';
 import { inspectCommit } from '../../src/cockpit/inspect';
 import { sessionWork } from '../../src/cockpit/work';
 import { windows } from '../support/platform';
-import { folder, scratch } from '../support/sandbox';
+import { folder, repository, scratch } from '../support/sandbox';
 import { healthy, LAST_LOG, NEXT, STATE, withCockpit } from './project';
 
 function cloneOf(project, ...options) {
@@ -125,4 +127,13 @@ test("a session's work runs from last_commit to the working tree, without the bo
     caveat: expect.any(String),
     files: ['src/new.js', 'src/refund.js'],
   });
+});
+
+test('a cockpit that was just created has no finding, and warns of edits once it is in git', async () => {
+  const project = withCockpit(repository({ 'README.md': '# Shop\n' }));
+  applyEdit(await initEdit(project.root));
+  expect(await project.findings()).toEqual([]);
+  project.commit('Add the cockpit');
+  project.setState({ notes: 'Ask the bank.' });
+  expect(await project.findings()).toMatchObject([{ rule: 'WORKTREE-001' }]);
 });

@@ -13,7 +13,7 @@ import { spliceLines } from './splice';
 import { changeState, requireSoundState } from './state-json';
 
 /** A prompt from the project's template, queued last. It becomes the next prompt when there is none. It is `files[0]`. */
-export async function newPromptEdit(cockpit: Cockpit, slug: string, day = localDay()): Promise<Edit> {
+export async function newPromptEdit(cockpit: Cockpit, slug: string, day = localDay(), title = slug): Promise<Edit> {
   requireSoundState(cockpit);
   const { state, root } = cockpit;
   const file = promptFileFor(cockpit, slug);
@@ -34,7 +34,7 @@ export async function newPromptEdit(cockpit: Cockpit, slug: string, day = localD
         ]
       : []),
   ];
-  const prompt = createFile(root, file, queuedPrompt(fromTemplate(cockpit, 'session-prompt', slug, day), day, after));
+  const prompt = createFile(root, file, queuedPrompt(fromTemplate(cockpit, 'session-prompt', title, day), day, after));
   return { title: `New prompt ${file}`, root, files: [prompt, ...(await changeState(cockpit, changes))] };
 }
 

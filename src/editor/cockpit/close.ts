@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { healthOf } from '../../cockpit/check/check';
 import { draftText, parseDraft } from '../../cockpit/close/draft-file';
@@ -24,6 +24,7 @@ import { sessionContext } from '../slice/pick-slice';
 import type { Cockpits } from './cockpits';
 
 const KEEP = 'Keep mine';
+const OPEN_LOG = 'Open the log';
 
 type Next = 'commit' | 'push' | 'edit' | 'draft' | 'discard';
 
@@ -70,7 +71,7 @@ export async function closeSession(hub: Hub, cockpits: Cockpits, argument: unkno
       continue;
     }
 
-    const next = await preview(hub, plan, close.notes, saved !== undefined);
+    const next = await preview(hub, plan, close, saved !== undefined);
     if (next === 'draft') return void runCommand('draftClose', row);
     if (next === 'discard') {
       if (await dialog('Discard your draft of this close?', 'It cannot be brought back.', 'Discard')) rmSync(draftPath);
@@ -80,7 +81,7 @@ export async function closeSession(hub: Hub, cockpits: Cockpits, argument: unkno
     } else {
       await finish(context, plan, next === 'push');
       rmSync(draftPath, { force: true });
-      return void (await cockpits.pick(row));
+      return cockpits.refresh();
     }
   }
 }
@@ -119,7 +120,7 @@ async function reasonToOverride({ ask, cwd }: Context, { obstacles }: SessionClo
 }
 
 /** A pick and not a dialog, so that the diff behind it can be scrolled. */
-async function preview(hub: Hub, plan: ClosePlan, notes: string[], hasDraft: boolean): Promise<Next> {
+async function preview(hub: Hub, plan: ClosePlan, { notes, draft }: SessionClose, hasDraft: boolean): Promise<Next> {
   const { root, workCommit, stateCommit, edit, sessionId } = plan;
   const title = `Close session ${sessionId}`;
   const committed = (file: string) => async () =>
@@ -167,8 +168,9 @@ async function preview(hub: Hub, plan: ClosePlan, notes: string[], hasDraft: boo
       ? { label: '$(discard) Discard my draft', value: 'discard' }
       : { label: '$(hubot) Have an agent draft them', value: 'draft' },
   ];
+  const fate = draft.prompt && `${basename(draft.prompt)} ${draft.shipped ? 'will be marked shipped' : 'stays open'}. `;
   try {
-    return await pickOne(title, 'Scroll through the diff below, then choose', rows);
+    return await pickOne(title, plain(`${fate}Read the diff below, then choose`), rows);
   } finally {
     const stillOpen = vscode.window.tabGroups.all
       .flatMap(({ tabs }) => tabs)
@@ -179,17 +181,19 @@ async function preview(hub: Hub, plan: ClosePlan, notes: string[], hasDraft: boo
 
 async function finish(context: Context, plan: ClosePlan, push: boolean): Promise<void> {
   const progress = { location: vscode.ProgressLocation.Notification, title: 'Closing the session' };
-  const { sessionId, check, pushed, pushFailure, afterCloseFailure } = await vscode.window.withProgress(progress, () =>
+  const { logFile, check, pushed, pushFailure, afterCloseFailure } = await vscode.window.withProgress(progress, () =>
     finishSessionClose(context, plan, push),
   );
   const parts = [
-    `Closed session ${sessionId}. Check: ${healthOf(check)}.`,
+    `The session is closed. Check: ${healthOf(check)}.`,
     pushed && 'Pushed.',
     pushFailure && `Not pushed. ${pushFailure}`,
     afterCloseFailure,
   ];
   const message = plain(parts.filter(Boolean).join(' '));
-  void (check.ok && !pushFailure && !afterCloseFailure
-    ? vscode.window.showInformationMessage(message)
-    : vscode.window.showWarningMessage(message));
+  const shown =
+    check.ok && !pushFailure && !afterCloseFailure
+      ? vscode.window.showInformationMessage(message, OPEN_LOG)
+      : vscode.window.showWarningMessage(message, OPEN_LOG);
+  void shown.then((answer) => answer && vscode.window.showTextDocument(vscode.Uri.file(join(plan.root, logFile))));
 }

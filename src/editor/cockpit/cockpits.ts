@@ -20,6 +20,7 @@ import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { Refresher } from '../shell/refresher';
 import type { RunRef } from '../shell/refs';
+import { OutsideFiles } from './outside';
 
 export interface LiveCockpit extends Inspection {
   /** Text when they could not be read. */
@@ -44,6 +45,7 @@ export class Cockpits {
   private readonly reader: Refresher;
   private readonly auditor: Refresher;
   private readonly finder: Refresher;
+  private readonly outside: OutsideFiles;
   private nested: CockpitLocation[] = [];
   private visible = false;
 
@@ -55,6 +57,7 @@ export class Cockpits {
     this.reader = hub.own(new Refresher(() => this.read(), complain));
     this.auditor = hub.own(new Refresher(() => this.measureAudits(), complain, 1000));
     this.finder = hub.own(new Refresher(() => this.findNested(), complain));
+    this.outside = hub.own(new OutsideFiles(() => this.reader.soon()));
     const rediscover = () => {
       this.finder.soon();
       this.reader.soon();
@@ -136,6 +139,7 @@ export class Cockpits {
 
   private async read(): Promise<void> {
     this.all = await Promise.all(this.locations().map((location) => this.readOne(location)));
+    this.outside.follow(this.all);
     void vscode.commands.executeCommand('setContext', 'harnessCockpit.cockpits', this.all.length > 0 ? 'some' : 'none');
     this.changed.fire();
     this.auditor.soon();

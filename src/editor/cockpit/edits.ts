@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { localDay } from '../../cockpit/dates';
 import { applyEdit, type Edit, editDiff } from '../../cockpit/edit/edit';
 import { hookEdit } from '../../cockpit/edit/hook';
 import { agentSectionEdit, initEdit, usualAgentFile } from '../../cockpit/edit/init';
@@ -42,14 +43,15 @@ export async function create(hub: Hub, cockpits: Cockpits, argument: unknown, ki
   const cockpitRoot = (await cockpits.pick(argument)).cockpit.root;
   const name = await editorAsk.text({
     title: `New ${kind}`,
-    detail: 'A short name, such as credit-notes.',
+    detail: 'A short name, such as Credit notes.',
     flagHint: '',
   });
   const words = answered(name.trim() || undefined).split(/\s+/);
   const slug = words.length > 1 ? words.join('-').toLowerCase() : name.trim();
   await saveBeforeEdit(hub, (await cockpits.pick({ cockpitRoot })).cockpit);
   const { cockpit } = await cockpits.pick({ cockpitRoot });
-  const edit = kind === 'prompt' ? await newPromptEdit(cockpit, slug) : newLogEdit(cockpit, slug);
+  const edit =
+    kind === 'prompt' ? await newPromptEdit(cockpit, slug, localDay(), name.trim()) : newLogEdit(cockpit, slug);
   applyEdit(edit);
   const made = edit.files.find(({ before }) => before === undefined);
   if (made) await vscode.window.showTextDocument(vscode.Uri.file(join(edit.root, made.file)));

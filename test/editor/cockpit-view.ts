@@ -1,0 +1,33 @@
+import { until } from '../support/until.mjs';
+
+/** The Cockpit view and its status bar item. */
+export function cockpitView({ page, palette }) {
+  const tree = page.getByRole('tree', { name: 'Cockpit' });
+  const row = (text) => tree.getByRole('treeitem').filter({ hasText: text });
+  return {
+    open: () => palette('Cockpit: Focus on Cockpit View'),
+    row,
+    status: page.locator('[id$="harnessCockpit.health"]'),
+    async press(text, action) {
+      await row(text).first().hover();
+      await row(text).first().getByRole('button', { name: action }).click();
+    },
+  };
+}
+
+export const activeTab = ({ page }, name) =>
+  page.locator('.editor-group-container.active .tab.active', { hasText: name }).waitFor();
+
+export const cleanTree = (project) =>
+  until(() => project.git('--no-optional-locks', 'status', '--porcelain') === '', 'a clean tree');
+
+/** Types at the end of a line of the active editor. */
+export async function typeAt(editor, line, text) {
+  const { page } = editor;
+  await editor.palette('Go to Line/Column...');
+  await page.locator('.quick-input-box input').fill(`:${line}`);
+  await page.keyboard.press('Enter');
+  await editor.cursorAt(line);
+  await page.keyboard.press('End');
+  await page.keyboard.insertText(text);
+}

@@ -1,0 +1,198 @@
+import { expect, test } from 'vitest';
+import { healthy, NEXT } from '../cockpit/project';
+import { cockpit } from '../support/cli';
+import { until } from '../support/until.mjs';
+import { activeTab, cleanTree, cockpitView, typeAt } from './cockpit-view';
+import { editorSession, hold } from './session';
+
+const WORK = {
+  'src/total.js': 'exports.total = (payments) => Math.round(payments.reduce((sum, each) => sum + each, 0));\n',
+  'test/total.test.js': "require('node:assert').equal(require('../src/total.js').total([0.5, 1]), 2);\n",
+};
+const DRAFT =
+  '## Summary\n\nTotals are rounded once.\n\n## Next prompt\n\n# Credit notes\n\n## Scope\n\n1. `src/credit.js`';
+
+const reports = (content) => [
+  ({ exchange }) => ({ write: `${exchange}/report.md`, content: `${content}\n\nUNVERIFIED\nnone\n` }),
+  { text: 'The report is written.' },
+];
+const readsDiff = ({ exchange }) => ({ read: `${exchange}/changes.diff` });
+const APPROVES = [
+  readsDiff,
+  ...reports('VERDICT: GO\n\nFINDINGS\nnone\n\nCHECKLIST\n- Dead code: PASS — src/total.js:1, none'),
+];
+
+const session = editorSession(() => {
+  const project = healthy();
+  project.commit('Add notes', { 'notes.txt': 'Ask the bank.\n' });
+  return { project, config: '[defaults]\nimplement = "claude"\ncode-review = "codex"\n' };
+});
+const press = (name) => session.editor.webview().getByRole('button', { name }).first().click();
+
+test('a queued prompt goes through Claude, the gates and an audit by Codex', async () => {
+  const { editor, project, claude, codex, runs } = session;
+  const saving = hold();
+  claude.script([
+    { read: project.at('src/total.js') },
+    ...Object.entries(WORK).map(([file, content]) => ({ write: project.at(file), content })),
+    () => saving.wait().then(() => ({ read: project.at('src/total.js') })),
+    ...reports('VERDICT: DONE\n\nDONE\n- `src/total.js`: rounds\n- `test/total.test.js`: half a cent'),
+  ]);
+  codex.script(APPROVES);
+  const view = cockpitView(editor);
+  await view.open();
+  await view.row(/^Next: Phase 2/).click();
+  await editor.lens('Implement slice').waitFor();
+  await editor.screenshot('slice-prompt');
+  await editor.lens('Implement slice').click();
+  await editor.dialog.getByText('node --test').waitFor();
+  await editor.screenshot('slice-profile');
+  await editor.answer('Approve');
+  await editor.dialog.getByText('It may change: src/total.js').waitFor();
+  await editor.screenshot('slice-start');
+  await editor.answer('Start');
+
+  await until(() => project.has('test/total.test.js'), 'Claude to write');
+  await editor.openFile('notes.txt');
+  await activeTab(editor, 'notes.txt');
+  await typeAt(editor, 2, 'Call them today.');
+  await editor.page.keyboard.press('ControlOrMeta+S');
+  await until(() => project.read('notes.txt').includes('today'), 'the save');
+  await editor.page.locator('.tab.dirty').waitFor({ state: 'detached' });
+  await editor.screenshot('slice-running');
+  saving.release();
+
+  const page = await editor.pageText(/VERDICT: DONE.*VERDICT: GO/s);
+  await editor.screenshot('slice-verdict');
+  expect(page).toContain('node --test');
+  expect(page).toMatch(/notes\.txt.*you/);
+  expect(await runs()).toMatchObject([
+    {
+      backend: 'claude',
+      recommendation: 'ship',
+      gates: [{ command: 'node --test', result: 'passed' }],
+      children: [{ role: 'audit', backend: 'codex', recommendation: 'ship' }],
+    },
+  ]);
+  await view.row(/^Audited/).waitFor();
+});
+
+test("Show changes opens the run's diff", async () => {
+  const { editor } = session;
+  await press('Show changes');
+  await editor.page.locator('.multiDiffEditor').getByText('round', { exact: true }).first().waitFor();
+  await editor.page.locator('.multiDiffEditor').getByText('(yours)').waitFor();
+  await editor.screenshot('slice-changes');
+  await editor.palette('View: Close Editor');
+});
+
+test("Undo run leaves the user's file alone, and can itself be undone", async () => {
+  const { editor, project } = session;
+  await press('Undo run');
+  const box = (file) => editor.pickRows.filter({ hasText: file }).getByRole('checkbox');
+  await box('src/total.js').waitFor();
+  await editor.screenshot('slice-undo');
+  expect([await box('src/total.js').isChecked(), await box('notes.txt').isChecked()]).toEqual([true, false]);
+  await editor.page.keyboard.press('Enter');
+  await editor.pageText(/restored 2 files/);
+  await editor.screenshot('slice-undone');
+  expect(project.git('status', '--porcelain')).toBe('M notes.txt');
+
+  await press('Undo run');
+  await box('src/total.js').waitFor();
+  await editor.page.keyboard.press('Enter');
+  await editor.pageText(/of: Undo.*restored 2 files/s);
+  expect(Object.keys(WORK).map(project.read)).toEqual(Object.values(WORK));
+});
+
+test('more work makes the audit due again, and stops the close until it is verified and audited', async () => {
+  const { editor, project, codex } = session;
+  const view = cockpitView(editor);
+  project.write({ 'src/total.js': `// Whole cents.\n${WORK['src/total.js']}` });
+  await view.row(/^Audit due/).waitFor();
+  await editor.palette('Cockpit: Close session');
+  await editor.dialog.getByText('changed since the gates ran').waitFor();
+  await editor.screenshot('slice-stopped');
+  await editor.answer('Close anyway');
+  await editor.type('Why close all the same?', 'Only a comment changed.');
+  await editor.pickRows.filter({ hasText: 'of work' }).waitFor();
+  await editor.page.keyboard.press('Escape');
+  await editor.page.locator('.multiDiffEditor').waitFor({ state: 'detached' });
+  expect(project.read(NEXT)).toContain('status: queued');
+
+  await editor.palette('Cockpit: Close session');
+  await editor.answer('Verify');
+  await editor.pageText(/Verify.*node --test/s);
+  await editor.screenshot('slice-verified');
+  codex.script(APPROVES);
+  await view.press(/^Audit due/, 'Audit');
+  await view.row(/^Audited/).waitFor();
+  await editor.pageText(/VERDICT: GO/);
+  await editor.screenshot('slice-audited');
+});
+
+test('an agent drafts the close, which ends in a green check and a clean tree', async () => {
+  const { editor, project, claude, env } = session;
+  claude.script([readsDiff, ...reports(`VERDICT: DONE\n\nANSWER\n---\nshipped: yes\n---\n\n${DRAFT}`)]);
+  await editor.palette('Cockpit: Close session');
+  await editor.pick('Edit the log');
+  await editor.lens('Cancel').click();
+  await editor.lens('Cancel').waitFor({ state: 'detached' });
+  await editor.palette('Cockpit: Draft the close');
+  await editor.dialog.getByText('You already have a draft').waitFor();
+  await editor.answer("Use the agent's");
+  await editor.lens('Preview the close').waitFor();
+  await editor.screenshot('slice-draft');
+  await editor.lens('Preview the close').click();
+  await editor.pickRows.filter({ hasText: 'of work' }).waitFor();
+  await editor.screenshot('slice-close');
+  await editor.pick('of work');
+  await editor.notification('session is closed').waitFor();
+  await cleanTree(project);
+  const view = cockpitView(editor);
+  await view.row(/^Next: Credit notes/).waitFor();
+  await view.row(/^Health\s*passed$/).waitFor();
+  await editor.screenshot('slice-closed');
+  expect(project.read(`session-logs/${project.state().last_session_id}.md`)).toMatch(
+    /Totals are rounded once.*node --test passed.*GO from codex/s,
+  );
+  expect(project.read(NEXT)).toContain('status: shipped');
+  expect((await cockpit(['check', '--json'], { cwd: project.root, env })).json).toMatchObject({ findings: [] });
+});
+
+test('a full loop waits at a stage of your own, and goes on after a reload', async () => {
+  const { editor, project, claude, runs } = session;
+  claude.script([
+    { write: project.at('src/credit.js'), content: 'exports.credit = (cents) => -cents;\n' },
+    ...reports('VERDICT: DONE\n\nDONE\n- `src/credit.js`: negates'),
+  ]);
+  await editor.palette('Cockpit: Run full loop');
+  await editor.pick('next:');
+  await editor.pick('research into');
+  await editor.pick('a review');
+  await editor.screenshot('loop-stages');
+  await editor.page.getByRole('button', { name: 'OK' }).click();
+  await editor.answer('Start');
+  await editor.pageText(/Continue the loop/);
+  await editor.screenshot('loop-waiting');
+
+  await editor.reload();
+  await editor.pageText(/Continue the loop/);
+  await press('Continue the loop');
+  await editor.pickRows.filter({ hasText: 'NO-GO' }).waitFor();
+  await editor.screenshot('loop-yours');
+  await editor.pick('Give the brief to my agent');
+  await editor.pick('Copy it');
+  await editor.notification('Copied to the clipboard').waitFor();
+  expect(await editor.page.evaluate(() => navigator.clipboard.readText())).toContain('Credit notes');
+  await press('Continue the loop');
+  await editor.pick(/^GO(?!-)/);
+  await editor.type('Your notes', 'It matches the request.');
+  await editor.pageText(/handed back by you/);
+  await editor.screenshot('loop-done');
+  const [loop] = await runs();
+  expect(loop.children.map(({ stage, outcome }) => `${stage} ${outcome}`)).toEqual([
+    'implement reported',
+    'coherence reported',
+  ]);
+});
