@@ -62,7 +62,7 @@ test('a queued prompt goes through Claude, the gates and an audit by Codex', asy
   await editor.screenshot('slice-running');
   saving.release();
 
-  const page = await editor.pageText(/VERDICT: DONE.*VERDICT: GO/s);
+  const page = await editor.pageText(/Close session.*VERDICT: DONE.*VERDICT: GO/s);
   await editor.screenshot('slice-verdict');
   expect(page).toContain('node --test');
   expect(page).toMatch(/notes\.txt.*you/);
