@@ -121,7 +121,7 @@ test('a reply goes to the same reviewer in its own session, and is answered in t
   const folded = open.locator('.review-thread-reply-button:visible');
   await ((await folded.count()) > 0 ? folded : open.locator('.comment-form .monaco-editor')).click();
   await editor.page.keyboard.insertText('Are you sure?');
-  await open.getByRole('button', { name: 'Ask the reviewer', exact: true }).click();
+  await open.getByText('Ask the reviewer', { exact: true }).click();
   await open.getByText('multiplies by the whole number').waitFor();
   const [run] = await runs();
   expect(run.children.at(-1)).toMatchObject({ role: 'reply', backend: 'codex', sessionId: run.sessionId });
@@ -132,10 +132,10 @@ test('a reply goes to the same reviewer in its own session, and is answered in t
 
 test('a dismissal outlasts the next review, which shows what is gone, still there and new', async () => {
   const { editor, codex, runs } = session;
-  await thread('never divided').getByRole('button', { name: 'Accept finding' }).click();
+  await thread('never divided').getByLabel('Accept finding').click();
   await editor.pageText(/and you accepted it/);
   await editor.webview().getByRole('button', { name: 'src/cart.js:11' }).click();
-  await thread('without a coupon').getByRole('button', { name: 'Dismiss finding' }).click();
+  await thread('without a coupon').getByLabel('Dismiss finding').click();
   await editor.type('Dismiss:', 'The checkout always passes a coupon');
   await editor.pageText(/dismissed: The checkout always passes a coupon/);
 

@@ -46,6 +46,9 @@ test('the palette takes a question, and sends the brief as the user edited it', 
   await editor.type('What do you want to know?', 'Is rounding safe?');
   await editor.pickRows.filter({ hasText: 'Is rounding safe?' }).waitFor();
   await editor.screenshot('options');
+  await editor.pick('Choose the model');
+  await editor.pick('sonnet');
+  await editor.pick('medium');
   await editor.pick('Read and edit the brief');
   await editor.lens('Send to Claude').waitFor();
   await editor.page.keyboard.press('Control+End');
@@ -55,6 +58,8 @@ test('the palette takes a question, and sends the brief as the user edited it', 
   await editor.lens('Send to Claude').click();
   await editor.terminalText(/SHIP/);
   const [run] = await runs();
+  expect(run).toMatchObject({ model: 'sonnet', effort: 'medium' });
+  expect(claude.requests.at(-1).body.model).toContain('sonnet');
   expect(briefOf(run)).toMatch(/^YOU ARE THE WORKER.*Is rounding safe\?.*Mind the half cents\./s);
   expect(JSON.stringify(claude.requests.at(-1).body)).toContain('Mind the half cents.');
 });
@@ -135,6 +140,29 @@ test('a broken config names its line, and opens there', async () => {
   await editor.notification('config.toml:3').getByRole('button', { name: 'Open config.toml' }).click();
   await editor.cursorAt(3);
   expect(fs.readFileSync(configPath, 'utf8')).toContain('code-review = codex');
+});
+
+test('an error in the editor offers Unstuck', async () => {
+  const { editor, project, codex, configPath, runs } = session;
+  fs.writeFileSync(configPath, '[defaults]\nunstuck = "codex"\n');
+  project.write({ 'broken.json': '{ "a": 1, }\n' });
+  codex.script([
+    { sh: 'cat broken.json' },
+    { text: 'VERDICT: DONE\n\nFINDINGS\n1. [low] A trailing comma\n   Location: broken.json:1\n\nUNVERIFIED\nnone' },
+  ]);
+  await editor.openFile('broken.json');
+  await editor.page.locator('.squiggly-error').first().waitFor();
+  await editor.palette('Go to Next Problem (Error, Warning, Info)');
+  await editor.palette('Quick Fix...');
+  await editor.page.locator('.action-widget', { hasText: 'Ask another agent why' }).waitFor();
+  await editor.page.keyboard.press('Enter');
+  await editor.pick('with Codex');
+  await editor.pageText(/A trailing comma/);
+  expect((await runs())[0]).toMatchObject({
+    role: 'unstuck',
+    recommendation: 'read',
+    asked: expect.stringContaining('broken.json:1'),
+  });
 });
 
 test('a clean tree offers the last commit, and a self route hands the job back', async () => {

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import { backendName } from '../../backends/names';
-import { oneLine } from '../../model/text';
 import { findingView } from '../../verdict/show/finding-view';
 import { literal } from '../../verdict/show/markdown';
 import type { RunRef } from '../shell/refs';
@@ -91,7 +90,7 @@ function draw(shown: Shown): void {
         finding.title,
         finding.body,
         finding.failureCase && `Failure case: ${finding.failureCase}`,
-        `(${tags.join(', ')})`,
+        tags.join(' · '),
       ],
     },
     ...(judgement ? [{ author: 'Judge', label: finding.ruling, paragraphs: [judgement] }] : []),
@@ -105,7 +104,7 @@ function draw(shown: Shown): void {
   const content = JSON.stringify(remarks);
   if (content === shown.content) return;
   shown.content = content;
-  thread.label = `${finding.id} · ${finding.severity} · ${oneLine(finding.title, 120)}`;
+  thread.label = `Finding ${finding.id}, ${finding.state}`;
   thread.contextValue = ` finding ${finding.state} `;
   thread.state = folded ? vscode.CommentThreadState.Resolved : vscode.CommentThreadState.Unresolved;
   if (folded) thread.collapsibleState = vscode.CommentThreadCollapsibleState.Collapsed;

@@ -18,6 +18,8 @@ export interface LensReview {
 
 /** Hunks this close together share one lens. */
 const NEARBY_LINES = 12;
+/** A build can write files without pause, and git should not be asked about each. */
+const SETTLE_MS = 500;
 
 /** "Review this diff" at a file's changed hunks. Git is asked once per change on disk, and never for a keystroke. */
 export class ReviewLens implements vscode.CodeLensProvider {
@@ -37,6 +39,7 @@ export class ReviewLens implements vscode.CodeLensProvider {
           redraw();
         },
         () => {},
+        SETTLE_MS,
       ),
     );
     hub.own(hub.workspace.onDidChangeFile(() => forget.soon()));

@@ -34,7 +34,7 @@ export class RunTerminals {
     // A finished run is one click away in Runs, so its terminal makes room.
     const finished = [...this.open].filter(([, viewer]) => viewer.ended);
     const viewer = new RunTerminal(project, run);
-    const name = [titleOf(run.role), run.backend && backendName(run.backend)].filter(Boolean).join(': ');
+    const name = [run.backend && backendName(run.backend), titleOf(run.role)].filter(Boolean).join(': ');
     const terminal = vscode.window.createTerminal({
       name,
       pty: viewer,

@@ -1,5 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs';
 import * as vscode from 'vscode';
+import { pathInside } from '../../files/paths';
 import { makePrivateFolder } from '../../files/write';
 import { followRun } from '../../jobs/history/follow';
 import { listRuns } from '../../jobs/history/read-run';
@@ -41,8 +42,10 @@ export class RunIndex implements vscode.Disposable {
       workspace.onDidAddProject((project) => this.track(project)),
       workspace.onDidChangeGit((project) => this.recheck(project)),
       workspace.onDidChangeFile((uri) => {
-        const file = workspace.fileOf(uri);
-        if (file) this.recheck(file.project, file.path);
+        for (const project of workspace.projects.filter((each) => this.of(each).length > 0)) {
+          const path = pathInside(project.root, workspace.realPathOf(uri));
+          if (path !== undefined) this.recheck(project, path);
+        }
       }),
     ];
     trackAll();

@@ -84,9 +84,12 @@ export class Workspace implements vscode.Disposable {
     const folder = ['file', 'git'].includes(uri.scheme) ? vscode.workspace.getWorkspaceFolder(onDisk) : undefined;
     if (!folder) return undefined;
     const project = this.add(nearestWorkingTree(onDisk.fsPath, folder.uri.fsPath));
-    const real = onDisk.fsPath === folder.uri.fsPath ? realpathSync.native(onDisk.fsPath) : realPath(onDisk.fsPath);
-    const path = pathInside(project.root, real);
+    const path = pathInside(project.root, this.realPathOf(onDisk));
     return path === undefined ? undefined : { project, path };
+  }
+
+  realPathOf({ fsPath }: vscode.Uri): string {
+    return this.folders.includes(fsPath) && existsSync(fsPath) ? realpathSync.native(fsPath) : realPath(fsPath);
   }
 
   /** The address under which the editor knows a project's file, which differs when the folder was opened through a link. */

@@ -9,12 +9,13 @@ const MOST_CHANGES_LISTED = 200;
 const CHECK_WORDS: Record<Check['result'], string> = { passed: 'ok', failed: 'failed', 'not-run': 'not run' };
 
 /** The four-part verdict as a page. The recommendation comes last in the terminal, and first here. */
-export function verdictMarkup(view: VerdictView, root: string): Html {
+export function verdictMarkup(view: VerdictView, { root, stale }: { root: string; stale: boolean }): Html {
   return html`<main data-root="${root}" data-run="${view.id}">
 <header><h2>Asked</h2><h1>${view.asked}</h1></header>
 <section class="recommendation ${view.recommendation ?? 'running'}" aria-label="Recommendation">
   <h2>Recommendation</h2>
   <p><strong class="word">${view.recommendation ?? 'running'}</strong> ${view.reason}</p>
+  ${stale && html`<p class="stale"><strong class="word">stale</strong> The code has changed since this verdict.</p>`}
   ${actions(view)}
 </section>
 ${body(view)}
@@ -29,6 +30,7 @@ function body(view: VerdictView): Html {
 </section>
 <section aria-label="Agree and disagree">
   <h2>Agree and disagree</h2>
+  ${all.every(({ checks }) => checks.length === 0) && view.stages.length === 0 && html`<p>Nothing has been checked.</p>`}
   ${list(
     'checks',
     all.flatMap((each) => each.checks.map((check) => checkRow(check, each, each === view ? '' : `${each.who}: `))),

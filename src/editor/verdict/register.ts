@@ -23,11 +23,12 @@ export function registerVerdict(hub: Hub): void {
       async () => {
         if (!panel || !shown) return;
         const { root, runId } = shown;
-        const view = verdictView(await readRun(hub.workspace.projectAt(root), runId));
+        const run = await readRun(hub.workspace.projectAt(root), runId);
+        const view = verdictView(run);
         if (!panel) return;
         panel.title = `Verdict: ${view.who}`;
         // Setting the same page again would reload it under the user's hands.
-        const page = pageHtml(panel.webview, panel.title, verdictMarkup(view, root));
+        const page = pageHtml(panel.webview, panel.title, verdictMarkup(view, { root, stale: run.stale }));
         if (page !== panel.webview.html) panel.webview.html = page;
       },
       (error) => hub.log.error(error instanceof Error ? error : String(error)),

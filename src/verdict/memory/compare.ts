@@ -1,5 +1,5 @@
 import type { Finding } from '../../model/finding';
-import { codeOfFinding, problemLikeness, sameCode } from './likeness';
+import { codeOfFinding, problemLikeness, sameCode, textLikeness } from './likeness';
 import { pairUp } from './pair';
 
 export interface Comparison {
@@ -11,8 +11,11 @@ export interface Comparison {
 /** Sets a review against the one before it. A problem that survives an edit of its line is still there. */
 export function compareFindings(previous: Finding[], current: Finding[]): Comparison {
   const pairs = pairUp(current, previous, (now, before) => {
-    const likeness = now.file === before.file ? problemLikeness(now, before) : 0;
-    return likeness > 0 && sameCode(codeOfFinding(now), codeOfFinding(before)) ? likeness + 1 : likeness;
+    if (now.file !== before.file) return 0;
+    // Failure cases often share their wording, so on other code only the title can show that it is the same problem.
+    if (!sameCode(codeOfFinding(now), codeOfFinding(before))) return textLikeness(now.title, before.title);
+    const likeness = problemLikeness(now, before);
+    return likeness > 0 ? likeness + 1 : 0;
   });
   const kept = new Set(pairs.values());
   return {
