@@ -25,6 +25,17 @@ const separateLibraries = {
   },
 };
 
+// Every `import * as vscode` would otherwise make its own copy of the editor's several hundred exports.
+const oneEditorApi = {
+  name: 'one-editor-api',
+  setup(builder) {
+    builder.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'api' ? { path, external: true } : { path, namespace: 'api' },
+    );
+    builder.onLoad({ filter: /./, namespace: 'api' }, () => ({ contents: "export * from 'vscode';" }));
+  },
+};
+
 // Node parses a whole bundle before it runs a line. So cli.js holds only the commands that hooks and agents run all
 // day, and hands every other to cli-full.js.
 const QUICK_COMMANDS = ['check', 'status', 'open', 'rules'];
@@ -41,9 +52,8 @@ const quickCommandsOnly = {
 const program = {
   ...common,
   outdir: 'dist',
-  external: ['vscode'],
   supported: { 'dynamic-import': false },
-  plugins: [separateLibraries],
+  plugins: [separateLibraries, oneEditorApi],
 };
 
 rmSync(new URL('dist', import.meta.url), { recursive: true, force: true });
