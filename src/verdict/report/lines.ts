@@ -118,12 +118,15 @@ export function trimSeparators(text: string): string {
 }
 
 const NONE =
-  /^[([]?(?:I (?:found|have|see) |there (?:are|were) )?(?:none(?: blocking)?|nothing|nil|n\/a|no (?:[\w-]{1,20},? ){0,3}(?:findings?|issues?|problems?|bugs?|defects?|concerns?))(?:(?: were| was)? (?:found|identified|noted|detected|to report))?(?: in [\w ]{1,60}(?=\.?$|\. ))?(?:$|[.,;:!)\]]| [-—–(])/i;
+  /^[([]?(?:I (?:found|have|see) |there (?:are|were) )?(?:none(?: blocking)?|nothing|nil|n\/a|néant|aucune?(?: (?:problème|constat|anomalie)(?: (?:trouvé|relevé|détecté)e?)?)?|no (?:(?:[\w-]{1,20}, ){1,5}or )?(?:[\w-]{1,20},? ){0,3}(?:findings?|issues?|problems?|bugs?|defects?|concerns?))(?:(?: were| was)? (?:found|identified|noted|detected|to report))?(?: in [\w ]{1,60}(?=\.?$|\. ))?(?:$|[.,;:!)\]]| [-—–(])/i;
 
 /** It says that there is nothing to list, and nothing else. */
 export const saysOnlyNone = (plain: string) => NONE.exec(plain)?.[0] === plain;
 
 /** It says that there is nothing to list, and takes none of that back. */
 export function saysNone(plain: string): boolean {
-  return NONE.test(plain) && !/\b(?:but|except|however|although|apart from|other than|besides)\b/i.test(plain);
+  return NONE.test(plain) && !takesBack(plain);
 }
+
+export const takesBack = (plain: string) =>
+  /\b(?:but|except|however|although|apart from|other than|besides|mais|sauf)\b/i.test(plain);

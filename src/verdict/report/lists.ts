@@ -65,10 +65,18 @@ export function readClaimedFiles(items: string[]): string[] {
     const [start] = splitAtSeparator(
       item.replace(/^\**(?:added|created|changed|modified|updated|edited|deleted|removed)\**:? /i, ''),
     );
-    const spans = start.startsWith('`') ? start.split('`').filter((_, index) => index % 2 === 1) : [start];
-    return spans.flatMap((span) => parseLocation(span.replaceAll('**', ''))?.file ?? []);
+    const filesIn = (spans: string[]) => spans.flatMap((span) => parseLocation(span.replaceAll('**', ''))?.file ?? []);
+    const quoted = start.startsWith('`') ? filesIn(start.split('`').filter((_, index) => index % 2 === 1)) : [];
+    return quoted.length > 0 ? quoted : filesIn(pathsAmong(start));
   });
   return [...new Set(files)];
+}
+
+/** In a sentence, the words with a folder in them are the paths. Otherwise the whole text may be one, spaces and all. */
+function pathsAmong(text: string): string[] {
+  const words = text.split(' ').map((word) => word.replace(/^[`(]|[`),.]{1,3}$/g, ''));
+  const paths = words.filter((word) => /\/[^/]{0,255}\.\w/.test(word));
+  return paths.length === 0 || (words[0]?.includes('/') && words[0] !== paths[0]) ? [text] : paths;
 }
 
 export function readClaimedGates(items: string[]): ClaimedGate[] {

@@ -5,7 +5,7 @@ import { afterVerdictLabel } from './verdict';
 const NAMES = {
   findings:
     '(?:(?:key|main|review|detailed|other|additional|new) )?(?:findings?|issues|problems|bugs|concerns)(?: found)?|(?:full )?review comments?|constats',
-  unverified: 'unverified|not verified|not checked',
+  unverified: 'unverified|not verified|not checked|non v[ée]rifi[ée]s?',
   answer: 'answer',
   checklist: '(?:audit )?checklist(?: results)?',
   topFive: 'top[ -](?:five|5)(?: fixes| to fix)?',

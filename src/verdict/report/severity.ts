@@ -3,7 +3,7 @@ import type { Severity } from '../../model/finding';
 const WORDS: [Severity, string][] = [
   ['high', 'high|critical|blocker|blocking|severe|major|important|P0|P1'],
   ['medium', 'medium|med|moderate|warning|P2'],
-  ['low', 'low|minor|nit|nitpick|trivial|info|suggestion|non-blocking|P3|P4'],
+  ['low', 'low|minor|nit|nitpick|trivial|info|informational|cosmetic|optional|suggestion|non-blocking|P3|P4'],
 ];
 const PATTERNS = WORDS.map(([severity, words]) => ({
   severity,
