@@ -50,7 +50,7 @@ async function freezeChange(root: string, target: ChangeTarget, folder: string):
   await checkPaths(workspace, scope, [base, tree]);
   const saved = await saveDiff(workspace, folder, wanted, scope);
   const leftOut = foldCrowds([...unread.filter(({ path }) => scope.has(path)), ...saved.leftOut]);
-  if (saved.files.length === 0) throw nothingToReview(label, leftOut);
+  if (saved.files.length === 0) throw nothingToReview(label, leftOut, target.kind === 'since');
 
   const disk = diskAt(root);
   const markOf = (path: string) => (marks?.has(path) ? marks.get(path) : contentMark(root, path, disk(path)));

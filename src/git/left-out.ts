@@ -71,13 +71,13 @@ export function foldCrowds<Item extends { path: string; reason: string }>(items:
   return [...folded.values()].sort(byPath);
 }
 
-export function nothingToReview(label: string, leftOut: LeftOut[]): CockpitError {
+export function nothingToReview(label: string, leftOut: LeftOut[], isSession = false): CockpitError {
   const named = leftOut.map(({ path, reason }) => `${path} (${reason})`);
   const cause = named.length > 0 ? `everything is left out: ${someOf(named, 10)}` : 'it is empty';
-  return new CockpitError(
-    'nothing-to-review',
-    `Nothing to review in ${label}: ${cause}. Choose a branch, a commit or a file instead.`,
-  );
+  const instead = isSession
+    ? 'For earlier work, ask for a second opinion on its commits'
+    : 'Choose a branch, a commit or a file instead';
+  return new CockpitError('nothing-to-review', `Nothing to review in ${label}: ${cause}. ${instead}.`);
 }
 
 function topFolder(path: string): string {

@@ -36,6 +36,14 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
       throw new CockpitError('refused', `Run ${earlierId} has no brief of its own to send again. ${instead}.`);
     }
 
+    if (options.backend === undefined && earlier.outcome === 'reported' && isFinal(earlier)) {
+      const again = plan.kind === 'read' ? `review again with "cockpit runs again ${earlierId}"` : 'start a new job';
+      throw new CockpitError(
+        'refused',
+        `Run ${earlierId} finished, so there is nothing to resume. Send its brief afresh with --backend ID, or ${again}.`,
+      );
+    }
+
     const next = await nextTask(context, earlier, task, options);
     if (earlier.frozenIn) copyInto(frozenFolder(context, earlier.frozenIn), frozenFolder(context, id));
     if (next.resume) copyInto(store.path(earlierId, OPENED_CHANGE), store.path(id, OPENED_CHANGE));
@@ -60,6 +68,8 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
     };
   });
 }
+
+const isFinal = ({ verdict }: RunRecord) => Boolean(verdict?.decision) && verdict?.decision !== 'BLOCKED';
 
 async function nextTask(context: Context, earlier: RunRecord, task: Task, options: AgentOptions): Promise<Task> {
   const { backend, model, effort, permissions, timeoutSeconds } = task.agent;

@@ -53,7 +53,7 @@ export const FINDING_ACTIONS: Record<string, RunAction> = {
   reply: startsJob((call, context, id, [findingId = '']) =>
     prepareReply(context, id, findingId, call.value('question') ?? ''),
   ),
-  fix: startsJob((call, context, id, findingIds) => prepareFix(context, id, findingIds, writerOptions(call))),
+  fix: startsJob((call, context, id, findingIds) => prepareFix(context, id, findingIds, writerOptions(call, context))),
 };
 
 function marking(state: FindingState): RunAction {

@@ -9,6 +9,8 @@ import type { Target } from '../../model/subject';
 import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
 import type { Call } from '../command';
 
+type Place = Pick<Context, 'root' | 'cwd'>;
+
 export function originOf(call: Call): Origin {
   return { cwd: call.cwd, env: call.env, ask: call.ask, caller: call.value('caller'), dryRun: call.flag('dry-run') };
 }
@@ -39,17 +41,25 @@ export function readerOptions(call: Call): Omit<ReviewRequest, 'target'> {
   };
 }
 
-export function writerOptions(call: Call): ImplementRequest {
+export function writerOptions(call: Call, context: Place): ImplementRequest {
   const { backends = [], ...options } = readerOptions(call);
   if (backends.length > 1)
     throw new CockpitError('usage', 'This job takes one --backend. Several give opinions only in a review.');
-  return { ...options, ...boundsOptions(call), backend: backends[0] };
+  return { ...options, ...boundsOptions(call, context), backend: backends[0] };
 }
 
-export function boundsOptions(call: Call): Pick<ImplementRequest, 'allow' | 'gates' | 'trustGates'> {
+export function boundsOptions(call: Call, context: Place): Pick<ImplementRequest, 'allow' | 'gates' | 'trustGates'> {
   const blank = ['allow', 'gate'].find((name) => call.values(name).some((value) => !value.trim()));
   if (blank) throw new CockpitError('usage', `--${blank} was given an empty value. Fill it in, or leave it out.`);
-  return { allow: call.values('allow'), gates: call.values('gate'), trustGates: call.flag('trust-gates') };
+  const allow = call.values('allow').map((glob) => treeGlob(context, glob));
+  return { allow, gates: call.values('gate'), trustGates: call.flag('trust-gates') };
+}
+
+/** Like any path on a command line, a glob starts from the current folder, unless it plainly starts from the root. */
+function treeGlob(place: Place, glob: string): string {
+  const [first = ''] = glob.split('/');
+  const fromRoot = first !== '' && !existsSync(join(place.cwd, first)) && existsSync(join(place.root, first));
+  return fromRoot ? glob : treePath(place, glob);
 }
 
 export function positive(call: Call, name: string, most: number): number | undefined {
@@ -70,6 +80,8 @@ export function targetOf(
     args.length === 1 && !existsSync(resolve(call.cwd, args[0] ?? ''))
       ? /^(.+):(\d+)(?:-(\d+))?$/.exec(args[0] ?? '')
       : null;
+  const sentence = args.find((arg) => /\s.*\?$/.test(arg) && !existsSync(resolve(call.cwd, arg)));
+  if (sentence) throw new CockpitError('usage', `"${sentence}" is not a path. Pass a question with --question TEXT.`);
   const named = (selection?.[1] ? [selection[1]] : args).map((path) => treePath(context, path));
   const paths = named.length > 0 ? named : undefined;
   const [base, rev, range] = ['base', 'commit', 'range'].map((name) => call.value(name));
@@ -91,7 +103,7 @@ export function targetOf(
 }
 
 /** A path from the command line, as a path of the working tree. */
-export function treePath({ root, cwd }: Pick<Context, 'root' | 'cwd'>, path: string): string {
+export function treePath({ root, cwd }: Place, path: string): string {
   const full = resolve(cwd, path);
   const real = existsSync(dirname(full)) ? join(realpathSync.native(dirname(full)), basename(full)) : full;
   const inside = pathInside(root, full) ?? pathInside(root, real);

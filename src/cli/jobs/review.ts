@@ -23,7 +23,11 @@ export const review: Handler = async (call) => {
 
 export const audit: Handler = async (call) => {
   const context = await contextOf(call);
-  return launch(call, context, await prepareAudit(context, { ...readerOptions(call), ...boundsOptions(call) }));
+  return launch(
+    call,
+    context,
+    await prepareAudit(context, { ...readerOptions(call), ...boundsOptions(call, context) }),
+  );
 };
 
 export const role: Handler = async (call) => {
@@ -36,6 +40,6 @@ export const role: Handler = async (call) => {
   return launch(
     call,
     context,
-    await prepareRole(context, name, { ...readerOptions(call), ...boundsOptions(call), ...subject }),
+    await prepareRole(context, name, { ...readerOptions(call), ...boundsOptions(call, context), ...subject }),
   );
 };

@@ -28,7 +28,7 @@ const ACTIONS: Record<string, RunAction> = {
     else call.print(wasRunning ? `Run ${id} is stopped.` : `Run ${id} had already ended.`);
     return EXIT.ok;
   },
-  resume: startsJob((call, context, id) => prepareRetry(context, id, writerOptions(call))),
+  resume: startsJob((call, context, id) => prepareRetry(context, id, writerOptions(call, context))),
   again: startsJob((call, context, id) => prepareReviewAgain(context, id, call.value('judge'))),
   async diff(call, context, id) {
     call.print(await runDiff(context, id));
@@ -41,7 +41,8 @@ const ACTIONS: Record<string, RunAction> = {
 export const runs: Handler = async (call) => {
   const [name, run, ...rest] = call.args;
   const context = await openVisit(originOf(call));
-  if (name === undefined) return list(call, await listRuns(context, positive(call, 'limit', 1e6) ?? 50));
+  if (name === undefined || name === 'list')
+    return list(call, await listRuns(context, positive(call, 'limit', 1e6) ?? 50));
   const action = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
   if (!action)
     throw new CockpitError('usage', `"${name}" is not an action. Use one of: ${Object.keys(ACTIONS).join(', ')}.`);

@@ -13,13 +13,17 @@ const SETTLED_AT_START = ['dry-run', 'backend', 'model', 'effort', 'permissions'
 
 export const implement: Handler = async (call) => {
   const context = await contextOf(call);
-  return launch(call, context, await prepareImplement(context, { ...writerOptions(call), slice: sliceOf(call) }));
+  return launch(
+    call,
+    context,
+    await prepareImplement(context, { ...writerOptions(call, context), slice: sliceOf(call) }),
+  );
 };
 
 export const verify: Handler = async (call) => {
   const context = await contextOf(call);
   const draft = await prepareVerify(context, {
-    ...boundsOptions(call),
+    ...boundsOptions(call, context),
     timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS),
   });
   return launch(call, context, draft);
@@ -43,7 +47,11 @@ export const loop: Handler = async (call) => {
   const [earlier, result, skip] = [call.value('continue'), call.value('result'), call.values('skip')];
   if (earlier === undefined) {
     if (result !== undefined) throw new CockpitError('usage', '--result goes with --continue RUN.');
-    return launch(call, context, await prepareLoop(context, { ...writerOptions(call), slice: sliceOf(call), skip }));
+    return launch(
+      call,
+      context,
+      await prepareLoop(context, { ...writerOptions(call, context), slice: sliceOf(call), skip }),
+    );
   }
   const settled = SETTLED_AT_START.find((name) => call.flag(name) || call.value(name) !== undefined);
   if (settled || call.args.length > 0) {

@@ -40,7 +40,7 @@ export async function pickBackend(
   const backend = await ask.choose(
     {
       title: reviewing ? 'Who should review it?' : `Who should do this (${titleOf(wanted.role)})?`,
-      detail: `${reason}.`,
+      detail: `${reason.replace(/^no /, 'No ')}.`,
       flagHint,
     },
     installed

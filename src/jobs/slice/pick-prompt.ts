@@ -2,19 +2,20 @@ import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { checkCockpit } from '../../cockpit/check/check';
 import type { Cockpit, Prompt } from '../../cockpit/model';
-import { isOpen, stemOf } from '../../cockpit/names';
+import { isOpen, phaseKey, stemOf } from '../../cockpit/names';
 import { pathInside } from '../../files/paths';
 import { CockpitError } from '../../model/errors';
 import { someOf } from '../../model/text';
 
-/** The prompt that a request names by path or name. Undefined when the words name none, and so are a task. */
+/** The prompt that a request names by path, name or slug. Undefined when the words name none, and so are a task. */
 export function promptNamed(cockpit: Cockpit, cwd: string, words: string): Prompt | undefined {
   const path = resolve(cwd, words.slice(0, 1000));
   const file = existsSync(path) ? pathInside(realpathSync.native(cockpit.root), realpathSync.native(path)) : words;
   const name = words.replace(/\.md$/i, '').toLowerCase();
   return (
     cockpit.prompts.find((prompt) => prompt.file === file) ??
-    cockpit.prompts.find((prompt) => stemOf(prompt.file).toLowerCase() === name)
+    cockpit.prompts.find((prompt) => stemOf(prompt.file).toLowerCase() === name) ??
+    cockpit.prompts.find((prompt) => !/\s/.test(name) && phaseKey(stemOf(prompt.file)) === phaseKey(name))
   );
 }
 

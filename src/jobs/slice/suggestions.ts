@@ -6,6 +6,7 @@ import { isTest } from '../../model/file-kinds';
 import { scriptsBehind, scriptsOf } from '../../model/scripts';
 
 const CODE_SPAN = /`([^`\n]{1,400})`/g;
+const BARE_PATH = /(?<=^|[\s(*])[\w.-]{1,80}(?:\/[\w.[\]-]{1,80}){1,20}\.[a-z]\w{0,8}(?=$|[\s,;:)*]|\.(?!\w))/g;
 const RUNNER =
   /^(?:[A-Z_]+=\S* +)*(?:\.\/\S+|(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|vitest|jest|eslint|biome|python3?|pytest|uv|poetry|ruff|mypy|tox|cargo|go|make|just|mvn|gradle|dotnet|swift|mix|bundle|rake|rspec|composer|php|flutter|dart|bash|sh|cd)(?= |$))/;
 const NO_GATE =
@@ -37,9 +38,9 @@ export function pathsIn(markdown: string, folder: string): string[] {
   let deferred = false;
   const paths = markdown.split('\n').flatMap((line) => {
     if (/^(?:#+ |\*\*[^*]+\*\*\s*:?\s*$)/.test(line)) deferred = LATER.test(line);
-    return deferred
-      ? []
-      : [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.replace(/:\d+(?:-\d+)?$/, '').replace(/^\.\//, ''));
+    if (deferred) return [];
+    const spans = [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.replace(/:\d+(?:-\d+)?$/, ''));
+    return [...spans, ...(line.replace(CODE_SPAN, '').match(BARE_PATH) ?? [])].map((path) => path.replace(/^\.\//, ''));
   });
   const plausible = (path: string) =>
     !/^[/~$@<-]|\.\.\/|:|[<>=]|\(\)/.test(path) &&
@@ -48,7 +49,9 @@ export function pathsIn(markdown: string, folder: string): string[] {
         /\/(?:[^/]*\.\w+|\*+)?$|^[\w.*-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|md|json|toml|ya?ml|sql|css|html|sh)$/.test(
           path,
         )));
-  return [...new Set(paths.filter(plausible))];
+  // Prompts often name a file without its folder.
+  const anywhere = (path: string) => (path.includes('/') || existsSync(join(folder, path)) ? path : `**/${path}`);
+  return [...new Set(paths.filter(plausible).map(anywhere))];
 }
 
 /** The commands that a prompt's Verify section names, in code spans or code blocks. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { childEnvironment } from '../../backends/environment';
 import { isUnder } from '../../cockpit/names';
 import { projectFiles } from '../../git/project-files';
@@ -80,9 +81,7 @@ async function runGate(job: Job, id: string, plan: GatePlan, command: string, nu
   const started = Date.now();
   const ending = await supervise({
     tag: id,
-    command,
-    args: [],
-    shell: true,
+    ...throughShell(command),
     cwd: plan.cwd,
     env: { ...childEnvironment(job.env, id), PWD: plan.cwd },
     input: '',
@@ -99,6 +98,17 @@ async function runGate(job: Job, id: string, plan: GatePlan, command: string, nu
   return { command, result, detail: `${command} ${words}`, logPath: log.path };
 }
 
+const BASH = '/bin/bash';
+const BROKEN_PIPE = 141;
+
+/** Left to itself, a shell reports only the last part of `npm test | tail`, which always succeeds. */
+function throughShell(command: string): { command: string; args: string[]; shell?: boolean } {
+  const hasPipe = /(?<!\|)\|(?!\|)/.test(command);
+  return hasPipe && existsSync(BASH)
+    ? { command: BASH, args: ['-o', 'pipefail', '-c', command] }
+    : { command, args: [], shell: true };
+}
+
 /** What a POSIX shell, and cmd.exe, exit with when they cannot start a command. */
 const NOT_STARTED = [126, 127, 9009];
 
@@ -107,5 +117,6 @@ function gateOutcome({ code, signal, stopped, launchError }: Ending, took: strin
   if (stopped) return ['failed', `did not end within ${took}`];
   if (launchError || NOT_STARTED.includes(code ?? 0))
     return ['not-run', `could not run (${launchError ?? 'command not found or not executable'})`];
+  if (code === BROKEN_PIPE) return ['not-run', 'was cut off by its own pipe, so run it without one'];
   return code === 0 ? ['passed', `passed in ${took}`] : ['failed', `failed (${signal ?? `exit ${code}`})`];
 }

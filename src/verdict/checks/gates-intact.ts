@@ -16,7 +16,7 @@ const SETTINGS_FLAG = /^(?:-[cfp]|--(?:config|project|file|rcfile|require|import
 const TEST_CASE = /\b(?:it|test)(?:\.\w+)?\s*\(|\bdef test_|\bfunc Test|#\[(?:tokio::)?test\]|@Test\b/g;
 const ASSERTION = /\b(?:expect|assert\w*)\b[\s(.!]/g;
 const SKIP =
-  /\.(?:skip|only|todo)\b|\bx(?:it|test|describe)\s*\(|\bskip\s*:\s*true|\bmark\.(?:skip|xfail)|\bunittest\.skip|\bt\.Skip|#\[ignore\]|@(?:Disabled|Ignore)\b/g;
+  /\.(?:skip|only|todo)\b|\bx(?:it|test|describe)\s*\(|\bskip\s*:\s*true|\bmark\.(?:skip|xfail)|\bunittest\.skip|\bt\.Skip|#\[ignore\]|@(?:Disabled|Ignore)\b|^(?:process|sys)\.exit\(0?\)/gm;
 
 /** A gate that passes proves little if the same run deleted its tests or edited what it runs. */
 export async function gatesIntact(changes: FileChange[], gates: string[], read: ReadSide): Promise<Check> {

@@ -79,6 +79,7 @@ export function verdictView(run: Run): VerdictView {
 }
 
 function saidFor(run: Run, reviewers: Run[]): string {
+  if (run.outcome === 'no-verdict') return 'no verdict';
   if (run.outcome !== 'reported') return run.outcome === 'running' ? 'running' : `no verdict (${run.outcome})`;
   if (reviewers.length === 0) return 'finished';
   const decisions = new Set(

@@ -105,6 +105,14 @@ describe.skipIf(windows)('the route is sticky', () => {
     expect(briefOf('claude')).toEqual(briefOf('codex'));
   });
 
+  test('a run that finished is not paid for again by a resume', async () => {
+    const { review, json, user } = scene(OBJECTS);
+    const { id } = await review();
+    expect((await json('runs', 'resume', id)).error.message).toContain(`cockpit runs again ${id}`);
+    expect(user.launches('codex')).toHaveLength(1);
+    expect((await json('runs', 'list'))[0].id).toBe(id);
+  });
+
   test('a resume that lands in another session is a failure', async () => {
     const { review, json, user } = scene([READ, { exit: 1 }]);
     await review();

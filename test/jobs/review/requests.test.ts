@@ -24,6 +24,7 @@ describe.skipIf(windows)('a job that cannot start', () => {
     ['usage', /several backends/, {}, '--backend', 'codex', '--backend', 'claude', '--model', 'm'],
     ['usage', /only one of/, {}, '--staged', '--commit', 'HEAD'],
     ['usage', /--timeout takes a number/, {}, '--timeout', 'soon'],
+    ['usage', /not a path.*--question/, {}, 'is this safe?'],
     ['usage', /is outside/, {}, '../elsewhere.ts'],
     ['usage', /--frobnicate.*--help/, {}, '--frobnicate'],
   ])('%s: %s', async (code, message, { clean, ...options }, ...args) => {

@@ -93,6 +93,12 @@ describe.skipIf(windows)('the brief of a slice', () => {
     expect((await dryRun(shop(), 'Raise', 'a')).asked).toBe('Implement: Raise a');
   });
 
+  test('a prompt is found by the slug that made it', async () => {
+    const project = healthy();
+    await user.cockpit(project, 'new', 'prompt', 'discounts');
+    expect((await dryRun(project, 'discounts')).brief).toContain('From the prompt');
+  });
+
   test('a shipped, broken or mistyped prompt is refused with the way out', async () => {
     const project = healthy();
     const refusal = async (...args) => (await dryRun(project, ...args)).error.message;
@@ -124,4 +130,9 @@ test.each([
 test('the paths of a scope are its files and folders, and no other code', () => {
   const scope = '`src/a.js:10-20`, `./lib/`, `app/[id]/page.tsx`, `total()`, `/api/users`, `../x.js`, `user.name`';
   expect(pathsIn(scope, shop().root)).toEqual(['src/a.js', 'lib/', 'app/[id]/page.tsx']);
+});
+
+test('a scope may name a file without backticks, or without its folder', () => {
+  const scope = 'Add src/new.js (see https://example.com/a.html), and/or edit `a.js`, `notes.txt` and **lib/b.ts**.';
+  expect(pathsIn(scope, shop().root)).toEqual(['**/a.js', 'notes.txt', 'src/new.js', 'lib/b.ts']);
 });

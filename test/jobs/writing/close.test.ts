@@ -16,6 +16,11 @@ function worked(content = 'exports.total = () => 1;\n') {
 }
 
 describe.skipIf(windows)('closing a session', () => {
+  test('with no work yet, an audit says where earlier work can be reviewed', async () => {
+    const { error } = await json(standIn({ codex: [] }), healthy(), 'audit', '--backend', 'codex');
+    expect(error).toEqual({ code: 'nothing-to-review', message: expect.stringContaining('second opinion') });
+  });
+
   test('logs its runs, and ships the prompt that they built', async () => {
     const project = healthy();
     const other = 'docs/plan/sessions/SIGN-IN.md';

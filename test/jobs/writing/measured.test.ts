@@ -31,6 +31,8 @@ describe.skipIf(windows)('what a writer did is measured', () => {
     ['nothing written', [done('DONE\n- `src/a.js`: raised')], 'true', 'fix', 'changed nothing'],
     ['a write outside the allow-list', [edit, write('notes.txt'), done()], 'true', 'fix', 'allow-list: notes.txt'],
     ['a failing gate', [edit, done('GATES\n- `false`: passed')], 'false', 'fix', 'though the report says it passed'],
+    ['a failing gate behind a pipe', [edit, done()], 'false | tail -1', 'fix', 'failed (exit 1)'],
+    ['a gate that its pipe cuts off', [edit, done()], 'yes | head -1', 'decide', 'its own pipe'],
     ['a gate that cannot start', [edit, done()], 'no-such-gate', 'decide', 'could not run'],
     ['a gate that rewrites the work', [edit, done()], 'echo >> src/a.js', 'decide', 'changed while the gates ran'],
     ['no gate', [edit, done()], undefined, 'decide', 'there is no gate'],
@@ -41,6 +43,12 @@ describe.skipIf(windows)('what a writer did is measured', () => {
     const project = shop({ 'src/a.test.js': "test('a', () => {});\n" });
     const run = await implement(standIn({ claude }), project, '--allow', 'src/**', ...(gate ? ['--gate', gate] : []));
     expect(run).toMatchObject({ code: 1, recommendation, reason: expect.stringContaining(reason) });
+  });
+
+  test.each(['a.js', './*.js', 'src/**', '../src/'])('from a subfolder, --allow %s covers its files', async (glob) => {
+    const user = standIn({ claude: [edit, done()] });
+    const run = await implement(user, { root: shop().at('src') }, '--allow', glob, '--gate', 'true | cat');
+    expect(run.recommendation).toBe('ship');
   });
 
   test('a blocked writer is unverified, and its changes are still measured', async () => {
@@ -107,6 +115,7 @@ describe('weakened gates', () => {
     ['test/all.js', 'run(suites)', '', 'a gate depends on'],
     ['vitest.config.ts', '', 'exclude', 'a gate depends on'],
     ['a.test.js', cases, cases.replace('test(', 'test.skip('), 'now skips tests'],
+    ['a.test.js', cases, `process.exit(0);\n${cases}`, 'now skips tests'],
     ['a.test.js', cases, `// ${cases}`, 'lost tests'],
     ['a.test.js', cases, cases.replace('expect(b).toBe(1);', ''), 'lost assertions'],
   ])('%s: %#', async (path, before, now, detail) => {
