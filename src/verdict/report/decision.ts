@@ -24,6 +24,9 @@ const WORD = new RegExp(
 );
 const CONDITION =
   /^(?:[ ,;:(—–-]{1,4}(?:but|if|once|after|unless|provided|only (?:if|once|after|when|with)|when|except|assuming|or|not)|\W{1,4}with)\b/i;
+/** A reason that withdraws the approval which it follows. */
+const UNFINISHED =
+  /^\W{1,4}(?:partially|partly|mostly|partial\)|(\d+) of (?!\1\b)\d+\b)|\b(?:is|are) not (?:yet )?(?:implemented|done|finished)\b|(?<!\b(?:no|nothing)\b[^.;]{0,20})\b(?:must (?:be )?fix|after fixing)/i;
 
 export const approves = (reading: Reading) => reading === 'GO' || reading === 'DONE';
 
@@ -53,6 +56,7 @@ export function readDecision(written: string): Reading {
   const contrary = words.filter(({ decision, text }) => !approves(decision) && /^[^a-z]+$|[-_ ]/.test(text));
   if (contrary.some(({ decision }) => first.decision === 'GO' || decision === 'BLOCKED')) return 'mixed';
   const rest = value.slice(first.end);
-  const endsThere = /^(?:$|[.!,;:\]"”](?!\w)| ?[(—–]| -{1,2} )/.test(rest) && !CONDITION.test(rest);
+  const endsThere =
+    /^(?:$|[.!,;:\]"”](?!\w)| ?[(—–]| -{1,2} )/.test(rest) && !CONDITION.test(rest) && !UNFINISHED.test(rest);
   return endsThere && !/[❌⛔🚫🔴✗✘]/u.test(written) ? first.decision : 'unreadable';
 }

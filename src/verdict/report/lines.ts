@@ -118,7 +118,7 @@ export function trimSeparators(text: string): string {
 }
 
 const NONE =
-  /^[([]?(?:I (?:found|have|see) |there (?:are|were) )?(?:none(?: blocking)?|nothing|nil|n\/a|néant|aucune?(?: (?:problème|constat|anomalie)(?: (?:trouvé|relevé|détecté)e?)?)?|no (?:(?:[\w-]{1,20}, ){1,5}or )?(?:[\w-]{1,20},? ){0,3}(?:findings?|issues?|problems?|bugs?|defects?|concerns?))(?:(?: were| was)? (?:found|identified|noted|detected|to report))?(?: in [\w ]{1,60}(?=\.?$|\. ))?(?:$|[.,;:!)\]]| [-—–(])/i;
+  /^[([]?(?:I (?:found|have|see) |there (?:are|were) )?(?:none(?: blocking)?|nothing|nil|n\/a|néant|aucune?(?: (?:problème|constat|anomalie)(?: (?:trouvé|relevé|détecté)e?)?)?|(?:no|I did(?: not|n['’]t) (?:find|see) any) (?:(?:[\w-]{1,20}, ){1,5}or )?(?:[\w-]{1,20},? ){0,3}(?:findings?|issues?|problems?|bugs?|defects?|concerns?|regressions?))(?:(?: were| was)? (?:found|identified|noted|detected|to report))?(?: (?:in|after (?:reading|reviewing|checking)) (?:[\w /-]|\.(?=[a-z])){1,60}(?=\.?$|\. ))?(?:$|[.,;:!)\]]| [-—–(])/i;
 
 /** It says that there is nothing to list, and nothing else. */
 export const saysOnlyNone = (plain: string) => NONE.exec(plain)?.[0] === plain;

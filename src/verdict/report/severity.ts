@@ -1,7 +1,7 @@
 import type { Severity } from '../../model/finding';
 
 const WORDS: [Severity, string][] = [
-  ['high', 'high|critical|blocker|blocking|severe|major|important|P0|P1'],
+  ['high', 'high|critical|blocker|blocking|severe|major|important|must[ -]fix|P0|P1'],
   ['medium', 'medium|med|moderate|warning|P2'],
   ['low', 'low|minor|nit|nitpick|trivial|info|informational|cosmetic|optional|suggestion|non-blocking|P3|P4'],
 ];
@@ -15,7 +15,10 @@ const LEADING = new RegExp(`^(?:[[(]${TAG}[\\])]|${TAG}(?= ?[:：—–|·]|[.,]
 const LEADING_WORD = new RegExp(`^${TAG}(?= )`, 'i');
 const ELSEWHERE = new RegExp(`[[(]${TAG}[\\])]|[—–|-] ${TAG}(?=\\.?$| [—–|-])|\\bseverity: ${ANY}\\b`, 'i');
 const EXPLAINED = new RegExp(`\\b${ANY}(?= ?[=:(])|(?<=\\d )${ANY}\\b`, 'gi');
-const ALONE = new RegExp(`^[[(]?${TAG}s?[\\])]?(?: (?:findings?|issues?|problems?))?(?: \\([^()]{0,30}\\))?:?$`, 'i');
+const ALONE = new RegExp(
+  `^[[(]?${TAG}s?[\\])]?(?: (?:findings?|issues?|problems?|before \\w+))?(?: \\([^()]{0,30}\\))?:?$`,
+  'i',
+);
 
 /** The severity that a field's first words name. Of two, the worse. */
 export function severityOf(text: string): Severity | undefined {
