@@ -39,6 +39,8 @@ export function mainJourney(version) {
     // The diff reached the model through Codex's own shell tool.
     expect(JSON.stringify(codex.requests.at(-1).body)).toContain('+  const discount');
     await editor.lens('2 open findings').waitFor();
+    await editor.row(/^Review: fix/).waitFor();
+    await editor.page.getByRole('button', { name: 'Create a cockpit' }).waitFor();
     await editor.screenshot(`${version}-verdict-dark`);
   });
 

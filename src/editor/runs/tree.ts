@@ -87,8 +87,8 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const leaf = run.findings.length + run.children.length === 0;
   const item: vscode.TreeItem = {
-    // A new id lets the row open when its first findings arrive.
-    id: `${root} ${run.id} ${leaf}`,
+    // A new id lets the row open when its first findings arrive, and fold when a newer run takes its place.
+    id: `${root} ${run.id} ${leaf} ${expanded}`,
     // The result comes first, so that it shows in a narrow sidebar.
     label: `${run.stage ?? titleOf(run.role)}: ${resultOf(run)}`,
     description: plain(
@@ -106,7 +106,7 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
   };
   const children = () => [
     ...run.findings.map((finding) => findingRow(ref, run, finding)),
-    ...run.children.map((child) => runRow(root, child, expanded)),
+    ...run.children.map((child) => runRow(root, child, expanded && child.role !== run.role)),
   ];
   return { ...ref, item, children };
 }

@@ -11,7 +11,7 @@ const CHECK_WORDS: Record<Check['result'], string> = { passed: 'ok', failed: 'fa
 /** The four-part verdict as a page. The recommendation comes last in the terminal, and first here. */
 export function verdictMarkup(view: VerdictView, { root, stale }: { root: string; stale: boolean }): Html {
   return html`<main data-root="${root}" data-run="${view.id}">
-<header><h2>Asked</h2><h1>${view.asked}</h1></header>
+<header><h2>Asked</h2><h1>${heading(view.asked)}</h1></header>
 <section class="recommendation ${view.recommendation ?? 'running'}" aria-label="Recommendation">
   <h2>Recommendation</h2>
   <p><strong class="word">${view.recommendation ?? 'running'}</strong> ${view.reason}</p>
@@ -20,6 +20,12 @@ export function verdictMarkup(view: VerdictView, { root, stale }: { root: string
 </section>
 ${body(view)}
 </main>`;
+}
+
+/** The size of the change, in brackets at the end, is set apart from the question. */
+function heading(asked: string): Content {
+  const size = /\(\d+ files?[^()]*\)$/.exec(asked);
+  return size ? [asked.slice(0, size.index), html`<span class="size">${size[0]}</span>`] : asked;
 }
 
 function body(view: VerdictView): Html {
