@@ -61,7 +61,12 @@ await Promise.all([
   build({ ...common, entryPoints: Object.fromEntries(LIBRARIES.map((name) => [name, name])), outdir: 'dist/lib' }),
   build({
     ...program,
-    entryPoints: { 'cli-full': 'src/cli/main.ts', runner: 'src/runner.ts', extension: 'src/extension.ts' },
+    entryPoints: {
+      'cli-full': 'src/cli/main.ts',
+      runner: 'src/runner.ts',
+      extension: 'src/extension.ts',
+      editor: 'src/editor/register.ts',
+    },
   }),
   build({
     ...program,

@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const slow = { testTimeout: 180_000, hookTimeout: 240_000 };
+const slow = { testTimeout: 360_000, hookTimeout: 360_000 };
 // An editor and its browser fill the machine.
 const oneAtATime = { fileParallelism: false, sequence: { groupOrder: 1 } };
 const setupFiles = ['test/support/isolate.ts'];

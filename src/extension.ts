@@ -1,24 +1,14 @@
+import { join } from 'node:path';
 import type { ExtensionContext } from 'vscode';
-import { registerChatTools } from './editor/chat/register';
-import { registerCockpit } from './editor/cockpit/register';
-import { registerFindings } from './editor/findings/register';
-import { registerPages } from './editor/pages/register';
-import { registerReview } from './editor/review/register';
-import { registerRuns } from './editor/runs/register';
-import { Hub } from './editor/shell/hub';
-import { registerShell } from './editor/shell/register';
-import { registerSlice } from './editor/slice/register';
-import { registerVerdict } from './editor/verdict/register';
+import type * as Editor from './editor/register';
+import { loadCompiled } from './files/compiled';
+import { shippedPath } from './files/shipped';
 
 export function activate(context: ExtensionContext): void {
-  const hub = new Hub(context);
-  registerShell(hub);
-  registerReview(hub);
-  registerRuns(hub);
-  registerVerdict(hub);
-  registerFindings(hub);
-  registerSlice(hub);
-  registerCockpit(hub);
-  registerPages(hub);
-  registerChatTools(hub);
+  const editor = loadCompiled<typeof Editor>(
+    shippedPath('dist', 'editor.js'),
+    join(context.globalStorageUri.fsPath, 'editor.compiled'),
+  );
+  editor.exports.registerEverything(context);
+  editor.keep();
 }

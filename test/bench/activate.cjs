@@ -1,4 +1,4 @@
-// Usage: node activate.cjs lazy|eager|idle
+// Usage: node activate.cjs lazy|eager|idle STORAGE_FOLDER
 // Activates the built extension in the current folder, trusted, with no file open and no view showing.
 const asyncHooks = require('node:async_hooks');
 const childProcess = require('node:child_process');
@@ -63,6 +63,7 @@ const context = stub({
   subscriptions: [],
   extensionPath: root,
   extensionUri: uri(root),
+  globalStorageUri: uri(process.argv[3]),
   asAbsolutePath: (file) => path.join(root, file),
   globalState: memento(),
   workspaceState: memento(),

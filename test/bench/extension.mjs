@@ -8,9 +8,9 @@ import { sampleIn } from './sample-review.mjs';
 /** Loading dist/extension.js and calling `activate`, each time in a new process. */
 export async function* activation({ scratch, env }) {
   const cwd = sampleIn(scratch);
-  const activate = (mode) =>
+  const activate = (mode, storage = path.join(scratch, 'storage')) =>
     JSON.parse(
-      execFileSync(process.execPath, [path.join(import.meta.dirname, 'activate.cjs'), mode], {
+      execFileSync(process.execPath, [path.join(import.meta.dirname, 'activate.cjs'), mode, storage], {
         cwd,
         env,
         encoding: 'utf8',
@@ -21,6 +21,12 @@ export async function* activation({ scratch, env }) {
     () => activate('eager').ms,
   );
   yield { name: 'activation, against eager libraries', target: 0.5, ...times };
+  const unused = () => fs.mkdtempSync(path.join(scratch, 'storage-'));
+  const first = await paired(
+    () => activate('lazy', unused()).ms,
+    () => activate('eager', unused()).ms,
+  );
+  yield { name: 'the same, once after an update', ...first };
   const { processes, timers } = activate('idle');
   yield { name: 'processes started', amount: processes, target: 0 };
   yield { name: 'timers left', amount: timers, target: 0 };
