@@ -213,3 +213,73 @@ test("the editor's chat gets the status, and a second opinion once the user conf
   await editor.answer('Yes');
   expect(await written('secondOpinion.txt')).toMatch(/never divided by 100.*You are the judge/s);
 });
+
+test('the findings that the user picks are fixed, gated and reviewed again', async () => {
+  const { editor, project, codex, claude, runs } = session;
+  const fixed = project.read('src/cart.js').replace('* coupon.percent', '* (coupon?.percent ?? 0) / 100');
+  claude.script([
+    { read: project.at('src/cart.js') },
+    { write: project.at('src/cart.js'), content: fixed },
+    { text: 'VERDICT: DONE\n\nDONE\n- src/cart.js: divides by 100\n\nUNVERIFIED\nnone' },
+  ]);
+  codex.script(reviewSteps('VERDICT: GO\n\nFINDINGS\nnone\n\nUNVERIFIED\nnone\n'));
+  await editor.pageText(/Is the discount right/);
+  await editor.webview().getByRole('button', { name: 'Fix findings…' }).click();
+  await editor.pickRows.filter({ hasText: 'never divided by 100' }).waitFor();
+  await editor.page.getByRole('button', { name: 'OK' }).click();
+  await editor.pick('Anthropic Claude Code');
+  await editor.pick('Just this once');
+  await editor.dialog.getByText('npm test').waitFor();
+  await editor.screenshot('profile');
+  await editor.answer('Approve');
+  await editor.answer('Start');
+  expect(await editor.pageText(/SHIP.*Gone since the last review\s+The percentage/is)).toContain('npm test passed');
+  expect((await runs())[0]).toMatchObject({ role: 'implement', changedFiles: ['src/cart.js'], recommendation: 'ship' });
+});
+
+test('the project profile can be changed, and Verify then runs the new gate', async () => {
+  const { editor, runs } = session;
+  await editor.palette('Cockpit: Edit project profile');
+  await editor.answer('Change…');
+  await editor.pick('Add…');
+  await editor.page.getByText('Leave it empty to remove it.').waitFor();
+  await editor.type('Gates', 'node --check src/cart.js');
+  await editor.pickRows.filter({ hasText: 'node --check' }).waitFor();
+  for (const title of ['Gates', 'Other commands', 'Paths that may always']) {
+    await editor.page.locator('.quick-input-title', { hasText: title }).waitFor();
+    await editor.pick('Done');
+  }
+  await editor.page.locator('.quick-input-title', { hasText: 'network' }).waitFor();
+  await editor.pick('No');
+  await editor.answer('Approve');
+  await editor.palette('Cockpit: Verify');
+  await editor.pageText(/node --check src\/cart\.js passed/);
+  expect((await runs())[0].gates.map(({ command }) => command)).toEqual(['npm test', 'node --check src/cart.js']);
+});
+
+test('a finding is deferred to a cockpit, which is offered when there is none', async () => {
+  const { editor, project, codex } = session;
+  codex.script(reviewSteps(report(QUANTITY)));
+  await editor.palette('Cockpit: Run a role');
+  await editor.pick('code-review:');
+  await editor.pick('Uncommitted changes');
+  await editor.pick('with Codex');
+  await editor.pageText(/NO-GO.*negative quantity/s);
+  await editor.webview().getByRole('button', { name: 'Defer' }).click();
+  await editor.notification('cockpit').getByRole('button', { name: 'Create a cockpit' }).click();
+  await editor.pick('only create the cockpit');
+  await editor.page.locator('.tab', { hasText: '.md' }).waitFor();
+  await editor.row(/^Review: fix/).click();
+  await editor.webview().getByRole('button', { name: 'Defer' }).click();
+  await editor.pageText(/1 is deferred/);
+  expect(project.read('cockpit/roadmap.md')).toContain('A negative quantity lowers the price');
+});
+
+test("Open session starts the user's own agent in a terminal", async () => {
+  const { editor } = session;
+  await editor.palette('Cockpit: Open session');
+  await editor.pick('Start Codex with it');
+  expect(await editor.terminalText(/OpenAI|trust|From Harness Cockpit/i)).not.toContain('failed to launch');
+  await editor.screenshot('own-agent');
+  await editor.palette('Terminal: Kill All Terminals');
+});

@@ -90,9 +90,7 @@ function pickOptions({ title, detail }: Question): vscode.QuickPickOptions {
 }
 
 export function dialog(title: string, detail: string | undefined, ...actions: string[]): Thenable<string | undefined> {
-  return vscode.window.showInformationMessage(
-    plain(title),
-    { modal: true, detail: detail && plain(detail) },
-    ...actions,
-  );
+  // A dialog drops ordinary spaces at the start of a line.
+  const indented = detail && plain(detail).replace(/^ +/gm, (spaces) => '\u00a0'.repeat(spaces.length));
+  return vscode.window.showInformationMessage(plain(title), { modal: true, detail: indented }, ...actions);
 }

@@ -67,5 +67,6 @@ export function runSummary(run: Run): string {
 }
 
 export function resultOf({ recommendation, outcome, stale }: Run): string {
-  return `${outcome === 'reported' ? recommendation : outcome}${stale ? ', stale' : ''}`;
+  const result = outcome !== 'reported' ? outcome : recommendation === 'read' ? 'done' : recommendation;
+  return `${result}${stale ? ', stale' : ''}`;
 }

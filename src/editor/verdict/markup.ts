@@ -36,7 +36,7 @@ function body(view: VerdictView): Html {
 </section>
 <section aria-label="Agree and disagree">
   <h2>Agree and disagree</h2>
-  ${all.every(({ checks }) => checks.length === 0) && view.stages.length === 0 && html`<p>Nothing has been checked.</p>`}
+  ${all.every(({ checks }) => checks.length === 0) && html`<p>${view.stages.length > 0 ? 'Each stage below has its own checks.' : 'Nothing has been checked.'}</p>`}
   ${list(
     'checks',
     all.flatMap((each) => each.checks.map((check) => checkRow(check, each, each === view ? '' : `${each.who}: `))),
