@@ -27,7 +27,8 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
   let caveat: string | undefined;
   if (!('absent' in history) && history.standing !== 'ancestor' && history.tip) {
     const text = (await tryGit(root, ['rev-list', '-1', 'HEAD', '--', state.file])) || history.tip;
-    caveat = `last_commit is not in this branch's history, so the session's work is counted from ${text.slice(0, 7)}.`;
+    const fault = history.standing === 'pending' ? 'is not set yet' : "is not in this branch's history";
+    caveat = `last_commit ${fault}, so the session's work is counted from ${text.slice(0, 7)}.`;
     history = await readHistory(
       cockpit,
       { ...state, lastCommit: { file: state.file, line: 1, text } },

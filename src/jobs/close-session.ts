@@ -35,10 +35,12 @@ export async function prepareSessionClose(
   const { cockpit, work } = prepared;
   const session = sessionOf(context.root, cockpit);
   const writers = sessionWriters(context, session, work.files);
+  const built = given?.phase ? {} : promptBuilt(session, writers, work.files.length === 0);
   return {
     ...prepared,
+    nothingToClose: prepared.nothingToClose && !built.shipped,
     ...(await sessionEvidence(context, session, { files: work.files, writers, leaveOut })),
-    draft: draftClose(cockpit, work, { ...(!given?.phase && promptBuilt(session, writers)), ...given }),
+    draft: draftClose(cockpit, work, { ...built, ...given }),
     leaveOut,
   };
 }
@@ -65,11 +67,16 @@ export async function finishSessionClose(context: Context, plan: ClosePlan, push
 }
 
 /** The session shipped the prompt that its runs built, which need not be the cockpit's next one. */
-function promptBuilt({ cockpit, inTree }: Session, writers: RunRecord[]): Partial<CloseDraft> {
-  const built = new Set(writers.map(({ prompt }) => prompt));
+function promptBuilt({ cockpit, inTree }: Session, writers: RunRecord[], onlyPages: boolean): Partial<CloseDraft> {
+  // With no code to show for it, only a run that says it is done counts.
+  const built = new Set(
+    writers.filter(({ verdict }) => !onlyPages || verdict?.decision === 'DONE').map(({ prompt }) => prompt),
+  );
   const prompts = cockpit?.prompts.filter((prompt) => isOpen(prompt) && built.has(inTree(prompt.file))) ?? [];
   const [first] = prompts;
-  return first && !prompts.some(({ file }) => file === cockpit?.nextSlice?.file) ? { prompt: first.file } : {};
+  if (!first) return {};
+  const isNext = prompts.some(({ file }) => file === cockpit?.nextSlice?.file);
+  return { ...(!isNext && { prompt: first.file }), ...(onlyPages && { shipped: true }) };
 }
 
 async function runAfterClose({ config, env, store }: Context, plan: ClosePlan): Promise<string | undefined> {

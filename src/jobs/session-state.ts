@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isUnder } from '../cockpit/names';
 import { freeze } from '../git/freeze';
 import { fingerprint } from '../git/tree-state';
 import { codeOf } from '../model/errors';
@@ -59,6 +60,8 @@ export async function lastGateRun(
 /** This session's writing runs that had a hand in `files`, newest first. */
 export function sessionWriters(project: Project, session: Session, files: string[]): RunRecord[] {
   const work = new Set(files.map(session.inTree));
+  // A slice can be about the cockpit's own pages, as a new cockpit's first prompt is.
+  const counts = (path: string) => work.has(path) || isUnder(session.except, path);
   const undone = new Set(
     everyRecord(project).flatMap(({ role, follows, changedFiles }) =>
       role === 'undo' ? changedFiles.map((path) => `${follows} ${path}`) : [],
@@ -66,7 +69,7 @@ export function sessionWriters(project: Project, session: Session, files: string
   );
   return recordsOf(project, session).filter(
     ({ id, role, changedFiles }) =>
-      kindOf(role) === 'write' && changedFiles.some((path) => work.has(path) && !undone.has(`${id} ${path}`)),
+      kindOf(role) === 'write' && changedFiles.some((path) => counts(path) && !undone.has(`${id} ${path}`)),
   );
 }
 

@@ -56,7 +56,8 @@ export async function undoRun(project: Project, runId: string, paths: string[]):
   const { id, before } = await measured(project, runId);
   const undo = store.reserve();
   try {
-    const asked = `Undo ${count(paths.length, 'file')} of: ${store.read(id).asked}`;
+    const undone = store.read(id);
+    const asked = `Undo ${count(paths.length, 'file')} of ${undone.role === 'undo' ? 'an undo' : `"${undone.asked}"`}`;
     store.write(newRecord({ id: undo, job: undo, role: 'undo', asked, follows: id, runner: markOf(process.pid) }));
     await lockForWriting(project, undo);
   } catch (error) {

@@ -143,7 +143,8 @@ function ofLoop(loop: Facts): Advice {
   const worst = WORST_FIRST.slice(0, 3).flatMap((rank) =>
     stages.filter(({ recommendation }) => recommendation === rank),
   )[0];
-  if (worst) return { recommendation: worst.recommendation, reason: `Stage ${worst.stage}: ${worst.reason}` };
+  if (worst)
+    return { recommendation: worst.recommendation, reason: `${worst.reason} (From the ${worst.stage} stage.)` };
   if (loop.outcome !== 'reported') return advise('unverified', outcomeReason(loop));
   const doubts = loop.checks.filter(({ result }) => result !== 'passed').map(({ detail }) => detail);
   const measured = stages.filter(({ backend, role }) => backend !== null || role === 'verify');

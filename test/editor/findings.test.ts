@@ -279,7 +279,7 @@ test("Open session starts the user's own agent in a terminal", async () => {
   const { editor } = session;
   await editor.palette('Cockpit: Open session');
   await editor.pick('Start Codex with it');
-  expect(await editor.terminalText(/OpenAI|trust|From Harness Cockpit/i)).not.toContain('failed to launch');
+  expect(await editor.terminalText(/OpenAI Codex|trust/i)).toContain('sample-shop');
   await editor.screenshot('own-agent');
   await editor.palette('Terminal: Kill All Terminals');
 });

@@ -54,6 +54,7 @@ function nextSteps(view: VerdictView): Line[] {
   return [
     [],
     ...[...commands].map((command, at) => row(at === 0 ? 'Next' : '', command)),
+    ...view.stages.flatMap(({ briefPath }) => (briefPath ? [row('Brief', briefPath)] : [])),
     ...reports.map((path) => row('Report', path)),
   ];
 }

@@ -24,7 +24,7 @@ ${body(view)}
 
 /** The size of the change, in brackets at the end, is set apart from the question. */
 function heading(asked: string): Content {
-  const size = /\(\d+ files?[^()]*\)$/.exec(asked);
+  const size = /\([^()]*\b\d+ files?\b[^()]*\)$/.exec(asked);
   return size ? [asked.slice(0, size.index), html`<span class="size">${size[0]}</span>`] : asked;
 }
 

@@ -140,6 +140,6 @@ async function agentStage(
 async function selfStage({ store, id: loop }: Job, id: string, { name, brief }: LoopStage): Promise<void> {
   const path = store.path(id, 'brief.md');
   writeAtomic(path, composeBrief(brief, { exchange: store.path(id), writesReport: false }), 0o600);
-  const message = `The ${name} stage is yours, and its brief is ${path}. Continue the loop with your result: cockpit loop --continue ${loop} --result TEXT`;
+  const message = `The ${name} stage is yours. Read its brief, then continue the loop with your result (cockpit loop --continue ${loop} --result TEXT).`;
   store.update(id, { outcome: 'waiting', failure: { message } });
 }

@@ -29,6 +29,10 @@ export function nextActions(run: Run): NextAction[] {
   const failed = run.backend !== null && standsAlone && (!reported || run.verdict?.decision === 'BLOCKED');
   const hopeless = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;
   const changed = (run.changes?.length ?? 0) > 0;
+  const target = run.subject?.target;
+  const auditsSession =
+    run.role === 'audit' && run.job === run.id && target?.kind === 'since' && Boolean(target.except?.length);
+  const underCockpit = run.prompt !== undefined || auditsSession;
   const offers: [NextAction, boolean][] = [
     ['resume', failed && !hopeless && !resumeObstacle(run)],
     ['retry', failed && !hopeless],
@@ -41,7 +45,7 @@ export function nextActions(run: Run): NextAction[] {
       reported && kind === 'review' && run.subject !== undefined && (run.stale || run.recommendation !== 'ship'),
     ],
     ['audit', reported && run.checks.some(({ name, result }) => name === CHECK.audit && result === 'not-run')],
-    ['close', run.prompt !== undefined && run.recommendation === 'ship'],
+    ['close', underCockpit && run.recommendation === 'ship'],
     ['changes', changed],
     ['undo', changed],
   ];

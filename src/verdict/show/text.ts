@@ -57,9 +57,9 @@ function body(page: Page, view: VerdictView): void {
   for (const gone of view.gone) page.row(['good', 'Gone'], oneLine(gone.title), ['dim', `   ${placeOf(gone)}`]);
   for (const each of [view, ...view.reviewers]) {
     if (each.answer) page.text(['dim', each.recommendation === 'unverified' ? 'It said' : 'Answer'], each.answer);
-    for (const { label, items } of each.lists) page.text('', `${label}: ${items.join('; ')}`, 'dim');
+    for (const { label, items } of each.lists) page.text('', `${label}: ${items.join('; ')}`);
   }
-  for (const note of view.notes) page.text(['dim', 'Note'], note, 'dim');
+  for (const note of view.notes) page.text(['dim', 'Note'], note);
   for (const stage of view.stages) {
     page.gap();
     page.row(
@@ -73,7 +73,7 @@ function body(page: Page, view: VerdictView): void {
 function finding(page: Page, { finding, place, tags, judgement, folded, replies }: FindingView): void {
   const number: Span = ['bold', `${finding.id.padStart(2)} `];
   page.lines.push([number, SEVERITY[finding.severity], ' ', [folded ? 'dim' : 'bold', oneLine(finding.title, 300)]]);
-  page.row('', ['link', place], place && '   ', ['dim', tags.join(', ')]);
+  page.row('', ['link', place], place && '   ', [folded ? 'dim' : 'plain', tags.join(', ')]);
   if (folded) return;
   page.text('', finding.failureCase ?? oneLine(finding.body, 600));
   page.text('', judgement ?? '');
@@ -91,9 +91,9 @@ class Page {
     this.lines.push([label, ' '.repeat(Math.max(1, GUTTER - length)), ...spans]);
   }
 
-  text(label: Span, text: string, tone: Tone = 'plain'): void {
+  text(label: Span, text: string): void {
     if (!text) return;
-    for (const [at, row] of wrap(text.trim(), this.width).entries()) this.row(at === 0 ? label : '', [tone, row]);
+    for (const [at, row] of wrap(text.trim(), this.width).entries()) this.row(at === 0 ? label : '', row);
   }
 
   gap(): void {

@@ -35,6 +35,8 @@ export interface VerdictView {
   reason: string;
   actions: NextAction[];
   reportPath?: string;
+  /** For a stage that waits for the user: what they are asked to do. */
+  briefPath?: string;
 }
 
 export function verdictView(run: Run): VerdictView {
@@ -75,6 +77,7 @@ export function verdictView(run: Run): VerdictView {
     reason: run.reason,
     actions: nextActions(run),
     reportPath: run.reportPath,
+    briefPath: run.outcome === 'waiting' ? run.briefPath : undefined,
   };
 }
 

@@ -4,7 +4,7 @@ import { healthy, NEXT, prompt } from '../../cockpit/project';
 import { cliPath } from '../../support/cli';
 import { windows } from '../../support/platform';
 import { standIn } from '../../support/stand-in';
-import { AUTH, appears, blocked, done, finding, json, ROUTES, reviews, write } from './support';
+import { AUTH, appears, blocked, done, finding, json, ROUTES, reviews, shop, write } from './support';
 
 const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);
 const refusal = async (...args) => (await close(...args)).error?.message;
@@ -19,6 +19,16 @@ describe.skipIf(windows)('closing a session', () => {
   test('with no work yet, an audit says where earlier work can be reviewed', async () => {
     const { error } = await json(standIn({ codex: [] }), healthy(), 'audit', '--backend', 'codex');
     expect(error).toEqual({ code: 'nothing-to-review', message: expect.stringContaining('second opinion') });
+  });
+
+  test("a new cockpit's first prompt ships, though it changes only the cockpit's pages", async () => {
+    const project = shop();
+    const user = standIn({ claude: [write('cockpit/architecture.md', '# Architecture\n\nOne module.\n'), done()] });
+    await user.cockpit(project, 'init');
+    const { prompt: first } = await json(user, project, 'implement', '--backend', 'claude', '--gate', 'true', '--yes');
+    expect(await close(user, project)).toMatchObject({ code: 0, check: { ok: true } });
+    expect(project.read(first)).toContain('status: shipped');
+    expect(await close(user, project)).toMatchObject({ alreadyClosed: true });
   });
 
   test('logs its runs, and ships the prompt that they built', async () => {
