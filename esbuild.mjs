@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -36,18 +36,23 @@ const oneEditorApi = {
   },
 };
 
-// Node parses a whole bundle before it runs a line. So cli.js holds only the commands that hooks and agents run all
-// day, and hands every other to cli-full.js.
-const QUICK_COMMANDS = ['check', 'status', 'open', 'rules'];
-const quickCommandsOnly = {
-  name: 'quick-commands-only',
+// Node parses a whole bundle before it runs a line. So cli.js picks one: a small one for the commands that hooks and
+// agents run all day, one for the main job, and one that has everything.
+const CLI = `#!/usr/bin/env node
+const name = process.argv[2];
+const quick = ['check', 'status', 'open', 'rules'].includes(name);
+require(quick ? './cli-quick.js' : name === 'review' ? './cli-review.js' : './cli-full.js');
+`;
+
+const onlyHandlers = (...handlers) => ({
+  name: 'only-handlers',
   setup(builder) {
     builder.onResolve({ filter: /^\./ }, ({ path, kind, importer }) => {
       const isHandler = kind === 'dynamic-import' && importer.endsWith('commands.ts');
-      return isHandler && !['./check', './show'].includes(path) ? { path, external: true } : undefined;
+      return isHandler && !handlers.includes(path) ? { path, external: true } : undefined;
     });
   },
-};
+});
 
 const program = {
   ...common,
@@ -70,11 +75,13 @@ await Promise.all([
   }),
   build({
     ...program,
-    entryPoints: { cli: 'src/cli/main.ts' },
-    banner: {
-      js: `"use strict";if(!${JSON.stringify(QUICK_COMMANDS)}.includes(process.argv[2]))return require("./cli-full.js");`,
-    },
-    plugins: [separateLibraries, quickCommandsOnly],
+    entryPoints: { 'cli-quick': 'src/cli/main.ts' },
+    plugins: [separateLibraries, onlyHandlers('./check', './show')],
+  }),
+  build({
+    ...program,
+    entryPoints: { 'cli-review': 'src/cli/main.ts' },
+    plugins: [separateLibraries, onlyHandlers('./review')],
   }),
 ]);
-chmodSync(new URL('dist/cli.js', import.meta.url), 0o755);
+writeFileSync(new URL('dist/cli.js', import.meta.url), CLI, { mode: 0o755 });

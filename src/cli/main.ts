@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { codeOf } from '../model/errors';
 import { dispatch } from './dispatch';
 

@@ -3,7 +3,7 @@ import { healthOf } from './check/check';
 import type { CheckResult } from './check/finding';
 import { daysBetween, findDay, localDay } from './dates';
 import { workCommits } from './git/history';
-import { type Commit, recentCommits } from './git/queries';
+import type { Commit } from './git/queries';
 import { type Inspection, type InspectOptions, inspectCockpit } from './inspect';
 import type { Cockpit, CockpitLocation } from './model';
 import { isFiller } from './names';
@@ -29,12 +29,8 @@ export async function readStatus(
   location: CockpitLocation,
   options: InspectOptions = {},
 ): Promise<{ cockpit: Cockpit; status: Status }> {
-  const [recent, inspection] = await Promise.all([
-    // The check says so when git is missing.
-    options.trusted === false ? [] : recentCommits(location.root, 5).catch(() => []),
-    inspectCockpit(location, { ...options, wholeTree: true }),
-  ]);
-  return { cockpit: inspection.cockpit, status: statusOf(inspection, recent) };
+  const inspection = await inspectCockpit(location, { ...options, wholeTree: true });
+  return { cockpit: inspection.cockpit, status: statusOf(inspection) };
 }
 
 export function statusText(status: Status): string {
@@ -72,7 +68,7 @@ function lastClose({ lastSession, lastCommit }: Status): string {
   return isFiller(lastCommit ?? '') ? 'none yet' : `none yet, started at ${lastCommit}`;
 }
 
-function statusOf({ cockpit, history, check }: Inspection, recent: Commit[]): Status {
+function statusOf({ cockpit, history, check }: Inspection): Status {
   const { state, now, roadmap, nextSlice } = cockpit;
   const launch = findDay(state.launchDate?.text ?? '');
   const missing = state.nextPrompt?.text
@@ -100,7 +96,7 @@ function statusOf({ cockpit, history, check }: Inspection, recent: Commit[]): St
             branch: history.tree.branch,
             commitsAhead: history.standing === 'ancestor' ? workCommits(cockpit, history).length : null,
             uncommitted: history.tree.uncommitted,
-            recent,
+            recent: history.recent,
           },
     focus: now.focus?.text ?? null,
     actions: now.actions.map(({ budget, text }) => ({ budget, text })),

@@ -48,7 +48,13 @@ async function freezeChange(root: string, target: ChangeTarget, folder: string):
   const changes = await compareTrees(root, [base, tree], workspace);
   const wanted = changes.filter(({ path }) => scope.has(path) && !named.has(path));
   await checkPaths(workspace, scope, [base, tree]);
-  const saved = await saveDiff(workspace, folder, wanted, scope);
+  const saved = await saveDiff(
+    workspace,
+    folder,
+    wanted,
+    scope,
+    wanted.length === changes.length ? [base, tree] : undefined,
+  );
   const leftOut = foldCrowds([...unread.filter(({ path }) => scope.has(path)), ...saved.leftOut]);
   if (saved.files.length === 0) throw nothingToReview(label, leftOut, target.kind === 'since');
 

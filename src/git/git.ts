@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { resolve as resolvePath } from 'node:path';
 import type { Env } from '../model/agent';
 import { CockpitError, codeOf } from '../model/errors';
@@ -75,6 +76,10 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
 
 /** Where the repository keeps one of its own files, which differs in a linked worktree. */
 export async function gitPath(root: string, name: string): Promise<string> {
+  // In an ordinary repository these two are where one would look, which saves a process.
+  const ordinary =
+    ['index', 'objects'].includes(name) && !process.env.GIT_OBJECT_DIRECTORY && !process.env.GIT_COMMON_DIR;
+  if (ordinary && existsSync(resolvePath(root, '.git', 'objects'))) return resolvePath(root, '.git', name);
   return resolvePath(root, (await git(root, ['rev-parse', '--git-path', name])).replace(/\n$/, ''));
 }
 

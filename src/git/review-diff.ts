@@ -18,6 +18,8 @@ export async function saveDiff(
   folder: string,
   changes: TreeChange[],
   scope: Scope,
+  /** The trees that `changes` are the whole difference of, when they are. */
+  whole?: [string, string],
 ): Promise<{ files: ReviewedFile[]; leftOut: LeftOut[] }> {
   const { kept, blobs, leftOut } = await sift(workspace, changes, scope);
   if (kept.length === 0) return { files: [], leftOut };
@@ -29,7 +31,8 @@ export async function saveDiff(
       entries.push(await legible(workspace, entry, blobs));
     return treeOf(withIndex(workspace, scratchIndex(folder, side)), entries);
   };
-  const trees = await Promise.all([sideTree('before'), sideTree('after')]);
+  const untouched = kept.length === changes.length && ![...blobs.values()].some(isUtf16);
+  const trees = (untouched && whole) || (await Promise.all([sideTree('before'), sideTree('after')]));
   const { cwd, env } = workspace;
   const [pairs, patch] = await Promise.all([
     compareTrees(cwd, trees, { env, renames: true }),
@@ -78,9 +81,14 @@ async function sift(workspace: Workspace, changes: TreeChange[], scope: Scope) {
 
 /** Git compares bytes, so UTF-16 goes into the diff as UTF-8. */
 async function legible({ cwd, env }: Workspace, entry: TreeEntry, blobs: Blobs): Promise<TreeEntry> {
-  const { text, encoding } = decodeText(blobs.get(entry.id) ?? Buffer.alloc(0));
-  if (!encoding.startsWith('utf16')) return entry;
+  const bytes = blobs.get(entry.id);
+  if (!bytes || !isUtf16(bytes)) return entry;
+  const { text } = decodeText(bytes);
   return { ...entry, id: (await git(cwd, ['hash-object', '-w', '--stdin'], { env, input: `\ufeff${text}` })).trim() };
+}
+
+function isUtf16(bytes: Buffer): boolean {
+  return decodeText(bytes.subarray(0, 2)).encoding.startsWith('utf16');
 }
 
 function statusOf({ before, after }: TreeChange): Pick<ReviewedFile, 'status' | 'oldPath'> {

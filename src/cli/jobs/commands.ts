@@ -64,7 +64,7 @@ export const JOB_COMMANDS: Command[] = [
     summary: "Have another vendor audit the session's work",
     options: { ...GATES, ...AGENT },
     formats,
-    load: async () => (await import('./review')).audit,
+    load: async () => (await import('./roles')).audit,
   },
   {
     name: 'verify',
@@ -99,7 +99,7 @@ export const JOB_COMMANDS: Command[] = [
     summary: 'Run any role: code-review-visual, research, unstuck, spec, plan, writer and more',
     options: { ...IMAGE, ...TARGET, ...WRITE, ...AGENT },
     formats,
-    load: async () => (await import('./review')).role,
+    load: async () => (await import('./roles')).role,
   },
   {
     name: 'runs',

@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fillTemplate } from '../../files/shipped';
+import { tryGit } from '../../git/git';
 import { CockpitError } from '../../model/errors';
 import { localDay } from '../dates';
 import { cockpitIn } from '../find';
 import { AGENT_FILES } from '../git/history';
-import { recentCommits } from '../git/queries';
 import type { CockpitLocation } from '../model';
 import { DEFAULT_SESSIONS_DIR } from '../names';
 import { changeFile, createFile, type Edit, isTaken } from './edit';
@@ -23,7 +23,7 @@ export async function initEdit(
 ): Promise<Edit & CockpitLocation> {
   const folder = cockpitIn(root)?.folder ?? freeFolder(root);
   // Without git there is no commit to name, and the check says so.
-  const [head] = trusted ? await recentCommits(root, 1).catch(() => []) : [];
+  const head = trusted ? await tryGit(root, ['rev-parse', '--short', 'HEAD']).catch(() => undefined) : undefined;
   const values = { project: basename(root), day, folder, prompt: FIRST_PROMPT };
   const wanted = [
     ...PAGES.map((name) => [`${folder}/${name}`, name]),
@@ -33,7 +33,7 @@ export async function initEdit(
   const state = {
     updated_at: day,
     last_session_id: 'pending',
-    last_commit: head?.id ?? 'pending',
+    last_commit: head ?? 'pending',
     current_phase: 'start',
     next_phase: FIRST_PHASE,
     next_prompt: FIRST_PROMPT,

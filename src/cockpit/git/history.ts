@@ -6,7 +6,7 @@ import { fieldsOf, listOf, parseJson } from '../../model/unknown';
 import type { Cockpit, CockpitLocation, State } from '../model';
 import { bookkeeping, isUnder, stateFolders } from '../names';
 import { parseNow } from '../read/now';
-import { type Commit, commitsBetween, NO_GIT, readObjects, repositoryOf, treeStatus } from './queries';
+import { type Commit, commitIn, commitsBetween, NO_GIT, readObjects, repositoryOf, treeStatus } from './queries';
 
 /** What git knows about a cockpit. Paths are relative to the project. */
 export interface History {
@@ -21,6 +21,8 @@ export interface History {
   work: (Commit & { files: string[] })[];
   /** Absent when a commit is being judged, and not the working tree. */
   tree?: { branch: string; uncommitted: string[]; ignored: string[]; stateIsNew: boolean } | undefined;
+  /** The last few commits, along first parents. */
+  recent: Commit[];
   /** The cockpit as it stood before the last close. */
   earlier?: { focus: string; shipped: number } | undefined;
 }
@@ -37,6 +39,8 @@ export interface HistoryOptions {
   /** List uncommitted files in the whole project, and not only in the cockpit's own folders. */
   wholeTree?: boolean | undefined;
 }
+
+const RECENT = 5;
 
 export const AGENT_FILES = ['CLAUDE.md', 'AGENTS.md'];
 
@@ -55,7 +59,7 @@ export async function readHistory(
   const [repository, objects, between, status] = await Promise.allSettled([
     // At a repository's top, its folder answers as well as one more process would.
     atTop ? { prefix: '', shallow: existsSync(join(root, '.git', 'shallow')) } : repositoryOf(root),
-    readObjects(root, [`${tipName}^{commit}`, ...atBase]),
+    readObjects(root, [...Array.from({ length: RECENT }, (_, back) => `${tipName}^{commit}~${back}`), ...atBase]),
     id ? commitsBetween(root, id, tipName) : [],
     commit ? undefined : treeStatus(root, wholeTree ? ['.'] : own),
   ]);
@@ -66,7 +70,8 @@ export async function readHistory(
   if (status.status === 'rejected') return refused(status);
 
   const { prefix, shallow } = repository.value;
-  const [tip, named, now, stateThen] = objects.value;
+  const recent = objects.value.slice(0, RECENT);
+  const [[tip], [named, now, stateThen]] = [recent, objects.value.slice(RECENT)];
   // A branch may be named like a commit id.
   const base = id && named?.id.startsWith(id) ? named.id : undefined;
   if (base && tip && between.status === 'rejected') return refused(between);
@@ -94,6 +99,7 @@ export async function readHistory(
     standing,
     base,
     work,
+    recent: recent.flatMap((object) => (object ? commitIn(object) : [])),
     tree: status.value && {
       branch: status.value.branch,
       uncommitted: [...new Set(paths(false))],

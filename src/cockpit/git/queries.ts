@@ -1,3 +1,4 @@
+import { decodeText } from '../../files/decode';
 import { git, runGit, splitNul } from '../../git/git';
 import { CockpitError, codeOf } from '../../model/errors';
 import { oneLine } from '../../model/text';
@@ -72,11 +73,6 @@ export async function commitsBetween(root: string, base: string, tip: string) {
   return commits;
 }
 
-export async function recentCommits(root: string, amount: number): Promise<Commit[]> {
-  const { stdout } = await runGit(root, [...LOG, '--format=%h %s', `--max-count=${amount}`]);
-  return splitNul(stdout.toString()).map(commitOf);
-}
-
 /** Uncommitted and ignored files under `paths`, and the branch as `git status --branch` describes it. */
 export async function treeStatus(root: string, paths: string[]): Promise<{ branch: string; changes: Change[] }> {
   const options = ['-z', '--branch', '-uall', '--ignored=matching', '--no-renames', '--ignore-submodules=dirty'];
@@ -86,6 +82,11 @@ export async function treeStatus(root: string, paths: string[]): Promise<{ branc
     branch: branch.slice(3),
     changes: entries.map((entry) => ({ code: entry.slice(0, 2), path: entry.slice(3) })),
   };
+}
+
+export function commitIn({ id, content }: GitObject): Commit {
+  const [, paragraph = ''] = decodeText(content).text.split(/\n\n+/, 2);
+  return { id: id.slice(0, 7), subject: paragraph.trim().replaceAll('\n', ' ') };
 }
 
 function commitOf(text: string): Commit {

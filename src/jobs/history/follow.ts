@@ -13,7 +13,7 @@ export interface Follower {
   signal?: AbortSignal;
 }
 
-const POLL_MS = 25;
+const POLL_MS = 10;
 const PULSE_MS = 1000;
 
 /** Replays a run's events and then keeps up with them. Resolves to true once the run has ended or lost its record. */
@@ -45,7 +45,7 @@ export async function followRun(
       onPulse?.({ elapsed: now - started, idle: now - (readPulse(store, record.job).activeAt ?? started) });
     }
     // A short job should end without a noticeable wait; a long one need not be watched so closely.
-    await sleep(now - started < 5000 ? POLL_MS : 8 * POLL_MS);
+    await sleep(now - started < 5000 ? POLL_MS : 20 * POLL_MS);
   }
   return false;
 }

@@ -4,9 +4,9 @@ import type { RunRecord } from '../../model/run';
 import { readPulse } from '../../runs/live-log';
 import { ifDiskAllows } from '../../runs/output';
 import { isAlive } from '../../runs/processes';
+import { readReportFile } from '../../runs/report-file';
 import { endAbandoned } from '../../runs/supervise';
 import type { Project } from '../project';
-import { readReportFile } from '../stages/capture';
 import { snapshotAfter, snapshotsOf } from '../stages/snapshots';
 
 const SIGN_OF_LIFE_MS = 30_000;

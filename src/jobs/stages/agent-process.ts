@@ -5,8 +5,12 @@ import { type LocatedProgram, locateProgram } from '../../backends/program';
 import type { AgentEvent, AgentResult } from '../../model/agent';
 import { CappedLog, LineSplitter } from '../../runs/output';
 import { type Ending, supervise } from '../../runs/supervise';
+import { warmUpParser } from '../../verdict/report/parse';
 import type { Task } from '../plan';
 import type { Job } from './job';
+
+/** Late enough for the agent to have been given its brief. */
+const WARM_UP_AFTER_MS = 100;
 
 export interface FinishedAgent {
   ending: Ending;
@@ -45,6 +49,7 @@ export async function runAgentProcess(
     }),
   });
   const channels = { stdout: channel('stdout'), stderr: channel('stderr') };
+  setTimeout(warmUpParser, WARM_UP_AFTER_MS).unref();
   const ending = await supervise({
     tag: id,
     command: program.command,

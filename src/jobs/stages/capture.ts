@@ -2,14 +2,14 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { backendById } from '../../backends';
 import { versionOf } from '../../backends/probe';
-import { MEGABYTE, readBytes, readText } from '../../files/read';
+import { MEGABYTE, readBytes } from '../../files/read';
 import { writeAtomic } from '../../files/write';
-import { messageOf } from '../../model/errors';
 import type { RunRecord } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { duration } from '../../model/time';
 import { ifDiskAllows } from '../../runs/output';
-import { MAX_REPORT_BYTES, parseReport, type Report } from '../../verdict/report/parse';
+import { MAX_REPORT_BYTES, readReportFile } from '../../runs/report-file';
+import { parseReport, type Report } from '../../verdict/report/parse';
 import type { Task } from '../plan';
 import type { FinishedAgent } from './agent-process';
 import { abortFacts, type Job } from './job';
@@ -71,19 +71,6 @@ export async function capture(job: Job, id: string, task: Task, evidence: Eviden
       },
     },
   };
-}
-
-/** A link is no report: it could lead to any file of the user's. */
-export function readReportFile(exchange: string): { text?: string; problem?: string } {
-  const path = join(exchange, 'report.md');
-  try {
-    const text = lstatSync(path, { throwIfNoEntry: false })?.isFile()
-      ? readText(path, MAX_REPORT_BYTES)?.text
-      : undefined;
-    return text?.trim() ? { text } : {};
-  } catch (error) {
-    return { problem: `Its report could not be read. ${messageOf(error)}` };
-  }
 }
 
 type Ended = Pick<RunRecord, 'outcome' | 'failure'> & { neverStarted?: boolean };

@@ -7,6 +7,8 @@ export async function resolvePath(
   project: FrozenProject,
   mirrors: string[],
 ): Promise<string | undefined> {
+  // Most citations name a reviewed file as it is, and need no listing of the whole project.
+  if (project.subject.files.some(({ path }) => path === written)) return written;
   const renamedFrom = project.subject.files.flatMap((file) => file.oldPath ?? []);
   const paths = [...new Set([...(await project.paths()), ...renamedFrom])];
   const spellings = [...new Set([written, withoutEscapes(written)])].flatMap(

@@ -1,4 +1,3 @@
-import { MEGABYTE } from '../../files/read';
 import type { ChecklistItem, Verdict } from '../../model/finding';
 import { oneLine } from '../../model/text';
 import { isFields, listOf } from '../../model/unknown';
@@ -12,9 +11,6 @@ import { type ClaimedGate, readChecklist, readClaimedFiles, readClaimedGates, re
 import { ownReport } from './own-text';
 import { linesOf, type Section } from './sections';
 import { afterVerdictLabel, type Statement, settleVerdict, statementsIn } from './verdict';
-
-/** A long real report is a few tens of kilobytes. */
-export const MAX_REPORT_BYTES = MEGABYTE;
 
 export interface Report {
   verdict: Verdict | null;
@@ -119,4 +115,12 @@ function jsonSections({ value }: JsonDocument): Section[] {
     level: 0,
     lines: scanLines(jsonText(value[name])),
   }));
+}
+
+/** Compiling the patterns takes longer than reading a report with them, so it is done while the agent works. */
+export function warmUpParser(): void {
+  const sample = 'VERDICT: NO-GO\n\nFINDINGS\n1. [low] A\n   Location: a.js:1\n   Quote: `a`\n\nUNVERIFIED\nnone';
+  // V8 interprets a pattern on its first use, and compiles it on the second.
+  parseReport(sample);
+  parseReport(sample);
 }
