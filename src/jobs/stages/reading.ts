@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { openFrozen } from '../../git/frozen';
 import { changedSince, treeState } from '../../git/tree-state';
 import type { Confinement } from '../../model/agent';
@@ -70,7 +71,7 @@ async function watchTree(job: Job, id: string, confinement: Confinement): Promis
     return () => snapshotAfter(job, id).catch(unmeasured);
   }
   // A confined reader cannot move the tree, so it need not wait for the measure.
-  const before = treeState(job.root);
+  const before = setImmediate().then(() => treeState(job.root));
   before.catch(() => {});
   return async () => before.then((state) => changedSince(job.root, state)).then((files) => ({ files }), unmeasured);
 }
