@@ -33,6 +33,26 @@ export async function* runs({ scratch, env }) {
   yield { name: '5,000 runs, against 50', target: 2, ...(await paired(await listing(5000), await listing(50), 51)) };
 }
 
+/** Each parser on a large input, and on one ten times as large. */
+export async function* growth({ scratch }) {
+  const modules = ['verdict/report/parse', 'cockpit/read/roadmap', 'cockpit/prompt-body'];
+  const { parseReport, parseRoadmap, parsePromptBody } = await load(scratch, modules);
+  const finding = '1. [low] A fault\n   Location: src/a.js:1\n   Quote: `let a = 1;`\n   Failure case: It breaks.\n';
+  const inputs = [
+    ['a report', parseReport, 'VERDICT: NO-GO\n\nFINDINGS\n', finding],
+    ['a report of one line', parseReport, 'VERDICT: NO-GO\n\nFINDINGS\n1. ', 'see `src/a.js:1` and '],
+    ['a roadmap', parseRoadmap, '## Next 3\n\n| # | Item | Status |\n|---|---|---|\n', '| 1 | A slice | queued |\n'],
+    ['a prompt', parsePromptBody, '# A slice\n\n', '## Scope\n\n- Change `src/a.js`.\n\n'],
+  ];
+  for (const [name, parse, start, part] of inputs) {
+    const parsing = (bytes) => {
+      const text = start + part.repeat(bytes / part.length);
+      return () => timed(() => parse(text, 'file.md'));
+    };
+    yield { name: `${name}, 300 kB against 30`, ...(await paired(parsing(300_000), parsing(30_000))) };
+  }
+}
+
 /** A cockpit read again through the cache that a window keeps, after one prompt was saved. */
 export async function* edit({ scratch }) {
   const { inspectCockpit, diskSource } = await load(scratch, ['cockpit/inspect', 'cockpit/read/source']);
