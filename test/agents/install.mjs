@@ -21,7 +21,11 @@ export const AGENT_PROGRAMS = {
 /** Installs the pinned CLIs under this folder. It does nothing when they are there. */
 export function installAgents() {
   if (!isCurrent()) {
-    execSync('npm ci --ignore-scripts --no-audit --no-fund', { cwd: import.meta.dirname, stdio: ['ignore', 2, 2] });
+    // `npm ci` refuses a lockfile that lacks some other platform's optional build, and this one does.
+    execSync('npm install --no-save --ignore-scripts --no-audit --no-fund', {
+      cwd: import.meta.dirname,
+      stdio: ['ignore', 2, 2],
+    });
   }
   const { grok } = AGENT_PROGRAMS;
   if (!fs.existsSync(grok) && fs.existsSync(`${grok}.br`)) {

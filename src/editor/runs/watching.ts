@@ -28,7 +28,11 @@ export class Watching {
 
   resume(): void {
     for (const ref of listOf(this.hub.extension.workspaceState.get(KEY)).filter(isRunRef)) {
-      const project = this.hub.workspace.projects.find(({ root }) => root === ref.root);
+      const { workspace } = this.hub;
+      // A repository nested in the open folder is not known until something asks for it.
+      const project =
+        workspace.projects.find(({ root }) => root === ref.root) ??
+        workspace.fileOf(vscode.Uri.file(ref.root))?.project;
       if (project?.store.has(ref.runId)) void this.hub.guard(() => this.watch(project, ref.runId));
     }
   }
