@@ -101,7 +101,7 @@ test("Undo run leaves the user's file alone, and can itself be undone", async ()
   await press('Undo run');
   await box('src/total.js').waitFor();
   await editor.page.keyboard.press('Enter');
-  await editor.pageText(/of: Undo.*restored 2 files/s);
+  await editor.pageText(/of an undo.*restored 2 files/s);
   expect(Object.keys(WORK).map(project.read)).toEqual(Object.values(WORK));
 });
 
