@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { CockpitError } from '../model/errors';
 import { isRole, kindOf } from '../model/roles';
 import type { RunRecord } from '../model/run';
@@ -9,6 +10,7 @@ import { type Draft, type Task, tasksOf } from './plan';
 import type { Project } from './project';
 import { prepareReview } from './review';
 import type { Context } from './setup/context';
+import { frozenFolder } from './setup/draft';
 
 /** The same review, by the same reviewers, of the code as it is now. Its verdict says what is gone, still there or new. */
 export async function prepareReviewAgain(context: Context, id: string, judge?: string): Promise<Draft> {
@@ -32,7 +34,7 @@ export async function prepareReviewAgain(context: Context, id: string, judge?: s
   if (role === 'audit') return prepareAudit(context, request);
   const { tried = [], wouldChange = [] } = earlier?.brief ?? {};
   const images = (earlier?.brief.images ?? []).map((name) =>
-    context.store.path(review.frozenIn ?? id, 'frozen', 'images', name),
+    join(frozenFolder(context, review.frozenIn ?? id), 'images', name),
   );
   const { target } = subject;
   // Work that was reviewed uncommitted may have been committed since.

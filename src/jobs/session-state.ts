@@ -39,7 +39,7 @@ export async function lastGateRun(
   session: Session,
   leaveOut: string[] = [],
 ): Promise<GateRun | undefined> {
-  const runs = recordsOf(project, session).filter(({ gatedTree }) => gatedTree);
+  const runs = ofSession(everyRecord(project), session).filter(({ gatedTree }) => gatedTree);
   const [record] = runs;
   if (!record) return undefined;
   const tested = record.gatedTree?.fingerprint;
@@ -62,12 +62,13 @@ export function sessionWriters(project: Project, session: Session, files: string
   const work = new Set(files.map(session.inTree));
   // A slice can be about the cockpit's own pages, as a new cockpit's first prompt is.
   const counts = (path: string) => work.has(path) || isUnder(session.except, path);
+  const records = everyRecord(project);
   const undone = new Set(
-    everyRecord(project).flatMap(({ role, follows, changedFiles }) =>
+    records.flatMap(({ role, follows, changedFiles }) =>
       role === 'undo' ? changedFiles.map((path) => `${follows} ${path}`) : [],
     ),
   );
-  return recordsOf(project, session).filter(
+  return ofSession(records, session).filter(
     ({ id, role, changedFiles }) =>
       kindOf(role) === 'write' && changedFiles.some((path) => counts(path) && !undone.has(`${id} ${path}`)),
   );
@@ -99,8 +100,8 @@ function everyRecord({ store }: Project): RunRecord[] {
   return recentRecords(store, Number.POSITIVE_INFINITY);
 }
 
-function recordsOf(project: Project, { key }: Session): RunRecord[] {
-  return everyRecord(project).filter(({ session }) => session === key);
+function ofSession(records: RunRecord[], { key }: Session): RunRecord[] {
+  return records.filter(({ session }) => session === key);
 }
 
 /** One reviewer of a group speaks only through the group's verdict. */

@@ -3,6 +3,9 @@ export type Severity = 'high' | 'medium' | 'low';
 export type LocationStatus =
   'matches' | 'exists' | 'moved' | 'quote-not-found' | 'out-of-range' | 'missing-file' | 'none';
 
+/** Lower is worse. */
+export const SEVERITY_RANK: Record<Severity, number> = { high: 0, medium: 1, low: 2 };
+
 export interface Verdict {
   /** The agent's own line, verbatim. */
   line: string;

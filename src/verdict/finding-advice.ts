@@ -1,8 +1,11 @@
-import type { Severity } from '../model/finding';
+import { SEVERITY_RANK } from '../model/finding';
 import type { RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 
-const SEVERITY_RANK: Record<Severity, number> = { high: 0, medium: 1, low: 2 };
+/** The user's word outranks the judge's. */
+export function isDisputed({ state, ruling }: RunFinding): boolean {
+  return state === 'open' && ruling === 'disagree';
+}
 
 /** What to fix first and why, then what to make of the other findings. */
 export function fixReason(standing: RunFinding[], all: RunFinding[], landing = 'commit'): string {
@@ -39,7 +42,7 @@ function citesNothing({ location, state, ruling }: RunFinding): boolean {
 
 function settledParts(all: RunFinding[]): string[] {
   const groups: [string, RunFinding[]][] = [
-    ['disputed', all.filter(({ state, ruling }) => state === 'open' && ruling === 'disagree')],
+    ['disputed', all.filter((finding) => isDisputed(finding))],
     ['dismissed', all.filter(({ state }) => state === 'dismissed')],
     ['deferred', all.filter(({ state }) => state === 'deferred')],
   ];

@@ -2,7 +2,7 @@ import { kindOf } from '../model/roles';
 import type { Recommendation, Run, RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 import { CHECK } from './checks/names';
-import { fixReason, settledReason } from './finding-advice';
+import { fixReason, isDisputed, settledReason } from './finding-advice';
 import { outcomeReason } from './outcome-reason';
 
 export type Facts = Omit<Run, 'recommendation' | 'reason'>;
@@ -167,11 +167,6 @@ function objects(run: Facts): boolean {
 
 function failedItems(run: Facts) {
   return run.sections?.checklist.filter(({ result }) => result === 'FAIL') ?? [];
-}
-
-/** The user's word outranks the judge's. */
-function isDisputed({ state, ruling }: RunFinding): boolean {
-  return state === 'open' && ruling === 'disagree';
 }
 
 export function isSettled(finding: RunFinding): boolean {

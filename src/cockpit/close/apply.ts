@@ -1,10 +1,11 @@
 import { git } from '../../git/git';
+import { findCommit } from '../../git/revisions';
 import type { Env } from '../../model/agent';
 import { CockpitError, messageOf } from '../../model/errors';
 import { applyEdit, changedSincePreview, type Edit, requireUnchanged, revertEdit } from '../edit/edit';
 import { alignIndex, commitOnly } from './commit';
 import { type Journal, openJournal } from './journal';
-import { type ClosePlan, headOf, type PlannedCommit, stampOf, WORK_COMMIT } from './plan';
+import { type ClosePlan, type PlannedCommit, stampOf, WORK_COMMIT } from './plan';
 
 export interface CloseCommits {
   workCommit?: string | undefined;
@@ -30,7 +31,7 @@ export async function applyClose(plan: ClosePlan, env: Env): Promise<CloseCommit
 }
 
 async function requirePreviewed({ root, head, edit, workCommit, stateCommit }: ClosePlan): Promise<void> {
-  if ((await headOf(root)) !== head) throw changedSincePreview('The branch');
+  if ((await findCommit(root, 'HEAD')) !== head) throw changedSincePreview('The branch');
   requireUnchanged(edit);
   for (const { file, stamp } of [...(workCommit?.files ?? []), ...stateCommit.files]) {
     if (stamp && stamp !== stampOf(root, file)) throw changedSincePreview(file);

@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { git } from '../../git/git';
+import { git, gitPath } from '../../git/git';
 import type { PlannedCommit } from './plan';
 
 /** Commits exactly these files, through an index of its own, so whatever else is staged stays staged. Hooks run. */
@@ -9,7 +8,7 @@ export async function commitOnly(
   head: string | undefined,
   { message, files }: PlannedCommit,
 ): Promise<void> {
-  const index = resolve(root, (await git(root, ['rev-parse', '--git-path', 'cockpit-close-index'])).trim());
+  const index = await gitPath(root, 'cockpit-close-index');
   const env = { GIT_INDEX_FILE: index, ELECTRON_RUN_AS_NODE: undefined };
   const update = (options: string[], removed: boolean) => {
     const input = nulList(files.filter(({ change }) => (change === 'removed') === removed).map(({ file }) => file));

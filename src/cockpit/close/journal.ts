@@ -4,13 +4,12 @@ import { basename, dirname, join } from 'node:path';
 import { MEGABYTE, readText } from '../../files/read';
 import { stateFolder } from '../../files/state-folder';
 import { makePrivateFolder, storageError, writeAtomic } from '../../files/write';
-import { tryGit } from '../../git/git';
+import { findCommit } from '../../git/revisions';
 import type { Env } from '../../model/agent';
 import { CockpitError, codeOf } from '../../model/errors';
 import { parseJson } from '../../model/unknown';
 import { type Edit, holds, revertEdit } from '../edit/edit';
 import { alignIndex } from './commit';
-import { headOf } from './plan';
 
 /** The step that a close is about to take, kept outside the repository so that a killed close can be settled. */
 export interface Step {
@@ -62,8 +61,8 @@ export async function settleClose(root: string, env: Env): Promise<string | unde
 
 async function settle(root: string, { head, files, edit }: Entry): Promise<string> {
   if (!files) return 'It had written nothing.';
-  if ((await headOf(root)) !== head) {
-    const parent = await tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD^']);
+  if ((await findCommit(root, 'HEAD')) !== head) {
+    const parent = await findCommit(root, 'HEAD^');
     if (parent !== head) return 'There have been commits since, so its files are left as they are.';
     await alignIndex(root, 'HEAD', files);
     return edit ? 'It had made its commits, and is now complete.' : 'Its work commit stands.';

@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, runGit, splitNul, tryGit } from '../../git/git';
+import { findCommit } from '../../git/revisions';
 import { CockpitError } from '../../model/errors';
 import { localDay } from '../dates';
 import { type Edit, editDiff, isTaken } from '../edit/edit';
@@ -54,7 +55,7 @@ export async function planClose(
   const { root, folder } = cockpit;
   const draft = validDraft(cockpit, given);
   const [head, short, dirty] = await Promise.all([
-    headOf(root),
+    findCommit(root, 'HEAD'),
     tryGit(root, ['rev-parse', '--short', 'HEAD']),
     uncommittedFiles(root),
   ]);
@@ -108,10 +109,6 @@ export function commitsText({ workCommit, stateCommit, ignored }: ClosePlan): st
     listed('State commit', stateCommit),
     ...ignored.map((file) => `Written and not committed, because git ignores it: ${file}`),
   ].join('\n');
-}
-
-export function headOf(root: string): Promise<string | undefined> {
-  return tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD']);
 }
 
 export function stampOf(root: string, file: string): string {

@@ -1,5 +1,5 @@
-import type { Dismissal, Finding } from '../../model/finding';
-import { citedLines, codeOfFinding, SEVERITY_RANK, sameCode, textLikeness } from './likeness';
+import { type Dismissal, type Finding, SEVERITY_RANK } from '../../model/finding';
+import { citedLines, codeOfFinding, sameCode, textLikeness } from './likeness';
 
 export { codeOfFinding };
 

@@ -1,8 +1,5 @@
-import type { Finding, Severity } from '../../model/finding';
+import type { Finding } from '../../model/finding';
 import { readingsOf } from '../citations/quote';
-
-/** Lower is worse. */
-export const SEVERITY_RANK: Record<Severity, number> = { high: 0, medium: 1, low: 2 };
 
 const ALIKE = 0.55;
 // These words fit any bug, so two titles that share them need not be about the same one.

@@ -1,6 +1,6 @@
-import type { Finding } from '../../model/finding';
+import { type Finding, SEVERITY_RANK } from '../../model/finding';
 import { distance } from '../citations/quote';
-import { isQuoted, problemLikeness, SEVERITY_RANK } from './likeness';
+import { isQuoted, problemLikeness } from './likeness';
 import { pairUp } from './pair';
 
 type Group = [Finding, ...Finding[]];
