@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 // Each library is a bundle of its own, shared by the three programs and parsed only when one of them imports it.
-const LIBRARIES = ['diff', 'execa', 'jsonc-parser', 'picomatch', 'smol-toml'];
+const LIBRARIES = ['diff', 'execa', 'gray-matter', 'jsonc-parser', 'picomatch', 'smol-toml'];
 
 const common = {
   absWorkingDir: fileURLToPath(new URL('.', import.meta.url)),
@@ -12,6 +12,8 @@ const common = {
   format: 'cjs',
   target: 'node20',
   minify: true,
+  sourcemap: true,
+  sourcesContent: false,
   logLevel: 'warning',
   // The UMD build of jsonc-parser hides its requires from bundlers.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
@@ -37,11 +39,11 @@ const oneEditorApi = {
 };
 
 // Node parses a whole bundle before it runs a line. So cli.js picks one: a small one for the commands that hooks and
-// agents run all day, one for the main job, and one that has everything.
+// agents run all day, and one that has everything.
 const CLI = `#!/usr/bin/env node
 const name = process.argv[2];
 const quick = ['check', 'status', 'open', 'rules'].includes(name);
-require(quick ? './cli-quick.js' : name === 'review' ? './cli-review.js' : './cli-full.js');
+require(quick ? './cli-quick.js' : './cli-full.js');
 `;
 
 const onlyHandlers = (...handlers) => ({
@@ -70,18 +72,12 @@ await Promise.all([
       'cli-full': 'src/cli/main.ts',
       runner: 'src/runner.ts',
       extension: 'src/extension.ts',
-      editor: 'src/editor/register.ts',
     },
   }),
   build({
     ...program,
     entryPoints: { 'cli-quick': 'src/cli/main.ts' },
     plugins: [separateLibraries, onlyHandlers('./check', './show')],
-  }),
-  build({
-    ...program,
-    entryPoints: { 'cli-review': 'src/cli/main.ts' },
-    plugins: [separateLibraries, onlyHandlers('./review')],
   }),
 ]);
 writeFileSync(new URL('dist/cli.js', import.meta.url), CLI, { mode: 0o755 });

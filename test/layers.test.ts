@@ -8,7 +8,11 @@ const LAYERS = [
   ['files'],
   ['backends', 'git'],
   ['cockpit', 'routing', 'brief', 'runs', 'verdict'],
+  ['history'],
+  ['session'],
+  ['engine'],
   ['jobs'],
+  ['tools'],
   ['editor', 'cli', 'runner'],
   ['extension'],
 ];
@@ -28,10 +32,16 @@ const imports = fs
     })),
   );
 
+const local = imports
+  .filter(({ target }) => target.startsWith('.'))
+  .map(({ file, target }) => {
+    const named = path.resolve(path.dirname(file), target);
+    return { file, target: fs.existsSync(`${named}.ts`) ? `${named}.ts` : path.join(named, 'index.ts') };
+  });
+
 test('imports point down, and parts of one layer know nothing of each other', () => {
-  const local = imports.filter(({ target }) => target.startsWith('.'));
   const wrong = local.filter(({ file, target }) => {
-    const [from, to] = [partOf(file), partOf(path.resolve(path.dirname(file), target))];
+    const [from, to] = [partOf(file), partOf(target)];
     return from !== to && (layerOf(to) < 0 || layerOf(to) >= layerOf(from));
   });
   expect(local.length).toBeGreaterThan(0);
@@ -43,4 +53,25 @@ test('only the editor layer imports vscode', () => {
     ({ file, target }) => target === 'vscode' && !['editor', 'extension'].includes(partOf(file)),
   );
   expect(outside).toEqual([]);
+});
+
+test('no folder imports itself by way of others', () => {
+  const folderOf = (file) => path.relative(source, path.dirname(file));
+  const edges = local.map(({ file, target }) => [folderOf(file), folderOf(target)]).filter(([from, to]) => from !== to);
+  const reachedFrom = (start) => {
+    const reached = new Set([start]);
+    for (const folder of reached) for (const [from, to] of edges) if (from === folder) reached.add(to);
+    return reached;
+  };
+  const reach = new Map([...new Set(edges.flat())].map((folder) => [folder, reachedFrom(folder)]));
+  expect(edges.filter(([from, to]) => reach.get(to).has(from))).toEqual([]);
+});
+
+test('what runs a plan, or reads runs back, can neither ask the user nor read the config', () => {
+  const asks = local.filter(
+    ({ file, target }) =>
+      ['engine', 'session', 'history'].includes(partOf(file)) &&
+      (partOf(target) === 'routing' || target === path.join(source, 'model', 'ask.ts')),
+  );
+  expect(asks).toEqual([]);
 });

@@ -30,3 +30,18 @@ export interface Address {
   exchange: string;
   writesReport: boolean;
 }
+
+export function bareBrief(project: string, role: Role, objective: string): BriefRequest {
+  return {
+    role,
+    objective,
+    project,
+    guides: [],
+    rules: [],
+    dismissals: [],
+    where: [],
+    tried: [],
+    wouldChange: [],
+    images: [],
+  };
+}

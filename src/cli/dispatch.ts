@@ -3,10 +3,10 @@ import { shippedPath } from '../files/shipped';
 import { CockpitError, messageOf } from '../model/errors';
 import { printable } from '../model/text';
 import { fieldsOf, parseJson } from '../model/unknown';
-import { note, parseCall, print, printJson } from './call';
-import { EXIT } from './command';
 import { COMMANDS } from './commands';
 import { commandHelp, generalHelp } from './help';
+import { note, parseCall, print, printJson } from './shell/call';
+import { EXIT } from './shell/command';
 
 /** Runs one command line and resolves to its exit code. */
 export async function dispatch(argv: string[]): Promise<number> {

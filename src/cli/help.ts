@@ -1,5 +1,5 @@
-import { optionsOf } from './call';
-import type { Command } from './command';
+import { optionsOf } from './shell/call';
+import type { Command } from './shell/command';
 
 export function generalHelp(commands: Command[]): string {
   return [

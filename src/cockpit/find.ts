@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readText } from '../files/read';
 import { CockpitError } from '../model/errors';
-import type { CockpitLocation } from './model';
+import type { CockpitLocation } from './base/model';
 
 const FOLDERS = ['cockpit', 'casp'];
 const OWN_KEYS = /\b(?:last_session_id|last_commit|current_phase|next_phase|next_prompt|phases_shipped)\b/g;

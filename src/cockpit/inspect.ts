@@ -1,12 +1,12 @@
 import { tryGit } from '../git/git';
 import { CockpitError } from '../model/errors';
+import type { Cockpit, CockpitLocation } from './base/model';
 import { checkCockpit, UNTRUSTED } from './check/check';
 import type { CheckResult } from './check/finding';
 import { findCockpit } from './find';
 import { commitSource } from './git/commit-source';
 import { type History, type HistoryOptions, type NoHistory, readHistory } from './git/history';
 import { repositoryOf } from './git/queries';
-import type { Cockpit, CockpitLocation } from './model';
 import { type ReadOptions, readCockpit } from './read/cockpit';
 
 export interface Inspection {

@@ -1,9 +1,9 @@
 import type { CriticalRule } from '../model/critical-rule';
+import { splitLines } from './base/lines';
+import type { CockpitLocation } from './base/model';
 import { readCriticalRules } from './critical-rules';
 import type { InspectOptions } from './inspect';
-import { splitLines } from './lines';
-import type { CockpitLocation } from './model';
-import { parentChain, readPromptText } from './prompt-body';
+import { parentChain, readPromptText } from './read/prompt-body';
 import { readStatus, type Status, statusText } from './status';
 
 /** All that a new session needs to start. */

@@ -1,12 +1,12 @@
 import { count, oneLine } from '../model/text';
+import { daysBetween, findDay, localDay } from './base/dates';
+import type { Cockpit, CockpitLocation } from './base/model';
+import { isFiller } from './base/names';
 import { healthOf } from './check/check';
 import type { CheckResult } from './check/finding';
-import { daysBetween, findDay, localDay } from './dates';
 import { workCommits } from './git/history';
 import type { Commit } from './git/queries';
 import { type Inspection, type InspectOptions, inspectCockpit } from './inspect';
-import type { Cockpit, CockpitLocation } from './model';
-import { isFiller } from './names';
 
 export interface Status {
   version: 1;

@@ -1,9 +1,10 @@
+import { isUnder } from '../files/paths';
 import { git, splitNul, tryGit } from '../git/git';
 import { CockpitError } from '../model/errors';
+import type { Cockpit } from './base/model';
+import { bookkeeping } from './base/names';
 import { readHistory, workCommits } from './git/history';
 import type { Commit } from './git/queries';
-import type { Cockpit } from './model';
-import { bookkeeping, isUnder } from './names';
 
 /** Everything from `last_commit` to the working tree, whoever did it. Paths are relative to the project. */
 export interface SessionWork {

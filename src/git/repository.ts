@@ -11,7 +11,7 @@ import { readStatus } from './listings';
 import { emptyTree } from './objects';
 import { countPatch, lineCount } from './patch';
 import { currentBranch, findBase, findCommit, readLog } from './revisions';
-import { projectPath } from './scope';
+import { requireInside } from './scope';
 
 export interface WorkingTree {
   root: string;
@@ -61,7 +61,7 @@ export async function changedPaths(root: string): Promise<{ path: string; staged
 }
 
 export async function changedHunks(root: string, path: string, side: 'uncommitted' | 'staged'): Promise<LineRange[]> {
-  const file = projectPath(root, path);
+  const file = requireInside(root, path);
   const literal = (...args: string[]) => git(root, ['--literal-pathspecs', ...args, '--', file]);
   const [head, untracked] = await Promise.all([
     findCommit(root, 'HEAD'),

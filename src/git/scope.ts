@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { pathInside } from '../files/paths';
+import { isUnder, pathInside } from '../files/paths';
 import { CockpitError } from '../model/errors';
 
 /** The part of the working tree that a target covers. Its paths are names, never patterns. */
@@ -12,7 +12,7 @@ export interface Scope {
 }
 
 export function scopeOf(root: string, paths: string[] = [], except: string[] = []): Scope {
-  const wanted = new Set(paths.map((path) => projectPath(root, path)));
+  const wanted = new Set(paths.map((path) => requireInside(root, path)));
   const unwanted = new Set(except.flatMap((path) => pathInside(root, resolve(root, path)) ?? []));
   return {
     paths: [...wanted],
@@ -21,15 +21,7 @@ export function scopeOf(root: string, paths: string[] = [], except: string[] = [
   };
 }
 
-/** Whether the set holds the path or a folder above it. The empty name is the root. */
-export function isUnder(folders: Set<string>, path: string): boolean {
-  for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
-    if (folders.has(path.slice(0, end))) return true;
-  }
-  return folders.has('');
-}
-
-export function projectPath(root: string, path: string): string {
+export function requireInside(root: string, path: string): string {
   const inside = path.includes('\0') ? undefined : pathInside(root, resolve(root, path));
   if (inside === undefined) throw new CockpitError('usage', `${path} is outside ${root}. Name a path in the project.`);
   return inside;

@@ -22,7 +22,7 @@ import { lineCount } from './patch';
 import { projectFiles } from './project-files';
 import type { WorkingTree } from './repository';
 import { frozenCopy, save } from './run-folder';
-import { noSuchPath, projectPath, scopeOf } from './scope';
+import { noSuchPath, requireInside, scopeOf } from './scope';
 
 /** Freezes files as they are on disk. A folder stands for the files in it. */
 export async function freezeFiles(
@@ -86,7 +86,7 @@ export function followInside(root: string, path: string): string | undefined {
 }
 
 function realProjectPath(root: string, named: string): string {
-  const path = projectPath(root, named);
+  const path = requireInside(root, named);
   const real = followInside(root, path);
   if (real !== undefined) return real;
   if (!existsSync(join(root, path))) throw noSuchPath(root, named);

@@ -1,17 +1,17 @@
-import { auditBrief } from './audit-brief';
+import { auditBrief } from '../engine/audit-brief';
+import type { PreparedJob, ReadPlan } from '../engine/plan';
+import { auditTemplate, openSession, sessionTarget } from '../session/session';
+import { lastGateRun } from '../session/state';
 import { sliceContext } from './implement';
-import type { Draft, ReadPlan } from './plan';
 import { prepareReview, type ReviewRequest } from './review';
-import { lastGateRun } from './session-state';
 import type { Context } from './setup/context';
 import { approvedGates, type GateOptions, gatePlan, settleProfile } from './slice/profile';
-import { auditTemplate, openSession, sessionTarget } from './slice/session';
 import { promptGates } from './verify';
 
 export type AuditRequest = Omit<ReviewRequest, 'target' | 'role' | 'extend'> & GateOptions;
 
 /** A read-only audit of the session's work. Approved gates run first, unless they have passed on this very tree. */
-export async function prepareAudit(context: Context, request: AuditRequest): Promise<Draft<ReadPlan>> {
+export async function prepareAudit(context: Context, request: AuditRequest): Promise<PreparedJob<ReadPlan>> {
   const session = await openSession(context);
   const slice = session.cockpit?.nextSlice;
   const where = slice ? [sliceContext({ task: slice.goal || slice.title, prompt: session.inTree(slice.file) })] : [];
@@ -20,14 +20,14 @@ export async function prepareAudit(context: Context, request: AuditRequest): Pro
   const commands = named
     ? (await settleProfile(context, session, promptGates(session), request)).gates
     : approvedGates(context, session, promptGates(session));
-  const draft = await prepareReview(context, {
+  const job = await prepareReview(context, {
     ...request,
     role: 'audit',
     target,
     extend: (brief, frozen) => auditBrief({ ...brief, where }, frozen, auditTemplate(session)),
   });
   const passed = last?.standing === 'passed' ? last.gates.map(({ command }) => command) : [];
-  if (commands.every((command) => !named && passed.includes(command))) return draft;
+  if (commands.every((command) => !named && passed.includes(command))) return job;
   const gates = { ...gatePlan(context, session, commands), together: context.config.settings.auditWithGates };
-  return { ...draft, plan: { ...draft.plan, gates } };
+  return { ...job, plan: { ...job.plan, gates } };
 }

@@ -1,8 +1,8 @@
 import { writeAtomic } from '../files/write';
+import { followRun } from '../history/follow';
+import { isRunning } from '../history/recover';
 import { endProcesses } from '../runs/processes';
-import { followRun } from './history/follow';
-import { isRunning } from './history/recover';
-import type { Project } from './project';
+import type { Project } from '../runs/project';
 
 const PATIENCE_MS = 15_000;
 

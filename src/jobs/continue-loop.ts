@@ -1,16 +1,17 @@
 import { rmSync } from 'node:fs';
 import { writeAtomic } from '../files/write';
+import { settle } from '../history/recover';
+import { lockForWriting } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { kindOf } from '../model/roles';
 import type { RunRecord } from '../model/run';
 import { markOf } from '../runs/processes';
 import { spawnRunner } from '../runs/runner-process';
+import { newRecord } from '../runs/store';
 import { CHECK, notRun, passed } from '../verdict/checks/names';
 import { parseReport } from '../verdict/report/parse';
-import { settle } from './history/recover';
 import { type Context, requireFreeToLaunch } from './setup/context';
-import { lockForWriting, newRecord } from './setup/start';
-import { STAGE_ROLE, stagesNamed } from './slice/stage-names';
+import { STAGE_ROLE, stagesNamed } from './slice/loop-stages';
 
 /** Goes on from the stage at which a loop stopped. `result` is what the user or caller hands back for a self stage. */
 export async function continueLoop(

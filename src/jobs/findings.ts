@@ -1,21 +1,17 @@
-import { code } from '../brief/markdown';
 import { applyEdit } from '../cockpit/edit/edit';
 import { deferEdit } from '../cockpit/edit/repair';
-import { readJson, writeJson } from '../files/json';
+import { writeJson } from '../files/json';
+import { findingsOf } from '../history/findings';
+import { settle } from '../history/recover';
+import { markFiles } from '../history/staleness';
 import { CockpitError } from '../model/errors';
-import type { Finding } from '../model/finding';
 import type { FindingState, RunFinding, RunRecord } from '../model/run';
-import { oneLine } from '../model/text';
 import { addDismissal, withdrawDismissal, writeMark } from '../runs/notes';
+import type { Project } from '../runs/project';
 import { currentWriter, noteUserSave } from '../runs/user-saves';
+import { backlogItem, deferralPath } from '../session/deferrals';
+import { openSession } from '../session/session';
 import { codeOfFinding } from '../verdict/memory/dismissals';
-import { placeOf } from '../verdict/show/finding-view';
-import { findingsOf } from './history/findings';
-import { recentRecords } from './history/recent';
-import { settle } from './history/recover';
-import { markFiles } from './history/staleness';
-import type { Project } from './project';
-import { openSession, type Session } from './slice/session';
 
 /** The user's word on a finding. A dismissal is remembered across reviews; any other state takes it back. */
 export async function markFinding(
@@ -70,26 +66,6 @@ export async function deferFinding(
     noteUserSave(context.store, writer, { path, mark: markFiles(context.root, [path])[path] ?? null, at: Date.now() });
   writeJson(deferralPath(context, runId, findingId), key);
   await markFinding(context, runId, findingId, 'deferred');
-}
-
-/** The findings that the user deferred in this session, and has not taken up again. */
-export function deferredIn(project: Project, { key }: Session): RunFinding[] {
-  return recentRecords(project.store, Number.POSITIVE_INFINITY)
-    .toReversed()
-    .flatMap((record) =>
-      findingsOf(project.store, record).filter(
-        ({ id, state }) => state === 'deferred' && readJson(deferralPath(project, record.id, id)) === key,
-      ),
-    );
-}
-
-export function backlogItem(finding: Finding): string {
-  const place = finding.file ? `, ${code(placeOf(finding))}` : '';
-  return `${oneLine(finding.title, 300)} (${finding.severity}${place})`;
-}
-
-function deferralPath({ store }: Project, runId: string, findingId: string): string {
-  return store.path(runId, 'notes', `deferred-${findingId}.json`);
 }
 
 export async function reviewWithFinding(

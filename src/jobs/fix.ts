@@ -1,21 +1,21 @@
+import { findingText } from '../engine/judging';
+import type { FollowUp, PreparedJob, WritePlan } from '../engine/plan';
 import { CockpitError } from '../model/errors';
 import { isRole, kindOf } from '../model/roles';
 import type { RunRecord } from '../model/run';
 import { oneLine, someOf } from '../model/text';
+import { auditTemplate, type Session } from '../session/session';
 import { reviewWithFinding } from './findings';
-import { type ImplementRequest, openWritableSession, writerDraft } from './implement';
-import type { Draft, FollowUp, WritePlan } from './plan';
+import { type ImplementRequest, openWritableSession, writerJob } from './implement';
 import { objectiveOf } from './review';
 import { reviewersOf, withLaterWork } from './review-again';
 import { briefBase } from './setup/brief-base';
 import { knownAgent } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
-import { draftJob } from './setup/draft';
-import { auditTemplate, type Session } from './slice/session';
+import { prepareJob } from './setup/prepare';
 import { typedSlice, withConstraints } from './slice/slice';
 import { withTestPaths } from './slice/suggestions';
-import { findingText } from './stages/judging';
 import { promptGates } from './verify';
 
 /** The findings that the user picked, as a bounded implement run. Its gates and the same review then run again. */
@@ -24,8 +24,8 @@ export function prepareFix(
   runId: string,
   findingIds: string[],
   request: ImplementRequest,
-): Promise<Draft<WritePlan>> {
-  return draftJob(context, async () => {
+): Promise<PreparedJob<WritePlan>> {
+  return prepareJob(context, async () => {
     const picked = await Promise.all([...new Set(findingIds)].map((id) => reviewWithFinding(context, runId, id)));
     const [first] = picked;
     if (!first) throw new CockpitError('usage', `Name the findings to fix, as in "cockpit runs fix ${runId} 1 3".`);
@@ -45,16 +45,16 @@ export function prepareFix(
       paths: withTestPaths([...new Set([...cited, ...(review.subject?.files.map(({ path }) => path) ?? [])])]),
       gates: promptGates(session),
     };
-    const draft = await writerDraft(context, session, withConstraints(slice, session), {
+    const job = await writerJob(context, session, withConstraints(slice, session), {
       ...request,
       role: 'implement',
     });
-    const followUp = await reviewAfterFix(context, session, review, draft.plan.task.agent.backend, request.judge);
+    const followUp = await reviewAfterFix(context, session, review, job.plan.task.agent.backend, request.judge);
     const next = session.cockpit?.nextSlice;
     return {
-      plan: { ...draft.plan, followUp },
+      plan: { ...job.plan, followUp },
       facts: {
-        ...draft.facts,
+        ...job.facts,
         follows: runId,
         prompt: review.role === 'audit' && next ? session.inTree(next.file) : undefined,
       },

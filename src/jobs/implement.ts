@@ -1,18 +1,19 @@
 import { backendName } from '../backends/names';
 import { paragraphs, pathCode, quoted } from '../brief/markdown';
 import type { BriefRequest } from '../brief/request';
+import { AUDIT_OBJECTIVE } from '../engine/audit-brief';
+import { type AgentPlan, agentFacts, type FollowUp, type PreparedJob, type WritePlan } from '../engine/plan';
+import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { ROLES, type Role, titleOf } from '../model/roles';
 import type { Author } from '../routing/author';
-import { AUDIT_OBJECTIVE } from './audit-brief';
-import { type AgentPlan, agentFacts, type Draft, type FollowUp, type WritePlan } from './plan';
+import { auditTemplate, openSession, type Session, sessionTarget } from '../session/session';
 import { type Asked, briefBase } from './setup/brief-base';
 import { type AgentOptions, chooseAgent, knownAgent } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
-import { draftJob, freezeImages } from './setup/draft';
+import { freezeImages, prepareJob } from './setup/prepare';
 import { type GateOptions, gatePlan, type Profile, settleProfile } from './slice/profile';
-import { auditTemplate, openSession, requireNoWriter, type Session, sessionTarget } from './slice/session';
 import { findSlice, type Slice } from './slice/slice';
 
 export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
@@ -27,8 +28,8 @@ export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
 }
 
 /** Implement slice, and every other job in which an agent writes. */
-export function prepareImplement(context: Context, request: ImplementRequest): Promise<Draft<WritePlan>> {
-  return draftJob(context, async (id) => {
+export function prepareImplement(context: Context, request: ImplementRequest): Promise<PreparedJob<WritePlan>> {
+  return prepareJob(context, async (id) => {
     const role = request.role ?? 'implement';
     const session = await openWritableSession(context);
     const slice = await findSlice(
@@ -37,13 +38,13 @@ export function prepareImplement(context: Context, request: ImplementRequest): P
       request.slice ?? (session.cockpit && role.startsWith('implement') ? undefined : request.question),
     );
     const asked = { ...request, question: slice.task === request.question ? undefined : request.question };
-    const draft = await writerDraft(context, session, slice, { ...asked, role });
-    const { task } = draft.plan;
+    const job = await writerJob(context, session, slice, { ...asked, role });
+    const { task } = job.plan;
     task.brief.images = freezeImages(context, id, request.images);
     const followUp = role.startsWith('implement')
       ? await auditAfter(context, session, slice, task.agent, request.judge)
       : undefined;
-    return { plan: { ...draft.plan, followUp }, facts: { ...draft.facts, frozenIn: id } };
+    return { plan: { ...job.plan, followUp }, facts: { ...job.facts, frozenIn: id } };
   });
 }
 
@@ -60,12 +61,12 @@ export async function openWritableSession(context: Context): Promise<Session> {
 }
 
 /** Settles who writes, under which profile and in which paths. */
-export async function writerDraft(
+export async function writerJob(
   context: Context,
   session: Session,
   slice: Slice,
   request: Omit<ImplementRequest, 'role'> & { role: Role },
-): Promise<Omit<Draft<WritePlan>, 'id'>> {
+): Promise<Omit<PreparedJob<WritePlan>, 'id'>> {
   const { role } = request;
   const asked = `${titleOf(role)}: ${slice.title}`;
   const agent = await chooseAgent(context, { ...request, task: asked });

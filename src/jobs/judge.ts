@@ -1,22 +1,23 @@
 import { composeBrief } from '../brief/compose';
 import { code, paragraphs, quoted } from '../brief/markdown';
+import { findingsToJudge, judgeBrief, judgeFacts, recordRulings } from '../engine/judging';
+import type { JudgePlan, PreparedJob } from '../engine/plan';
 import { openFrozen } from '../git/frozen';
+import { settle } from '../history/recover';
 import type { Choice } from '../model/ask';
 import { CockpitError } from '../model/errors';
 import type { Citation } from '../model/finding';
 import type { RunRecord } from '../model/run';
 import { remember } from '../routing/remember';
+import { frozenFolder } from '../runs/frozen-folder';
+import type { Project } from '../runs/project';
 import { parseRulings, type ReportedRuling } from '../verdict/report/rulings';
 import { reviewWithFinding } from './findings';
-import { settle } from './history/recover';
-import type { Draft, JudgePlan } from './plan';
-import type { Project } from './project';
 import { chooseAgent } from './setup/choose-agent';
 import { JUDGE } from './setup/choose-judge';
 import type { Context } from './setup/context';
-import { draftJob, frozenFolder } from './setup/draft';
 import { backendChoice, installedBackends } from './setup/pick-backend';
-import { findingsToJudge, judgeBrief, judgeFacts, recordRulings } from './stages/judging';
+import { prepareJob } from './setup/prepare';
 
 const flagHint = 'Name the judge with --judge ID.';
 const CONTEXT_LINES = 40;
@@ -52,8 +53,8 @@ export async function chooseJudge(context: Context, reviewId: string, editorMode
 }
 
 /** A backend's second, read-only pass over a finished review. */
-export function prepareJudge(context: Context, reviewId: string, backend: string): Promise<Draft<JudgePlan>> {
-  return draftJob(
+export function prepareJudge(context: Context, reviewId: string, backend: string): Promise<PreparedJob<JudgePlan>> {
+  return prepareJob(
     context,
     async () => {
       const review = await judgeable(context, reviewId);

@@ -1,24 +1,25 @@
 import { backendName } from '../backends/names';
+import type { AgentPlan, LoopPlan, LoopStage, PreparedJob, StageName } from '../engine/plan';
+import { STAGE_ORDER } from '../engine/plan';
 import { fillTemplate } from '../files/shipped';
 import { headOf } from '../git/repository';
 import { CockpitError } from '../model/errors';
 import { kindOf } from '../model/roles';
 import type { Target } from '../model/subject';
+import { sessionTarget } from '../session/session';
 import { boundedBrief, type ImplementRequest, openWritableSession, sliceContext, writeBounds } from './implement';
-import type { AgentPlan, Draft, LoopPlan, LoopStage, StageName } from './plan';
 import { authorOf } from './setup/authorship';
 import { briefBase } from './setup/brief-base';
 import { chooseAgent, SelfRoute } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
-import { draftJob, freezeImages } from './setup/draft';
+import { freezeImages, prepareJob } from './setup/prepare';
+import { STAGE_ROLE, stagesNamed } from './slice/loop-stages';
 import { settleProfile } from './slice/profile';
-import { sessionTarget } from './slice/session';
 import { findSlice } from './slice/slice';
-import { STAGE_ORDER, STAGE_ROLE, stagesNamed } from './slice/stage-names';
 
 export { continueLoop, waitingStage } from './continue-loop';
-export { STAGES } from './slice/stage-names';
+export { STAGES } from './slice/loop-stages';
 
 export interface LoopRequest extends ImplementRequest {
   /** Stages that are waived, or already done. */
@@ -26,8 +27,8 @@ export interface LoopRequest extends ImplementRequest {
 }
 
 /** The full loop. Every route is settled here, before the first launch; a named backend pins every stage. */
-export function prepareLoop(context: Context, request: LoopRequest): Promise<Draft<LoopPlan>> {
-  return draftJob(context, async (id) => {
+export function prepareLoop(context: Context, request: LoopRequest): Promise<PreparedJob<LoopPlan>> {
+  return prepareJob(context, async (id) => {
     const skip = stagesNamed(request.skip);
     const names = STAGE_ORDER.filter((name) => !skip.includes(name));
     if (names.length === 0) throw new CockpitError('usage', 'Every stage is skipped, so there is nothing to run.');

@@ -1,16 +1,16 @@
 import { createHash } from 'node:crypto';
+import { bareBrief } from '../brief/request';
+import { findingText } from '../engine/judging';
+import { agentFacts, type PreparedJob, type ReadPlan } from '../engine/plan';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/run';
 import { oneLine } from '../model/text';
+import type { Project } from '../runs/project';
 import { reviewWithFinding } from './findings';
-import { agentFacts, type Draft, type ReadPlan } from './plan';
-import type { Project } from './project';
 import { sessionToResume } from './retry';
-import { bareBrief } from './setup/brief-base';
 import { chooseAgent } from './setup/choose-agent';
 import type { Context } from './setup/context';
-import { draftJob } from './setup/draft';
-import { findingText } from './stages/judging';
+import { prepareJob } from './setup/prepare';
 
 /** Asks the reviewer who raised a finding about it, in that reviewer's own session. */
 export function prepareReply(
@@ -18,8 +18,8 @@ export function prepareReply(
   runId: string,
   findingId: string,
   text: string,
-): Promise<Draft<ReadPlan>> {
-  return draftJob(
+): Promise<PreparedJob<ReadPlan>> {
+  return prepareJob(
     context,
     async () => {
       const { review, finding } = await reviewWithFinding(context, runId, findingId);

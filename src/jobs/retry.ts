@@ -1,24 +1,26 @@
 import { BACKENDS, backendById } from '../backends';
+import { OPENED_CHANGE } from '../engine/attempt';
+import type { PreparedJob } from '../engine/plan';
+import { agentFacts, type Task, tasksOf } from '../engine/plan';
+import { readPlan } from '../engine/stored-plan';
+import { settle } from '../history/recover';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/run';
 import { backendNamed } from '../routing/route';
+import { copyInto, frozenFolder } from '../runs/frozen-folder';
 import { parentOf } from '../runs/store';
 import { MOST_FAILED_STARTS } from '../verdict/outcome-reason';
 import { resumeObstacle } from '../verdict/resumable';
-import { settle } from './history/recover';
-import { readPlan } from './history/stored-plan';
-import { agentFacts, type Draft, type Task, tasksOf } from './plan';
 import { type AgentOptions, chooseAgent } from './setup/choose-agent';
 import type { Context } from './setup/context';
-import { copyInto, draftJob, frozenFolder } from './setup/draft';
-import { OPENED_CHANGE } from './stages/attempt';
+import { prepareJob } from './setup/prepare';
 
 /**
  * Sends a run's brief again, on the same snapshot: to its own session, with every flag repeated, or afresh to the
  * backend that `options` name. Only the user ever moves a job to another backend.
  */
-export function prepareRetry(context: Context, earlierId: string, options: AgentOptions): Promise<Draft> {
-  return draftJob(context, async (id) => {
+export function prepareRetry(context: Context, earlierId: string, options: AgentOptions): Promise<PreparedJob> {
+  return prepareJob(context, async (id) => {
     const { store } = context;
     const earlier = await settle(context, earlierId);
     const { plan } = readPlan(store, earlier.job);

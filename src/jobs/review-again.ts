@@ -1,19 +1,20 @@
 import { join } from 'node:path';
+import type { PreparedJob } from '../engine/plan';
+import { type Task, tasksOf } from '../engine/plan';
+import { readPlan } from '../engine/stored-plan';
+import { settle } from '../history/recover';
 import { CockpitError } from '../model/errors';
 import { isRole, kindOf } from '../model/roles';
 import type { RunRecord } from '../model/run';
 import type { Target } from '../model/subject';
+import { frozenFolder } from '../runs/frozen-folder';
+import type { Project } from '../runs/project';
 import { prepareAudit } from './audit';
-import { settle } from './history/recover';
-import { readPlan } from './history/stored-plan';
-import { type Draft, type Task, tasksOf } from './plan';
-import type { Project } from './project';
 import { prepareReview } from './review';
 import type { Context } from './setup/context';
-import { frozenFolder } from './setup/draft';
 
 /** The same review, by the same reviewers, of the code as it is now. Its verdict says what is gone, still there or new. */
-export async function prepareReviewAgain(context: Context, id: string, judge?: string): Promise<Draft> {
+export async function prepareReviewAgain(context: Context, id: string, judge?: string): Promise<PreparedJob> {
   const review = await settle(context, id);
   const { role, subject } = review;
   if (!subject || !isRole(role) || kindOf(role) !== 'review') {

@@ -1,21 +1,22 @@
 import { createHash } from 'node:crypto';
 import type { BriefRequest } from '../brief/request';
+import { type AgentPlan, agentFacts, type PreparedJob, type ReadPlan } from '../engine/plan';
 import { freeze } from '../git/freeze';
 import { branchAhead, recentCommits } from '../git/repository';
+import { dismissalsFor } from '../history/findings';
 import type { Choice } from '../model/ask';
 import { CockpitError, codeOf } from '../model/errors';
 import { ROLES, type Role, titleOf } from '../model/roles';
 import type { Subject, Target } from '../model/subject';
 import { count, oneLine } from '../model/text';
-import { readDismissals } from '../runs/notes';
-import type { RunStore } from '../runs/store';
-import { type AgentPlan, agentFacts, type Draft, type ReadPlan } from './plan';
+import { frozenFolder } from '../runs/frozen-folder';
+import { askedLine } from '../verdict/show/asked';
 import { authorOf } from './setup/authorship';
 import { type Asked, briefBase } from './setup/brief-base';
 import { type AgentOptions, chooseAgent } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
-import { askedLine, draftJob, freezeImages, frozenFolder } from './setup/draft';
+import { freezeImages, prepareJob } from './setup/prepare';
 
 export interface ReviewRequest extends Asked, Omit<AgentOptions, 'backend'> {
   target: Target;
@@ -33,11 +34,9 @@ export interface ReviewRequest extends Asked, Omit<AgentOptions, 'backend'> {
   extend?(brief: BriefRequest, frozen: string): BriefRequest;
 }
 
-const MOST_DISMISSALS_SENT = 50;
-
 /** Second opinion, and every other job in which an agent reads and reports. */
-export function prepareReview(context: Context, request: ReviewRequest): Promise<Draft<ReadPlan>> {
-  return draftJob(context, async (id) => {
+export function prepareReview(context: Context, request: ReviewRequest): Promise<PreparedJob<ReadPlan>> {
+  return prepareJob(context, async (id) => {
     const frozen = frozenFolder(context, id);
     const images = freezeImages(context, id, request.images);
     const question = await openQuestion(context, request);
@@ -127,11 +126,4 @@ export function objectiveOf(role: Role, { target }: Subject, question?: string):
   if (ROLES[role].kind === 'answer') return 'Come back with an answer to this, and the evidence for it:';
   const what = target.kind === 'files' || target.kind === 'question' ? 'what is named below is' : 'this change is';
   return `Come back with a verdict on whether ${what} fit to ship, and the faults behind it${question ? ', with this question first:' : '.'}`;
-}
-
-export function dismissalsFor(store: RunStore, { files }: Subject): BriefRequest['dismissals'] {
-  const reviewed = new Set(files.map(({ path }) => path));
-  const all = readDismissals(store);
-  const near = all.filter(({ file }) => file === undefined || reviewed.has(file));
-  return [...all.filter((each) => !near.includes(each)), ...near].slice(-MOST_DISMISSALS_SENT);
 }

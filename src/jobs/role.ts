@@ -1,10 +1,10 @@
+import type { PreparedJob } from '../engine/plan';
 import { CockpitError } from '../model/errors';
 import { isRole, ROLES, type Role } from '../model/roles';
 import type { Target } from '../model/subject';
 import type { UserConfig } from '../routing/config';
 import { prepareAudit } from './audit';
 import { type ImplementRequest, prepareImplement } from './implement';
-import type { Draft } from './plan';
 import { prepareReview, type ReviewRequest } from './review';
 import type { Context } from './setup/context';
 
@@ -28,7 +28,7 @@ export const NAMED_ROLES: Role[] = [
 export type RoleRequest = Omit<ReviewRequest, 'target' | 'role'> & Omit<ImplementRequest, 'role'> & { target?: Target };
 
 /** Any role, by its name, one of its config keys, or a label of the user's own. */
-export function prepareRole(context: Context, name: string, request: RoleRequest): Promise<Draft> {
+export function prepareRole(context: Context, name: string, request: RoleRequest): Promise<PreparedJob> {
   const { role, label } = roleNamed(name, context.config);
   const { kind } = ROLES[role];
   if (role === 'audit') return prepareAudit(context, request);

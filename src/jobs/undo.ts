@@ -1,17 +1,18 @@
+import { finishing } from '../engine/execution';
 import { changesBetween, diffBetween, readAt } from '../git/raw/changes';
 import { restore } from '../git/raw/restore';
 import { type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
+import { isRunning } from '../history/recover';
+import { historyMoved, snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../history/snapshots';
+import { busy, lockForWriting } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import type { FileChange } from '../model/run';
 import { count, someOf } from '../model/text';
 import { markOf } from '../runs/processes';
+import type { Project } from '../runs/project';
+import { newRecord } from '../runs/store';
 import { CHECK, failed, passed } from '../verdict/checks/names';
-import { isRunning } from './history/recover';
-import type { Project } from './project';
-import { discardDraft } from './setup/draft';
-import { busy, lockForWriting, newRecord } from './setup/start';
-import { finishing } from './stages/job';
-import { historyMoved, snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from './stages/snapshots';
+import { discardJob } from './setup/prepare';
 
 export interface UndoPlan {
   /** `yours` says how the user has touched the file. Such a file starts unticked. */
@@ -61,7 +62,7 @@ export async function undoRun(project: Project, runId: string, paths: string[]):
     store.write(newRecord({ id: undo, job: undo, role: 'undo', asked, follows: id, runner: markOf(process.pid) }));
     await lockForWriting(project, undo);
   } catch (error) {
-    discardDraft(project, { id: undo });
+    discardJob(project, undo);
     throw error;
   }
   await finishing(project, undo, async () => {

@@ -1,19 +1,20 @@
-import { parsePromptBody } from '../cockpit/prompt-body';
+import { parsePromptBody } from '../cockpit/read/prompt-body';
+import type { PreparedJob, VerifyPlan } from '../engine/plan';
+import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { count } from '../model/text';
-import type { Draft, VerifyPlan } from './plan';
+import { openSession, type Session } from '../session/session';
 import type { Context } from './setup/context';
-import { draftJob } from './setup/draft';
+import { prepareJob } from './setup/prepare';
 import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
-import { openSession, requireNoWriter, type Session } from './slice/session';
 import { commandsIn } from './slice/suggestions';
 
 /** Runs and records the gates on the session's work, whoever wrote it. */
 export function prepareVerify(
   context: Context,
   options: GateOptions & { timeoutSeconds?: number },
-): Promise<Draft<VerifyPlan>> {
-  return draftJob(context, async () => {
+): Promise<PreparedJob<VerifyPlan>> {
+  return prepareJob(context, async () => {
     if (!context.dryRun) await requireNoWriter(context);
     const session = await openSession(context);
     const { gates } = await settleProfile(context, session, promptGates(session), options);

@@ -1,6 +1,6 @@
-import { existsSync, realpathSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { encodeText } from '../files/decode';
+import { realPath } from '../files/paths';
 import { readText } from '../files/read';
 import { writeAtomic } from '../files/write';
 import { CockpitError } from '../model/errors';
@@ -29,7 +29,7 @@ export async function remember(path: string, entries: ConfigEntry[]): Promise<vo
     );
   }
   // A config kept in a dotfiles repository is often a link, which a rename would replace.
-  writeAtomic(existsSync(path) ? realpathSync(path) : path, encodeText({ text, encoding: file.encoding }));
+  writeAtomic(realPath(path), encodeText({ text, encoding: file.encoding }));
 }
 
 function plain(document: Fields): unknown {

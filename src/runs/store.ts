@@ -137,3 +137,21 @@ function timeOrderedId(now: Date): string {
   const stamp = now.toISOString().replace(/[-:]/g, '').replace('T', '-').slice(0, 15);
   return `${stamp}-${now.getMilliseconds().toString(36).padStart(2, '0')}${randomBytes(2).toString('hex')}`;
 }
+
+export function newRecord(facts: OpeningFacts & Pick<RunRecord, 'id' | 'job' | 'runner'>): RunRecord {
+  const startedAt = new Date().toISOString();
+  return {
+    version: 1,
+    backend: null,
+    outcome: 'running',
+    startedAt,
+    verdict: null,
+    findings: [],
+    checks: [],
+    changedFiles: [],
+    ...facts,
+  };
+}
+
+/** What is known of a run before it starts. */
+export type OpeningFacts = Pick<RunRecord, 'role' | 'asked'> & Partial<RunRecord>;

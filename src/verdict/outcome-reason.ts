@@ -1,6 +1,7 @@
 import type { Outcome, RunRecord } from '../model/run';
 import { localTime } from '../model/time';
-import { resumeObstacle, type Session } from './resumable';
+import type { AgentSession } from './resumable';
+import { resumeObstacle } from './resumable';
 
 /** After this many launches in a row that failed to start, another retry would only fail the same way. */
 export const MOST_FAILED_STARTS = 2;
@@ -14,7 +15,7 @@ const NEXT_STEP: Partial<Record<Outcome, (goOn: string) => string>> = {
 };
 
 /** Why a run has no usable report, and what to do about it. */
-export function outcomeReason(run: Session & Pick<RunRecord, 'outcome' | 'failure' | 'failedStarts'>): string {
+export function outcomeReason(run: AgentSession & Pick<RunRecord, 'outcome' | 'failure' | 'failedStarts'>): string {
   const cause = (run.failure?.message ?? `The run ended as ${run.outcome}`).replace(/[.\s]*$/, '.');
   const resets = run.failure?.resetsAt && `It resets at ${localTime(run.failure.resetsAt)}.`;
   const stuck = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;

@@ -3,10 +3,10 @@ import { kindOf } from '../model/roles';
 import type { RunRecord } from '../model/run';
 import { CHECK } from './checks/names';
 
-export type Session = Pick<RunRecord, 'role' | 'backend' | 'sessionId' | 'checks' | 'changes'>;
+export type AgentSession = Pick<RunRecord, 'role' | 'backend' | 'sessionId' | 'checks' | 'changes'>;
 
 /** Why a run's session cannot be gone on with, if it cannot. */
-export function resumeObstacle({ role, backend, sessionId, checks, changes = [] }: Session): string | undefined {
+export function resumeObstacle({ role, backend, sessionId, checks, changes = [] }: AgentSession): string | undefined {
   const noResume = BACKENDS.find(({ id }) => id === backend)?.noResume;
   if (noResume) return noResume;
   if (sessionId === undefined) return 'The run ended before it had a session.';

@@ -1,4 +1,4 @@
-// Usage: node activate.cjs lazy|eager|idle STORAGE_FOLDER
+// Usage: node activate.cjs
 // Activates the built extension in the current folder, trusted, with no file open and no view showing.
 const asyncHooks = require('node:async_hooks');
 const childProcess = require('node:child_process');
@@ -7,7 +7,6 @@ const Module = require('node:module');
 const path = require('node:path');
 
 const IDLE_MS = 3000;
-const mode = process.argv[2];
 const root = path.resolve(__dirname, '../..');
 
 /** Stands for any part of the API that `known` leaves out: it can be called, constructed and extended, and does nothing. */
@@ -63,20 +62,14 @@ const context = stub({
   subscriptions: [],
   extensionPath: root,
   extensionUri: uri(root),
-  globalStorageUri: uri(process.argv[3]),
   asAbsolutePath: (file) => path.join(root, file),
   globalState: memento(),
   workspaceState: memento(),
 });
 
 async function activate() {
-  const start = performance.now();
-  if (mode === 'eager') {
-    for (const library of fs.readdirSync(path.join(root, 'dist/lib'))) require(path.join(root, 'dist/lib', library));
-  }
   await require(path.join(root, 'dist/extension.js')).activate(context);
   if (context.subscriptions.length === 0) throw new Error('The extension registered nothing.');
-  return { ms: performance.now() - start };
 }
 
 async function watchIdle() {
@@ -104,7 +97,7 @@ async function watchIdle() {
   return { processes, timers: timers.size };
 }
 
-(mode === 'idle' ? watchIdle() : activate()).then((result) => {
+watchIdle().then((result) => {
   fs.writeSync(1, JSON.stringify(result));
   process.exit();
 });

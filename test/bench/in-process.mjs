@@ -13,7 +13,7 @@ const PAGE = 50;
 
 /** The first page of Runs, over copies of one real review's record. */
 export async function* runs({ scratch, env }) {
-  const { listRuns, openProject } = await load(scratch, ['jobs/history/read-run', 'jobs/project']);
+  const { listRuns, openProject } = await load(scratch, ['history/read-run', 'runs/project']);
   const listing = async (total) => {
     const cwd = sampleIn(scratch);
     const { run } = await reviewSample(cwd, withStandIn(scratch, env));

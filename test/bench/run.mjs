@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { cockpit } from './cockpit.mjs';
-import { activation, vsix } from './extension.mjs';
+import { idle, vsix } from './extension.mjs';
 import { flood } from './flood.mjs';
 import { edit, growth, runs } from './in-process.mjs';
 import { cleanEnv } from './measure.mjs';
 import { large, review } from './review.mjs';
 
 /** A section takes { scratch, env } and yields rows of { name, target? } with { ms, baselineMs, ratio } or { amount, unit? }. */
-const SECTIONS = { cockpit, review, large, activation, edit, flood, runs, growth, vsix };
+const SECTIONS = { cockpit, review, large, idle, edit, flood, runs, growth, vsix };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = wanted.find((name) => !Object.hasOwn(SECTIONS, name));

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { asResumed, composeBrief, readdress, withFirmerFence } from '../../src/brief/compose';
 import { code } from '../../src/brief/markdown';
-import { bareBrief } from '../../src/jobs/setup/brief-base';
+import { bareBrief } from '../../src/brief/request';
 import { ROLES } from '../../src/model/roles';
 import { parseReport } from '../../src/verdict/report/parse';
 

@@ -4,7 +4,7 @@ import { draftText, parseDraft } from '../../src/cockpit/close/draft-file';
 import { planClose } from '../../src/cockpit/close/plan';
 import { applyEdit } from '../../src/cockpit/edit/edit';
 import { newLogEdit } from '../../src/cockpit/edit/new';
-import { finishClose, prepareClose } from '../../src/jobs/cockpit/close';
+import { finishClose, prepareClose } from '../../src/session/close-cockpit';
 import { folder } from '../support/sandbox';
 import { healthy, NEXT, prompt, SAVED_AS, withCockpit } from './project';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { splitLines } from '../../src/cockpit/base/lines';
 import { setFields } from '../../src/cockpit/edit/fields';
 import { pushUpdated, setAction, setFocus } from '../../src/cockpit/edit/now-page';
 import { addRow } from '../../src/cockpit/edit/roadmap-page';
 import { inspectCockpit } from '../../src/cockpit/inspect';
-import { splitLines } from '../../src/cockpit/lines';
 import { fieldText, readFrontMatter } from '../../src/cockpit/read/front-matter';
 import { diskSource } from '../../src/cockpit/read/source';
 import { healthy, LAST_LOG, NEXT, STATE } from './project';

@@ -5,7 +5,7 @@ import { repositoryOf } from '../../cockpit/git/queries';
 import { inspectCockpit, inspectCommit } from '../../cockpit/inspect';
 import { type SarifResult, sarifLog } from '../../model/sarif';
 import { oneLine, someOf } from '../../model/text';
-import { EXIT, type Handler } from '../command';
+import { EXIT, type Handler } from '../shell/command';
 
 export const check: Handler = async (call) => {
   const ref = call.value('ref');

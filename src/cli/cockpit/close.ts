@@ -1,27 +1,22 @@
 import { fstatSync, lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import type { Cockpit } from '../../cockpit/base/model';
 import type { CloseDraft } from '../../cockpit/close/draft';
 import { draftText, parseDraft } from '../../cockpit/close/draft-file';
 import { planText } from '../../cockpit/close/plan';
 import { requireCockpit } from '../../cockpit/find';
 import { inspectCockpit } from '../../cockpit/inspect';
-import type { Cockpit } from '../../cockpit/model';
 import { decodeText } from '../../files/decode';
 import { pathInside } from '../../files/paths';
 import { readText } from '../../files/read';
-import {
-  finishSessionClose,
-  planSessionClose,
-  prepareSessionClose,
-  type SessionClosed,
-} from '../../jobs/close-session';
-import { pushChecked } from '../../jobs/cockpit/close';
 import { CockpitError } from '../../model/errors';
-import { type Call, EXIT, type Handler } from '../command';
+import { finishSessionClose, planSessionClose, prepareSessionClose, type SessionClosed } from '../../session/close';
+import { pushChecked } from '../../session/close-cockpit';
 import { contextOf } from '../jobs/options';
+import { type Call, EXIT, type Handler } from '../shell/command';
+import { say } from '../shell/say';
 import { checkText } from './check';
-import { say } from './say';
 
 export const close: Handler = async (call) => {
   const { root } = requireCockpit(call.cwd);

@@ -1,4 +1,4 @@
-import type { Command } from '../command';
+import type { Command } from '../shell/command';
 
 const WRITES = {
   'dry-run': { help: 'Show the changes and write nothing' },

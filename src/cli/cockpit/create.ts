@@ -1,17 +1,17 @@
 import { join, relative } from 'node:path';
+import type { CockpitLocation } from '../../cockpit/base/model';
 import { applyEdit, type Edit, editDiff } from '../../cockpit/edit/edit';
 import { hookEdit } from '../../cockpit/edit/hook';
 import { agentSectionEdit, initEdit, usualAgentFile } from '../../cockpit/edit/init';
 import { newLogEdit, newPromptEdit } from '../../cockpit/edit/new';
 import { requireCockpit } from '../../cockpit/find';
 import { AGENT_FILES } from '../../cockpit/git/history';
-import type { CockpitLocation } from '../../cockpit/model';
 import { readCockpit } from '../../cockpit/read/cockpit';
 import { writeLauncher } from '../../files/launcher';
 import { shippedPath } from '../../files/shipped';
 import { CockpitError, codeOf } from '../../model/errors';
-import type { Call, Handler } from '../command';
-import { say } from './say';
+import type { Call, Handler } from '../shell/command';
+import { say } from '../shell/say';
 
 export const init: Handler = async (call) => {
   const edit = await initEdit(call.cwd);

@@ -1,12 +1,12 @@
 import { draftText } from '../../cockpit/close/draft-file';
-import { prepareSessionClose } from '../../jobs/close-session';
+import { readRun } from '../../history/read-run';
 import { draftedClose, prepareCloseDraft } from '../../jobs/draft-close';
-import { readRun } from '../../jobs/history/read-run';
 import type { Context } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
-import type { Call } from '../command';
+import { prepareSessionClose } from '../../session/close';
 import { launch } from '../jobs/launch';
-import { say } from './say';
+import type { Call } from '../shell/command';
+import { say } from '../shell/say';
 
 /** Prints an agent's draft of the close. Nothing is applied until it comes back through `--from`. */
 export async function draftByAgent(call: Call, context: Context, leaveOut: string[]): Promise<number> {

@@ -3,8 +3,8 @@ import { findCockpit, requireCockpit } from '../../cockpit/find';
 import { openingText, openSession, rulesText } from '../../cockpit/open';
 import { readStatus, statusText } from '../../cockpit/status';
 import { homeFolder } from '../../files/state-folder';
-import type { Handler } from '../command';
-import { say } from './say';
+import type { Handler } from '../shell/command';
+import { say } from '../shell/say';
 
 export const status: Handler = async (call) => {
   const found = (await readStatus(requireCockpit(call.cwd))).status;

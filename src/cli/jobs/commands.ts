@@ -1,4 +1,4 @@
-import type { Command, Format, Option } from '../command';
+import type { Command, Format, Option } from '../shell/command';
 
 const formats: Format[] = ['json', 'markdown', 'sarif'];
 

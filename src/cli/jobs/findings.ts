@@ -1,6 +1,6 @@
+import { readRun } from '../../history/read-run';
 import { deferFinding, markFinding, reviewWithFinding } from '../../jobs/findings';
 import { prepareFix } from '../../jobs/fix';
-import { readRun } from '../../jobs/history/read-run';
 import { chooseJudge, prepareJudge, ruleOnFinding } from '../../jobs/judge';
 import { prepareReply } from '../../jobs/reply';
 import { JUDGE } from '../../jobs/setup/choose-judge';
@@ -9,7 +9,7 @@ import { CockpitError } from '../../model/errors';
 import type { FindingState } from '../../model/run';
 import { parseLocation } from '../../verdict/citations/check';
 import { findingView } from '../../verdict/show/finding-view';
-import { type Call, EXIT } from '../command';
+import { type Call, EXIT } from '../shell/command';
 import { contextOf, writerOptions } from './options';
 import { type RunAction, startsJob } from './run-action';
 

@@ -1,24 +1,24 @@
+import type { PreparedJob } from '../../engine/plan';
+import { followRun } from '../../history/follow';
+import { readRun } from '../../history/read-run';
 import { cancelRun } from '../../jobs/cancel';
-import { followRun } from '../../jobs/history/follow';
-import { readRun } from '../../jobs/history/read-run';
-import type { Draft } from '../../jobs/plan';
 import type { Context, Visit } from '../../jobs/setup/context';
-import { discardDraft } from '../../jobs/setup/draft';
-import { previewDraft } from '../../jobs/setup/preview';
+import { discardJob } from '../../jobs/setup/prepare';
+import { previewJob } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';
 import { parentOf } from '../../runs/store';
-import { type Call, EXIT } from '../command';
+import { type Call, EXIT } from '../shell/command';
 import { printRun } from './print-run';
 import { progressOnStderr } from './progress';
 
 /** Takes a prepared job to its exit code. */
-export async function launch(call: Call, context: Context, draft: Draft): Promise<number> {
-  if (!context.dryRun) return watch(call, context, await startJob(context, draft));
+export async function launch(call: Call, context: Context, job: PreparedJob): Promise<number> {
+  if (!context.dryRun) return watch(call, context, await startJob(context, job));
   try {
-    printDryRun(call, context, draft);
+    printDryRun(call, context, job);
     return EXIT.ok;
   } finally {
-    discardDraft(context, draft);
+    discardJob(context, job.id);
   }
 }
 
@@ -53,9 +53,9 @@ export async function follow(call: Call, context: Visit, id: string): Promise<nu
   return printRun(call, await readRun(context, shown), context.caller);
 }
 
-function printDryRun(call: Call, context: Context, draft: Draft): void {
-  const { plan, facts } = draft;
-  const launches = previewDraft(context, draft);
+function printDryRun(call: Call, context: Context, job: PreparedJob): void {
+  const { plan, facts } = job;
+  const launches = previewJob(context, job);
   const gates = (plan.kind === 'loop' ? plan.write.gates : 'gates' in plan ? plan.gates : undefined)?.commands ?? [];
   if (call.format === 'json') {
     call.printJson({ version: 1, dryRun: true, role: facts.role, asked: facts.asked, gates, launches });

@@ -1,13 +1,13 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { pathInside } from '../../files/paths';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { inRealFolder, pathInside } from '../../files/paths';
 import type { ImplementRequest } from '../../jobs/implement';
 import type { ReviewRequest } from '../../jobs/review';
 import { type Context, type Origin, openContext } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import type { Target } from '../../model/subject';
 import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
-import type { Call } from '../command';
+import type { Call } from '../shell/command';
 
 type Place = Pick<Context, 'root' | 'cwd'>;
 
@@ -105,8 +105,7 @@ export function targetOf(
 /** A path from the command line, as a path of the working tree. */
 export function treePath({ root, cwd }: Place, path: string): string {
   const full = resolve(cwd, path);
-  const real = existsSync(dirname(full)) ? join(realpathSync.native(dirname(full)), basename(full)) : full;
-  const inside = pathInside(root, full) ?? pathInside(root, real);
+  const inside = pathInside(root, full) ?? pathInside(root, inRealFolder(full));
   if (inside !== undefined) return inside || '.';
   throw new CockpitError(
     'usage',

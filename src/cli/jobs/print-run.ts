@@ -6,7 +6,7 @@ import { verdictSarif } from '../../verdict/show/sarif';
 import type { Line } from '../../verdict/show/styled';
 import { verdictLines } from '../../verdict/show/text';
 import { type VerdictView, verdictView } from '../../verdict/show/view';
-import { type Call, EXIT } from '../command';
+import { type Call, EXIT } from '../shell/command';
 
 const EXIT_OF: Record<Recommendation, number> = {
   ship: EXIT.ok,

@@ -1,7 +1,7 @@
-import type { Follower } from '../../jobs/history/follow';
+import type { Follower } from '../../history/follow';
 import { progressReader, pulseText } from '../../verdict/show/progress';
 import { paint } from '../../verdict/show/styled';
-import { hasColour } from '../call';
+import { hasColour } from '../shell/call';
 
 const CLEAR_LINE = '\r\x1b[K';
 const QUIET_MS = 30_000;

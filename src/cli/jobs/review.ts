@@ -1,5 +1,5 @@
 import { prepareReview } from '../../jobs/review';
-import type { Handler } from '../command';
+import type { Handler } from '../shell/command';
 import { launch } from './launch';
 import { contextOf, readerOptions, targetOf } from './options';
 

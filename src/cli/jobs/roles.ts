@@ -2,7 +2,7 @@ import { prepareAudit } from '../../jobs/audit';
 import { prepareRole, roleNamed } from '../../jobs/role';
 import { CockpitError } from '../../model/errors';
 import { ROLES } from '../../model/roles';
-import type { Handler } from '../command';
+import type { Handler } from '../shell/command';
 import { launch } from './launch';
 import { boundsOptions, contextOf, readerOptions, targetOf } from './options';
 

@@ -1,6 +1,6 @@
-import type { Draft } from '../../jobs/plan';
+import type { PreparedJob } from '../../engine/plan';
 import type { Context, Visit } from '../../jobs/setup/context';
-import type { Call } from '../command';
+import type { Call } from '../shell/command';
 import { launch } from './launch';
 import { contextOf } from './options';
 
@@ -8,7 +8,7 @@ import { contextOf } from './options';
 export type RunAction = (call: Call, visit: Visit, id: string, rest: string[]) => Promise<number>;
 
 export function startsJob(
-  prepare: (call: Call, context: Context, id: string, rest: string[]) => Promise<Draft>,
+  prepare: (call: Call, context: Context, id: string, rest: string[]) => Promise<PreparedJob>,
 ): RunAction {
   return async (call, _visit, id, rest) => {
     const context = await contextOf(call);

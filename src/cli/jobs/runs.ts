@@ -1,5 +1,5 @@
+import { listRuns, readRun } from '../../history/read-run';
 import { cancelRun } from '../../jobs/cancel';
-import { listRuns, readRun } from '../../jobs/history/read-run';
 import { prepareRetry } from '../../jobs/retry';
 import { prepareReviewAgain } from '../../jobs/review-again';
 import { openVisit, type Visit } from '../../jobs/setup/context';
@@ -10,7 +10,7 @@ import { count, oneLine } from '../../model/text';
 import { localTime } from '../../model/time';
 import type { Line } from '../../verdict/show/styled';
 import { RECOMMENDATION_TONE } from '../../verdict/show/text';
-import { type Call, EXIT, type Handler } from '../command';
+import { type Call, EXIT, type Handler } from '../shell/command';
 import { FINDING_ACTIONS } from './findings';
 import { follow } from './launch';
 import { originOf, positive, treePath, writerOptions } from './options';

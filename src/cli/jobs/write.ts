@@ -1,11 +1,11 @@
 import { prepareImplement } from '../../jobs/implement';
 import { continueLoop, prepareLoop } from '../../jobs/loop';
 import { editProfile } from '../../jobs/slice/profile';
-import { openSession } from '../../jobs/slice/session';
 import { prepareVerify } from '../../jobs/verify';
 import { CockpitError } from '../../model/errors';
 import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
-import { type Call, EXIT, type Handler } from '../command';
+import { openSession } from '../../session/session';
+import { type Call, EXIT, type Handler } from '../shell/command';
 import { launch, watch } from './launch';
 import { boundsOptions, contextOf, positive, writerOptions } from './options';
 
@@ -22,11 +22,11 @@ export const implement: Handler = async (call) => {
 
 export const verify: Handler = async (call) => {
   const context = await contextOf(call);
-  const draft = await prepareVerify(context, {
+  const job = await prepareVerify(context, {
     ...boundsOptions(call, context),
     timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS),
   });
-  return launch(call, context, draft);
+  return launch(call, context, job);
 };
 
 export const profile: Handler = async (call) => {

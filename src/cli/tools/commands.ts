@@ -1,4 +1,4 @@
-import type { Command } from '../command';
+import type { Command } from '../shell/command';
 
 export const TOOL_COMMANDS: Command[] = [
   {

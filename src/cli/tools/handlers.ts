@@ -1,11 +1,11 @@
-import { diagnose } from '../../jobs/doctor';
-import { diagnosisDocument } from '../../jobs/documents/diagnosis';
-import { scorecardDocument } from '../../jobs/documents/scorecard';
-import { openProject } from '../../jobs/project';
-import { scorecard } from '../../jobs/scorecard';
-import { installSkill, planSkill } from '../../jobs/skill';
-import { say } from '../cockpit/say';
-import { EXIT, type Handler } from '../command';
+import { openProject } from '../../runs/project';
+import { diagnose } from '../../tools/doctor';
+import { diagnosisDocument } from '../../tools/doctor-page';
+import { scorecard } from '../../tools/scorecard';
+import { scorecardDocument } from '../../tools/scorecard-page';
+import { installSkill, planSkill } from '../../tools/skill';
+import { EXIT, type Handler } from '../shell/command';
+import { say } from '../shell/say';
 import { printDocument } from './print-document';
 
 export const doctor: Handler = async (call) => {

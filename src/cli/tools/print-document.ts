@@ -2,7 +2,7 @@ import type { Document, Table } from '../../model/document';
 import { oneLine } from '../../model/text';
 import { literal } from '../../verdict/show/markdown';
 import { type Line, wrap } from '../../verdict/show/styled';
-import type { Call } from '../command';
+import type { Call } from '../shell/command';
 
 const LONGEST_CELL = 2000;
 const NARROWEST_COLUMN = 30;

@@ -1,5 +1,5 @@
-import type { Cockpit, Item, Prompt } from '../model';
-import { isOpen, phaseKey, stemOf } from '../names';
+import type { Cockpit, Item, Prompt } from '../base/model';
+import { isOpen, phaseKey, stemOf } from '../base/names';
 import { type Report, type Rule, report, warning } from './finding';
 
 /** The order that open prompts declare with `next_after`. */

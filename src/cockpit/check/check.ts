@@ -1,6 +1,6 @@
 import { count } from '../../model/text';
+import type { Cockpit } from '../base/model';
 import type { History, NoHistory } from '../git/history';
-import type { Cockpit } from '../model';
 import { CHAIN_RULES } from './chain-rules';
 import { DRIFT_RULES } from './drift-rules';
 import { atKey, type CheckFinding, type CheckResult, type Rule } from './finding';

@@ -1,8 +1,8 @@
 import { count } from '../../model/text';
-import { findDay } from '../dates';
+import { findDay } from '../base/dates';
+import type { Cockpit } from '../base/model';
+import { phaseKey } from '../base/names';
 import type { History } from '../git/history';
-import type { Cockpit } from '../model';
-import { phaseKey } from '../names';
 import { outlineOf } from '../read/markdown';
 import { isPlaceholder } from '../read/placeholders';
 import { hasProblem, type Repair, type Report, type Rule, report } from './finding';

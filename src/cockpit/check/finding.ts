@@ -1,5 +1,5 @@
+import type { Cockpit, Place } from '../base/model';
 import type { History } from '../git/history';
-import type { Cockpit, Place } from '../model';
 
 export interface CheckResult {
   version: 1;

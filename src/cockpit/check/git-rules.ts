@@ -1,7 +1,8 @@
+import { isUnder } from '../../files/paths';
 import { count, someOf } from '../../model/text';
+import type { Cockpit } from '../base/model';
+import { stateFolders } from '../base/names';
 import { type History, workCommits } from '../git/history';
-import type { Cockpit } from '../model';
-import { isUnder, stateFolders } from '../names';
 import { type Report, type Rule, report, stateRepair, warning } from './finding';
 import { isNew } from './session-rules';
 

@@ -1,6 +1,6 @@
 import { someOf } from '../../model/text';
-import { splitLines } from '../lines';
-import type { Cockpit, Migration } from '../model';
+import { splitLines } from '../base/lines';
+import type { Cockpit, Migration } from '../base/model';
 import { DEFAULT_MIGRATIONS_DIR } from '../read/migrations';
 import { atKey, type Report, type Rule, report, stateRepair } from './finding';
 

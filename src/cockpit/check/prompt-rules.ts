@@ -1,7 +1,7 @@
 import { count, someOf } from '../../model/text';
-import type { Cockpit, Prompt } from '../model';
-import { isFiller, isOpen, phaseKey, projectPath, stemOf } from '../names';
-import { promptOfPhase } from '../queue';
+import type { Cockpit, Prompt } from '../base/model';
+import { isFiller, isOpen, phaseKey, stemOf, tidyPath } from '../base/names';
+import { promptOfPhase } from '../base/queue';
 import { atKey, fieldRepair, hasProblem, type Repair, type Report, type Rule, report, stateRepair } from './finding';
 
 const STATUSES = ['queued', 'in-progress', 'shipped', 'archived'];
@@ -20,7 +20,7 @@ export const PROMPT_RULES: Rule[] = [
 function nextPromptMissing(cockpit: Cockpit): Report[] {
   const { nextPrompt, queued, sessionsDir } = cockpit.state;
   if (!nextPrompt || cockpit.nextSlice || hasProblem(cockpit, sessionsDir)) return [];
-  if (hasProblem(cockpit, projectPath(cockpit.root, nextPrompt.text))) return [];
+  if (hasProblem(cockpit, tidyPath(cockpit.root, nextPrompt.text))) return [];
   if (isFiller(nextPrompt.text)) {
     if (queued.length > 0 || !nextPrompt.text) return [];
     const repair = stateRepair(cockpit, 'Set next_prompt to null', { set: 'next_prompt', to: null });

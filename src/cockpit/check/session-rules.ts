@@ -1,5 +1,5 @@
-import type { Cockpit } from '../model';
-import { isFiller, slugOfLog, stemOf } from '../names';
+import type { Cockpit } from '../base/model';
+import { isFiller, slugOfLog, stemOf } from '../base/names';
 import { atKey, hasProblem, type Report, type Rule, report, stateRepair, warning } from './finding';
 
 export const SESSION_RULES: Rule[] = [

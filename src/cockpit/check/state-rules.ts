@@ -1,5 +1,5 @@
-import { findDay } from '../dates';
-import type { Cockpit, Problem } from '../model';
+import { findDay } from '../base/dates';
+import type { Cockpit, Problem } from '../base/model';
 import { TRAILING_COMMA } from '../read/json';
 import { atKey, type Repair, type Report, type Rule, report, stateRepair, warning } from './finding';
 

@@ -1,8 +1,8 @@
 import { fillTemplate } from '../../files/shipped';
 import { CockpitError } from '../../model/errors';
+import { isFiller } from '../base/names';
 import { yamlText } from '../edit/fields';
 import { budgetKey } from '../edit/now-page';
-import { isFiller } from '../names';
 import { conflictIn } from '../read/files';
 import { readFrontMatter } from '../read/front-matter';
 import { type Outline, outlineOf, sectionsOf, textBetween } from '../read/markdown';

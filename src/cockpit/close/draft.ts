@@ -1,8 +1,8 @@
 import { oneLine, someOf } from '../../model/text';
-import type { Cockpit } from '../model';
-import { ALPHANUMERIC, isFiller, isOpen, phaseKey, projectPath, stemOf, wordsOf } from '../names';
-import { parsePromptBody } from '../prompt-body';
-import { promptOfPhase } from '../queue';
+import type { Cockpit } from '../base/model';
+import { ALPHANUMERIC, isFiller, isOpen, phaseKey, stemOf, tidyPath, wordsOf } from '../base/names';
+import { promptOfPhase } from '../base/queue';
+import { parsePromptBody } from '../read/prompt-body';
 import type { SessionWork } from '../work';
 
 /** What a person or an agent says to close a session. Prose is Markdown, and an empty text means none. */
@@ -86,7 +86,7 @@ function nextOf(cockpit: Cockpit, given: Partial<CloseDraft>): Pick<CloseDraft, 
 
 function promptFile({ root, prompts }: Cockpit, written: string): string {
   if (isFiller(written)) return '';
-  const path = projectPath(root, written);
+  const path = tidyPath(root, written);
   return prompts.find(({ file }) => file === path || stemOf(file) === path.replace(/\.md$/i, ''))?.file ?? path;
 }
 

@@ -1,9 +1,9 @@
+import type { Cockpit } from '../base/model';
+import { slugOfLog } from '../base/names';
 import { changeFile, createFile, type FileEdit } from '../edit/edit';
 import { addToField, setFields } from '../edit/fields';
 import { fromTemplate, nextLogId } from '../edit/new';
 import { appendBlock, replaceBody, spliceLines } from '../edit/splice';
-import type { Cockpit } from '../model';
-import { slugOfLog } from '../names';
 import { contentLines, outlineOf, sectionsOf } from '../read/markdown';
 import { isPlaceholder } from '../read/placeholders';
 import type { CloseDraft } from './draft';

@@ -1,9 +1,9 @@
+import type { Cockpit, Row } from '../base/model';
+import { phaseKey, stemOf } from '../base/names';
 import { changeFile, type FileEdit } from '../edit/edit';
 import { budgetKey, pushUpdated, setAction, setFocus, setUpdated } from '../edit/now-page';
 import { addRow, dropRows, updateRow } from '../edit/roadmap-page';
-import type { Cockpit, Row } from '../model';
-import { phaseKey, stemOf } from '../names';
-import { parsePromptBody } from '../prompt-body';
+import { parsePromptBody } from '../read/prompt-body';
 import type { CloseDraft } from './draft';
 import type { SessionLog } from './log';
 

@@ -1,14 +1,15 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { isUnder } from '../../files/paths';
 import { git, runGit, splitNul, tryGit } from '../../git/git';
 import { findCommit } from '../../git/revisions';
 import { CockpitError } from '../../model/errors';
-import { localDay } from '../dates';
+import { localDay } from '../base/dates';
+import type { Cockpit, CockpitLocation } from '../base/model';
+import { bookkeeping } from '../base/names';
 import { type Edit, editDiff, isTaken } from '../edit/edit';
 import { changeState, requireSoundState } from '../edit/state-json';
 import { treeStatus } from '../git/queries';
-import type { Cockpit, CockpitLocation } from '../model';
-import { bookkeeping, isUnder } from '../names';
 import type { CloseDraft } from './draft';
 import { logChange, sessionLog } from './log';
 import { nowChange, roadmapChange } from './pages';

@@ -1,11 +1,11 @@
+import type { Cockpit } from '../base/model';
+import { isOpen, stemOf } from '../base/names';
 import type { StateChange } from '../check/finding';
 import { unlistedMigrations } from '../check/migration-rules';
 import { changeFile, createFile, type FileEdit } from '../edit/edit';
 import { addToField, setFields } from '../edit/fields';
 import { fromTemplate, queuedPrompt } from '../edit/new';
 import { appendBlock } from '../edit/splice';
-import type { Cockpit } from '../model';
-import { isOpen, stemOf } from '../names';
 import { readFrontMatter } from '../read/front-matter';
 import type { Closing } from './pages';
 

@@ -1,9 +1,10 @@
+import { isUnder } from '../../files/paths';
 import { CockpitError } from '../../model/errors';
 import { someOf } from '../../model/text';
+import { splitLines } from '../base/lines';
+import type { Cockpit } from '../base/model';
+import { slugOfLog } from '../base/names';
 import { promptFileFor } from '../edit/new';
-import { splitLines } from '../lines';
-import type { Cockpit } from '../model';
-import { isUnder, slugOfLog } from '../names';
 import type { SessionWork } from '../work';
 import type { CloseDraft } from './draft';
 

@@ -1,7 +1,7 @@
-import { lstatSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { lstatSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { type Encoding, encodeText } from '../../files/decode';
-import { pathInside } from '../../files/paths';
+import { pathInside, realPath } from '../../files/paths';
 import { readText } from '../../files/read';
 import { writeAtomic } from '../../files/write';
 import { CockpitError } from '../../model/errors';
@@ -108,14 +108,6 @@ function realFile(root: string, file: string): string {
     'refused',
     `${file} leads outside ${root}, so nothing was written. Replace the link with the real thing.`,
   );
-}
-
-function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path === dirname(path) ? path : join(realPath(dirname(path)), basename(path));
-  }
 }
 
 function bytesOf({ encoding }: FileEdit, text: string): Buffer {

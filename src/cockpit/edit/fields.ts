@@ -1,6 +1,6 @@
 import { CockpitError } from '../../model/errors';
-import { splitLines } from '../lines';
-import { ALPHANUMERIC, isFiller } from '../names';
+import { splitLines } from '../base/lines';
+import { ALPHANUMERIC, isFiller } from '../base/names';
 import { type Field, type FrontMatter, readFrontMatter, valueEnd } from '../read/front-matter';
 import { spliceLines } from './splice';
 

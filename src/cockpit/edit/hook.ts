@@ -7,8 +7,8 @@ import { fillTemplate } from '../../files/shipped';
 import { git } from '../../git/git';
 import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
+import type { CockpitLocation } from '../base/model';
 import { repositoryOf } from '../git/queries';
-import type { CockpitLocation } from '../model';
 import { changeFile, createFile, type Edit } from './edit';
 import { spliceLines } from './splice';
 

@@ -3,11 +3,11 @@ import { basename, join } from 'node:path';
 import { fillTemplate } from '../../files/shipped';
 import { tryGit } from '../../git/git';
 import { CockpitError } from '../../model/errors';
-import { localDay } from '../dates';
+import { localDay } from '../base/dates';
+import type { CockpitLocation } from '../base/model';
+import { DEFAULT_SESSIONS_DIR } from '../base/names';
 import { cockpitIn } from '../find';
 import { AGENT_FILES } from '../git/history';
-import type { CockpitLocation } from '../model';
-import { DEFAULT_SESSIONS_DIR } from '../names';
 import { changeFile, createFile, type Edit, isTaken } from './edit';
 import { appendBlock } from './splice';
 

@@ -1,5 +1,5 @@
 import { oneLine } from '../../model/text';
-import { wordsOf } from '../names';
+import { wordsOf } from '../base/names';
 import { entriesIn } from '../read/entries';
 import { outlineOf, sectionsOf } from '../read/markdown';
 import { NOW_SECTIONS, parseNow, UPDATED_LABEL, updatedAt } from '../read/now';

@@ -1,5 +1,5 @@
+import type { Cockpit } from '../base/model';
 import type { Repair } from '../check/finding';
-import type { Cockpit } from '../model';
 import { jsonReader, TRAILING_COMMA } from '../read/json';
 import { parseRoadmap } from '../read/roadmap';
 import { changeFile, type Edit, type FileEdit } from './edit';

@@ -1,5 +1,5 @@
 import { oneLine } from '../../model/text';
-import type { Row } from '../model';
+import type { Row } from '../base/model';
 import { CELL_BORDER, type Entry, entriesIn } from '../read/entries';
 import { contentLines, outlineOf } from '../read/markdown';
 import { COLUMNS, type RoadmapPart, roadmapSections, rowOf } from '../read/roadmap';

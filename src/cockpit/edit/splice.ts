@@ -1,4 +1,4 @@
-import { splitLines } from '../lines';
+import { splitLines } from '../base/lines';
 import { contentLines, type Heading, outlineOf } from '../read/markdown';
 
 export function lineEndOf(text: string): string {

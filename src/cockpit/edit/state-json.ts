@@ -1,7 +1,7 @@
 import type { Node } from 'jsonc-parser';
 import { CockpitError } from '../../model/errors';
+import type { Cockpit } from '../base/model';
 import type { StateChange } from '../check/finding';
-import type { Cockpit } from '../model';
 import { jsonReader } from '../read/json';
 import { changeFile, type FileEdit } from './edit';
 import { lineEndOf } from './splice';

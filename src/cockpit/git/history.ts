@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeText } from '../../files/decode';
+import { isUnder } from '../../files/paths';
 import { codeOf, messageOf } from '../../model/errors';
 import { fieldsOf, listOf, parseJson } from '../../model/unknown';
-import type { Cockpit, CockpitLocation, State } from '../model';
-import { bookkeeping, isUnder, stateFolders } from '../names';
+import type { Cockpit, CockpitLocation, State } from '../base/model';
+import { bookkeeping, stateFolders } from '../base/names';
 import { parseNow } from '../read/now';
 import { type Commit, commitIn, commitsBetween, NO_GIT, readObjects, repositoryOf, treeStatus } from './queries';
 

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
-import type { Cockpit, CockpitLocation, Log, Prompt, Roadmap, Row, State } from '../model';
-import { isFiller, phaseKey, stemOf } from '../names';
-import { parsePromptBody } from '../prompt-body';
+import type { Cockpit, CockpitLocation, Log, Prompt, Roadmap, Row, State } from '../base/model';
+import { isFiller, phaseKey, stemOf } from '../base/names';
 import { listMarkdown, parseFile, type ReadCache, type Reading, rereadFile } from './files';
 import { type Linker, linker } from './links';
 import { readMigrations } from './migrations';
 import { parseNow } from './now';
+import { parsePromptBody } from './prompt-body';
 import { parseLog, parsePrompt } from './records';
 import { parseRoadmap } from './roadmap';
 import { diskSource, type Source } from './source';

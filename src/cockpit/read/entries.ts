@@ -1,4 +1,4 @@
-import { isFiller, wordsOf } from '../names';
+import { isFiller, wordsOf } from '../base/names';
 import { contentLines, type Outline, plain } from './markdown';
 
 /** A table row, or a list item with the lines that continue it. */

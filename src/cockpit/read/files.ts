@@ -1,6 +1,6 @@
 import { CockpitError } from '../../model/errors';
-import { fencedLines, splitLines } from '../lines';
-import type { Problem } from '../model';
+import { fencedLines, splitLines } from '../base/lines';
+import type { Problem } from '../base/model';
 import type { Entry, Source } from './source';
 
 /** Keep one per cockpit, starting as `new Map()`, and only the files that changed are read again. */

@@ -1,4 +1,4 @@
-import { splitLines } from '../lines';
+import { splitLines } from '../base/lines';
 
 /**
  * Front matter is read line by line and every value stays text. A YAML parser would turn ids into numbers and dates,

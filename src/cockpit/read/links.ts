@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Item, Link } from '../model';
-import { leavesProject, projectPath, stemOf } from '../names';
+import type { Item, Link } from '../base/model';
+import { leavesProject, stemOf, tidyPath } from '../base/names';
 import type { Reading } from './files';
 
 export type Linker = (item: Item) => Link;
@@ -11,7 +11,7 @@ export function linker({ root, source }: Reading, folder: string, files: string[
   let byStem: Map<string, string> | undefined;
   const find = ({ text, file }: Item): string | undefined => {
     if (known.has(text)) return text;
-    const path = projectPath(root, text);
+    const path = tidyPath(root, text);
     const spellings = [path, posix.join(folder, path), posix.join(posix.dirname(file), path)]
       .map((each) => (/\.md$/i.test(each) ? each : `${each}.md`))
       .filter((each) => !leavesProject(each));

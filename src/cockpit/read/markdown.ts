@@ -1,5 +1,5 @@
-import { fencedLines, splitLines } from '../lines';
-import { wordsOf } from '../names';
+import { fencedLines, splitLines } from '../base/lines';
+import { wordsOf } from '../base/names';
 import { readFrontMatter } from './front-matter';
 
 /** A Markdown file's outline. Positions are indexes into `lines`, and ranges exclude their end. */

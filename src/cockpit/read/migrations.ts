@@ -1,4 +1,4 @@
-import type { Cockpit, Migration, State } from '../model';
+import type { Cockpit, Migration, State } from '../base/model';
 import { listFolder, type Reading } from './files';
 
 export const DEFAULT_MIGRATIONS_DIR = 'drizzle';

@@ -1,6 +1,6 @@
-import { findDay } from '../dates';
-import type { Item, Now } from '../model';
-import { wordsOf } from '../names';
+import { findDay } from '../base/dates';
+import type { Item, Now } from '../base/model';
+import { wordsOf } from '../base/names';
 import { entriesIn, isEmptyCell, LIST_MARKER } from './entries';
 import { contentLines, type Heading, type Outline, outlineOf, plain, sectionsOf } from './markdown';
 

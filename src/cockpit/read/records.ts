@@ -1,5 +1,5 @@
-import type { Item, Log, Problem, Prompt } from '../model';
-import { isFiller, stemOf } from '../names';
+import type { Item, Log, Problem, Prompt } from '../base/model';
+import { isFiller, stemOf } from '../base/names';
 import { type FrontMatter, fieldText, readFrontMatter } from './front-matter';
 import { plain } from './markdown';
 

@@ -1,4 +1,4 @@
-import type { Roadmap, Row } from '../model';
+import type { Roadmap, Row } from '../base/model';
 import { type Entry, entriesIn, isEmptyCell } from './entries';
 import { type Outline, outlineOf, plain, type Section, sectionsOf } from './markdown';
 import { updatedIn } from './now';

@@ -1,6 +1,6 @@
 import type { Node } from 'jsonc-parser';
-import type { Item, Problem, State } from '../model';
-import { DEFAULT_LOGS_DIR, DEFAULT_SESSIONS_DIR, leavesProject, projectPath } from '../names';
+import type { Item, Problem, State } from '../base/model';
+import { DEFAULT_LOGS_DIR, DEFAULT_SESSIONS_DIR, leavesProject, tidyPath } from '../base/names';
 import { parseFile, type Reading } from './files';
 import { type JsonTree, jsonReader, lineFinder } from './json';
 
@@ -75,7 +75,7 @@ function stateOf(tree: JsonTree, { text, file, root, problems }: Context): Omit<
     return undefined;
   };
   const ownFolder = (key: string, usual: string) => {
-    const path = projectPath(root, item(key)?.text || usual);
+    const path = tidyPath(root, item(key)?.text || usual);
     if (path !== '.' && !leavesProject(path)) return path;
     report(key, nodes.get(key), 'is not a folder inside the project', `Name one, such as "${usual}".`);
     return usual;
@@ -95,7 +95,7 @@ function stateOf(tree: JsonTree, { text, file, root, problems }: Context): Omit<
     nextPhase: item('next_phase'),
     nextPrompt: item('next_prompt'),
     launchDate: item('launch_target_date') ?? item('launch_date'),
-    migrationsDir: migrationsDir ? projectPath(root, migrationsDir) : undefined,
+    migrationsDir: migrationsDir ? tidyPath(root, migrationsDir) : undefined,
     migrationsApplied: list('migrations_applied'),
     shipped: list('phases_shipped') ?? [],
     queued: list('phases_queued') ?? [],

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { localDay } from '../../cockpit/dates';
+import { localDay } from '../../cockpit/base/dates';
+import type { Cockpit } from '../../cockpit/base/model';
+import { stateFolders } from '../../cockpit/base/names';
 import { applyEdit, type Edit, editDiff } from '../../cockpit/edit/edit';
 import { hookEdit } from '../../cockpit/edit/hook';
 import { agentSectionEdit, initEdit, usualAgentFile } from '../../cockpit/edit/init';
 import { newLogEdit, newPromptEdit } from '../../cockpit/edit/new';
 import { AGENT_FILES } from '../../cockpit/git/history';
-import type { Cockpit } from '../../cockpit/model';
-import { stateFolders } from '../../cockpit/names';
 import { pathInside } from '../../files/paths';
 import { answered, editorAsk, pickOne } from '../shell/ask';
 import type { Hub } from '../shell/hub';

@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
 import * as vscode from 'vscode';
-import { stateFolders } from '../../cockpit/names';
+import { stateFolders } from '../../cockpit/base/names';
 import type { LiveCockpit } from './cockpits';
 
 /** The workspace's own watcher misses a cockpit above the open folder, and rules in the home or a parent folder. */

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
+import { daysBetween, findDay, localDay } from '../../cockpit/base/dates';
+import type { Item, Place, Prompt, Row as RoadmapRow } from '../../cockpit/base/model';
+import { isOpen, phaseKey, stemOf } from '../../cockpit/base/names';
 import { healthOf } from '../../cockpit/check/check';
-import { daysBetween, findDay, localDay } from '../../cockpit/dates';
-import type { Item, Place, Prompt, Row as RoadmapRow } from '../../cockpit/model';
-import { isOpen, phaseKey, stemOf } from '../../cockpit/names';
 import { countdown } from '../../cockpit/status';
 import { oneLine } from '../../model/text';
 import { plain } from '../shell/plain';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { chooseJudge, judgeWithModel, prepareJudge } from '../../jobs/judge';
-import type { Project } from '../../jobs/project';
 import { JUDGE } from '../../jobs/setup/choose-judge';
 import { CockpitError, messageOf } from '../../model/errors';
 import { kindOf } from '../../model/roles';
 import { loadConfig } from '../../routing/config';
+import type { Project } from '../../runs/project';
 import { nextActions } from '../../verdict/show/next-actions';
 import { launch } from '../runs/launch';
 import type { Hub } from '../shell/hub';

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { openFrozen } from '../../git/frozen';
-import type { Project } from '../../jobs/project';
-import { frozenFolder } from '../../jobs/setup/draft';
 import { CockpitError } from '../../model/errors';
 import type { Run, RunFinding } from '../../model/run';
+import { frozenFolder } from '../../runs/frozen-folder';
+import type { Project } from '../../runs/project';
 import { isSettled } from '../../verdict/recommend';
 import { type Hub, runCommand } from '../shell/hub';
 import type { Placed, PlacedFindings } from './placed';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { readText } from '../../files/read';
-import type { Project } from '../../jobs/project';
 import type { Run, RunFinding } from '../../model/run';
+import type { Project } from '../../runs/project';
 import { relocate } from '../../verdict/citations/relocate';
 import { currentFindings } from '../../verdict/show/current';
 import type { Hub } from '../shell/hub';

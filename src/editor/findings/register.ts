@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { deferFinding, markFinding } from '../../jobs/findings';
 import { prepareFix } from '../../jobs/fix';
-import { findingsForAgent } from '../../jobs/hand-over';
-import type { Project } from '../../jobs/project';
 import { prepareReply } from '../../jobs/reply';
 import { CockpitError } from '../../model/errors';
 import type { Run, RunFinding } from '../../model/run';
 import { count, oneLine } from '../../model/text';
 import { fieldsOf, stringOf } from '../../model/unknown';
+import type { Project } from '../../runs/project';
+import { findingsForAgent } from '../../tools/hand-over';
 import { isSettled } from '../../verdict/recommend';
 import { placeOf } from '../../verdict/show/finding-view';
 import { launch } from '../runs/launch';

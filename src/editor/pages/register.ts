@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { homeFolder } from '../../files/state-folder';
-import { diagnose } from '../../jobs/doctor';
-import { diagnosisDocument } from '../../jobs/documents/diagnosis';
-import { scorecardDocument } from '../../jobs/documents/scorecard';
-import { openProject } from '../../jobs/project';
-import { scorecard } from '../../jobs/scorecard';
-import { installSkill, planSkill } from '../../jobs/skill';
 import type { Document, Table } from '../../model/document';
+import { openProject } from '../../runs/project';
+import { diagnose } from '../../tools/doctor';
+import { diagnosisDocument } from '../../tools/doctor-page';
+import { scorecard } from '../../tools/scorecard';
+import { scorecardDocument } from '../../tools/scorecard-page';
+import { installSkill, planSkill } from '../../tools/skill';
 import { editorAsk, pickOne } from '../shell/ask';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';

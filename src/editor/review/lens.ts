@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { changedHunks, changedPaths } from '../../git/repository';
-import type { Project } from '../../jobs/project';
 import type { LineRange, Target } from '../../model/subject';
 import { fieldsOf, parseJson } from '../../model/unknown';
+import type { Project } from '../../runs/project';
 import { reviewStateOf } from '../../verdict/show/current';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';

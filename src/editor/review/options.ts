@@ -1,5 +1,4 @@
 import { backendName } from '../../backends/names';
-import { modelsOf } from '../../jobs/doctor';
 import { authorOf } from '../../jobs/setup/authorship';
 import type { Asked } from '../../jobs/setup/brief-base';
 import { routeFor } from '../../jobs/setup/choose-agent';
@@ -7,6 +6,7 @@ import type { Context } from '../../jobs/setup/context';
 import { backendChoice, installedBackends } from '../../jobs/setup/pick-backend';
 import { ROLES, type Role } from '../../model/roles';
 import { oneLine } from '../../model/text';
+import { modelsOf } from '../../tools/doctor';
 import { pickOne, pickSeveral, type Row } from '../shell/ask';
 import { plain } from '../shell/plain';
 

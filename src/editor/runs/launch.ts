@@ -1,33 +1,38 @@
 import { backendName } from '../../backends/names';
+import type { PreparedJob } from '../../engine/plan';
 import { writeAtomic } from '../../files/write';
-import type { Draft } from '../../jobs/plan';
 import type { Context } from '../../jobs/setup/context';
-import { discardDraft } from '../../jobs/setup/draft';
-import { previewDraft, useEditedBrief } from '../../jobs/setup/preview';
+import { discardJob } from '../../jobs/setup/prepare';
+import { previewJob, useEditedBrief } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';
 import { type Hub, runCommand } from '../shell/hub';
 import type { RunRef } from '../shell/refs';
 
 /** Starts a prepared job, after the user has read its brief if they asked to, and shows it at work. */
-export async function launch(hub: Hub, context: Context, draft: Draft, { editBrief = false } = {}): Promise<string> {
-  if (editBrief) await letUserEdit(hub, context, draft);
-  const runId = await startJob(context, draft);
+export async function launch(
+  hub: Hub,
+  context: Context,
+  job: PreparedJob,
+  { editBrief = false } = {},
+): Promise<string> {
+  if (editBrief) await letUserEdit(hub, context, job);
+  const runId = await startJob(context, job);
   await runCommand('watchRun', { root: context.root, runId } satisfies RunRef);
   return runId;
 }
 
-async function letUserEdit(hub: Hub, context: Context, draft: Draft): Promise<void> {
+async function letUserEdit(hub: Hub, context: Context, job: PreparedJob): Promise<void> {
   try {
-    const previews = previewDraft(context, draft);
-    const path = context.store.path(draft.id, 'brief-to-send.md');
+    const previews = previewJob(context, job);
+    const path = context.store.path(job.id, 'brief-to-send.md');
     writeAtomic(path, previews[0]?.brief ?? '', 0o600);
     const text = await hub.drafts.edit(
       path,
       `Send to ${previews.map(({ backend }) => backendName(backend)).join(' and ')}`,
     );
-    if (text !== previews[0]?.brief) useEditedBrief(context, draft, text);
+    if (text !== previews[0]?.brief) useEditedBrief(context, job, text);
   } catch (error) {
-    discardDraft(context, draft);
+    discardJob(context, job.id);
     throw error;
   }
 }

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import { followRun } from '../../history/follow';
+import { readRun } from '../../history/read-run';
 import { cancelRun } from '../../jobs/cancel';
-import { followRun } from '../../jobs/history/follow';
-import { readRun } from '../../jobs/history/read-run';
-import type { Project } from '../../jobs/project';
 import { messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
+import type { Project } from '../../runs/project';
 import { parentOf } from '../../runs/store';
 import { progressReader, pulseText } from '../../verdict/show/progress';
 import { type Line, paint } from '../../verdict/show/styled';

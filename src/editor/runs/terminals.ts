@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { backendName } from '../../backends/names';
-import type { Project } from '../../jobs/project';
 import { titleOf } from '../../model/roles';
 import type { Run } from '../../model/run';
+import type { Project } from '../../runs/project';
 import { placeOf } from '../../verdict/show/finding-view';
 import { type Hub, runCommand } from '../shell/hub';
 import type { RunRef } from '../shell/refs';

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import { followRun } from '../../jobs/history/follow';
-import { readRun } from '../../jobs/history/read-run';
-import type { Project } from '../../jobs/project';
+import { followRun } from '../../history/follow';
+import { readRun } from '../../history/read-run';
 import type { Run } from '../../model/run';
 import { listOf } from '../../model/unknown';
+import type { Project } from '../../runs/project';
 import { nextActions } from '../../verdict/show/next-actions';
+import { ACTIONS } from '../shell/actions';
 import { type Hub, runCommand } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { isRunRef, type RunRef } from '../shell/refs';
-import { ACTIONS } from '../verdict/actions';
 import { verdictOwner } from './terminal';
 import type { RunTerminals } from './terminals';
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { BACKENDS } from '../../backends';
-import { interactiveLaunch } from '../../jobs/hand-over';
 import type { Context } from '../../jobs/setup/context';
 import { locate } from '../../jobs/setup/programs';
+import { interactiveLaunch } from '../../tools/hand-over';
 import { pickOne, type Row } from './ask';
 
 const OPEN_CHAT = 'workbench.action.chat.open';

@@ -1,9 +1,9 @@
 import { backendName } from '../../backends/names';
-import { readRun } from '../../jobs/history/read-run';
-import type { Project } from '../../jobs/project';
+import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
 import type { Run } from '../../model/run';
 import { localTime } from '../../model/time';
+import type { Project } from '../../runs/project';
 import { hasText } from '../../runs/record-shape';
 import { type NextAction, nextActions } from '../../verdict/show/next-actions';
 import { pickOne } from './ask';

@@ -2,11 +2,11 @@ import { type FSWatcher, watch } from 'node:fs';
 import * as vscode from 'vscode';
 import { pathInside } from '../../files/paths';
 import { makePrivateFolder } from '../../files/write';
-import { followRun } from '../../jobs/history/follow';
-import { listRuns } from '../../jobs/history/read-run';
-import type { Project } from '../../jobs/project';
+import { followRun } from '../../history/follow';
+import { listRuns } from '../../history/read-run';
 import { messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
+import type { Project } from '../../runs/project';
 import { Refresher } from './refresher';
 import type { Workspace } from './workspace';
 

@@ -1,14 +1,14 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { BACKENDS } from '../../backends';
 import { findCockpit } from '../../cockpit/find';
-import { pathInside } from '../../files/paths';
+import { inRealFolder, pathInside, realPath } from '../../files/paths';
 import { gitFolderOf, nearestWorkingTree } from '../../git/git-folder';
 import type { WorkingTree } from '../../git/repository';
-import { type Project, projectAt } from '../../jobs/project';
 import type { Env } from '../../model/agent';
 import { CockpitError } from '../../model/errors';
+import { type Project, projectAt } from '../../runs/project';
 import { editorAsk } from './ask';
 
 /** A file as a working tree knows it. */
@@ -89,7 +89,7 @@ export class Workspace implements vscode.Disposable {
   }
 
   realPathOf({ fsPath }: vscode.Uri): string {
-    return this.folders.includes(fsPath) && existsSync(fsPath) ? realpathSync.native(fsPath) : realPath(fsPath);
+    return this.folders.includes(fsPath) ? realPath(fsPath) : inRealFolder(fsPath);
   }
 
   /** The address under which the editor knows a project's file, which differs when the folder was opened through a link. */
@@ -143,11 +143,4 @@ export class Workspace implements vscode.Disposable {
       watcher.onDidDelete(listener),
     );
   }
-}
-
-/** Follows links in the folders above a file, which may no longer exist, but never the file itself. */
-function realPath(path: string): string {
-  const folder = dirname(path);
-  if (folder === path) return path;
-  return join(existsSync(folder) ? realpathSync.native(folder) : realPath(folder), basename(path));
 }

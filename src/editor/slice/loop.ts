@@ -4,13 +4,13 @@ import type { Context } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import { kindOf } from '../../model/roles';
 import type { RunRecord } from '../../model/run';
+import { pickSlice } from '../cockpit/pick-slice';
 import { launch } from '../runs/launch';
 import { pickOne, pickSeveral } from '../shell/ask';
 import { handOver } from '../shell/hand-over';
 import { type Hub, runCommand } from '../shell/hub';
 import { offering, runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
-import { pickSlice } from './pick-slice';
 
 const ABOUT = {
   practices: "research into the vendors' current guidance",

@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
+import { markFiles } from '../../history/staleness';
 import { prepareAudit } from '../../jobs/audit';
-import { markFiles } from '../../jobs/history/staleness';
 import { prepareImplement } from '../../jobs/implement';
 import { editProfile } from '../../jobs/slice/profile';
-import { openSession } from '../../jobs/slice/session';
 import { prepareVerify } from '../../jobs/verify';
 import { currentWriter, noteUserSave } from '../../runs/user-saves';
+import { openSession } from '../../session/session';
+import { pickSlice, sessionContext } from '../cockpit/pick-slice';
 import { launch } from '../runs/launch';
 import type { Hub } from '../shell/hub';
 import { saveFirst } from '../shell/unsaved';
 import { showChanges, undo } from './changes';
 import { goOnWithLoop, runLoop } from './loop';
-import { pickSlice, sessionContext } from './pick-slice';
 
 export function registerSlice(hub: Hub): void {
   hub.command('implementSlice', async (argument) => {

@@ -3,7 +3,7 @@ import type { FindingView } from '../../verdict/show/finding-view';
 import { placeOf } from '../../verdict/show/finding-view';
 import type { VerdictView } from '../../verdict/show/view';
 import { type Content, type Html, html } from '../pages/html';
-import { ACTIONS, FINDING_ACTIONS } from './actions';
+import { ACTIONS, FINDING_ACTIONS } from '../shell/actions';
 
 const MOST_CHANGES_LISTED = 200;
 const CHECK_WORDS: Record<Check['result'], string> = { passed: 'ok', failed: 'failed', 'not-run': 'not run' };

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import { readRun } from '../../jobs/history/read-run';
+import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
 import { fieldsOf, stringOf } from '../../model/unknown';
 import { verdictView } from '../../verdict/show/view';
 import { pageHtml, pageOptions } from '../pages/page';
 import { verdictOwner } from '../runs/terminal';
+import { PAGE_COMMANDS } from '../shell/actions';
 import { type Hub, runCommand } from '../shell/hub';
 import { Refresher } from '../shell/refresher';
 import { ANY_RUN, isRunRef, type RunRef, runFor } from '../shell/refs';
-import { PAGE_COMMANDS } from './actions';
 import { verdictMarkup } from './markup';
 
 const VIEW_TYPE = 'harnessCockpit.verdict';

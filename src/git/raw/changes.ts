@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { decodeText } from '../../files/decode';
+import { isUnder } from '../../files/paths';
 import { isPlainPath } from '../disk';
 import { runGit } from '../git';
 import { compareTrees, idsByPath, readTree, type TreeChange } from '../listings';
 import { patchBetween, treeOf, withIndex } from '../objects';
-import { byPath, isUnder, withoutSlash } from '../scope';
+import { byPath, withoutSlash } from '../scope';
 import { blindSpots, type Manifest, readManifest } from './manifest';
 import type { RawSnapshot } from './snapshot';
 import { storeWorkspace, usingStore } from './store';

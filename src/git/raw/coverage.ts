@@ -1,7 +1,7 @@
+import { isUnder } from '../../files/paths';
 import { MEGABYTE } from '../../files/read';
 import { type Disk, hasLostName, statMark } from '../disk';
 import { REASONS, withinBudget } from '../left-out';
-import { isUnder } from '../scope';
 import type { Skipped } from './manifest';
 import type { Survey } from './survey';
 

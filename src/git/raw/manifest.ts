@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import { isUnder } from '../../files/paths';
 import { MEGABYTE, readText } from '../../files/read';
 import { writeAtomic } from '../../files/write';
 import { CockpitError } from '../../model/errors';
 import { digest } from '../disk';
 import type { TreeEntry } from '../listings';
-import { isUnder, withoutSlash } from '../scope';
+import { withoutSlash } from '../scope';
 
 /** The part of a snapshot that stays in the store. */
 export interface Manifest {

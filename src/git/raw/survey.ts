@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isUnder } from '../../files/paths';
 import type { Env } from '../../model/agent';
 import type { Disk } from '../disk';
 import { git, splitNul } from '../git';
 import { REASONS } from '../left-out';
 import { runStatus } from '../listings';
-import { isUnder, withoutSlash } from '../scope';
+import { withoutSlash } from '../scope';
 import type { Skipped } from './manifest';
 
 export interface Survey {

@@ -1,10 +1,10 @@
 import { BACKENDS } from '../../backends';
+import { recentRecords } from '../../history/recent';
+import { writtenFilesChanged } from '../../history/staleness';
 import { kindOf } from '../../model/roles';
 import type { Subject } from '../../model/subject';
 import { type Author, findAuthor } from '../../routing/author';
 import { backendNamed } from '../../routing/route';
-import { recentRecords } from '../history/recent';
-import { writtenFilesChanged } from '../history/staleness';
 import type { Context } from './context';
 
 /** The family that wrote a change, as far as we can tell. */

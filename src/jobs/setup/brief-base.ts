@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { quoted } from '../../brief/markdown';
 import type { BriefRequest } from '../../brief/request';
+import { bareBrief } from '../../brief/request';
 import { readCriticalRules } from '../../cockpit/critical-rules';
 import { pathInside } from '../../files/paths';
 import { homeFolder } from '../../files/state-folder';
@@ -29,21 +30,6 @@ export async function briefBase(context: Context, role: Role, objective: string,
     rules: await rulesToSend(context, folder),
     tried: ownWords(asked.tried),
     wouldChange: ownWords(asked.wouldChange),
-  };
-}
-
-export function bareBrief(project: string, role: Role, objective: string): BriefRequest {
-  return {
-    role,
-    objective,
-    project,
-    guides: [],
-    rules: [],
-    dismissals: [],
-    where: [],
-    tried: [],
-    wouldChange: [],
-    images: [],
   };
 }
 

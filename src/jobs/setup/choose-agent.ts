@@ -1,11 +1,11 @@
 import { BACKENDS, backendById } from '../../backends';
+import type { AgentPlan } from '../../engine/plan';
 import { CockpitError } from '../../model/errors';
 import { ROLES, type Role } from '../../model/roles';
 import { localTime } from '../../model/time';
 import type { Author } from '../../routing/author';
 import { modelAndEffort, type Route, route } from '../../routing/route';
 import { limitedUntil } from '../../runs/limits';
-import type { AgentPlan } from '../plan';
 import type { Context } from './context';
 import { pickBackend } from './pick-backend';
 import { locate, requireProgram } from './programs';

@@ -1,7 +1,7 @@
 import { BACKENDS, backendById } from '../../backends';
+import type { AgentPlan } from '../../engine/plan';
 import { CockpitError } from '../../model/errors';
 import { backendNamed } from '../../routing/route';
-import type { AgentPlan } from '../plan';
 import { knownAgent } from './choose-agent';
 import type { Context } from './context';
 import { locate } from './programs';

@@ -5,7 +5,7 @@ import { CockpitError } from '../../model/errors';
 import { findCaller } from '../../routing/author';
 import { loadConfig, type UserConfig } from '../../routing/config';
 import { backendNamed } from '../../routing/route';
-import { openProject, type Project } from '../project';
+import { openProject, type Project } from '../../runs/project';
 
 /** All that preparing a job needs. */
 export interface Context extends Project {

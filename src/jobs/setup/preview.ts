@@ -1,8 +1,8 @@
+import { briefFor, launchFor } from '../../engine/launch';
+import { type AgentPlan, type PreparedJob, tasksOf } from '../../engine/plan';
 import type { Confinement } from '../../model/agent';
 import { exchangePath } from '../../runs/exchange';
-import { type AgentPlan, type Draft, tasksOf } from '../plan';
-import type { Project } from '../project';
-import { briefFor, launchFor } from '../stages/launch';
+import type { Project } from '../../runs/project';
 
 export interface Preview extends AgentPlan {
   role: string;
@@ -12,7 +12,7 @@ export interface Preview extends AgentPlan {
 }
 
 /** What each agent of a prepared job would be started with. */
-export function previewDraft(project: Project, { id, plan }: Draft): Preview[] {
+export function previewJob(project: Project, { id, plan }: PreparedJob): Preview[] {
   return tasksOf(plan).map((task) => {
     const exchange = exchangePath(id);
     const { args, confinement, writesReport } = launchFor(project, id, task, exchange);
@@ -27,7 +27,7 @@ export function previewDraft(project: Project, { id, plan }: Draft): Preview[] {
 }
 
 /** Sends the user's version of the first preview's brief to the job's agent, or to each of several reviewers. */
-export function useEditedBrief(project: Project, { id, plan }: Draft, text: string): void {
+export function useEditedBrief(project: Project, { id, plan }: PreparedJob, text: string): void {
   const tasks = tasksOf(plan);
   if (!tasks[0]) return;
   const exchange = exchangePath(id);

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Cockpit, Prompt } from '../../cockpit/base/model';
+import { isOpen, phaseKey, stemOf } from '../../cockpit/base/names';
 import { checkCockpit } from '../../cockpit/check/check';
-import type { Cockpit, Prompt } from '../../cockpit/model';
-import { isOpen, phaseKey, stemOf } from '../../cockpit/names';
 import { pathInside } from '../../files/paths';
 import { CockpitError } from '../../model/errors';
 import { someOf } from '../../model/text';

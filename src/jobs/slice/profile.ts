@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
+import { scriptText } from '../../engine/gate-scripts';
+import type { GatePlan } from '../../engine/plan';
 import { readJson, writeJson } from '../../files/json';
 import { CockpitError } from '../../model/errors';
 import { fieldsOf, listOf } from '../../model/unknown';
-import type { GatePlan } from '../plan';
+import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
-import type { Session } from './session';
-import { projectCompanions, projectGates, scriptText } from './suggestions';
+import { projectCompanions, projectGates } from './suggestions';
 
 /** What the user has approved for a project's writing runs. It is kept outside the repository. */
 export interface Profile {

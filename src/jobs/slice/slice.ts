@@ -1,19 +1,19 @@
 import { existsSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
 import { bullets, code, paragraphs, pathCode, quoted } from '../../brief/markdown';
-import type { Prompt } from '../../cockpit/model';
+import type { Prompt } from '../../cockpit/base/model';
 import {
   type PromptBody,
   parentChain,
   parsePromptBody,
   readPromptText,
   type SectionKind,
-} from '../../cockpit/prompt-body';
+} from '../../cockpit/read/prompt-body';
 import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
+import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
 import { promptNamed, runnablePrompt } from './pick-prompt';
-import type { Session } from './session';
 import { commandsIn, pathsIn, withTestPaths } from './suggestions';
 
 /** One piece of work for a writer: a prompt, a typed task or findings to fix. */

@@ -1,9 +1,10 @@
 // What a prompt and a project's files suggest for a slice. These are guesses for the user to approve.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../../files/read';
+import { packageJsonIn } from '../../engine/gate-scripts';
 import { isTest } from '../../model/file-kinds';
-import { scriptsBehind, scriptsOf } from '../../model/scripts';
+import { scriptsOf } from '../../model/scripts';
 
 const CODE_SPAN = /`([^`\n]{1,400})`/g;
 const BARE_PATH = /(?<=^|[\s(*])[\w.-]{1,80}(?:\/[\w.[\]-]{1,80}){1,20}\.[a-z]\w{0,8}(?=$|[\s,;:)*]|\.(?!\w))/g;
@@ -99,15 +100,4 @@ export function projectCompanions(folder: string): string[] {
   return [...LOCKFILES, 'drizzle/meta', 'prisma/migrations/migration_lock.toml'].filter((path) =>
     existsSync(join(folder, path)),
   );
-}
-
-/** The package scripts that a command runs, as the user is shown them. */
-export function scriptText(folder: string, command: string): string {
-  return Object.entries(scriptsBehind([command], packageJsonIn(folder)))
-    .map(([name, text]) => `${name}: ${text}`)
-    .join('\n');
-}
-
-function packageJsonIn(folder: string): string {
-  return readText(join(folder, 'package.json'))?.text ?? '';
 }

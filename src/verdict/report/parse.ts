@@ -116,11 +116,3 @@ function jsonSections({ value }: JsonDocument): Section[] {
     lines: scanLines(jsonText(value[name])),
   }));
 }
-
-/** Compiling the patterns takes longer than reading a report with them, so it is done while the agent works. */
-export function warmUpParser(): void {
-  const sample = 'VERDICT: NO-GO\n\nFINDINGS\n1. [low] A\n   Location: a.js:1\n   Quote: `a`\n\nUNVERIFIED\nnone';
-  // V8 interprets a pattern on its first use, and compiles it on the second.
-  parseReport(sample);
-  parseReport(sample);
-}

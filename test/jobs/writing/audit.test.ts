@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { whyAuditIsDue } from '../../../src/cockpit/audit-due';
 import { editProfile } from '../../../src/jobs/slice/profile';
-import { openSession } from '../../../src/jobs/slice/session';
+import { openSession } from '../../../src/session/session';
 import { healthy } from '../../cockpit/project';
 import { windows } from '../../support/platform';
 import { scratch } from '../../support/sandbox';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { markFiles } from '../../../src/jobs/history/staleness';
+import { markFiles } from '../../../src/history/staleness';
 import { noteUserSave } from '../../../src/runs/user-saves';
 import { gatesIntact } from '../../../src/verdict/checks/gates-intact';
 import { withinAllowList } from '../../../src/verdict/checks/writing';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { editProfile, settleProfile } from '../../../src/jobs/slice/profile';
-import { openSession } from '../../../src/jobs/slice/session';
+import { openSession } from '../../../src/session/session';
 import { windows } from '../../support/platform';
 import { standIn } from '../../support/stand-in';
 import { answering, check, done, implement, json, manifest, shop, write } from './support';

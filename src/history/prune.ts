@@ -1,0 +1,47 @@
+import { rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import { namesIn } from '../files/json';
+import { pruneStore } from '../git/raw/prune';
+import { lastHolder, WRITING } from '../runs/lock';
+import type { Project } from '../runs/project';
+import { timeOfId } from '../runs/store';
+import { isRunning } from './recover';
+import { snapshotStore, snapshotsOf } from './snapshots';
+
+export interface Retention {
+  keepRuns: number;
+  keepDays: number;
+}
+
+const DAY_MS = 24 * 3600 * 1000;
+
+/** A run goes, with its snapshots, once it is both older than `keepDays` and not among the newest `keepRuns`. */
+export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retention): Promise<void> {
+  const { store } = project;
+  const olderThan = (days: number) => (id: string) => Date.now() - timeOfId(id).getTime() > days * DAY_MS;
+  const kept = new Set(store.newest(keepRuns));
+  const others = store.ids().filter((id) => !kept.has(id));
+  // A folder without a record is a job that was prepared and never started.
+  const expired = others.filter((id) => olderThan(keepDays)(id) || (olderThan(2)(id) && !store.has(id)));
+  let hadSnapshots = false;
+  for (const id of expired) {
+    const family = store.family(id);
+    if ((await Promise.all(family.map((member) => isRunning(project, member)))).includes(true)) continue;
+    hadSnapshots ||= family.some((member) => snapshotsOf(store, member));
+    const exchanges = family.flatMap((member) => store.tryRead(member)?.exchanges ?? []);
+    for (const folder of [...exchanges.filter((path) => basename(path).startsWith(id)), store.path(id)]) {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+  for (const name of namesIn(store.shared('locks')).filter((each) => each !== WRITING)) {
+    const holder = lastHolder(store, name);
+    if (holder && !(await isRunning(project, holder)))
+      rmSync(store.shared('locks', name), { recursive: true, force: true });
+  }
+  if (!hadSnapshots) return;
+  const wanted = store.ids().flatMap((id) => store.family(id).flatMap((member) => snapshotsOf(store, member) ?? []));
+  await pruneStore(
+    snapshotStore(store),
+    wanted.flatMap(({ before, after }) => [before, after ?? []].flat()),
+  );
+}

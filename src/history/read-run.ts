@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import { messageOf } from '../model/errors';
+import { kindOf } from '../model/roles';
+import type { Run, RunRecord } from '../model/run';
+import type { Project } from '../runs/project';
+import { newRecord, timeOfId } from '../runs/store';
+import { compareFindings } from '../verdict/memory/compare';
+import { type Facts, recommend } from '../verdict/recommend';
+import { findingsOf } from './findings';
+import { settle } from './recover';
+import { stalenessReader } from './staleness';
+
+/** A run as it stands now: its stored facts, and the staleness and recommendation that follow from them. */
+export function readRun(project: Project, id: string): Promise<Run> {
+  return assemble(project, id, stalenessReader(project));
+}
+
+/** The newest runs first. */
+export function listRuns(project: Project, limit: number): Promise<Run[]> {
+  const staleness = stalenessReader(project);
+  return Promise.all(project.store.newest(limit).map((id) => assemble(project, id, staleness)));
+}
+
+async function assemble(project: Project, id: string, staleness: ReturnType<typeof stalenessReader>): Promise<Run> {
+  const { store } = project;
+  const record = await settle(project, id).catch((error: unknown) => damaged(id, error));
+  const { runner, written, gatedTree, exchanges, frozenIn, ...shown } = record;
+  const [children, stale] = await Promise.all([
+    Promise.all(store.childIds(id).map((child) => assemble(project, child, staleness))),
+    staleness(record),
+  ]);
+  const kept = (name: string) => (existsSync(store.path(id, name)) ? store.path(id, name) : undefined);
+  const facts: Facts = {
+    ...shown,
+    ...stale,
+    ...findingsAgainstEarlier(project, record),
+    outcome: record.endedAt ? record.outcome : 'running',
+    children,
+    reportPath: kept('report.md'),
+    briefPath: kept('brief.md'),
+  };
+  return { ...facts, ...recommend(facts) };
+}
+
+function findingsAgainstEarlier({ store }: Project, record: RunRecord): Pick<Run, 'findings' | 'gone'> {
+  const findings = findingsOf(store, record);
+  const repeats = record.outcome === 'reported' && kindOf(record.role) === 'review' ? record.follows : undefined;
+  const earlier = repeats === undefined ? undefined : store.tryRead(repeats);
+  if (earlier?.outcome !== 'reported') return { findings };
+  const { gone, status } = compareFindings(earlier.findings, findings);
+  // The brief told the reviewer to leave dismissed findings out, so their absence says nothing.
+  const dismissed = findingsOf(store, earlier).filter(({ state }) => state === 'dismissed');
+  return {
+    findings: findings.map((finding) => ({ ...finding, since: status[finding.id] })),
+    gone: gone.filter(({ id }) => !dismissed.some((each) => each.id === id)),
+  };
+}
+
+/** One damaged record must not hide the others, nor pass for a result. */
+function damaged(id: string, error: unknown): RunRecord {
+  const at = new Date(timeOfId(id).getTime() || 0).toISOString();
+  return newRecord({
+    id,
+    job: id,
+    role: 'unknown',
+    asked: 'A run whose record cannot be read',
+    runner: { pid: 0, started: '', scope: '' },
+    startedAt: at,
+    endedAt: at,
+    outcome: 'failed',
+    failure: { message: messageOf(error) },
+  });
+}

@@ -1,0 +1,73 @@
+import { existsSync, rmSync } from 'node:fs';
+import { writeAtomic } from '../files/write';
+import type { RunRecord } from '../model/run';
+import { readPulse } from '../runs/live-log';
+import { ifDiskAllows } from '../runs/output';
+import { isAlive } from '../runs/processes';
+import type { Project } from '../runs/project';
+import { readReportFile } from '../runs/report-file';
+import { endAbandoned } from '../runs/supervise';
+import { snapshotAfter, snapshotsOf } from './snapshots';
+
+const SIGN_OF_LIFE_MS = 30_000;
+const recoveries = new Map<string, Promise<void>>();
+
+/** A run's record, after making sure that "running" is true: whoever finds a dead runner cleans up after it. */
+export async function settle(project: Project, id: string): Promise<RunRecord> {
+  const { store } = project;
+  const record = store.read(id);
+  if (record.endedAt || isAlive(record.runner, Date.now() - readPulse(store, record.job).beatAt < SIGN_OF_LIFE_MS))
+    return record;
+  const key = store.path(record.job);
+  const recovery = recoveries.get(key) ?? recover(project, record).finally(() => recoveries.delete(key));
+  recoveries.set(key, recovery);
+  await recovery;
+  const settled = store.read(id);
+  // On a full or read-only disk the record cannot say so, but the run is over all the same.
+  return settled.endedAt || settled.runner.pid !== record.runner.pid
+    ? settled
+    : { ...settled, ...ending(project, settled) };
+}
+
+export async function isRunning(project: Project, id: string): Promise<boolean> {
+  return project.store.tryRead(id) !== undefined && (await settle(project, id)).endedAt === undefined;
+}
+
+async function recover(project: Project, dead: RunRecord): Promise<void> {
+  const { store } = project;
+  // Read afresh: the runner may have finished in good order since the first look.
+  const left = store
+    .family(dead.job)
+    .flatMap((id) => store.tryRead(id) ?? [])
+    .filter(({ endedAt, runner }) => !endedAt && runner.pid === dead.runner.pid);
+  await Promise.all(left.map(({ id }) => endAbandoned(store.path(id, 'processes.json'), id)));
+  for (const record of left.reverse()) {
+    await rescue(project, record).catch(() => {});
+    ifDiskAllows(() => store.update(record.id, ending(project, record)));
+  }
+}
+
+/** Keeps what the agent had written, and measures what it had changed so that it can be undone. */
+async function rescue(project: Project, { id, exchanges }: RunRecord): Promise<void> {
+  const { store } = project;
+  rmSync(store.path(id, 'scratch'), { recursive: true, force: true });
+  const exchange = exchanges?.at(-1);
+  const report = exchange && !existsSync(store.path(id, 'report.md')) ? readReportFile(exchange).text : undefined;
+  if (report) writeAtomic(store.path(id, 'report.md'), report, 0o600);
+  const snapshots = snapshotsOf(store, id);
+  if (snapshots && !snapshots.after)
+    await snapshotAfter(project, id, { lastSeen: readPulse(store, store.read(id).job).beatAt });
+}
+
+/** A stage that had finished keeps its result: only what was still under way is interrupted. */
+function ending({ store }: Project, record: RunRecord): Partial<RunRecord> {
+  const endedAt = new Date(Math.max(readPulse(store, record.job).beatAt, Date.parse(record.startedAt))).toISOString();
+  if (record.outcome !== 'running') return { endedAt };
+  return existsSync(store.path(record.job, 'cancel'))
+    ? { endedAt, outcome: 'cancelled', failure: { message: 'You cancelled it.' } }
+    : {
+        endedAt,
+        outcome: 'interrupted',
+        failure: { message: 'Its runner ended before the run did: a crash, a kill, a restart or a full disk.' },
+      };
+}

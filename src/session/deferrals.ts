@@ -1,0 +1,30 @@
+import { code } from '../brief/markdown';
+import { readJson } from '../files/json';
+import { findingsOf } from '../history/findings';
+import { recentRecords } from '../history/recent';
+import type { Finding } from '../model/finding';
+import type { RunFinding } from '../model/run';
+import { oneLine } from '../model/text';
+import type { Project } from '../runs/project';
+import { placeOf } from '../verdict/show/finding-view';
+import type { Session } from './session';
+
+/** The findings that the user deferred in this session, and has not taken up again. */
+export function deferredIn(project: Project, { key }: Session): RunFinding[] {
+  return recentRecords(project.store, Number.POSITIVE_INFINITY)
+    .toReversed()
+    .flatMap((record) =>
+      findingsOf(project.store, record).filter(
+        ({ id, state }) => state === 'deferred' && readJson(deferralPath(project, record.id, id)) === key,
+      ),
+    );
+}
+
+export function backlogItem(finding: Finding): string {
+  const place = finding.file ? `, ${code(placeOf(finding))}` : '';
+  return `${oneLine(finding.title, 300)} (${finding.severity}${place})`;
+}
+
+export function deferralPath({ store }: Project, runId: string, findingId: string): string {
+  return store.path(runId, 'notes', `deferred-${findingId}.json`);
+}

@@ -1,0 +1,51 @@
+import { realpathSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import type { Cockpit } from '../cockpit/base/model';
+import { stateFolders } from '../cockpit/base/names';
+import { findCockpit } from '../cockpit/find';
+import { readCockpit } from '../cockpit/read/cockpit';
+import { sessionWork } from '../cockpit/work';
+import { pathInside } from '../files/paths';
+import { readText } from '../files/read';
+import type { Target } from '../model/subject';
+import type { Project } from '../runs/project';
+
+/** The cockpit that a request is made under, if any, and where its project sits in the working tree. */
+export interface Session {
+  cockpit?: Cockpit;
+  /** Absolute: where gates run. */
+  folder: string;
+  /** Turns a path of the cockpit's project into one of the working tree. */
+  inTree(path: string): string;
+  /** The cockpit, prompt and log folders, which are no part of the work. */
+  except: string[];
+  /** Tells this session's runs from those of earlier ones. It changes at each close. */
+  key: string;
+}
+
+export async function openSession({ root, cwd }: { root: string; cwd: string }): Promise<Session> {
+  const location = findCockpit(cwd);
+  return sessionOf(root, location && (await readCockpit(location)));
+}
+
+export function sessionOf(root: string, cockpit?: Cockpit): Session {
+  const prefix = cockpit && pathInside(root, realpathSync.native(cockpit.root));
+  if (!cockpit || prefix === undefined) return { folder: root, inTree: (path) => path, except: [], key: '' };
+  const inTree = (path: string) => posix.join(prefix, path);
+  const key = `${inTree(cockpit.folder)} after ${cockpit.state.lastSessionId?.text ?? 'none'}`;
+  return { cockpit, folder: join(root, prefix), inTree, except: stateFolders(cockpit).map(inTree), key };
+}
+
+/** A session's work: everything from `last_commit` to the working tree. Without a cockpit, what is uncommitted. */
+export async function sessionTarget(
+  project: Pick<Project, 'git'>,
+  { cockpit, inTree, except }: Session,
+): Promise<Target> {
+  const base = cockpit && project.git ? (await sessionWork(cockpit)).base : undefined;
+  const paths = inTree('.') === '.' ? undefined : [inTree('.')];
+  return base ? { kind: 'since', rev: base, paths, except } : { kind: 'uncommitted', paths };
+}
+
+export function auditTemplate({ cockpit }: Session): string | undefined {
+  return cockpit && readText(join(cockpit.root, cockpit.folder, 'templates', 'audit-brief.md'))?.text;
+}

@@ -1,0 +1,128 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { isUnder } from '../files/paths';
+import { freeze } from '../git/freeze';
+import { fingerprint } from '../git/tree-state';
+import { readRun } from '../history/read-run';
+import { recentRecords } from '../history/recent';
+import { codeOf } from '../model/errors';
+import { kindOf } from '../model/roles';
+import type { GateResult, Run, RunRecord } from '../model/run';
+import type { Subject } from '../model/subject';
+import type { Project } from '../runs/project';
+import { auditReasons } from './audit-due';
+import { type Session, sessionTarget } from './session';
+
+export interface GateRun {
+  record: RunRecord;
+  /** Its results, and any gate that failed earlier on the same tree and has not been run again. */
+  gates: GateResult[];
+  /** `outdated`: the work has changed since. */
+  standing: 'passed' | 'failed' | 'outdated';
+}
+
+export interface AuditState {
+  /** Why an audit is due. None means that it is skipped. */
+  reasons: string[];
+  /** The latest audit of this session's work. */
+  run?: Run;
+  /** It is of the work as it is now, and found it fit or left only findings that the user has settled. */
+  cleared: boolean;
+  /** In words, when it has not cleared. */
+  problem?: string;
+}
+
+/** The latest gate run of this session. `leaveOut` names files that are no part of the work, such as a close's draft. */
+export async function lastGateRun(
+  project: Project,
+  session: Session,
+  leaveOut: string[] = [],
+): Promise<GateRun | undefined> {
+  const runs = ofSession(everyRecord(project), session).filter(({ gatedTree }) => gatedTree);
+  const [record] = runs;
+  if (!record) return undefined;
+  const tested = record.gatedTree?.fingerprint;
+  const isCurrent = async (except: string[]) => tested === (await fingerprint(project.root, except));
+  const current =
+    (await isCurrent(session.except)) || (leaveOut.length > 0 && (await isCurrent([...session.except, ...leaveOut])));
+  // Running other gates does not clear one that failed on this same tree.
+  const results = runs.filter(({ gatedTree }) => gatedTree?.fingerprint === tested).flatMap(({ gates = [] }) => gates);
+  const gates = results.filter(
+    (gate) =>
+      gate === results.find(({ command }) => command === gate.command) &&
+      (gate.result === 'failed' || record.gates?.includes(gate)),
+  );
+  const passed = gates.every(({ result }) => result === 'passed');
+  return { record, gates, standing: current ? (passed ? 'passed' : 'failed') : 'outdated' };
+}
+
+/** This session's writing runs that had a hand in `files`, newest first. */
+export function sessionWriters(project: Project, session: Session, files: string[]): RunRecord[] {
+  const work = new Set(files.map(session.inTree));
+  // A slice can be about the cockpit's own pages, as a new cockpit's first prompt is.
+  const counts = (path: string) => work.has(path) || isUnder(session.except, path);
+  const records = everyRecord(project);
+  const undone = new Set(
+    records.flatMap(({ role, follows, changedFiles }) =>
+      role === 'undo' ? changedFiles.map((path) => `${follows} ${path}`) : [],
+    ),
+  );
+  return ofSession(records, session).filter(
+    ({ id, role, changedFiles }) =>
+      kindOf(role) === 'write' && changedFiles.some((path) => counts(path) && !undone.has(`${id} ${path}`)),
+  );
+}
+
+/** Whether the session's work needs an audit, and whether it has had one. */
+export async function auditState(project: Project, session: Session, leaveOut: string[] = []): Promise<AuditState> {
+  const folder = mkdtempSync(join(tmpdir(), 'cockpit-audit-'));
+  try {
+    const work = await freeze(project, await sessionTarget(project, session), folder);
+    const reasons = auditReasons(work, folder);
+    const record = everyRecord(project).find(
+      ({ id, role, subject, frozenIn, endedAt }) =>
+        role === 'audit' && endedAt && subject?.base === work.base && !isOneOfSeveral(project, id, frozenIn),
+    );
+    const run = record && (await readRun(project, record.id));
+    const problem = auditProblem(run, work, leaveOut);
+    return { reasons, run, cleared: problem === undefined, problem };
+  } catch (error) {
+    if (codeOf(error) === 'nothing-to-review') return { reasons: [], cleared: false };
+    throw error;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** However many runs have followed a failure, it is not forgotten. */
+function everyRecord({ store }: Project): RunRecord[] {
+  return recentRecords(store, Number.POSITIVE_INFINITY);
+}
+
+function ofSession(records: RunRecord[], { key }: Session): RunRecord[] {
+  return records.filter(({ session }) => session === key);
+}
+
+/** One reviewer of a group speaks only through the group's verdict. */
+function isOneOfSeveral({ store }: Project, id: string, frozenIn?: string): boolean {
+  return frozenIn !== undefined && frozenIn !== id && store.tryRead(frozenIn)?.role === 'audit';
+}
+
+function auditProblem(run: Run | undefined, work: Subject, leaveOut: string[]): string | undefined {
+  if (!run) return 'it has not run';
+  if (run.recommendation === 'unverified') return 'the last one ended as unverified';
+  // A file added since is no part of the audit's own staleness, but it is part of the work.
+  const content = (subject?: Subject) =>
+    JSON.stringify(subject?.files.filter(({ path }) => !leaveOut.includes(path)).map(({ path, blob }) => [path, blob]));
+  if (run.stale || content(run.subject) !== content(work)) return 'the work has changed since the last one';
+  if (run.recommendation === 'ship') return undefined;
+  if (run.recommendation === 'fix') return 'the last one ended as fix';
+  const settled =
+    run.findings.length > 0 && run.findings.every(({ state }) => state === 'dismissed' || state === 'deferred');
+  const checked = [run, ...run.children.filter(({ role }) => role === run.role)].every(
+    ({ outcome, verdict, checks }) =>
+      outcome === 'reported' && verdict?.decision !== 'BLOCKED' && checks.every(({ result }) => result === 'passed'),
+  );
+  return settled && checked ? undefined : 'the last one left a decision to you';
+}

@@ -1,0 +1,182 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { BACKENDS, backendById } from '../backends';
+import type { Backend } from '../backends/backend';
+import { type Probe, probeBackend } from '../backends/probe';
+import { freeze } from '../git/freeze';
+import { labelsOf, roleNamed } from '../jobs/role';
+import { authorOf } from '../jobs/setup/authorship';
+import { routeFor } from '../jobs/setup/choose-agent';
+import { plannedJudge } from '../jobs/setup/choose-judge';
+import { type Context, type Origin, requireFreeToLaunch } from '../jobs/setup/context';
+import { locate } from '../jobs/setup/programs';
+import { CockpitError, messageOf } from '../model/errors';
+import { isRole, ROLES, type Role } from '../model/roles';
+import { type Author, findCaller } from '../routing/author';
+import { configPath, isToken, loadConfig, type UserConfig } from '../routing/config';
+import { modelAndEffort } from '../routing/route';
+import { readSettings, type Settings } from '../routing/settings';
+import { limitedUntil } from '../runs/limits';
+import { openProject, projectAt } from '../runs/project';
+
+export interface Diagnosis {
+  version: 1;
+  ok: boolean;
+  /** What stands in the way of a job, each with its next step. */
+  problems: string[];
+  project: { root: string; git: boolean; records: string };
+  config: { path: string; state: UserConfig['state'] | 'broken'; settings?: Settings; unknownSettings: string[] };
+  caller?: string;
+  author?: Author;
+  backends: BackendHealth[];
+  /** Empty while the config is broken, since no job starts then. */
+  routes: RoleRoute[];
+}
+
+export interface BackendHealth
+  extends Probe,
+    Pick<Backend, 'id' | 'name' | 'description' | 'install' | 'readOnly' | 'untested' | 'noResume'> {
+  /** Absent when it is not installed. */
+  path?: string;
+  howToLogIn: string;
+  limitedUntil?: string;
+}
+
+export interface RoleRoute {
+  /** A role, or one of the user's own labels. */
+  role: string;
+  kind: 'run' | 'self' | 'ask';
+  reason: string;
+  backend?: string;
+  model?: string;
+  effort?: string;
+}
+
+/** What is installed, what the config says and where each job would go. It calls no model, and opens its own context. */
+export async function diagnose(origin: Origin): Promise<Diagnosis> {
+  const { cwd, env } = origin;
+  const problems = new Set<string>();
+  const orProblem = async <T>(step: () => T | Promise<T>): Promise<T | undefined> => {
+    try {
+      return await step();
+    } catch (error) {
+      problems.add(messageOf(error));
+      return undefined;
+    }
+  };
+
+  await orProblem(() => requireFreeToLaunch(env));
+  const loaded = await orProblem(() => loadConfig(env));
+  const project = (await orProblem(() => openProject(cwd, env))) ?? projectAt({ root: cwd, git: false }, env);
+  const config = loaded ?? blankConfig(configPath(env));
+  const context: Context = { ...origin, ...project, config, caller: origin.caller ?? findCaller(env, BACKENDS) };
+  const [author, backends] = await Promise.all([
+    authorOfChanges(context),
+    Promise.all(BACKENDS.map((backend) => healthOf(backend, context))),
+  ]);
+
+  const routes: RoleRoute[] = [];
+  for (const wanted of loaded ? routable(loaded) : []) {
+    const route = routeFor(context, { ...wanted, author });
+    const role = wanted.label ?? wanted.role;
+    if (route.kind === 'ask' && route.why === 'unusable')
+      problems.add(`${route.reason}. Correct it in ${config.path}.`);
+    const agent =
+      route.kind === 'run' &&
+      (await orProblem(() => modelAndEffort(backendById(route.backend), config, { model: route.model })));
+    routes.push({
+      role,
+      kind: route.kind,
+      reason: route.reason,
+      ...(route.kind === 'run' && { backend: route.backend, ...agent }),
+    });
+  }
+  await orProblem(() => plannedJudge(context, undefined, author?.family));
+  if (config.state === 'missing') {
+    problems.add(
+      `$HARNESS_SUBAGENT_CONFIG names ${config.path}, which does not exist. Create it, or unset the variable.`,
+    );
+  }
+  for (const problem of backendProblems(backends, routes, config)) problems.add(problem);
+
+  return {
+    version: 1,
+    ok: problems.size === 0,
+    problems: [...problems],
+    project: { root: project.root, git: project.git, records: project.store.folder },
+    config: {
+      path: config.path,
+      state: loaded?.state ?? 'broken',
+      settings: loaded?.settings,
+      unknownSettings: config.unknownSettings,
+    },
+    caller: context.caller,
+    author,
+    backends,
+    routes,
+  };
+}
+
+/** The models to offer for a backend: the one that a run would use, then those that the installed CLI lists. */
+export async function modelsOf(context: Pick<Context, 'env' | 'config'>, backendId: string): Promise<string[]> {
+  const backend = backendById(backendId);
+  const { models } = await healthOf(backend, context);
+  return [...new Set([context.config.models[backendId] ?? backend.defaults.model, ...models])].filter(isToken);
+}
+
+async function healthOf(backend: Backend, where: Pick<Context, 'env' | 'config'>): Promise<BackendHealth> {
+  const { id, name, description, install, readOnly, untested, noResume, login } = backend;
+  const known = { id, name, description, install, readOnly, untested, noResume, howToLogIn: login };
+  const located = locate(backend, where);
+  if (!located.found) return { ...known, login: 'unknown', models: [], missing: [] };
+  const probe = await probeBackend(backend, located, where.env);
+  return { ...known, ...probe, path: located.path, limitedUntil: limitedUntil(where.env, id) };
+}
+
+/** A fault in a backend that no job would go to is shown with that backend, and is no problem. */
+function backendProblems(backends: BackendHealth[], routes: RoleRoute[], config: UserConfig): string[] {
+  const installed = backends.filter(({ path }) => path);
+  const routed = installed.filter(({ id }) => routes.some(({ backend }) => backend === id));
+  const faultsOf = ({ name, path, version, login, howToLogIn, missing }: BackendHealth) => [
+    ...(version ? [] : [`${name} did not tell its version. Run "${path} --version" to see why.`]),
+    ...(login === 'no' ? [`${name} is logged out. To log in: ${howToLogIn}`] : []),
+    ...missing.map((need) => `${name}'s sandbox needs ${need}`),
+  ];
+  const noneWorks = installed.every((backend) => faultsOf(backend).length > 0);
+  return [
+    ...(installed.length === 0
+      ? ['No agent CLI is installed. Install one of those listed under "Not installed".']
+      : []),
+    ...backends
+      .filter(({ id, path }) => !path && config.settings.paths[id])
+      .map(({ id }) => config.fault('cockpit.paths', id, 'names no program that can be run').message),
+    ...(noneWorks ? installed : routed).flatMap(faultsOf),
+  ];
+}
+
+/** Every role that the config can route, then the user's own labels. */
+function routable(config: UserConfig): { role: Role; label?: string }[] {
+  const roles = Object.keys(ROLES)
+    .filter(isRole)
+    .filter((role) => ROLES[role].keys.length > 0);
+  return [...roles.map((role) => ({ role })), ...labelsOf(config).map((label) => roleNamed(label, config))];
+}
+
+/** The author that a review of the uncommitted changes would find. Without any, only the config and the editor tell. */
+async function authorOfChanges(context: Context): Promise<Author | undefined> {
+  let folder: string | undefined;
+  try {
+    folder = mkdtempSync(join(tmpdir(), 'cockpit-doctor-'));
+    return authorOf(context, await freeze(context, { kind: 'uncommitted' }, join(folder, 'frozen')));
+  } catch {
+    return authorOf(context);
+  } finally {
+    if (folder) rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function blankConfig(path: string): UserConfig {
+  const fault = () => new CockpitError('config', `${path} cannot be read.`);
+  return { path, state: 'absent', defaults: {}, models: {}, effort: {}, ...readSettings({}, fault), fault };
+}

@@ -1,0 +1,109 @@
+import { findingsOf } from '../history/findings';
+import type { Usage } from '../model/agent';
+import type { FindingState, RunFinding, RunRecord } from '../model/run';
+import type { Project } from '../runs/project';
+import { parentOf } from '../runs/store';
+
+export interface Scorecard {
+  version: 1;
+  /** The start of the oldest run that is still kept. */
+  since?: string;
+  /** By id, so that the order suggests no ranking. */
+  backends: BackendScore[];
+}
+
+export interface BackendScore {
+  backend: string;
+  /** Finished runs, with judges, audits, replies and the stages of a loop each counted as one. */
+  runs: number;
+  reported: number;
+  milliseconds: Measure;
+  inputTokens: Measure;
+  outputTokens: Measure;
+  costUsd: Measure;
+  findings: Record<FindingState | 'raised', number>;
+  /** Accepted, of those accepted or dismissed. Null when the user has done neither. */
+  acceptedShare: number | null;
+}
+
+/** A total and how many runs it covers. Null when no run reported it, which is not the same as zero. */
+export type Measure = { total: number; runs: number } | null;
+
+/** What a CLI reports for its whole session, earlier runs included, when that session is resumed. */
+const CUMULATIVE: Record<string, (keyof Usage)[]> = {
+  claude: ['costUsd'],
+  codex: ['inputTokens', 'outputTokens'],
+};
+
+/** How each backend has done in this working tree. It informs; nothing routes by it. */
+export function scorecard({ store }: Pick<Project, 'store'>): Scorecard {
+  const records = store
+    .ids()
+    .flatMap((id) => store.family(id))
+    .flatMap((id) => store.tryRead(id) ?? [])
+    .sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+  const byId = new Map(records.map((record) => [record.id, record]));
+  // The user rules on a group's merged findings, so its reviewers' own lists would count them twice.
+  const isMerged = ({ id, role }: RunRecord) => {
+    const parent = byId.get(parentOf(id) ?? '');
+    return parent?.backend === null && parent.role === role;
+  };
+  const finished = records.filter(({ endedAt }) => endedAt);
+  const findings = finished.filter((run) => !run.replyTo && !isMerged(run)).flatMap((run) => findingsOf(store, run));
+  const ownTime = (run: RunRecord) =>
+    timeWithout(
+      run,
+      store.childIds(run.id).flatMap((id) => byId.get(id) ?? []),
+    );
+
+  const backends = [...new Set(finished.flatMap(({ backend }) => backend ?? []))].sort().map((backend) => {
+    const runs = finished.filter((run) => run.backend === backend);
+    return {
+      backend,
+      runs: runs.length,
+      reported: runs.filter(({ outcome }) => outcome === 'reported').length,
+      // An interrupted run ends when somebody notices, which can be days later.
+      milliseconds: measure(runs.filter(({ outcome }) => outcome !== 'interrupted').map(ownTime)),
+      inputTokens: usage(runs, 'inputTokens'),
+      outputTokens: usage(runs, 'outputTokens'),
+      costUsd: usage(runs, 'costUsd'),
+      ...tally(findings.filter(({ raisedBy }) => raisedBy.includes(backend))),
+    };
+  });
+  return { version: 1, since: finished[0]?.startedAt, backends };
+}
+
+/** A run stays open while its judge or its audit works, and that time is theirs. */
+function timeWithout(run: RunRecord, children: RunRecord[]): number {
+  const end = Date.parse(run.endedAt ?? run.startedAt);
+  const until = ({ startedAt, endedAt = startedAt }: RunRecord) =>
+    Math.max(0, Math.min(Date.parse(endedAt), end) - Date.parse(startedAt));
+  const theirs = children.filter(({ backend }) => backend !== null).map(until);
+  return Math.max(0, until(run) - (measure(theirs)?.total ?? 0));
+}
+
+function usage(oldestFirst: RunRecord[], field: keyof Usage): Measure {
+  const counted = new Map<string, number>();
+  return measure(
+    oldestFirst.flatMap(({ backend, sessionId, usage }) => {
+      const amount = usage?.[field];
+      if (typeof amount !== 'number') return [];
+      if (!sessionId || !CUMULATIVE[backend ?? '']?.includes(field)) return amount;
+      const before = counted.get(sessionId) ?? 0;
+      counted.set(sessionId, amount);
+      // A smaller figure is a count that started again.
+      return amount >= before ? amount - before : amount;
+    }),
+  );
+}
+
+function measure(amounts: number[]): Measure {
+  return amounts.length > 0 ? { total: amounts.reduce((sum, amount) => sum + amount), runs: amounts.length } : null;
+}
+
+function tally(raised: RunFinding[]): Pick<BackendScore, 'findings' | 'acceptedShare'> {
+  const findings = { raised: raised.length, accepted: 0, dismissed: 0, deferred: 0, open: 0 };
+  for (const { state } of raised) findings[state]++;
+  const decided = findings.accepted + findings.dismissed;
+  return { findings, acceptedShare: decided > 0 ? findings.accepted / decided : null };
+}
