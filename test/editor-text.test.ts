@@ -1,6 +1,6 @@
 // The parts of the editor layer that need no editor.
 import { expect, test } from 'vitest';
-import { html } from '../src/editor/pages/html';
+import { html } from '../src/editor/shell/html';
 import { plain } from '../src/editor/shell/plain';
 import { Refresher } from '../src/editor/shell/refresher';
 

@@ -55,6 +55,23 @@ test('only the editor layer imports vscode', () => {
   expect(outside).toEqual([]);
 });
 
+test("the editor's surfaces share shell/, and import nothing of each other", () => {
+  const surfaceOf = (file) => /^editor\/([^/]+)\//.exec(path.relative(source, file).replaceAll(path.sep, '/'))?.[1];
+  const fromSurfaces = local.filter(({ file, target }) => surfaceOf(file) && partOf(target) === 'editor');
+  expect(fromSurfaces.length).toBeGreaterThan(0);
+  expect(fromSurfaces.filter(({ file, target }) => ![surfaceOf(file), 'shell'].includes(surfaceOf(target)))).toEqual(
+    [],
+  );
+});
+
+test('no command of ours is registered or named past the table', () => {
+  const loose = /registerCommand\(|commandId\(|(?:command: |command = |executeCommand\()\s*['`]harnessCockpit\./;
+  const files = [...new Set(imports.map(({ file }) => file))].filter((file) =>
+    loose.test(fs.readFileSync(file, 'utf8')),
+  );
+  expect(files.map((file) => path.basename(file)).sort()).toEqual(['commands.ts', 'hub.ts']);
+});
+
 test('no folder imports itself by way of others', () => {
   const folderOf = (file) => path.relative(source, path.dirname(file));
   const edges = local.map(({ file, target }) => [folderOf(file), folderOf(target)]).filter(([from, to]) => from !== to);

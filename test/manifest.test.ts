@@ -1,10 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { COMMANDS, commandId, VIEWS } from '../src/editor/shell/commands';
 import { checkout } from './support/sandbox';
 
+vi.mock('vscode', () => ({}));
+
 const manifest = JSON.parse(fs.readFileSync(path.join(checkout, 'package.json'), 'utf8'));
-const { commands, menus, keybindings, walkthroughs, viewsWelcome } = manifest.contributes;
+const { commands, menus, keybindings, views, walkthroughs, viewsWelcome } = manifest.contributes;
 
 // code-server turns every proposed API and menu on, so the editor tests cannot catch one.
 const STABLE_MENUS = [
@@ -33,6 +36,14 @@ test('every menu, key and link names a declared command', () => {
   );
   const used = [...Object.values(menus).flat(), ...keybindings].map(({ command }) => command);
   expect(commands.map(({ command }) => command)).toEqual(expect.arrayContaining([...used, ...linked]));
+});
+
+test('it declares the commands and views of the table, and no others', () => {
+  const table = Object.values(COMMANDS).flatMap(Object.entries);
+  expect(new Set(table.map(([name]) => name)).size).toBe(table.length);
+  const declared = table.filter(([, { internal }]) => !internal).map(([name]) => commandId(name));
+  expect(commands.map(({ command }) => command).sort()).toEqual(declared.sort());
+  expect(Object.values(views).flatMap((each) => each.map(({ id }) => id))).toEqual(Object.values(VIEWS));
 });
 
 test('every file that it names exists', () => {

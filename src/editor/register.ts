@@ -5,20 +5,25 @@ import { registerFindings } from './findings/register';
 import { registerPages } from './pages/register';
 import { registerReview } from './review/register';
 import { registerRuns } from './runs/register';
+import type { Handlers, Surface } from './shell/commands';
 import { Hub } from './shell/hub';
 import { registerShell } from './shell/register';
 import { registerSlice } from './slice/register';
 import { registerVerdict } from './verdict/register';
 
+const SURFACES: { [S in Surface]: (hub: Hub) => Handlers<S> } = {
+  shell: registerShell,
+  review: registerReview,
+  runs: registerRuns,
+  verdict: registerVerdict,
+  findings: registerFindings,
+  slice: registerSlice,
+  cockpit: registerCockpit,
+  pages: registerPages,
+};
+
 export function registerEverything(context: ExtensionContext): void {
   const hub = new Hub(context);
-  registerShell(hub);
-  registerReview(hub);
-  registerRuns(hub);
-  registerVerdict(hub);
-  registerFindings(hub);
-  registerSlice(hub);
-  registerCockpit(hub);
-  registerPages(hub);
+  for (const surface of Object.keys(SURFACES) as Surface[]) hub.serve(surface, SURFACES[surface](hub));
   registerChatTools(hub);
 }

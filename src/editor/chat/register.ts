@@ -11,8 +11,8 @@ import type { Target } from '../../model/subject';
 import { listOf, stringOf } from '../../model/unknown';
 import { literal, verdictMarkdown } from '../../verdict/show/markdown';
 import { verdictView } from '../../verdict/show/view';
-import { launch } from '../runs/launch';
 import type { Hub } from '../shell/hub';
+import { launch } from '../shell/launch';
 
 interface Input {
   target?: unknown;
@@ -59,12 +59,12 @@ async function status(hub: Hub): Promise<string> {
 
 async function secondOpinion(hub: Hub, input: Input, token: vscode.CancellationToken): Promise<string> {
   const context = await hub.context(await hub.workspace.pickFolder());
-  const draft = await prepareReview(context, {
+  const job = await prepareReview(context, {
     target: targetOf(input),
     question: stringOf(input.question),
     tried: stringOf(input.tried),
   });
-  const id = await launch(hub, context, draft);
+  const id = await launch(hub, context, job);
   const cancelling = token.onCancellationRequested(() => hub.guard(() => cancelRun(context, id)));
   await followRun(context, id).finally(() => cancelling.dispose());
   const view = verdictView(await readRun(context, id));

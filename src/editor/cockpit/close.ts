@@ -16,23 +16,24 @@ import { CockpitError, codeOf, messageOf } from '../../model/errors';
 import { count } from '../../model/text';
 import { finishSessionClose, planSessionClose, prepareSessionClose, type SessionClose } from '../../session/close';
 import { answered, dialog, pickOne, type Row } from '../shell/ask';
-import { type Hub, runCommand } from '../shell/hub';
+import { runCommand } from '../shell/commands';
+import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { isRunRef } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
-import type { Cockpits } from './cockpits';
-import { sessionContext } from './pick-slice';
+import { sessionContext, type WorkRef } from '../shell/work-ref';
 
 const KEEP = 'Keep mine';
 const OPEN_LOG = 'Open the log';
+const REMEDIES = { audit: 'Audit', verify: 'Verify' };
 
 type Next = 'commit' | 'push' | 'edit' | 'draft' | 'discard';
 
 /** Shows the whole close as a diff, lets the user edit its prose, and applies it. */
-export async function closeSession(hub: Hub, cockpits: Cockpits, argument: unknown): Promise<void> {
-  const context = isRunRef(argument)
-    ? await sessionContext(hub, argument)
-    : await hub.context((await cockpits.pick(argument)).cockpit.root);
+export async function closeSession(hub: Hub, about: WorkRef | undefined): Promise<void> {
+  const context = isRunRef(about)
+    ? await sessionContext(hub, about)
+    : await hub.context((await hub.cockpits.pick(about)).cockpit.root);
   await saveFirst(hub, context.root, { writes: true });
   const fresh = await prepareSessionClose(context);
   const row = { cockpitRoot: fresh.cockpit.root };
@@ -42,7 +43,7 @@ export async function closeSession(hub: Hub, cockpits: Cockpits, argument: unkno
     digest(`${fresh.cockpit.root} ${fresh.cockpit.lastLog?.id}`).slice(0, 12),
     'Close session.md',
   );
-  const run = isRunRef(argument) ? await readRun(context, argument.runId) : undefined;
+  const run = isRunRef(about) ? await readRun(context, about.runId) : undefined;
   if (run?.role === 'draft-close') {
     await offerDraft(draftPath, draftText((await prepareSessionClose(context, { given: draftedClose(run) })).draft));
     await hub.drafts.edit(draftPath, 'Preview the close');
@@ -81,7 +82,7 @@ export async function closeSession(hub: Hub, cockpits: Cockpits, argument: unkno
     } else {
       await finish(context, plan, next === 'push');
       rmSync(draftPath, { force: true });
-      return cockpits.refresh();
+      return hub.cockpits.refresh();
     }
   }
 }
@@ -104,13 +105,19 @@ async function offerDraft(path: string, text: string): Promise<void> {
 }
 
 async function reasonToOverride({ ask, cwd }: Context, { obstacles }: SessionClose): Promise<string> {
-  const remedies = obstacles.map(({ job }) => (job === 'audit' ? 'Audit' : 'Verify'));
+  const remedies = [...new Set(obstacles.map(({ job }) => job))];
   const detail = obstacles.map(({ problem }) => `${problem}.`).join('\n');
   const answer = answered(
-    await dialog('The session is not ready to close.', detail, ...new Set(remedies), 'Close anyway…'),
+    await dialog(
+      'The session is not ready to close.',
+      detail,
+      ...remedies.map((job) => REMEDIES[job]),
+      'Close anyway…',
+    ),
   );
-  if (answer === 'Audit' || answer === 'Verify') {
-    void runCommand(answer.toLowerCase(), { cockpitRoot: cwd });
+  const remedy = remedies.find((job) => REMEDIES[job] === answer);
+  if (remedy) {
+    void runCommand(remedy, { cockpitRoot: cwd });
     throw new CockpitError('dismissed', 'Cancelled.');
   }
   let reason = '';

@@ -10,12 +10,13 @@ import { newLogEdit, newPromptEdit } from '../../cockpit/edit/new';
 import { AGENT_FILES } from '../../cockpit/git/history';
 import { pathInside } from '../../files/paths';
 import { answered, editorAsk, pickOne } from '../shell/ask';
+import { focusCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { saveFirst } from '../shell/unsaved';
-import type { Cockpits } from './cockpits';
+import type { WorkRef } from '../shell/work-ref';
 
-export async function init(hub: Hub, cockpits: Cockpits): Promise<void> {
+export async function init(hub: Hub): Promise<void> {
   const root = await hub.workspace.pickFolder();
   const edit = await initEdit(root, { trusted: vscode.workspace.isTrusted });
   const usual = usualAgentFile(root);
@@ -32,15 +33,15 @@ export async function init(hub: Hub, cockpits: Cockpits): Promise<void> {
   if (file) await saveFiles(hub, root, [file]);
   const files = [...edit.files, ...(file ? agentSectionEdit(edit, file).files : [])];
   applyEdit({ ...edit, files });
-  await cockpits.refresh();
-  await vscode.commands.executeCommand('harnessCockpit.cockpit.focus');
-  const first = (await cockpits.pick({ cockpitRoot: root })).cockpit.nextSlice;
+  await hub.cockpits.refresh();
+  await vscode.commands.executeCommand(focusCommand('cockpit'));
+  const first = (await hub.cockpits.pick({ cockpitRoot: root })).cockpit.nextSlice;
   if (files.length === 0) void vscode.window.showInformationMessage('The cockpit is complete, so nothing was changed.');
   else if (first) await vscode.window.showTextDocument(vscode.Uri.file(join(root, first.file)));
 }
 
-export async function create(hub: Hub, cockpits: Cockpits, argument: unknown, kind: 'prompt' | 'log'): Promise<void> {
-  const cockpitRoot = (await cockpits.pick(argument)).cockpit.root;
+export async function create(hub: Hub, about: WorkRef | undefined, kind: 'prompt' | 'log'): Promise<void> {
+  const cockpitRoot = (await hub.cockpits.pick(about)).cockpit.root;
   const name = await editorAsk.text({
     title: `New ${kind}`,
     detail: 'A short name, such as Credit notes.',
@@ -48,8 +49,8 @@ export async function create(hub: Hub, cockpits: Cockpits, argument: unknown, ki
   });
   const words = answered(name.trim() || undefined).split(/\s+/);
   const slug = words.length > 1 ? words.join('-').toLowerCase() : name.trim();
-  await saveBeforeEdit(hub, (await cockpits.pick({ cockpitRoot })).cockpit);
-  const { cockpit } = await cockpits.pick({ cockpitRoot });
+  await saveBeforeEdit(hub, (await hub.cockpits.pick({ cockpitRoot })).cockpit);
+  const { cockpit } = await hub.cockpits.pick({ cockpitRoot });
   const edit =
     kind === 'prompt' ? await newPromptEdit(cockpit, slug, localDay(), name.trim()) : newLogEdit(cockpit, slug);
   applyEdit(edit);
@@ -57,8 +58,8 @@ export async function create(hub: Hub, cockpits: Cockpits, argument: unknown, ki
   if (made) await vscode.window.showTextDocument(vscode.Uri.file(join(edit.root, made.file)));
 }
 
-export async function installHook(hub: Hub, cockpits: Cockpits, argument: unknown): Promise<void> {
-  const edit: Edit = await hookEdit((await cockpits.pick(argument)).cockpit);
+export async function installHook(hub: Hub, about: WorkRef | undefined): Promise<void> {
+  const edit: Edit = await hookEdit((await hub.cockpits.pick(about)).cockpit);
   if (edit.files.length > 0) {
     await hub.texts.show('pre-push.diff', await editDiff(edit));
     await pickOne('Check the cockpit before every push?', 'The diff below is the change to your hooks', [

@@ -6,20 +6,22 @@ import { applyEdit } from '../../cockpit/edit/edit';
 import { repairEdit } from '../../cockpit/edit/repair';
 import { CockpitError } from '../../model/errors';
 import { oneLine, printable } from '../../model/text';
+import type { LiveCockpit } from '../shell/cockpits';
+import { commandLink, focusCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
-import type { Cockpits, LiveCockpit } from './cockpits';
 import { saveBeforeEdit } from './edits';
 
 const SOURCE = 'Cockpit check';
 const SETTLED_BY_A_CLOSE = ['GIT-002', 'WORKTREE-001'];
 
 /** The check's result in Problems, as quick fixes, and in the status bar. */
-export function registerHealth(hub: Hub, cockpits: Cockpits): void {
+export function registerHealth(hub: Hub): void {
+  const { cockpits } = hub;
   const problems = hub.own(vscode.languages.createDiagnosticCollection('harnessCockpit.check'));
   const item = hub.own(vscode.window.createStatusBarItem('harnessCockpit.health', vscode.StatusBarAlignment.Left));
   item.name = 'Cockpit';
-  item.command = 'harnessCockpit.cockpit.focus';
+  item.command = focusCommand('cockpit');
   const located = () =>
     cockpits.all.flatMap((live) =>
       live.check.findings.map((finding) => ({
@@ -60,29 +62,23 @@ export function registerHealth(hub: Hub, cockpits: Cockpits): void {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
   );
-  hub.command('repair', (root, key) => repair(hub, cockpits, String(root), String(key)), { untrusted: true });
 }
 
 function remedyOf(cockpitRoot: string, finding: CheckFinding): vscode.Command | undefined {
-  if (finding.repair)
-    return {
-      title: plain(finding.repair.title),
-      command: 'harnessCockpit.repair',
-      arguments: [cockpitRoot, keyOf(finding)],
-    };
+  if (finding.repair) return commandLink(plain(finding.repair.title), 'repair', cockpitRoot, keyOf(finding));
   return SETTLED_BY_A_CLOSE.includes(finding.rule)
-    ? { title: 'Close session…', command: 'harnessCockpit.closeSession', arguments: [{ cockpitRoot }] }
+    ? commandLink('Close session…', 'closeSession', { cockpitRoot })
     : undefined;
 }
 
-async function repair(hub: Hub, cockpits: Cockpits, cockpitRoot: string, key: string): Promise<void> {
-  await saveBeforeEdit(hub, (await cockpits.pick({ cockpitRoot })).cockpit);
+export async function repair(hub: Hub, cockpitRoot: string, key: string): Promise<void> {
+  await saveBeforeEdit(hub, (await hub.cockpits.pick({ cockpitRoot })).cockpit);
   // Saving may have changed what is wrong, so the fix is taken from a fresh check.
-  const { cockpit, check } = await cockpits.pick({ cockpitRoot });
+  const { cockpit, check } = await hub.cockpits.pick({ cockpitRoot });
   const fix = check.findings.find((finding) => keyOf(finding) === key)?.repair;
   if (!fix) throw new CockpitError('refused', 'That finding is gone, so nothing was changed.');
   applyEdit(await repairEdit(cockpit, fix));
-  await cockpits.pick({ cockpitRoot });
+  await hub.cockpits.pick({ cockpitRoot });
 }
 
 function keyOf({ rule, file, message }: CheckFinding): string {

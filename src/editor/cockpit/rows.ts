@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { daysBetween, findDay, localDay } from '../../cockpit/base/dates';
-import type { Item, Place, Prompt, Row as RoadmapRow } from '../../cockpit/base/model';
+import type { Item, Place, Row as RoadmapRow } from '../../cockpit/base/model';
 import { isOpen, phaseKey, stemOf } from '../../cockpit/base/names';
 import { healthOf } from '../../cockpit/check/check';
 import { countdown } from '../../cockpit/status';
 import { oneLine } from '../../model/text';
+import { isBuildable, type LiveCockpit } from '../shell/cockpits';
 import { plain } from '../shell/plain';
 import type { RunRef } from '../shell/refs';
-import type { LiveCockpit } from './cockpits';
 
 /** A row of the Cockpit view, and the argument of the commands in its menus. */
 export interface Row {
@@ -79,11 +79,6 @@ export function cockpitRows(live: LiveCockpit): Row[] {
     ...pages.map((page) => ({ ...itemRow(page), icon: 'book' })),
   ];
   return rows.flatMap((row) => row || []);
-}
-
-/** A discussion needs a person, so no agent is offered it. */
-export function isBuildable(prompt: Prompt): boolean {
-  return isOpen(prompt) && !prompt.discussion;
 }
 
 function nextSlice({ cockpit }: LiveCockpit): Row {

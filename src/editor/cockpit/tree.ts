@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { healthOf } from '../../cockpit/check/check';
-import type { Cockpits, LiveCockpit } from './cockpits';
+import type { Cockpits, LiveCockpit } from '../shell/cockpits';
+import { commandLink } from '../shell/commands';
 import { cockpitRows, type Row, shortText } from './rows';
 
 type Node = Row & { id: string; cockpitRoot: string };
@@ -56,7 +57,7 @@ export class CockpitTree implements vscode.TreeDataProvider<Node> {
       collapsibleState: children ? (expanded ? Expanded : Collapsed) : None,
       contextValue: kind,
       command: run
-        ? { title: 'Open', command: 'harnessCockpit.showVerdict', arguments: [run] }
+        ? commandLink('Open', 'showVerdict', run)
         : opening && { title: 'Open', command: 'vscode.open', arguments: opening },
     };
   }

@@ -6,13 +6,13 @@ import { kindOf } from '../../model/roles';
 import { loadConfig } from '../../routing/config';
 import type { Project } from '../../runs/project';
 import { nextActions } from '../../verdict/show/next-actions';
-import { launch } from '../runs/launch';
 import type { Hub } from '../shell/hub';
+import { launch } from '../shell/launch';
 import { plain } from '../shell/plain';
-import { ANY_RUN, offering, runFor } from '../shell/refs';
+import { ANY_RUN, offering, type RunRef, runFor } from '../shell/refs';
 import { everyRun } from '../shell/run-index';
 
-export async function judge(hub: Hub, ref: unknown): Promise<void> {
+export async function judge(hub: Hub, ref: RunRef | undefined): Promise<void> {
   const { project, run } = await runFor(hub, ref, offering('judge', 'with findings to judge'));
   const context = await hub.context(project.root);
   const [model] = await vscode.lm.selectChatModels();
@@ -22,7 +22,7 @@ export async function judge(hub: Hub, ref: unknown): Promise<void> {
 }
 
 /** The runner cannot reach the editor's model, so the window that started a review judges it when it ends. */
-export async function judgeIfWanted(hub: Hub, ref: unknown): Promise<void> {
+export async function judgeIfWanted(hub: Hub, ref: RunRef | undefined): Promise<void> {
   const { project, run } = await runFor(hub, ref, ANY_RUN);
   const reviews = everyRun([run]).filter(
     (each) => kindOf(each.role) === 'review' && nextActions(each).includes('judge'),

@@ -5,7 +5,8 @@ import type { Run, RunFinding } from '../../model/run';
 import { frozenFolder } from '../../runs/frozen-folder';
 import type { Project } from '../../runs/project';
 import { isSettled } from '../../verdict/recommend';
-import { type Hub, runCommand } from '../shell/hub';
+import { runCommand } from '../shell/commands';
+import type { Hub } from '../shell/hub';
 import type { Placed, PlacedFindings } from './placed';
 import type { FindingThreads } from './threads';
 

@@ -56,12 +56,12 @@ export class FindingThreads implements vscode.Disposable {
     for (const [each, { thread }] of this.shown) thread.collapsibleState = each === key ? Expanded : Collapsed;
   }
 
-  refOf(thread: unknown): RunRef | undefined {
+  refOf(thread: vscode.CommentThread | undefined): RunRef | undefined {
     const placed = this.find(thread)?.placed;
     return placed && { root: placed.project.root, runId: placed.run.id, findingId: placed.finding.id };
   }
 
-  keepUnsent(thread: unknown, text: string | undefined): void {
+  keepUnsent(thread: vscode.CommentThread | undefined, text: string | undefined): void {
     const shown = this.find(thread);
     if (!shown) return;
     shown.unsent = text;
@@ -72,7 +72,7 @@ export class FindingThreads implements vscode.Disposable {
     this.controller.dispose();
   }
 
-  private find(thread: unknown): Shown | undefined {
+  private find(thread: vscode.CommentThread | undefined): Shown | undefined {
     return [...this.shown.values()].find((shown) => shown.thread === thread);
   }
 }

@@ -8,12 +8,13 @@ import { scorecard } from '../../tools/scorecard';
 import { scorecardDocument } from '../../tools/scorecard-page';
 import { installSkill, planSkill } from '../../tools/skill';
 import { editorAsk, pickOne } from '../shell/ask';
+import type { Handlers } from '../shell/commands';
+import { type Html, html } from '../shell/html';
 import type { Hub } from '../shell/hub';
+import { pageHtml, pageOptions } from '../shell/page';
 import { plain } from '../shell/plain';
-import { type Html, html } from './html';
-import { pageHtml, pageOptions } from './page';
 
-export function registerPages(hub: Hub): void {
+export function registerPages(hub: Hub): Handlers<'pages'> {
   const { env } = hub.workspace;
   const panels = new Map<string, vscode.WebviewPanel>();
   const folder = async () => (hub.workspace.folders.length > 0 ? hub.workspace.pickFolder() : homeFolder(env));
@@ -33,30 +34,31 @@ export function registerPages(hub: Hub): void {
     panel.reveal();
   }
 
-  hub.command('doctor', async () => {
-    const origin = { cwd: await folder(), env, ask: editorAsk, host: vscode.env.appName };
-    const progress = { location: vscode.ProgressLocation.Notification, title: 'Asking each agent CLI about itself' };
-    show('doctor', diagnosisDocument(await vscode.window.withProgress(progress, () => diagnose(origin))));
-  });
-  hub.command('scorecard', async () =>
-    show('scorecard', scorecardDocument(scorecard(await openProject(await hub.workspace.pickFolder(), env)))),
-  );
-  hub.command('installSkill', async () => {
-    const scope = await pickOne<'user' | 'project'>(
-      'Install the skill that teaches your agents to ask for a second opinion',
-      'For whom?',
-      [
-        { label: 'For me, in every project', value: 'user' },
-        { label: 'For this project', description: 'files to commit', value: 'project' },
-      ],
-    );
-    const project = await openProject(scope === 'user' ? homeFolder(env) : await hub.workspace.pickFolder(), env);
-    const files = await installSkill({ env, ask: editorAsk }, planSkill(project, scope));
-    const words = { written: 'Written', current: 'Already current', kept: 'Kept as you edited it' };
-    void vscode.window.showInformationMessage(
-      plain(files.map(({ path, result }) => `${words[result]}: ${path}.`).join(' ')),
-    );
-  });
+  return {
+    doctor: async () => {
+      const origin = { cwd: await folder(), env, ask: editorAsk, host: vscode.env.appName };
+      const progress = { location: vscode.ProgressLocation.Notification, title: 'Asking each agent CLI about itself' };
+      show('doctor', diagnosisDocument(await vscode.window.withProgress(progress, () => diagnose(origin))));
+    },
+    scorecard: async () =>
+      show('scorecard', scorecardDocument(scorecard(await openProject(await hub.workspace.pickFolder(), env)))),
+    installSkill: async () => {
+      const scope = await pickOne<'user' | 'project'>(
+        'Install the skill that teaches your agents to ask for a second opinion',
+        'For whom?',
+        [
+          { label: 'For me, in every project', value: 'user' },
+          { label: 'For this project', description: 'files to commit', value: 'project' },
+        ],
+      );
+      const project = await openProject(scope === 'user' ? homeFolder(env) : await hub.workspace.pickFolder(), env);
+      const files = await installSkill({ env, ask: editorAsk }, planSkill(project, scope));
+      const words = { written: 'Written', current: 'Already current', kept: 'Kept as you edited it' };
+      void vscode.window.showInformationMessage(
+        plain(files.map(({ path, result }) => `${words[result]}: ${path}.`).join(' ')),
+      );
+    },
+  };
 }
 
 function documentMarkup({ title, sections }: Document): Html {

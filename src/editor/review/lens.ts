@@ -4,17 +4,12 @@ import type { LineRange, Target } from '../../model/subject';
 import { fieldsOf, parseJson } from '../../model/unknown';
 import type { Project } from '../../runs/project';
 import { reviewStateOf } from '../../verdict/show/current';
+import { commandLink } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { Refresher } from '../shell/refresher';
 
 type Side = 'uncommitted' | 'staged';
-
-/** The argument of the command that a lens runs. */
-export interface LensReview {
-  root: string;
-  target: Target;
-}
 
 /** Hunks this close together share one lens. */
 const NEARBY_LINES = 12;
@@ -65,11 +60,7 @@ export class ReviewLens implements vscode.CodeLensProvider {
     if (!changed.some((each) => each.path === path)) return [];
     const hunks = await cached(this.hunks, `${side} ${root}/${path}`, () => changedHunks(root, path, side));
     const starts = hunks.filter(({ start }, at) => at === 0 || start - (hunks[at - 1]?.end ?? 0) > NEARBY_LINES);
-    const review = (title: string, target: Target) => ({
-      title,
-      command: 'harnessCockpit.reviewTarget',
-      arguments: [{ root, target } satisfies LensReview],
-    });
+    const review = (title: string, target: Target) => commandLink(title, 'reviewTarget', { root, target });
     const commands = [
       review('Review this diff', { kind: side, paths: [path] }),
       ...(changed.length > 1 ? [review(`All ${changed.length} files`, { kind: side })] : []),
@@ -84,8 +75,8 @@ export class ReviewLens implements vscode.CodeLensProvider {
   private state(project: Project, path: string, unsaved: boolean): vscode.Command[] {
     const state = reviewStateOf(this.hub.runs.of(project), path, unsaved);
     if (!state) return [];
-    const command = `harnessCockpit.${state.run.outcome === 'running' ? 'showTerminal' : 'showVerdict'}`;
-    return [{ title: plain(state.text), command, arguments: [{ root: project.root, runId: state.run.id }] }];
+    const command = state.run.outcome === 'running' ? 'showTerminal' : 'showVerdict';
+    return [commandLink(plain(state.text), command, { root: project.root, runId: state.run.id })];
   }
 }
 

@@ -3,9 +3,10 @@ import { labelsOf, NAMED_ROLES, prepareRole, roleNamed } from '../../jobs/role';
 import type { Context } from '../../jobs/setup/context';
 import { ROLES, type Role } from '../../model/roles';
 import type { Target } from '../../model/subject';
-import { launch } from '../runs/launch';
 import { answered, pickOne } from '../shell/ask';
+import { commandLink } from '../shell/commands';
 import type { Hub } from '../shell/hub';
+import { launch } from '../shell/launch';
 import { plain } from '../shell/plain';
 import { saveFirst } from '../shell/unsaved';
 import { pickOptions } from './options';
@@ -27,10 +28,10 @@ export async function runRole(hub: Hub): Promise<void> {
       value: label,
     })),
   ]);
-  const job = roleNamed(name, context.config);
-  const { kind, title } = ROLES[job.role];
-  const { slice, question, target, images } = await subjectOf(hub, context, job.role);
-  const { editBrief, ...options } = await pickOptions(context, title, job, { question });
+  const named = roleNamed(name, context.config);
+  const { kind, title } = ROLES[named.role];
+  const { slice, question, target, images } = await subjectOf(hub, context, named.role);
+  const { editBrief, ...options } = await pickOptions(context, title, named, { question });
   await saveFirst(hub, context.root, { writes: kind === 'write' });
   await launch(hub, context, await prepareRole(context, name, { ...options, slice, target, images }), { editBrief });
 }
@@ -74,23 +75,23 @@ export const unstuckActions: vscode.CodeActionProvider = {
     );
     if (!error || !vscode.workspace.isTrusted) return [];
     const action = new vscode.CodeAction('Ask another agent why (Unstuck)', vscode.CodeActionKind.QuickFix);
-    action.command = { title: action.title, command: 'harnessCockpit.unstuck', arguments: [document.uri, error] };
+    action.command = commandLink(action.title, 'unstuck', document.uri, error);
     return [action];
   },
 };
 
-export async function unstuck(hub: Hub, uri: unknown, diagnostic: unknown): Promise<void> {
-  const file = uri instanceof vscode.Uri ? hub.workspace.fileOf(uri) : undefined;
-  if (!file || !(diagnostic instanceof vscode.Diagnostic)) return runRole(hub);
+export async function unstuck(hub: Hub, uri?: vscode.Uri, diagnostic?: vscode.Diagnostic): Promise<void> {
+  const file = uri && hub.workspace.fileOf(uri);
+  if (!file || !diagnostic) return runRole(hub);
   const context = await hub.context(file.project.root);
   const { range, message, source = 'The editor' } = diagnostic;
   const lines = { start: range.start.line + 1, end: range.end.line + 1 };
   const question = `${source} reports this at ${file.path}:${lines.start}: ${message}`;
   const { editBrief, ...options } = await pickOptions(context, 'Unstuck', { role: 'unstuck' }, { question });
   await saveFirst(hub, context.root, { writes: false });
-  const draft = await prepareRole(context, 'unstuck', {
+  const job = await prepareRole(context, 'unstuck', {
     ...options,
     target: { kind: 'files', paths: [file.path], lines },
   });
-  await launch(hub, context, draft, { editBrief });
+  await launch(hub, context, job, { editBrief });
 }

@@ -7,18 +7,19 @@ import { backendChoice, installedBackends } from '../../jobs/setup/pick-backend'
 import { CockpitError } from '../../model/errors';
 import { kindOf, titleOf } from '../../model/roles';
 import { count } from '../../model/text';
+import { type Handlers, VIEWS } from '../shell/commands';
 import type { Hub } from '../shell/hub';
-import { ANY_RUN, offering, runFor } from '../shell/refs';
+import { launch } from '../shell/launch';
+import { ANY_RUN, offering, type RunRef, runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
-import { launch } from './launch';
 import { RunTerminals } from './terminals';
 import { RunsTree } from './tree';
 import { Watching } from './watching';
 
-export function registerRuns(hub: Hub): void {
+export function registerRuns(hub: Hub): Handlers<'runs'> {
   const terminals = new RunTerminals(hub);
   const watching = new Watching(hub, terminals);
-  const view = hub.own(vscode.window.createTreeView('harnessCockpit.runs', { treeDataProvider: new RunsTree(hub) }));
+  const view = hub.own(vscode.window.createTreeView(VIEWS.runs, { treeDataProvider: new RunsTree(hub) }));
   hub.own(
     hub.runs.onDidChange(() => {
       const value = hub.workspace.projects
@@ -28,39 +29,42 @@ export function registerRuns(hub: Hub): void {
     }),
   );
 
-  hub.command('watchRun', async (ref) => {
-    const { project, run } = await runFor(hub, ref, ANY_RUN);
-    await watching.watch(project, run.id);
-  });
-  hub.command('showTerminal', async (ref) => {
-    const { project, run } = await runFor(hub, ref, ANY_RUN);
-    terminals.show(project, run);
-  });
-  hub.command('showOlderRuns', (root) => hub.runs.refresh(hub.workspace.projectAt(String(root)), true));
-  hub.command('cancelRun', async (ref) => {
-    const { project, run } = await runFor(hub, ref, {
-      what: 'under way',
-      fits: ({ outcome, id, job }) => outcome === 'running' && id === job,
-    });
-    await cancelRun(project, run.id);
-  });
-  hub.command('openReport', (ref) => openKept(hub, ref, 'reportPath', 'report'));
-  hub.command('openBrief', (ref) => openKept(hub, ref, 'briefPath', 'brief'));
-  hub.command('resumeRun', (ref) => retry(hub, ref, 'resume'));
-  hub.command('retryRun', (ref) => retry(hub, ref, 'retry'));
-  hub.command('reviewAgain', async (ref) => {
-    const { project, run } = await runFor(hub, ref, {
-      what: 'to review again',
-      fits: ({ role, outcome }) => kindOf(role) === 'review' && outcome === 'reported',
-    });
-    const context = await hub.context(project.root);
-    await saveFirst(hub, project.root, { writes: false });
-    await launch(hub, context, await prepareReviewAgain(context, run.id));
-  });
   if (vscode.workspace.isTrusted) watching.resume();
+
+  return {
+    watchRun: async (ref) => {
+      const { project, run } = await runFor(hub, ref, ANY_RUN);
+      await watching.watch(project, run.id);
+    },
+    showTerminal: async (ref) => {
+      const { project, run } = await runFor(hub, ref, ANY_RUN);
+      terminals.show(project, run);
+    },
+    showOlderRuns: (root) => hub.runs.refresh(hub.workspace.projectAt(root), true),
+    cancelRun: async (ref) => {
+      const { project, run } = await runFor(hub, ref, {
+        what: 'under way',
+        fits: ({ outcome, id, job }) => outcome === 'running' && id === job,
+      });
+      await cancelRun(project, run.id);
+    },
+    openReport: (ref) => openKept(hub, ref, 'reportPath', 'report'),
+    openBrief: (ref) => openKept(hub, ref, 'briefPath', 'brief'),
+    resumeRun: (ref) => retry(hub, ref, 'resume'),
+    retryRun: (ref) => retry(hub, ref, 'retry'),
+    reviewAgain: async (ref) => {
+      const { project, run } = await runFor(hub, ref, {
+        what: 'to review again',
+        fits: ({ role, outcome }) => kindOf(role) === 'review' && outcome === 'reported',
+      });
+      const context = await hub.context(project.root);
+      await saveFirst(hub, project.root, { writes: false });
+      await launch(hub, context, await prepareReviewAgain(context, run.id));
+    },
+  };
 }
 
-async function retry(hub: Hub, ref: unknown, action: 'resume' | 'retry'): Promise<void> {
+async function retry(hub: Hub, ref: RunRef | undefined, action: 'resume' | 'retry'): Promise<void> {
   const { project, run } = await runFor(hub, ref, offering(action, `to ${action}`));
   const context = await hub.context(project.root);
   const question = {
@@ -77,7 +81,12 @@ async function retry(hub: Hub, ref: unknown, action: 'resume' | 'retry'): Promis
   await launch(hub, context, await prepareRetry(context, run.id, { backend }));
 }
 
-async function openKept(hub: Hub, ref: unknown, key: 'reportPath' | 'briefPath', noun: string): Promise<void> {
+async function openKept(
+  hub: Hub,
+  ref: RunRef | undefined,
+  key: 'reportPath' | 'briefPath',
+  noun: string,
+): Promise<void> {
   const { run } = await runFor(hub, ref, { what: `with a ${noun}`, fits: (each) => each[key] !== undefined });
   const text = run[key] && readText(run[key], Number.POSITIVE_INFINITY)?.text;
   if (!text) throw new CockpitError('not-found', `This run left no ${noun}. "Show terminal" has what it did.`);

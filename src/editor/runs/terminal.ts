@@ -5,11 +5,11 @@ import { cancelRun } from '../../jobs/cancel';
 import { messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Project } from '../../runs/project';
-import { parentOf } from '../../runs/store';
 import { progressReader, pulseText } from '../../verdict/show/progress';
 import { type Line, paint } from '../../verdict/show/styled';
 import { verdictLines } from '../../verdict/show/text';
 import { verdictView } from '../../verdict/show/view';
+import { verdictOwner } from '../shell/refs';
 
 const CTRL_C = '\x03';
 const CLEAR_LINE = '\r\x1b[K';
@@ -89,9 +89,4 @@ export class RunTerminal implements vscode.Pseudoterminal {
   private print(lines: Line[]): void {
     this.written.fire(`${CLEAR_LINE}${paint(lines, true).replaceAll('\n', '\r\n')}\r\n`);
   }
-}
-
-/** What a judge or a reply says is shown on the findings that it is about. */
-export function verdictOwner({ id, role }: Pick<Run, 'id' | 'role'>): string {
-  return role === 'judge' || role === 'reply' ? (parentOf(id) ?? id) : id;
 }

@@ -4,10 +4,11 @@ import { titleOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import type { Project } from '../../runs/project';
 import { placeOf } from '../../verdict/show/finding-view';
-import { type Hub, runCommand } from '../shell/hub';
-import type { RunRef } from '../shell/refs';
+import { runCommand } from '../shell/commands';
+import type { Hub } from '../shell/hub';
+import { type RunRef, verdictOwner } from '../shell/refs';
 import { everyRun } from '../shell/run-index';
-import { RunTerminal, verdictOwner } from './terminal';
+import { RunTerminal } from './terminal';
 
 type FindingLink = vscode.TerminalLink & { ref: RunRef };
 

@@ -11,6 +11,7 @@ import type { Project } from '../../runs/project';
 import { isSettled } from '../../verdict/recommend';
 import { findingView } from '../../verdict/show/finding-view';
 import { nextActions } from '../../verdict/show/next-actions';
+import { commandLink } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { type RunRef, resultOf, runSummary } from '../shell/refs';
@@ -76,7 +77,11 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
 
   private runRows(project: Project): Row[] {
     const { root } = project;
-    const more = { label: 'Older runs…', iconPath: icon('ellipsis'), command: command('showOlderRuns', root) };
+    const more = {
+      label: 'Older runs…',
+      iconPath: icon('ellipsis'),
+      command: commandLink('Open', 'showOlderRuns', root),
+    };
     const rows = this.hub.runs.of(project).map((run, at) => runRow(root, run, at === 0));
     return this.hub.runs.hasMore(project) ? [...rows, { item: more }] : rows;
   }
@@ -102,7 +107,7 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
         : icon('loading~spin'),
     collapsibleState: leaf ? None : expanded ? Expanded : Collapsed,
     contextValue: ` run ${nextActions(run).join(' ')} ${run.reportPath ? 'report ' : ''}${run.briefPath ? 'brief ' : ''}`,
-    command: command(run.outcome === 'running' ? 'showTerminal' : 'showVerdict', ref),
+    command: commandLink('Open', run.outcome === 'running' ? 'showTerminal' : 'showVerdict', ref),
   };
   const children = () => [
     ...run.findings.map((finding) => findingRow(ref, run, finding)),
@@ -126,15 +131,11 @@ function findingRow(runRef: RunRef, run: Run, finding: RunFinding): Row {
     tooltip: [`${finding.severity}: ${finding.title}`, place, tags.join(', ')].filter(Boolean).join('\n'),
     iconPath: isSettled(finding) ? icon('circle-slash') : severity[finding.severity],
     contextValue: ` finding ${finding.state} `,
-    command: command('openFinding', ref),
+    command: commandLink('Open', 'openFinding', ref),
   };
   return { ...ref, item };
 }
 
 function icon(id: string, colour?: string): vscode.ThemeIcon {
   return new vscode.ThemeIcon(id, colour ? new vscode.ThemeColor(colour) : undefined);
-}
-
-function command(name: string, argument: unknown): vscode.Command {
-  return { title: 'Open', command: `harnessCockpit.${name}`, arguments: [argument] };
 }

@@ -6,10 +6,10 @@ import { listOf } from '../../model/unknown';
 import type { Project } from '../../runs/project';
 import { nextActions } from '../../verdict/show/next-actions';
 import { ACTIONS } from '../shell/actions';
-import { type Hub, runCommand } from '../shell/hub';
+import { runCommand } from '../shell/commands';
+import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
-import { isRunRef, type RunRef } from '../shell/refs';
-import { verdictOwner } from './terminal';
+import { isRunRef, type RunRef, verdictOwner } from '../shell/refs';
 import type { RunTerminals } from './terminals';
 
 const KEY = 'watchedRuns';

@@ -1,12 +1,12 @@
 import type { NextAction } from '../../verdict/show/next-actions';
+import type { RunCommand } from './commands';
 
 interface Action {
   label: string;
-  /** Without its `harnessCockpit.` prefix. */
-  command: string;
+  command: RunCommand;
 }
 
-export const ACTIONS: Record<NextAction, Action> = {
+export const ACTIONS = {
   cancel: { label: 'Cancel run', command: 'cancelRun' },
   resume: { label: 'Resume', command: 'resumeRun' },
   retry: { label: 'Send the same brief to…', command: 'retryRun' },
@@ -19,7 +19,7 @@ export const ACTIONS: Record<NextAction, Action> = {
   close: { label: 'Close session', command: 'closeSession' },
   changes: { label: 'Show changes', command: 'showChanges' },
   undo: { label: 'Undo run…', command: 'undoRun' },
-};
+} satisfies Record<NextAction, Action>;
 
 export const FINDING_ACTIONS = {
   accept: { label: 'Accept', command: 'acceptFinding' },
@@ -31,7 +31,9 @@ export const FINDING_ACTIONS = {
 } satisfies Record<string, Action>;
 
 /** The only commands that the page may run. */
-export const PAGE_COMMANDS = new Set([
+export const PAGE_COMMANDS = [
   ...[...Object.values(ACTIONS), ...Object.values(FINDING_ACTIONS)].map(({ command }) => command),
-  ...['openFinding', 'openReport', 'openBrief', 'showTerminal', 'openGateOutput'],
-]);
+  ...(['openFinding', 'openReport', 'openBrief', 'showTerminal', 'openGateOutput'] satisfies RunCommand[]),
+];
+
+export type PageCommand = (typeof PAGE_COMMANDS)[number];

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { answered } from './ask';
+import { commandLink } from './commands';
 import { plain } from './plain';
 
 interface Pending {
@@ -13,8 +14,6 @@ export class Drafts implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly owned: vscode.Disposable[] = [
     this.changed,
-    vscode.commands.registerCommand('harnessCockpit.sendDraft', (uri) => this.settle(uri, true)),
-    vscode.commands.registerCommand('harnessCockpit.discardDraft', (uri) => this.settle(uri, false)),
     vscode.window.onDidChangeActiveTextEditor(() => this.announce()),
     vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
       for (const { input } of closed) {
@@ -47,8 +46,9 @@ export class Drafts implements vscode.Disposable {
     for (const each of this.owned) each.dispose();
   }
 
-  private settle(target: unknown, send: boolean): void {
-    const path = (target instanceof vscode.Uri ? target : vscode.window.activeTextEditor?.document.uri)?.fsPath ?? '';
+  /** Without an address, it is the draft in the active editor. */
+  settle(uri: vscode.Uri | undefined, send: boolean): void {
+    const path = (uri ?? vscode.window.activeTextEditor?.document.uri)?.fsPath ?? '';
     const pending = this.pending.get(path);
     this.pending.delete(path);
     pending?.settle(send);
@@ -63,8 +63,8 @@ export class Drafts implements vscode.Disposable {
 
   private lenses(uri: vscode.Uri): vscode.CodeLens[] {
     const pending = this.pending.get(uri.fsPath);
-    const lens = (title: string, name: string) =>
-      new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), { title, command: `harnessCockpit.${name}`, arguments: [uri] });
+    const lens = (title: string, name: 'sendDraft' | 'discardDraft') =>
+      new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), commandLink(title, name, uri));
     return pending ? [lens(`$(send) ${plain(pending.action)}`, 'sendDraft'), lens('Cancel', 'discardDraft')] : [];
   }
 }

@@ -1,20 +1,21 @@
 import * as vscode from 'vscode';
 import { SelfRoute } from '../../jobs/setup/choose-agent';
 import { CockpitError, type ErrorCode, messageOf } from '../../model/errors';
+import { commandLink, focusCommand } from './commands';
 import { toChatOrClipboard } from './hand-over';
 import { plain } from './plain';
 
-const CONFIG = { 'Open config.toml': 'harnessCockpit.openConfig' };
+const CONFIG = commandLink('Open config.toml', 'openConfig');
 
-/** The next step that each kind of failure offers, as buttons and their commands. */
-const WAYS_OUT: Partial<Record<ErrorCode, Record<string, string>>> = {
-  config: CONFIG,
-  'not-installed': { Doctor: 'harnessCockpit.doctor', ...CONFIG },
-  untrusted: { 'Manage Workspace Trust': 'workbench.trust.manage' },
-  'no-cockpit': { 'Create a cockpit': 'harnessCockpit.init' },
-  'no-git': { 'Open Source Control': 'workbench.view.scm' },
-  'nothing-to-review': { 'Review something else': 'harnessCockpit.secondOpinion' },
-  busy: { 'Show Runs': 'harnessCockpit.runs.focus' },
+/** The next step that each kind of failure offers, as buttons. */
+const WAYS_OUT: Partial<Record<ErrorCode, vscode.Command[]>> = {
+  config: [CONFIG],
+  'not-installed': [commandLink('Doctor', 'doctor'), CONFIG],
+  untrusted: [{ title: 'Manage Workspace Trust', command: 'workbench.trust.manage' }],
+  'no-cockpit': [commandLink('Create a cockpit', 'init')],
+  'no-git': [{ title: 'Open Source Control', command: 'workbench.view.scm' }],
+  'nothing-to-review': [commandLink('Review something else', 'secondOpinion')],
+  busy: [{ title: 'Show Runs', command: focusCommand('runs') }],
 };
 
 export async function reportFailure(error: unknown, log: vscode.LogOutputChannel): Promise<void> {
@@ -33,13 +34,13 @@ export async function reportFailure(error: unknown, log: vscode.LogOutputChannel
   }
   if (error.code === 'dismissed') return;
   log.warn(error.message);
-  const ways = WAYS_OUT[error.code] ?? {};
+  const ways = WAYS_OUT[error.code] ?? [];
   const mild = ['nothing-to-review', 'untrusted', 'refused', 'busy', 'no-cockpit'].includes(error.code);
-  const show: (message: string, ...buttons: string[]) => Thenable<string | undefined> = mild
+  const show: (message: string, ...buttons: vscode.Command[]) => Thenable<vscode.Command | undefined> = mild
     ? vscode.window.showWarningMessage
     : vscode.window.showErrorMessage;
-  const command = ways[(await show(plain(asSentences(error.message)), ...Object.keys(ways))) ?? ''];
-  if (command) await vscode.commands.executeCommand(command);
+  const way = await show(plain(asSentences(error.message)), ...ways);
+  if (way) await vscode.commands.executeCommand(way.command, ...(way.arguments ?? []));
 }
 
 /** A notification runs its lines together. */

@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import { type Context, openContext } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import { editorAsk } from './ask';
+import { Cockpits } from './cockpits';
+import { COMMANDS, type CommandSpec, commandId, type Handlers, type Surface } from './commands';
 import { Drafts } from './drafts';
 import { reportFailure } from './failures';
 import { ReadOnlyTexts } from './read-only';
@@ -15,6 +17,7 @@ export class Hub {
   readonly runs: RunIndex;
   readonly texts: ReadOnlyTexts;
   readonly drafts: Drafts;
+  readonly cockpits: Cockpits;
 
   constructor(readonly extension: vscode.ExtensionContext) {
     this.log = this.own(vscode.window.createOutputChannel('Harness Cockpit', { log: true }));
@@ -22,6 +25,7 @@ export class Hub {
     this.runs = this.own(new RunIndex(this.workspace, this.log));
     this.texts = this.own(new ReadOnlyTexts());
     this.drafts = this.own(new Drafts());
+    this.cockpits = new Cockpits(this);
   }
 
   own<T extends vscode.Disposable>(disposable: T): T {
@@ -29,16 +33,20 @@ export class Hub {
     return disposable;
   }
 
-  /** Registers `harnessCockpit.<name>`. A hidden command can still be called, so trust is checked here. */
-  command(name: string, handler: (...args: unknown[]) => unknown, { untrusted = false } = {}): void {
-    this.own(
-      vscode.commands.registerCommand(`harnessCockpit.${name}`, (...args: unknown[]) =>
-        this.guard(() => {
-          if (!untrusted) requireTrust();
-          return handler(...args);
-        }),
-      ),
-    );
+  /** Registers a surface's commands. A hidden command can still be called, so trust is checked here. */
+  serve<S extends Surface>(surface: S, handlers: Handlers<S>): void {
+    for (const [name, { takes, untrusted }] of Object.entries<CommandSpec>(COMMANDS[surface])) {
+      // `Handlers` has already held each handler to what its `takes` returns.
+      const handler = handlers[name as keyof Handlers<S>] as (...args: unknown[]) => unknown;
+      this.own(
+        vscode.commands.registerCommand(commandId(name), (...given: unknown[]) =>
+          this.guard(() => {
+            if (!untrusted) requireTrust();
+            return handler(...takes(...given));
+          }),
+        ),
+      );
+    }
   }
 
   /** Runs something for the user, and tells them if it fails. A dismissed question is no failure. */
@@ -65,8 +73,4 @@ function requireTrust(): void {
     'untrusted',
     'This folder is not trusted, so nothing was started: agents, gates and git can all run code that the folder holds. Trust it to go on.',
   );
-}
-
-export function runCommand(name: string, ...args: unknown[]): Thenable<unknown> {
-  return vscode.commands.executeCommand(`harnessCockpit.${name}`, ...args);
 }

@@ -5,6 +5,7 @@ import type { Run } from '../../model/run';
 import { localTime } from '../../model/time';
 import type { Project } from '../../runs/project';
 import { hasText } from '../../runs/record-shape';
+import { parentOf } from '../../runs/store';
 import { type NextAction, nextActions } from '../../verdict/show/next-actions';
 import { pickOne } from './ask';
 import type { Hub } from './hub';
@@ -35,10 +36,14 @@ export function offering(action: NextAction, what: string): Wanted {
 }
 
 /** The run that a command is about: its argument, the only candidate, or the one that the user picks. */
-export async function runFor(hub: Hub, argument: unknown, wanted: Wanted): Promise<{ project: Project; run: Run }> {
-  if (isRunRef(argument)) {
-    const project = hub.workspace.projectAt(argument.root);
-    return { project, run: await readRun(project, project.store.resolve(argument.runId)) };
+export async function runFor(
+  hub: Hub,
+  ref: RunRef | undefined,
+  wanted: Wanted,
+): Promise<{ project: Project; run: Run }> {
+  if (ref) {
+    const project = hub.workspace.projectAt(ref.root);
+    return { project, run: await readRun(project, project.store.resolve(ref.runId)) };
   }
   await Promise.all(hub.workspace.projects.map((project) => hub.runs.refresh(project)));
   const candidates = hub.workspace.projects.flatMap((project) =>
@@ -69,4 +74,9 @@ export function runSummary(run: Run): string {
 export function resultOf({ recommendation, outcome, stale }: Run): string {
   const result = outcome !== 'reported' ? outcome : recommendation === 'read' ? 'done' : recommendation;
   return `${result}${stale ? ', stale' : ''}`;
+}
+
+/** What a judge or a reply says is shown on the findings that it is about. */
+export function verdictOwner({ id, role }: Pick<Run, 'id' | 'role'>): string {
+  return role === 'judge' || role === 'reply' ? (parentOf(id) ?? id) : id;
 }

@@ -6,11 +6,10 @@ import { fillTemplate, shippedPath } from '../../files/shipped';
 import { writeAtomic } from '../../files/write';
 import { codeOf, messageOf } from '../../model/errors';
 import { configPath, loadConfig } from '../../routing/config';
+import type { Handlers } from './commands';
 import type { Hub } from './hub';
 
-export function registerShell(hub: Hub): void {
-  hub.command('openConfig', () => openConfig(hub), { untrusted: true });
-  hub.command('showLog', () => hub.log.show(), { untrusted: true });
+export function registerShell(hub: Hub): Handlers<'shell'> {
   try {
     const folder = writeLauncher(hub.workspace.env, process.execPath, shippedPath('dist', 'cli.js'));
     const { environmentVariableCollection: variables } = hub.extension;
@@ -20,6 +19,13 @@ export function registerShell(hub: Hub): void {
   } catch (error) {
     hub.log.error(`The cockpit command is not on the terminal's PATH: ${messageOf(error)}`);
   }
+
+  return {
+    openConfig: () => openConfig(hub),
+    showLog: () => hub.log.show(),
+    sendDraft: (uri) => hub.drafts.settle(uri, true),
+    discardDraft: (uri) => hub.drafts.settle(uri, false),
+  };
 }
 
 /** Opens config.toml, at the faulty line if it has one. */

@@ -4,12 +4,13 @@ import { fileAround, planUndo, undoRun } from '../../jobs/undo';
 import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import { pickSeveral } from '../shell/ask';
-import { type Hub, runCommand } from '../shell/hub';
+import { runCommand } from '../shell/commands';
+import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
-import { offering, runFor } from '../shell/refs';
+import { offering, type RunRef, runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
 
-export async function showChanges(hub: Hub, ref: unknown): Promise<void> {
+export async function showChanges(hub: Hub, ref: RunRef | undefined): Promise<void> {
   const { project, run } = await runFor(hub, ref, offering('changes', 'that changed files'));
   if (!run.changes?.length) throw new CockpitError('refused', 'This run changed no file, so there is no diff to show.');
   const side = (which: 'before' | 'after', path: string) => async () => {
@@ -27,7 +28,7 @@ export async function showChanges(hub: Hub, ref: unknown): Promise<void> {
   );
 }
 
-export async function undo(hub: Hub, ref: unknown): Promise<void> {
+export async function undo(hub: Hub, ref: RunRef | undefined): Promise<void> {
   const { project, run } = await runFor(hub, ref, offering('undo', 'to undo'));
   await saveFirst(hub, project.root, { writes: true, paths: run.changedFiles });
   const { files, caveats } = await planUndo(project, run.id);

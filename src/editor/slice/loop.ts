@@ -4,13 +4,15 @@ import type { Context } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import { kindOf } from '../../model/roles';
 import type { RunRecord } from '../../model/run';
-import { pickSlice } from '../cockpit/pick-slice';
-import { launch } from '../runs/launch';
 import { pickOne, pickSeveral } from '../shell/ask';
+import { runCommand } from '../shell/commands';
 import { handOver } from '../shell/hand-over';
-import { type Hub, runCommand } from '../shell/hub';
-import { offering, runFor } from '../shell/refs';
+import type { Hub } from '../shell/hub';
+import { launch } from '../shell/launch';
+import { offering, type RunRef, runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
+import type { WorkRef } from '../shell/work-ref';
+import { pickSlice } from './pick-slice';
 
 const ABOUT = {
   practices: "research into the vendors' current guidance",
@@ -19,8 +21,8 @@ const ABOUT = {
   coherence: 'does it match the guidance and the request? Yours, by default',
 };
 
-export async function runLoop(hub: Hub, argument: unknown): Promise<void> {
-  const { context, slice } = await pickSlice(hub, argument, 'Full loop');
+export async function runLoop(hub: Hub, about: WorkRef | undefined): Promise<void> {
+  const { context, slice } = await pickSlice(hub, about, 'Full loop');
   const rows = STAGES.map((stage) => ({ label: stage, description: ABOUT[stage], value: stage, picked: true }));
   const wanted = await pickSeveral('Full loop', 'Untick a stage that is waived or already done', rows);
   await saveFirst(hub, context.root, { writes: true });
@@ -31,7 +33,7 @@ export async function runLoop(hub: Hub, argument: unknown): Promise<void> {
   );
 }
 
-export async function goOnWithLoop(hub: Hub, ref: unknown): Promise<void> {
+export async function goOnWithLoop(hub: Hub, ref: RunRef | undefined): Promise<void> {
   const { project, run } = await runFor(hub, ref, offering('continue', 'to continue'));
   const context = await hub.context(project.root);
   const waiting = waitingStage(context, run.id);

@@ -6,37 +6,16 @@ import { editProfile } from '../../jobs/slice/profile';
 import { prepareVerify } from '../../jobs/verify';
 import { currentWriter, noteUserSave } from '../../runs/user-saves';
 import { openSession } from '../../session/session';
-import { pickSlice, sessionContext } from '../cockpit/pick-slice';
-import { launch } from '../runs/launch';
+import type { Handlers } from '../shell/commands';
 import type { Hub } from '../shell/hub';
+import { launch } from '../shell/launch';
 import { saveFirst } from '../shell/unsaved';
+import { sessionContext, type WorkRef } from '../shell/work-ref';
 import { showChanges, undo } from './changes';
 import { goOnWithLoop, runLoop } from './loop';
+import { pickSlice } from './pick-slice';
 
-export function registerSlice(hub: Hub): void {
-  hub.command('implementSlice', async (argument) => {
-    const { context, slice } = await pickSlice(hub, argument, 'Implement slice');
-    await saveFirst(hub, context.root, { writes: true });
-    await launch(hub, context, await prepareImplement(context, { slice }));
-  });
-  for (const [name, prepare] of [
-    ['audit', prepareAudit],
-    ['verify', prepareVerify],
-  ] as const) {
-    hub.command(name, async (argument) => {
-      const context = await sessionContext(hub, argument);
-      await saveFirst(hub, context.root, { writes: false });
-      await launch(hub, context, await prepare(context, {}));
-    });
-  }
-  hub.command('editProfile', async (argument) => {
-    const context = await sessionContext(hub, argument);
-    await editProfile(context, await openSession(context));
-  });
-  hub.command('runLoop', (argument) => runLoop(hub, argument));
-  hub.command('continueLoop', (ref) => goOnWithLoop(hub, ref));
-  hub.command('showChanges', (ref) => showChanges(hub, ref));
-  hub.command('undoRun', (ref) => undo(hub, ref));
+export function registerSlice(hub: Hub): Handlers<'slice'> {
   hub.own(vscode.workspace.onDidSaveTextDocument(({ uri }) => noteSave(hub, uri)));
   hub.own(vscode.workspace.onDidSaveNotebookDocument(({ uri }) => noteSave(hub, uri)));
   const noteEach = (uris: readonly vscode.Uri[]) => {
@@ -47,6 +26,34 @@ export function registerSlice(hub: Hub): void {
   hub.own(
     vscode.workspace.onDidRenameFiles(({ files }) => noteEach(files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]))),
   );
+
+  return {
+    implementSlice: async (about) => {
+      const { context, slice } = await pickSlice(hub, about, 'Implement slice');
+      await saveFirst(hub, context.root, { writes: true });
+      await launch(hub, context, await prepareImplement(context, { slice }));
+    },
+    audit: (about) => examine(hub, about, prepareAudit),
+    verify: (about) => examine(hub, about, prepareVerify),
+    editProfile: async (about) => {
+      const context = await sessionContext(hub, about);
+      await editProfile(context, await openSession(context));
+    },
+    runLoop: (about) => runLoop(hub, about),
+    continueLoop: (ref) => goOnWithLoop(hub, ref),
+    showChanges: (ref) => showChanges(hub, ref),
+    undoRun: (ref) => undo(hub, ref),
+  };
+}
+
+async function examine(
+  hub: Hub,
+  about: WorkRef | undefined,
+  prepare: typeof prepareAudit | typeof prepareVerify,
+): Promise<void> {
+  const context = await sessionContext(hub, about);
+  await saveFirst(hub, context.root, { writes: false });
+  await launch(hub, context, await prepare(context, {}));
 }
 
 /** Whoever started the writing run, a file saved, made, moved or deleted here during it is the user's. */

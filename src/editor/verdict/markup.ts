@@ -1,9 +1,8 @@
 import type { Check } from '../../model/finding';
-import type { FindingView } from '../../verdict/show/finding-view';
-import { placeOf } from '../../verdict/show/finding-view';
+import { type FindingView, placeOf } from '../../verdict/show/finding-view';
 import type { VerdictView } from '../../verdict/show/view';
-import { type Content, type Html, html } from '../pages/html';
-import { ACTIONS, FINDING_ACTIONS } from '../shell/actions';
+import { ACTIONS, FINDING_ACTIONS, type PageCommand } from '../shell/actions';
+import { type Content, type Html, html } from '../shell/html';
 
 const MOST_CHANGES_LISTED = 200;
 const CHECK_WORDS: Record<Check['result'], string> = { passed: 'ok', failed: 'failed', 'not-run': 'not run' };
@@ -133,6 +132,6 @@ function list(kind: string, items: Content[]): Content {
   return items.length > 0 && html`<ul class="${kind}">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }
 
-function button(kind: string, label: string, command: string, runId: string, findingId = ''): Html {
+function button(kind: string, label: string, command: PageCommand, runId: string, findingId = ''): Html {
   return html`<button type="button" class="${kind}" id="${command}-${runId}-${findingId}" data-command="${command}" data-run="${runId}" data-finding="${findingId}">${label}</button>`;
 }

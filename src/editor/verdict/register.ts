@@ -3,18 +3,18 @@ import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
 import { fieldsOf, stringOf } from '../../model/unknown';
 import { verdictView } from '../../verdict/show/view';
-import { pageHtml, pageOptions } from '../pages/page';
-import { verdictOwner } from '../runs/terminal';
 import { PAGE_COMMANDS } from '../shell/actions';
-import { type Hub, runCommand } from '../shell/hub';
+import { type Handlers, runCommand } from '../shell/commands';
+import type { Hub } from '../shell/hub';
+import { pageHtml, pageOptions } from '../shell/page';
 import { Refresher } from '../shell/refresher';
-import { ANY_RUN, isRunRef, type RunRef, runFor } from '../shell/refs';
+import { ANY_RUN, isRunRef, type RunRef, runFor, verdictOwner } from '../shell/refs';
 import { verdictMarkup } from './markup';
 
 const VIEW_TYPE = 'harnessCockpit.verdict';
 
 /** One verdict page per window. It follows its run, and comes back after a reload. */
-export function registerVerdict(hub: Hub): void {
+export function registerVerdict(hub: Hub): Handlers<'verdict'> {
   let panel: vscode.WebviewPanel | undefined;
   let shown: RunRef | undefined;
 
@@ -42,36 +42,13 @@ export function registerVerdict(hub: Hub): void {
       if (panel === opened) panel = undefined;
     });
     opened.webview.onDidReceiveMessage((message: unknown) => {
-      const [command = '', runId, findingId] = ['command', 'run', 'finding'].map((key) =>
-        stringOf(fieldsOf(message)[key]),
-      );
-      if (shown && runId && PAGE_COMMANDS.has(command))
+      const [name, runId, findingId] = ['command', 'run', 'finding'].map((key) => stringOf(fieldsOf(message)[key]));
+      const command = PAGE_COMMANDS.find((each) => each === name);
+      if (shown && runId && command)
         void runCommand(command, { root: shown.root, runId, findingId: findingId || undefined });
     });
   }
 
-  hub.command('showVerdict', async (ref, how) => {
-    const { project, run } = await runFor(hub, ref, ANY_RUN);
-    const preserveFocus = fieldsOf(how).quietly === true;
-    shown = { root: project.root, runId: verdictOwner(run) };
-    if (panel) panel.reveal(undefined, preserveFocus);
-    else
-      adopt(
-        vscode.window.createWebviewPanel(
-          VIEW_TYPE,
-          'Verdict',
-          { viewColumn: vscode.ViewColumn.Beside, preserveFocus },
-          pageOptions(),
-        ),
-      );
-    await redraw.now();
-  });
-  hub.command('openGateOutput', async (ref) => {
-    const { run } = await runFor(hub, ref, ANY_RUN);
-    const path = run.gates?.[Number(fieldsOf(ref).findingId)]?.logPath;
-    if (!path) throw new CockpitError('not-found', 'This gate left no output. Run Verify to get some.');
-    await vscode.window.showTextDocument(vscode.Uri.file(path), { viewColumn: vscode.ViewColumn.One });
-  });
   hub.own(hub.runs.onDidChange(() => redraw.soon()));
   hub.own(
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
@@ -87,4 +64,29 @@ export function registerVerdict(hub: Hub): void {
       },
     }),
   );
+
+  return {
+    showVerdict: async (ref, how) => {
+      const { project, run } = await runFor(hub, ref, ANY_RUN);
+      const preserveFocus = how?.quietly;
+      shown = { root: project.root, runId: verdictOwner(run) };
+      if (panel) panel.reveal(undefined, preserveFocus);
+      else
+        adopt(
+          vscode.window.createWebviewPanel(
+            VIEW_TYPE,
+            'Verdict',
+            { viewColumn: vscode.ViewColumn.Beside, preserveFocus },
+            pageOptions(),
+          ),
+        );
+      await redraw.now();
+    },
+    openGateOutput: async (ref) => {
+      const { run } = await runFor(hub, ref, ANY_RUN);
+      const path = run.gates?.[Number(ref?.findingId)]?.logPath;
+      if (!path) throw new CockpitError('not-found', 'This gate left no output. Run Verify to get some.');
+      await vscode.window.showTextDocument(vscode.Uri.file(path), { viewColumn: vscode.ViewColumn.One });
+    },
+  };
 }

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
-import type { Cockpit, CockpitLocation } from '../../cockpit/base/model';
-import { stateFolders } from '../../cockpit/base/names';
+import type { Cockpit, CockpitLocation, Prompt } from '../../cockpit/base/model';
+import { isOpen, stateFolders } from '../../cockpit/base/names';
 import { readCriticalRules } from '../../cockpit/critical-rules';
 import { cockpitAt, cockpitIn, findCockpit } from '../../cockpit/find';
 import { type Inspection, inspectCockpit } from '../../cockpit/inspect';
@@ -11,16 +11,16 @@ import { homeFolder } from '../../files/state-folder';
 import { nearestWorkingTree } from '../../git/git-folder';
 import type { CriticalRule } from '../../model/critical-rule';
 import { CockpitError, messageOf } from '../../model/errors';
-import { fieldsOf } from '../../model/unknown';
 import { currentWriter } from '../../runs/user-saves';
 import { sessionOf } from '../../session/session';
 import { type AuditState, auditState } from '../../session/state';
-import { pickOne } from '../shell/ask';
-import type { Hub } from '../shell/hub';
-import { plain } from '../shell/plain';
-import { Refresher } from '../shell/refresher';
-import type { RunRef } from '../shell/refs';
+import { pickOne } from './ask';
+import type { Hub } from './hub';
 import { OutsideFiles } from './outside';
+import { plain } from './plain';
+import { Refresher } from './refresher';
+import type { RunRef } from './refs';
+import { cockpitRootOf, uriOf, type WorkRef } from './work-ref';
 
 export interface LiveCockpit extends Inspection {
   /** Text when they could not be read. */
@@ -29,13 +29,9 @@ export interface LiveCockpit extends Inspection {
   audit?: Omit<AuditState, 'run'> & { run?: RunRef };
 }
 
-const instances = new WeakMap<Hub, Cockpits>();
-
-/** The sidebar and the commands about a session's work share one view of the cockpits. */
-export function cockpitsOf(hub: Hub): Cockpits {
-  const cockpits = instances.get(hub) ?? new Cockpits(hub);
-  instances.set(hub, cockpits);
-  return cockpits;
+/** A discussion needs a person, so no agent is offered it. */
+export function isBuildable(prompt: Prompt): boolean {
+  return isOpen(prompt) && !prompt.discussion;
 }
 
 /** The cockpits of this window, read again as their files and git change. Only changed files are parsed again. */
@@ -89,14 +85,10 @@ export class Cockpits {
   }
 
   /** The cockpit that a command is about: a row's, the active file's, the only one, or the one that the user picks. */
-  async pick(argument?: unknown): Promise<LiveCockpit> {
+  async pick(about?: WorkRef): Promise<LiveCockpit> {
     await this.reader.now();
-    const path =
-      fieldsOf(argument).cockpitRoot ??
-      (argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri)?.fsPath;
-    const around = this.all.filter(
-      ({ cockpit }) => typeof path === 'string' && pathInside(cockpit.root, path) !== undefined,
-    );
+    const path = cockpitRootOf(about) ?? (uriOf(about) ?? vscode.window.activeTextEditor?.document.uri)?.fsPath;
+    const around = this.all.filter(({ cockpit }) => path !== undefined && pathInside(cockpit.root, path) !== undefined);
     const live = around.at(-1) ?? (await oneOf(this.all));
     if (live) return live;
     throw new CockpitError('no-cockpit', 'This workspace has no cockpit yet.');

@@ -5,8 +5,8 @@ import type { Context } from '../../jobs/setup/context';
 import { discardJob } from '../../jobs/setup/prepare';
 import { previewJob, useEditedBrief } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';
-import { type Hub, runCommand } from '../shell/hub';
-import type { RunRef } from '../shell/refs';
+import { runCommand } from './commands';
+import type { Hub } from './hub';
 
 /** Starts a prepared job, after the user has read its brief if they asked to, and shows it at work. */
 export async function launch(
@@ -17,7 +17,7 @@ export async function launch(
 ): Promise<string> {
   if (editBrief) await letUserEdit(hub, context, job);
   const runId = await startJob(context, job);
-  await runCommand('watchRun', { root: context.root, runId } satisfies RunRef);
+  await runCommand('watchRun', { root: context.root, runId });
   return runId;
 }
 

@@ -1,0 +1,130 @@
+import * as vscode from 'vscode';
+import * as takes from './arguments';
+import type { RunRef } from './refs';
+
+export interface CommandSpec {
+  takes(...given: unknown[]): unknown[];
+  /** It works in a folder that is not trusted, where it starts no agent, no gate and no git. */
+  untrusted?: true;
+  /** Only our own code calls it, so package.json does not declare it. */
+  internal?: true;
+}
+
+/** Every command, under the surface that handles it. Surfaces reach each other only through these. */
+export const COMMANDS = {
+  shell: {
+    openConfig: { takes: takes.nothing, untrusted: true },
+    showLog: { takes: takes.nothing, untrusted: true },
+    sendDraft: { takes: takes.file, untrusted: true },
+    discardDraft: { takes: takes.file, untrusted: true, internal: true },
+  },
+  review: {
+    secondOpinion: { takes: takes.nothing },
+    reviewTarget: { takes: takes.lensReview, internal: true },
+    reviewChanges: { takes: takes.repository },
+    reviewStaged: { takes: takes.repository },
+    reviewDiff: { takes: takes.files },
+    reviewStagedDiff: { takes: takes.files },
+    reviewFile: { takes: takes.file },
+    runRole: { takes: takes.nothing },
+    unstuck: { takes: takes.problem, internal: true },
+  },
+  runs: {
+    watchRun: { takes: takes.run, internal: true },
+    showTerminal: { takes: takes.run },
+    showOlderRuns: { takes: takes.projectRoot, internal: true },
+    cancelRun: { takes: takes.run },
+    openReport: { takes: takes.run },
+    openBrief: { takes: takes.run },
+    resumeRun: { takes: takes.run },
+    retryRun: { takes: takes.run },
+    reviewAgain: { takes: takes.run },
+  },
+  verdict: {
+    showVerdict: { takes: takes.runToShow },
+    openGateOutput: { takes: takes.run, internal: true },
+  },
+  findings: {
+    openFinding: { takes: takes.finding, internal: true },
+    acceptFinding: { takes: takes.finding },
+    reopenFinding: { takes: takes.finding },
+    deferFinding: { takes: takes.finding },
+    dismissFinding: { takes: takes.finding },
+    sendFindings: { takes: takes.finding },
+    fixFindings: { takes: takes.finding },
+    replyToFinding: { takes: takes.reply },
+    nextFinding: { takes: takes.nothing },
+    previousFinding: { takes: takes.nothing },
+    judge: { takes: takes.run },
+    judgeIfWanted: { takes: takes.run, internal: true },
+  },
+  slice: {
+    implementSlice: { takes: takes.work },
+    audit: { takes: takes.work },
+    verify: { takes: takes.work },
+    editProfile: { takes: takes.work },
+    runLoop: { takes: takes.work },
+    continueLoop: { takes: takes.run },
+    showChanges: { takes: takes.run },
+    undoRun: { takes: takes.run },
+  },
+  cockpit: {
+    init: { takes: takes.nothing, untrusted: true },
+    newPrompt: { takes: takes.work, untrusted: true },
+    newLog: { takes: takes.work, untrusted: true },
+    status: { takes: takes.work, untrusted: true },
+    showRules: { takes: takes.nothing, untrusted: true },
+    check: { takes: takes.work, untrusted: true },
+    openSession: { takes: takes.work, untrusted: true },
+    repair: { takes: takes.checkFinding, untrusted: true, internal: true },
+    installHook: { takes: takes.work },
+    closeSession: { takes: takes.work },
+    draftClose: { takes: takes.work },
+  },
+  pages: {
+    doctor: { takes: takes.nothing },
+    scorecard: { takes: takes.nothing },
+    installSkill: { takes: takes.nothing },
+  },
+} satisfies Record<string, Record<string, CommandSpec>>;
+
+export const VIEWS = { cockpit: 'harnessCockpit.cockpit', runs: 'harnessCockpit.runs' };
+
+type Table = typeof COMMANDS;
+type ArgumentsIn<Spec> = Spec extends CommandSpec ? ReturnType<Spec['takes']> : never;
+
+export type Surface = keyof Table;
+export type CommandName = { [S in Surface]: keyof Table[S] }[Surface];
+type ArgumentsOf<Name extends CommandName> = ArgumentsIn<{ [S in Surface]: Table[S][Name & keyof Table[S]] }[Surface]>;
+
+/** What a surface's `register` returns: one handler for each of its commands. */
+export type Handlers<S extends Surface> = {
+  [Name in keyof Table[S]]: (...args: ArgumentsIn<Table[S][Name]>) => unknown;
+};
+
+/** The commands that a button about a run can name. */
+export type RunCommand = {
+  [Name in CommandName]: ((...args: ArgumentsOf<Name>) => void) extends (ref: RunRef) => void ? Name : never;
+}[CommandName];
+
+export function commandId(name: string): string {
+  return `harnessCockpit.${name}`;
+}
+
+export function runCommand<Name extends CommandName>(name: Name, ...args: ArgumentsOf<Name>): Thenable<unknown> {
+  return vscode.commands.executeCommand(commandId(name), ...args);
+}
+
+/** A command for the editor to run later, from a row, a lens, a quick fix or a button. */
+export function commandLink<Name extends CommandName>(
+  title: string,
+  name: Name,
+  ...args: ArgumentsOf<Name>
+): vscode.Command {
+  return { title, command: commandId(name), arguments: args };
+}
+
+/** The id of the command that the editor itself makes for each view. */
+export function focusCommand(view: keyof typeof VIEWS): string {
+  return `${VIEWS[view]}.focus`;
+}
