@@ -1,4 +1,8 @@
-export type Encoding = 'utf8' | 'utf8-bom' | 'utf16le' | 'utf16be' | 'latin1';
+import { isUtf8 } from 'node:buffer';
+import { CockpitError } from '../model/errors';
+
+export const ENCODINGS = ['utf8', 'utf8-bom', 'utf16le', 'utf16be', 'latin1'] as const;
+export type Encoding = (typeof ENCODINGS)[number];
 
 export interface DecodedText {
   /** Without its byte order mark; line ends are as they were. */
@@ -7,7 +11,7 @@ export interface DecodedText {
 }
 
 const BOM = '\ufeff';
-const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
+const BEYOND_LATIN1 = /[\u0100-\u{10ffff}]/gu;
 
 /** Bytes that are not UTF-8 are read as Latin-1, which `encodeText` turns back into the same bytes. */
 export function decodeText(bytes: Buffer): DecodedText {
@@ -16,11 +20,19 @@ export function decodeText(bytes: Buffer): DecodedText {
   if (bytes[0] === 0xfe && bytes[1] === 0xff) {
     return { text: Buffer.from(even).swap16().toString('utf16le'), encoding: 'utf16be' };
   }
-  try {
-    return { text: strictUtf8.decode(bytes), encoding: bytes[0] === 0xef && bytes[1] === 0xbb ? 'utf8-bom' : 'utf8' };
-  } catch {
-    return { text: bytes.toString('latin1'), encoding: 'latin1' };
-  }
+  if (!isUtf8(bytes)) return { text: bytes.toString('latin1'), encoding: 'latin1' };
+  const text = bytes.toString();
+  return text.startsWith(BOM) ? { text: text.slice(1), encoding: 'utf8-bom' } : { text, encoding: 'utf8' };
+}
+
+/** Refuses a text that its file's encoding cannot hold. */
+export function requireEncodable({ text, encoding }: DecodedText, file: string): void {
+  const [wide] = (encoding === 'latin1' && text.match(BEYOND_LATIN1)) || [];
+  if (!wide) return;
+  throw new CockpitError(
+    'refused',
+    `${file} is not saved as UTF-8, so "${wide}" cannot be written to it. Save it as UTF-8, then try again.`,
+  );
 }
 
 export function encodeText({ text, encoding }: DecodedText): Buffer {
@@ -34,9 +46,9 @@ export function encodeText({ text, encoding }: DecodedText): Buffer {
     case 'utf16be':
       return Buffer.from(BOM + text, 'utf16le').swap16();
     case 'latin1':
-      // Latin-1 would cut a wider character to its low byte; its UTF-8 bytes at least lose nothing.
+      // No new edit holds a wider character. A stored close journal may, and its file then has these bytes.
       return Buffer.from(
-        text.replace(/[\u0100-\u{10ffff}]/gu, (wide) => Buffer.from(wide).toString('latin1')),
+        text.replace(BEYOND_LATIN1, (wide) => Buffer.from(wide).toString('latin1')),
         'latin1',
       );
   }

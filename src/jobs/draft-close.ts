@@ -41,9 +41,7 @@ export async function prepareCloseDraft(
 /** What a finished run drafted, to pass to `prepareSessionClose` as `given`. Evidence is never the agent's to give. */
 export function draftedClose({ id, recommendation, reason, sections, reportPath }: Run): Partial<CloseDraft> {
   if (recommendation !== 'read') throw new CockpitError('unreadable', `Run ${id} gave no draft. ${reason}`);
-  const answer = sections?.answer.trim() ?? '';
-  const unfenced = /^(`{3,}|~{3,})\w*\n([\s\S]*)\n\1$/.exec(answer)?.[2] ?? answer;
-  const { evidence: _, ...drafted } = parseDraft(unfenced, reportPath ?? id);
+  const { evidence: _, ...drafted } = parseDraft(sections?.answer.trim() ?? '', reportPath ?? id);
   return drafted;
 }
 

@@ -21,6 +21,18 @@ export interface UserConfig {
   fault(table: string, key: string, problem: string): CockpitError;
 }
 
+/** A fault in config.toml, with its line when that is known. */
+export class ConfigError extends CockpitError {
+  constructor(
+    path: string,
+    readonly line: number | undefined,
+    problem: string,
+    options?: ErrorOptions,
+  ) {
+    super('config', `${path}${line ? `:${line}` : ''}: ${problem}`, options);
+  }
+}
+
 export async function loadConfig(env: Env): Promise<UserConfig> {
   const path = configPath(env);
   const text = readText(path)?.text;
@@ -28,10 +40,7 @@ export async function loadConfig(env: Env): Promise<UserConfig> {
   const fault = (table: string, key: string, problem: string) => {
     const line = lineOfKey(text ?? '', table, key);
     const name = table ? `[${table}] ${key}` : key;
-    return new CockpitError(
-      'config',
-      `${path}${line ? `:${line}` : ''}: ${name} ${problem}. Correct it and try again.`,
-    );
+    return new ConfigError(path, line, `${name} ${problem}. Correct it and try again.`);
   };
   const table = (name: string): Fields => {
     if (document[name] !== undefined && !isFields(document[name])) throw fault('', name, `must be a table, [${name}]`);
@@ -71,7 +80,6 @@ export async function parseToml(text: string, path: string): Promise<Fields> {
       .split('\n', 1)
       .join('')
       .replace(/^Invalid TOML document: /, '');
-    const message = `${path}${line ? `:${line}` : ''}: not valid TOML (${cause}). Correct that line and try again.`;
-    throw new CockpitError('config', message, { cause: error });
+    throw new ConfigError(path, line, `not valid TOML (${cause}). Correct that line and try again.`, { cause: error });
   }
 }

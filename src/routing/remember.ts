@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { encodeText } from '../files/decode';
+import { encodeText, requireEncodable } from '../files/decode';
 import { realPath } from '../files/paths';
 import { readText } from '../files/read';
 import { writeAtomic } from '../files/write';
@@ -28,6 +28,7 @@ export async function remember(path: string, entries: ConfigEntry[]): Promise<vo
       `${path} is laid out in a way we cannot edit safely. Set ${lines.join(', ')} yourself.`,
     );
   }
+  requireEncodable({ ...file, text }, path);
   // A config kept in a dotfiles repository is often a link, which a rename would replace.
   writeAtomic(realPath(path), encodeText({ text, encoding: file.encoding }));
 }

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { writeLauncher } from '../../src/files/launcher';
-import { healthy, NEXT, prompt, withCockpit } from '../cockpit/project';
+import { healthy, LAST_LOG, NEXT, prompt, withCockpit } from '../cockpit/project';
 import { cockpit } from '../support/cli';
 import { windows } from '../support/platform';
 import { checkout, cleanEnv, folder, repository, scratch } from '../support/sandbox';
@@ -20,6 +20,23 @@ function withRemote(project) {
   project.git('push', '-qu', 'origin', 'main');
   return () => remote.git('rev-parse', 'main');
 }
+
+test('YAML that is more than plain lines is checked, and closed with every other byte kept', async () => {
+  const project = healthy();
+  const run = runIn(project);
+  const kept = 'dépendances:\n  - auth\n2fa: >\n  on\n';
+  project.replace(NEXT, 'session_log: pending', `${kept}session_log:\n  [${LAST_LOG}]`);
+  project.commit();
+  project.write({ 'a.js': '' });
+  expect((await run('check')).stdout).not.toContain('PROMPT-005');
+  const draft = draftFile(
+    '```markdown\n---\nshipped: no\ncommit_message: [ABC-12] Fix #12: round [skip ci]\n---\n```\n',
+  );
+  await run('close', '--yes', '--from', draft);
+  expect(project.git('log', '-1', '--format=%s', 'HEAD~')).toBe('[ABC-12] Fix #12: round [skip ci]');
+  expect(project.read(NEXT)).toContain('status: in-progress\n');
+  expect(project.read(NEXT)).toContain(`\n${kept}session_log:\n  [${LAST_LOG}, session-logs/`);
+});
 
 test('three sessions in a row close green, and closing again does no harm', async () => {
   const project = withCockpit(repository({ 'a.js': '' }));

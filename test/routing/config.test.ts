@@ -27,6 +27,13 @@ test.each([
   await expect(configOf(text)).rejects.toMatchObject({ code: 'config', message: expect.stringMatching(message) });
 });
 
+test.each(['[defaults]\na = "x"\na = "y"', '[cockpit]\n\nkeep_days = 0'])(
+  'the line of the fault in %j is a field',
+  async (text) => {
+    await expect(configOf(text)).rejects.toMatchObject({ line: 3 });
+  },
+);
+
 test.each(['utf8', 'utf16le'])(
   'a file saved on Windows as %s is read, and edited in the same form',
   async (encoding) => {

@@ -20,3 +20,19 @@ export function fencedLines(lines: string[]): boolean[] {
   });
   return fenced;
 }
+
+/** Turns offsets into line numbers. */
+export function lineFinder(text: string): (offset: number) => number {
+  const lineEnd = /\r\n|\n|\r/g;
+  const ends: number[] = [];
+  while (lineEnd.test(text)) ends.push(lineEnd.lastIndex - 1);
+  return (offset) => {
+    let [low, high] = [0, ends.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((ends[middle] ?? 0) < offset) low = middle + 1;
+      else high = middle;
+    }
+    return low + 1;
+  };
+}

@@ -51,6 +51,8 @@ export interface Problem extends Place {
   fix: string;
   /** The meaning is plain all the same. */
   minor?: boolean;
+  /** Removing one comma would mend it. */
+  trailingComma?: boolean | undefined;
 }
 
 /** A key that is absent, null or of the wrong type is undefined, or an empty list. */

@@ -1,6 +1,5 @@
 import { findDay } from '../base/dates';
 import type { Cockpit, Problem } from '../base/model';
-import { TRAILING_COMMA } from '../read/json';
 import { atKey, type Repair, type Report, type Rule, report, stateRepair, warning } from './finding';
 
 export const STATE_RULES: Rule[] = [
@@ -26,7 +25,7 @@ function problemsOf(kind: Problem['kind']): (cockpit: Cockpit) => Report[] {
       .filter((problem) => problem.kind === kind)
       .map((problem) => {
         const removeComma: Repair = { title: 'Remove the comma', file: problem.file, kind: 'trailing-comma' };
-        const repair = problem.message.includes(TRAILING_COMMA) ? removeComma : undefined;
+        const repair = problem.trailingComma ? removeComma : undefined;
         const found = report(problem, problem.message, problem.fix, repair);
         return problem.minor ? warning(found) : found;
       });

@@ -1,22 +1,17 @@
-import { fillTemplate } from '../../files/shipped';
+import { readFileSync } from 'node:fs';
+import { fillTemplate, shippedPath } from '../../files/shipped';
 import { CockpitError } from '../../model/errors';
-import { isFiller } from '../base/names';
+import { fencedLines, splitLines } from '../base/lines';
 import { yamlText } from '../edit/fields';
 import { budgetKey } from '../edit/now-page';
 import { conflictIn } from '../read/files';
-import { readFrontMatter } from '../read/front-matter';
+import { type FrontMatter, readFrontMatter } from '../read/front-matter';
 import { type Outline, outlineOf, sectionsOf, textBetween } from '../read/markdown';
 import { BUDGET } from '../read/now';
 import type { CloseDraft } from './draft';
+import { DRAFT_KEYS, draftKeys, refuseLooseKeys } from './draft-keys';
 
-const KEYS = {
-  slug: 'slug',
-  prompt: 'prompt',
-  phase: 'phase',
-  commit_message: 'commitMessage',
-  next_phase: 'nextPhase',
-  next_prompt: 'nextPrompt',
-} as const;
+const TEMPLATE = 'cockpit/close-draft.md';
 
 type Prose = 'summary' | 'notShipped' | 'decisions' | 'evidence' | 'focus' | 'alternative';
 
@@ -42,8 +37,8 @@ export function draftText(draft: CloseDraft): string {
   const prose = (['summary', 'notShipped', 'decisions', 'evidence', 'focus', 'alternative', 'nextBody'] as const).map(
     (name) => [name, block(draft[name])],
   );
-  const fields = Object.values(KEYS).map((name) => [name, draft[name] && ` ${yamlText(draft[name])}`]);
-  return fillTemplate('cockpit/close-draft.md', {
+  const fields = Object.values(DRAFT_KEYS).map((name) => [name, draft[name] && ` ${yamlText(draft[name])}`]);
+  return fillTemplate(TEMPLATE, {
     ...Object.fromEntries([...prose, ...fields]),
     shipped: draft.shipped ? 'yes' : 'no',
     actions: actions.map(({ budget, text }) => `## ${budget}\n${block(text)}`).join('\n'),
@@ -51,45 +46,61 @@ export function draftText(draft: CloseDraft): string {
 }
 
 /** What a draft file says. Whatever it omits or leaves empty is absent, for `draftClose` to fill. */
-export function parseDraft(text: string, name: string): Partial<CloseDraft> {
+export function parseDraft(written: string, name: string): Partial<CloseDraft> {
   const refuse = (line: number, cause: string) => new CockpitError('usage', `${name}:${line}: ${cause}`);
+  const text = unwrapped(written);
   const matter = readFrontMatter(text);
   const fault = conflictIn(text, name) ?? matter?.fault;
   if (fault) throw refuse(fault.line, `${fault.message} Correct it, then close again.`);
-  const draft = proseOf(outlineOf(text), matter?.endLine ?? 0);
-  for (const [key, { line, values }] of matter?.fields ?? []) {
-    const value = values.map((each) => each.text).join(', ');
-    if (key !== 'shipped' && !Object.hasOwn(KEYS, key)) {
-      throw refuse(line, `"${key}" is not a key of this file. Use ${Object.keys(KEYS).join(', ')} or shipped.`);
-    }
-    if (!value) continue;
-    if (key !== 'shipped') draft[KEYS[key as keyof typeof KEYS]] = isFiller(value) ? '' : value;
-    else if (/^(?:yes|true|oui|no|false|non)$/i.test(value)) draft.shipped = /^[yto]/i.test(value);
-    else throw refuse(line, `"shipped" takes yes or no, and not "${value}".`);
-  }
+  const outline = outlineOf(text);
+  const { lines } = outline;
+  const keys = draftKeys(matter, lines, refuse);
+  const introEnd = sectionsOf(outline, SECTIONS).find(({ kind }) => kind)?.at ?? lines.length;
+  if (!/^\s*\{/.test(text)) refuseLooseKeys({ lines, matter, introEnd }, keys.shipped, refuse);
+  const draft = { ...proseOf(outline, matter), ...keys };
   if (Object.keys(draft).length > 0 && !/^\s*\{/.test(text)) return draft;
   throw refuse(1, 'This is not a close draft. Start from the output of "cockpit close --draft".');
 }
 
-function proseOf(outline: Outline, bodyStart: number): Partial<CloseDraft> {
+/** A draft that is copied from a chat comes inside a code block. Its lines keep their numbers. */
+function unwrapped(text: string): string {
+  const lines = splitLines(text);
+  const [first, last] = [lines.findIndex((line) => line.trim()), lines.findLastIndex((line) => line.trim())];
+  const [, marker, language = ''] = /^(`{3,}|~{3,}) ?(\w*)$/.exec(lines[first]?.trim() ?? '') ?? [];
+  if (!marker || first === last || lines[last]?.trim() !== marker) return text;
+  const inner = lines.slice(first + 1, last).find((line) => line.trim().startsWith(marker));
+  const closesEarly = inner?.trim() === marker && !/^(?:markdown|md)$/i.test(language);
+  return closesEarly ? text : lines.with(first, '').with(last, '').join('\n');
+}
+
+function proseOf(outline: Outline, matter: FrontMatter | undefined): Partial<CloseDraft> {
   const all = sectionsOf(outline, SECTIONS);
   // A draft's own title would otherwise be lost to the next prompt's, which is also of level 1.
   const sections = all.filter((each, at) => each.kind || (each.level <= 2 && (at > 0 || each.level > 1)));
   const draft: Partial<CloseDraft> = {};
+  const hints = splitLines(readFileSync(shippedPath('templates', TEMPLATE), 'utf8')).filter(isComment);
+  const fenced = fencedLines(outline.lines);
+  const isOurs = (line: string, at: number) =>
+    (matter && at >= matter.line - 1 && at < matter.endLine) || (!fenced[at] && hints.includes(line.trim()));
+  const typed = (start: number, end?: number) =>
+    outline.lines.slice(start, end).filter((line, at) => !isOurs(line, start + at));
   const said = (start: number, end: number) => {
-    const lines = outline.lines.slice(start, end).filter((line) => !/^<!-- .* -->$/.test(line.trim()));
-    return textBetween({ ...outline, lines }, 0, lines.length);
+    const lines = typed(start, end);
+    return lines.every((line) => !line.trim() || isComment(line))
+      ? ''
+      : textBetween({ ...outline, lines }, 0, lines.length);
   };
   const add = (field: Prose, text: string) => {
     if (text) draft[field] = draft[field] ? `${draft[field]}\n\n${text}` : text;
   };
   const [first] = outline.headings;
-  const introStart = first?.level === 1 && first.at !== sections[0]?.at ? Math.max(first.start, bodyStart) : bodyStart;
-  add('summary', said(introStart, sections[0]?.at ?? outline.lines.length));
+  const title = first?.level === 1 && first.at !== sections[0]?.at ? first : undefined;
+  if (title) add('summary', said(0, title.at));
+  add('summary', said(title?.start ?? 0, sections[0]?.at ?? outline.lines.length));
   for (const [at, { kind, text: heading, start }] of sections.entries()) {
     const body = said(start, (kind === 'nextBody' ? undefined : sections[at + 1]?.at) ?? outline.lines.length);
     if (kind === 'nextBody') {
-      const raw = outline.lines.slice(start).join('\n').trim();
+      const raw = typed(start).join('\n').trim();
       return body ? { ...draft, nextBody: raw.startsWith('---') ? raw : body } : draft;
     }
     if (!body) continue;
@@ -99,4 +110,8 @@ function proseOf(outline: Outline, bodyStart: number): Partial<CloseDraft> {
     else add(kind, body);
   }
   return draft;
+}
+
+function isComment(line: string): boolean {
+  return /^<!-- .* -->$/.test(line.trim());
 }

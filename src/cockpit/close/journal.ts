@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import * as v from 'valibot';
+import { ENCODINGS } from '../../files/decode';
 import { MEGABYTE, readText } from '../../files/read';
 import { stateFolder } from '../../files/state-folder';
 import { makePrivateFolder, storageError, writeAtomic } from '../../files/write';
@@ -8,21 +10,34 @@ import { findCommit } from '../../git/revisions';
 import type { Env } from '../../model/agent';
 import { CockpitError, codeOf } from '../../model/errors';
 import { parseJson } from '../../model/unknown';
-import { type Edit, holds, revertEdit } from '../edit/edit';
+import { holds, revertEdit } from '../edit/edit';
 import { alignIndex } from './commit';
 
-/** The step that a close is about to take, kept outside the repository so that a killed close can be settled. */
-export interface Step {
-  /** HEAD before the step's commit. */
-  head?: string | undefined;
-  files: string[];
-  edit?: Edit | undefined;
-}
+const FileEdit = v.object({
+  file: v.string(),
+  before: v.optional(v.string()),
+  after: v.string(),
+  encoding: v.picklist(ENCODINGS),
+  mode: v.optional(v.number()),
+});
 
-type Entry = Partial<Step> & { pid?: number };
+/** The step that a close is about to take, kept outside the repository so that a killed close can be settled. */
+const Entry = v.pipe(
+  v.object({
+    pid: v.pipe(v.number(), v.integer(), v.minValue(1)),
+    /** HEAD before the step's commit. */
+    head: v.optional(v.string()),
+    /** Absent until the first step. */
+    files: v.optional(v.array(v.string())),
+    edit: v.optional(v.object({ title: v.string(), root: v.string(), files: v.array(FileEdit) })),
+  }),
+  v.check(({ head, files, edit }) => files !== undefined || (head ?? edit) === undefined),
+);
+
+type Entry = Partial<v.InferOutput<typeof Entry>>;
 
 export interface Journal {
-  record(step: Step): void;
+  record(step: Omit<Entry, 'pid'>): void;
   close(): void;
 }
 
@@ -77,7 +92,16 @@ async function settle(root: string, { head, files, edit }: Entry): Promise<strin
 
 function entryAt(path: string): Entry | undefined {
   const text = readText(path, 256 * MEGABYTE)?.text;
-  return text === undefined ? undefined : ((parseJson(text) as Entry | undefined) ?? {});
+  if (text === undefined) return undefined;
+  // A close that was killed as it took the lock leaves an empty file.
+  if (text === '') return {};
+  const parsed = v.safeParse(Entry, parseJson(text));
+  if (parsed.success) return parsed.output;
+  const field = v.getDotPath(parsed.issues[0]);
+  throw new CockpitError(
+    'unreadable',
+    `An earlier close was interrupted, and its journal, ${path}, is damaged${field ? ` at "${field}"` : ''}. Nothing was changed. See in git what that close left, keep or discard it, then delete the journal.`,
+  );
 }
 
 function journalPath(root: string, env: Env): string {

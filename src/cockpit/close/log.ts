@@ -10,6 +10,9 @@ import type { CloseDraft } from './draft';
 
 type Part = 'summary' | 'notShipped' | 'decisions' | 'evidence' | 'next';
 
+/** `orElse` stands in for an empty body, in a section where nobody has written. */
+type LogPart = [part: Part, heading: string, body: string, orElse?: string];
+
 const PARTS: [Part, RegExp][] = [
   ['notShipped', /not ship|didn t ship|non livre|pas livre/],
   ['decisions', /decision/],
@@ -44,11 +47,11 @@ export function logChange(
     draft.nextPrompt && `\`${draft.nextPrompt}\``,
     draft.alternative && `Alternative: ${draft.alternative}`,
   ];
-  const parts: [Part, string, string][] = [
+  const parts: LogPart[] = [
     ['summary', 'Shipped this session', draft.summary || 'No change outside the cockpit.'],
-    ['notShipped', 'Did not ship', draft.notShipped || 'Nothing recorded.'],
-    ['decisions', 'Scope decisions', draft.decisions || 'None recorded.'],
-    ['evidence', 'Verification', draft.evidence || 'No gate or audit recorded.'],
+    ['notShipped', 'Did not ship', draft.notShipped, 'Nothing recorded.'],
+    ['decisions', 'Scope decisions', draft.decisions, 'None recorded.'],
+    ['evidence', 'Verification', draft.evidence, 'No gate or audit recorded.'],
     ['next', 'Next', next.filter(Boolean).join('\n\n') || 'Nothing is queued.'],
   ];
   if (cockpit.logs.some(({ file }) => file === log.file)) {
@@ -60,7 +63,8 @@ export function logChange(
     `# ${log.id}`,
     `- **Session prompt** : ${worked}\n- **Previous session end** : ${cockpit.state.lastCommit?.text ?? 'none'}\n- **Work commit** : ${commit}`,
     ...parts.map(
-      ([part, heading, body]) => `## ${headings.find(({ kind }) => kind === part)?.text ?? heading}\n\n${body}`,
+      ([part, heading, body, orElse]) =>
+        `## ${headings.find(({ kind }) => kind === part)?.text ?? heading}\n\n${body || orElse}`,
     ),
   ].join('\n\n');
   return [
@@ -69,12 +73,12 @@ export function logChange(
 }
 
 /** Fills a section that is still the template's, and adds to one that someone has written in. */
-function complete(text: string, [part, heading, body]: [Part, string, string]): string {
+function complete(text: string, [part, heading, body, orElse = '']: LogPart): string {
   const outline = outlineOf(text);
   const section = sectionsOf(outline, PARTS).find(({ kind }) => kind === part);
-  if (!section) return appendBlock(text, `## ${heading}\n\n${body}`);
+  if (!section) return appendBlock(text, `## ${heading}\n\n${body || orElse}`);
   const said = contentLines(outline, section.start, section.ownEnd);
   if (said.every((at) => isPlaceholder(outline.lines[at] ?? '') && !outline.lines[at]?.includes('TODO')))
-    return replaceBody(text, section, body);
-  return / recorded\.$/.test(body) ? text : spliceLines(text, (said.at(-1) ?? 0) + 1, 0, ['', body]);
+    return replaceBody(text, section, body || orElse);
+  return body ? spliceLines(text, (said.at(-1) ?? 0) + 1, 0, ['', body]) : text;
 }

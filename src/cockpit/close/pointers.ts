@@ -54,7 +54,8 @@ export function stateChanges(cockpit: Cockpit, { draft, log, commit, day }: Clos
 function withProgress(text: string, { draft, log }: Closing): string {
   const said = `${draft.phase} ${draft.shipped ? 'shipped' : 'in progress'}`;
   // In an indented block, this spelling suits a map and plain text alike.
-  const inBlock = readFrontMatter(text)?.fields.get('progress')?.shape === 'block';
+  const shape = readFrontMatter(text)?.fields.get('progress')?.shape;
+  const inBlock = shape === 'block' || shape === 'literal' || shape === 'folded';
   return addToField(text, 'progress', inBlock ? `${log.id}: ${said}` : `${said} in ${log.id}`);
 }
 

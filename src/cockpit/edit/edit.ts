@@ -1,6 +1,6 @@
 import { lstatSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Encoding, encodeText } from '../../files/decode';
+import { type Encoding, encodeText, requireEncodable } from '../../files/decode';
 import { pathInside, realPath } from '../../files/paths';
 import { readText } from '../../files/read';
 import { writeAtomic } from '../../files/write';
@@ -73,10 +73,20 @@ export function changeFile(root: string, file: string, rewrite: (text: string) =
   const current = readText(join(root, real));
   const conflict = current && conflictIn(current.text, file);
   if (conflict) throw new CockpitError('conflict', `${file}:${conflict.line}: ${conflict.message} ${conflict.fix}`);
-  const after = rewrite(current?.text ?? '');
+  const after = naming(file, () => rewrite(current?.text ?? ''));
+  if (current) requireEncodable({ ...current, text: after }, file);
   return after === current?.text
     ? []
     : [{ file: real, before: current?.text, after, encoding: current?.encoding ?? 'utf8' }];
+}
+
+function naming(file: string, rewrite: () => string): string {
+  try {
+    return rewrite();
+  } catch (error) {
+    if (!(error instanceof CockpitError) || error.code !== 'refused') throw error;
+    throw new CockpitError(error.code, `${file}: ${error.message}`, { cause: error });
+  }
 }
 
 export function createFile(root: string, file: string, text: string): FileEdit {

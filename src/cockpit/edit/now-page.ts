@@ -48,7 +48,7 @@ export function setAction(text: string, budget: string, action: string): string 
   const block = `### ${budget}\n\n${action}`;
   if (!last) return appendBlock(text, `## Concrete next action if I have…\n\n${block}`);
   const end = outline.lines.findLastIndex((line, at) => at < last.ownEnd && /[^\s-]/.test(line)) + 1;
-  return spliceLines(text, end, 0, ['', block]);
+  return spliceLines(text, Math.max(end, last.start), 0, ['', block]);
 }
 
 /** The same for "1 hour", "An hour" and "Une heure". */

@@ -1,6 +1,6 @@
 import type { Cockpit } from '../base/model';
 import type { Repair } from '../check/finding';
-import { jsonReader, TRAILING_COMMA } from '../read/json';
+import { jsonReader } from '../read/json';
 import { parseRoadmap } from '../read/roadmap';
 import { changeFile, type Edit, type FileEdit } from './edit';
 import { setFields } from './fields';
@@ -39,7 +39,7 @@ async function repaired(cockpit: Cockpit, repair: Repair): Promise<FileEdit[]> {
       const readJson = await jsonReader();
       return change((text) => {
         const { fault } = readJson(text);
-        return fault?.cause === TRAILING_COMMA ? text.slice(0, fault.offset) + text.slice(fault.offset + 1) : text;
+        return fault?.trailingComma ? text.slice(0, fault.offset) + text.slice(fault.offset + 1) : text;
       });
     }
   }

@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
-import type { Cockpit, CockpitLocation, Log, Prompt, Roadmap, Row, State } from '../base/model';
+import type { Cockpit, CockpitLocation, Item, Link, Log, Prompt, Roadmap, Row, State } from '../base/model';
 import { isFiller, phaseKey, stemOf } from '../base/names';
 import { listMarkdown, parseFile, type ReadCache, type Reading, rereadFile } from './files';
 import { type Linker, linker } from './links';
 import { readMigrations } from './migrations';
 import { parseNow } from './now';
 import { parsePromptBody } from './prompt-body';
-import { parseLog, parsePrompt } from './records';
+import { parseLog, parsePrompt, splitNames } from './records';
 import { parseRoadmap } from './roadmap';
 import { diskSource, type Source } from './source';
 import { readState } from './state';
@@ -42,7 +42,7 @@ export async function readCockpit({ root, folder }: CockpitLocation, options: Re
     toPrompt,
     toLog,
   );
-  const logs = logFiles.map((file) => parseFile(reading, file, parseLog)).filter((log) => log !== undefined);
+  const logs = readLogs(reading, logFiles, state);
   const next = prompts.find(({ file }) => file === nextFile);
   const lastFile = state.lastSessionId && toLog(state.lastSessionId).target;
   const last = logs.find(({ file }) => file === lastFile);
@@ -86,10 +86,31 @@ async function readPrompts(reading: Reading, files: Set<string>, toPrompt: Linke
       if (!prompt) continue;
       const parent = prompt.parent && toPrompt(prompt.parent);
       if (parent?.target) files.add(parent.target);
-      prompts.push({ ...prompt, parent, logs: prompt.logs.map(toLog) });
+      prompts.push({ ...prompt, parent, logs: prompt.logs.flatMap((log) => linkLogs(log, toLog)) });
     }
   }
   return prompts;
+}
+
+/** A quoted value with a comma is one log if there is such a log, and several otherwise. */
+function linkLogs(item: Item, toLog: Linker): Link | Link[] {
+  const whole = toLog(item);
+  return whole.target ? whole : splitNames(item.text).map((text) => toLog({ ...item, text }));
+}
+
+/** Likewise, it is one phase if state.json has such a phase. */
+function readLogs(reading: Reading, files: string[], { shipped, queued, backlog }: State): Log[] {
+  let known: Set<string> | undefined;
+  const phasesIn = (text: string) => {
+    known ??= new Set([...shipped, ...queued, ...backlog].map((phase) => phase.text));
+    return known.has(text) ? text : splitNames(text);
+  };
+  return files
+    .map((file) => parseFile(reading, file, parseLog))
+    .filter((log) => log !== undefined)
+    .map((log) =>
+      log.phases.some((text) => text.includes(',')) ? { ...log, phases: log.phases.flatMap(phasesIn) } : log,
+    );
 }
 
 function reportVanished({ missing, problems }: Reading, listed: string[]): void {

@@ -1,49 +1,49 @@
 import { splitLines } from '../base/lines';
+import type { Field } from './matter/field';
+import { tolerantFields } from './matter/tolerant';
+import { yamlFields } from './matter/yaml';
 
-/**
- * Front matter is read line by line and every value stays text. A YAML parser would turn ids into numbers and dates,
- * refuse an unquoted colon, and lose the positions that findings and edits need.
- */
 export interface FrontMatter {
-  /** By key, in lower case with underscores. */
+  /** The keys that we read are in lower case with underscores, and the others are as written. */
   fields: Map<string, Field>;
-  /** The line of the closing fence. */
+  /** The lines of the opening and closing fences. */
+  line: number;
   endLine: number;
+  /** False when it takes tolerance to read. */
+  isYaml: boolean;
+  /** The lines that belong to no key. */
+  stray: number[];
   /** What makes it ambiguous. */
   fault?: { line: number; message: string };
 }
 
-export interface Field {
-  line: number;
-  /** Its last line, which is later for a block. */
-  endLine: number;
-  shape: 'scalar' | 'flow' | 'list' | 'block';
-  /** One for a scalar, none when empty. */
-  values: { text: string; line: number }[];
-}
-
-// Up to 12 lines may stand above the opening fence, unless they start a code block.
+// gray-matter wants its fence at the first byte. Here up to 12 lines may stand above it, unless they start a code block.
 const OPENING = /^((?:(?!```)[^\r\n]*(?:\r\n|\n|\r(?!\n))){0,12}?)[ \t]*---(?: ?ya?ml)?[ \t\u00a0]*(?=[\r\n])/i;
 const CLOSING = /(?:\r\n|\n|\r) ?(?:-{3,}|\.\.\.)[ \t\u00a0]*(?![^\r\n])/g;
-const KEY = /^["']?([A-Za-z_][\w -]{0,60})["']?[ \t\u00a0]{0,8}:/;
-// Nearly every line is of this form, and needs none of the tolerance that the others get.
-const SIMPLE = /^([a-z_]{1,60}): ([\w./-]+)$/;
-const OWN_KEYS = ['status', 'phase', 'session_id', 'session_log', 'slug', 'shipped', 'next_phase'];
+const TELLING_KEYS = ['status', 'phase', 'session_id', 'session_log', 'slug', 'shipped', 'next_phase'];
+const TELLING_LINE = new RegExp(`^[ \\t]*["']?(?:${TELLING_KEYS.join('|').replaceAll('_', '[_ -]')})\\b`, 'im');
+const OWN_KEYS = new Set([
+  ...TELLING_KEYS,
+  ...['kind', 'drafted_at', 'next_after', 'parent_prompt', 'progress', 'prompt', 'commit_message', 'next_prompt'],
+]);
 
 export function readFrontMatter(text: string): FrontMatter | undefined {
-  const above = OPENING.exec(text);
-  if (!above) return undefined;
-  const start = above[0].length;
-  const opening = above[1] ? splitLines(above[1]).length : 1;
+  const opening = OPENING.exec(text);
+  if (!opening) return undefined;
+  const start = opening[0].length;
+  const above = opening[1] ? splitLines(opening[1]) : [''];
   CLOSING.lastIndex = start;
   const end = CLOSING.exec(text)?.index;
-  // Joining makes a copy. A mere slice, kept as a value, would hold its whole file in memory.
-  const lines = splitLines(['-', text.slice(start, end)].join('')).slice(1);
-
-  const matter = readFields(lines, opening + 1);
+  const block = text.slice(start, end);
   // Under a title, two rules with prose between them are more likely than front matter.
-  if ((above[1]?.trim() || end === undefined) && !OWN_KEYS.some((key) => matter.fields.has(key))) return undefined;
-  if (end === undefined) matter.fault = { line: opening, message: 'The front matter has no closing "---" line.' };
+  const inDoubt = Boolean(opening[1]?.trim()) || end === undefined;
+  if (inDoubt && !TELLING_LINE.test(block)) return undefined;
+  // Joining makes a copy. A mere slice, kept as a value, would hold its whole file in memory.
+  const matter = readBlock(splitLines(['-', block].join('')).slice(1), above.length);
+  if (inDoubt && !TELLING_KEYS.some((key) => matter.fields.has(key))) return undefined;
+  const underlinesHeading = /^\s*[^\s#<]/.test(above.at(-2) ?? '') && (end === undefined || matter.stray.length > 0);
+  if (underlinesHeading) return undefined;
+  if (end === undefined) matter.fault = { line: matter.line, message: 'The front matter has no closing "---" line.' };
   return matter;
 }
 
@@ -52,79 +52,21 @@ export function fieldText(matter: FrontMatter | undefined, key: string): string 
   return matter?.fields.get(key)?.values[0]?.text;
 }
 
-/** Where a value ends and its trailing comment, if any, begins. */
-export function valueEnd(raw: string): number {
-  const quoted = /^\s*(?:"(?:[^"\\]|\\.){0,9999}"|'(?:[^']|''){0,9999}')/.exec(raw)?.[0].length ?? 0;
-  const comment = raw.slice(quoted).search(/(?:^|\s)#/);
-  return (comment < 0 ? raw : raw.slice(0, quoted + comment)).trimEnd().length;
-}
-
-function readFields(lines: string[], firstLine: number): FrontMatter {
-  const matter: FrontMatter = { fields: new Map(), endLine: firstLine + lines.length };
-  let field: Field | undefined;
-  let margin: number | undefined;
-  const start = (name: string, started: Field) => {
-    field = started;
+function readBlock(lines: string[], line: number): FrontMatter {
+  const yaml = yamlFields(lines, line + 1);
+  const { fields, stray } = yaml ? { fields: yaml, stray: [] } : tolerantFields(lines, line + 1);
+  const matter: FrontMatter = { fields: new Map(), line, endLine: line + lines.length + 1, isYaml: !!yaml, stray };
+  for (const field of fields) {
+    const name = nameOf(field.key);
     const earlier = matter.fields.get(name);
-    if (!earlier) matter.fields.set(name, started);
-    else matter.fault ??= { line: started.line, message: `"${name}" is set twice, here and on line ${earlier.line}.` };
-  };
-  lines.forEach((raw, at) => {
-    const line = firstLine + at;
-    const simple = margin ? null : SIMPLE.exec(raw);
-    if (simple) {
-      margin = 0;
-      start(simple[1] ?? '', { line, endLine: line, shape: 'scalar', values: [{ text: simple[2] ?? '', line }] });
-      return;
-    }
-    const text = raw.trim();
-    if (!text || text.startsWith('#')) return;
-    const indent = raw.length - raw.trimStart().length;
-    margin ??= indent;
-    const key = indent <= margin ? KEY.exec(text) : null;
-    if (!key) {
-      if (field && (indent > margin || field.shape === 'flow' || text.startsWith('-'))) extend(field, text, line);
-      return;
-    }
-    const name = (key[1] ?? '').trim().toLowerCase().replace(/[ -]/g, '_');
-    start(name, startField(text.slice(key[0].length), line));
-  });
+    if (!earlier) matter.fields.set(name, field);
+    else matter.fault ??= { line: field.line, message: `"${name}" is set twice, here and on line ${earlier.line}.` };
+  }
   return matter;
 }
 
-function startField(raw: string, line: number): Field {
-  const value = withoutComment(raw);
-  if (/^\[(?:[^\]]*|.*\])$/.test(value)) return { line, endLine: line, shape: 'flow', values: flowValues(value, line) };
-  if (/^[|>][+-]?$/.test(value)) return { line, endLine: line, shape: 'block', values: [] };
-  return { line, endLine: line, shape: 'scalar', values: value ? [{ text: unquote(value), line }] : [] };
-}
-
-function extend(field: Field, text: string, line: number): void {
-  field.endLine = line;
-  const last = field.values.at(-1);
-  if (field.shape === 'scalar' && !last) field.shape = /^-(?:\s|$)/.test(text) ? 'list' : 'block';
-  if (field.shape === 'flow') {
-    for (const value of flowValues(withoutComment(text), line)) field.values.push(value);
-  } else if (field.shape === 'list' && text.startsWith('-')) {
-    field.values.push({ text: unquote(withoutComment(text.slice(1))), line });
-  } else if (last) last.text += ` ${text}`;
-  else field.values.push({ text: unquote(text), line });
-}
-
-function flowValues(value: string, line: number): Field['values'] {
-  const parts = value.replace(/^\[|\]$/g, '').match(/(?:"[^"]{0,999}"|[^,]){1,9999}/g) ?? [];
-  return parts.map((part) => ({ text: unquote(part.trim()), line })).filter(({ text }) => text);
-}
-
-function withoutComment(raw: string): string {
-  return (raw.includes('#') ? raw.slice(0, valueEnd(raw)) : raw).trim();
-}
-
-function unquote(value: string): string {
-  if (!/^["'`“‘]/.test(value)) return value;
-  const ends = value.length > 1 ? `${value[0]}${value.at(-1)}` : '';
-  const inner = value.slice(1, -1);
-  if (ends === '""') return inner.replace(/\\(["\\])/g, '$1');
-  if (ends === "''") return inner.replaceAll("''", "'");
-  return ['``', '“”', '‘’'].includes(ends) ? inner : value;
+function nameOf(key: string): string {
+  if (OWN_KEYS.has(key)) return key;
+  const name = key.trim().toLowerCase().replace(/[ -]/g, '_');
+  return OWN_KEYS.has(name) ? name : key;
 }

@@ -2,10 +2,9 @@ import type { Node, ParseError } from 'jsonc-parser';
 
 export interface JsonTree {
   root?: Node | undefined;
-  fault?: { offset: number; cause: string } | undefined;
+  fault?: { offset: number; cause: string; trailingComma?: boolean } | undefined;
 }
 
-export const TRAILING_COMMA = 'a comma follows the last entry';
 const MAX_NESTING = 64;
 
 /** Strict JSON with positions. A broken text gives its first fault, and as much of the tree as makes sense. */
@@ -20,7 +19,10 @@ export async function jsonReader(): Promise<(text: string) => JsonTree> {
     if (!error) return { root };
     const before = text.slice(0, error.offset).trimEnd();
     if (before.endsWith(',') && /[\]}]/.test(text[error.offset] ?? '')) {
-      return { root, fault: { offset: before.length - 1, cause: TRAILING_COMMA } };
+      return {
+        root,
+        fault: { offset: before.length - 1, cause: 'a comma follows the last entry', trailingComma: true },
+      };
     }
     const code = printParseErrorCode(error.error);
     const cause =
@@ -42,20 +44,4 @@ function tooDeepAt(text: string): number | undefined {
     else if ('[{'.includes(token) && closers.push(token === '[' ? ']' : '}') > MAX_NESTING) return index;
   }
   return undefined;
-}
-
-/** Turns offsets into line numbers. */
-export function lineFinder(text: string): (offset: number) => number {
-  const lineEnd = /\r\n|\n|\r/g;
-  const ends: number[] = [];
-  while (lineEnd.test(text)) ends.push(lineEnd.lastIndex - 1);
-  return (offset) => {
-    let [low, high] = [0, ends.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((ends[middle] ?? 0) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low + 1;
-  };
 }

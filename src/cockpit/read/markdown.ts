@@ -30,22 +30,23 @@ export interface Section<Kind> extends Heading {
 }
 
 const MAX_HEADING = 500;
+const MARKS = /^ {0,3}(?:#{1,6}(?=\s)|#{2,6}(?=[A-Za-z]))/;
+// Code, a quote, a list item, a table row, a key with its value, or a sentence.
+const NO_HEADING = /^(?: {4}|\t| *(?:[>|<]|[-*+•] |[a-z_]+: ))|[^.]\.\s*$/;
 
 export function outlineOf(text: string): Outline {
   const lines = splitLines(text);
   const hidden = fencedLines(lines);
   hideComments(lines, hidden);
   const matter = readFrontMatter(text);
-  if (matter && matter.endLine <= lines.length) {
-    const opening = lines.findIndex((line) => line.trim().startsWith('---'));
-    hidden.fill(true, opening, matter.endLine);
-  }
+  if (matter && matter.endLine <= lines.length) hidden.fill(true, matter.line - 1, matter.endLine);
   const headings: Heading[] = [];
   const open: Heading[] = [];
   lines.forEach((line, at) => {
-    const heading = hidden[at] ? undefined : headingAt(line.slice(0, MAX_HEADING), lines, at);
-    if (!heading) return;
     const previous = headings.at(-1);
+    if (hidden[at] || at < (previous?.start ?? 0)) return;
+    const heading = headingAt(line.slice(0, MAX_HEADING), { lines, hidden, headings }, at);
+    if (!heading) return;
     if (previous) previous.ownEnd = at;
     for (let last = open.at(-1); last && last.level >= heading.level; last = open.at(-1)) {
       last.end = at;
@@ -95,14 +96,31 @@ function isRule(line: string): boolean {
   return /^[-*_][-*_ ]{2,}$/.test(line);
 }
 
-function headingAt(line: string, lines: string[], at: number): Heading | undefined {
-  const marks = /^ {0,3}(#{1,6}(?=\s)|#{2,6}(?=[A-Za-z]))/.exec(line);
-  const underlined = !marks && line.trim() !== '' && /^={3,}\s*$/.test(lines[at + 1] ?? '');
-  if (!marks && !underlined) return undefined;
+function headingAt(line: string, outline: Outline, at: number): Heading | undefined {
+  const { lines } = outline;
+  const marks = MARKS.exec(line);
+  const level = marks ? marks[0].trim().length : underlinedLevel(line, outline, at);
+  if (!level) return undefined;
   const text = plain(line.slice(marks?.[0].length)).replace(/ #+$/, '');
   const words = wordsOf(text.replace(/\([^()]*\)/g, ''));
-  const start = at + (underlined ? 2 : 1);
-  return { text, words, level: marks?.[1]?.length ?? 1, at, start, ownEnd: lines.length, end: lines.length };
+  return { text, words, level, at, start: at + (marks ? 1 : 2), ownEnd: lines.length, end: lines.length };
+}
+
+/** Dashes under a line make it a heading, except where people type them as a rule that ends a section. */
+function underlinedLevel(line: string, { lines, hidden, headings }: Outline, at: number): 1 | 2 | undefined {
+  const under = lines[at + 1] ?? '';
+  if (!line.trim() || hidden[at + 1]) return undefined;
+  if (/^={3,}\s*$/.test(under)) return 1;
+  if (!/^ {0,3}-{2,}\s*$/.test(under) || NO_HEADING.test(line) || isRule(line.trim())) return undefined;
+  if (/^\s*\d+[.)] /.test(line) && under.trim().length <= 3) return undefined;
+  const previous = headings.at(-1);
+  const startsParagraph = !lines[at - 1]?.trim() || hidden[at - 1] || previous?.start === at;
+  if (!previous || previous.level === 1) return startsParagraph ? 2 : undefined;
+  if (previous.start === previous.at + 2) return 2;
+  let next = at + 2;
+  while (lines[next]?.trim() === '') next++;
+  const endsSection = next >= lines.length || (MARKS.exec(lines[next] ?? '')?.[0].trim().length ?? 7) <= previous.level;
+  return startsParagraph && !endsSection ? 2 : undefined;
 }
 
 function hideComments(lines: string[], hidden: boolean[]): void {

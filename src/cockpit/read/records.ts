@@ -12,10 +12,13 @@ export function parsePrompt(text: string, file: string, problems: Problem[]): Pr
     line: matter?.fields.get('status')?.line ?? 1,
     title: titleOf(text, matter) ?? stemOf(file),
     hasFrontMatter: matter !== undefined,
-    status: (fieldText(matter, 'status') ?? '').toLowerCase().replace(/[\s_]+/g, '-'),
+    status: (fieldText(matter, 'status') ?? '')
+      .trim()
+      .toLowerCase()
+      .replace(/[\s_]+/g, '-'),
     discussion: fieldText(matter, 'kind')?.toLowerCase() === 'discussion',
     sessionId: values('session_id')[0],
-    logs: splitAtCommas(values('session_log')),
+    logs: namesOf(matter, 'session_log', file),
     nextAfter: values('next_after')[0],
     parent: values('parent_prompt')[0],
   };
@@ -23,7 +26,7 @@ export function parsePrompt(text: string, file: string, problems: Problem[]): Pr
 
 export function parseLog(text: string, file: string, problems: Problem[]): Log {
   const matter = checkedFrontMatter(text, file, problems);
-  const phases = splitAtCommas(valuesOf(matter, 'phase', file));
+  const phases = namesOf(matter, 'phase', file);
   const id = stemOf(file);
   return { file, line: 1, id, title: titleOf(text, matter) ?? id, phases: phases.map((phase) => phase.text) };
 }
@@ -40,17 +43,23 @@ function valuesOf(matter: FrontMatter | undefined, key: string, file: string): I
   return values.filter(({ text }) => !isFiller(text)).map(({ text, line }) => ({ file, line, text }));
 }
 
-function splitAtCommas(items: Item[]): Item[] {
-  if (!items.some(({ text }) => text.includes(','))) return items;
-  return items.flatMap((item) =>
-    item.text.split(',').flatMap((text) => (isFiller(text) ? [] : { ...item, text: text.trim() })),
-  );
+/** Commas and line ends part several names. In quotes a comma may be part of one, which only the cockpit can tell. */
+function namesOf(matter: FrontMatter | undefined, key: string, file: string): Item[] {
+  const names: Item[] = [];
+  for (const { text, line, quoted } of matter?.fields.get(key)?.values ?? []) {
+    for (const name of quoted ? [text] : splitNames(text)) if (!isFiller(name)) names.push({ file, line, text: name });
+  }
+  return names;
+}
+
+export function splitNames(text: string): string[] {
+  return /[,\n]/.test(text) ? text.split(/[,\n]/).flatMap((name) => (isFiller(name) ? [] : name.trim())) : [text];
 }
 
 /** A comment in the front matter looks like a title, so the search starts after it unless a title comes first. */
 function titleOf(text: string, matter: FrontMatter | undefined): string | undefined {
   const title = /^#[ \t]([^\r\n]{1,300})/gm;
-  if (matter && text.startsWith('---')) title.lastIndex = text.indexOf('---', 3);
+  if (matter && text.startsWith('---')) title.lastIndex = Math.max(text.indexOf('\n---'), 0) || text.indexOf('---', 3);
   const found = title.exec(text)?.[1];
   // Joining makes a copy. A mere slice would hold its whole file in memory.
   return found && [' ', /[*`[~]/.test(found) ? plain(found) : found].join('').trim();

@@ -1,8 +1,9 @@
 import type { Node } from 'jsonc-parser';
+import { lineFinder } from '../base/lines';
 import type { Item, Problem, State } from '../base/model';
 import { DEFAULT_LOGS_DIR, DEFAULT_SESSIONS_DIR, leavesProject, tidyPath } from '../base/names';
 import { parseFile, type Reading } from './files';
-import { type JsonTree, jsonReader, lineFinder } from './json';
+import { type JsonTree, jsonReader } from './json';
 
 const REQUIRED = ['updated_at', 'last_session_id', 'last_commit', 'current_phase', 'phases_shipped'];
 const REQUIRED_OR_NULL = ['next_phase', 'next_prompt'];
@@ -33,7 +34,15 @@ function stateOf(tree: JsonTree, { text, file, root, problems }: Context): Omit<
   const { nodes, fault } = topLevel(tree, lineOf);
   if (fault) {
     const message = `state.json is not valid: ${fault.cause}.`;
-    problems.push({ kind: 'syntax', file, line: lineOf(fault.offset), message, fix: 'Correct the JSON on this line.' });
+    const fix = 'Correct the JSON on this line.';
+    problems.push({
+      kind: 'syntax',
+      file,
+      line: lineOf(fault.offset),
+      message,
+      fix,
+      trailingComma: fault.trailingComma,
+    });
   }
   const faulty = new Set<string>();
   const report = (key: string, node: Node | undefined, complaint: string, fix: string, minor = false) => {
@@ -106,7 +115,10 @@ function stateOf(tree: JsonTree, { text, file, root, problems }: Context): Omit<
   };
 }
 
-function topLevel({ root, fault }: JsonTree, lineOf: (offset: number) => number) {
+function topLevel(
+  { root, fault }: JsonTree,
+  lineOf: (offset: number) => number,
+): { nodes: Map<string, Node>; fault: JsonTree['fault'] } {
   const nodes = new Map<string, Node>();
   if (root?.type !== 'object') return { nodes, fault: fault ?? { offset: 0, cause: 'it must hold one JSON object' } };
   let twice: JsonTree['fault'];

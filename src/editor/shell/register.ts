@@ -4,8 +4,8 @@ import * as vscode from 'vscode';
 import { writeLauncher } from '../../files/launcher';
 import { fillTemplate, shippedPath } from '../../files/shipped';
 import { writeAtomic } from '../../files/write';
-import { codeOf, messageOf } from '../../model/errors';
-import { configPath, loadConfig } from '../../routing/config';
+import { messageOf } from '../../model/errors';
+import { ConfigError, configPath, loadConfig } from '../../routing/config';
 import type { Handlers } from './commands';
 import type { Hub } from './hub';
 
@@ -32,10 +32,7 @@ export function registerShell(hub: Hub): Handlers<'shell'> {
 async function openConfig({ workspace: { env } }: Hub): Promise<void> {
   const path = configPath(env);
   if (!existsSync(path)) writeAtomic(path, fillTemplate('config.toml'));
-  const fault = await loadConfig(env).then(
-    () => '',
-    (error: unknown) => (codeOf(error) === 'config' ? messageOf(error).slice(path.length) : ''),
-  );
-  const line = Number(/^:(\d+)/.exec(fault)?.[1] ?? 1) - 1;
+  const fault = await loadConfig(env).catch((error: unknown) => error);
+  const line = ((fault instanceof ConfigError && fault.line) || 1) - 1;
   await vscode.window.showTextDocument(vscode.Uri.file(path), { selection: new vscode.Range(line, 0, line, 0) });
 }
