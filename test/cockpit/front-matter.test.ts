@@ -40,6 +40,7 @@ test.each([
   ['>-\n  a.md,\n  b.md', [3, 3]],
   ['\n  a.md,\n  b.md', [3, 3]],
   ['&logs\n  # first\n  - a.md\n  - !!str b.md', [4, 5]],
+  ['"a.md", "b.md"', [2, 2]],
   ['\n\t- `a.md`\n\t- “b.md”', [3, 4]],
   ['\n\t[`a.md`,\n\t`b.md`]', [3, 4]],
 ])('session_log: %j names two logs on their lines, and takes a third', (value, lines) => {
@@ -70,6 +71,13 @@ test.each([
 ])('%j is read', (entry, values) => {
   for (const beside of BESIDE)
     expect(read(prompt(`${beside}${entry}\nempty:\nz: 1`))).toMatchObject({ k: values, empty: [], z: ['1'] });
+});
+
+test.each(['did a\n  did b', 'one: done\n  two:\n    - a'])('progress that is %j gets one more line', (said) => {
+  const added = said.includes(':') ? 'three: done' : 'did c';
+  expect(addToField(prompt(`progress:\n  ${said}`), 'progress', added)).toBe(
+    prompt(`progress:\n  ${said}\n  ${added}`),
+  );
 });
 
 test('a comma in quotes is part of a name that exists, and otherwise parts two', async () => {

@@ -42,9 +42,12 @@ function withValue(text: string, key: string, field: Field, values: string[], va
     const added = `${head},${onePerLine ? `\n${indentOf(line)}` : ' '}${yamlText(value)}${tail}`;
     return spliceLines(text, lastItemEnd.line - 1, 1, [added]);
   }
-  if (shape === 'scalar' || shape === 'flow')
+  // Progress that is written as lines of prose under its key gets one more line.
+  const isProse = key === 'progress' && field.values.every(({ line, quoted }) => line > field.line && !quoted);
+  if ((shape === 'scalar' && !isProse) || shape === 'flow')
     return setRaw(text, key, `[${[...values, value].map(yamlText).join(', ')}]`);
-  const isContent = (line: string) => line.trim() !== '' && (shape === 'literal' || !line.trim().startsWith('#'));
+  const isText = shape === 'literal' || shape === 'folded';
+  const isContent = (line: string) => line.trim() !== '' && (isText || !line.trim().startsWith('#'));
   const indent = indentOf(lines.slice(field.line, endLine).find(isContent) ?? '');
   if (shape === 'list') return spliceLines(text, endLine, 0, [`${indent}- ${yamlText(value)}`]);
   // Folding would join the new line to the last.

@@ -2,6 +2,8 @@ import { type Field, indentOf, isBlankOrComment, unquoted, type Value, valueEnd 
 import { yamlFields } from './yaml';
 
 const KEY = /^(?!-\s)["']?([^\s"'#:[\]{}][^"':]{0,200})["']?\s{0,8}:/;
+// The parser is slow to fail, and only a damaged file has this many entries.
+const MAX_PARSED = 1000;
 
 /**
  * Reads a block that is not YAML as a whole, such as one with an unquoted colon or a tab. Each entry that is YAML by
@@ -12,7 +14,8 @@ export function tolerantFields(lines: string[], firstLine: number): { fields: Fi
   const stray: number[] = [];
   for (const { start, end } of entriesOf(lines)) {
     const [entry, line] = [lines.slice(start, end), firstLine + start];
-    const field = yamlFields(entry, line)?.[0] ?? looseField(entry, line);
+    const field =
+      (fields.length + stray.length < MAX_PARSED ? yamlFields(entry, line)?.[0] : undefined) ?? looseField(entry, line);
     if (field) fields.push(field);
     else stray.push(line);
   }
@@ -53,7 +56,8 @@ function looseField([first = '', ...rest]: string[], line: number): Field | unde
   const isBlock = /^[|>][+-]?$/.test(head);
   const parts = head && !isBlock ? [{ text: head, line }, ...below] : below;
   const opening = isBlock ? '' : withoutComment(parts[0]?.text ?? '');
-  if (/^\[[^\]]*\]?$/.test(opening)) return { ...place, shape: 'flow', values: parts.flatMap(flowItems) };
+  if (/^\[[^\]]*\]?$|^(["'`])[^"'`]*\1 ?, ?\1/.test(opening))
+    return { ...place, shape: 'flow', values: parts.flatMap(flowItems) };
   if (!head && /^-/.test(opening)) return { ...place, shape: 'list', values: listItems(parts) };
   const text = parts.map((part) => part.text).join(isBlock ? '\n' : ' ');
   const shape = isBlock ? 'literal' : head || !text ? 'scalar' : 'block';

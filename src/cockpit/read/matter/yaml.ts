@@ -155,9 +155,8 @@ function toValue([node, paired]: [Node, Node?], { text, lineAt }: Input): Value 
 }
 
 function lastLeafOf(node: Node): Node {
-  let leaf = node;
-  for (let child = leaf.children.at(-1); child; child = leaf.children.at(-1)) leaf = child;
-  return leaf;
+  const last = typeof node.result === 'string' ? undefined : node.children.at(-1);
+  return last ? lastLeafOf(last) : node;
 }
 
 /** The first character after any anchor or tag. */
