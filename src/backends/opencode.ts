@@ -79,10 +79,9 @@ function defaultModel(request: LaunchRequest, inherited: Fields): string {
   const settings = settingsIn(ownFile(request, 'XDG_CONFIG_HOME', '.config', 'opencode/opencode.json'));
   const model = stringOf(inherited.model ?? settings.model);
   if (model && /^\w[^\s{]*\/[^\s{]+$/.test(model)) return model;
-  throw new CockpitError(
-    'config',
-    'opencode needs a model, or it would send your code to a free hosted one. Pass --model PROVIDER/MODEL, or set opencode under [models] in config.toml.',
-  );
+  throw new CockpitError('config', 'opencode needs a model, or it would send your code to a free hosted one.', {
+    next: { action: 'name-model', name: 'opencode' },
+  });
 }
 
 /** The last rule that matches wins. */

@@ -25,7 +25,8 @@ export function refuseRepositoryCode(name: string, request: LaunchRequest, place
       if (sign === 'folder' ? realDisk.list(path).length === 0 : !sign.test(realDisk.text(path))) continue;
       throw new CockpitError(
         'refused',
-        `${name} would run the code that ${path} sets up, and has no switch to stop that. Choose another backend, or allow it with --permissions auto.`,
+        `${name} would run the code that ${path} sets up, and has no switch to stop that.`,
+        { next: { action: 'allow-auto' } },
       );
     }
     if (realDisk.list(folder).includes('.git')) return;

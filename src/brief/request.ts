@@ -1,35 +1,38 @@
-import type { CriticalRule } from '../model/critical-rule';
-import type { Dismissal } from '../model/finding';
+import * as v from 'valibot';
+import { CRITICAL_RULE } from '../model/critical-rule';
+import { DISMISSAL } from '../model/finding';
 import type { Role } from '../model/roles';
-import type { Subject } from '../model/subject';
+import { ROLE } from '../model/roles';
+import type { Infer } from '../model/schema';
+import { optionalText, text, texts } from '../model/schema';
+import { SUBJECT } from '../model/subject';
 
 /** Everything that a brief says, as plain data. The lists hold Markdown paragraphs. */
-export interface BriefRequest {
-  role: Role;
+export const BRIEF_REQUEST = v.object({
+  role: ROLE,
   /** What must come back, in one sentence. */
-  objective: string;
+  objective: text,
   /** The user's own question or task, which may run to many lines. */
-  question?: string;
-  project: string;
-  subject?: Subject;
+  question: optionalText,
+  project: text,
+  subject: v.optional(SUBJECT),
   /** Instruction files such as CLAUDE.md, which our launch flags keep the CLI from loading. */
-  guides: string[];
-  rules: CriticalRule[];
-  dismissals: Dismissal[];
-  where: string[];
-  tried: string[];
-  wouldChange: string[];
+  guides: texts,
+  rules: v.array(CRITICAL_RULE),
+  dismissals: v.array(DISMISSAL),
+  where: texts,
+  tried: texts,
+  wouldChange: texts,
   /** File names in the exchange folder's `images`. */
-  images: string[];
+  images: texts,
   /** A writer's bounds. An empty allow-list means the whole project. */
-  bounds?: { allow: string[]; gates: string[]; commands: string[] };
-}
+  bounds: v.optional(v.object({ allow: texts, gates: texts, commands: texts })),
+});
+export type BriefRequest = Infer<typeof BRIEF_REQUEST>;
 
 /** The parts of a brief that belong to one attempt. */
-export interface Address {
-  exchange: string;
-  writesReport: boolean;
-}
+export const ADDRESS = v.object({ exchange: text, writesReport: v.boolean() });
+export type Address = Infer<typeof ADDRESS>;
 
 export function bareBrief(project: string, role: Role, objective: string): BriefRequest {
   return {

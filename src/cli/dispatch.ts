@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { shippedPath } from '../files/shipped';
-import { CockpitError, messageOf } from '../model/errors';
+import { adviceFor, CockpitError, messageOf } from '../model/errors';
 import { printable } from '../model/text';
 import { fieldsOf, parseJson } from '../model/unknown';
 import { COMMANDS } from './commands';
 import { commandHelp, generalHelp } from './help';
 import { note, parseCall, print, printJson } from './shell/call';
 import { EXIT } from './shell/command';
+import { WORDING } from './shell/wording';
 
 /** Runs one command line and resolves to its exit code. */
 export async function dispatch(argv: string[]): Promise<number> {
@@ -14,7 +15,7 @@ export async function dispatch(argv: string[]): Promise<number> {
     return await run(argv);
   } catch (error) {
     const known = error instanceof CockpitError;
-    const message = known ? error.message : `Harness Cockpit failed unexpectedly: ${messageOf(error)}`;
+    const message = known ? adviceFor(error, WORDING) : `Harness Cockpit failed unexpectedly: ${messageOf(error)}`;
     if (wantsJson(argv)) printJson({ error: { code: known ? error.code : 'internal', message: printable(message) } });
     else note(known || !(error instanceof Error) ? message : `${message}\n${error.stack}`);
     return known ? EXIT.notStarted : EXIT.unverified;

@@ -20,7 +20,8 @@ export function requireCockpit(startDir: string): CockpitLocation {
   if (found) return found;
   throw new CockpitError(
     'no-cockpit',
-    `There is no cockpit in ${startDir} or above it. If it is in a subfolder, run the command there. "cockpit init" makes a new one.`,
+    `There is no cockpit in ${startDir} or above it. If it is in a subfolder, run the command there.`,
+    { next: { action: 'create-cockpit' } },
   );
 }
 

@@ -45,6 +45,6 @@ export async function inspectCommit(startDir: string, revision: string): Promise
   const holds = (name: string) => ['cockpit', 'casp'].find((each) => source.kind(`${each}/${name}`));
   const folder = holds('now.md') ?? holds('state.json');
   if (!folder)
-    throw new CockpitError('no-cockpit', `${revision} holds no cockpit. Commit it first, or check without --ref.`);
+    throw new CockpitError('no-cockpit', `${revision} holds no cockpit. Commit it first, or check the working tree.`);
   return inspectCockpit({ root, folder }, { source, commit });
 }

@@ -1,21 +1,18 @@
 import { existsSync } from 'node:fs';
 import { pruneRuns } from '../history/prune';
 import type { Env } from '../model/agent';
+import type { RunRecord } from '../model/record';
+import { finishing } from '../runs/finishing';
 import { LiveLog } from '../runs/live-log';
-import { projectAt } from '../runs/project';
-import { RunStore } from '../runs/store';
-import { type Execution, finishing } from './execution';
-import { verifyStage } from './gates';
-import { judgeStage } from './judging';
-import { loopStage } from './looping';
-import { opinionsStage } from './opinions';
-import type { Plan } from './plan';
-import { readPlan } from './stored-plan';
-import { writingStage } from './writing';
+import { parentOf, RunStore } from '../runs/store';
+import type { Execution } from './agent/execution';
+import { runTree } from './interpret';
+import { readPlan } from './plan/stored-plan';
+import type { Known } from './steps/scope';
 
 const PULSE_MS = 250;
 
-/** Runs every stage of a started job. This is the whole life of a runner. */
+/** Runs a started job's plan. This is the whole life of a runner. */
 export async function executeJob(root: string, id: string, env: Env): Promise<void> {
   const store = new RunStore(root, env);
   const log = new LiveLog(store, id);
@@ -29,27 +26,24 @@ export async function executeJob(root: string, id: string, env: Env): Promise<vo
   pulse();
   const timer = setInterval(pulse, PULSE_MS).unref();
 
-  await finishing({ store }, id, async () => {
-    const { tree, plan, retention } = readPlan(store, id);
-    const job: Execution = { ...projectAt(tree, env), id, log, runner: store.read(id).runner, signal: abort.signal };
-    await stageOf(job, plan);
+  await finishing(store, id, async () => {
+    const { tree, plan, retention } = readPlan({ store, root }, id);
+    const run = store.read(id);
+    const execution: Execution = { ...tree, store, env, id, log, runner: run.runner, signal: abort.signal };
+    await runTree(execution, run, plan, knownAtStart(store, run));
     // What cannot be pruned now stays until the next job, and is no fault of this one.
-    await pruneRuns(job, retention).catch(console.error);
+    await pruneRuns(execution, retention).catch(console.error);
   });
   clearInterval(timer);
 }
 
-function stageOf(job: Execution, plan: Plan): Promise<void> {
-  switch (plan.kind) {
-    case 'read':
-      return opinionsStage(job, job.id, plan);
-    case 'judge':
-      return judgeStage(job, job.id, plan.agent);
-    case 'write':
-      return writingStage(job, job.id, plan);
-    case 'verify':
-      return verifyStage(job, job.id, plan.gates);
-    case 'loop':
-      return loopStage(job, plan);
-  }
+function knownAtStart(store: RunStore, { id, subject, frozenIn, author, follows }: RunRecord): Known {
+  const parent = parentOf(id);
+  return {
+    checks: [],
+    frozen: subject && { subject, frozenIn: frozenIn ?? id },
+    review: parent === undefined ? undefined : store.read(parent),
+    author,
+    earlier: follows,
+  };
 }

@@ -1,5 +1,10 @@
 import { linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { codeOf } from '../model/errors';
+import { join } from 'node:path';
+import { type GenericSchema, getDotPath, safeParse } from 'valibot';
+import { CockpitError, codeOf } from '../model/errors';
+import type { Infer } from '../model/schema';
+import { fitting } from '../model/schema';
+import { oneLine } from '../model/text';
 import { parseJson } from '../model/unknown';
 import { storageError, writeAtomic } from './write';
 
@@ -38,4 +43,29 @@ export function namesIn(folder: string): string[] {
   } catch {
     return [];
   }
+}
+
+/** A stored file as its schema reads it, or undefined when it is missing or does not fit. */
+export function readStored<Schema extends GenericSchema>(path: string, schema: Schema): Infer<Schema> | undefined {
+  return fitting(schema, readJson(path));
+}
+
+/** The same, for a file that cannot be done without: the error names the part that is wrong, then gives `advice`. */
+export function requireStored<Schema extends GenericSchema>(
+  path: string,
+  schema: Schema,
+  advice: string,
+): Infer<Schema> {
+  const result = safeParse(schema, readJson(path), { abortEarly: true });
+  if (result.success) return result.output;
+  const place = getDotPath(result.issues[0]);
+  const problem = `${path} is missing, damaged, or from a newer version${place ? ` (at ${oneLine(place)})` : ''}.`;
+  throw new CockpitError('unreadable', `${problem} ${advice}`);
+}
+
+/** Each JSON file of a folder that fits the schema. */
+export function readAllStored<Schema extends GenericSchema>(folder: string, schema: Schema): Infer<Schema>[] {
+  return namesIn(folder)
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => readStored(join(folder, name), schema) ?? []);
 }

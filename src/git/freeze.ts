@@ -47,7 +47,8 @@ async function freezeChange(root: string, target: ChangeTarget, folder: string):
   const named = new Set(unread.map(({ path }) => path));
   const changes = await compareTrees(root, [base, tree], workspace);
   const wanted = changes.filter(({ path }) => scope.has(path) && !named.has(path));
-  await checkPaths(workspace, scope, [base, tree]);
+  // Nobody typed those of a writer's work, and one may be an untracked file that it deleted.
+  if (target.kind !== 'since') await checkPaths(workspace, scope, [base, tree]);
   const saved = await saveDiff(
     workspace,
     folder,

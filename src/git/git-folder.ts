@@ -1,5 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import { namesIn } from '../files/json';
+import { realPath } from '../files/paths';
 import { readText } from '../files/read';
 import type { WorkingTree } from './repository';
 
@@ -16,4 +18,29 @@ export function gitFolderOf(root: string): string {
   const entry = join(root, '.git');
   const target = statSync(entry).isFile() ? /^gitdir: (.+)/.exec(readText(entry)?.text ?? '')?.[1] : undefined;
   return target ? resolve(root, target.trim()) : entry;
+}
+
+/** The repository that a working tree belongs to: its main folder, and the roots of its linked worktrees. */
+export function repositoryAround(root: string): { home: string; worktrees: string[] } {
+  if (!existsSync(join(root, '.git'))) return { home: root, worktrees: [] };
+  const own = gitFolderOf(root);
+  const pointedAt = (folder: string, name: string) => {
+    const target = readText(join(folder, name))?.text.trim();
+    return target ? realPath(resolve(folder, target)) : undefined;
+  };
+  const common = pointedAt(own, 'commondir') ?? own;
+  const linked = namesIn(join(common, 'worktrees')).flatMap(
+    (name) => pointedAt(join(common, 'worktrees', name), 'gitdir') ?? [],
+  );
+  // A bare repository, or a submodule's, has no folder around it that is its own.
+  return { home: basename(common) === '.git' ? dirname(common) : realPath(common), worktrees: linked.map(dirname) };
+}
+
+/** Where HEAD has been, oldest first, as far as git remembers. */
+export function headLog(root: string): { commit: string; at: number }[] {
+  const log = existsSync(join(root, '.git'))
+    ? readText(join(gitFolderOf(root), 'logs', 'HEAD'), Number.POSITIVE_INFINITY)
+    : undefined;
+  const entries = log?.text.matchAll(/^\w+ (\w+) [^\t\n]*> (\d+) /gm) ?? [];
+  return [...entries].map(([, commit = '', seconds]) => ({ commit, at: Number(seconds) * 1000 }));
 }

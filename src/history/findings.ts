@@ -1,7 +1,9 @@
 import type { Dismissal } from '../model/finding';
-import type { RunFinding, RunRecord } from '../model/run';
+import type { RunRecord } from '../model/record';
+import type { RunFinding } from '../model/run';
 import type { Subject } from '../model/subject';
-import { readDismissals, readNotes } from '../runs/notes';
+import { readDismissals } from '../runs/dismissals';
+import { readNotes } from '../runs/notes';
 import type { RunStore } from '../runs/store';
 import { dismissalFor } from '../verdict/memory/dismissals';
 

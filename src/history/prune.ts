@@ -1,17 +1,17 @@
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
+import * as v from 'valibot';
 import { namesIn } from '../files/json';
 import { pruneStore } from '../git/raw/prune';
+import type { Infer } from '../model/schema';
 import { lastHolder, WRITING } from '../runs/lock';
 import type { Project } from '../runs/project';
 import { timeOfId } from '../runs/store';
 import { isRunning } from './recover';
 import { snapshotStore, snapshotsOf } from './snapshots';
 
-export interface Retention {
-  keepRuns: number;
-  keepDays: number;
-}
+export const RETENTION = v.object({ keepRuns: v.number(), keepDays: v.number() });
+export type Retention = Infer<typeof RETENTION>;
 
 const DAY_MS = 24 * 3600 * 1000;
 

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '../model/errors';
+import { withNextStep } from '../model/next-step';
+import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
-import type { Run, RunRecord } from '../model/run';
+import type { Run } from '../model/run';
 import type { Project } from '../runs/project';
 import { newRecord, timeOfId } from '../runs/store';
 import { compareFindings } from '../verdict/memory/compare';
@@ -32,6 +34,7 @@ async function assemble(project: Project, id: string, staleness: ReturnType<type
   const kept = (name: string) => (existsSync(store.path(id, name)) ? store.path(id, name) : undefined);
   const facts: Facts = {
     ...shown,
+    relation: store.relationOf(record),
     ...stale,
     ...findingsAgainstEarlier(project, record),
     outcome: record.endedAt ? record.outcome : 'running',
@@ -39,7 +42,8 @@ async function assemble(project: Project, id: string, staleness: ReturnType<type
     reportPath: kept('report.md'),
     briefPath: kept('brief.md'),
   };
-  return { ...facts, ...recommend(facts) };
+  const { next, reason, ...advice } = recommend(facts);
+  return { ...facts, ...advice, reason: withNextStep(reason, next, project.wording) };
 }
 
 function findingsAgainstEarlier({ store }: Project, record: RunRecord): Pick<Run, 'findings' | 'gone'> {

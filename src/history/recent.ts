@@ -1,4 +1,4 @@
-import type { RunRecord } from '../model/run';
+import type { RunRecord } from '../model/record';
 import type { RunStore } from '../runs/store';
 
 /** The stored records of the latest runs and their children, newest first. Damaged ones are passed over. */

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { writeAtomic } from '../files/write';
-import type { RunRecord } from '../model/run';
+import type { RunRecord } from '../model/record';
 import { readPulse } from '../runs/live-log';
 import { ifDiskAllows } from '../runs/output';
 import { isAlive } from '../runs/processes';

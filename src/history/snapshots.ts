@@ -1,23 +1,28 @@
-import { lstatSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readJson, writeJson } from '../files/json';
+import * as v from 'valibot';
+import { readStored, requireStored, writeJson } from '../files/json';
 import { changesBetween, type RawChange } from '../git/raw/changes';
-import { type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
-import type { FileChange } from '../model/run';
+import { RAW_SNAPSHOT, type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
+import { CockpitError } from '../model/errors';
+import type { FileChange } from '../model/record';
+import { FILE_CHANGE } from '../model/record';
+import type { Infer } from '../model/schema';
+import { text } from '../model/schema';
 import type { Project } from '../runs/project';
-import { hasText } from '../runs/record-shape';
 import type { RunStore } from '../runs/store';
 import { userSavesSince } from '../runs/user-saves';
 import type { TreeMovement } from '../verdict/checks/review';
 import { markFiles } from './staleness';
 
 /** The raw snapshots around a run that could write. */
-export interface Snapshots {
-  before: RawSnapshot;
-  after?: RawSnapshot;
+const SNAPSHOTS = v.object({
+  before: RAW_SNAPSHOT,
+  after: v.optional(RAW_SNAPSHOT),
   /** For a run that carries on an earlier one: whose each change was before this attempt began. */
-  inherited?: (FileChange & { mark: string | null })[];
-}
+  inherited: v.optional(v.array(v.object({ ...FILE_CHANGE.entries, mark: v.nullable(text) }))),
+});
+export type Snapshots = Infer<typeof SNAPSHOTS>;
 
 /** A dead runner's last pulse is this much older than its death, at most. */
 const PULSE_SLACK_MS = 3000;
@@ -27,8 +32,17 @@ export function snapshotStore(store: RunStore): string {
 }
 
 export function snapshotsOf(store: RunStore, id: string): Snapshots | undefined {
-  const stored = readJson(store.path(id, 'snapshots.json'));
-  return isSnapshots(stored) ? stored : undefined;
+  return readStored(store.path(id, 'snapshots.json'), SNAPSHOTS);
+}
+
+/** For what needs them: a run whose snapshots are damaged is not one that never wrote. */
+export function requireSnapshots(store: RunStore, id: string): Snapshots {
+  const path = store.path(id, 'snapshots.json');
+  if (existsSync(path)) return requireStored(path, SNAPSHOTS, "Use git's history to see or undo what the run changed.");
+  throw new CockpitError(
+    'refused',
+    `Run ${id} has no snapshot of its own, so it has no changes to show or undo. Pick a run that wrote.`,
+  );
 }
 
 interface Lineage {
@@ -75,25 +89,29 @@ interface Clues {
   lastSeen?: number;
 }
 
+export interface Measured extends TreeMovement, Required<Pick<Snapshots, 'before' | 'after'>> {
+  changes: FileChange[];
+}
+
 /** Measures what changed on disk since `snapshotBefore`, whatever anyone claims, and records it. */
-export async function snapshotAfter(project: Project, id: string, clues: Clues = {}): Promise<TreeMovement> {
+export async function snapshotAfter(project: Project, id: string, clues: Clues = {}): Promise<Measured> {
   const { root, store } = project;
-  const snapshots = snapshotsOf(store, id);
-  if (!snapshots) throw new Error('its first snapshot is missing');
+  const snapshots = requireSnapshots(store, id);
   const { before } = snapshots;
   const after = await takeSnapshot(root, snapshotStore(store), before);
   const { changes, newlyIgnored } = await changesBetween(snapshotStore(store), before, after);
   if (removeHalfWritten(project, id, changes)) return snapshotAfter(project, id, clues);
   const files = changes.map(({ path }) => path);
   const notCovered = new Map([...before.notCovered, ...after.notCovered].map((entry) => [entry.path, entry]));
+  const owned = withOwners(project, id, changes, { ...clues, inherited: snapshots.inherited });
   store.update(id, {
     changedFiles: files,
-    changes: withOwners(project, id, changes, { ...clues, inherited: snapshots.inherited }),
+    changes: owned,
     notCovered: [...notCovered.values(), ...newlyIgnored.map((path) => ({ path, reason: 'new, and ignored by git' }))],
   });
   // Last, since it is the sign that the run has been measured.
   writeJson(store.path(id, 'snapshots.json'), { ...snapshots, after });
-  return { files, history: historyMoved(before, after) };
+  return { files, history: historyMoved(before, after), changes: owned, before, after };
 }
 
 /** An undo that was killed in the middle of a write leaves its temporary file in the project. */
@@ -148,8 +166,4 @@ function modifiedAt(path: string): number | undefined {
   } catch {
     return undefined;
   }
-}
-
-function isSnapshots(value: unknown): value is Snapshots {
-  return hasText(value) && hasText(value.before, 'id');
 }

@@ -1,8 +1,8 @@
 import { contentMark, diskAt } from '../git/disk';
 import { staleFiles } from '../git/stale';
 import { fingerprint } from '../git/tree-state';
+import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
-import type { RunRecord } from '../model/run';
 import type { Project } from '../runs/project';
 
 export interface Staleness {

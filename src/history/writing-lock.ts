@@ -15,6 +15,7 @@ export async function requireNoWriter(project: Project): Promise<void> {
 }
 
 export function busy(holder: string): CockpitError {
-  const advice = `Wait for it, or cancel it in Runs or with "cockpit runs cancel ${holder}".`;
-  return new CockpitError('busy', `Run ${holder} is already writing in this working tree. ${advice}`);
+  return new CockpitError('busy', `Run ${holder} is already writing in this working tree.`, {
+    next: { action: 'cancel-run', run: holder },
+  });
 }

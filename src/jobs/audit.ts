@@ -1,17 +1,17 @@
-import { auditBrief } from '../engine/audit-brief';
-import type { PreparedJob, ReadPlan } from '../engine/plan';
+import { auditBrief } from '../engine/steps/audit-brief';
 import { auditTemplate, openSession, sessionTarget } from '../session/session';
 import { lastGateRun } from '../session/state';
 import { sliceContext } from './implement';
 import { prepareReview, type ReviewRequest } from './review';
 import type { Context } from './setup/context';
+import type { PreparedJob } from './setup/prepare';
 import { approvedGates, type GateOptions, gatePlan, settleProfile } from './slice/profile';
 import { promptGates } from './verify';
 
 export type AuditRequest = Omit<ReviewRequest, 'target' | 'role' | 'extend'> & GateOptions;
 
 /** A read-only audit of the session's work. Approved gates run first, unless they have passed on this very tree. */
-export async function prepareAudit(context: Context, request: AuditRequest): Promise<PreparedJob<ReadPlan>> {
+export async function prepareAudit(context: Context, request: AuditRequest): Promise<PreparedJob> {
   const session = await openSession(context);
   const slice = session.cockpit?.nextSlice;
   const where = slice ? [sliceContext({ task: slice.goal || slice.title, prompt: session.inTree(slice.file) })] : [];
@@ -20,14 +20,15 @@ export async function prepareAudit(context: Context, request: AuditRequest): Pro
   const commands = named
     ? (await settleProfile(context, session, promptGates(session), request)).gates
     : approvedGates(context, session, promptGates(session));
-  const job = await prepareReview(context, {
+  const passed = last?.standing === 'passed' ? last.gates.map(({ command }) => command) : [];
+  const due = commands.some((command) => named || !passed.includes(command));
+  return prepareReview(context, {
     ...request,
     role: 'audit',
     target,
+    gatePlan: due
+      ? { ...gatePlan(context, session, commands), together: context.config.settings.auditWithGates }
+      : undefined,
     extend: (brief, frozen) => auditBrief({ ...brief, where }, frozen, auditTemplate(session)),
   });
-  const passed = last?.standing === 'passed' ? last.gates.map(({ command }) => command) : [];
-  if (commands.every((command) => !named && passed.includes(command))) return job;
-  const gates = { ...gatePlan(context, session, commands), together: context.config.settings.auditWithGates };
-  return { ...job, plan: { ...job.plan, gates } };
 }

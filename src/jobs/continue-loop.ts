@@ -1,10 +1,11 @@
 import { rmSync } from 'node:fs';
+import { readPlan } from '../engine/plan/stored-plan';
 import { writeAtomic } from '../files/write';
 import { settle } from '../history/recover';
 import { lockForWriting } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
+import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
-import type { RunRecord } from '../model/run';
 import { markOf } from '../runs/processes';
 import { spawnRunner } from '../runs/runner-process';
 import { newRecord } from '../runs/store';
@@ -23,15 +24,17 @@ export async function continueLoop(
   requireFreeToLaunch(context.env);
   const loop = await settle(context, id);
   if (loop.role !== 'loop')
-    throw new CockpitError('refused', `Run ${id} is not a full loop. "cockpit runs" lists the runs.`);
+    throw new CockpitError('refused', `Run ${id} is not a full loop.`, { next: { action: 'list-runs' } });
   if (!loop.endedAt)
-    throw new CockpitError('busy', `Loop ${id} is still going. Follow it with "cockpit runs follow ${id}".`);
+    throw new CockpitError('busy', `Loop ${id} is still going.`, { next: { action: 'follow-run', run: id } });
   const waived = stagesNamed(skip);
   const waiting = waitingStage(context, id);
   const handed = waiting && !waived.some((name) => name === waiting.stage) ? handedBack(waiting, result) : undefined;
   if (!waiting && result !== undefined)
     throw new CockpitError('usage', `No stage of loop ${id} is waiting for a result. Continue it without one.`);
 
+  // A damaged plan is said now, while the loop is still as it was.
+  readPlan(context, id);
   const runner = await spawnRunner(context, id);
   try {
     rmSync(store.path(id, 'cancel'), { force: true });
@@ -49,6 +52,7 @@ export async function continueLoop(
           runner: loop.runner,
           role: STAGE_ROLE[stage],
           asked: 'Waived',
+          relation: 'stage',
           stage,
           outcome: 'reported',
           endedAt,
@@ -76,10 +80,9 @@ function handedBack(stage: RunRecord, result = ''): Partial<RunRecord> {
   const reviews = kindOf(stage.role) === 'review';
   if (!result.trim() || (reviews && !verdict?.decision)) {
     const form = reviews ? ', starting with "VERDICT: GO" or "VERDICT: NO-GO"' : '';
-    throw new CockpitError(
-      'ask',
-      `The ${stage.stage} stage is waiting for your result. Give it with --result TEXT${form}, or waive it with --skip ${stage.stage}.`,
-    );
+    throw new CockpitError('ask', `The ${stage.stage} stage is waiting for your result${form}.`, {
+      next: { action: 'give-result', name: stage.stage },
+    });
   }
   return {
     outcome: verdict?.decision === 'BLOCKED' ? 'failed' : 'reported',

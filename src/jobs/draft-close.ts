@@ -1,7 +1,6 @@
 import { paragraphs, pathCode, quoted } from '../brief/markdown';
 import type { CloseDraft } from '../cockpit/close/draft';
 import { draftText, parseDraft } from '../cockpit/close/draft-file';
-import type { PreparedJob, ReadPlan } from '../engine/plan';
 import { fillTemplate } from '../files/shipped';
 import { CockpitError } from '../model/errors';
 import type { Run } from '../model/run';
@@ -9,12 +8,13 @@ import { prepareSessionClose, type SessionClose } from '../session/close';
 import { type Session, sessionOf, sessionTarget } from '../session/session';
 import { prepareReview, type ReviewRequest } from './review';
 import type { Context } from './setup/context';
+import type { PreparedJob } from './setup/prepare';
 
 /** Draft the close: an agent reads the session's work and writes the log's prose and the next prompt. It changes nothing. */
 export async function prepareCloseDraft(
   context: Context,
   request: Omit<ReviewRequest, 'target' | 'role' | 'extend'> & { leaveOut?: string[] } = {},
-): Promise<PreparedJob<ReadPlan>> {
+): Promise<PreparedJob> {
   if ((request.backends?.length ?? 0) > 1)
     throw new CockpitError('usage', 'One agent drafts a close. Name one backend.');
   const close = await prepareSessionClose(context, { leaveOut: request.leaveOut, readOnly: true });

@@ -5,8 +5,11 @@ import { findingsOf } from '../history/findings';
 import { settle } from '../history/recover';
 import { markFiles } from '../history/staleness';
 import { CockpitError } from '../model/errors';
-import type { FindingState, RunFinding, RunRecord } from '../model/run';
-import { addDismissal, withdrawDismissal, writeMark } from '../runs/notes';
+import type { FindingState } from '../model/finding';
+import type { RunRecord } from '../model/record';
+import type { RunFinding } from '../model/run';
+import { addDismissal, withdrawDismissal } from '../runs/dismissals';
+import { readNotes, writeMark } from '../runs/notes';
 import type { Project } from '../runs/project';
 import { currentWriter, noteUserSave } from '../runs/user-saves';
 import { backlogItem, deferralPath } from '../session/deferrals';
@@ -24,12 +27,13 @@ export async function markFinding(
   const { store } = project;
   const { finding } = await reviewWithFinding(project, runId, findingId);
   if (state === 'dismissed' && !reason?.trim()) {
-    throw new CockpitError(
-      'usage',
-      'A dismissal needs a reason: the next reviewer is told it. Give one with --reason TEXT.',
-    );
+    throw new CockpitError('usage', 'A dismissal needs a reason: the next reviewer is told it.', {
+      next: { action: 'give-reason' },
+    });
   }
-  if (finding.dismissalId) withdrawDismissal(store, finding.dismissalId);
+  const mark = readNotes(store, runId).marks.find((each) => each.findingId === findingId);
+  if (finding.dismissalId)
+    withdrawDismissal(store, finding.dismissalId, mark && !mark.shared ? 'checkout' : 'repository');
   const { title, severity, file } = finding;
   const dismissal =
     state === 'dismissed' && reason
@@ -56,7 +60,8 @@ export async function deferFinding(
   if (!cockpit) {
     throw new CockpitError(
       'no-cockpit',
-      'A deferred finding goes to the backlog of a cockpit, and there is none here. Create one with "cockpit init", or dismiss the finding with a reason.',
+      'A deferred finding goes to the backlog of a cockpit, and there is none here. You can dismiss the finding with a reason instead.',
+      { next: { action: 'create-cockpit' } },
     );
   }
   applyEdit(deferEdit(cockpit, backlogItem(finding)));

@@ -1,18 +1,20 @@
-import { findingText } from '../engine/judging';
-import type { FollowUp, PreparedJob, WritePlan } from '../engine/plan';
+import { findingText } from '../brief/finding-text';
+import type { FollowUp } from '../engine/plan/trees';
+import { writingTree } from '../engine/plan/trees';
 import { CockpitError } from '../model/errors';
+import type { RunRecord } from '../model/record';
 import { isRole, kindOf } from '../model/roles';
-import type { RunRecord } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 import { auditTemplate, type Session } from '../session/session';
 import { reviewWithFinding } from './findings';
-import { type ImplementRequest, openWritableSession, writerJob } from './implement';
+import { type ImplementRequest, openWritableSession, settleWriter } from './implement';
 import { objectiveOf } from './review';
 import { reviewersOf, withLaterWork } from './review-again';
 import { briefBase } from './setup/brief-base';
 import { knownAgent } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
+import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
 import { typedSlice, withConstraints } from './slice/slice';
 import { withTestPaths } from './slice/suggestions';
@@ -24,11 +26,12 @@ export function prepareFix(
   runId: string,
   findingIds: string[],
   request: ImplementRequest,
-): Promise<PreparedJob<WritePlan>> {
+): Promise<PreparedJob> {
   return prepareJob(context, async () => {
     const picked = await Promise.all([...new Set(findingIds)].map((id) => reviewWithFinding(context, runId, id)));
     const [first] = picked;
-    if (!first) throw new CockpitError('usage', `Name the findings to fix, as in "cockpit runs fix ${runId} 1 3".`);
+    if (!first)
+      throw new CockpitError('usage', 'No finding was named.', { next: { action: 'name-findings', run: runId } });
     const { review } = first;
     const findings = picked.map(({ finding }) => finding);
     const session = await openWritableSession(context);
@@ -45,16 +48,16 @@ export function prepareFix(
       paths: withTestPaths([...new Set([...cited, ...(review.subject?.files.map(({ path }) => path) ?? [])])]),
       gates: promptGates(session),
     };
-    const job = await writerJob(context, session, withConstraints(slice, session), {
+    const { writing, facts } = await settleWriter(context, session, withConstraints(slice, session), {
       ...request,
       role: 'implement',
     });
-    const followUp = await reviewAfterFix(context, session, review, job.plan.task.agent.backend, request.judge);
+    const followUp = await reviewAfterFix(context, session, review, writing.task.agent.backend, request.judge);
     const next = session.cockpit?.nextSlice;
     return {
-      plan: { ...job.plan, followUp },
+      plan: writingTree({ ...writing, followUp }),
       facts: {
-        ...job.facts,
+        ...facts,
         follows: runId,
         prompt: review.role === 'audit' && next ? session.inTree(next.file) : undefined,
       },
@@ -75,12 +78,14 @@ async function reviewAfterFix(
   const reviewers = reviewersOf(context, review).map((backend) =>
     knownAgent(context, { role, backend, model, effort, author }),
   );
-  const [agent, ...others] = reviewers.flatMap((reviewer) =>
+  const agents = reviewers.flatMap((reviewer) =>
     reviewer.agent ? { ...reviewer.agent, routeReason: 'it made the review' } : [],
   );
+  const whyNot = reviewers.find((reviewer) => reviewer.whyNot)?.whyNot;
   return {
     // Without one of its reviewers, a review would take that one's findings for gone.
-    ...(reviewers.find(({ whyNot }) => whyNot) ?? { agent, others }),
+    reviewers: whyNot ? [] : agents,
+    whyNot,
     judge: plannedJudge(context, judge, writer),
     brief: await briefBase(context, role, objectiveOf(role, subject), {}),
     target: subject.target.kind === 'uncommitted' ? { kind: 'uncommitted' } : withLaterWork(review),

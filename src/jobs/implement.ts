@@ -1,19 +1,23 @@
 import { backendName } from '../backends/names';
 import { paragraphs, pathCode, quoted } from '../brief/markdown';
 import type { BriefRequest } from '../brief/request';
-import { AUDIT_OBJECTIVE } from '../engine/audit-brief';
-import { type AgentPlan, agentFacts, type FollowUp, type PreparedJob, type WritePlan } from '../engine/plan';
+import { type AgentPlan, agentFacts } from '../engine/plan/task';
+import type { Writing } from '../engine/plan/trees';
+import { type FollowUp, writingTree } from '../engine/plan/trees';
+import { AUDIT_OBJECTIVE } from '../engine/steps/audit-brief';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { ROLES, type Role, titleOf } from '../model/roles';
 import type { Author } from '../routing/author';
+import type { OpeningFacts } from '../runs/store';
 import { auditTemplate, openSession, type Session, sessionTarget } from '../session/session';
 import { type Asked, briefBase } from './setup/brief-base';
 import { type AgentOptions, chooseAgent, knownAgent } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
-import { freezeImages, prepareJob } from './setup/prepare';
-import { type GateOptions, gatePlan, type Profile, settleProfile } from './slice/profile';
+import { freezeImages, type PreparedJob, prepareJob } from './setup/prepare';
+import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
+import type { Profile } from './slice/profile-file';
 import { findSlice, type Slice } from './slice/slice';
 
 export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
@@ -28,7 +32,7 @@ export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
 }
 
 /** Implement slice, and every other job in which an agent writes. */
-export function prepareImplement(context: Context, request: ImplementRequest): Promise<PreparedJob<WritePlan>> {
+export function prepareImplement(context: Context, request: ImplementRequest): Promise<PreparedJob> {
   return prepareJob(context, async (id) => {
     const role = request.role ?? 'implement';
     const session = await openWritableSession(context);
@@ -38,13 +42,13 @@ export function prepareImplement(context: Context, request: ImplementRequest): P
       request.slice ?? (session.cockpit && role.startsWith('implement') ? undefined : request.question),
     );
     const asked = { ...request, question: slice.task === request.question ? undefined : request.question };
-    const job = await writerJob(context, session, slice, { ...asked, role });
-    const { task } = job.plan;
+    const { writing, facts } = await settleWriter(context, session, slice, { ...asked, role });
+    const { task } = writing;
     task.brief.images = freezeImages(context, id, request.images);
     const followUp = role.startsWith('implement')
       ? await auditAfter(context, session, slice, task.agent, request.judge)
       : undefined;
-    return { plan: { ...job.plan, followUp }, facts: { ...job.facts, frozenIn: id } };
+    return { plan: writingTree({ ...writing, followUp }), facts: { ...facts, frozenIn: id } };
   });
 }
 
@@ -61,19 +65,18 @@ export async function openWritableSession(context: Context): Promise<Session> {
 }
 
 /** Settles who writes, under which profile and in which paths. */
-export async function writerJob(
+export async function settleWriter(
   context: Context,
   session: Session,
   slice: Slice,
   request: Omit<ImplementRequest, 'role'> & { role: Role },
-): Promise<Omit<PreparedJob<WritePlan>, 'id'>> {
+): Promise<{ writing: Writing; facts: OpeningFacts }> {
   const { role } = request;
   const asked = `${titleOf(role)}: ${slice.title}`;
   const agent = await chooseAgent(context, { ...request, task: asked });
   const { brief, profile } = await boundedBrief(context, session, slice, request, backendName(agent.backend));
   return {
-    plan: {
-      kind: 'write',
+    writing: {
       task: { agent, brief, network: profile.network },
       ...writeBounds(context, session, profile),
     },
@@ -85,7 +88,7 @@ export function writeBounds(
   context: Context,
   session: Session,
   { gates, companions }: Profile,
-): Pick<WritePlan, 'gates' | 'companions'> {
+): Pick<Writing, 'gates' | 'companions'> {
   return { gates: gatePlan(context, session, gates), companions: companions.map(session.inTree) };
 }
 
@@ -152,13 +155,14 @@ async function auditAfter(
 ): Promise<FollowUp> {
   const { settings } = context.config;
   const author: Author = { family: writer.backend, reason: 'this run' };
-  const reviewer =
+  const { agent, whyNot } =
     settings.audit === 'ask'
-      ? { whyNot: 'config.toml says to ask first' }
+      ? { agent: undefined, whyNot: 'config.toml says to ask first' }
       : knownAgent(context, { role: 'audit', author });
   const base = await briefBase({ ...context, cwd: session.folder }, 'audit', AUDIT_OBJECTIVE, {});
   return {
-    ...reviewer,
+    reviewers: agent ? [agent] : [],
+    whyNot,
     judge: plannedJudge(context, judge, writer.backend),
     brief: { ...base, where: [sliceContext(slice)] },
     target: session.cockpit && (await sessionTarget(context, session)),

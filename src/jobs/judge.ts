@@ -1,13 +1,12 @@
 import { composeBrief } from '../brief/compose';
 import { code, paragraphs, quoted } from '../brief/markdown';
-import { findingsToJudge, judgeBrief, judgeFacts, recordRulings } from '../engine/judging';
-import type { JudgePlan, PreparedJob } from '../engine/plan';
+import { findingsToJudge, judgeBrief, judgeFacts, recordRulings } from '../engine/steps/judge';
 import { openFrozen } from '../git/frozen';
 import { settle } from '../history/recover';
 import type { Choice } from '../model/ask';
 import { CockpitError } from '../model/errors';
 import type { Citation } from '../model/finding';
-import type { RunRecord } from '../model/run';
+import type { RunRecord } from '../model/record';
 import { remember } from '../routing/remember';
 import { frozenFolder } from '../runs/frozen-folder';
 import type { Project } from '../runs/project';
@@ -17,6 +16,7 @@ import { chooseAgent } from './setup/choose-agent';
 import { JUDGE } from './setup/choose-judge';
 import type { Context } from './setup/context';
 import { backendChoice, installedBackends } from './setup/pick-backend';
+import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
 
 const flagHint = 'Name the judge with --judge ID.';
@@ -53,7 +53,7 @@ export async function chooseJudge(context: Context, reviewId: string, editorMode
 }
 
 /** A backend's second, read-only pass over a finished review. */
-export function prepareJudge(context: Context, reviewId: string, backend: string): Promise<PreparedJob<JudgePlan>> {
+export function prepareJudge(context: Context, reviewId: string, backend: string): Promise<PreparedJob> {
   return prepareJob(
     context,
     async () => {

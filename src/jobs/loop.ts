@@ -1,6 +1,9 @@
 import { backendName } from '../backends/names';
-import type { AgentPlan, LoopPlan, LoopStage, PreparedJob, StageName } from '../engine/plan';
-import { STAGE_ORDER } from '../engine/plan';
+import type { StageName } from '../engine/plan/step';
+import { STAGE_ORDER } from '../engine/plan/step';
+import type { AgentPlan } from '../engine/plan/task';
+import type { LoopStage } from '../engine/plan/trees';
+import { loopTree } from '../engine/plan/trees';
 import { fillTemplate } from '../files/shipped';
 import { headOf } from '../git/repository';
 import { CockpitError } from '../model/errors';
@@ -13,6 +16,7 @@ import { briefBase } from './setup/brief-base';
 import { chooseAgent, SelfRoute } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
+import type { PreparedJob } from './setup/prepare';
 import { freezeImages, prepareJob } from './setup/prepare';
 import { STAGE_ROLE, stagesNamed } from './slice/loop-stages';
 import { settleProfile } from './slice/profile';
@@ -27,7 +31,7 @@ export interface LoopRequest extends ImplementRequest {
 }
 
 /** The full loop. Every route is settled here, before the first launch; a named backend pins every stage. */
-export function prepareLoop(context: Context, request: LoopRequest): Promise<PreparedJob<LoopPlan>> {
+export function prepareLoop(context: Context, request: LoopRequest): Promise<PreparedJob> {
   return prepareJob(context, async (id) => {
     const skip = stagesNamed(request.skip);
     const names = STAGE_ORDER.filter((name) => !skip.includes(name));
@@ -63,7 +67,7 @@ export function prepareLoop(context: Context, request: LoopRequest): Promise<Pre
     const target: Target =
       session.cockpit || !commit ? await sessionTarget(context, session) : { kind: 'since', rev: commit };
     return {
-      plan: { kind: 'loop', stages, target, write: writeBounds(context, session, profile) },
+      plan: loopTree({ stages, target, write: writeBounds(context, session, profile) }),
       facts: { role: 'loop', asked, prompt: slice.prompt, frozenIn: id },
     };
   });
@@ -83,10 +87,9 @@ async function stageAgents(context: Context, names: StageName[], request: LoopRe
     );
   }
   if (request.model && new Set(Object.values(agents).flatMap((agent) => agent?.backend ?? [])).size > 1) {
-    throw new CockpitError(
-      'usage',
-      '--model cannot go with stages on several backends. Pin one with --backend, or set [models] in config.toml.',
-    );
+    throw new CockpitError('usage', 'One model cannot go with stages on several backends.', {
+      next: { action: 'pin-backend' },
+    });
   }
   return agents;
 }

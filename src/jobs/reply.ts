@@ -1,24 +1,19 @@
 import { createHash } from 'node:crypto';
+import { findingText } from '../brief/finding-text';
 import { bareBrief } from '../brief/request';
-import { findingText } from '../engine/judging';
-import { agentFacts, type PreparedJob, type ReadPlan } from '../engine/plan';
+import { agentFacts } from '../engine/plan/task';
 import { CockpitError } from '../model/errors';
-import type { RunRecord } from '../model/run';
+import type { RunRecord } from '../model/record';
 import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
 import { reviewWithFinding } from './findings';
 import { sessionToResume } from './retry';
 import { chooseAgent } from './setup/choose-agent';
 import type { Context } from './setup/context';
-import { prepareJob } from './setup/prepare';
+import { type PreparedJob, prepareJob } from './setup/prepare';
 
 /** Asks the reviewer who raised a finding about it, in that reviewer's own session. */
-export function prepareReply(
-  context: Context,
-  runId: string,
-  findingId: string,
-  text: string,
-): Promise<PreparedJob<ReadPlan>> {
+export function prepareReply(context: Context, runId: string, findingId: string, text: string): Promise<PreparedJob> {
   return prepareJob(
     context,
     async () => {
@@ -46,6 +41,7 @@ export function prepareReply(
         plan: { kind: 'read', tasks: [{ agent, brief, resume: { sessionId, cutShort: false } }] },
         facts: {
           role: 'reply',
+          relation: 'reply',
           asked,
           subject,
           frozenIn,
@@ -61,7 +57,5 @@ export function prepareReply(
 }
 
 function reviewerOf({ store }: Project, review: RunRecord, raisedBy: string[]): RunRecord {
-  if (review.backend !== null) return review;
-  const reviewers = store.childIds(review.id).flatMap((id) => store.tryRead(id) ?? []);
-  return reviewers.find(({ role, backend }) => role === review.role && backend === raisedBy[0]) ?? review;
+  return store.related(review, 'opinion').find(({ backend }) => backend === raisedBy[0]) ?? review;
 }

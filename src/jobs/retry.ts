@@ -1,11 +1,13 @@
 import { BACKENDS, backendById } from '../backends';
-import { OPENED_CHANGE } from '../engine/attempt';
-import type { PreparedJob } from '../engine/plan';
-import { agentFacts, type Task, tasksOf } from '../engine/plan';
-import { readPlan } from '../engine/stored-plan';
+import { OPENED_CHANGE } from '../engine/agent/attempt';
+import type { Step } from '../engine/plan/step';
+import { readPlan } from '../engine/plan/stored-plan';
+import { agentFacts, type Task } from '../engine/plan/task';
+import { findStep, ownSteps, stepsIn, tasksIn } from '../engine/plan/walk';
 import { settle } from '../history/recover';
 import { CockpitError } from '../model/errors';
-import type { RunRecord } from '../model/run';
+import type { RunRecord } from '../model/record';
+import { isComment } from '../model/relation';
 import { backendNamed } from '../routing/route';
 import { copyInto, frozenFolder } from '../runs/frozen-folder';
 import { parentOf } from '../runs/store';
@@ -13,6 +15,7 @@ import { MOST_FAILED_STARTS } from '../verdict/outcome-reason';
 import { resumeObstacle } from '../verdict/resumable';
 import { type AgentOptions, chooseAgent } from './setup/choose-agent';
 import type { Context } from './setup/context';
+import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
 
 /**
@@ -23,27 +26,22 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
   return prepareJob(context, async (id) => {
     const { store } = context;
     const earlier = await settle(context, earlierId);
-    const { plan } = readPlan(store, earlier.job);
-    const task = tasksOf(plan).find(({ agent }) => agent.backend === earlier.backend);
+    const { plan } = readPlan(context, earlier.job);
     if (!earlier.endedAt)
       throw new CockpitError('busy', `Run ${earlierId} is still going. Follow it, or cancel it first.`);
-    const own =
-      earlier.job === earlier.id ||
-      (plan.kind === 'read' && earlier.job === parentOf(earlier.id) && earlier.role !== 'judge');
-    if (!task || !own || (plan.kind !== 'read' && plan.kind !== 'write') || earlier.role === 'reply') {
-      const instead =
-        plan.kind === 'loop'
-          ? `Continue its loop with "cockpit loop --continue ${earlier.job}"`
-          : 'Start that job again';
-      throw new CockpitError('refused', `Run ${earlierId} has no brief of its own to send again. ${instead}.`);
+    const step = ownSteps(plan).find((each) => tasksIn(each).length > 0);
+    const task = step && tasksIn(step).find(({ agent }) => agent.backend === earlier.backend);
+    const isOpinion = store.relationOf(earlier) === 'opinion' && earlier.job === parentOf(earlier.id);
+    if (!step || !task || !(earlier.job === earlier.id || isOpinion) || isComment(earlier)) {
+      const problem = `Run ${earlierId} has no brief of its own to send again.`;
+      throw findStep(ownSteps(plan), 'stage')
+        ? new CockpitError('refused', problem, { next: { action: 'continue-loop', run: earlier.job } })
+        : new CockpitError('refused', `${problem} Start that job again.`);
     }
-
     if (options.backend === undefined && earlier.outcome === 'reported' && isFinal(earlier)) {
-      const again = plan.kind === 'read' ? `review again with "cockpit runs again ${earlierId}"` : 'start a new job';
-      throw new CockpitError(
-        'refused',
-        `Run ${earlierId} finished, so there is nothing to resume. Send its brief afresh with --backend ID, or ${again}.`,
-      );
+      throw new CockpitError('refused', `Run ${earlierId} finished, so there is nothing to resume.`, {
+        next: { action: step.kind === 'read' ? 'review-again' : 'send-afresh', run: earlierId },
+      });
     }
 
     const next = await nextTask(context, earlier, task, options);
@@ -51,11 +49,11 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
     if (next.resume) copyInto(store.path(earlierId, OPENED_CHANGE), store.path(id, OPENED_CHANGE));
     const { role, asked, subject, author, prompt } = earlier;
     const failedStarts = next.agent.backend === earlier.backend ? earlier.failedStarts : undefined;
+    if (step.kind === 'read') step.tasks = [next];
+    if (step.kind === 'write') Object.assign(step, { task: next, continues: earlierId });
+    avoidSelfAudit(plan, next);
     return {
-      plan:
-        plan.kind === 'read'
-          ? { ...plan, tasks: [next] }
-          : { ...plan, task: next, continues: earlierId, followUp: withoutSelfAudit(plan.followUp, next) },
+      plan,
       facts: {
         role,
         asked,
@@ -85,7 +83,8 @@ async function nextTask(context: Context, earlier: RunRecord, task: Task, option
   if (same && (earlier.failedStarts ?? 0) >= MOST_FAILED_STARTS) {
     throw new CockpitError(
       'refused',
-      `${backend} has failed to start twice. Run "cockpit doctor" to see why, then start the job afresh.`,
+      `${backend} has failed to start twice, so start the job afresh once that is mended.`,
+      { next: { action: 'doctor' } },
     );
   }
   const agent = await chooseAgent(context, {
@@ -109,19 +108,15 @@ export function sessionToResume(record: RunRecord): string {
   const { name } = backendById(backend ?? '');
   const obstacle = resumeObstacle(record);
   if (sessionId !== undefined && obstacle === undefined) return sessionId;
-  throw new CockpitError(
-    'refused',
-    `${name} cannot resume this run. ${obstacle} Send the brief afresh with "cockpit runs resume ${id} --backend ${backend}".`,
-  );
+  throw new CockpitError('refused', `${name} cannot resume this run. ${obstacle}`, {
+    next: { action: 'send-afresh', run: id, name: backend ?? undefined },
+  });
 }
 
 /** The audit was routed away from the first writer. If its reviewer now does the writing, the user decides again. */
-function withoutSelfAudit<Review extends { agent?: Task['agent']; whyNot?: string }>(
-  review: Review | undefined,
-  writer: Task,
-): Review | undefined {
-  const clash = review?.agent?.backend === writer.agent.backend && !review.agent.sameVendor;
-  return review && clash
-    ? { ...review, agent: undefined, whyNot: `${writer.agent.backend}, the usual reviewer, wrote this work` }
-    : review;
+function avoidSelfAudit(plan: Step, { agent: writer }: Task): void {
+  const due = findStep(ownSteps(plan), 'review-due');
+  const reviewer = findStep(stepsIn(plan), 'read')?.tasks[0]?.agent;
+  if (due && reviewer?.backend === writer.backend && !reviewer.sameVendor)
+    due.whyNot = `${writer.backend}, the usual reviewer, wrote this work`;
 }

@@ -1,17 +1,18 @@
 import { join } from 'node:path';
-import type { PreparedJob } from '../engine/plan';
-import { type Task, tasksOf } from '../engine/plan';
-import { readPlan } from '../engine/stored-plan';
+import { readPlan } from '../engine/plan/stored-plan';
+import type { Task } from '../engine/plan/task';
+import { tasksOf } from '../engine/plan/walk';
 import { settle } from '../history/recover';
 import { CockpitError } from '../model/errors';
+import type { RunRecord } from '../model/record';
 import { isRole, kindOf } from '../model/roles';
-import type { RunRecord } from '../model/run';
 import type { Target } from '../model/subject';
 import { frozenFolder } from '../runs/frozen-folder';
 import type { Project } from '../runs/project';
 import { prepareAudit } from './audit';
 import { prepareReview } from './review';
 import type { Context } from './setup/context';
+import type { PreparedJob } from './setup/prepare';
 
 /** The same review, by the same reviewers, of the code as it is now. Its verdict says what is gone, still there or new. */
 export async function prepareReviewAgain(context: Context, id: string, judge?: string): Promise<PreparedJob> {
@@ -51,9 +52,7 @@ export async function prepareReviewAgain(context: Context, id: string, judge?: s
 }
 
 export function reviewersOf({ store }: Project, review: RunRecord): string[] {
-  const members =
-    review.backend === null ? store.childIds(review.id).flatMap((id) => store.tryRead(id) ?? []) : [review];
-  return members.flatMap(({ role, backend }) => (role === review.role && backend) || []);
+  return [review, ...store.related(review, 'opinion')].flatMap(({ backend }) => backend ?? []);
 }
 
 /** What a review covered, and whatever has been done to the working tree since. */
@@ -64,6 +63,6 @@ export function withLaterWork({ subject }: RunRecord): Target | undefined {
   return base && target.kind !== 'question' ? { kind: 'since', rev: base, paths: target.paths } : undefined;
 }
 
-function ownTask({ store }: Project, { id, job }: RunRecord): Task | undefined {
-  return id === job ? tasksOf(readPlan(store, job).plan)[0] : undefined;
+function ownTask(project: Project, { id, job }: RunRecord): Task | undefined {
+  return id === job ? tasksOf(readPlan(project, job).plan)[0] : undefined;
 }

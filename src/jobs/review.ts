@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { BriefRequest } from '../brief/request';
-import { type AgentPlan, agentFacts, type PreparedJob, type ReadPlan } from '../engine/plan';
+import { type AgentPlan, agentFacts } from '../engine/plan/task';
+import type { Review } from '../engine/plan/trees';
+import { reviewTree } from '../engine/plan/trees';
 import { freeze } from '../git/freeze';
 import { branchAhead, recentCommits } from '../git/repository';
 import { dismissalsFor } from '../history/findings';
@@ -16,7 +18,7 @@ import { type Asked, briefBase } from './setup/brief-base';
 import { type AgentOptions, chooseAgent } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
-import { freezeImages, prepareJob } from './setup/prepare';
+import { freezeImages, type PreparedJob, prepareJob } from './setup/prepare';
 
 export interface ReviewRequest extends Asked, Omit<AgentOptions, 'backend'> {
   target: Target;
@@ -30,12 +32,14 @@ export interface ReviewRequest extends Asked, Omit<AgentOptions, 'backend'> {
   images?: string[];
   /** The review that this one repeats. */
   follows?: string;
+  /** Gates to run before it, or beside it. */
+  gatePlan?: Review['gates'];
   /** Adds what a particular job has to say, once the subject is frozen. */
   extend?(brief: BriefRequest, frozen: string): BriefRequest;
 }
 
 /** Second opinion, and every other job in which an agent reads and reports. */
-export function prepareReview(context: Context, request: ReviewRequest): Promise<PreparedJob<ReadPlan>> {
+export function prepareReview(context: Context, request: ReviewRequest): Promise<PreparedJob> {
   return prepareJob(context, async (id) => {
     const frozen = frozenFolder(context, id);
     const images = freezeImages(context, id, request.images);
@@ -49,7 +53,7 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     if (named.length > 1 && request.model) {
       throw new CockpitError(
         'usage',
-        '--model cannot go with several backends. Set each one under [models] in config.toml.',
+        'One model cannot go with several backends. Set each one under [models] in config.toml.',
       );
     }
     const agents: AgentPlan[] = [];
@@ -65,7 +69,7 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     const plain = { ...base, subject, images, dismissals: dismissalsFor(context.store, subject) };
     const brief = request.extend?.(plain, frozen) ?? plain;
     const judge = ROLES[role].kind === 'review' ? plannedJudge(context, request.judge, author?.family) : undefined;
-    const plan: ReadPlan = { kind: 'read', tasks: agents.map((agent) => ({ agent, brief })), judge };
+    const plan = reviewTree({ tasks: agents.map((agent) => ({ agent, brief })), judge, gates: request.gatePlan });
     const sole = agents.length === 1 && agents[0] ? agentFacts(agents[0]) : {};
     return {
       plan,
@@ -112,10 +116,12 @@ async function freezeOrOffer(context: Context, { target, orElse }: ReviewRequest
       });
     if (last) choices.push({ value: 'commit', label: 'The last commit', detail: oneLine(last.subject, 80) });
     if (choices.length === 0) throw error;
-    const flagHint = `Review ${ahead ? `the branch with --base ${ahead.base}, or ` : ''}the last commit with --commit HEAD.`;
-    if (!context.ask.interactive) throw new CockpitError('nothing-to-review', `${error.message} ${flagHint}`);
+    if (!context.ask.interactive)
+      throw new CockpitError('nothing-to-review', error.message, {
+        next: { action: 'pick-other-target', name: ahead?.base },
+      });
     const kind = await context.ask.choose(
-      { title: 'No uncommitted changes. Review something else?', detail: error.message, flagHint },
+      { title: 'No uncommitted changes. Review something else?', detail: error.message, flagHint: '' },
       choices,
     );
     return freeze(context, kind === 'branch' ? { kind } : { kind, rev: 'HEAD' }, folder);

@@ -1,4 +1,3 @@
-import type { PreparedJob } from '../engine/plan';
 import { CockpitError } from '../model/errors';
 import { isRole, ROLES, type Role } from '../model/roles';
 import type { Target } from '../model/subject';
@@ -7,6 +6,7 @@ import { prepareAudit } from './audit';
 import { type ImplementRequest, prepareImplement } from './implement';
 import { prepareReview, type ReviewRequest } from './review';
 import type { Context } from './setup/context';
+import type { PreparedJob } from './setup/prepare';
 
 /** The roles that a user can ask for by name. The rest are stages of other jobs. */
 export const NAMED_ROLES: Role[] = [

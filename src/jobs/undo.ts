@@ -1,13 +1,19 @@
-import { finishing } from '../engine/execution';
 import { changesBetween, diffBetween, readAt } from '../git/raw/changes';
 import { restore } from '../git/raw/restore';
 import { type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
 import { isRunning } from '../history/recover';
-import { historyMoved, snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../history/snapshots';
+import {
+  historyMoved,
+  requireSnapshots,
+  snapshotAfter,
+  snapshotBefore,
+  snapshotStore,
+  snapshotsOf,
+} from '../history/snapshots';
 import { busy, lockForWriting } from '../history/writing-lock';
-import { CockpitError } from '../model/errors';
-import type { FileChange } from '../model/run';
+import type { FileChange } from '../model/record';
 import { count, someOf } from '../model/text';
+import { finishing } from '../runs/finishing';
 import { markOf } from '../runs/processes';
 import type { Project } from '../runs/project';
 import { newRecord } from '../runs/store';
@@ -65,7 +71,7 @@ export async function undoRun(project: Project, runId: string, paths: string[]):
     discardJob(project, undo);
     throw error;
   }
-  await finishing(project, undo, async () => {
+  await finishing(project.store, undo, async () => {
     await snapshotBefore(project, undo, { scopeOf: id });
     const { restored, left } = await restore(root, snapshotStore(store), before, paths).finally(() =>
       snapshotAfter(project, undo),
@@ -103,12 +109,7 @@ async function measured(
   if (await isRunning(project, runId)) throw busy(runId);
   const wrote = (child: string) => store.tryRead(child)?.stage === 'implement' && snapshotsOf(store, child);
   const id = store.childIds(runId).findLast(wrote) ?? runId;
-  const snapshots = snapshotsOf(store, id);
-  if (!snapshots)
-    throw new CockpitError(
-      'refused',
-      `Run ${id} has no snapshot of its own, so it has no changes to show or undo. Pick a run that wrote.`,
-    );
+  const snapshots = requireSnapshots(store, id);
   if (snapshots.after) return { id, before: snapshots.before, after: snapshots.after };
   // The disk was full, say, when the run ended.
   await snapshotAfter(project, id, { lastSeen: Date.parse(project.store.read(id).endedAt ?? '') });

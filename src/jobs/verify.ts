@@ -1,10 +1,10 @@
 import { parsePromptBody } from '../cockpit/read/prompt-body';
-import type { PreparedJob, VerifyPlan } from '../engine/plan';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { count } from '../model/text';
 import { openSession, type Session } from '../session/session';
 import type { Context } from './setup/context';
+import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
 import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
 import { commandsIn } from './slice/suggestions';
@@ -13,20 +13,17 @@ import { commandsIn } from './slice/suggestions';
 export function prepareVerify(
   context: Context,
   options: GateOptions & { timeoutSeconds?: number },
-): Promise<PreparedJob<VerifyPlan>> {
+): Promise<PreparedJob> {
   return prepareJob(context, async () => {
     if (!context.dryRun) await requireNoWriter(context);
     const session = await openSession(context);
     const { gates } = await settleProfile(context, session, promptGates(session), options);
     if (gates.length === 0) {
-      throw new CockpitError(
-        'usage',
-        'This project has no gate. Name one with --gate COMMAND, or add one to the project profile.',
-      );
+      throw new CockpitError('usage', 'This project has no gate.', { next: { action: 'name-gate' } });
     }
     const plan = gatePlan(context, session, gates);
     return {
-      plan: { kind: 'verify', gates: { ...plan, timeoutSeconds: options.timeoutSeconds ?? plan.timeoutSeconds } },
+      plan: { kind: 'gates', gates: { ...plan, timeoutSeconds: options.timeoutSeconds ?? plan.timeoutSeconds } },
       facts: { role: 'verify', asked: `Run ${count(gates.length, 'gate')}` },
     };
   });

@@ -1,25 +1,30 @@
+import * as v from 'valibot';
+import type { Infer } from './schema';
+import { givenNumber, text, texts } from './schema';
+
 export type Env = Record<string, string | undefined>;
 
 /** How firmly a run is kept from writing in the project: by the OS, by the CLI's own rules, or not at all. */
-export type Confinement = 'sandbox' | 'filter' | 'none';
+export const CONFINEMENT = v.picklist(['sandbox', 'filter', 'none']);
+export type Confinement = Infer<typeof CONFINEMENT>;
 
-export type ToolAction = 'read' | 'search' | 'run' | 'write' | 'web' | 'other';
+const TOOL_ACTION = v.picklist(['read', 'search', 'run', 'write', 'web', 'other']);
+export type ToolAction = Infer<typeof TOOL_ACTION>;
 
 /** What any agent CLI's stream is reduced to. */
-export type AgentEvent =
-  | { type: 'session'; sessionId: string }
-  | { type: 'say'; text: string }
-  /** `detail` is the whole command, path or query. `paths` are the files a read or write tool names. */
-  | { type: 'tool'; id: string; action: ToolAction; detail: string; paths: string[] }
-  | { type: 'tool-end'; id: string; ok: boolean }
-  | { type: 'retry'; message: string }
-  | { type: 'notice'; message: string };
+export const AGENT_EVENT = v.variant('type', [
+  v.object({ type: v.literal('session'), sessionId: text }),
+  v.object({ type: v.literal('say'), text }),
+  // `detail` is the whole command, path or query. `paths` are the files a read or write tool names.
+  v.object({ type: v.literal('tool'), id: text, action: TOOL_ACTION, detail: text, paths: texts }),
+  v.object({ type: v.literal('tool-end'), id: text, ok: v.boolean() }),
+  v.object({ type: v.literal('retry'), message: text }),
+  v.object({ type: v.literal('notice'), message: text }),
+]);
+export type AgentEvent = Infer<typeof AGENT_EVENT>;
 
-export interface Usage {
-  inputTokens?: number;
-  outputTokens?: number;
-  costUsd?: number;
-}
+export const USAGE = v.object({ inputTokens: givenNumber, outputTokens: givenNumber, costUsd: givenNumber });
+export type Usage = Infer<typeof USAGE>;
 
 export interface AgentFailure {
   /** `launch`: the CLI refused its arguments or lacks a prerequisite, so no model was called. */

@@ -1,8 +1,13 @@
-export interface CriticalRule {
-  id: string;
-  text: string;
-  layer: 'user' | 'parent' | 'project';
+import * as v from 'valibot';
+import type { Infer } from './schema';
+import { text } from './schema';
+
+export const CRITICAL_RULE = v.object({
+  id: text,
+  text,
+  layer: v.picklist(['user', 'parent', 'project']),
   /** Absolute. */
-  file: string;
-  line: number;
-}
+  file: text,
+  line: v.number(),
+});
+export type CriticalRule = Infer<typeof CRITICAL_RULE>;

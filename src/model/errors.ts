@@ -1,3 +1,6 @@
+import type { NextStep, Wording } from './next-step';
+import { withNextStep } from './next-step';
+
 export type ErrorCode =
   | 'usage'
   | 'config'
@@ -20,19 +23,31 @@ export type ErrorCode =
   | 'untrusted'
   | 'dismissed';
 
-/** A failure the user can act on. The message names the cause and the next step; callers branch on the code. */
+/** A failure the user can act on. The message names the cause and, with `next`, the way on; callers branch on the code. */
 export class CockpitError extends Error {
+  readonly next?: NextStep;
+
   constructor(
     readonly code: ErrorCode,
     message: string,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { next?: NextStep },
   ) {
     super(message, options);
+    this.next = options?.next;
   }
 }
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function nextStepOf(error: unknown): NextStep | undefined {
+  return error instanceof CockpitError ? error.next : undefined;
+}
+
+/** An error's message, with its next step in a front end's words. */
+export function adviceFor(error: unknown, wording?: Wording): string {
+  return withNextStep(messageOf(error), nextStepOf(error), wording);
 }
 
 /** The `code` of a CockpitError or of a system error (ENOENT and the like). */

@@ -1,90 +1,107 @@
-export type Decision = 'GO' | 'GO-WITH-FIXES' | 'NO-GO' | 'DONE' | 'BLOCKED';
-export type Severity = 'high' | 'medium' | 'low';
-export type LocationStatus =
-  'matches' | 'exists' | 'moved' | 'quote-not-found' | 'out-of-range' | 'missing-file' | 'none';
+import * as v from 'valibot';
+import type { Infer } from './schema';
+import { givenNumber, optionalFlag, optionalText, text, texts } from './schema';
+
+const DECISION = v.picklist(['GO', 'GO-WITH-FIXES', 'NO-GO', 'DONE', 'BLOCKED']);
+export type Decision = Infer<typeof DECISION>;
+
+const SEVERITY = v.picklist(['high', 'medium', 'low']);
+export type Severity = Infer<typeof SEVERITY>;
 
 /** Lower is worse. */
 export const SEVERITY_RANK: Record<Severity, number> = { high: 0, medium: 1, low: 2 };
 
-export interface Verdict {
+export const VERDICT = v.object({
   /** The agent's own line, verbatim. */
-  line: string;
+  line: text,
   /** Null when the report contradicts itself. */
-  decision: Decision | null;
+  decision: v.nullable(DECISION),
   /** What the contradiction is. */
-  conflict?: string;
-}
+  conflict: optionalText,
+});
+export type Verdict = Infer<typeof VERDICT>;
 
 /** A place in the code as an agent wrote it, not yet checked. */
-export interface Citation {
-  file?: string;
-  line?: number;
-  endLine?: number;
-  quote?: string;
-}
+const CITATION = v.object({ file: optionalText, line: givenNumber, endLine: givenNumber, quote: optionalText });
+export type Citation = Infer<typeof CITATION>;
 
 /** A citation after the location check: `file` is relative to the working tree and `line` is where the quote is. */
-export interface CheckedCitation extends Citation {
-  location: LocationStatus;
+export const CHECKED_CITATION = v.object({
+  ...CITATION.entries,
+  location: v.picklist(['matches', 'exists', 'moved', 'quote-not-found', 'out-of-range', 'missing-file', 'none']),
   /** The cited file is part of what was reviewed. */
-  inDiff: boolean;
+  inDiff: v.boolean(),
   /** The line the agent gave, when the quote was found elsewhere. */
-  citedLine?: number;
+  citedLine: givenNumber,
   /** The file's length, when the citation is past its end. */
-  fileLines?: number;
+  fileLines: v.optional(v.number()),
   /** The cited code was deleted, so the lines are those of the old side. */
-  oldSide?: boolean;
+  oldSide: optionalFlag,
   /** The cited lines and a few around them, from the snapshot. */
-  excerpt?: { startLine: number; lines: string[] };
-}
+  excerpt: v.optional(v.object({ startLine: v.number(), lines: texts })),
+});
+export type CheckedCitation = Infer<typeof CHECKED_CITATION>;
+export type LocationStatus = CheckedCitation['location'];
 
-export interface Claim {
-  title: string;
-  body: string;
-  severity: Severity;
-  failureCase?: string;
+const CLAIM = v.object({
+  title: text,
+  body: text,
+  severity: SEVERITY,
+  failureCase: optionalText,
   /** The id of the critical rule it breaks. */
-  rule?: string;
+  rule: optionalText,
   /** The id of a dismissed finding that the agent says this one repeats. */
-  repeats?: string;
-}
+  repeats: optionalText,
+});
+export type Claim = Infer<typeof CLAIM>;
 
-export interface Finding extends Claim, CheckedCitation {
+export const FINDING = v.object({
   /** Its number in the run: "1", "2". */
-  id: string;
-  raisedBy: string[];
-}
+  id: text,
+  ...CLAIM.entries,
+  ...CHECKED_CITATION.entries,
+  raisedBy: texts,
+});
+export type Finding = Infer<typeof FINDING>;
 
-export interface ChecklistItem {
-  item: string;
-  result: 'PASS' | 'WARN' | 'FAIL';
-  note: string;
-}
+export const FINDING_STATE = v.picklist(['open', 'accepted', 'dismissed', 'deferred']);
+export type FindingState = Infer<typeof FINDING_STATE>;
 
-export interface Ruling {
-  findingId: string;
-  ruling: 'agree' | 'disagree' | 'unsure';
-  reason: string;
-  evidence?: CheckedCitation;
+export const CHECKLIST_ITEM = v.object({ item: text, result: v.picklist(['PASS', 'WARN', 'FAIL']), note: text });
+export type ChecklistItem = Infer<typeof CHECKLIST_ITEM>;
+
+export const RULING = v.object({
+  findingId: text,
+  ruling: v.picklist(['agree', 'disagree', 'unsure']),
+  reason: text,
+  evidence: v.optional(CHECKED_CITATION),
   /** The judge disagreed but cited no code that passes the location check, so it counts as unsure. */
-  unsupported?: boolean;
-}
+  unsupported: optionalFlag,
+  /** A backend's id, or the name of the editor's model. */
+  by: text,
+  /** The judge is of the family that wrote the code. */
+  byAuthor: v.boolean(),
+});
+export type Ruling = Infer<typeof RULING>;
 
-export interface Check {
-  name: string;
-  result: 'passed' | 'failed' | 'not-run';
-  detail: string;
-}
+export const CHECK_RESULT = v.object({ name: text, result: v.picklist(['passed', 'failed', 'not-run']), detail: text });
+export type Check = Infer<typeof CHECK_RESULT>;
 
-/** A finding that the user turned down. It is remembered across reviews of one working tree. */
-export interface Dismissal {
-  /** Unique in the working tree: "D1", "D2". */
-  id: string;
-  title: string;
-  severity: Severity;
-  file?: string;
+/** A finding that the user turned down. It is remembered across the reviews of a repository. */
+export const DISMISSAL = v.object({
+  /** Unique in the repository: "D1", "D2". */
+  id: text,
+  title: text,
+  severity: SEVERITY,
+  file: optionalText,
   /** The code it was about: the agent's quote, or else the cited lines. */
-  quote?: string;
-  reason: string;
-  at: string;
+  quote: optionalText,
+  reason: text,
+  at: text,
+});
+export type Dismissal = Infer<typeof DISMISSAL>;
+
+export function placeOf({ file, line, endLine }: Pick<CheckedCitation, 'file' | 'line' | 'endLine'>): string {
+  if (!file || !line) return file ?? '';
+  return `${file}:${line}${endLine && endLine > line ? `-${endLine}` : ''}`;
 }

@@ -1,3 +1,5 @@
+import * as v from 'valibot';
+
 export interface RoleSpec {
   title: string;
   /** A `review` ends in a decision, an `answer` is there to be read, and a `write` changes the project. */
@@ -90,6 +92,9 @@ export const ROLES: Record<Role, RoleSpec> = TABLE;
 /** Runs in which no agent of their own takes part. */
 const OWN_JOBS = { verify: 'Verify', undo: 'Undo', loop: 'Full loop', unknown: 'Run' };
 export type RunRole = Role | keyof typeof OWN_JOBS;
+
+export const ROLE = v.custom<Role>((name) => typeof name === 'string' && isRole(name), 'Unknown role');
+export const RUN_ROLE = v.union([ROLE, v.picklist(['verify', 'undo', 'loop', 'unknown'])]);
 
 export function isRole(name: string): name is Role {
   return Object.hasOwn(ROLES, name);

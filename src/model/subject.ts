@@ -1,62 +1,72 @@
-/** What the user asks to have reviewed. Paths are relative to the working tree, with forward slashes. */
-export type Target =
-  | { kind: 'uncommitted' | 'staged'; paths?: string[] }
-  /** The current branch since it left `base` (by default, the main branch). */
-  | { kind: 'branch'; base?: string; paths?: string[] }
-  | { kind: 'commit'; rev: string; paths?: string[] }
-  | { kind: 'range'; range: string; paths?: string[] }
-  /** From a commit to the working tree: a session's work. `except` are folders or files to leave out. */
-  | { kind: 'since'; rev: string; paths?: string[]; except?: string[] }
-  /** Whole files as they are on disk; `lines` selects part of a single one. Works without git. */
-  | { kind: 'files'; paths: string[]; lines?: LineRange }
-  | { kind: 'question' };
+import * as v from 'valibot';
+import type { Infer } from './schema';
+import { optionalText, text, texts } from './schema';
 
 /** One-based and inclusive. */
-export interface LineRange {
-  start: number;
-  end: number;
-}
+const LINE_RANGE = v.object({ start: v.number(), end: v.number() });
+export type LineRange = Infer<typeof LINE_RANGE>;
 
-export interface ReviewedFile {
-  path: string;
+const paths = v.optional(texts);
+
+/** What the user asks to have reviewed. Paths are relative to the working tree, with forward slashes. */
+export const TARGET = v.variant('kind', [
+  v.object({ kind: v.picklist(['uncommitted', 'staged']), paths }),
+  // The current branch since it left `base` (by default, the main branch).
+  v.object({ kind: v.literal('branch'), base: optionalText, paths }),
+  v.object({ kind: v.literal('commit'), rev: text, paths }),
+  v.object({ kind: v.literal('range'), range: text, paths }),
+  // From a commit to the working tree: a session's work. `except` are folders or files to leave out.
+  v.object({ kind: v.literal('since'), rev: text, paths, except: paths }),
+  // Whole files as they are on disk; `lines` selects part of a single one. Works without git.
+  v.object({ kind: v.literal('files'), paths: texts, lines: v.optional(LINE_RANGE) }),
+  v.object({ kind: v.literal('question') }),
+]);
+export type Target = Infer<typeof TARGET>;
+
+const REVIEWED_FILE = v.object({
+  path: text,
   /** `whole`: reviewed in full rather than as a change. */
-  status: 'added' | 'modified' | 'deleted' | 'renamed' | 'whole';
-  oldPath?: string;
-  added: number;
-  removed: number;
+  status: v.picklist(['added', 'modified', 'deleted', 'renamed', 'whole']),
+  oldPath: optionalText,
+  added: v.number(),
+  removed: v.number(),
   /** The changed lines, on the new side. */
-  hunks: LineRange[];
+  hunks: v.array(LINE_RANGE),
   /** Identifies the reviewed content, to tell later whether the verdict is stale. Absent for a deleted file. */
-  blob?: string;
+  blob: optionalText,
   /** Identifies the bytes that were on disk, for targets whose source is the working tree. */
-  disk?: string;
-}
+  disk: optionalText,
+});
+export type ReviewedFile = Infer<typeof REVIEWED_FILE>;
 
-export interface LeftOut {
-  path: string;
-  reason: string;
+export const PATH_AND_REASON = v.object({ path: text, reason: text });
+
+const LEFT_OUT = v.object({
+  ...PATH_AND_REASON.entries,
   /** Lockfiles and the like: leaving them out does not stand in the way of `ship`. */
-  generated: boolean;
-}
+  generated: v.boolean(),
+});
+export type LeftOut = Infer<typeof LEFT_OUT>;
 
-/** A target frozen at one moment. Plain data: it is stored in the run's record. */
-export interface Subject {
-  target: Target;
+/** A target frozen at one moment. */
+export const SUBJECT = v.object({
+  target: TARGET,
   /** "uncommitted changes", "feature against origin/main". */
-  label: string;
+  label: text,
   /** The exact git range, where there is one. */
-  range?: string;
+  range: optionalText,
   /** The tree or commit of the old side. */
-  base?: string;
+  base: optionalText,
   /** The tree of the new side. */
-  tree?: string;
+  tree: optionalText,
   /** The branch whose tip decides staleness, for a branch target. */
-  branch?: string;
-  files: ReviewedFile[];
-  leftOut: LeftOut[];
+  branch: optionalText,
+  files: v.array(REVIEWED_FILE),
+  leftOut: v.array(LEFT_OUT),
   /** Values of the `Co-authored-by` trailers of the reviewed commits, or of recent ones for uncommitted work. */
-  coAuthors: string[];
-}
+  coAuthors: texts,
+});
+export type Subject = Infer<typeof SUBJECT>;
 
 /** The project as it was when the subject was frozen. Never reads outside the working tree. */
 export interface FrozenProject {

@@ -28,3 +28,7 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+export function hasText(value: unknown, ...keys: string[]): value is Fields {
+  return isFields(value) && keys.every((key) => typeof value[key] === 'string');
+}

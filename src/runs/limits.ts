@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readJson, writeJson } from '../files/json';
+import { readStored, writeJson } from '../files/json';
 import { stateFolder } from '../files/state-folder';
 import type { Env } from '../model/agent';
-import { stringOf } from '../model/unknown';
+import { time } from '../model/schema';
 
 /** When a backend's usage limit lifts, while that time is still ahead. Limits belong to the user, not to a project. */
 export function limitedUntil(env: Env, backend: string): string | undefined {
-  const resetsAt = stringOf(readJson(limitFile(env, backend)));
+  const resetsAt = readStored(limitFile(env, backend), time);
   return resetsAt && Date.parse(resetsAt) > Date.now() ? resetsAt : undefined;
 }
 

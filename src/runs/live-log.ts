@@ -1,11 +1,13 @@
 import { closeSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
-import { readJson } from '../files/json';
+import * as v from 'valibot';
+import { readStored } from '../files/json';
 import { MEGABYTE } from '../files/read';
 import type { AgentEvent } from '../model/agent';
 import type { LogEvent } from '../model/run';
-import { numberOf, parseJson } from '../model/unknown';
+import { LOG_EVENT } from '../model/run';
+import { fitting } from '../model/schema';
+import { parseJson } from '../model/unknown';
 import { appendQuietly, ifDiskAllows, LineSplitter } from './output';
-import { hasText } from './record-shape';
 import type { RunStore } from './store';
 
 const MAX_LOG_BYTES = 2 * MEGABYTE;
@@ -23,7 +25,7 @@ export class LiveLog {
     private readonly job: string,
   ) {}
 
-  stage(run: string, text: string): void {
+  step(run: string, text: string): void {
     this.active();
     this.append({ type: 'stage', text, run, at: Date.now() });
   }
@@ -32,7 +34,7 @@ export class LiveLog {
     if (this.bytes > MAX_LOG_BYTES) return;
     this.append({ ...event, run, by, at: Date.now() });
     if (this.bytes > MAX_LOG_BYTES)
-      this.stage(run, 'The live log is full. The run goes on, and its verdict will follow.');
+      this.step(run, 'The live log is full. The run goes on, and its verdict will follow.');
   }
 
   active(): void {
@@ -57,7 +59,7 @@ export class LiveLog {
 export function readPulse(store: RunStore, job: string): { beatAt: number; activeAt?: number } {
   const file = store.path(job, 'pulse');
   const stats = statSync(file, { throwIfNoEntry: false }) ?? statSync(store.path(job), { throwIfNoEntry: false });
-  return { beatAt: stats?.mtimeMs ?? 0, activeAt: numberOf(readJson(file)) };
+  return { beatAt: stats?.mtimeMs ?? 0, activeAt: readStored(file, v.number()) };
 }
 
 /** Each call of the result gives the events written since the call before. */
@@ -66,8 +68,8 @@ export function tailEvents(store: RunStore, job: string): () => LogEvent[] {
   let offset = 0;
   let events: LogEvent[] = [];
   const lines = new LineSplitter((line) => {
-    const event = parseJson(line);
-    if (isLogEvent(event)) events.push(event);
+    const event = fitting(LOG_EVENT, parseJson(line));
+    if (event) events.push(event);
   });
   return () => {
     events = [];
@@ -81,8 +83,4 @@ export function tailEvents(store: RunStore, job: string): () => LogEvent[] {
     lines.write(fresh.subarray(0, read));
     return events;
   };
-}
-
-function isLogEvent(value: unknown): value is LogEvent {
-  return hasText(value, 'type', 'run') && typeof value.at === 'number';
 }

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { createJson, namesIn, readJson } from '../files/json';
-import { stringOf } from '../model/unknown';
+import { createJson, namesIn, readStored } from '../files/json';
+import { text } from '../model/schema';
 import type { RunStore } from './store';
 
 /** The lock that allows one writing run per working tree. */
@@ -37,7 +37,7 @@ export function lastHolder(store: RunStore, name: string): string | undefined {
 function latest(folder: string): { turn: number; holder?: string } {
   for (;;) {
     const turn = Math.max(0, ...namesIn(folder).map(Number).filter(Number.isInteger));
-    const holder = stringOf(readJson(join(folder, String(turn))));
+    const holder = readStored(join(folder, String(turn)), text);
     // The next holder may have removed the file between the listing and the read.
     if (holder !== undefined || turn === 0 || namesIn(folder).includes(String(turn))) return { turn, holder };
   }

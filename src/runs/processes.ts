@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../model/errors';
-import type { ProcessMark } from '../model/run';
+import type { ProcessMark } from '../model/record';
 import { hasVariable, listProcesses, type ProcessRow, processScope } from './process-table';
 
 const GRACE_MS = 2000;

@@ -1,27 +1,44 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { namesIn, readJson, writeJson } from '../files/json';
-import { stateFolder } from '../files/state-folder';
+import { join } from 'node:path';
+import { namesIn, readStored, requireStored, writeJson } from '../files/json';
 import { makePrivateFolder, storageError } from '../files/write';
+import { repositoryAround } from '../git/git-folder';
 import type { Env } from '../model/agent';
 import { CockpitError, codeOf } from '../model/errors';
-import type { RunRecord } from '../model/run';
-import { isRunRecord } from './record-shape';
+import type { RunRecord } from '../model/record';
+import { RUN_RECORD } from '../model/record';
+import type { Relation } from '../model/relation';
+import { related, relationOf } from '../model/relation';
+import { checkoutFolder, usualFolder } from './checkout-folder';
 
 const TOP_LEVEL_ID = /^\d{8}-\d{6}-[a-z0-9]+$/;
 
-/** The run records of one working tree. A run is a folder, and its children are numbered folders inside it. */
+/** The records of the runs started from one checkout. A run is a folder, and its children are numbered folders inside it. */
 export class RunStore {
   readonly folder: string;
+  /** The state folder of the repository: that of its main checkout. It holds what all its worktrees share. */
+  readonly home: string;
+  /** The state folders of the repository's other checkouts, in which 0.1 kept what is now shared. */
+  readonly outposts: string[];
+  /** Call before the first write, so that the folders can be found again after a rename. */
+  readonly claim: () => void;
 
   constructor(root: string, env: Env) {
-    const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
-    const name = basename(root).replace(/[^\w-]/g, '_');
-    this.folder = join(stateFolder(env), 'trees', `${name.slice(0, 40)}-${key}`);
+    const { home, worktrees } = repositoryAround(root);
+    const own = checkoutFolder(root, env);
+    const shared = home === root ? own : checkoutFolder(home, env);
+    this.folder = own.folder;
+    this.home = shared.folder;
+    this.claim = () => {
+      own.claim();
+      shared.claim();
+    };
+    const known = new Set([this.folder, ...worktrees.map((each) => usualFolder(each, env))]);
+    this.outposts = [...known].filter((folder) => folder !== this.home);
   }
 
-  /** A file that belongs to the working tree rather than to one run. */
+  /** A file that belongs to the checkout rather than to one run. */
   shared(...parts: string[]): string {
     return join(this.folder, ...parts);
   }
@@ -34,6 +51,7 @@ export class RunStore {
   reserve(parent?: string): string {
     if (parent === undefined) {
       const id = timeOrderedId(new Date());
+      this.claim();
       makePrivateFolder(this.path(id));
       return id;
     }
@@ -90,22 +108,32 @@ export class RunStore {
     const id = [tops[0], ...children].join('.');
     if (tops.length === 1 && children.every((part) => /^\d+$/.test(part)) && this.has(id)) return id;
     const problem = tops.length > 1 ? 'matches several runs' : 'is not a run of this working tree';
-    throw new CockpitError('not-found', `"${text}" ${problem}. "cockpit runs" lists them.`);
+    throw new CockpitError('not-found', `"${text}" ${problem}.`, { next: { action: 'list-runs' } });
   }
 
   read(id: string): RunRecord {
-    const record = this.tryRead(id);
-    if (record) return record;
     const advice = 'Its brief, report and log are still in that folder.';
-    throw new CockpitError(
-      'unreadable',
-      `${this.path(id, 'run.json')} is missing, damaged, or from a newer version. ${advice}`,
-    );
+    const path = this.path(id, 'run.json');
+    const record = requireStored(path, RUN_RECORD, advice);
+    if (record.id === id) return record;
+    throw new CockpitError('unreadable', `${path} is the record of another run. ${advice}`);
   }
 
   tryRead(id: string): RunRecord | undefined {
-    const record = readJson(this.path(id, 'run.json'));
-    return isRunRecord(record) && record.id === id ? record : undefined;
+    const record = readStored(this.path(id, 'run.json'), RUN_RECORD);
+    return record?.id === id ? record : undefined;
+  }
+
+  /** The readable children that are this to their parent. */
+  related(parent: RunRecord, relation: Relation): RunRecord[] {
+    const children = this.childIds(parent.id).flatMap((id) => this.tryRead(id) ?? []);
+    return related({ ...parent, children }, relation);
+  }
+
+  /** What a run is to its parent, if it has one. */
+  relationOf(record: RunRecord): Relation | undefined {
+    const parent = parentOf(record.id);
+    return parent === undefined ? undefined : (record.relation ?? relationOf(record, this.tryRead(parent)));
   }
 
   write(record: RunRecord): RunRecord {

@@ -1,14 +1,14 @@
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readJson, writeJson } from '../files/json';
+import * as v from 'valibot';
+import { readStored, writeJson } from '../files/json';
 import type { Env } from '../model/agent';
 import { messageOf } from '../model/errors';
-import type { ProcessMark } from '../model/run';
-import { listOf } from '../model/unknown';
+import { PROCESS_MARK } from '../model/record';
+import { text } from '../model/schema';
 import { ifDiskAllows } from './output';
 import { endProcesses, markOf, processesOf } from './processes';
-import { hasText } from './record-shape';
 
 export interface Supervised {
   /** The value of HARNESS_SUBAGENT_RUN in `env`, by which strays are found. */
@@ -38,6 +38,7 @@ export interface Ending {
 
 const TREE_SAMPLE_MS = process.platform === 'win32' ? 30_000 : 2000;
 const DRAIN_MS = 2000;
+const NOTED_PROCESSES = v.object({ tag: text, marks: v.array(PROCESS_MARK) });
 
 /** Runs a process to its end, or to the deadline or the abort, and leaves nothing of it behind. */
 export async function supervise(task: Supervised): Promise<Ending> {
@@ -91,13 +92,8 @@ export async function supervise(task: Supervised): Promise<Ending> {
 
 /** Ends the processes noted in a marks file, after their supervisor has died. */
 export async function endAbandoned(marksFile: string, fallbackTag: string): Promise<void> {
-  const noted = readJson(marksFile);
-  const marks = hasText(noted, 'tag') ? listOf(noted.marks).filter(isMark) : [];
-  await endProcesses(hasText(noted, 'tag') ? String(noted.tag) : fallbackTag, marks);
-}
-
-function isMark(value: unknown): value is ProcessMark {
-  return hasText(value, 'started', 'scope') && typeof value.pid === 'number';
+  const noted = readStored(marksFile, NOTED_PROCESSES);
+  await endProcesses(noted?.tag ?? fallbackTag, noted?.marks ?? []);
 }
 
 async function drain(streams: Readable[]): Promise<void> {

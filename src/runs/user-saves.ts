@@ -1,16 +1,19 @@
 import { readFileSync } from 'node:fs';
+import * as v from 'valibot';
+import type { Infer } from '../model/schema';
+import { fitting, text } from '../model/schema';
 import { parseJson } from '../model/unknown';
 import { lastHolder, WRITING } from './lock';
 import { appendQuietly } from './output';
-import { hasText } from './record-shape';
 import type { RunStore } from './store';
 
-export interface UserSave {
-  path: string;
+const USER_SAVE = v.object({
+  path: text,
   /** Identifies what was saved. */
-  mark: string | null;
-  at: number;
-}
+  mark: v.nullable(text),
+  at: v.number(),
+});
+export type UserSave = Infer<typeof USER_SAVE>;
 
 /** The writing job that is under way in this working tree, as far as its record says. */
 export function currentWriter(store: RunStore): string | undefined {
@@ -27,7 +30,7 @@ export function noteUserSave(store: RunStore, job: string, save: UserSave): void
 export function userSavesSince(store: RunStore, job: string, since: number): UserSave[] {
   try {
     const saves = readFileSync(store.path(job, 'user-saves.jsonl'), 'utf8').split('\n').map(parseJson);
-    return saves.filter((save): save is UserSave => hasText(save, 'path') && Number(save.at) >= since);
+    return saves.flatMap((save) => fitting(USER_SAVE, save) ?? []).filter(({ at }) => at >= since);
   } catch {
     return [];
   }

@@ -49,7 +49,7 @@ export interface Closed extends CloseCommits {
 export async function prepareClose(location: CockpitLocation, request: CloseRequest): Promise<PreparedClose> {
   const { env, given, evidence = [], leaveOut = [], readOnly } = request;
   if (readOnly && hasUnsettledClose(location.root, env)) {
-    throw new CockpitError('busy', 'Another close is under way or was interrupted. Run "cockpit close" to settle it.');
+    throw new CockpitError('busy', 'Another close is under way or was interrupted.', { next: { action: 'close' } });
   }
   const settled = await settleClose(location.root, env);
   const cockpit = await readCockpit(location);

@@ -8,7 +8,7 @@ import { requireCockpit } from '../cockpit/find';
 import { makePrivateFolder } from '../files/write';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
-import type { RunRecord } from '../model/run';
+import type { RunRecord } from '../model/record';
 import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
 import { type Closed, type CloseRequest, finishClose, type PreparedClose, prepareClose } from './close-cockpit';
@@ -54,14 +54,15 @@ export async function prepareSessionClose(
 export async function planSessionClose(close: SessionClose, override?: string): Promise<ClosePlan> {
   const { cockpit, draft, evidence, obstacles, leaveOut } = close;
   const reason = oneLine(override ?? '', 1000);
-  if (obstacles.length > 0 && !reason) {
-    const lines = obstacles.map(({ problem, remedy }) => `- ${problem}. ${remedy}`);
-    const advice = 'To close all the same, give --override REASON. The log records it.';
-    throw new CockpitError('refused', ['The session is not ready to close:', ...lines, advice].join('\n'));
-  }
+  if (obstacles.length > 0 && !reason) throw notReady(obstacles.map(({ problem }) => `${problem}.`));
   const problems = obstacles.map(({ problem }) => `${problem}.`).join(' ');
   const measured = [...evidence, ...(problems ? [`- **Override** : ${problems} Reason: ${reason}`] : [])].join('\n');
   return planClose(cockpit, { ...draft, evidence: `${draft.evidence}\n\n${measured}`.trim() }, { leaveOut });
+}
+
+export function notReady(problems: string[]): CockpitError {
+  const message = ['The session is not ready to close:', ...problems.map((problem) => `- ${problem}`)].join('\n');
+  return new CockpitError('refused', message, { next: { action: 'override' } });
 }
 
 /** Applies the plan, checks, pushes if asked, and runs the `after_close` command of config.toml. */

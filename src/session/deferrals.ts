@@ -1,12 +1,13 @@
 import { code } from '../brief/markdown';
-import { readJson } from '../files/json';
+import { readStored } from '../files/json';
 import { findingsOf } from '../history/findings';
 import { recentRecords } from '../history/recent';
 import type { Finding } from '../model/finding';
+import { placeOf } from '../model/finding';
 import type { RunFinding } from '../model/run';
+import { text } from '../model/schema';
 import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
-import { placeOf } from '../verdict/show/finding-view';
 import type { Session } from './session';
 
 /** The findings that the user deferred in this session, and has not taken up again. */
@@ -15,7 +16,7 @@ export function deferredIn(project: Project, { key }: Session): RunFinding[] {
     .toReversed()
     .flatMap((record) =>
       findingsOf(project.store, record).filter(
-        ({ id, state }) => state === 'deferred' && readJson(deferralPath(project, record.id, id)) === key,
+        ({ id, state }) => state === 'deferred' && readStored(deferralPath(project, record.id, id), text) === key,
       ),
     );
 }

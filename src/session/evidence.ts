@@ -1,5 +1,6 @@
 import { code } from '../brief/markdown';
-import type { RunRecord } from '../model/run';
+import type { RunRecord } from '../model/record';
+import { related } from '../model/relation';
 import { oneLine, someOf } from '../model/text';
 import type { Project } from '../runs/project';
 import { CHECK } from '../verdict/checks/names';
@@ -10,8 +11,8 @@ import { type AuditState, auditState, type GateRun, lastGateRun } from './state'
 export interface Evidence {
   /** Markdown lines for the log. */
   evidence: string[];
-  /** What stops the close, unless the user overrides it. `job` is the one that would clear it. */
-  obstacles: { job: 'verify' | 'audit'; problem: string; remedy: string }[];
+  /** What stops the close, unless the user overrides it. `job` would clear it, after what comes `first`. */
+  obstacles: { job: 'verify' | 'audit'; problem: string; first?: string }[];
 }
 
 interface Work {
@@ -52,11 +53,11 @@ function gateObstacle(run: GateRun | undefined): Evidence['obstacles'] {
   const unpassed = run.gates.filter(({ result }) => result !== 'passed').map(({ command }) => code(command));
   return [
     run.standing === 'outdated'
-      ? { job: 'verify', problem: 'The work has changed since the gates ran', remedy: 'Run "cockpit verify".' }
+      ? { job: 'verify', problem: 'The work has changed since the gates ran' }
       : {
           job: 'verify',
           problem: `${someOf(unpassed)} did not pass`,
-          remedy: 'Put it right, then run "cockpit verify".',
+          first: 'Put it right, then',
         },
   ];
 }
@@ -64,10 +65,10 @@ function gateObstacle(run: GateRun | undefined): Evidence['obstacles'] {
 function auditObstacle({ reasons, cleared, problem, run }: AuditState): Evidence['obstacles'] {
   if (reasons.length === 0 || cleared) return [];
   const settle = run?.findings.some(({ state }) => state === 'open' || state === 'accepted')
-    ? `Fix, dismiss or defer the findings of run ${run.id}, or run`
-    : 'Run';
+    ? `Fix, dismiss or defer the findings of run ${run.id}, or`
+    : undefined;
   const due = `An audit is due (${reasons.join('; ')}), and ${problem}`;
-  return [{ job: 'audit', problem: due, remedy: `${settle} "cockpit audit".` }];
+  return [{ job: 'audit', problem: due, first: settle }];
 }
 
 function writerText({ asked, backend, model, outcome, verdict, checks }: RunRecord): string {
@@ -88,7 +89,7 @@ function gatesText(run: GateRun | undefined): string {
 function auditText({ reasons, run, problem }: AuditState): string {
   const due = reasons.length > 0 ? `due (${reasons.join('; ')})` : 'not due';
   if (!run) return `${due}, not run`;
-  const reviewers = run.backend === null ? run.children.filter(({ role }) => role === run.role) : [run];
+  const reviewers = run.backend === null ? related(run, 'opinion') : [run];
   const verdicts = reviewers.map(({ backend, verdict, outcome }) => `${verdict?.decision ?? outcome} from ${backend}`);
   const vendor = run.sameVendor ? ', the vendor that wrote the work' : '';
   return `${due}; ${verdicts.join(', ')}${vendor}; ${problem ?? `recommendation: ${run.recommendation}`}`;

@@ -7,8 +7,10 @@ import { fingerprint } from '../git/tree-state';
 import { readRun } from '../history/read-run';
 import { recentRecords } from '../history/recent';
 import { codeOf } from '../model/errors';
+import type { GateResult, RunRecord } from '../model/record';
+import { related } from '../model/relation';
 import { kindOf } from '../model/roles';
-import type { GateResult, Run, RunRecord } from '../model/run';
+import type { Run } from '../model/run';
 import type { Subject } from '../model/subject';
 import type { Project } from '../runs/project';
 import { auditReasons } from './audit-due';
@@ -80,9 +82,13 @@ export async function auditState(project: Project, session: Session, leaveOut: s
   try {
     const work = await freeze(project, await sessionTarget(project, session), folder);
     const reasons = auditReasons(work, folder);
+    // One reviewer of a group speaks only through the group's verdict.
     const record = everyRecord(project).find(
-      ({ id, role, subject, frozenIn, endedAt }) =>
-        role === 'audit' && endedAt && subject?.base === work.base && !isOneOfSeveral(project, id, frozenIn),
+      (each) =>
+        each.role === 'audit' &&
+        each.endedAt &&
+        each.subject?.base === work.base &&
+        project.store.relationOf(each) !== 'opinion',
     );
     const run = record && (await readRun(project, record.id));
     const problem = auditProblem(run, work, leaveOut);
@@ -104,11 +110,6 @@ function ofSession(records: RunRecord[], { key }: Session): RunRecord[] {
   return records.filter(({ session }) => session === key);
 }
 
-/** One reviewer of a group speaks only through the group's verdict. */
-function isOneOfSeveral({ store }: Project, id: string, frozenIn?: string): boolean {
-  return frozenIn !== undefined && frozenIn !== id && store.tryRead(frozenIn)?.role === 'audit';
-}
-
 function auditProblem(run: Run | undefined, work: Subject, leaveOut: string[]): string | undefined {
   if (!run) return 'it has not run';
   if (run.recommendation === 'unverified') return 'the last one ended as unverified';
@@ -120,7 +121,7 @@ function auditProblem(run: Run | undefined, work: Subject, leaveOut: string[]): 
   if (run.recommendation === 'fix') return 'the last one ended as fix';
   const settled =
     run.findings.length > 0 && run.findings.every(({ state }) => state === 'dismissed' || state === 'deferred');
-  const checked = [run, ...run.children.filter(({ role }) => role === run.role)].every(
+  const checked = [run, ...related(run, 'opinion')].every(
     ({ outcome, verdict, checks }) =>
       outcome === 'reported' && verdict?.decision !== 'BLOCKED' && checks.every(({ result }) => result === 'passed'),
   );

@@ -11,7 +11,7 @@ import { routeFor } from '../jobs/setup/choose-agent';
 import { plannedJudge } from '../jobs/setup/choose-judge';
 import { type Context, type Origin, requireFreeToLaunch } from '../jobs/setup/context';
 import { locate } from '../jobs/setup/programs';
-import { CockpitError, messageOf } from '../model/errors';
+import { adviceFor, CockpitError } from '../model/errors';
 import { isRole, ROLES, type Role } from '../model/roles';
 import { type Author, findCaller } from '../routing/author';
 import { configPath, isToken, loadConfig, type UserConfig } from '../routing/config';
@@ -61,7 +61,7 @@ export async function diagnose(origin: Origin): Promise<Diagnosis> {
     try {
       return await step();
     } catch (error) {
-      problems.add(messageOf(error));
+      problems.add(adviceFor(error, origin.wording));
       return undefined;
     }
   };

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Backend } from '../backends/backend';
+import { findingText } from '../brief/finding-text';
 import { withoutMentions } from '../brief/markdown';
-import { findingText } from '../engine/judging';
 import { fillTemplate } from '../files/shipped';
 import { writeAtomic } from '../files/write';
 import type { Context } from '../jobs/setup/context';

@@ -1,8 +1,9 @@
 import { findingsOf } from '../history/findings';
 import type { Usage } from '../model/agent';
-import type { FindingState, RunFinding, RunRecord } from '../model/run';
+import type { FindingState } from '../model/finding';
+import type { RunRecord } from '../model/record';
+import type { RunFinding } from '../model/run';
 import type { Project } from '../runs/project';
-import { parentOf } from '../runs/store';
 
 export interface Scorecard {
   version: 1;
@@ -44,10 +45,7 @@ export function scorecard({ store }: Pick<Project, 'store'>): Scorecard {
     .sort((a, b) => a.startedAt.localeCompare(b.startedAt));
   const byId = new Map(records.map((record) => [record.id, record]));
   // The user rules on a group's merged findings, so its reviewers' own lists would count them twice.
-  const isMerged = ({ id, role }: RunRecord) => {
-    const parent = byId.get(parentOf(id) ?? '');
-    return parent?.backend === null && parent.role === role;
-  };
+  const isMerged = (run: RunRecord) => store.relationOf(run) === 'opinion';
   const finished = records.filter(({ endedAt }) => endedAt);
   const findings = finished.filter((run) => !run.replyTo && !isMerged(run)).flatMap((run) => findingsOf(store, run));
   const ownTime = (run: RunRecord) =>

@@ -1,4 +1,5 @@
-import type { Outcome, RunRecord } from '../model/run';
+import type { NextStep } from '../model/next-step';
+import type { Outcome, RunRecord } from '../model/record';
 import { localTime } from '../model/time';
 import type { AgentSession } from './resumable';
 import { resumeObstacle } from './resumable';
@@ -6,21 +7,25 @@ import { resumeObstacle } from './resumable';
 /** After this many launches in a row that failed to start, another retry would only fail the same way. */
 export const MOST_FAILED_STARTS = 2;
 
-const NEXT_STEP: Partial<Record<Outcome, (goOn: string) => string>> = {
+const GOING_ON: Partial<Record<Outcome, (goOn: string) => string>> = {
   'usage-limit': (goOn) => `${goOn} once the limit lifts, or send the same brief to a backend that you pick.`,
   'no-verdict': () => 'Read what it did say, or run it again.',
-  'timed-out': (goOn) => `${goOn}, with more time if it needs that: --timeout, or timeout_seconds in config.toml.`,
+  'timed-out': (goOn) => `${goOn}, with more time if it needs that.`,
   interrupted: (goOn) => `${goOn} to get a verdict.`,
   failed: () => 'Run it again, or send the same brief to a backend that you pick.',
 };
 
 /** Why a run has no usable report, and what to do about it. */
-export function outcomeReason(run: AgentSession & Pick<RunRecord, 'outcome' | 'failure' | 'failedStarts'>): string {
+export function outcomeReason(
+  run: AgentSession & Pick<RunRecord, 'job' | 'stage' | 'outcome' | 'failure' | 'failedStarts'>,
+): { reason: string; next?: NextStep } {
+  if (run.outcome === 'waiting' && run.stage)
+    return { reason: `The ${run.stage} stage is yours.`, next: { action: 'hand-back', run: run.job } };
   const cause = (run.failure?.message ?? `The run ended as ${run.outcome}`).replace(/[.\s]*$/, '.');
   const resets = run.failure?.resetsAt && `It resets at ${localTime(run.failure.resetsAt)}.`;
-  const stuck = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;
-  const next = stuck
-    ? 'It has now failed to start twice: "cockpit doctor" shows what is wrong.'
-    : run.backend && NEXT_STEP[run.outcome]?.(resumeObstacle(run) ? 'Run it again' : 'Resume it');
-  return [cause, resets, next].filter(Boolean).join(' ');
+  if ((run.failedStarts ?? 0) >= MOST_FAILED_STARTS)
+    return { reason: `${cause} It has now failed to start twice.`, next: { action: 'doctor' } };
+  const goOn = run.backend && GOING_ON[run.outcome]?.(resumeObstacle(run) ? 'Run it again' : 'Resume it');
+  const next = run.outcome === 'timed-out' ? { action: 'allow-more-time' as const } : run.failure?.next;
+  return { reason: [cause, resets, goOn].filter(Boolean).join(' '), next };
 }

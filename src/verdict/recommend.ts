@@ -1,3 +1,5 @@
+import type { NextStep } from '../model/next-step';
+import { partsOf, related, relationOf } from '../model/relation';
 import { kindOf } from '../model/roles';
 import type { Recommendation, Run, RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
@@ -5,18 +7,18 @@ import { CHECK } from './checks/names';
 import { fixReason, isDisputed, settledReason } from './finding-advice';
 import { outcomeReason } from './outcome-reason';
 
-export type Facts = Omit<Run, 'recommendation' | 'reason'>;
+export type Facts = Omit<Run, 'recommendation' | 'reason' | 'doubts'>;
 
-export interface Advice {
-  recommendation: Recommendation | null;
-  reason: string;
+export interface Advice extends Pick<Run, 'recommendation' | 'reason' | 'doubts'> {
+  /** Follows the reason, in each front end's own words. */
+  next?: NextStep;
 }
 
 /** The first rule that matches wins, and `ship` is what is left only when every one of them has been passed. */
 export function recommend(run: Facts): Advice {
   if (run.outcome === 'running') return { recommendation: null, reason: 'Still running.' };
   if (run.role === 'loop') return ofLoop(run);
-  if (run.backend === null && run.children.some(({ role }) => role === run.role)) return ofReviewers(run);
+  if (related(run, 'opinion').length > 0) return ofReviewers(run);
   return unverified(run) ?? toFix(run) ?? toRead(run) ?? toDecide(run) ?? advise('ship', shipReason(run));
 }
 
@@ -24,7 +26,10 @@ function unverified(run: Facts): Advice | undefined {
   const because = (reason: string) => advise('unverified', reason);
   const wrote = failedCheck(run, CHECK.readOnly);
   const warning = wrote && `Do not rely on this run: ${wrote.detail}. Look at what changed first.`;
-  if (run.outcome !== 'reported') return because([warning, outcomeReason(run)].filter(Boolean).join(' '));
+  if (run.outcome !== 'reported') {
+    const { reason, next } = outcomeReason(run);
+    return { ...because([warning, reason].filter(Boolean).join(' ')), next };
+  }
   if (warning) return because(warning);
   if (run.backend === null) return undefined;
   const { verdict } = run;
@@ -48,10 +53,9 @@ function toFix(run: Facts): Advice | undefined {
       items.length > 0 ? `The checklist fails on ${someOf(items)}` : `The verdict is ${run.verdict?.decision}`;
     return advise('fix', `${objection}, with no finding that we could read. The raw report says why.`);
   }
-  const stage = followUps(run).find(({ recommendation }) => recommendation === 'fix');
-  return (
-    stage && advise('fix', `${stage.role === 'verify' ? 'Gates' : 'From the review that followed'}: ${stage.reason}`)
-  );
+  const part = partsOf(run).find(({ recommendation }) => recommendation === 'fix');
+  const source = part && relationOf(part, run) === 'gates' ? 'Gates' : 'From the review that followed';
+  return part && advise('fix', `${source}: ${part.reason}`);
 }
 
 function toRead(run: Facts): Advice | undefined {
@@ -63,9 +67,14 @@ function toRead(run: Facts): Advice | undefined {
 }
 
 function toDecide(run: Facts): Advice | undefined {
+  const doubts = doubtsOf(run);
+  return doubts.length > 0 ? yourCall(doubts) : undefined;
+}
+
+function doubtsOf(run: Facts): string[] {
   const expected = kindOf(run.role) === 'write' ? 'DONE' : 'GO';
   const disputed = thoseThatMatter(run).some((finding) => isDisputed(finding));
-  const doubts = [
+  return [
     objects(run) || disputed
       ? settledReason(run.findings)
       : run.backend !== null &&
@@ -73,15 +82,22 @@ function toDecide(run: Facts): Advice | undefined {
         `the verdict is ${run.verdict?.decision}, not ${expected}`,
     ...run.checks.filter(({ result }) => result !== 'passed').map(({ detail }) => detail),
     run.checks.length === 0 && 'nothing was checked',
-    ...followUps(run)
+    ...partsOf(run)
       .filter(({ recommendation }) => recommendation !== 'ship')
       .map(
-        ({ role, reason }) =>
-          `the ${role === 'unknown' ? 'run' : role} that followed is not a clear pass (${reason.replace(/^Your call: |\.$/g, '')})`,
+        (part) =>
+          `the ${part.role === 'unknown' ? 'run' : part.role} that followed is not a clear pass (${groundsOf(part)})`,
       ),
     run.stale && `it is stale: ${someOf(run.staleFiles) || 'the working tree'} changed since`,
-  ].filter(Boolean);
-  return doubts.length > 0 ? advise('decide', `Your call: ${doubts.join('; ')}.`) : undefined;
+  ].flatMap((doubt) => doubt || []);
+}
+
+function groundsOf(part: Run): string {
+  return part.doubts?.join('; ') ?? part.reason.replace(/\.$/, '');
+}
+
+function yourCall(doubts: string[]): Advice {
+  return { ...advise('decide', `Your call: ${doubts.join('; ')}.`), doubts };
 }
 
 function shipReason(run: Facts): string {
@@ -100,8 +116,8 @@ const WORST_FIRST: Recommendation[] = ['unverified', 'fix', 'decide', 'read', 's
 
 /** The worst result wins. A reviewer that failed never counts as agreement, and caps the rest at `decide`. */
 function ofReviewers(group: Facts): Advice {
-  if (group.outcome !== 'reported') return advise('unverified', outcomeReason(group));
-  const reviewers = group.children.filter(({ role }) => role === group.role || role === 'unknown');
+  if (group.outcome !== 'reported') return { recommendation: 'unverified', ...outcomeReason(group) };
+  const reviewers = related(group, 'opinion', undefined);
   // One that wrote in the project spoils the others' reading too, however it ended.
   const failures = reviewers.filter(
     (each) =>
@@ -113,14 +129,14 @@ function ofReviewers(group: Facts): Advice {
     .map((reviewer) => {
       const findings = group.findings.filter(({ raisedBy }) => raisedBy.includes(reviewer.backend ?? ''));
       const { stale, staleFiles } = group;
-      const children = group.children.filter(({ role }) => role === 'verify');
+      const children = related(group, 'gates');
       return recommend({ ...reviewer, findings, stale, staleFiles, children });
     });
   const worst = WORST_FIRST.flatMap((rank) => advice.filter(({ recommendation }) => recommendation === rank))[0];
   const missing = failures.map(({ backend, id, reason }) => `${backend ?? id} gave no opinion. ${reason}`).join(' ');
   if (!worst) return advise('unverified', missing);
   if (worst.recommendation === 'ship' || worst.recommendation === 'read')
-    return missing ? advise('decide', `Your call: the others found nothing blocking, but ${missing}`) : worst;
+    return missing ? yourCall([`the others found nothing blocking, but ${missing.replace(/\.$/, '')}`]) : worst;
   const overall = worst.recommendation === 'fix' ? groupFix(group, reviewers) : undefined;
   return { ...worst, reason: `${overall ?? worst.reason} ${missing}`.trim() };
 }
@@ -137,21 +153,22 @@ function groupFix(group: Facts, reviewers: Run[]): string | undefined {
 
 function ofLoop(loop: Facts): Advice {
   const waiting = loop.children.find(({ outcome }) => outcome === 'waiting');
-  if (waiting) return advise('decide', outcomeReason(waiting));
+  if (waiting) return { recommendation: 'decide', ...outcomeReason(waiting) };
   // A stage that was run again counts by its last run.
   const stages = [...new Map(loop.children.map((child) => [child.stage, child])).values()];
   const worst = WORST_FIRST.slice(0, 3).flatMap((rank) =>
     stages.filter(({ recommendation }) => recommendation === rank),
   )[0];
   if (worst)
-    return { recommendation: worst.recommendation, reason: `${worst.reason} (From the ${worst.stage} stage.)` };
-  if (loop.outcome !== 'reported') return advise('unverified', outcomeReason(loop));
+    return {
+      recommendation: worst.recommendation,
+      reason: `${worst.reason} (From the ${worst.stage} stage.)`,
+    };
+  if (loop.outcome !== 'reported') return { recommendation: 'unverified', ...outcomeReason(loop) };
   const doubts = loop.checks.filter(({ result }) => result !== 'passed').map(({ detail }) => detail);
   const measured = stages.filter(({ backend, role }) => backend !== null || role === 'verify');
   if (!measured.some(({ recommendation }) => recommendation === 'ship')) doubts.push('no stage checked the work');
-  return doubts.length > 0
-    ? advise('decide', `Your call: ${doubts.join('; ')}.`)
-    : advise('ship', 'Every stage passed. Go ahead and commit.');
+  return doubts.length > 0 ? yourCall(doubts) : advise('ship', 'Every stage passed. Go ahead and commit.');
 }
 
 /** Under an objection every finding is a reason for it; otherwise only a high one blocks. */
@@ -171,17 +188,6 @@ function failedItems(run: Facts) {
 
 export function isSettled(finding: RunFinding): boolean {
   return isDisputed(finding) || finding.state === 'dismissed' || finding.state === 'deferred';
-}
-
-/**
- * The children whose result is part of this run's: its audit, its gates, the review after a fix.
- * One whose record cannot be read may have been any of them.
- */
-function followUps(run: Facts): Run[] {
-  return run.children.filter(
-    ({ role }) =>
-      role === 'verify' || role === 'unknown' || (kindOf(role) === 'review' && kindOf(run.role) === 'write'),
-  );
 }
 
 function failedCheck(run: Facts, name: string) {

@@ -1,6 +1,6 @@
 import { BACKENDS } from '../backends';
+import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
-import type { RunRecord } from '../model/run';
 import { CHECK } from './checks/names';
 
 export type AgentSession = Pick<RunRecord, 'role' | 'backend' | 'sessionId' | 'checks' | 'changes'>;

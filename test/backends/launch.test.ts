@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { childEnvironment } from '../../src/backends/environment';
 import { BACKENDS, backendById } from '../../src/backends/index';
 import { folder } from '../support/sandbox';
+import { onCommandLine } from '../support/worded';
 
 function launch(id, overrides = {}) {
   return backendById(id).launch({
@@ -140,7 +141,7 @@ describe('Claude', () => {
 test("opencode takes the user's own default model, and never its free hosted one", () => {
   const withHome = (files) => launch('opencode', { ...onDisk(folder(), folder(files)), model: undefined });
   expect(withHome({ '.config/opencode/opencode.json': '{"model":"acme/m1"}' }).args).toContain('acme/m1');
-  expect(() => withHome({})).toThrow(/opencode needs a model.*--model/);
+  expect(() => onCommandLine(() => withHome({}))).toThrow(/opencode needs a model.*--model/);
 });
 
 test.each([
@@ -150,7 +151,7 @@ test.each([
 ])('%s is refused where it would run %s, until the user allows it', (id, file, trustList) => {
   const project = folder({ [file]: '{}' });
   const request = onDisk(project, folder(trustList && { [trustList]: JSON.stringify(project.root) }));
-  expect(() => launch(id, request)).toThrow(/would run the code.*--permissions auto/);
+  expect(() => onCommandLine(() => launch(id, request))).toThrow(/would run the code.*--permissions auto/);
   expect(() => launch(id, { ...request, permissions: 'auto' })).not.toThrow();
   if (trustList) expect(() => launch(id, onDisk(project, folder()))).not.toThrow();
 });

@@ -6,6 +6,16 @@ import { leaves } from './surface.mjs';
 /** Sentences that a build composes as it prints. Everything else is a fact. */
 const WORDING = /^(children\.\d+\.)*(reason|judgeNote)$|^check\.findings\.\d+\.(message|fix)$/;
 
+/** Results that have changed on purpose, by scene: where each is, and what it is now. */
+const CHANGED = {
+  // Each worktree dismissed the finding that the other left open, and they now share their dismissals.
+  worktrees: [
+    [/\.state$/, 'dismissed'],
+    [/^recommendation$/, 'decide'],
+    [/^reason$/, 'Your call: the reviewer objects, but 1, 2 are dismissed.'],
+  ],
+};
+
 const valueAt = (json, at) => at.split('.').reduce((value, key) => value?.[key], json);
 const isEmptyObject = (value) => JSON.stringify(value) === '{}';
 
@@ -29,7 +39,8 @@ describe.skipIf(windows).each(RELEASES)('what %s stored', (release) => {
         const today = { ...JSON.parse(result.stdout), exit: result.exit };
         for (const [at, value] of [...leaves({ ...json, exit }), ...lengths(json)]) {
           const [kind, label] = [WORDING.test(at) ? wording : facts, `${args.join(' ')}: ${at}`];
-          kind.released[label] = isEmptyObject(value) ? expect.any(Object) : value;
+          const changed = CHANGED[name]?.find(([place]) => place.test(at))?.[1];
+          kind.released[label] = changed ?? (isEmptyObject(value) ? expect.any(Object) : value);
           kind.today[label] = valueAt(today, at);
         }
       }

@@ -11,7 +11,13 @@ import { decodeText } from '../../files/decode';
 import { pathInside } from '../../files/paths';
 import { readText } from '../../files/read';
 import { CockpitError } from '../../model/errors';
-import { finishSessionClose, planSessionClose, prepareSessionClose, type SessionClosed } from '../../session/close';
+import {
+  finishSessionClose,
+  notReady,
+  planSessionClose,
+  prepareSessionClose,
+  type SessionClosed,
+} from '../../session/close';
 import { pushChecked } from '../../session/close-cockpit';
 import { contextOf } from '../jobs/options';
 import { type Call, EXIT, type Handler } from '../shell/command';
@@ -30,11 +36,18 @@ export const close: Handler = async (call) => {
   const given = from === undefined ? undefined : await readDraft(call, from);
   const readOnly = call.flag('dry-run') || call.flag('draft');
   const prepared = await prepareSessionClose(context, { given, leaveOut, readOnly });
-  const { cockpit, draft, nothingToClose, notes, evidence, obstacles } = prepared;
+  const { cockpit, draft, nothingToClose, notes, evidence } = prepared;
+  const obstacles = prepared.obstacles.map(({ job, problem, first }) => ({
+    job,
+    problem,
+    remedy: `${first ? `${first} run` : 'Run'} "cockpit ${job}".`,
+  }));
   for (const note of notes) call.note(note);
   if (call.flag('draft')) return say(call, { version: 1, draft, evidence, obstacles }, draftText(draft).trimEnd());
   if (nothingToClose) return alreadyClosed(call, cockpit);
 
+  if (obstacles.length > 0 && override === undefined)
+    throw notReady(obstacles.map(({ problem, remedy }) => `${problem}. ${remedy}`));
   const plan = await planSessionClose(prepared, override);
   const preview = await planText(plan);
   if (call.flag('dry-run')) return say(call, { version: 1, plan }, preview);

@@ -6,7 +6,7 @@ import { prepareReply } from '../../jobs/reply';
 import { JUDGE } from '../../jobs/setup/choose-judge';
 import type { Visit } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
-import type { FindingState } from '../../model/run';
+import type { FindingState } from '../../model/finding';
 import { parseLocation } from '../../verdict/citations/check';
 import { findingView } from '../../verdict/show/finding-view';
 import { type Call, EXIT } from '../shell/command';

@@ -1,11 +1,13 @@
-import type { PreparedJob } from '../../engine/plan';
+import { gateCommandsOf } from '../../engine/plan/walk';
 import { followRun } from '../../history/follow';
 import { readRun } from '../../history/read-run';
 import { cancelRun } from '../../jobs/cancel';
 import type { Context, Visit } from '../../jobs/setup/context';
+import type { PreparedJob } from '../../jobs/setup/prepare';
 import { discardJob } from '../../jobs/setup/prepare';
 import { previewJob } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';
+import { relationOf } from '../../model/relation';
 import { parentOf } from '../../runs/store';
 import { type Call, EXIT } from '../shell/command';
 import { printRun } from './print-run';
@@ -49,14 +51,14 @@ export async function follow(call: Call, context: Visit, id: string): Promise<nu
   await followRun(context, id, progress);
   progress.end();
   // What a judge says is shown on the findings that it judged.
-  const shown = record?.role === 'judge' ? (parentOf(id) ?? id) : id;
+  const shown = record && relationOf(record) === 'judge' ? (parentOf(id) ?? id) : id;
   return printRun(call, await readRun(context, shown), context.caller);
 }
 
 function printDryRun(call: Call, context: Context, job: PreparedJob): void {
   const { plan, facts } = job;
   const launches = previewJob(context, job);
-  const gates = (plan.kind === 'loop' ? plan.write.gates : 'gates' in plan ? plan.gates : undefined)?.commands ?? [];
+  const gates = gateCommandsOf(plan);
   if (call.format === 'json') {
     call.printJson({ version: 1, dryRun: true, role: facts.role, asked: facts.asked, gates, launches });
     return;

@@ -8,11 +8,19 @@ import { CockpitError } from '../../model/errors';
 import type { Target } from '../../model/subject';
 import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
 import type { Call } from '../shell/command';
+import { WORDING } from '../shell/wording';
 
 type Place = Pick<Context, 'root' | 'cwd'>;
 
 export function originOf(call: Call): Origin {
-  return { cwd: call.cwd, env: call.env, ask: call.ask, caller: call.value('caller'), dryRun: call.flag('dry-run') };
+  return {
+    cwd: call.cwd,
+    env: call.env,
+    ask: call.ask,
+    wording: WORDING,
+    caller: call.value('caller'),
+    dryRun: call.flag('dry-run'),
+  };
 }
 
 export async function contextOf(call: Call): Promise<Context> {

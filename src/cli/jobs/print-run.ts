@@ -34,7 +34,7 @@ const COMMAND_OF: Record<NextAction, (id: string) => string> = {
 /** Prints a verdict in the format asked for, and answers with its exit code. */
 export function printRun(call: Call, run: Run, caller?: string): number {
   const view = verdictView(run);
-  const unjudged = caller ? withStages(view).find(({ actions }) => actions.includes('judge')) : undefined;
+  const unjudged = caller ? withParts(view).find(({ actions }) => actions.includes('judge')) : undefined;
   const youJudge = unjudged && fillTemplate('caller-judges.md', { id: unjudged.id }).trim();
   if (call.format === 'json') call.printJson({ ...run, ...(youJudge && { judgeNote: youJudge }) });
   else if (call.format === 'sarif') call.printJson(verdictSarif(run));
@@ -47,18 +47,18 @@ export function printRun(call: Call, run: Run, caller?: string): number {
 
 function nextSteps(view: VerdictView): Line[] {
   const commands = new Set(
-    withStages(view).flatMap(({ id, actions }) => actions.map((action) => `cockpit ${COMMAND_OF[action](id)}`)),
+    withParts(view).flatMap(({ id, actions }) => actions.map((action) => `cockpit ${COMMAND_OF[action](id)}`)),
   );
   const row = (label: string, text: string): Line => [['dim', label.padEnd(9) + text]];
-  const reports = [...withStages(view), ...view.reviewers].flatMap(({ reportPath }) => reportPath ?? []);
+  const reports = [...withParts(view), ...view.reviewers].flatMap(({ reportPath }) => reportPath ?? []);
   return [
     [],
     ...[...commands].map((command, at) => row(at === 0 ? 'Next' : '', command)),
-    ...view.stages.flatMap(({ briefPath }) => (briefPath ? [row('Brief', briefPath)] : [])),
+    ...view.parts.flatMap(({ briefPath }) => (briefPath ? [row('Brief', briefPath)] : [])),
     ...reports.map((path) => row('Report', path)),
   ];
 }
 
-function withStages(view: VerdictView): VerdictView[] {
-  return [view, ...view.stages.flatMap(withStages)];
+function withParts(view: VerdictView): VerdictView[] {
+  return [view, ...view.parts.flatMap(withParts)];
 }

@@ -1,5 +1,5 @@
-import type { PreparedJob } from '../../engine/plan';
 import type { Context, Visit } from '../../jobs/setup/context';
+import type { PreparedJob } from '../../jobs/setup/prepare';
 import type { Call } from '../shell/command';
 import { launch } from './launch';
 import { contextOf } from './options';

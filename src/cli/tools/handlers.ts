@@ -6,10 +6,11 @@ import { scorecardDocument } from '../../tools/scorecard-page';
 import { installSkill, planSkill } from '../../tools/skill';
 import { EXIT, type Handler } from '../shell/command';
 import { say } from '../shell/say';
+import { WORDING } from '../shell/wording';
 import { printDocument } from './print-document';
 
 export const doctor: Handler = async (call) => {
-  const diagnosis = await diagnose({ cwd: call.cwd, env: call.env, ask: call.ask });
+  const diagnosis = await diagnose({ cwd: call.cwd, env: call.env, ask: call.ask, wording: WORDING });
   printDocument(call, diagnosis, diagnosisDocument(diagnosis));
   return diagnosis.ok ? EXIT.ok : EXIT.attention;
 };

@@ -59,7 +59,7 @@ export function parseDraft(written: string, name: string): Partial<CloseDraft> {
   if (!/^\s*\{/.test(text)) refuseLooseKeys({ lines, matter, introEnd }, keys.shipped, refuse);
   const draft = { ...proseOf(outline, matter), ...keys };
   if (Object.keys(draft).length > 0 && !/^\s*\{/.test(text)) return draft;
-  throw refuse(1, 'This is not a close draft. Start from the output of "cockpit close --draft".');
+  throw new CockpitError('usage', `${name}:1: This is not a close draft.`, { next: { action: 'draft-close' } });
 }
 
 /** A draft that is copied from a chat comes inside a code block. Its lines keep their numbers. */

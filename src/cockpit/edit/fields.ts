@@ -103,8 +103,5 @@ function rewritten(lines: string[], field: Field, raw: string): string[] {
 function soundMatter(text: string): FrontMatter | undefined {
   const matter = readFrontMatter(text);
   if (!matter?.fault) return matter;
-  throw new CockpitError(
-    'unreadable',
-    `${matter.fault.message} Run "cockpit check" to see where, and correct it first.`,
-  );
+  throw new CockpitError('unreadable', matter.fault.message, { next: { action: 'check' } });
 }

@@ -6,13 +6,14 @@ import { followRun } from '../../history/follow';
 import { readRun } from '../../history/read-run';
 import { cancelRun } from '../../jobs/cancel';
 import { prepareReview } from '../../jobs/review';
-import { CockpitError } from '../../model/errors';
+import { adviceFor, CockpitError } from '../../model/errors';
 import type { Target } from '../../model/subject';
 import { listOf, stringOf } from '../../model/unknown';
 import { literal, verdictMarkdown } from '../../verdict/show/markdown';
 import { verdictView } from '../../verdict/show/view';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
+import { EDITOR_WORDING } from '../shell/wording';
 
 interface Input {
   target?: unknown;
@@ -89,7 +90,7 @@ function describe(input: Input): string {
 /** The model is told why, so that it can tell the user. */
 async function answer(work: () => Promise<string>): Promise<vscode.LanguageModelToolResult> {
   const text = await work().catch((error: unknown) => {
-    if (error instanceof CockpitError) return `No result (${error.code}): ${error.message}`;
+    if (error instanceof CockpitError) return `No result (${error.code}): ${adviceFor(error, EDITOR_WORDING)}`;
     throw error;
   });
   return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);

@@ -12,7 +12,7 @@ import { runGit } from '../../git/git';
 import { readRun } from '../../history/read-run';
 import { draftedClose } from '../../jobs/draft-close';
 import type { Context } from '../../jobs/setup/context';
-import { CockpitError, codeOf, messageOf } from '../../model/errors';
+import { adviceFor, CockpitError, codeOf } from '../../model/errors';
 import { count } from '../../model/text';
 import { finishSessionClose, planSessionClose, prepareSessionClose, type SessionClose } from '../../session/close';
 import { answered, dialog, pickOne, type Row } from '../shell/ask';
@@ -21,6 +21,7 @@ import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { isRunRef } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
+import { EDITOR_WORDING } from '../shell/wording';
 import { sessionContext, type WorkRef } from '../shell/work-ref';
 
 const KEEP = 'Keep mine';
@@ -67,7 +68,7 @@ export async function closeSession(hub: Hub, about: WorkRef | undefined): Promis
       plan = await planSessionClose(close, override?.reason);
     } catch (error) {
       if (saved === undefined || codeOf(error) !== 'usage') throw error;
-      void vscode.window.showErrorMessage(plain(messageOf(error)));
+      void vscode.window.showErrorMessage(plain(adviceFor(error, EDITOR_WORDING)));
       await hub.drafts.edit(draftPath, 'Preview the close');
       continue;
     }
@@ -136,7 +137,7 @@ async function preview(hub: Hub, plan: ClosePlan, { notes, draft }: SessionClose
     try {
       return readText(join(root, file))?.text ?? '';
     } catch (error) {
-      return messageOf(error);
+      return adviceFor(error, EDITOR_WORDING);
     }
   };
   const edited = new Set(edit.files.map(({ file }) => file));

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { backendName } from '../../backends/names';
+import { placeOf } from '../../model/finding';
 import { titleOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import type { Project } from '../../runs/project';
-import { placeOf } from '../../verdict/show/finding-view';
 import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
-import { type RunRef, verdictOwner } from '../shell/refs';
+import type { RunRef } from '../shell/refs';
+import { verdictOwner } from '../shell/refs';
 import { everyRun } from '../shell/run-index';
 import { RunTerminal } from './terminal';
 

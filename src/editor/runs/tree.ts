@@ -111,7 +111,7 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
   };
   const children = () => [
     ...run.findings.map((finding) => findingRow(ref, run, finding)),
-    ...run.children.map((child) => runRow(root, child, expanded && child.role !== run.role)),
+    ...run.children.map((child) => runRow(root, child, expanded && child.relation !== 'opinion')),
   ];
   return { ...ref, item, children };
 }

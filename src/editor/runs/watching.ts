@@ -43,7 +43,7 @@ export class Watching {
     await this.save();
     const run = await readRun(project, runId);
     // A reply is awaited in its thread.
-    if (run.role !== 'reply') this.terminals.show(project, run);
+    if (run.relation !== 'reply') this.terminals.show(project, run);
     if (!known) void this.hub.guard(() => this.conclude(project, runId));
   }
 
@@ -54,12 +54,12 @@ export class Watching {
     await this.save();
     await this.hub.runs.refresh(project);
     const run = await readRun(project, runId);
-    if (run.role === 'reply' || run.outcome === 'cancelled') return;
+    if (run.relation === 'reply' || run.outcome === 'cancelled') return;
     const ref = { root: project.root, runId: verdictOwner(run) };
     if (run.role === 'draft-close' && run.recommendation === 'read') await runCommand('closeSession', ref);
     else if (vscode.workspace.getConfiguration('harnessCockpit').get('openVerdict') !== false)
       await runCommand('showVerdict', ref, { quietly: true });
-    if (run.role !== 'judge') await runCommand('judgeIfWanted', ref);
+    if (run.relation !== 'judge') await runCommand('judgeIfWanted', ref);
     await askAboutFailure(run, ref);
   }
 

@@ -4,8 +4,7 @@
 import * as vscode from 'vscode';
 import { CockpitError } from '../../model/errors';
 import type { Target } from '../../model/subject';
-import { fieldsOf, listOf, stringOf } from '../../model/unknown';
-import { hasText } from '../../runs/record-shape';
+import { fieldsOf, hasText, listOf, stringOf } from '../../model/unknown';
 import { isRunRef, type RunRef } from './refs';
 import type { WorkRef } from './work-ref';
 

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { SelfRoute } from '../../jobs/setup/choose-agent';
-import { CockpitError, type ErrorCode, messageOf } from '../../model/errors';
+import { adviceFor, CockpitError, type ErrorCode, messageOf } from '../../model/errors';
 import { commandLink, focusCommand } from './commands';
 import { toChatOrClipboard } from './hand-over';
 import { plain } from './plain';
+import { EDITOR_WORDING } from './wording';
 
 const CONFIG = commandLink('Open config.toml', 'openConfig');
 
@@ -34,12 +35,12 @@ export async function reportFailure(error: unknown, log: vscode.LogOutputChannel
   }
   if (error.code === 'dismissed') return;
   log.warn(error.message);
-  const ways = WAYS_OUT[error.code] ?? [];
+  const ways = (error.next?.action === 'doctor' ? [commandLink('Doctor', 'doctor')] : WAYS_OUT[error.code]) ?? [];
   const mild = ['nothing-to-review', 'untrusted', 'refused', 'busy', 'no-cockpit'].includes(error.code);
   const show: (message: string, ...buttons: vscode.Command[]) => Thenable<vscode.Command | undefined> = mild
     ? vscode.window.showWarningMessage
     : vscode.window.showErrorMessage;
-  const way = await show(plain(asSentences(error.message)), ...ways);
+  const way = await show(plain(asSentences(adviceFor(error, EDITOR_WORDING))), ...ways);
   if (way) await vscode.commands.executeCommand(way.command, ...(way.arguments ?? []));
 }
 

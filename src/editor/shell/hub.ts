@@ -8,6 +8,7 @@ import { Drafts } from './drafts';
 import { reportFailure } from './failures';
 import { ReadOnlyTexts } from './read-only';
 import { RunIndex } from './run-index';
+import { EDITOR_WORDING } from './wording';
 import { Workspace } from './workspace';
 
 /** What every surface of the extension shares. */
@@ -61,7 +62,13 @@ export class Hub {
   /** What a job needs in order to be prepared from a folder. */
   async context(cwd: string): Promise<Context> {
     requireTrust();
-    const context = await openContext({ cwd, env: this.workspace.env, ask: editorAsk, host: vscode.env.appName });
+    const context = await openContext({
+      cwd,
+      env: this.workspace.env,
+      ask: editorAsk,
+      wording: EDITOR_WORDING,
+      host: vscode.env.appName,
+    });
     this.workspace.add(context);
     return context;
   }

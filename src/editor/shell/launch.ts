@@ -1,7 +1,7 @@
 import { backendName } from '../../backends/names';
-import type { PreparedJob } from '../../engine/plan';
 import { writeAtomic } from '../../files/write';
 import type { Context } from '../../jobs/setup/context';
+import type { PreparedJob } from '../../jobs/setup/prepare';
 import { discardJob } from '../../jobs/setup/prepare';
 import { previewJob, useEditedBrief } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';

@@ -1,10 +1,11 @@
 import { backendName } from '../../backends/names';
 import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
+import { isComment } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { localTime } from '../../model/time';
+import { hasText } from '../../model/unknown';
 import type { Project } from '../../runs/project';
-import { hasText } from '../../runs/record-shape';
 import { parentOf } from '../../runs/store';
 import { type NextAction, nextActions } from '../../verdict/show/next-actions';
 import { pickOne } from './ask';
@@ -77,6 +78,6 @@ export function resultOf({ recommendation, outcome, stale }: Run): string {
 }
 
 /** What a judge or a reply says is shown on the findings that it is about. */
-export function verdictOwner({ id, role }: Pick<Run, 'id' | 'role'>): string {
-  return role === 'judge' || role === 'reply' ? (parentOf(id) ?? id) : id;
+export function verdictOwner(run: Pick<Run, 'id' | 'role' | 'relation'>): string {
+  return isComment(run) ? (parentOf(run.id) ?? run.id) : run.id;
 }

@@ -1,5 +1,6 @@
 import type { Check } from '../../model/finding';
-import { type FindingView, placeOf } from '../../verdict/show/finding-view';
+import { placeOf } from '../../model/finding';
+import type { FindingView } from '../../verdict/show/finding-view';
 import type { VerdictView } from '../../verdict/show/view';
 import { ACTIONS, FINDING_ACTIONS, type PageCommand } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
@@ -35,7 +36,7 @@ function body(view: VerdictView): Html {
 </section>
 <section aria-label="Agree and disagree">
   <h2>Agree and disagree</h2>
-  ${all.every(({ checks }) => checks.length === 0) && html`<p>${view.stages.length > 0 ? 'Each stage below has its own checks.' : 'Nothing has been checked.'}</p>`}
+  ${all.every(({ checks }) => checks.length === 0) && html`<p>${view.parts.length > 0 ? 'Each stage below has its own checks.' : 'Nothing has been checked.'}</p>`}
   ${list(
     'checks',
     all.flatMap((each) => each.checks.map((check) => checkRow(check, each, each === view ? '' : `${each.who}: `))),
@@ -63,7 +64,7 @@ function body(view: VerdictView): Html {
   ${all.flatMap(({ lists }) => lists.map(({ label, items }) => html`<h3>${label}</h3>${list('plain', items)}`))}
   ${list('notes', view.notes)}
 </section>
-${view.stages.map(stage)}`;
+${view.parts.map(stage)}`;
 }
 
 function said({ id, who, said, meta, reportPath }: VerdictView): Html {

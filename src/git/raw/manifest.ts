@@ -1,32 +1,35 @@
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { isUnder } from '../../files/paths';
 import { MEGABYTE, readText } from '../../files/read';
 import { writeAtomic } from '../../files/write';
 import { CockpitError } from '../../model/errors';
+import type { Infer } from '../../model/schema';
+import { fitting, optionalText, texts } from '../../model/schema';
+import { PATH_AND_REASON } from '../../model/subject';
+import { parseJson } from '../../model/unknown';
 import { digest } from '../disk';
 import type { TreeEntry } from '../listings';
 import { withoutSlash } from '../scope';
 
-/** The part of a snapshot that stays in the store. */
-export interface Manifest {
-  tree: string;
-  /** The permissions that git's two file modes do not tell. */
-  modes: [path: string, mode: number][];
-  /** What git ignored at this moment. Folders end in a slash. */
-  ignored: string[];
-  /** What stays out of scope: ignored when the first snapshot of the series was taken. */
-  excluded: string[];
-  /** Paths of earlier snapshots that were looked for and not found. */
-  missing: string[];
-  skipped: Skipped[];
-}
-
 /** Something in scope whose content is not kept. Its `mark` still shows whether it changed. */
-export interface Skipped {
-  path: string;
-  reason: string;
-  mark?: string;
-}
+const SKIPPED = v.object({ ...PATH_AND_REASON.entries, mark: optionalText });
+export type Skipped = Infer<typeof SKIPPED>;
+
+/** The part of a snapshot that stays in the store. */
+const MANIFEST = v.object({
+  tree: v.string(),
+  /** The permissions that git's two file modes do not tell, by path. */
+  modes: v.array(v.tuple([v.string(), v.number()])),
+  /** What git ignored at this moment. Folders end in a slash. */
+  ignored: texts,
+  /** What stays out of scope: ignored when the first snapshot of the series was taken. */
+  excluded: texts,
+  /** Paths of earlier snapshots that were looked for and not found. */
+  missing: texts,
+  skipped: v.array(SKIPPED),
+});
+export type Manifest = Infer<typeof MANIFEST>;
 
 const MAX_MANIFEST_BYTES = 256 * MEGABYTE;
 
@@ -46,7 +49,7 @@ export function saveManifest(store: string, manifest: Manifest): string {
 export function findManifest(store: string, id: string): Manifest | undefined {
   const text = readText(join(manifestFolder(store), id), MAX_MANIFEST_BYTES)?.text;
   // The id is the manifest's checksum.
-  return text !== undefined && digest(text) === id ? JSON.parse(text) : undefined;
+  return text !== undefined && digest(text) === id ? fitting(MANIFEST, parseJson(text)) : undefined;
 }
 
 export function readManifest(store: string, id: string): Manifest {

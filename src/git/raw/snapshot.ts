@@ -1,6 +1,10 @@
 import { existsSync, renameSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import * as v from 'valibot';
 import { pathInside } from '../../files/paths';
+import type { Infer } from '../../model/schema';
+import { optionalText, text } from '../../model/schema';
+import { PATH_AND_REASON } from '../../model/subject';
 import { diskAt } from '../disk';
 import { git, splitNul, tryGit } from '../git';
 import { foldCrowds, REASONS } from '../left-out';
@@ -14,16 +18,17 @@ import { cachedIndex, storeWorkspace, usingStore } from './store';
 import { survey } from './survey';
 
 /** The working tree's files, byte for byte. Plain data: the content itself stays in the store. */
-export interface RawSnapshot {
-  id: string;
-  takenAt: string;
-  head?: string;
-  branch?: string;
+export const RAW_SNAPSHOT = v.object({
+  id: text,
+  takenAt: text,
+  head: optionalText,
+  branch: optionalText,
   /** The top of the stash. */
-  stash?: string;
+  stash: optionalText,
   /** What cannot be restored, apart from the files that git ignores. */
-  notCovered: { path: string; reason: string }[];
-}
+  notCovered: v.array(PATH_AND_REASON),
+});
+export type RawSnapshot = Infer<typeof RAW_SNAPSHOT>;
 
 /** With `earlier`, the snapshot covers what that one covered, whatever has happened to the ignore rules since. */
 export function takeSnapshot(root: string, store: string, earlier?: RawSnapshot): Promise<RawSnapshot> {

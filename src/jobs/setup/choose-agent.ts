@@ -1,5 +1,5 @@
 import { BACKENDS, backendById } from '../../backends';
-import type { AgentPlan } from '../../engine/plan';
+import type { AgentPlan } from '../../engine/plan/task';
 import { CockpitError } from '../../model/errors';
 import { ROLES, type Role } from '../../model/roles';
 import { localTime } from '../../model/time';

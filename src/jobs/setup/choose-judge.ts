@@ -1,5 +1,5 @@
 import { BACKENDS, backendById } from '../../backends';
-import type { AgentPlan } from '../../engine/plan';
+import type { AgentPlan } from '../../engine/plan/task';
 import { CockpitError } from '../../model/errors';
 import { backendNamed } from '../../routing/route';
 import { knownAgent } from './choose-agent';
@@ -22,7 +22,7 @@ export function plannedJudge(context: Context, requested: string | undefined, au
   if (!named && choice !== JUDGE.author) {
     const problem = `must be a backend, "author", "editor" or "off", not "${choice}"`;
     throw requested
-      ? new CockpitError('usage', `--judge ${problem}.`)
+      ? new CockpitError('usage', `The judge ${problem}.`)
       : context.config.fault('cockpit', 'judge', problem);
   }
   // A remembered judge that has gone missing leaves the findings unjudged; it does not hold up the review.

@@ -21,7 +21,7 @@ export interface Context extends Project {
   dryRun?: boolean;
 }
 
-export type Origin = Pick<Context, 'cwd' | 'env' | 'ask' | 'caller' | 'host' | 'dryRun'>;
+export type Origin = Pick<Context, 'cwd' | 'env' | 'ask' | 'wording' | 'caller' | 'host' | 'dryRun'>;
 
 export async function openContext(origin: Origin): Promise<Context> {
   const [visit, config] = await Promise.all([openVisit(origin), loadConfig(origin.env)]);
@@ -32,14 +32,17 @@ export async function openContext(origin: Origin): Promise<Context> {
 export type Visit = Omit<Context, 'config'>;
 
 export async function openVisit(origin: Origin): Promise<Visit> {
-  return { ...origin, ...(await openProject(origin.cwd, origin.env)), caller: callerOf(origin) };
+  return { ...origin, ...(await openProject(origin.cwd, origin.env, origin.wording)), caller: callerOf(origin) };
 }
 
 function callerOf({ caller, env }: Origin): string | undefined {
   if (caller === undefined) return findCaller(env, BACKENDS);
   const named = backendNamed(caller, BACKENDS);
   if (named) return named.backend;
-  throw new CockpitError('usage', `--caller takes one of ${BACKENDS.map(({ id }) => id).join(', ')}, not "${caller}".`);
+  throw new CockpitError(
+    'usage',
+    `The caller must be one of ${BACKENDS.map(({ id }) => id).join(', ')}, not "${caller}".`,
+  );
 }
 
 /** Refuses to start a job from a place where it cannot or must not run. */

@@ -1,18 +1,28 @@
 import { realpathSync, rmSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import type { Plan, PreparedJob } from '../../engine/plan';
+import type { Step } from '../../engine/plan/step';
 import { makePrivateFolder } from '../../files/write';
 import { CockpitError, codeOf } from '../../model/errors';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
 import type { Project } from '../../runs/project';
+import type { OpeningFacts } from '../../runs/store';
 import { type Context, requireFreeToLaunch, sandboxed } from './context';
 
+/** Its folder exists, but nothing runs and no reader sees it until it is started. */
+export interface PreparedJob {
+  id: string;
+  plan: Step;
+  facts: OpeningFacts;
+  /** Two jobs with the same key are the same request, and the second joins the first's run. */
+  sameAs?: string;
+}
+
 /** Reserves a run's folder for `fill` to prepare the job in, and removes it again if that fails or is cancelled. */
-export async function prepareJob<Kind extends Plan>(
+export async function prepareJob(
   context: Context,
-  fill: (id: string) => Promise<Omit<PreparedJob<Kind>, 'id'>>,
+  fill: (id: string) => Promise<Omit<PreparedJob, 'id'>>,
   parent?: string,
-): Promise<PreparedJob<Kind>> {
+): Promise<PreparedJob> {
   requireFreeToLaunch(context.env);
   const id = reserve(context, parent);
   try {

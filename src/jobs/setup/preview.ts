@@ -1,8 +1,10 @@
-import { briefFor, launchFor } from '../../engine/launch';
-import { type AgentPlan, type PreparedJob, tasksOf } from '../../engine/plan';
+import { briefFor, launchFor } from '../../engine/agent/launch';
+import type { AgentPlan } from '../../engine/plan/task';
+import { tasksOf } from '../../engine/plan/walk';
 import type { Confinement } from '../../model/agent';
 import { exchangePath } from '../../runs/exchange';
 import type { Project } from '../../runs/project';
+import type { PreparedJob } from './prepare';
 
 export interface Preview extends AgentPlan {
   role: string;

@@ -1,6 +1,6 @@
-import { launchFor } from '../../engine/launch';
-import { type PreparedJob, type StoredPlan, tasksOf } from '../../engine/plan';
-import { writeJson } from '../../files/json';
+import { launchFor } from '../../engine/agent/launch';
+import { writePlan } from '../../engine/plan/stored-plan';
+import { mayWrite, tasksOf } from '../../engine/plan/walk';
 import { isRunning } from '../../history/recover';
 import { lockForWriting } from '../../history/writing-lock';
 import { exchangePath } from '../../runs/exchange';
@@ -10,7 +10,7 @@ import type { Runner } from '../../runs/runner-process';
 import { spawnRunner } from '../../runs/runner-process';
 import { newRecord } from '../../runs/store';
 import type { Context } from './context';
-import { discardJob } from './prepare';
+import { discardJob, type PreparedJob } from './prepare';
 
 /** Starts a prepared job in a detached runner. Answers with the id of the run to follow. */
 export async function startJob(context: Context, job: PreparedJob): Promise<string> {
@@ -25,15 +25,10 @@ export async function startJob(context: Context, job: PreparedJob): Promise<stri
   try {
     // A backend that refuses this project does so now, before a run exists.
     for (const task of tasksOf(plan)) launchFor(context, id, task, exchangePath(id));
-    writeJson(store.path(id, 'plan.json'), {
-      version: 1,
-      tree: { root, git },
-      plan,
-      retention: { keepRuns, keepDays },
-    } satisfies StoredPlan);
+    writePlan(store, id, { tree: { root, git }, plan, retention: { keepRuns, keepDays } });
     runner = await spawnRunner(context, id);
     store.write(newRecord({ ...job.facts, id, job: id, runner: markOf(runner.pid) }));
-    if (plan.kind === 'write' || plan.kind === 'loop') await lockForWriting(context, id);
+    if (mayWrite(plan)) await lockForWriting(context, id);
     const twin = job.sameAs ? await takeLock(store, job.sameAs, id, (holder) => isRunning(context, holder)) : id;
     if (twin === id) runner.go();
     else abandon();

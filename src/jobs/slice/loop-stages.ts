@@ -1,5 +1,5 @@
-import type { StageName } from '../../engine/plan';
-import { STAGE_ORDER } from '../../engine/plan';
+import type { StageName } from '../../engine/plan/step';
+import { STAGE_ORDER } from '../../engine/plan/step';
 import { CockpitError } from '../../model/errors';
 import type { Role } from '../../model/roles';
 

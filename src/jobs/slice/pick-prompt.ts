@@ -23,13 +23,14 @@ export function promptNamed(cockpit: Cockpit, cwd: string, words: string): Promp
 export function runnablePrompt(cockpit: Cockpit, named?: Prompt): Prompt {
   const prompt = named ?? cockpit.nextSlice;
   const queued = cockpit.prompts.filter(isOpen).map(({ file }) => file);
-  const others =
-    queued.length > 0 ? `Name a queued prompt (${someOf(queued, 3)})` : 'Draft a prompt with "cockpit new prompt SLUG"';
+  const others = queued.length > 0 ? `Name a queued prompt (${someOf(queued, 3)})` : 'Draft a prompt';
+  const next = queued.length > 0 ? undefined : { action: 'new-prompt' as const };
   if (prompt && ['shipped', 'archived', 'done'].includes(prompt.status)) {
     const repoint = named ? '' : `, and point next_prompt in ${cockpit.state.file} at it`;
     throw new CockpitError(
       'refused',
       `${prompt.file} is already ${prompt.status}. ${others}${repoint}. To redo this one, set its status back to queued.`,
+      { next },
     );
   }
   if (prompt?.discussion) {
@@ -51,5 +52,7 @@ export function runnablePrompt(cockpit: Cockpit, named?: Prompt): Prompt {
     throw new CockpitError('refused', ['The check fails on this prompt. Put that right first:', ...lines].join('\n'));
   }
   if (prompt) return prompt;
-  throw new CockpitError('refused', `The cockpit has no next prompt. ${others}, or give the task in your own words.`);
+  throw new CockpitError('refused', `The cockpit has no next prompt. ${others}, or give the task in your own words.`, {
+    next,
+  });
 }

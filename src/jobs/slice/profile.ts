@@ -1,28 +1,11 @@
-import { createHash } from 'node:crypto';
-import { scriptText } from '../../engine/gate-scripts';
-import type { GatePlan } from '../../engine/plan';
-import { readJson, writeJson } from '../../files/json';
+import { scriptText } from '../../engine/plan/gate-scripts';
+import type { GatePlan } from '../../engine/plan/task';
 import { CockpitError } from '../../model/errors';
-import { fieldsOf, listOf } from '../../model/unknown';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
+import type { Profile, StoredProfile } from './profile-file';
+import { readProfile, saveProfile } from './profile-file';
 import { projectCompanions, projectGates } from './suggestions';
-
-/** What the user has approved for a project's writing runs. It is kept outside the repository. */
-export interface Profile {
-  gates: string[];
-  /** Other commands that the agent may run. */
-  commands: string[];
-  companions: string[];
-  network: boolean;
-}
-
-interface StoredProfile extends Profile {
-  /** Every command that was approved, with the package scripts that it ran at the time. */
-  approved: Record<string, string>;
-  /** Suggestions that the user took out, which are not made again. */
-  declined: string[];
-}
 
 export interface GateOptions {
   /** The user's own commands, in place of all that is suggested. */
@@ -41,7 +24,7 @@ export async function settleProfile(
   suggested: string[],
   options: GateOptions,
 ): Promise<Profile> {
-  const stored = readProfile(context, session);
+  const stored = readProfile(context.store, session);
   const proposal = propose(session, stored, suggested);
   if (options.gates?.length)
     return {
@@ -56,19 +39,19 @@ export async function settleProfile(
 
 /** Opens the profile for changes, whether or not anything in it is new. */
 export function editProfile(context: Context, session: Session): Promise<Profile> {
-  return approve(context, session, propose(session, readProfile(context, session), []), []);
+  return approve(context, session, propose(session, readProfile(context.store, session), []), []);
 }
 
 /** The gates that can run without asking, or none when any of them is unseen. */
 export function approvedGates(context: Pick<Context, 'store'>, session: Session, suggested: string[]): string[] {
-  const stored = readProfile(context, session);
+  const stored = readProfile(context.store, session);
   const { gates } = propose(session, stored, suggested);
   return gates.every((command) => isApproved(session, stored, command)) ? gates : [];
 }
 
 export function gatePlan(context: Context, session: Session, commands: string[]): GatePlan {
   const { folder, except, key } = session;
-  const stored = readProfile(context, session);
+  const stored = readProfile(context.store, session);
   const approved = commands.filter((command) => isApproved(session, stored, command));
   return {
     commands,
@@ -102,23 +85,19 @@ async function approve(context: Context, session: Session, proposal: Profile, su
     if (answer === 'no') throw new CockpitError('dismissed', 'Cancelled.');
     profile = await change(context, profile);
   }
-  const stored = readProfile(context, session);
+  const stored = readProfile(context.store, session);
   const dropped = proposal.gates.filter((command) => !profile.gates.includes(command));
   // A prompt's own gates stay approved, but are gates of that prompt alone.
   const lasting = (command: string) => !suggested.includes(command) || (stored?.gates.includes(command) ?? false);
-  writeJson(profilePath(context, session), {
-    version: 1,
+  saveProfile(context.store, session, {
     ...profile,
     gates: profile.gates.filter(lasting),
     declined: [...new Set([...(stored?.declined ?? []), ...dropped])].filter(
       (command) => !profile.gates.includes(command),
     ),
-    approved: {
-      ...stored?.approved,
-      ...Object.fromEntries(
-        [...profile.gates, ...profile.commands].map((each) => [each, scriptText(session.folder, each)]),
-      ),
-    },
+    approved: Object.fromEntries(
+      [...profile.gates, ...profile.commands].map((each) => [each, scriptText(session.folder, each)]),
+    ),
   });
   return profile;
 }
@@ -150,27 +129,6 @@ function describe(session: Session, { gates, commands, companions, network }: Pr
 }
 
 function isApproved(session: Session, stored: StoredProfile | undefined, command: string): boolean {
-  return stored?.approved[command] === scriptText(session.folder, command);
-}
-
-function readProfile(context: Pick<Context, 'store'>, session: Session): StoredProfile | undefined {
-  const stored = fieldsOf(readJson(profilePath(context, session)));
-  if (stored.version !== 1) return undefined;
-  const texts = (key: string) => listOf(stored[key]).map(String);
-  const approved = Object.fromEntries(
-    Object.entries(fieldsOf(stored.approved)).map(([command, text]) => [command, String(text)]),
-  );
-  return {
-    gates: texts('gates'),
-    commands: texts('commands'),
-    companions: texts('companions'),
-    declined: texts('declined'),
-    network: stored.network === true,
-    approved,
-  };
-}
-
-/** Each cockpit of a working tree has a profile of its own. */
-function profilePath({ store }: Pick<Context, 'store'>, { inTree }: Session): string {
-  return store.shared('profiles', `${createHash('sha256').update(inTree('.')).digest('hex').slice(0, 12)}.json`);
+  const scripts = scriptText(session.folder, command);
+  return [stored?.approved, ...Object.values(stored?.approvedIn ?? {})].some((seen) => seen?.[command] === scripts);
 }

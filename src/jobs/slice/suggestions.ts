@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageJsonIn } from '../../engine/gate-scripts';
+import { packageJsonIn } from '../../engine/plan/gate-scripts';
 import { isTest } from '../../model/file-kinds';
 import { scriptsOf } from '../../model/scripts';
 

@@ -2,7 +2,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { pathInside } from '../../files/paths';
 import type { AgentEvent } from '../../model/agent';
 import type { Subject } from '../../model/subject';
-import { programOf, type Step, shellSteps } from './shell';
+import { programOf, type SimpleCommand, shellSteps } from './shell';
 
 type ToolCall = Extract<AgentEvent, { type: 'tool' }>;
 
@@ -57,9 +57,9 @@ export class Activity {
     }
   }
 
-  private ran(steps: Step[]): void {
+  private ran(steps: SimpleCommand[]): void {
     let folder = this.project;
-    const namesReport = ({ words, outputs }: Step) =>
+    const namesReport = ({ words, outputs }: SimpleCommand) =>
       [...words, ...outputs].some((word) => word.includes('report.md') && !this.isChange(word, folder));
     const reports = steps.some(namesReport);
     for (const [at, step] of steps.entries()) {
@@ -73,7 +73,7 @@ export class Activity {
     }
   }
 
-  private showsChange(step: Step, folder: string): boolean {
+  private showsChange(step: SimpleCommand, folder: string): boolean {
     const program = programOf(step);
     const args = step.words.slice(1);
     if (program === 'git') return gitShowsChange(args);

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { isTest } from '../../model/file-kinds';
 import type { Check } from '../../model/finding';
-import type { FileChange } from '../../model/run';
+import type { FileChange } from '../../model/record';
 import { scriptsBehind } from '../../model/scripts';
 import { someOf } from '../../model/text';
 import { CHECK, failed, passed } from './names';

@@ -1,5 +1,5 @@
 /** One simple command of a shell line. */
-export interface Step {
+export interface SimpleCommand {
   /** The program and its arguments, without their quotes. */
   words: string[];
   /** The files that its standard output is sent to. */
@@ -13,8 +13,8 @@ const SHELL = /^(?:(?:ba|z|da)?sh|pwsh|powershell|cmd)$/;
 const SCRIPT_FLAG = /^(?:-l?c|-command|\/c)$/i;
 
 /** Reads a command line well enough to tell which programs got which files. What it cannot follow, it leaves out. */
-export function shellSteps(line: string): Step[] {
-  let step: Step = { words: [], outputs: [], optional: false };
+export function shellSteps(line: string): SimpleCommand[] {
+  let step: SimpleCommand = { words: [], outputs: [], optional: false };
   const steps = [step];
   let operator = '';
   let hereDocument = false;
@@ -39,11 +39,11 @@ export function shellSteps(line: string): Step[] {
 }
 
 /** The program's name, without its folder or `.exe`. */
-export function programOf({ words: [program = ''] }: Step): string {
+export function programOf({ words: [program = ''] }: SimpleCommand): string {
   return program.toLowerCase().replace(/^.*[\\/]|\.exe$/g, '');
 }
 
-function withoutShell(step: Step): Step[] {
+function withoutShell(step: SimpleCommand): SimpleCommand[] {
   const at = SHELL.test(programOf(step)) ? step.words.findIndex((word) => SCRIPT_FLAG.test(word)) : -1;
   if (at < 0) return [step];
   return shellSteps(step.words.slice(at + 1).join(' ')).map(({ words, outputs, optional }) => ({

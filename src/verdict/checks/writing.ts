@@ -1,5 +1,5 @@
 import type { Check } from '../../model/finding';
-import type { FileChange, GateResult } from '../../model/run';
+import type { FileChange, GateResult } from '../../model/record';
 import { count, someOf } from '../../model/text';
 import { CHECK, failed, notRun, passed } from './names';
 

@@ -1,5 +1,7 @@
 // Which of many reviews speaks for the code now.
+
 import { backendName } from '../../backends/names';
+import { partsOf } from '../../model/relation';
 import { kindOf } from '../../model/roles';
 import type { Run, RunFinding } from '../../model/run';
 import { count } from '../../model/text';
@@ -41,7 +43,7 @@ export function currentFindings(runs: Run[]): { run: Run; finding: RunFinding }[
 
 /** One reviewer of a group speaks through the group, and a judge or a reply through the review. */
 function reviewsIn(runs: Run[]): Run[] {
-  const flatten = (run: Run): Run[] => [run, ...run.children.filter(({ role }) => role !== run.role).flatMap(flatten)];
+  const flatten = (run: Run): Run[] => [run, ...partsOf(run).flatMap(flatten)];
   return runs
     .flatMap(flatten)
     .filter(({ role }) => kindOf(role) === 'review' || role === 'unstuck')

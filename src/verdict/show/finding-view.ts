@@ -1,5 +1,7 @@
 import { backendName } from '../../backends/names';
 import type { CheckedCitation } from '../../model/finding';
+import { placeOf } from '../../model/finding';
+import { related } from '../../model/relation';
 import type { Run, RunFinding } from '../../model/run';
 import { count } from '../../model/text';
 
@@ -28,7 +30,7 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
       : '',
     rulingNote(finding),
     rule ? `breaks ${rule}` : '',
-    run.backend === null ? `raised by ${raisedBy.map(backendName).join(' and ')}` : '',
+    related(run, 'opinion').length > 0 ? `raised by ${raisedBy.map(backendName).join(' and ')}` : '',
     since?.replace('-', ' ') ?? '',
     state === 'open' ? '' : `${state}${stateReason ? `: ${stateReason}` : ''}`,
   ];
@@ -45,11 +47,6 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
       by: backendName(reply.backend ?? ''),
     })),
   };
-}
-
-export function placeOf({ file, line, endLine }: Pick<CheckedCitation, 'file' | 'line' | 'endLine'>): string {
-  if (!file || !line) return file ?? '';
-  return `${file}:${line}${endLine && endLine > line ? `-${endLine}` : ''}`;
 }
 
 /** A matching quote shows that the place is real, never that the finding is right. */

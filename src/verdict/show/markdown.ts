@@ -42,7 +42,7 @@ function body(view: VerdictView): string[] {
       ...lists.map(({ label, items }) => `**${inline(label)}:** ${inline(items.join('; '))}`),
     ]),
     list(view.notes),
-    ...view.stages.flatMap((stage) => [`### ${inline(stage.title)}`, ...body(stage)]),
+    ...view.parts.flatMap((part) => [`### ${inline(part.title)}`, ...body(part)]),
   ];
 }
 

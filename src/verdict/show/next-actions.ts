@@ -1,3 +1,4 @@
+import { isComment } from '../../model/relation';
 import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import { CHECK } from '../checks/names';
@@ -25,7 +26,7 @@ export function nextActions(run: Run): NextAction[] {
   const kind = kindOf(run.role);
   const standing = run.findings.filter((finding) => !isSettled(finding));
   const reported = run.outcome === 'reported';
-  const standsAlone = run.job === run.id && run.role !== 'judge' && run.role !== 'reply';
+  const standsAlone = run.job === run.id && !isComment(run);
   const failed = run.backend !== null && standsAlone && (!reported || run.verdict?.decision === 'BLOCKED');
   const hopeless = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;
   const changed = (run.changes?.length ?? 0) > 0;

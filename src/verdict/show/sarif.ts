@@ -1,4 +1,5 @@
 import type { Severity } from '../../model/finding';
+import { partsOf, related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { type SarifResult, sarifLog } from '../../model/sarif';
 import { isSettled } from '../recommend';
@@ -33,5 +34,5 @@ function findingResults(run: Run): SarifResult[] {
       ...(openable && { file, ...lines }),
     };
   });
-  return [...own, ...run.children.filter(({ role }) => role !== run.role).flatMap(findingResults)];
+  return [...own, ...[...partsOf(run), ...related(run, 'reply')].flatMap(findingResults)];
 }

@@ -1,7 +1,8 @@
 import type { Check, ChecklistItem, Severity } from '../../model/finding';
+import { placeOf } from '../../model/finding';
 import type { Recommendation } from '../../model/run';
 import { oneLine } from '../../model/text';
-import { type FindingView, placeOf } from './finding-view';
+import type { FindingView } from './finding-view';
 import { type Line, type Span, type Tone, wrap } from './styled';
 import type { VerdictView } from './view';
 
@@ -60,13 +61,13 @@ function body(page: Page, view: VerdictView): void {
     for (const { label, items } of each.lists) page.text('', `${label}: ${items.join('; ')}`);
   }
   for (const note of view.notes) page.text(['dim', 'Note'], note);
-  for (const stage of view.stages) {
+  for (const part of view.parts) {
     page.gap();
     page.row(
-      ['bold', stage.title],
-      ['dim', stage.title.toLowerCase().endsWith(stage.asked.toLowerCase()) ? '' : stage.asked],
+      ['bold', part.title],
+      ['dim', part.title.toLowerCase().endsWith(part.asked.toLowerCase()) ? '' : part.asked],
     );
-    body(page, stage);
+    body(page, part);
   }
 }
 

@@ -1,7 +1,9 @@
 import { backendName } from '../../backends/names';
 import type { Check, ChecklistItem, Finding } from '../../model/finding';
+import type { GateResult } from '../../model/record';
+import { partsOf, related } from '../../model/relation';
 import { kindOf, titleOf } from '../../model/roles';
-import type { GateResult, Recommendation, Run } from '../../model/run';
+import type { Recommendation, Run } from '../../model/run';
 import { count, oneLine, someOf } from '../../model/text';
 import { duration } from '../../model/time';
 import { CHECK } from '../checks/names';
@@ -30,7 +32,7 @@ export interface VerdictView {
   /** The reviewers of a group: their findings are merged into this view's. */
   reviewers: VerdictView[];
   /** Runs with a verdict of their own: an audit, gates, the stages of a loop. */
-  stages: VerdictView[];
+  parts: VerdictView[];
   recommendation: Recommendation | null;
   reason: string;
   actions: NextAction[];
@@ -41,10 +43,7 @@ export interface VerdictView {
 
 export function verdictView(run: Run): VerdictView {
   const who = run.backend ? backendName(run.backend) : titleOf(run.role);
-  const reviewers = run.backend === null ? run.children.filter(({ role }) => role === run.role) : [];
-  const stages = run.children.filter(
-    (child) => !reviewers.includes(child) && child.role !== 'judge' && child.role !== 'reply',
-  );
+  const reviewers = related(run, 'opinion');
   const { sections } = run;
   const lists = [
     { label: 'Top five', items: sections?.topFive ?? [] },
@@ -72,7 +71,7 @@ export function verdictView(run: Run): VerdictView {
     checklist: sections?.checklist ?? [],
     lists: lists.filter(({ items }) => items.length > 0),
     reviewers: reviewers.map(verdictView),
-    stages: stages.map(verdictView),
+    parts: partsOf(run).map(verdictView),
     recommendation: run.recommendation,
     reason: run.reason,
     actions: nextActions(run),
@@ -105,7 +104,7 @@ function meta({ model, effort, startedAt, endedAt, usage }: Run): string {
 }
 
 function notes(run: Run): string[] {
-  const judge = run.children.findLast(({ role }) => role === 'judge');
+  const judge = related(run, 'judge').at(-1);
   const named = (paths: { path: string; reason: string }[] = []) =>
     someOf(
       paths.map(({ path, reason }) => `${path} (${reason})`),

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { tasksOf } from '../../../src/engine/plan/walk';
 import { prepareReview } from '../../../src/jobs/review';
 import { openContext } from '../../../src/jobs/setup/context';
 import { noteLimit } from '../../../src/runs/limits';
@@ -19,7 +20,7 @@ async function prepare(user, answers, project = changedProject()) {
   const context = await openContext({ cwd: project.root, env: user.env, ask: { interactive: true, choose } });
   const { plan, facts } = await prepareReview(context, { target: { kind: 'uncommitted' } });
   expect(asked).toHaveLength(answers.length);
-  return { ...plan.tasks[0], facts, asked };
+  return { ...tasksOf(plan)[0], facts, asked };
 }
 
 describe.skipIf(windows)('the first-run pick', () => {

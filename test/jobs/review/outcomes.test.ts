@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { backendById } from '../../../src/backends';
 import { sessionToResume } from '../../../src/jobs/retry';
 import { windows } from '../../support/platform';
+import { onCommandLine } from '../../support/worded';
 import { APPROVES, finding, OBJECTS, READ, report, scene } from './support';
 
 const LIMIT = "You've hit your usage limit. Try again in 2 hours.";
@@ -163,7 +164,7 @@ test('a CLI that cannot resume says so, and what to do instead', () => {
   const codex = backendById('codex');
   onTestFinished(() => delete codex.noResume);
   codex.noResume = 'It keeps no sessions.';
-  expect(() => sessionToResume({ id: 'r', backend: 'codex', sessionId: 's' })).toThrow(
+  expect(() => onCommandLine(() => sessionToResume({ id: 'r', backend: 'codex', sessionId: 's' }))).toThrow(
     /Codex cannot resume this run. It keeps no sessions.*--backend codex/,
   );
 });

@@ -29,6 +29,16 @@ test.each([
 });
 
 describe.skipIf(windows)('audit', () => {
+  test('follows a writer that deleted an untracked file', async () => {
+    const project = shop();
+    project.write({ 'scratch.txt': 'old\n' });
+    const user = standIn({ claude: [write('src/a.js', AUTH), { sh: 'rm scratch.txt' }, done()], codex: reviews() });
+    user.config(ROUTES);
+    expect((await implement(user, project, '--gate', 'true')).children).toMatchObject([
+      { role: 'audit', relation: 'review' },
+    ]);
+  });
+
   test("covers the session's commits and uncommitted work, with a checklist that fits and the project's template", async () => {
     const project = healthy();
     project.commit('Add a hook', { 'src/webhook.js': 'verify(headers);\n' });

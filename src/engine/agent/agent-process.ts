@@ -1,12 +1,12 @@
-import { backendById } from '../backends';
-import type { Launch } from '../backends/backend';
-import { childEnvironment } from '../backends/environment';
-import { type LocatedProgram, locateProgram } from '../backends/program';
-import type { AgentEvent, AgentResult } from '../model/agent';
-import { CappedLog, LineSplitter } from '../runs/output';
-import { type Ending, supervise } from '../runs/supervise';
+import { backendById } from '../../backends';
+import type { Launch } from '../../backends/backend';
+import { childEnvironment } from '../../backends/environment';
+import { type LocatedProgram, locateProgram } from '../../backends/program';
+import type { AgentEvent, AgentResult } from '../../model/agent';
+import { CappedLog, LineSplitter } from '../../runs/output';
+import { type Ending, supervise } from '../../runs/supervise';
+import type { Task } from '../plan/task';
 import type { Execution } from './execution';
-import type { Task } from './plan';
 
 export interface FinishedAgent {
   ending: Ending;

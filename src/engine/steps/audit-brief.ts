@@ -1,8 +1,8 @@
-import { paragraphs, quoted } from '../brief/markdown';
-import type { BriefRequest } from '../brief/request';
-import { wordsOfChange } from '../cockpit/audit-due';
-import { fillTemplate } from '../files/shipped';
-import { auditReasons, diffIn } from '../session/audit-due';
+import { paragraphs, quoted } from '../../brief/markdown';
+import type { BriefRequest } from '../../brief/request';
+import { wordsOfChange } from '../../cockpit/audit-due';
+import { fillTemplate } from '../../files/shipped';
+import { auditReasons, diffIn } from '../../session/audit-due';
 
 export const AUDIT_OBJECTIVE =
   "Come back with a verdict on whether this session's work is fit to ship, and a ruling on each checklist item.";

@@ -1,18 +1,18 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { backendById } from '../backends';
-import { versionOf } from '../backends/probe';
-import { MEGABYTE, readBytes } from '../files/read';
-import { writeAtomic } from '../files/write';
-import type { RunRecord } from '../model/run';
-import { oneLine } from '../model/text';
-import { duration } from '../model/time';
-import { ifDiskAllows } from '../runs/output';
-import { MAX_REPORT_BYTES, readReportFile } from '../runs/report-file';
-import { parseReport, type Report } from '../verdict/report/parse';
+import { backendById } from '../../backends';
+import { versionOf } from '../../backends/probe';
+import { MEGABYTE, readBytes } from '../../files/read';
+import { writeAtomic } from '../../files/write';
+import type { Conclusion, RunRecord } from '../../model/record';
+import { oneLine } from '../../model/text';
+import { duration } from '../../model/time';
+import { ifDiskAllows } from '../../runs/output';
+import { MAX_REPORT_BYTES, readReportFile } from '../../runs/report-file';
+import { parseReport, type Report } from '../../verdict/report/parse';
+import type { Task } from '../plan/task';
 import type { FinishedAgent } from './agent-process';
 import { abortFacts, type Execution } from './execution';
-import type { Task } from './plan';
 
 export interface Captured {
   /** The report as written. */
@@ -73,7 +73,7 @@ export async function capture(execution: Execution, id: string, task: Task, evid
   };
 }
 
-type Ended = Pick<RunRecord, 'outcome' | 'failure'> & { neverStarted?: boolean };
+type Ended = Conclusion & { neverStarted?: boolean };
 
 /** Exit 0 proves nothing, and our own cancel or deadline outranks any report. */
 async function outcomeOf(

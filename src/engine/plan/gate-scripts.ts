@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { readText } from '../files/read';
-import { scriptsBehind } from '../model/scripts';
+import { readText } from '../../files/read';
+import { scriptsBehind } from '../../model/scripts';
 
 /** The package scripts that a command runs, as the user is shown them. */
 export function scriptText(folder: string, command: string): string {

@@ -1,24 +1,26 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { backendById } from '../backends';
-import { withFirmerFence } from '../brief/compose';
-import { writeAtomic } from '../files/write';
-import type { AgentEvent } from '../model/agent';
-import { titleOf } from '../model/roles';
-import { makeExchange } from '../runs/exchange';
-import { copyInto, frozenFolder } from '../runs/frozen-folder';
-import { forgetLimit, noteLimit } from '../runs/limits';
-import { appendQuietly, ifDiskAllows } from '../runs/output';
-import { Activity } from '../verdict/checks/activity';
-import { tookItselfForParent } from '../verdict/report/parse';
+import { backendById } from '../../backends';
+import { withFirmerFence } from '../../brief/compose';
+import { writeAtomic } from '../../files/write';
+import type { AgentEvent } from '../../model/agent';
+import { titleOf } from '../../model/roles';
+import { makeExchange } from '../../runs/exchange';
+import { copyInto, frozenFolder } from '../../runs/frozen-folder';
+import { forgetLimit, noteLimit } from '../../runs/limits';
+import { appendQuietly, ifDiskAllows } from '../../runs/output';
+import { Activity } from '../../verdict/checks/activity';
+import { tookItselfForParent } from '../../verdict/report/parse';
+import type { Task } from '../plan/task';
 import { runAgentProcess } from './agent-process';
 import { type Captured, capture } from './capture';
 import type { Execution } from './execution';
 import { briefFor, launchFor } from './launch';
-import type { Task } from './plan';
 
 export interface Attempt extends Captured {
   exchange: string;
+  /** That one, after those of the run's earlier attempts. */
+  exchanges: string[];
   activity: Activity;
 }
 
@@ -35,7 +37,7 @@ export const OPENED_CHANGE = 'opened-change';
 export async function runAgent(execution: Execution, id: string, task: Task, sideBySide = false): Promise<Attempt> {
   let result = await attempt(execution, id, task, { sideBySide, firmer: false });
   if (result.facts.outcome === 'no-verdict' && tookItselfForParent(result.text)) {
-    execution.log.stage(id, 'It asked who should do the execution. Launching it once more, with a firmer brief.');
+    execution.log.step(id, 'It asked who should do the execution. Launching it once more, with a firmer brief.');
     if (!task.resume) rmSync(execution.store.path(id, OPENED_CHANGE), { force: true });
     const first = result.activity;
     result = await attempt(execution, id, task, { sideBySide, firmer: true });
@@ -63,7 +65,8 @@ async function attempt(
   const launch = launchFor(execution, id, task, exchange);
   const plainBrief = briefFor(task, { exchange, writesReport: launch.writesReport });
   const brief = how.firmer ? withFirmerFence(plainBrief) : plainBrief;
-  store.update(id, { confinement: launch.confinement, exchanges: [...(record.exchanges ?? []), exchange] });
+  const exchanges = [...(record.exchanges ?? []), exchange];
+  store.update(id, { confinement: launch.confinement, exchanges });
 
   for (const given of record.frozenIn ? GIVEN : []) {
     const source = join(frozenFolder(execution, record.frozenIn ?? id), given);
@@ -72,7 +75,7 @@ async function attempt(
   for (const folder of [exchange, store.path(id)]) writeAtomic(join(folder, 'brief.md'), brief, 0o600);
 
   const { model, effort } = task.agent;
-  execution.log.stage(id, `${titleOf(task.brief.role)} by ${[name, model, effort].filter(Boolean).join(', ')}`);
+  execution.log.step(id, `${titleOf(task.brief.role)} by ${[name, model, effort].filter(Boolean).join(', ')}`);
   const activity = new Activity(execution.root, exchange, task.brief.subject);
   const opened = store.path(id, OPENED_CHANGE);
   activity.openedChange = task.resume !== undefined && existsSync(opened);
@@ -91,7 +94,12 @@ async function attempt(
   try {
     for (const [path, content] of Object.entries(launch.files)) writeAtomic(path, content, 0o600);
     const finished = await runAgentProcess(execution, id, task, { launch, brief, onEvent });
-    return { ...(await capture(execution, id, task, { ...finished, exchange, sessionId })), exchange, activity };
+    return {
+      ...(await capture(execution, id, task, { ...finished, exchange, sessionId })),
+      exchange,
+      exchanges,
+      activity,
+    };
   } finally {
     for (const path of Object.keys(launch.files)) rmSync(path, { force: true });
   }

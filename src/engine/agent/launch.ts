@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { backendById } from '../backends';
-import type { Launch } from '../backends/backend';
-import { asResumed, composeBrief, readdress } from '../brief/compose';
-import type { Address } from '../brief/request';
-import { ROLES } from '../model/roles';
-import type { Project } from '../runs/project';
-import type { Task } from './plan';
+import { backendById } from '../../backends';
+import type { Launch } from '../../backends/backend';
+import { asResumed, composeBrief, readdress } from '../../brief/compose';
+import type { Address } from '../../brief/request';
+import { ROLES } from '../../model/roles';
+import type { Project } from '../../runs/project';
+import type { Task } from '../plan/task';
 
 /** How a task's CLI is started for one attempt. The dry run shows exactly this. */
 export function launchFor({ root, store, env }: Project, id: string, task: Task, exchange: string): Launch {

@@ -1,0 +1,31 @@
+import type { Wording } from '../../model/next-step';
+
+/** Each next step, as the command line says it. */
+export const WORDING: Wording = {
+  'list-runs': () => '"cockpit runs" lists the runs.',
+  'follow-run': ({ run }) => `Follow it with "cockpit runs follow ${run}".`,
+  'cancel-run': ({ run }) => `Wait for it, or cancel it in Runs or with "cockpit runs cancel ${run}".`,
+  'continue-loop': ({ run }) => `Continue its loop with "cockpit loop --continue ${run}".`,
+  'hand-back': ({ run }) =>
+    `Read its brief, then continue the loop with your result (cockpit loop --continue ${run} --result TEXT).`,
+  'give-result': ({ name }) => `Give it with --result TEXT, or waive it with --skip ${name}.`,
+  'review-again': ({ run }) =>
+    `Send its brief afresh with --backend ID, or review again with "cockpit runs again ${run}".`,
+  'send-afresh': ({ run, name = 'ID' }) => `Send the brief afresh with "cockpit runs resume ${run} --backend ${name}".`,
+  'allow-more-time': () => 'Give it with --timeout, or timeout_seconds in config.toml.',
+  doctor: () => '"cockpit doctor" shows what is wrong.',
+  'name-model': ({ name }) => `Pass --model PROVIDER/MODEL, or set ${name} under [models] in config.toml.`,
+  'pin-backend': () => 'Pin one with --backend, or set [models] in config.toml in place of --model.',
+  'allow-auto': () => 'Choose another backend, or allow it with --permissions auto.',
+  'name-gate': () => 'Name one with --gate COMMAND, or add one to the project profile.',
+  'name-findings': ({ run }) => `Name the findings to fix, as in "cockpit runs fix ${run} 1 3".`,
+  'give-reason': () => 'Give one with --reason TEXT.',
+  'pick-other-target': ({ name }) =>
+    `Review ${name ? `the branch with --base ${name}, or ` : ''}the last commit with --commit HEAD.`,
+  'create-cockpit': () => '"cockpit init" makes a new one.',
+  'new-prompt': () => '"cockpit new prompt SLUG" drafts one.',
+  check: () => 'Run "cockpit check" to see where, and correct it first.',
+  close: () => 'Run "cockpit close" to settle it.',
+  'draft-close': () => 'Start from the output of "cockpit close --draft".',
+  override: () => 'To close all the same, give --override REASON. The log records it.',
+};

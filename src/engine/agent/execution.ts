@@ -1,0 +1,19 @@
+import type { Conclusion, ProcessMark } from '../../model/record';
+import type { LiveLog } from '../../runs/live-log';
+import type { Project } from '../../runs/project';
+
+/** What the steps of one job share, inside its runner. */
+export interface Execution extends Project {
+  id: string;
+  runner: ProcessMark;
+  log: LiveLog;
+  /** Aborted with the reason 'cancelled' or 'interrupted'. */
+  signal: AbortSignal;
+}
+
+/** The outcome of a run that we stopped ourselves. */
+export function abortFacts({ signal }: Pick<Execution, 'signal'>): Conclusion {
+  return signal.reason === 'cancelled'
+    ? { outcome: 'cancelled', failure: { message: 'You cancelled it.' } }
+    : { outcome: 'interrupted', failure: { message: 'Its runner was told to stop.' } };
+}

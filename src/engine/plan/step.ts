@@ -1,0 +1,90 @@
+// A plan is one tree of steps, with every route and consent settled.
+
+import * as v from 'valibot';
+import { BRIEF_REQUEST } from '../../brief/request';
+import type { Relation } from '../../model/relation';
+import { RELATION } from '../../model/relation';
+import type { Infer } from '../../model/schema';
+import { optionalFlag, optionalText, text, texts } from '../../model/schema';
+import { TARGET } from '../../model/subject';
+import { AGENT_PLAN, GATE_PLAN, TASK } from './task';
+
+export const STAGE_ORDER = ['practices', 'implement', 'validate', 'visual', 'coherence'] as const;
+export type StageName = (typeof STAGE_ORDER)[number];
+
+/** The steps that do something. */
+const ACTION = v.variant('kind', [
+  // Agents read and report. Several tasks are several opinions on one snapshot.
+  v.object({
+    kind: v.literal('read'),
+    tasks: v.pipe(v.array(TASK), v.nonEmpty()),
+    /** What to freeze first, when it did not exist yet as the job was prepared. */
+    target: v.optional(TARGET),
+    /** The project's audit template, for a brief that is finished only once the work is frozen. */
+    template: optionalText,
+    /** The answer has to cite each vendor's own guidance. */
+    needsGuidance: optionalFlag,
+  }),
+  // An agent writes, and we measure it. Its sequence goes on only if there is finished work to check.
+  v.object({
+    kind: v.literal('write'),
+    task: TASK,
+    /** Paths that may change beside the allow-list, such as lockfiles. */
+    companions: texts,
+    /** The key of the session that the work belongs to. */
+    session: text,
+    /** The earlier attempt whose work this one carries on, and is measured from. */
+    continues: optionalText,
+  }),
+  v.object({
+    kind: v.literal('gates'),
+    gates: GATE_PLAN,
+    /** Having no gate is fine, as it is for prose. */
+    optional: optionalFlag,
+  }),
+  // Freezes a writer's work. Its sequence goes on only if a review of that is due and can run.
+  v.object({
+    kind: v.literal('review-due'),
+    /** By default, the files that the writer changed. */
+    target: v.optional(TARGET),
+    /** The review whose findings the writer was fixing. Without one, a review is due only as an audit. */
+    follows: optionalText,
+    /** Why no reviewer can follow. */
+    whyNot: optionalText,
+  }),
+  // An agent rules on the open findings of the run above.
+  v.object({ kind: v.literal('judge'), agent: AGENT_PLAN }),
+  // The user or the caller is given a brief, and the job waits for their result.
+  v.object({ kind: v.literal('hand-back'), brief: BRIEF_REQUEST }),
+  // Gives a loop the result of its stages.
+  v.object({ kind: v.literal('sum-up') }),
+]);
+export type Action = Infer<typeof ACTION>;
+
+const CONDITION = v.picklist(['open-findings', 'screens-changed']);
+export type Condition = Infer<typeof CONDITION>;
+
+/** A recursive type cannot be inferred, so the steps that hold others are spelled out, and `STEP` is held to them. */
+export type Step =
+  | Action
+  /** In order, until one halts. */
+  | { kind: 'sequence'; steps: Step[] }
+  | { kind: 'together'; steps: Step[] }
+  | { kind: 'when'; condition: Condition; step: Step }
+  /** With a record and a verdict of its own. */
+  | { kind: 'child'; relation: Relation; step: Step }
+  /** A child that is not run again once it is done, and that halts its sequence until then. A `mandatory` one cannot be waived. */
+  | { kind: 'stage'; name: StageName; step: Step; mandatory?: boolean };
+
+const inner = v.lazy(() => STEP);
+
+export const STEP: v.GenericSchema<unknown, Step> = v.variant('kind', [
+  ACTION,
+  v.object({ kind: v.literal('sequence'), steps: v.array(inner) }),
+  v.object({ kind: v.literal('together'), steps: v.array(inner) }),
+  v.object({ kind: v.literal('when'), condition: CONDITION, step: inner }),
+  v.object({ kind: v.literal('child'), relation: RELATION, step: inner }),
+  v.object({ kind: v.literal('stage'), name: v.picklist(STAGE_ORDER), step: inner, mandatory: optionalFlag }),
+]);
+
+export type StepOf<Kind extends Step['kind']> = Extract<Step, { kind: Kind }>;

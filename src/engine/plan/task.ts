@@ -1,0 +1,49 @@
+import * as v from 'valibot';
+import { ADDRESS, BRIEF_REQUEST } from '../../brief/request';
+import type { RunRecord } from '../../model/record';
+import type { Infer } from '../../model/schema';
+import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
+
+/** Who does a step, and how. */
+export const AGENT_PLAN = v.object({
+  backend: text,
+  /** The CLI that was found. */
+  program: text,
+  model: optionalText,
+  effort: optionalText,
+  permissions: v.picklist(['strict', 'auto']),
+  timeoutSeconds: v.number(),
+  routeReason: text,
+  sameVendor: v.boolean(),
+});
+export type AgentPlan = Infer<typeof AGENT_PLAN>;
+
+/** One agent and what it is told. */
+export const TASK = v.object({
+  agent: AGENT_PLAN,
+  brief: BRIEF_REQUEST,
+  /** The brief as the user rewrote it. */
+  edited: v.optional(v.object({ text, address: ADDRESS })),
+  /** The agent session to go on with. `cutShort`: it stopped before it had done this same job. */
+  resume: v.optional(v.object({ sessionId: text, cutShort: v.boolean() })),
+  network: optionalFlag,
+});
+export type Task = Infer<typeof TASK>;
+
+export const GATE_PLAN = v.object({
+  commands: texts,
+  /** For each command that the profile approves: the scripts that it ran when the user saw it. */
+  approved: dictionary(text),
+  cwd: text,
+  timeoutSeconds: v.number(),
+  /** The cockpit's own folders: editing them does not outdate a gate run. */
+  except: texts,
+  /** The key of the session that the work belongs to. */
+  session: text,
+});
+export type GatePlan = Infer<typeof GATE_PLAN>;
+
+/** What a record says of the agent that makes it. */
+export function agentFacts({ backend, model, effort, routeReason, sameVendor }: AgentPlan): Partial<RunRecord> {
+  return { backend, model, effort, routeReason, sameVendor };
+}

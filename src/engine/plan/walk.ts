@@ -1,0 +1,36 @@
+// Looking into a step tree, and changing one.
+import type { Step, StepOf } from './step';
+import type { Task } from './task';
+
+/** Every step of a tree, each before those that it holds. `enter` can keep the walk out of one. */
+export function stepsIn(step: Step, enter: (step: Step) => boolean = () => true): Step[] {
+  const held = 'steps' in step ? step.steps : 'step' in step ? [step.step] : [];
+  return [step, ...(enter(step) ? held.flatMap((each) => stepsIn(each, enter)) : [])];
+}
+
+export function findStep<Kind extends Step['kind']>(steps: Step[], kind: Kind): StepOf<Kind> | undefined {
+  return steps.find((step): step is StepOf<Kind> => step.kind === kind);
+}
+
+/** The steps that work on the tree's own run, and not on a child's. */
+export function ownSteps(tree: Step): Step[] {
+  return stepsIn(tree, ({ kind }) => kind !== 'child' && kind !== 'stage');
+}
+
+/** The tasks that the user asked for. The review that may follow a writer is not one of them. */
+export function tasksOf(tree: Step): Task[] {
+  return stepsIn(tree, ({ kind }) => kind !== 'child').flatMap(tasksIn);
+}
+
+export function tasksIn(step: Step): Task[] {
+  return step.kind === 'read' ? step.tasks : step.kind === 'write' ? [step.task] : [];
+}
+
+export function gateCommandsOf(tree: Step): string[] {
+  return findStep(stepsIn(tree), 'gates')?.gates.commands ?? [];
+}
+
+/** A stage may be the user's to write, so a loop counts. */
+export function mayWrite(tree: Step): boolean {
+  return stepsIn(tree).some(({ kind }) => kind === 'write' || kind === 'stage');
+}

@@ -1,0 +1,76 @@
+import { isUnder } from '../../files/paths';
+import { projectFiles } from '../../git/project-files';
+import { changedSince, fingerprint, treeState } from '../../git/tree-state';
+import { recentRecords } from '../../history/recent';
+import { markFiles } from '../../history/staleness';
+import type { Check } from '../../model/finding';
+import type { GateResult, RunRecord } from '../../model/record';
+import { someOf } from '../../model/text';
+import { localTime } from '../../model/time';
+import { userSavesSince } from '../../runs/user-saves';
+import { CHECK, notRun } from '../../verdict/checks/names';
+import { gateChecks } from '../../verdict/checks/writing';
+import { abortFacts, type Execution } from '../agent/execution';
+import type { StepOf } from '../plan/step';
+import type { GatePlan } from '../plan/task';
+import { runGate } from './gate-process';
+import type { Result, StepScope } from './scope';
+
+/** The gates, on a writer's work or on the tree as it is. */
+export async function gatesStep(scope: StepScope, step: StepOf<'gates'>): Promise<Result> {
+  const { work } = scope.known;
+  const ran = await runGates(scope, scope.run.id, step.gates);
+  const gates = ran.gates.map((gate): GateResult => {
+    const said = work?.claimedGates.find(({ command }) => command.includes(gate.command))?.passed;
+    return said === undefined ? gate : { ...gate, claimed: said ? 'passed' : 'failed' };
+  });
+  const checks = [...(gates.length === 0 && step.optional ? [] : gateChecks(gates)), ...ran.checks];
+  // After the gates, since one of them may be a formatter.
+  const written = work && markFiles(scope.root, work.paths);
+  scope.store.update(scope.run.id, { ...ran, gates, written, checks: [...scope.known.checks, ...checks] });
+  const stopped = scope.signal.aborted && gates.some(({ result }) => result === 'not-run');
+  return { checks, conclusion: stopped ? abortFacts(scope) : { outcome: 'reported' } };
+}
+
+/** Runs every gate ourselves, each under the time limit and with its output kept. `checks` cast doubt on the results. */
+async function runGates(
+  execution: Execution,
+  id: string,
+  plan: GatePlan,
+): Promise<{ gates: GateResult[]; checks: Check[] } & Pick<RunRecord, 'gatedTree'>> {
+  if (plan.commands.length === 0) return { gates: [], checks: [] };
+  const { root } = execution;
+  const { except, session } = plan;
+  execution.store.update(id, { session });
+  const before = execution.git
+    ? await Promise.all([fingerprint(root, except), treeState(root), projectFiles(execution)])
+    : undefined;
+  const started = Date.now();
+  const earlier = recentRecords(execution.store).filter((record) => record.id !== id);
+  const gates: GateResult[] = [];
+  for (const [at, command] of plan.commands.entries()) {
+    const gate = await runGate(execution, id, plan, command, at + 1);
+    const last = earlier.find((record) =>
+      record.gates?.some((each) => each.command === command && each.result !== 'not-run'),
+    );
+    const failedBefore =
+      gate.result === 'failed' && last?.gates?.find((each) => each.command === command)?.result === 'failed';
+    gates.push(
+      last && failedBefore
+        ? { ...gate, detail: `${gate.detail}; it also failed before, at ${localTime(last.startedAt)}` }
+        : gate,
+    );
+  }
+  if (!before) return { gates, checks: [] };
+  // New files are the gates' own output. An edit to an existing one means that they ran on something else than is there.
+  const [tested, state, files] = before;
+  const existing = new Set(files);
+  const saved = new Set(userSavesSince(execution.store, execution.id, started).map(({ path }) => path));
+  const edited = (await changedSince(root, state)).filter(
+    (path) => (existing.has(path) || saved.has(path)) && !isUnder(except, path),
+  );
+  if (edited.length === 0)
+    return { gates, checks: [], gatedTree: { fingerprint: await fingerprint(root, except), except } };
+  const doubt = notRun(CHECK.measured, `${someOf(edited)} changed while the gates ran, so run Verify`);
+  return { gates, checks: [doubt], gatedTree: { fingerprint: tested, except } };
+}

@@ -1,0 +1,52 @@
+import { freeze } from '../../git/freeze';
+import { codeOf, messageOf } from '../../model/errors';
+import type { Check } from '../../model/finding';
+import type { Subject, Target } from '../../model/subject';
+import { frozenFolder } from '../../runs/frozen-folder';
+import { auditReasons } from '../../session/audit-due';
+import { CHECK, notRun, passed } from '../../verdict/checks/names';
+import type { StepOf } from '../plan/step';
+import type { Result, StepScope, Work } from './scope';
+
+/** After one of these has failed the work must change, so a review of it would be wasted. */
+const BLOCKING: string[] = [CHECK.gate, CHECK.allowList];
+
+/**
+ * Freezes a writer's work for the review that follows: an audit when one is due, or the same review again after a fix.
+ * That review's verdict is weighed when the run is read, since its findings can still be judged or dismissed.
+ */
+export async function reviewDueStep(scope: StepScope, step: StepOf<'review-due'>): Promise<Result> {
+  const { follows, whyNot } = step;
+  const { id } = scope.run;
+  const halt = (...checks: Check[]): Result => ({ checks, halted: true });
+  let subject: Subject;
+  try {
+    subject = await freeze(scope, step.target ?? targetOf(scope.known.work), frozenFolder(scope, id));
+  } catch (error) {
+    if (codeOf(error) === 'nothing-to-review' && !follows) return halt();
+    return halt(notRun(CHECK.audit, `the work could not be frozen for its review: ${messageOf(error)}`));
+  }
+
+  const reasons = auditReasons(subject, frozenFolder(scope, id));
+  if (!follows && reasons.length === 0) return halt(passed(CHECK.audit, 'no audit is due'));
+  const due = follows ? 'the review is to be repeated' : `an audit is due (${reasons.join('; ')})`;
+  const obstacle = mustChangeFirst(scope.known.checks)
+    ? 'it waits until the checks above pass'
+    : scope.signal.aborted
+      ? 'the run was stopped first'
+      : whyNot;
+  if (obstacle) return halt(notRun(CHECK.audit, `${due}, and has not run: ${obstacle}`));
+  return { frozen: { subject, frozenIn: id }, earlier: follows };
+}
+
+/** A review that runs beside the gates has their checks still to come, and waits for none. */
+function mustChangeFirst(checks: Check[]): boolean {
+  const gated = checks.some(({ name }) => name === CHECK.gate);
+  return gated && checks.some(({ name, result }) => result === 'failed' && BLOCKING.includes(name));
+}
+
+function targetOf(work?: Work): Target {
+  return work?.base
+    ? { kind: 'since', rev: work.base, paths: work.paths }
+    : { kind: 'uncommitted', paths: work?.paths };
+}

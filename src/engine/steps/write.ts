@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import { decodeText } from '../../files/decode';
+import { namesIn } from '../../files/json';
+import { readAt } from '../../git/raw/changes';
+import type { Measured } from '../../history/snapshots';
+import { snapshotAfter, snapshotBefore, snapshotStore } from '../../history/snapshots';
+import type { FileChange } from '../../model/record';
+import type { RunStore } from '../../runs/store';
+import { gatesIntact, type ReadSide } from '../../verdict/checks/gates-intact';
+import {
+  changedSomething,
+  nothingLeftInExchange,
+  noUnaskedCommit,
+  withinAllowList,
+} from '../../verdict/checks/writing';
+import type { Report } from '../../verdict/report/parse';
+import { GIVEN, runAgent } from '../agent/attempt';
+import type { StepOf } from '../plan/step';
+import { withDeliverables } from './deliverables';
+import type { Result, StepScope } from './scope';
+
+const OUR_FILES = [...GIVEN, 'brief.md', 'report.md', 'last.md', 'stderr.log', 'capture-status.txt'];
+
+/** An agent writes, and we measure what it did, whatever it says. */
+export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promise<Result> {
+  const { store, root, known } = scope;
+  const { id } = scope.run;
+  const task = { ...step.task, brief: withDeliverables(step.task.brief, known.stages) };
+  store.update(id, { session: step.session });
+  scope.log.step(id, 'Taking a snapshot, so that this can be undone');
+  await snapshotBefore(scope, id, { continues: step.continues ?? (scope.run.stage && known.earlier) });
+  const attempt = await runAgent(scope, id, task).catch(async (error: unknown) => {
+    await snapshotAfter(scope, id);
+    throw error;
+  });
+  const measured = await snapshotAfter(scope, id, { agentWrote: attempt.activity.wrote });
+
+  const { report, facts } = attempt;
+  const changes = withClaims(measured.changes, report, root);
+  const agents = changes.filter(({ by }) => by !== 'user');
+  const unmetClaims = claimedPaths(report, root).filter((claim) => !changes.some(({ path }) => sameFile(path, claim)));
+  const done = facts.outcome === 'reported' && facts.verdict?.decision !== 'BLOCKED';
+  const strays = namesIn(attempt.exchange).filter((name) => !OUR_FILES.includes(name) && !name.startsWith('.'));
+  const { allow = [], gates = [] } = task.brief.bounds ?? {};
+  const checks = [
+    done ? changedSomething(agents) : undefined,
+    agents.length > 0 ? await withinAllowList(agents, allow, step.companions) : undefined,
+    agents.length > 0 ? await gatesIntact(agents, gates, sideReader(store, measured)) : undefined,
+    done || measured.history ? noUnaskedCommit(measured.history) : undefined,
+    nothingLeftInExchange(attempt.exchange, strays),
+  ].filter((check) => check !== undefined);
+  const halted = !done || agents.length === 0;
+  // The outcome waits for the gates: a crash before they end must not leave a report that looks checked.
+  store.update(id, { ...facts, outcome: halted ? facts.outcome : 'running', changes, unmetClaims, checks });
+  return {
+    checks,
+    halted,
+    conclusion: { outcome: facts.outcome, failure: facts.failure },
+    work: { paths: agents.map(({ path }) => path), base: measured.before.head, claimedGates: report.claimedGates },
+    author: task.agent.backend,
+  };
+}
+
+function sideReader(store: RunStore, snapshots: Measured): ReadSide {
+  return async (path, side) => {
+    const bytes = await readAt(snapshotStore(store), snapshots[side], path);
+    return bytes ? decodeText(bytes).text : '';
+  };
+}
+
+function withClaims(changes: FileChange[], report: Report, root: string): FileChange[] {
+  const claimed = claimedPaths(report, root);
+  return report.verdict
+    ? changes.map((change) => ({ ...change, claimed: claimed.some((path) => sameFile(change.path, path)) }))
+    : changes;
+}
+
+function claimedPaths({ claimedFiles }: Report, root: string): string[] {
+  return claimedFiles.map((path) => path.replace(join(root, '/'), '').replaceAll('\\', '/').replace(/^\.\//, ''));
+}
+
+function sameFile(path: string, claimed: string): boolean {
+  return `/${path}`.endsWith(`/${claimed}`);
+}

@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { existsSync, renameSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import * as v from 'valibot';
+import { readStored, writeJson } from '../../files/json';
+import type { Infer } from '../../model/schema';
+import { dictionary, text, texts } from '../../model/schema';
+import type { RunStore } from '../../runs/store';
+import type { Session } from '../../session/session';
+
+/** What the user has approved for a project's writing runs. It is kept outside the repository. */
+const PROFILE = v.object({
+  gates: texts,
+  /** Other commands that the agent may run. */
+  commands: texts,
+  companions: texts,
+  network: v.boolean(),
+});
+export type Profile = Infer<typeof PROFILE>;
+
+/** Each command that was approved, with the package scripts that it ran at the time. */
+const APPROVALS = dictionary(text);
+
+const STORED_PROFILE = v.object({
+  version: v.literal(1),
+  ...PROFILE.entries,
+  approved: APPROVALS,
+  /** The same for each checkout, since two branches may run different scripts under one command. */
+  approvedIn: v.optional(dictionary(APPROVALS)),
+  /** Suggestions that the user took out, which are not made again. */
+  declined: texts,
+});
+export type StoredProfile = Infer<typeof STORED_PROFILE>;
+
+/**
+ * The repository's profile. A worktree that had its own under 0.1 keeps it until it next approves something, so that
+ * sharing never loosens one unseen, and lends it to a repository that has none.
+ */
+export function readProfile(store: RunStore, session: Session): StoredProfile | undefined {
+  for (const folder of new Set([store.folder, store.home, ...store.outposts])) {
+    const profile = readStored(profilePath(folder, session), STORED_PROFILE);
+    if (profile) return profile;
+  }
+  return undefined;
+}
+
+/** Saves what the user has just seen and approved. `approved` adds to the earlier approvals. */
+export function saveProfile(
+  store: RunStore,
+  session: Session,
+  profile: Omit<StoredProfile, 'version' | 'approvedIn'>,
+): void {
+  const [shared, own] = [profilePath(store.home, session), profilePath(store.folder, session)];
+  const [atHome, inForce] = [readStored(shared, STORED_PROFILE), readProfile(store, session)];
+  const [here, home] = [basename(store.folder), basename(store.home)];
+  const before = { ...(atHome && { [home]: atHome.approved }), ...atHome?.approvedIn };
+  const approved = { ...atHome?.approved, ...inForce?.approved, ...profile.approved };
+  const approvedIn = { ...before, [here]: { ...approved, ...before[here], ...profile.approved } };
+  store.claim();
+  writeJson(shared, { ...profile, version: 1, approved, approvedIn } satisfies StoredProfile);
+  if (own !== shared && existsSync(own)) renameSync(own, `${own}.unshared`);
+}
+
+/** Each cockpit of a repository has a profile of its own. */
+function profilePath(folder: string, { inTree }: Session): string {
+  return join(folder, 'profiles', `${createHash('sha256').update(inTree('.')).digest('hex').slice(0, 12)}.json`);
+}

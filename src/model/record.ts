@@ -1,0 +1,130 @@
+import * as v from 'valibot';
+import { CONFINEMENT, USAGE } from './agent';
+import { CHECK_RESULT, CHECKLIST_ITEM, FINDING, VERDICT } from './finding';
+import { NEXT_STEP } from './next-step';
+import { RELATION } from './relation';
+import { RUN_ROLE } from './roles';
+import type { Infer } from './schema';
+import { dictionary, optionalFlag, optionalText, text, texts, time } from './schema';
+import { PATH_AND_REASON, SUBJECT } from './subject';
+
+const OUTCOME = v.picklist([
+  'running',
+  'reported',
+  'no-verdict',
+  'usage-limit',
+  'auth',
+  'failed',
+  'timed-out',
+  'cancelled',
+  'interrupted',
+  // A loop's stage that is the user's or the caller's to do.
+  'waiting',
+]);
+export type Outcome = Infer<typeof OUTCOME>;
+
+/** A pid can be reused; with its start time it names one process for good. */
+export const PROCESS_MARK = v.object({
+  pid: v.pipe(v.number(), v.integer()),
+  started: text,
+  /** The machine and pid namespace in which the pid means something. */
+  scope: text,
+});
+export type ProcessMark = Infer<typeof PROCESS_MARK>;
+
+const GATE_RESULT = v.object({
+  command: text,
+  result: CHECK_RESULT.entries.result,
+  detail: text,
+  logPath: optionalText,
+  /** What the agent said of this gate, when it said anything. */
+  claimed: v.optional(v.picklist(['passed', 'failed'])),
+});
+export type GateResult = Infer<typeof GATE_RESULT>;
+
+export const FILE_CHANGE = v.object({
+  path: text,
+  status: v.picklist(['added', 'modified', 'deleted']),
+  /** `user`: saved in the editor during the run. `both`: the agent changed it too. */
+  by: v.picklist(['agent', 'user', 'both']),
+  /** The agent's report names it. */
+  claimed: optionalFlag,
+});
+export type FileChange = Infer<typeof FILE_CHANGE>;
+
+/** The facts of a run: its run.json. Whatever can change afterwards is computed on reading. */
+const FACTS = v.object({
+  version: v.literal(1),
+  /** A child's id is its parent's, a dot and a number. */
+  id: text,
+  role: RUN_ROLE,
+  /** What a child is to its parent. Read it through `relationOf`. */
+  relation: v.optional(RELATION),
+  asked: text,
+  startedAt: time,
+  /** Absent while the run or a step that follows it, such as its judge, is going on. */
+  endedAt: v.optional(time),
+  /** The run whose runner executes this one: itself, or an ancestor. */
+  job: text,
+  runner: PROCESS_MARK,
+  backend: v.nullable(text),
+  model: optionalText,
+  effort: optionalText,
+  confinement: v.optional(CONFINEMENT),
+  routeReason: optionalText,
+  /** The backend is of the family that wrote the change. */
+  sameVendor: optionalFlag,
+  /** The family that wrote the change, when it is known. */
+  author: optionalText,
+  outcome: OUTCOME,
+  failure: v.optional(v.object({ message: text, resetsAt: optionalText, next: v.optional(NEXT_STEP) })),
+  /** How many launches in a row, up to this one, failed to start. */
+  failedStarts: v.optional(v.number()),
+  /** The agent session: the CLI's own conversation. */
+  sessionId: optionalText,
+  usage: v.optional(USAGE),
+  /** The exchange folders of its attempts. */
+  exchanges: v.optional(texts),
+  subject: v.optional(SUBJECT),
+  /** The run whose folder holds the frozen subject. */
+  frozenIn: optionalText,
+  /** The run that this one repeats, resumes, fixes or undoes. */
+  follows: optionalText,
+  verdict: v.nullable(VERDICT),
+  findings: v.array(FINDING),
+  /** The rest of the report. */
+  sections: v.optional(
+    v.object({ answer: text, unverified: text, checklist: v.array(CHECKLIST_ITEM), topFive: texts, deferred: texts }),
+  ),
+  checks: v.array(CHECK_RESULT),
+  changedFiles: texts,
+  /** Present for a run that could write, and so has raw snapshots around it. */
+  changes: v.optional(v.array(FILE_CHANGE)),
+  /** Files that the report says it changed, and that did not change. */
+  unmetClaims: v.optional(texts),
+  /** Paths that those snapshots leave out. */
+  notCovered: v.optional(v.array(PATH_AND_REASON)),
+  /** The hash of each file that a writer left, or null where it left none. */
+  written: v.optional(dictionary(v.nullable(text))),
+  gates: v.optional(v.array(GATE_RESULT)),
+  /** The tree that the gates ran on, and the folders left out of that fingerprint. */
+  gatedTree: v.optional(v.object({ fingerprint: text, except: texts })),
+  /** For a writer or a gate run: the key of the cockpit session that it belongs to. */
+  session: optionalText,
+  /** For a reply: the finding it is about, and what the user wrote. */
+  replyTo: v.optional(v.object({ findingId: text, text })),
+  /** The cockpit prompt that a slice implements, relative to the working tree. */
+  prompt: optionalText,
+  /** For a stage of the full loop: its name. */
+  stage: optionalText,
+});
+
+export const RUN_RECORD = v.pipe(
+  FACTS,
+  // Such a run would be waited for for ever.
+  v.check(({ outcome, endedAt }) => !(outcome === 'running' && endedAt), 'It has ended, and yet it runs'),
+);
+export type RunRecord = Infer<typeof FACTS>;
+
+/** How a run came out. */
+export type Conclusion = Pick<RunRecord, 'outcome' | 'failure'>;

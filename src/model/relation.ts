@@ -1,0 +1,55 @@
+import * as v from 'valibot';
+import type { RunRole } from './roles';
+import type { Infer } from './schema';
+
+/** What a child run is to its parent. */
+export const RELATION = v.picklist([
+  // One of several reviewers, whose findings the parent merges.
+  'opinion',
+  'judge',
+  'reply',
+  // The gates that go with an audit.
+  'gates',
+  // The review of a writer's work.
+  'review',
+  'stage',
+]);
+export type Relation = Infer<typeof RELATION>;
+
+interface Member {
+  role: RunRole;
+  relation?: Relation;
+  stage?: string;
+}
+
+/** Undefined for a child whose record cannot be read: it may have been anything. */
+export function relationOf(child: Member, parent?: Member): Relation | undefined {
+  return child.relation ?? firstReleasesRelation(child, parent);
+}
+
+export function related<Child extends Member>(
+  parent: Member & { children: Child[] },
+  ...relations: (Relation | undefined)[]
+): Child[] {
+  return parent.children.filter((child) => relations.includes(relationOf(child, parent)));
+}
+
+/** The children with a verdict of their own: not those that speak through their parent. */
+export function partsOf<Child extends Member>(parent: Member & { children: Child[] }): Child[] {
+  return related(parent, 'gates', 'review', 'stage', undefined);
+}
+
+/** A judge or a reply: what it says is shown on its parent's findings. */
+export function isComment(run: Member): boolean {
+  const relation = relationOf(run);
+  return relation === 'judge' || relation === 'reply';
+}
+
+/** Records of 0.1 store no relation. Their roles tell it, since that release made no other kind of child. */
+function firstReleasesRelation({ role, stage }: Member, parent?: Member): Relation | undefined {
+  if (role === 'judge' || role === 'reply') return role;
+  if (stage !== undefined) return 'stage';
+  if (!parent || role === 'unknown') return undefined;
+  if (role === 'verify') return 'gates';
+  return role === parent.role ? 'opinion' : 'review';
+}

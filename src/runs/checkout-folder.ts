@@ -1,0 +1,129 @@
+// Which state folder is a checkout's. It is named after the checkout's first path, and follows it wherever it goes.
+
+import { createHash } from 'node:crypto';
+import { existsSync, lstatSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import * as v from 'valibot';
+import { namesIn, readJson, readStored, writeJson } from '../files/json';
+import { stateFolder } from '../files/state-folder';
+import { makePrivateFolder } from '../files/write';
+import { digest } from '../git/disk';
+import { headLog } from '../git/git-folder';
+import type { Env } from '../model/agent';
+import type { Infer } from '../model/schema';
+import { optionalText, text, texts } from '../model/schema';
+import { fieldsOf, stringOf } from '../model/unknown';
+import { ifDiskAllows } from './output';
+
+const CLAIM = v.object({
+  /** Where the checkout was last seen. */
+  root: text,
+  /** Those of the folders that have had this state, the latest first: a fresh clone takes over from the one before. */
+  identities: texts,
+  /** The first entry of its reflog, which is all that a move to another disk leaves to know it by. */
+  origin: optionalText,
+});
+
+interface Candidate {
+  folder: string;
+  claim?: Infer<typeof CLAIM>;
+}
+
+const MOST_IDENTITIES = 5;
+const RUNS_LOOKED_AT = 20;
+
+export interface CheckoutFolder {
+  folder: string;
+  /** Makes the folder, and notes whose it is. Merely looking makes none. */
+  claim(): void;
+}
+
+export function checkoutFolder(root: string, env: Env): CheckoutFolder {
+  const usual = usualFolder(root, env);
+  const identity = identityOf(root);
+  const isOwn = ({ claim }: Candidate) => claim?.identities.includes(identity) ?? false;
+  const first = candidate(usual);
+  if (first.claim?.root === root && (identity === '' || isOwn(first))) return { folder: usual, claim() {} };
+
+  const all = namesIn(dirname(usual)).map((name) => candidate(join(dirname(usual), name)));
+  const here = all.filter(({ folder, claim }) => (claim ? claim.root === root : folder === usual));
+  const found = all.find(isOwn) ?? here.find((each) => !wasSetAside(each, root)) ?? orphanOf(root, all);
+  const folder = found?.folder ?? (existsSync(usual) ? `${usual}-${digest(identity).slice(0, 6)}` : usual);
+  let claimed = found?.claim?.root === root && (identity === '' || isOwn(found));
+  const claim = () =>
+    ifDiskAllows(() => {
+      if (claimed) return;
+      const identities = [...new Set([identity, ...(found?.claim?.identities ?? [])])]
+        .filter(Boolean)
+        .slice(0, MOST_IDENTITIES);
+      writeJson(join(makePrivateFolder(folder), 'checkout.json'), { root, identities, origin: originOf(root) });
+      claimed = true;
+    });
+  if (found) claim();
+  return { folder, claim };
+}
+
+export function usualFolder(root: string, env: Env): string {
+  const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
+  const name = basename(root).replace(/[^\w-]/g, '_');
+  return join(stateFolder(env), 'trees', `${name.slice(0, 40)}-${key}`);
+}
+
+function candidate(folder: string): Candidate {
+  return { folder, claim: readStored(join(folder, 'checkout.json'), CLAIM) };
+}
+
+/** A rename keeps both numbers. An inode alone goes to the next new folder, so without a birth time there is none. */
+function identityOf(folder: string): string {
+  try {
+    const { ino, birthtimeNs } = lstatSync(folder, { bigint: true });
+    return birthtimeNs > 0 ? `${ino}-${birthtimeNs}` : '';
+  } catch {
+    return '';
+  }
+}
+
+function originOf(root: string): string | undefined {
+  const [first] = headLog(root);
+  return first && `${first.commit} ${first.at}`;
+}
+
+/** The checkout that was here is now beside this one, under another name, and keeps its history. */
+function wasSetAside({ claim }: Candidate, root: string): boolean {
+  const [latest] = claim?.identities ?? [];
+  return (
+    latest !== undefined && namesIn(dirname(root)).some((name) => identityOf(join(dirname(root), name)) === latest)
+  );
+}
+
+/** The state of a checkout that is gone from its path, and that this one is shown by its reflog to be. */
+function orphanOf(root: string, all: Candidate[]): Candidate | undefined {
+  const [log, origin] = [headLog(root), originOf(root)];
+  if (log.length === 0) return undefined;
+  return all.find(({ folder, claim }) => {
+    if (claim && existsSync(claim.root)) return false;
+    if (claim?.origin) return claim.origin === origin;
+    const traces = tracesIn(folder);
+    // A clone that was made later has the same commits, but had none of them when the run started.
+    return traces.some(
+      (trace) =>
+        !existsSync(claim?.root ?? trace.root) &&
+        log.some(({ commit, at }) => commit === trace.commit && at <= trace.at),
+    );
+  });
+}
+
+/** Where its latest runs worked, and on top of which commit. A folder of 0.1 says nothing else about its checkout. */
+function tracesIn(folder: string): { root: string; commit: unknown; at: number }[] {
+  return namesIn(join(folder, 'runs'))
+    .sort()
+    .slice(-RUNS_LOOKED_AT)
+    .flatMap((id) => {
+      const fields = (name: string) => fieldsOf(readJson(join(folder, 'runs', id, name)));
+      const root = stringOf(fieldsOf(fields('plan.json').tree).root);
+      if (root === undefined) return [];
+      const { subject, startedAt } = fields('run.json');
+      const commit = fieldsOf(fields('snapshots.json').before).head ?? fieldsOf(subject).base;
+      return { root, commit, at: Date.parse(String(startedAt)) };
+    });
+}

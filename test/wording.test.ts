@@ -1,0 +1,35 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { WORDING } from '../src/cli/shell/wording';
+import { EDITOR_WORDING } from '../src/editor/shell/wording';
+import { NEXT_STEP } from '../src/model/next-step';
+import { checkout } from './support/sandbox';
+
+const FLAG_IN_SENTENCE = /(?:[a-z,.:] |['`"])--[a-z][a-z-]+(?= [a-zA-Z]|[.,]['`" ])/;
+
+test('each next step has words in both front ends, and no flag or command line in the editor', () => {
+  for (const action of NEXT_STEP.entries.action.options) {
+    const step = { action, run: 'RUN', name: 'NAME' };
+    expect(WORDING[action](step)).toMatch(/\.$/);
+    expect(EDITOR_WORDING[action](step)).toMatch(/^(?!.*(?:--|"cockpit )).+\.$/);
+  }
+});
+
+test('no sentence outside the command line names one of its flags, but for the hints that only it shows', () => {
+  const source = path.join(checkout, 'src');
+  const sentences = fs
+    .readdirSync(source, { recursive: true })
+    .filter((name) => name.endsWith('.ts') && !name.startsWith(`cli${path.sep}`))
+    .flatMap((name) =>
+      fs
+        .readFileSync(path.join(source, name), 'utf8')
+        .replace(/\bflagHint(?::| =)\s*(['`]).*\1|\/\*[\s\S]*?\*\/|\/\/ .*/g, '')
+        .split('\n')
+        // Other programs have flags too.
+        .filter((line) => FLAG_IN_SENTENCE.test(line) && !/\b(?:git|npm|diff|uv|pipx?) /.test(line))
+        .map((line) => `${name}: ${line.trim()}`),
+    );
+  expect(sentences).toEqual([]);
+  expect('Pass --yes to go ahead.').toMatch(FLAG_IN_SENTENCE);
+});
