@@ -18,6 +18,9 @@ interface Input {
 
 // Nearly every line is of this form, which YAML reads in one way only.
 const PLAIN = /^([A-Za-z_][\w-]{0,60}):(?: ([\w./<][\w./<>,-]*(?: [\w./<>,-]+){0,99}))?(?: +#.*| *)$/;
+// So are the list and the quoted id that a close writes.
+const PLAIN_LIST = /^([a-z_]{1,60}): \[([\w./][\w./-]*(?:, [\w./][\w./-]*){0,99})\]$/;
+const PLAIN_QUOTED = /^([a-z_]{1,60}): "([\w./-]+)"$/;
 // gray-matter would end the block at the first, and takes quadratic time over the second.
 const UNFIT = /\n---|\s{1000}/;
 const MAX_ALIASES = 100;
@@ -45,14 +48,25 @@ function plainFields(lines: string[], firstLine: number): Field[] | undefined {
   const fields: Field[] = [];
   let line = firstLine;
   for (const written of lines) {
-    const plain = PLAIN.exec(written);
-    if (plain) {
-      const values = plain[2] ? [{ text: plain[2], line }] : [];
-      fields.push({ key: plain[1] ?? '', line, endLine: line, shape: 'scalar', values });
-    } else if (!isBlankOrComment(written)) return undefined;
+    const field = plainField(written, line);
+    if (field) fields.push(field);
+    else if (!isBlankOrComment(written)) return undefined;
     line++;
   }
   return fields;
+}
+
+function plainField(written: string, line: number): Field | undefined {
+  const plain = PLAIN.exec(written);
+  const scalar = plain ?? PLAIN_QUOTED.exec(written);
+  if (scalar) {
+    const values = scalar[2] ? [{ text: scalar[2], line, quoted: !plain }] : [];
+    return { key: scalar[1] ?? '', line, endLine: line, shape: 'scalar', values };
+  }
+  const [, key, items] = PLAIN_LIST.exec(written) ?? [];
+  if (!key || !items) return undefined;
+  const values = items.split(', ').map((text) => ({ text, line }));
+  return { key, line, endLine: line, shape: 'flow', values, lastItemEnd: { line, column: written.length - 1 } };
 }
 
 function parsedFields(lines: string[], firstLine: number): Field[] | undefined {
