@@ -28,7 +28,7 @@ const KEEP = 'Keep mine';
 const OPEN_LOG = 'Open the log';
 const REMEDIES = { audit: 'Audit', verify: 'Verify' };
 
-type Next = 'commit' | 'push' | 'edit' | 'draft' | 'discard';
+type Next = 'commit' | 'push' | 'edit' | 'ask-agent' | 'discard';
 
 /** Shows the whole close as a diff, lets the user edit its prose, and applies it. */
 export async function closeSession(hub: Hub, about: WorkRef | undefined): Promise<void> {
@@ -74,7 +74,7 @@ export async function closeSession(hub: Hub, about: WorkRef | undefined): Promis
     }
 
     const next = await preview(hub, plan, close, saved !== undefined);
-    if (next === 'draft') return void runCommand('draftClose', row);
+    if (next === 'ask-agent') return void runCommand('draftClose', row);
     if (next === 'discard') {
       if (await dialog('Discard your draft of this close?', 'It cannot be brought back.', 'Discard')) rmSync(draftPath);
     } else if (next === 'edit') {
@@ -174,7 +174,7 @@ async function preview(hub: Hub, plan: ClosePlan, { notes, draft }: SessionClose
     },
     hasDraft
       ? { label: '$(discard) Discard my draft', value: 'discard' }
-      : { label: '$(hubot) Have an agent draft them', value: 'draft' },
+      : { label: '$(hubot) Have an agent draft them', value: 'ask-agent' },
   ];
   const fate = draft.prompt && `${basename(draft.prompt)} ${draft.shipped ? 'will be marked shipped' : 'stays open'}. `;
   try {

@@ -176,7 +176,7 @@ function queue(live: LiveCockpit): Row[] {
   const { root, prompts, nextSlice, roadmap, state } = live.cockpit;
   const open = prompts.filter(isOpen);
   const files = new Set<string | undefined>(open.map(({ file }) => file));
-  const drafted = new Set(open.map(({ file }) => phaseKey(stemOf(file))));
+  const withPrompt = new Set(open.map(({ file }) => phaseKey(stemOf(file))));
   const isNext = (phase: Item) => nextSlice !== undefined && phase.text === state.nextPhase?.text;
   return [
     ...open
@@ -190,7 +190,7 @@ function queue(live: LiveCockpit): Row[] {
     ...roadmap.queue
       .filter(({ done, prompt }) => !done && !files.has(prompt?.target))
       .map((row) => roadmapRow(live, row)),
-    ...state.queued.filter((phase) => !isNext(phase) && !drafted.has(phaseKey(phase.text))).map(phaseRow),
+    ...state.queued.filter((phase) => !isNext(phase) && !withPrompt.has(phaseKey(phase.text))).map(phaseRow),
   ];
 }
 

@@ -39,7 +39,7 @@ export class FindingNavigator {
   }
 
   /** Through the findings that still stand, by file and line, and round again. */
-  async step(by: 1 | -1): Promise<void> {
+  async move(by: 1 | -1): Promise<void> {
     const open = this.placed.all
       .filter(({ finding }) => !isSettled(finding))
       .sort((a, b) => order(a.uri, a.range.start, b));

@@ -126,8 +126,8 @@ export function registerFindings(hub: Hub): Handlers<'findings'> {
         throw error;
       }
     },
-    nextFinding: () => navigator.step(1),
-    previousFinding: () => navigator.step(-1),
+    nextFinding: () => navigator.move(1),
+    previousFinding: () => navigator.move(-1),
     judge: (ref) => judge(hub, ref),
     judgeIfWanted: (ref) => judgeIfWanted(hub, ref),
   };

@@ -18,7 +18,7 @@ export interface Options extends Asked {
 }
 
 /** A row changes the options and comes back, or starts the job. */
-type Step = () => Promise<Options | 'start' | 'edit'>;
+type Choice = () => Promise<Options | 'start' | 'edit'>;
 
 const WORDS = [
   ['question', '$(question) Add a question', 'What do you want to know?'],
@@ -26,19 +26,19 @@ const WORDS = [
   ['wouldChange', '$(law) Add what would change your mind', 'What would change your mind?'],
 ] as const;
 
-/** The last step before a job. Enter starts it; everything else here is optional. */
+/** The last question before a job. Enter starts it; everything else here is optional. */
 export async function pickOptions(
   context: Context,
   title: string,
-  job: { role: Role; label?: string },
+  wanted: { role: Role; label?: string },
   initial: Options = {},
 ): Promise<Options> {
   for (let options = initial; ; ) {
     const current = options;
-    const routed = routeFor(context, { ...job, author: authorOf(context) });
+    const routed = routeFor(context, { ...wanted, author: authorOf(context) });
     const backends = current.backends ?? (routed.kind === 'run' ? [routed.backend] : []);
     const [sole, second] = backends;
-    const rows: (Row<Step> | false)[] = [
+    const rows: (Row<Choice> | false)[] = [
       {
         label: '$(play) Start',
         description: sole && `with ${backends.map(backendName).join(' and ')}`,
@@ -50,7 +50,7 @@ export async function pickOptions(
         value: async () => ({ [key]: await context.ask.text({ title: prompt, flagHint: '' }, current[key]) }),
       })),
       { label: '$(hubot) Choose the backend…', value: () => pickBackends(context, false) },
-      ROLES[job.role].kind === 'review' && {
+      ROLES[wanted.role].kind === 'review' && {
         label: '$(organization) Get several opinions…',
         value: () => pickBackends(context, true),
       },

@@ -7,7 +7,7 @@ import { pickOne, type Row } from './ask';
 
 const OPEN_CHAT = 'workbench.action.chat.open';
 
-/** Gives a text to the user's own agent: by the clipboard, in the editor's chat, or as a new interactive session. */
+/** Gives a text to the user's own agent: by the clipboard, in the editor's chat, or as a new agent session. */
 export async function handOver(context: Context, title: string, text: string): Promise<void> {
   const { author } = context.config.settings;
   const agents = BACKENDS.filter((backend) => backend.interactive && locate(backend, context).found)
@@ -18,7 +18,7 @@ export async function handOver(context: Context, title: string, text: string): P
         description: 'your own interactive session, with your own settings',
         value() {
           const { command, args, env } = interactiveLaunch(context, backend, text);
-          // Transient, or the editor would start the session again after a restart.
+          // Transient, or the editor would start the agent again after a restart.
           vscode.window
             .createTerminal({
               name: backend.name,

@@ -13,11 +13,13 @@ import type { Hub } from './hub';
 import { plain } from './plain';
 import { everyRun } from './run-index';
 
-/** How commands, tree rows, lenses and the verdict page name a run, or one of its findings. */
+/** How commands, tree rows, lenses and the verdict page name a run, or one of its findings or gates. */
 export interface RunRef {
   root: string;
   runId: string;
   findingId?: string;
+  /** Its place among the run's gates. */
+  gate?: number;
 }
 
 interface Wanted {

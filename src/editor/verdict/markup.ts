@@ -1,21 +1,25 @@
 import type { Check } from '../../model/finding';
 import { placeOf } from '../../model/finding';
+import type { Run } from '../../model/run';
+import { CHECK } from '../../verdict/checks/names';
+import { sizeNote } from '../../verdict/show/asked';
 import type { FindingView } from '../../verdict/show/finding-view';
 import type { VerdictView } from '../../verdict/show/view';
 import { ACTIONS, FINDING_ACTIONS, type PageCommand } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
+import type { RunRef } from '../shell/refs';
 
 const MOST_CHANGES_LISTED = 200;
 const CHECK_WORDS: Record<Check['result'], string> = { passed: 'ok', failed: 'failed', 'not-run': 'not run' };
 
 /** The four-part verdict as a page. The recommendation comes last in the terminal, and first here. */
-export function verdictMarkup(view: VerdictView, { root, stale }: { root: string; stale: boolean }): Html {
+export function verdictMarkup(view: VerdictView, root: string, run: Run): Html {
   return html`<main data-root="${root}" data-run="${view.id}">
-<header><h2>Asked</h2><h1>${heading(view.asked)}</h1></header>
+<header><h2>Asked</h2><h1>${heading(run)}</h1></header>
 <section class="recommendation ${view.recommendation ?? 'running'}" aria-label="Recommendation">
   <h2>Recommendation</h2>
   <p><strong class="word">${view.recommendation ?? 'running'}</strong> ${view.reason}</p>
-  ${stale && html`<p class="stale"><strong class="word">stale</strong> The code has changed since this verdict.</p>`}
+  ${run.stale && html`<p class="stale"><strong class="word">stale</strong> The code has changed since this verdict.</p>`}
   ${actions(view)}
 </section>
 ${body(view)}
@@ -23,9 +27,9 @@ ${body(view)}
 }
 
 /** The size of the change, in brackets at the end, is set apart from the question. */
-function heading(asked: string): Content {
-  const size = /\([^()]*\b\d+ files?\b[^()]*\)$/.exec(asked);
-  return size ? [asked.slice(0, size.index), html`<span class="size">${size[0]}</span>`] : asked;
+function heading(run: Run): Content {
+  const size = sizeNote(run);
+  return size ? [run.asked.slice(0, -size.length), html`<span class="size">${size}</span>`] : run.asked;
 }
 
 function body(view: VerdictView): Html {
@@ -64,7 +68,7 @@ function body(view: VerdictView): Html {
   ${all.flatMap(({ lists }) => lists.map(({ label, items }) => html`<h3>${label}</h3>${list('plain', items)}`))}
   ${list('notes', view.notes)}
 </section>
-${view.parts.map(stage)}`;
+${view.parts.map(part)}`;
 }
 
 function said({ id, who, said, meta, reportPath }: VerdictView): Html {
@@ -72,8 +76,8 @@ function said({ id, who, said, meta, reportPath }: VerdictView): Html {
 <p class="quiet meta">${meta} ${reportPath && button('link', 'Raw report', 'openReport', id)} ${button('link', 'What it did', 'showTerminal', id)}</p>`;
 }
 
-function stage(view: VerdictView): Html {
-  return html`<section class="stage" aria-label="${view.title}">
+function part(view: VerdictView): Html {
+  return html`<section class="part" aria-label="${view.title}">
   <h1>${view.title} <span class="word ${view.recommendation ?? 'running'}">${view.recommendation ?? 'running'}</span></h1>
   <p>${view.reason}</p>
   ${actions(view)}
@@ -88,9 +92,11 @@ function actions({ id, actions }: VerdictView): Content {
   return buttons.length > 0 && html`<div class="actions">${buttons}</div>`;
 }
 
-function checkRow({ result, detail }: Check, { id, gates }: VerdictView, prefix: string): Html {
-  const gate = gates.findIndex((each) => each.logPath && detail.startsWith(each.detail));
-  const output = gate >= 0 && button('link', 'Output', 'openGateOutput', id, String(gate));
+function checkRow(check: Check, { id, checks, gates }: VerdictView, prefix: string): Html {
+  const { result, detail } = check;
+  // Each gate has one check, and they are in the same order.
+  const gate = checks.filter(({ name }) => name === CHECK.gate).indexOf(check);
+  const output = gates[gate]?.logPath && button('link', 'Output', 'openGateOutput', id, { gate });
   return html`<span class="mark ${result}">${CHECK_WORDS[result]}</span><span>${prefix}${detail} ${output}</span>`;
 }
 
@@ -104,7 +110,7 @@ function finding({ finding, place, openable, tags, judgement, folded, replies }:
   const offered = folded ? [reopen] : [state === 'accepted' ? reopen : accept, dismiss, fix, defer, send];
   return html`<article class="finding ${severity} ${folded && 'folded'}" aria-label="Finding ${id}">
   <h3><span class="severity">${id} · ${severity}</span> ${title}</h3>
-  <p class="meta">${openable ? button('link place', place, 'openFinding', runId, id) : html`<code>${place}</code>`} <span class="quiet">${tags.join(' · ')}</span></p>
+  <p class="meta">${openable ? button('link place', place, 'openFinding', runId, { findingId: id }) : html`<code>${place}</code>`} <span class="quiet">${tags.join(' · ')}</span></p>
   ${
     !folded && [
       excerpt(finding),
@@ -117,7 +123,7 @@ function finding({ finding, place, openable, tags, judgement, folded, replies }:
       ),
     ]
   }
-  <p class="meta">${offered.map(({ label, command }) => button('link', label, command, runId, id))}</p>
+  <p class="meta">${offered.map(({ label, command }) => button('link', label, command, runId, { findingId: id }))}</p>
 </article>`;
 }
 
@@ -133,6 +139,12 @@ function list(kind: string, items: Content[]): Content {
   return items.length > 0 && html`<ul class="${kind}">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }
 
-function button(kind: string, label: string, command: PageCommand, runId: string, findingId = ''): Html {
-  return html`<button type="button" class="${kind}" id="${command}-${runId}-${findingId}" data-command="${command}" data-run="${runId}" data-finding="${findingId}">${label}</button>`;
+function button(
+  kind: string,
+  label: string,
+  command: PageCommand,
+  runId: string,
+  { findingId, gate }: Pick<RunRef, 'findingId' | 'gate'> = {},
+): Html {
+  return html`<button type="button" class="${kind}" id="${command}-${runId}-${findingId ?? gate}" data-command="${command}" data-run="${runId}" data-finding="${findingId}" data-gate="${gate}">${label}</button>`;
 }

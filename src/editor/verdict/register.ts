@@ -28,7 +28,7 @@ export function registerVerdict(hub: Hub): Handlers<'verdict'> {
         if (!panel) return;
         panel.title = `Verdict: ${view.who}`;
         // Setting the same page again would reload it under the user's hands.
-        const page = pageHtml(panel.webview, panel.title, verdictMarkup(view, { root, stale: run.stale }));
+        const page = pageHtml(panel.webview, panel.title, verdictMarkup(view, root, run));
         if (page !== panel.webview.html) panel.webview.html = page;
       },
       (error) => hub.log.error(error instanceof Error ? error : String(error)),
@@ -42,10 +42,17 @@ export function registerVerdict(hub: Hub): Handlers<'verdict'> {
       if (panel === opened) panel = undefined;
     });
     opened.webview.onDidReceiveMessage((message: unknown) => {
-      const [name, runId, findingId] = ['command', 'run', 'finding'].map((key) => stringOf(fieldsOf(message)[key]));
+      const [name, runId, findingId, gate] = ['command', 'run', 'finding', 'gate'].map((key) =>
+        stringOf(fieldsOf(message)[key]),
+      );
       const command = PAGE_COMMANDS.find((each) => each === name);
       if (shown && runId && command)
-        void runCommand(command, { root: shown.root, runId, findingId: findingId || undefined });
+        void runCommand(command, {
+          root: shown.root,
+          runId,
+          findingId: findingId || undefined,
+          gate: gate ? Number(gate) : undefined,
+        });
     });
   }
 
@@ -84,7 +91,7 @@ export function registerVerdict(hub: Hub): Handlers<'verdict'> {
     },
     openGateOutput: async (ref) => {
       const { run } = await runFor(hub, ref, ANY_RUN);
-      const path = run.gates?.[Number(ref?.findingId)]?.logPath;
+      const path = run.gates?.[ref?.gate ?? -1]?.logPath;
       if (!path) throw new CockpitError('not-found', 'This gate left no output. Run Verify to get some.');
       await vscode.window.showTextDocument(vscode.Uri.file(path), { viewColumn: vscode.ViewColumn.One });
     },
