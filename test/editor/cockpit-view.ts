@@ -24,10 +24,7 @@ export const cleanTree = (project) =>
 /** Types at the end of a line of the active editor. */
 export async function typeAt(editor, line, text) {
   const { page } = editor;
-  await editor.palette('Go to Line/Column...');
-  await page.locator('.quick-input-box input').fill(`:${line}`);
-  await page.keyboard.press('Enter');
-  await editor.cursorAt(line);
+  await editor.goToLine(line);
   await page.keyboard.press('End');
   await page.keyboard.insertText(text);
 }

@@ -2,19 +2,19 @@ import { expect, test } from 'vitest';
 import { cockpit } from '../support/cli';
 import { repository } from '../support/sandbox';
 import { activeTab, cleanTree, cockpitView, typeAt } from './cockpit-view';
-import { editorSession } from './session';
+import { editorFixture, eventually } from './fixture';
 
 const RULE = '<critical-rule id="whole-cents">\nMoney is stored as whole cents.\n</critical-rule>\n';
-const session = editorSession(() => ({ project: repository({ 'README.md': '# Shop\n', 'CLAUDE.md': RULE }) }));
-const state = () => JSON.parse(session.project.read('cockpit/state.json'));
+const fixture = editorFixture(() => ({ project: repository({ 'README.md': '# Shop\n', 'CLAUDE.md': RULE }) }));
+const state = () => JSON.parse(fixture.project.read('cockpit/state.json'));
 const lineOf = (file, text) =>
-  session.project
+  fixture.project
     .read(file)
     .split('\n')
     .findIndex((line) => line.includes(text)) + 1;
 
 test('the welcome view creates a cockpit that is green at once', async () => {
-  const { editor, project } = session;
+  const { editor, project } = fixture;
   const view = cockpitView(editor);
   await view.open();
   await editor.page.getByRole('button', { name: 'Create a cockpit' }).click();
@@ -23,13 +23,14 @@ test('the welcome view creates a cockpit that is green at once', async () => {
   await editor.pick('add a short section to CLAUDE.md');
   await view.row(/Health\s*passed$/).waitFor();
   await view.status.locator('[aria-label$="Check: passed."]').waitFor();
+  await editor.typingIn(state().next_prompt);
   expect(project.read('CLAUDE.md')).toMatch(/^<critical-rule.*cockpit\/now\.md/s);
   await editor.screenshot('cockpit-created');
   project.commit('Add the cockpit');
 });
 
 test('a row opens its source line', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   const view = cockpitView(editor);
   await view.row(/^1 hour/).click();
   await activeTab(editor, 'now.md');
@@ -38,7 +39,7 @@ test('a row opens its source line', async () => {
 });
 
 test('a fault made on disk shows by itself, and its quick fix mends it', async () => {
-  const { editor, project } = session;
+  const { editor, project } = fixture;
   const view = cockpitView(editor);
   const sound = project.read('cockpit/state.json');
   const broken = { ...state(), phases_backlog: ['refunds', 'refunds'], last_commit: 'not a commit' };
@@ -48,13 +49,14 @@ test('a fault made on disk shows by itself, and its quick fix mends it', async (
   await editor.problems(/GIT-001/);
   await view.row('STATE-005').click();
   await activeTab(editor, 'state.json');
+  await editor.showing('cockpit/state.json');
   await editor.screenshot('cockpit-broken');
   await editor.palette('Quick Fix...');
   await editor.page.locator('.action-widget .monaco-list-row.focused', { hasText: /Remove/ }).waitFor();
   await editor.screenshot('cockpit-quick-fix');
   await editor.page.keyboard.press('Enter');
+  await eventually(state).toEqual({ ...broken, phases_backlog: ['refunds'] });
   await view.row('STATE-005').waitFor({ state: 'detached' });
-  expect(state()).toEqual({ ...broken, phases_backlog: ['refunds'] });
 
   project.write({ 'cockpit/state.json': sound.replace(':', '') });
   await view.row('STATE-001').waitFor();
@@ -66,7 +68,7 @@ test('a fault made on disk shows by itself, and its quick fix mends it', async (
 });
 
 test('New prompt starts from the template, and queues it', async () => {
-  const { editor, project } = session;
+  const { editor, project } = fixture;
   await editor.palette('Cockpit: New prompt');
   await editor.type('New prompt', 'Credit notes');
   await activeTab(editor, /credit-notes/i);
@@ -78,28 +80,27 @@ test('New prompt starts from the template, and queues it', async () => {
 });
 
 test('the terminal has the cockpit command', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   await editor.palette('Terminal: Create New Terminal');
   await editor.terminalText(/[$#]$/m);
+  await editor.typingInTerminal();
   await editor.page.keyboard.type('cockpit status\n');
   await editor.terminalText(/Check +passed/);
   await editor.screenshot('cockpit-terminal');
 });
 
 test('Open session gives the status, the prompt and the rules as one text', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   await editor.palette('Cockpit: Open session');
   await editor.pickRows.filter({ hasText: 'Start Claude' }).waitFor();
   await editor.screenshot('cockpit-open');
   await editor.pick('Copy it');
   await editor.notification('Copied to the clipboard').waitFor();
-  const text = await editor.page.evaluate(() => navigator.clipboard.readText());
-  expect(text).toContain(state().next_prompt);
-  expect(text).toContain('Money is stored as whole cents.');
+  await editor.clipboard(state().next_prompt, 'Money is stored as whole cents.');
 });
 
 test('the pre-push hook is shown before it is installed', async () => {
-  const { editor, project } = session;
+  const { editor, project } = fixture;
   await editor.palette('Cockpit: Install pre-push hook');
   await editor.pickRows.filter({ hasText: 'Install the hook' }).waitFor();
   await editor.screenshot('cockpit-hook');
@@ -110,7 +111,7 @@ test('the pre-push hook is shown before it is installed', async () => {
 });
 
 test('Close session previews, takes an edited draft, and leaves a clean tree', async () => {
-  const { editor, project, env } = session;
+  const { editor, project, env } = fixture;
   const first = state().next_prompt;
   project.write({ 'README.md': '# Shop\n\nIt sells tea.\n' });
   await editor.palette('Cockpit: Close session');
@@ -144,7 +145,7 @@ test('Close session previews, takes an edited draft, and leaves a clean tree', a
 });
 
 test('in a narrow sidebar and in each theme, the next slice and the health still show', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   const view = cockpitView(editor);
   const { mouse } = editor.page;
   const { x, width } = await editor.page.locator('.part.sidebar').boundingBox();
@@ -154,10 +155,8 @@ test('in a narrow sidebar and in each theme, the next slice and the health still
   await mouse.up();
   for (const theme of ['light', 'contrast']) {
     await editor.theme(theme);
+    await view.row(/^Next: Credit notes/).waitFor();
+    await view.row(/^Health/).waitFor();
     await editor.screenshot(`cockpit-narrow-${theme}`);
-    expect([await view.row(/^Next: Credit notes/).isVisible(), await view.row(/^Health/).isVisible()]).toEqual([
-      true,
-      true,
-    ]);
   }
 });

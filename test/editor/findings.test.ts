@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { reviewSteps } from '../demo/sample.mjs';
 import { until } from '../support/until.mjs';
-import { editorSession, sampleProject } from './session';
+import { editorFixture, eventually, sampleProject } from './fixture';
 
 const PERCENT = [
   'high',
@@ -52,17 +52,17 @@ UNVERIFIED
 none
 `;
 
-const session = editorSession(() => ({
+const fixture = editorFixture(() => ({
   project: sampleProject(),
   config: '[defaults]\ncode-review = "codex"\n\n[cockpit]\nauthor = "claude"\n',
   extensions: [path.join(import.meta.dirname, 'model-provider')],
 }));
-const thread = (text) => session.editor.page.locator('.review-widget:visible', { hasText: text });
-const inHome = (name) => path.join(session.env.HOME, name);
+const thread = (text) => fixture.editor.page.locator('.review-widget:visible', { hasText: text });
+const inHome = (name) => path.join(fixture.env.HOME, name);
 const written = (name) => until(() => fs.existsSync(inHome(name)) && fs.readFileSync(inHome(name), 'utf8'), name);
 
 test('Codex raises three findings; Claude upholds one, refutes one, and its unsupported "disagree" is unsure', async () => {
-  const { editor, codex, claude, runs, configPath } = session;
+  const { editor, codex, claude, runs, configPath } = fixture;
   codex.script(reviewSteps(report(PERCENT, SHIPPING, COUPON)));
   claude.script(reviewSteps(RULINGS));
   await editor.openFile('src/cart.js');
@@ -72,9 +72,11 @@ test('Codex raises three findings; Claude upholds one, refutes one, and its unsu
   await editor.webview().getByRole('button', { name: 'Judge these findings' }).click();
   await editor.pick('Claude');
   await editor.pick('Only when I ask');
-  const page = await editor.pageText(/counts as unsure/);
-  expect(page).toMatch(/Fix 1 first \(high, and the judge agrees.*2 is disputed/);
-  expect(page).toContain("disagree (the author's ruling)");
+  await editor.pageText(
+    /counts as unsure/,
+    /Fix 1 first \(high, and the judge agrees.*2 is disputed/,
+    "disagree (the author's ruling)",
+  );
   const [run] = await runs();
   expect(run.findings.map(({ ruling }) => ruling)).toEqual(['agree', 'disagree', 'unsure']);
   expect(run.children).toMatchObject([{ role: 'judge', backend: 'claude' }]);
@@ -83,9 +85,9 @@ test('Codex raises three findings; Claude upholds one, refutes one, and its unsu
 });
 
 test("an agent's markup stays text, on the page and in the thread", async () => {
-  const { editor } = session;
-  await editor.togglePanel();
-  expect(await editor.pageText(/Run it/)).toContain(MARKUP);
+  const { editor } = fixture;
+  await editor.hidePanel();
+  await editor.pageText(/Run it/, MARKUP);
   expect(await editor.webview().locator('main img, main a').count()).toBe(0);
   await editor.webview().getByRole('button', { name: 'src/cart.js:12' }).click();
   await thread('never divided').getByText('<img src=x>').waitFor();
@@ -94,13 +96,19 @@ test("an agent's markup stays text, on the page and in the thread", async () => 
 });
 
 test('threads follow edits, and the keyboard steps through the open findings', async () => {
-  const { editor, project } = session;
+  const { editor, project } = fixture;
   await editor.palette('View: Focus First Editor Group');
+  await editor.typingIn('src/cart.js');
   await editor.page.keyboard.press('Control+Home');
   await editor.page.keyboard.insertText('\n'.repeat(10));
   await editor.page.keyboard.press('Control+s');
   await until(() => project.read('src/cart.js').startsWith('\n'), 'the save');
   await editor.lens('changed since review').waitFor();
+  // The lens knows of an edit before the findings have followed it.
+  await editor.problems(/Ln 21/, /Ln 22/);
+  await editor.hidePanel();
+  await editor.palette('View: Focus First Editor Group');
+  await editor.typingIn('src/cart.js');
   await editor.page.keyboard.press('Control+Alt+n');
   await editor.cursorAt(21);
   await editor.page.keyboard.press('Control+Alt+n');
@@ -111,16 +119,17 @@ test('threads follow edits, and the keyboard steps through the open findings', a
   await editor.page.keyboard.press('Control+Shift+Alt+n');
   await editor.cursorAt(22);
   expect(await editor.problems(/Ln 22/)).not.toContain('Shipping is left out');
-  await editor.togglePanel();
+  await editor.hidePanel();
 });
 
-test('a reply goes to the same reviewer in its own session, and is answered in the thread', async () => {
-  const { editor, codex, runs } = session;
+test('a reply goes to the same reviewer in its own agent session, and is answered in the thread', async () => {
+  const { editor, codex, runs } = fixture;
   codex.script([{ text: 'VERDICT: DONE\n\nANSWER\nYes: line 12 multiplies by the whole number.\n\nUNVERIFIED\nnone' }]);
   const open = thread('never divided');
-  const folded = open.locator('.review-thread-reply-button:visible');
-  await ((await folded.count()) > 0 ? folded : open.locator('.comment-form .monaco-editor')).click();
+  await open.locator('.review-thread-reply-button:visible, .comment-form .monaco-editor:visible').first().click();
+  await open.locator('.comment-form .monaco-editor.focused').waitFor();
   await editor.page.keyboard.insertText('Are you sure?');
+  await open.locator('.comment-form .view-line', { hasText: 'sure?' }).waitFor();
   await open.getByText('Ask the reviewer', { exact: true }).click();
   await open.getByText('multiplies by the whole number').waitFor();
   const [run] = await runs();
@@ -131,7 +140,7 @@ test('a reply goes to the same reviewer in its own session, and is answered in t
 });
 
 test('a dismissal outlasts the next review, which shows what is gone, still there and new', async () => {
-  const { editor, codex, runs } = session;
+  const { editor, codex, runs } = fixture;
   await thread('never divided').getByLabel('Accept finding').click();
   await editor.pageText(/and you accepted it/);
   await editor.webview().getByRole('button', { name: 'src/cart.js:11' }).click();
@@ -146,8 +155,7 @@ test('a dismissal outlasts the next review, which shows what is gone, still ther
     ),
   );
   await editor.webview().getByRole('button', { name: 'Review again' }).click();
-  const page = await editor.pageText(/Gone since the last review\s+Shipping is left out/);
-  expect(page).toContain('still there');
+  await editor.pageText(/Gone since the last review\s+Shipping is left out/, 'still there');
   const [run] = await runs();
   expect(fs.readFileSync(run.briefPath, 'utf8')).toMatch(
     /D1: An order without a coupon throws.*always passes a coupon/,
@@ -161,7 +169,7 @@ test('a dismissal outlasts the next review, which shows what is gone, still ther
 });
 
 test("the editor's language model judges from the cited code", async () => {
-  const { editor, runs } = session;
+  const { editor, runs } = fixture;
   fs.writeFileSync(
     inHome('model-answer.txt'),
     'VERDICT: DONE\n\nRULINGS\n1. Ruling: agree\n   Reason: No division.\n3. Ruling: unsure\n   Reason: It depends.\n\nUNVERIFIED\nnone',
@@ -174,18 +182,16 @@ test("the editor's language model judges from the cited code", async () => {
 });
 
 test("findings can be copied for the user's own agent", async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   await editor.webview().getByRole('button', { name: 'Send to my agent…' }).first().click();
   await editor.pickRows.filter({ hasText: 'Start Claude with it' }).waitFor();
   await editor.pick('Copy it');
   await editor.notification('Copied to the clipboard').waitFor();
-  expect(await editor.page.evaluate(() => navigator.clipboard.readText())).toMatch(
-    /Check each finding.*never divided by 100/s,
-  );
+  await editor.clipboard(/Check each finding.*never divided by 100/s);
 });
 
 test('several opinions merge into one verdict that shows where they differ', async () => {
-  const { editor, codex, claude } = session;
+  const { editor, codex, claude } = fixture;
   codex.script(reviewSteps(report(PERCENT)));
   claude.script(reviewSteps(report(PERCENT, QUANTITY).replace('NO-GO', 'GO-WITH-FIXES')));
   await editor.palette('Cockpit: Second opinion');
@@ -201,7 +207,7 @@ test('several opinions merge into one verdict that shows where they differ', asy
 });
 
 test("the editor's chat gets the status, and a second opinion once the user confirms", async () => {
-  const { editor, codex, runs } = session;
+  const { editor, codex, runs } = fixture;
   await editor.palette('Test: Call the status tool');
   expect(await written('status.txt')).toContain('no cockpit');
 
@@ -215,7 +221,7 @@ test("the editor's chat gets the status, and a second opinion once the user conf
 });
 
 test('the findings that the user picks are fixed, gated and reviewed again', async () => {
-  const { editor, project, codex, claude, runs } = session;
+  const { editor, project, codex, claude, runs } = fixture;
   const fixed = project.read('src/cart.js').replace('* coupon.percent', '* (coupon?.percent ?? 0) / 100');
   claude.script([
     { read: project.at('src/cart.js') },
@@ -233,12 +239,12 @@ test('the findings that the user picks are fixed, gated and reviewed again', asy
   await editor.screenshot('profile');
   await editor.answer('Approve');
   await editor.answer('Start');
-  expect(await editor.pageText(/SHIP.*Gone since the last review\s+The percentage/is)).toContain('npm test passed');
+  await editor.pageText(/SHIP.*Gone since the last review\s+The percentage/is, 'npm test passed');
   expect((await runs())[0]).toMatchObject({ role: 'implement', changedFiles: ['src/cart.js'], recommendation: 'ship' });
 });
 
 test('the project profile can be changed, and Verify then runs the new gate', async () => {
-  const { editor, runs } = session;
+  const { editor, runs } = fixture;
   await editor.palette('Cockpit: Edit project profile');
   await editor.answer('Change…');
   await editor.pick('Add…');
@@ -254,11 +260,14 @@ test('the project profile can be changed, and Verify then runs the new gate', as
   await editor.answer('Approve');
   await editor.palette('Cockpit: Verify');
   await editor.pageText(/node --check src\/cart\.js passed/);
-  expect((await runs())[0].gates.map(({ command }) => command)).toEqual(['npm test', 'node --check src/cart.js']);
+  const [{ gates }] = await runs();
+  expect(gates.map(({ command }) => command)).toEqual(['npm test', 'node --check src/cart.js']);
+  await editor.webview().locator('li', { hasText: 'node --check' }).getByRole('button', { name: 'Output' }).click();
+  await editor.showing(path.basename(gates[1].logPath));
 });
 
 test('a finding is deferred to a cockpit, which is offered when there is none', async () => {
-  const { editor, project, codex } = session;
+  const { editor, project, codex } = fixture;
   codex.script(reviewSteps(report(QUANTITY)));
   await editor.palette('Cockpit: Run a role');
   await editor.pick('code-review:');
@@ -268,18 +277,18 @@ test('a finding is deferred to a cockpit, which is offered when there is none', 
   await editor.webview().getByRole('button', { name: 'Defer' }).click();
   await editor.notification('cockpit').getByRole('button', { name: 'Create a cockpit' }).click();
   await editor.pick('only create the cockpit');
-  await editor.page.locator('.tab', { hasText: '.md' }).waitFor();
+  await editor.typingIn('.md');
   await editor.row(/^Review: fix/).click();
   await editor.webview().getByRole('button', { name: 'Defer' }).click();
   await editor.pageText(/1 is deferred/);
-  expect(project.read('cockpit/roadmap.md')).toContain('A negative quantity lowers the price');
+  await eventually(() => project.read('cockpit/roadmap.md')).toContain('A negative quantity lowers the price');
 });
 
 test("Open session starts the user's own agent in a terminal", async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   await editor.palette('Cockpit: Open session');
   await editor.pick('Start Codex with it');
-  expect(await editor.terminalText(/OpenAI Codex|trust/i)).toContain('sample-shop');
+  await editor.terminalText(/OpenAI Codex|trust/i, 'sample-shop');
   await editor.screenshot('own-agent');
   await editor.palette('Terminal: Kill All Terminals');
 });

@@ -1,14 +1,15 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { reviewSteps, SAMPLE_REPORT } from '../demo/sample.mjs';
-import { editorSession, hold, sampleProject } from './session';
+import { until } from '../support/until.mjs';
+import { editorFixture, hold, sampleProject } from './fixture';
 
 /** From a first click on the lens to the finding's line, with a reload on the way. */
 export function mainJourney(version) {
-  const session = editorSession(() => ({ project: sampleProject(), version }));
+  const fixture = editorFixture(() => ({ project: sampleProject(), version }));
 
   test('the lens asks once who reviews, and a reload during the run loses nothing', async () => {
-    const { editor, codex, configPath, runs } = session;
+    const { editor, codex, configPath, runs } = fixture;
     const report = hold();
     codex.script(reviewSteps(SAMPLE_REPORT, report.wait));
     await editor.openFile('src/cart.js');
@@ -22,19 +23,23 @@ export function mainJourney(version) {
     await editor.pick('Codex');
     await editor.pick('Always use this');
 
-    const progress = await editor.terminalText(/cat 'files\/src\/cart\.js'.*Running for \S+, last activity \d+s ago/s);
-    expect(progress).toContain('changes.diff');
+    await editor.terminalText(/cat 'files\/src\/cart\.js'.*Running for \S+, last activity \d+s ago/s, 'changes.diff');
     expect(fs.readFileSync(configPath, 'utf8')).toMatch(/author = "claude".*code-review = "codex"/s);
     await editor.screenshot(`${version}-running`);
 
     await editor.reload();
     await editor.terminalText(/git log --oneline.*Running for/s);
     report.release();
-    const verdict = await editor.terminalText(/FIX +Fix 1 first/);
-    expect(verdict).toMatch(/src\/cart\.js:11 +location checked/);
-    const page = await editor.pageText(/VERDICT: NO-GO/);
-    expect(page).toContain('held read-only (sandbox)');
-    expect(page).toContain('const discount = subtotal(items) * coupon.percent;');
+    await editor.terminalText(/FIX +Fix 1 first/, /src\/cart\.js:11 +location checked/);
+    await editor.pageText(
+      /VERDICT: NO-GO/,
+      'held read-only (sandbox)',
+      'const discount = subtotal(items) * coupon.percent;',
+    );
+    await editor
+      .webview()
+      .locator('h1 .size', { hasText: /^\(1 file, \+\d+ -\d+\)$/ })
+      .waitFor();
     expect(await runs()).toMatchObject([{ backend: 'codex', outcome: 'reported', recommendation: 'fix' }]);
     // The diff reached the model through Codex's own shell tool.
     expect(JSON.stringify(codex.requests.at(-1).body)).toContain('+  const discount');
@@ -45,22 +50,32 @@ export function mainJourney(version) {
   });
 
   test('a finding opens its line from the page, by keyboard, and from the terminal', async () => {
-    const { editor } = session;
+    const { editor } = fixture;
     await editor.webview().getByRole('button', { name: 'src/cart.js:12' }).press('Enter');
     await editor.cursorAt(12);
     await editor.page.locator('.review-widget .comment-body', { hasText: 'never divided by 100' }).waitFor();
     await editor.screenshot(`${version}-thread`);
 
-    const place = await editor.page.locator('.xterm-rows:visible span', { hasText: 'src/cart.js:11' }).boundingBox();
-    await editor.page.mouse.move(place.x + 20, place.y + 5);
-    await editor.page.mouse.move(place.x + 30, place.y + 6);
-    await editor.page.getByText('Open the finding').waitFor();
+    // The terminal looks for links only as the mouse comes onto a line, and forgets them when it is drawn again.
+    const place = await until(async () => {
+      const box = await editor.page.locator('.xterm-rows:visible span', { hasText: 'src/cart.js:11' }).boundingBox();
+      if (!box) return undefined;
+      await editor.page.mouse.move(box.x + 20, box.y - 30);
+      await editor.page.mouse.move(box.x + 30, box.y + 6, { steps: 3 });
+      return editor.page
+        .getByText('Open the finding')
+        .waitFor({ timeout: 5000 })
+        .then(
+          () => box,
+          () => undefined,
+        );
+    }, 'the link in the terminal');
     await editor.page.keyboard.down('Control');
     await editor.page.mouse.click(place.x + 30, place.y + 6);
     await editor.page.keyboard.up('Control');
     await editor.cursorAt(11);
-    expect(await editor.problems(/never divided by 100/)).toContain('Cockpit: Codex');
+    await editor.problems(/never divided by 100/, 'Cockpit: Codex');
   });
 
-  return session;
+  return fixture;
 }

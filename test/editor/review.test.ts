@@ -3,21 +3,21 @@ import { expect, test } from 'vitest';
 import { reviewSteps } from '../demo/sample.mjs';
 import { cockpit } from '../support/cli';
 import { until } from '../support/until.mjs';
+import { hold } from './fixture';
 import { CURRENT } from './install.mjs';
 import { mainJourney } from './main-journey';
-import { hold } from './session';
 
 const GO = 'VERDICT: GO\n\nFINDINGS\nnone\n\nUNVERIFIED\nnone\n';
-const session = mainJourney(CURRENT);
-const useReviewer = (id) => fs.writeFileSync(session.configPath, `[defaults]\ncode-review = "${id}"\n`);
+const fixture = mainJourney(CURRENT);
+const useReviewer = (id) => fs.writeFileSync(fixture.configPath, `[defaults]\ncode-review = "${id}"\n`);
 const briefOf = (run) => fs.readFileSync(run.briefPath, 'utf8');
 
 test('with a known route, a double click on the lens of a diff editor is one run, by Claude', async () => {
-  const { editor, claude, runs } = session;
+  const { editor, claude, runs } = fixture;
   useReviewer('claude');
   const report = hold();
   claude.script(reviewSteps(undefined, report.wait));
-  await editor.palette('View: Close All Editors');
+  await editor.closeEditors();
   await editor.openFile('src/cart.js');
   await editor.palette('Git: Open Changes');
   await editor.page.locator('.monaco-diff-editor').waitFor();
@@ -32,14 +32,18 @@ test('with a known route, a double click on the lens of a diff editor is one run
   await editor.cursorAt(12);
   for (const theme of ['light', 'contrast', 'dark']) {
     await editor.theme(theme);
+    await editor
+      .webview()
+      .locator(`body.vscode-${theme === 'contrast' ? 'high-contrast' : theme}`)
+      .waitFor();
     await editor.screenshot(`claude-verdict-${theme}`);
   }
 });
 
 test('the palette takes a question, and sends the brief as the user edited it', async () => {
-  const { editor, claude, runs } = session;
+  const { editor, claude, runs } = fixture;
   claude.script(reviewSteps(GO));
-  await editor.palette('View: Close All Editors');
+  await editor.closeEditors();
   await editor.palette('Cockpit: Second opinion');
   await editor.pick('Uncommitted changes');
   await editor.pick('Add a question');
@@ -51,6 +55,7 @@ test('the palette takes a question, and sends the brief as the user edited it', 
   await editor.pick('medium');
   await editor.pick('Read and edit the brief');
   await editor.lens('Send to Claude').waitFor();
+  await editor.typingIn('brief-to-send.md');
   await editor.page.keyboard.press('Control+End');
   await editor.page.keyboard.insertText('Mind the half cents.');
   await editor.page.keyboard.press('Control+Home');
@@ -65,22 +70,22 @@ test('the palette takes a question, and sends the brief as the user edited it', 
 });
 
 test('a verdict goes stale with the reviewed file, on the lens, on the page and in Runs', async () => {
-  const { editor, project } = session;
+  const { editor, project } = fixture;
   await editor.pageText(/VERDICT: GO/);
   await editor.palette('View: Focus First Editor Group');
-  await editor.palette('View: Close All Editors');
+  await editor.closeEditors();
   await editor.openFile('src/cart.js');
   await editor.lens('GO from Claude').click();
   project.write({ 'src/cart.js': `${project.read('src/cart.js')}// edited\n`, 'notes.txt': 'another file\n' });
   await editor.lens('changed since review').waitFor();
   await editor.lens('All 2 files').waitFor();
-  expect(await editor.pageText(/Stale: src\/cart\.js/)).toMatch(/DECIDE/i);
+  await editor.pageText(/Stale: src\/cart\.js/, /DECIDE/i);
   await editor.row(/Review: decide, stale/).waitFor();
   await editor.screenshot('stale');
 });
 
 test("Source Control's menu reviews what is staged, and Ctrl+C in the terminal cancels", async () => {
-  const { editor, project, claude, runs } = session;
+  const { editor, project, claude, runs } = fixture;
   claude.script([{ hang: true }]);
   project.git('add', 'notes.txt');
   await editor.palette('Source Control: Focus on Changes View');
@@ -91,14 +96,16 @@ test("Source Control's menu reviews what is staged, and Ctrl+C in the terminal c
     .click();
   await editor.terminalText(/Review staged changes \(1 file.*Running for/s);
   await editor.page.locator('.xterm-screen:visible').click();
+  await editor.typingInTerminal();
   await editor.page.keyboard.press('Control+c');
   await editor.terminalText(/UNVERIFIED +You cancelled it/);
   expect((await runs())[0]).toMatchObject({ outcome: 'cancelled', subject: { files: [{ path: 'notes.txt' }] } });
 });
 
 test('a run from the command line shows in Runs, and its killed runner is noticed', async () => {
-  const { editor, project, env, runs } = session;
+  const { editor, project, env, runs } = fixture;
   await editor.openSidebar();
+  await editor.row(/Review: cancelled/).waitFor();
   const { json } = await cockpit(['review', '--detach', '--json'], { cwd: project.root, env });
   await editor.row(/Review: running/).click();
   await editor.terminalText(/Review by Claude.*Running for/s);
@@ -110,8 +117,8 @@ test('a run from the command line shows in Runs, and its killed runner is notice
   expect((await runs())[0]).toMatchObject({ id: json.id, outcome: 'interrupted', recommendation: 'unverified' });
 });
 
-test('a usage limit asks where the job goes, shows in the sidebar, and the session resumes', async () => {
-  const { editor, codex, claude, runs } = session;
+test('a usage limit asks where the job goes, shows in the sidebar, and the agent session resumes', async () => {
+  const { editor, codex, claude, runs } = fixture;
   useReviewer('codex');
   const resets_at = Math.floor(Date.now() / 1000) + 3 * 24 * 3600;
   codex.script([
@@ -120,6 +127,8 @@ test('a usage limit asks where the job goes, shows in the sidebar, and the sessi
   ]);
   const claudeRequests = claude.requests.length;
   await editor.palette('Cockpit: Review uncommitted changes');
+  // A toast goes away by itself, unless the mouse is on it.
+  await editor.notification('usage limit').hover();
   await editor.row(/Codex is limited until/).waitFor();
   await editor.pageText(/usage limit/);
   await editor.screenshot('limit');
@@ -134,7 +143,7 @@ test('a usage limit asks where the job goes, shows in the sidebar, and the sessi
 });
 
 test('a broken config names its line, and opens there', async () => {
-  const { editor, configPath } = session;
+  const { editor, configPath } = fixture;
   fs.writeFileSync(configPath, '# mine\n[defaults]\ncode-review = codex\n');
   await editor.palette('Cockpit: Review uncommitted changes');
   await editor.notification('config.toml:3').getByRole('button', { name: 'Open config.toml' }).click();
@@ -143,7 +152,7 @@ test('a broken config names its line, and opens there', async () => {
 });
 
 test('an error in the editor offers Unstuck', async () => {
-  const { editor, project, codex, configPath, runs } = session;
+  const { editor, project, codex, configPath, runs } = fixture;
   fs.writeFileSync(configPath, '[defaults]\nunstuck = "codex"\n');
   project.write({ 'broken.json': '{ "a": 1, }\n' });
   codex.script([
@@ -153,8 +162,9 @@ test('an error in the editor offers Unstuck', async () => {
   await editor.openFile('broken.json');
   await editor.page.locator('.squiggly-error').first().waitFor();
   await editor.palette('Go to Next Problem (Error, Warning, Info)');
+  await editor.page.locator('.marker-widget').waitFor();
   await editor.palette('Quick Fix...');
-  await editor.page.locator('.action-widget', { hasText: 'Ask another agent why' }).waitFor();
+  await editor.page.locator('.action-widget .monaco-list-row.focused', { hasText: 'Ask another agent why' }).waitFor();
   await editor.page.keyboard.press('Enter');
   await editor.pick('with Codex');
   await editor.pageText(/A trailing comma/);
@@ -166,27 +176,27 @@ test('an error in the editor offers Unstuck', async () => {
 });
 
 test('a clean tree offers the last commit, and a self route hands the job back', async () => {
-  const { editor, project, runs } = session;
+  const { editor, project, runs } = fixture;
   useReviewer('self');
   project.commit('Add coupons');
   const before = (await runs()).length;
   await editor.palette('Cockpit: Review uncommitted changes');
   await editor.pick('The last commit');
   await editor.notification('Copied to the clipboard').waitFor();
-  expect(await editor.page.evaluate(() => navigator.clipboard.readText())).toMatch(/^Review commit/);
+  await editor.clipboard(/^Review commit/);
   expect(await runs()).toHaveLength(before);
 });
 
 test('Doctor, the scorecard and the walkthrough are pages', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   await editor.palette('Notifications: Clear All Notifications');
-  await editor.palette('View: Close All Editors');
-  await editor.togglePanel();
+  await editor.closeEditors();
+  await editor.hidePanel();
   await editor.palette('Cockpit: Doctor');
-  expect(await editor.pageText(/0\.177\.3/)).toContain('untested');
+  await editor.pageText(/0\.177\.3/, 'untested');
   await editor.screenshot('doctor');
   await editor.palette('Cockpit: Scorecard');
-  expect(await editor.pageText(/^Scorecard/)).toContain('Codex');
+  await editor.pageText(/^Scorecard/, 'Codex');
   await editor.screenshot('scorecard');
   await editor.palette('Welcome: Open Walkthrough...');
   await editor.pick('Get started with Harness Cockpit');

@@ -1,9 +1,10 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { healthy, NEXT } from '../cockpit/project';
 import { cockpit } from '../support/cli';
 import { until } from '../support/until.mjs';
-import { activeTab, cleanTree, cockpitView, typeAt } from './cockpit-view';
-import { editorSession, hold } from './session';
+import { cleanTree, cockpitView, typeAt } from './cockpit-view';
+import { editorFixture, eventually, hold } from './fixture';
 
 const WORK = {
   'src/total.js': 'exports.total = (payments) => Math.round(payments.reduce((sum, each) => sum + each, 0));\n',
@@ -22,15 +23,15 @@ const APPROVES = [
   ...reports('VERDICT: GO\n\nFINDINGS\nnone\n\nCHECKLIST\n- Dead code: PASS — src/total.js:1, none'),
 ];
 
-const session = editorSession(() => {
+const fixture = editorFixture(() => {
   const project = healthy();
   project.commit('Add notes', { 'notes.txt': 'Ask the bank.\n' });
   return { project, config: '[defaults]\nimplement = "claude"\ncode-review = "codex"\n' };
 });
-const press = (name) => session.editor.webview().getByRole('button', { name }).first().click();
+const press = (name) => fixture.editor.webview().getByRole('button', { name }).first().click();
 
 test('a queued prompt goes through Claude, the gates and an audit by Codex', async () => {
-  const { editor, project, claude, codex, runs } = session;
+  const { editor, project, claude, codex, runs } = fixture;
   const saving = hold();
   claude.script([
     { read: project.at('src/total.js') },
@@ -54,18 +55,18 @@ test('a queued prompt goes through Claude, the gates and an audit by Codex', asy
 
   await until(() => project.has('test/total.test.js'), 'Claude to write');
   await editor.openFile('notes.txt');
-  await activeTab(editor, 'notes.txt');
   await typeAt(editor, 2, 'Call them today.');
   await editor.page.keyboard.press('ControlOrMeta+S');
   await until(() => project.read('notes.txt').includes('today'), 'the save');
   await editor.page.locator('.tab.dirty').waitFor({ state: 'detached' });
+  // The extension hears of a save after the file is written.
+  const saves = (await runs())[0].briefPath.replace('brief.md', 'user-saves.jsonl');
+  await until(() => fs.existsSync(saves), 'the save to be noted');
   await editor.screenshot('slice-running');
   saving.release();
 
-  const page = await editor.pageText(/Close session.*VERDICT: DONE.*VERDICT: GO/s);
+  await editor.pageText(/Close session.*VERDICT: DONE.*VERDICT: GO/s, 'node --test', /notes\.txt.*you/);
   await editor.screenshot('slice-verdict');
-  expect(page).toContain('node --test');
-  expect(page).toMatch(/notes\.txt.*you/);
   expect(await runs()).toMatchObject([
     {
       backend: 'claude',
@@ -78,35 +79,38 @@ test('a queued prompt goes through Claude, the gates and an audit by Codex', asy
 });
 
 test("Show changes opens the run's diff", async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   await press('Show changes');
   await editor.page.locator('.multiDiffEditor').getByText('round', { exact: true }).first().waitFor();
   await editor.page.locator('.multiDiffEditor').getByText('(yours)').waitFor();
   await editor.screenshot('slice-changes');
   await editor.palette('View: Close Editor');
+  await editor.page.locator('.multiDiffEditor').waitFor({ state: 'hidden' });
 });
 
 test("Undo run leaves the user's file alone, and can itself be undone", async () => {
-  const { editor, project } = session;
+  const { editor, project } = fixture;
   await press('Undo run');
   const box = (file) => editor.pickRows.filter({ hasText: file }).getByRole('checkbox');
-  await box('src/total.js').waitFor();
+  await eventually(async () => [await box('src/total.js').isChecked(), await box('notes.txt').isChecked()]).toEqual([
+    true,
+    false,
+  ]);
   await editor.screenshot('slice-undo');
-  expect([await box('src/total.js').isChecked(), await box('notes.txt').isChecked()]).toEqual([true, false]);
   await editor.page.keyboard.press('Enter');
   await editor.pageText(/restored 2 files/);
   await editor.screenshot('slice-undone');
   expect(project.git('status', '--porcelain')).toBe('M notes.txt');
 
   await press('Undo run');
-  await box('src/total.js').waitFor();
+  await eventually(() => box('src/total.js').isChecked()).toBe(true);
   await editor.page.keyboard.press('Enter');
   await editor.pageText(/of an undo.*restored 2 files/s);
   expect(Object.keys(WORK).map(project.read)).toEqual(Object.values(WORK));
 });
 
 test('more work makes the audit due again, and stops the close until it is verified and audited', async () => {
-  const { editor, project, codex } = session;
+  const { editor, project, codex } = fixture;
   const view = cockpitView(editor);
   project.write({ 'src/total.js': `// Whole cents.\n${WORK['src/total.js']}` });
   await view.row(/^Audit due/).waitFor();
@@ -132,12 +136,13 @@ test('more work makes the audit due again, and stops the close until it is verif
 });
 
 test('an agent drafts the close, which ends in a green check and a clean tree', async () => {
-  const { editor, project, claude, env } = session;
+  const { editor, project, claude, env } = fixture;
   claude.script([readsDiff, ...reports(`VERDICT: DONE\n\nANSWER\n---\nshipped: yes\n---\n\n${DRAFT}`)]);
   await editor.palette('Cockpit: Close session');
   await editor.pick('Edit the log');
   await editor.lens('Cancel').click();
   await editor.lens('Cancel').waitFor({ state: 'detached' });
+  await editor.page.locator('.tab', { hasText: 'Close session.md' }).waitFor({ state: 'detached' });
   await editor.palette('Cockpit: Draft the close');
   await editor.dialog.getByText('You already have a draft').waitFor();
   await editor.answer("Use the agent's");
@@ -161,7 +166,7 @@ test('an agent drafts the close, which ends in a green check and a clean tree', 
 });
 
 test('a full loop waits at a stage of your own, and goes on after a reload', async () => {
-  const { editor, project, claude, runs } = session;
+  const { editor, project, claude, runs } = fixture;
   claude.script([
     { write: project.at('src/credit.js'), content: 'exports.credit = (cents) => -cents;\n' },
     ...reports('VERDICT: DONE\n\nDONE\n- `src/credit.js`: negates'),
@@ -184,14 +189,13 @@ test('a full loop waits at a stage of your own, and goes on after a reload', asy
   await editor.pick('Give the brief to my agent');
   await editor.pick('Copy it');
   await editor.notification('Copied to the clipboard').waitFor();
-  expect(await editor.page.evaluate(() => navigator.clipboard.readText())).toContain('Credit notes');
+  await editor.clipboard('Credit notes');
   await press('Continue the loop');
   await editor.pick(/^GO(?!-)/);
   await editor.type('Your notes', 'It matches the request.');
   await editor.pageText(/handed back by you/);
   await editor.screenshot('loop-done');
-  const [loop] = await runs();
-  expect(loop.children.map(({ stage, outcome }) => `${stage} ${outcome}`)).toEqual([
+  await eventually(async () => (await runs())[0].children.map(({ stage, outcome }) => `${stage} ${outcome}`)).toEqual([
     'implement reported',
     'coherence reported',
   ]);

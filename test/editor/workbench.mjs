@@ -14,6 +14,8 @@ const THEMES = {
 export function workbench(page) {
   const input = page.locator('.quick-input-widget .quick-input-box input');
   const pickRows = page.locator('.quick-input-list .monaco-list-row');
+  const textEditor = (file, state = '') =>
+    page.locator(`.editor-instance .monaco-editor${state}[data-uri${file && `$="${file}"`}]:visible`).first();
 
   /** Opens a pick until it offers the row: a command or a file may become known after the list was made. */
   async function quickAccess(text, row) {
@@ -38,7 +40,23 @@ export function workbench(page) {
     ready: () => page.locator('.monaco-workbench .statusbar-item').first().waitFor({ timeout: 120_000 }),
     palette: (label) =>
       quickAccess(`>${label}`, pickRows.filter({ has: page.getByText(label, { exact: true }) }).first()),
-    openFile: (file) => quickAccess(file, pickRows.filter({ hasText: path.basename(file) }).first()),
+    async openFile(file) {
+      await quickAccess(file, pickRows.filter({ hasText: path.basename(file) }).first());
+      await editor.typingIn(file);
+    },
+    /** A tab shows before its text has loaded, and the text before it has the keyboard. */
+    showing: (file) => textEditor(file).waitFor(),
+    typingIn: (file) => textEditor(file, '.focused').waitFor(),
+    typingInTerminal: () => page.locator('.xterm.focus:visible').waitFor(),
+    async goToLine(line) {
+      await quickAccess(`:${line}`, pickRows.filter({ hasText: new RegExp(`go to line ${line}\\b`, 'i') }));
+      await editor.cursorAt(line);
+      await editor.typingIn('');
+    },
+    async closeEditors() {
+      await editor.palette('View: Close All Editors');
+      await page.locator('.editor-group-container .tab').first().waitFor({ state: 'detached' });
+    },
     openSidebar: () => editor.palette('Cockpit: Focus on Runs View'),
     pickRows,
     pick: (text) => pickRows.filter({ hasText: text }).first().click(),
@@ -54,23 +72,24 @@ export function workbench(page) {
     lens: (text) => page.locator('.codelens-decoration a:visible', { hasText: text }).last(),
     row: (name) => page.getByRole('treeitem', { name }).first(),
     webview: () => page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame'),
-    /** Waits for the visible page to hold the text, and gives all that it says. */
-    pageText: (pattern) =>
-      shows(() => editor.webview().locator('main').innerText({ timeout: 2000 }), pattern, 'the page'),
+    /** Waits for the visible page to hold each of the texts and patterns at once, and gives all that it says. */
+    pageText: (...wanted) =>
+      shows(() => editor.webview().locator('main').innerText({ timeout: 2000 }), wanted, 'the page'),
     /** The rows on screen: no scrollback, and long lines wrapped. */
-    terminalText: (pattern = /^/) =>
+    terminalText: (...wanted) =>
       shows(
         async () => {
           const rows = await page.locator('.xterm-rows:visible > div').allTextContents();
           return rows.map((row) => row.replaceAll('\u00a0', ' ').trimEnd()).join('\n');
         },
-        pattern,
+        wanted,
         'the terminal',
       ),
+    clipboard: (...wanted) => shows(() => page.evaluate(() => navigator.clipboard.readText()), wanted, 'the clipboard'),
     cursorAt: (line) => page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor(),
-    async problems(pattern) {
+    async problems(...wanted) {
       await editor.palette('Problems: Focus on Problems View');
-      return shows(() => page.locator('.markers-panel').innerText(), pattern, 'Problems');
+      return shows(() => page.locator('.markers-panel').innerText(), wanted, 'Problems');
     },
     async reload() {
       await Promise.all([page.waitForEvent('load'), editor.palette('Developer: Reload Window')]);
@@ -87,23 +106,26 @@ export function workbench(page) {
         .click();
       await page.locator(`.monaco-workbench.${kind}`).waitFor();
     },
-    togglePanel: () => editor.palette('View: Toggle Panel Visibility'),
+    async hidePanel() {
+      await page.locator('.part.panel').waitFor();
+      await editor.palette('View: Toggle Panel Visibility');
+      await page.locator('.part.panel').waitFor({ state: 'hidden' });
+    },
     /** Kept in test/.artifacts, for a person to look at. */
     async screenshot(name) {
-      await page.waitForTimeout(500);
       await page.screenshot({ path: path.join(SCREENSHOTS, `${name}.png`) });
     },
   };
   return editor;
 }
 
-async function shows(read, pattern, where) {
+async function shows(read, wanted, where) {
   let text = '';
   const matches = async () => {
     text = await read().catch(() => text);
-    return pattern.test(text);
+    return wanted.every((each) => (typeof each === 'string' ? text.includes(each) : each.test(text)));
   };
-  await until(matches, `${where} to show ${pattern}`, PATIENCE_MS).catch((error) => {
+  await until(matches, `${where} to show ${wanted.join(' and ')}`, PATIENCE_MS).catch((error) => {
     throw new Error(`${error.message}. It shows:\n${text}`);
   });
   return text;

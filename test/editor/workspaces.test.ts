@@ -4,13 +4,13 @@ import { makeCockpit } from '../support/make-cockpit.mjs';
 import { cleanEnv, folder } from '../support/sandbox';
 import { until } from '../support/until.mjs';
 import { activeTab, cockpitView, typeAt } from './cockpit-view';
-import { editorSession } from './session';
+import { editorFixture } from './fixture';
 
 const desk = folder();
 const UNRELATED = '{\n  "notes": ["altitude"],\n  "updated_at": 7,\n  "updated_at": 8\n}\n';
 const gitCalls = () => desk.read('git.log').split('\n').filter(Boolean);
 
-const session = editorSession(() => {
+const fixture = editorFixture(() => {
   makeCockpit(desk.at('shop'), 2);
   makeCockpit(desk.at('tools/packages/ledger'), 1, 'casp');
   makeCockpit(desk.at('warehouse'), 3);
@@ -35,7 +35,7 @@ const session = editorSession(() => {
 });
 
 test('untrusted, each cockpit is shown and its git rules read "not run"', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   const view = cockpitView(editor);
   await editor.answer(/No, I don't trust/);
   await view.open();
@@ -56,7 +56,7 @@ test('untrusted, each cockpit is shown and its git rules read "not run"', async 
 });
 
 test('untrusted, nothing is launched, and the commands say why', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   for (const command of ['Second opinion', 'Implement slice']) {
     await editor.palette(`Cockpit: ${command}`);
     await editor.notification('not trusted, so nothing was started').waitFor();
@@ -68,13 +68,12 @@ test('untrusted, nothing is launched, and the commands say why', async () => {
   await editor.palette('Cockpit: Status');
   await activeTab(editor, 'Cockpit status');
   await editor.openFile(desk.at('shop/src/total.js'));
-  await activeTab(editor, 'total.js');
   expect(await editor.lens('Review this diff').count()).toBe(0);
   expect(gitCalls()).toEqual([]);
 });
 
 test('the schema describes a cockpit, and leaves an unrelated state.json alone', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   await editor.openFile(desk.at('simulator/cockpit/state.json'));
   // The duplicate key shows that the editor has validated the file.
   expect(await editor.problems(/Duplicate object key/)).not.toMatch(/Incorrect type|Cockpit check/);
@@ -83,13 +82,13 @@ test('the schema describes a cockpit, and leaves an unrelated state.json alone',
   await editor.openFile(desk.at('shop/cockpit/state.json'));
   await editor.problems(/Incorrect type/);
   desk.write({ 'shop/cockpit/state.json': sound });
-  await editor.palette('View: Close All Editors');
-  await editor.togglePanel();
+  await editor.closeEditors();
+  await editor.hidePanel();
   expect(gitCalls()).toEqual([]);
 });
 
 test('once trusted, it comes alive without a reload', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   const view = cockpitView(editor);
   await editor.openFile(desk.at('shop/src/total.js'));
   await editor.palette('Workspaces: Manage Workspace Trust');
@@ -110,7 +109,7 @@ test('once trusted, it comes alive without a reload', async () => {
 });
 
 test('an idle window starts no git, and nor does typing', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   // An absence has no state to wait for. This is well over the longest delay of any refresh.
   const quiet = () => editor.page.waitForTimeout(3000);
   await until(async () => {
@@ -127,10 +126,10 @@ test('an idle window starts no git, and nor does typing', async () => {
 });
 
 test('with no file open, Implement slice asks for the cockpit, and a nested one counts', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   await editor.palette('File: Revert File');
-  await editor.palette('View: Close All Editors');
-  await editor.page.locator('.tab').first().waitFor({ state: 'detached' });
+  await editor.page.locator('.tab.dirty').waitFor({ state: 'detached' });
+  await editor.closeEditors();
   await editor.palette('Cockpit: Implement slice');
   await editor.pick('ledger');
   await editor.pickRows.filter({ hasText: 'next: docs/plan/sessions/PHASE-1.md' }).waitFor();
@@ -138,7 +137,7 @@ test('with no file open, Implement slice asks for the cockpit, and a nested one 
 });
 
 test('a cockpit above the open folder is followed too', async () => {
-  const { editor } = session;
+  const { editor } = fixture;
   desk.write({ 'warehouse/cockpit/roadmap.md': '<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n' });
   await cockpitView(editor).status.locator('.codicon-error').waitFor();
   fs.rmSync(desk.at('warehouse/cockpit'), { recursive: true });
@@ -146,7 +145,7 @@ test('a cockpit above the open folder is followed too', async () => {
 });
 
 test('a cockpit that is moved is followed, and one that is deleted goes', async () => {
-  const view = cockpitView(session.editor);
+  const view = cockpitView(fixture.editor);
   fs.renameSync(desk.at('tools/packages/ledger'), desk.at('tools/packages/books'));
   await view.row(/^books/).waitFor();
   fs.rmSync(desk.at('tools/packages'), { recursive: true });
