@@ -65,8 +65,9 @@ test('Codex raises three findings; Claude upholds one, refutes one, and its unsu
   const { editor, codex, claude, runs, configPath } = fixture;
   codex.script(reviewSteps(report(PERCENT, SHIPPING, COUPON)));
   claude.script(reviewSteps(RULINGS));
-  await editor.openFile('src/cart.js');
+  // In this order: an editor that loses the focus drops its pending request for lenses.
   await editor.openSidebar();
+  await editor.openFile('src/cart.js');
   await editor.lens('Review this diff').click();
   await editor.pageText(/not judged/);
   await editor.webview().getByRole('button', { name: 'Judge these findings' }).click();

@@ -12,8 +12,9 @@ export function mainJourney(version) {
     const { editor, codex, configPath, runs } = fixture;
     const report = hold();
     codex.script(reviewSteps(SAMPLE_REPORT, report.wait));
-    await editor.openFile('src/cart.js');
+    // In this order: an editor that loses the focus drops its pending request for lenses.
     await editor.openSidebar();
+    await editor.openFile('src/cart.js');
     await editor.lens('Review this diff').waitFor();
     await editor.screenshot(`${version}-first-minute`);
     await editor.lens('Review this diff').click();
