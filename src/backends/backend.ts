@@ -17,25 +17,82 @@ export interface Backend extends BackendInfo {
   noEffort?: string;
   /** The arguments that go before a first prompt to start an interactive session, where they are known. */
   interactive?: string[];
+  /** The newest version that is known to reject our flags, and the one that the tests run. */
+  versions?: { tooOld?: string; tested: string };
+  /** How to update it, where installing it again is not the way. */
+  update?: string;
+  /** What to know about the vendor's terms or billing before the first run. */
+  caution?: Caution;
+  /** Reads the user's own settings for this CLI. A file that cannot be read is an error, since it may hold a deny rule. */
+  settings(place: Place): OwnSettings;
   launch(request: LaunchRequest): Launch;
   reader(): StreamReader;
   /** Asks the installed CLI about its login and models, with commands that call no model. */
-  probe(ask: AskProgram, env: Env): Promise<Offer>;
+  probe(ask: AskProgram, host: Host): Promise<Offer>;
   /** Programs that its review sandbox needs, by platform, each with how to install it. */
-  needs?: Partial<Record<NodeJS.Platform, { program: string; install: string }[]>>;
+  needs?: Partial<Record<NodeJS.Platform, Need[]>>;
+}
+
+export interface Caution {
+  text: string;
+  /** The account is at stake, so a person who is there is asked first. */
+  needsYes?: boolean;
+  /** It does not concern a user who has set this variable. */
+  unless?: string;
+}
+
+export interface Host {
+  /** The user's environment, to find their home and settings. */
+  env: Env;
+  platform: NodeJS.Platform;
+}
+
+/** Where a CLI runs, and so whose settings hold. */
+export interface Place extends Host {
+  /** Absolute; the process runs here. */
+  project: string;
+  /** Other checkouts of the project, whose settings hold here too. The main worktree comes first. */
+  origins?: string[];
+  /** The folder that the job was asked from, relative to the project. */
+  startedIn?: string;
+  /** Whether git tracks a file. Undefined outside a repository. */
+  isTracked?(file: string): boolean | undefined;
+}
+
+/** What the user has set up in a CLI, as far as it bears on a run. */
+export interface OwnSettings {
+  model?: string;
+  effort?: string;
+  /** A provider other than the vendor, where our default model may not exist. */
+  provider?: string;
+  /** The settings file that keeps it from reading a path of the project, if any does. Absent when there is no such rule. */
+  deniedBy?: (path: string) => string | undefined;
+  /** A file of the project says where requests go. */
+  routedByProject?: boolean;
+  /** The files of an administrator that are in force. */
+  managed?: string[];
+  /** What a run does differently from the plain CLI with these settings. */
+  notes?: string[];
+  /** Programs that a sandbox of the user's own needs. */
+  needs?: Need[];
+}
+
+export interface Need {
+  program: string;
+  install: string;
 }
 
 /** Runs the CLI briefly. It never rejects: a failure or a timeout is `ok: false`. */
-export type AskProgram = (args: string[], input?: string) => Promise<{ ok: boolean; stdout: string }>;
+export type AskProgram = (args: string[], input?: string) => Promise<{ ok: boolean; stdout: string; stderr: string }>;
 
 export interface Offer {
   login: 'yes' | 'no' | 'unknown';
   models: string[];
+  /** What a test of its sandbox found wanting, with the way to mend it. */
+  sandboxFault?: string;
 }
 
-export interface LaunchRequest {
-  /** Absolute; the process runs here. */
-  project: string;
+export interface LaunchRequest extends Place {
   /** The attempt's exchange folder. It holds `brief.md`, and the agent writes `report.md` there. */
   exchange: string;
   /** A private folder that the agent is not given, for settings and policy files. */
@@ -57,9 +114,8 @@ export interface LaunchRequest {
   newSessionId: string;
   /** Continue this session instead of starting one. */
   resume?: string;
-  /** The user's environment, to find their home and settings. */
-  env: Env;
-  platform: NodeJS.Platform;
+  /** Paths in the project that it may not read, for a CLI whose rules do not reach its shell. A folder ends in `/`. */
+  denied?: string[];
 }
 
 export interface Launch {
@@ -70,11 +126,15 @@ export interface Launch {
   stdin(brief: string): string;
   /** Files to create before the launch, by absolute path. They may hold a login, and are removed afterwards. */
   files: Record<string, string>;
+  /** A folder to make for it, and to remove afterwards with all that it holds. */
+  temporary?: string;
   confinement: Confinement;
   /** False when the agent cannot write `report.md`, so the brief asks for the report as its final message. */
   writesReport: boolean;
   /** The session's id, when it is known before the launch. */
   sessionId?: string;
+  /** What the brief must say about this CLI's limits. */
+  advice?: string;
 }
 
 export interface ProcessExit {
@@ -88,6 +148,8 @@ export interface StreamReader {
   read(line: string, stream: 'stdout' | 'stderr'): AgentEvent[];
   /** A limit that the CLI would wait out in silence. When this is set, the runner ends the process. */
   stuck?(): AgentResult['failure'];
+  /** Whether the CLI has printed its last event, and has nothing left to do but exit. */
+  isOver(): boolean;
   /** `now` anchors reset times that are given as prose. */
   finish(exit: ProcessExit, now: Date): AgentResult;
 }

@@ -1,15 +1,17 @@
+import { existsSync } from 'node:fs';
 import type { AgentEvent, AgentFailure } from '../model/agent';
 import { type Fields, fieldsOf, listOf, numberOf, parseJson, stringOf } from '../model/unknown';
-import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
+import type { Backend, Host, Launch, LaunchRequest, StreamReader } from './backend';
+import { carriedSettings, claudeSettings, managedServers, rulePath } from './claude-settings';
 import {
   approvedCommands,
   forbiddenCommands,
   isConfined,
   namedSession,
+  namingDenied,
   option,
   ownFile,
   scratchFile,
-  settingsIn,
   wholeBrief,
 } from './launch';
 import { assistantEvents, noteResult, toolResultEvents } from './messages';
@@ -29,7 +31,8 @@ export const claude: Backend = {
     haiku: { model: 'haiku' },
   },
   defaults: { model: 'opus', effort: 'xhigh' },
-  markers: ['CLAUDECODE'],
+  markers: ['CLAUDE_CODE_CHILD_SESSION'],
+  sharedMarkers: ['CLAUDECODE'],
   exported: [
     'CLAUDECODE',
     'AI_AGENT',
@@ -45,14 +48,21 @@ export const claude: Backend = {
   install: 'npm install -g @anthropic-ai/claude-code',
   login: 'claude auth login',
   readOnly: "Claude Code's permission rules allow reading and the report, and refuse the rest, tests included.",
+  versions: { tooOld: '2.1.247', tested: '2.1.358' },
+  update: 'claude update',
+  caution: {
+    text: 'Claude runs without its own interface here. On a subscription, Anthropic may bill such runs from a separate credit. See your plan at support.claude.com, and the terms at anthropic.com/legal.',
+    unless: 'ANTHROPIC_API_KEY',
+  },
+  settings: claudeSettings,
   launch,
   reader,
-  async probe(ask) {
+  async probe(ask, host) {
     const initialize = { type: 'control_request', request_id: 'models', request: { subtype: 'initialize' } };
     const streaming = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
     const [status, handshake] = await Promise.all([
       ask(['auth', 'status']),
-      ask(['-p', '--restricted', '--strict-mcp-config', ...streaming], `${JSON.stringify(initialize)}\n`),
+      ask(['-p', '--restricted', ...noServers(host), ...streaming], `${JSON.stringify(initialize)}\n`),
     ]);
     const { loggedIn } = fieldsOf(parseJson(status.stdout));
     const models = handshake.stdout
@@ -63,7 +73,10 @@ export const claude: Backend = {
   },
 };
 
-const LOGIN_SETTINGS = ['env', 'apiKeyHelper', 'awsAuthRefresh', 'awsCredentialExport', 'gcpAuthRefresh'];
+/** Claude Code refuses the flag where an administrator lists the servers. That list shuts out all others by itself. */
+function noServers(host: Host): string[] {
+  return managedServers(host) ? [] : ['--strict-mcp-config'];
+}
 
 function launch(request: LaunchRequest): Launch {
   const confined = isConfined(request);
@@ -72,13 +85,16 @@ function launch(request: LaunchRequest): Launch {
   const mode = request.permissions === 'auto' ? 'auto' : request.writes ? 'acceptEdits' : 'dontAsk';
   const { args: sessionArgs, sessionId } = namedSession(request);
   const settingsFile = scratchFile(request, 'claude-settings.json');
+  // `--restricted` drops the user's own instructions with their settings.
+  const instructions = ownFile(request, 'CLAUDE_CONFIG_DIR', '.claude', 'CLAUDE.md');
   return {
     args: [
-      ...['-p', '--output-format', 'stream-json', '--verbose', '--strict-mcp-config'],
+      ...['-p', '--output-format', 'stream-json', '--verbose', ...noServers(request)],
       // Either flag keeps the repository's settings, and so its hooks, from loading.
       ...(confined ? ['--restricted'] : ['--setting-sources', 'user']),
       ...['--permission-mode', mode, '--tools', tools.join(','), '--add-dir', request.exchange],
       ...['--settings', settingsFile],
+      ...option('--append-system-prompt-file', confined && existsSync(instructions) ? instructions : undefined),
       ...option('--model', request.model),
       ...option('--effort', request.effort),
       ...sessionArgs,
@@ -99,28 +115,32 @@ function pinnedVariables({ effort }: LaunchRequest): Record<string, string> {
 }
 
 function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
-  // `--restricted` drops the user's settings, so the login and the refusals in them are carried over.
-  const user = isConfined(request) ? settingsIn(ownFile(request, 'CLAUDE_CONFIG_DIR', '.claude', 'settings.json')) : {};
+  const own = carriedSettings(request, request.writes);
   const commands = request.writes ? approvedCommands(request) : [];
+  // Its rules for files cover `cat`, but not git.
+  const gitReads = namingDenied(request).map((pattern) => `Bash(git${escaped(pattern)})`);
   return {
-    ...Object.fromEntries(LOGIN_SETTINGS.map((key) => [key, user[key]])),
-    env: { ...fieldsOf(user.env), CLAUDE_CODE_RETRY_WATCHDOG: undefined, ...pinnedVariables(request) },
+    ...own,
+    env: { ...own.env, CLAUDE_CODE_RETRY_WATCHDOG: undefined, ...pinnedVariables(request) },
     permissions: {
-      allow: [`Edit(/${rulePath(request)}/**)`, ...webTools, ...commands.flatMap(commandRules)],
-      deny: [...listOf(fieldsOf(user.permissions).deny), ...forbiddenCommands(request).flatMap(commandRules)],
+      ...own.permissions,
+      allow: [`Edit(/${rulePath(request.exchange, request)}/**)`, ...webTools, ...commands.flatMap(commandRules)],
+      deny: [
+        ...own.permissions.deny,
+        ...gitReads,
+        ...(managedServers(request) ? ['mcp__*'] : []),
+        ...forbiddenCommands(request).flatMap(commandRules),
+      ],
     },
   };
 }
 
 function commandRules(command: string): string[] {
-  const escaped = command.replace(/[\\()]/g, '\\$&');
-  return [`Bash(${escaped})`, `Bash(${escaped} *)`];
+  return [`Bash(${escaped(command)})`, `Bash(${escaped(command)} *)`];
 }
 
-/** Rules spell `C:\a` as `/c/a`. */
-function rulePath({ exchange, platform }: LaunchRequest): string {
-  if (platform !== 'win32') return exchange;
-  return exchange.replaceAll('\\', '/').replace(/^([a-z]):/i, (_, drive: string) => `/${drive.toLowerCase()}`);
+function escaped(command: string): string {
+  return command.replace(/[\\()]/g, '\\$&');
 }
 
 const TOOLS: ToolNames = {
@@ -154,6 +174,7 @@ function reader(): StreamReader {
   }
 
   return jsonLinesReader({
+    isLast: ({ type }) => type === 'result',
     event(event, transcript) {
       switch (event.type) {
         case 'system':

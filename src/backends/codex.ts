@@ -1,7 +1,9 @@
 import type { AgentEvent } from '../model/agent';
 import { type Fields, fieldsOf, listOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
-import { isConfined, option, projectAndParents, tomlString, wholeBrief } from './launch';
+import { permissionArgs } from './codex-permissions';
+import { codexSettings } from './codex-settings';
+import { isConfined, option, pathsOn, tomlString, wholeBrief } from './launch';
 import { jsonLinesReader, remark, say, session, usageOf } from './reader';
 import { toolEnd } from './tools';
 
@@ -9,7 +11,12 @@ export const codex: Backend = {
   id: 'codex',
   name: 'Codex',
   description: 'OpenAI Codex CLI',
-  aliases: { gpt: {}, sol: {}, terra: {}, luna: {} },
+  aliases: {
+    gpt: {},
+    sol: { model: 'gpt-5.6-sol' },
+    terra: { model: 'gpt-5.6-terra' },
+    luna: { model: 'gpt-5.6-luna' },
+  },
   defaults: { model: 'gpt-5.6-sol', effort: 'xhigh' },
   markers: ['CODEX_THREAD_ID'],
   exported: [
@@ -28,21 +35,39 @@ export const codex: Backend = {
   install: 'npm install -g @openai/codex',
   login: 'codex login',
   readOnly: "Codex's OS sandbox lets commands run, and lets nothing but the report's folder be written.",
+  versions: { tooOld: '0.147.0', tested: '0.177.3' },
+  settings: codexSettings,
   launch,
   reader,
-  async probe(ask) {
-    const [status, catalog] = await Promise.all([ask(['login', 'status']), ask(['debug', 'models', '--bundled'])]);
+  async probe(ask, { platform }) {
+    const [status, catalog, sandbox] = await Promise.all([
+      ask(['login', 'status']),
+      ask(['debug', 'models', '--bundled']),
+      platform === 'linux' ? ask(['sandbox', '--', 'true']) : undefined,
+    ]);
     const models = listOf(fieldsOf(parseJson(catalog.stdout)).models)
       .map(fieldsOf)
       .flatMap((model) => (model.visibility === 'list' ? (stringOf(model.slug) ?? []) : []));
     // It also says "Not logged in" when an API key or a custom provider would work.
-    return { login: status.ok ? 'yes' : 'unknown', models };
+    return {
+      login: status.ok ? 'yes' : 'unknown',
+      models,
+      sandboxFault: sandbox?.ok === false && SANDBOX_FAULT.test(sandbox.stderr) ? NO_SANDBOX : undefined,
+    };
   },
 };
 
-const PROFILE = 'cockpit_review';
+/** The test can also fail on a broken config, which is no fault of the sandbox. */
+const SANDBOX_FAULT = /bwrap|bubblewrap|namespace|landlock|seccomp/i;
+const NO_SANDBOX = 'user namespaces: "codex sandbox -- true" fails here, and says why';
+
+/** These are on by default, and act outside the sandbox. */
+const BEYOND_THE_SANDBOX = ['apps', 'plugins', 'browser_use', 'computer_use'];
 
 function launch(request: LaunchRequest): Launch {
+  // A reviewer can write nowhere else, and most test runners need a temporary folder.
+  const { join } = pathsOn(request.platform);
+  const temporary = isConfined(request) ? join(request.exchange, 'tmp') : undefined;
   return {
     args: [
       'exec',
@@ -52,7 +77,11 @@ function launch(request: LaunchRequest): Launch {
       ...option('-m', request.model),
       ...option('-c', request.effort && `model_reasoning_effort=${tomlString(request.effort)}`),
       ...['-c', 'agents.enabled=false', '-c', 'allow_login_shell=false'],
-      ...['-c', `web_search="${request.web ? 'live' : 'disabled'}"`, '-c', distrust(request)],
+      ...['-c', `web_search="${request.web ? 'live' : 'disabled'}"`],
+      ...(request.writes ? [] : BEYOND_THE_SANDBOX).flatMap((feature) => ['--disable', feature]),
+      ...['TMPDIR', 'TMP', 'TEMP'].flatMap((name) =>
+        option('-c', temporary && `shell_environment_policy.set.${name}=${tomlString(temporary)}`),
+      ),
       ...permissionArgs(request),
       ...option('resume', request.resume),
       '-',
@@ -60,31 +89,10 @@ function launch(request: LaunchRequest): Launch {
     env: {},
     stdin: wholeBrief,
     files: {},
+    temporary,
     confinement: isConfined(request) ? 'sandbox' : 'none',
     writesReport: true,
   };
-}
-
-function permissionArgs(request: LaunchRequest): string[] {
-  const neverAsk = ['-c', 'approval_policy="never"'];
-  if (isConfined(request)) {
-    const filesystem = `{":root"="read",${tomlString(request.exchange)}="write"}`;
-    // An allow rule of the user's would run its command outside the sandbox, and `-s` would replace the profile.
-    return [
-      ...[...neverAsk, '--ignore-rules'],
-      ...['-c', `default_permissions="${PROFILE}"`, '-c', `permissions.${PROFILE}.filesystem=${filesystem}`],
-    ];
-  }
-  return [
-    ...(request.permissions === 'auto' ? ['--approve-for-me'] : [...neverAsk, '-s', 'workspace-write']),
-    ...['--add-dir', request.exchange, '-c', `sandbox_workspace_write.network_access=${request.network}`],
-  ];
-}
-
-/** A trusted folder's MCP servers run outside the sandbox. Codex reads `.codex` in the project and above it. */
-function distrust(request: LaunchRequest): string {
-  const entries = projectAndParents(request).map((folder) => `${tomlString(folder)}={trust_level="untrusted"}`);
-  return `projects={${entries.join(',')}}`;
 }
 
 function reader(): StreamReader {
@@ -103,6 +111,7 @@ function reader(): StreamReader {
   }
 
   return jsonLinesReader({
+    isLast: ({ type }) => type === 'turn.completed' || type === 'turn.failed',
     noise: /codex_core::(?:tools|exec)|^WARNING:|^- To /,
     event(event, transcript) {
       const item = fieldsOf(event.item);

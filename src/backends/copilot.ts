@@ -1,8 +1,23 @@
-import { fieldsOf, numberOf, stringOf } from '../model/unknown';
-import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
-import { exchangeFile, forbiddenCommands, isConfined, option, ownFile, wholeBrief } from './launch';
+import { pathInside } from '../files/paths';
+import { CockpitError } from '../model/errors';
+import { fieldsOf, numberOf, stringOf, stringsOf } from '../model/unknown';
+import type { Backend, Launch, LaunchRequest, OwnSettings, Place, StreamReader } from './backend';
+import {
+  BUBBLEWRAP,
+  exchangeFile,
+  forbiddenCommands,
+  homeOf,
+  isConfined,
+  option,
+  ownFile,
+  pathsOn,
+  wholeBrief,
+} from './launch';
+import { denier, pathRules } from './path-rules';
 import { captures, jsonLinesReader, remark, say, session } from './reader';
 import { CLAUDE_PLACES, type CodePlaces, isTrustedIn, refuseRepositoryCode } from './repository-code';
+import type { Layer } from './settings-files';
+import { checkoutsOf, lastText, lastValue, layersIn, valueAt } from './settings-files';
 import { type ToolNames, toolEnd, toolStart } from './tools';
 
 export const copilot: Backend = {
@@ -19,6 +34,8 @@ export const copilot: Backend = {
   install: 'npm install -g @github/copilot',
   login: 'copilot login',
   readOnly: "Copilot's rules refuse most writes but not all, so the project is compared before and after.",
+  versions: { tested: '1.0.102' },
+  settings,
   launch,
   reader,
   async probe(ask) {
@@ -38,7 +55,58 @@ const RUN_WHEN_TRUSTED: CodePlaces = {
   '.github/copilot/settings.json': /"hooks"/,
 };
 
+const SLIRP = { program: 'slirp4netns', install: 'install the slirp4netns package, as in apt install slirp4netns' };
+
+function ownLayers(place: Place): Layer[] {
+  return layersIn(...['config.json', 'settings.json'].map((name) => ownFile(place, 'COPILOT_HOME', '.copilot', name)));
+}
+
+/** Its only lasting rules about files are in its sandbox, which our flags leave as it is. */
+function sandboxPaths(layers: Layer[], list: string): { layer: Layer; path: string }[] {
+  return (lastValue(layers, 'sandbox.enabled') === true ? layers : []).flatMap((layer) =>
+    stringsOf(valueAt(layer.fields, `sandbox.userPolicy.filesystem.${list}`)).map((path) => ({ layer, path })),
+  );
+}
+
+function settings(place: Place): OwnSettings {
+  const layers = ownLayers(place);
+  return {
+    model: place.env.COPILOT_MODEL || lastText(layers, 'model'),
+    effort: lastText(layers, 'effortLevel'),
+    deniedBy: denier(
+      place,
+      sandboxPaths(layers, 'deniedPaths').flatMap(({ layer, path }) => pathRules(place, layer, path)),
+    ),
+    needs: lastValue(layers, 'sandbox.enabled') === true && place.platform === 'linux' ? [BUBBLEWRAP, SLIRP] : [],
+  };
+}
+
+/** No flag adds a path to its sandbox, so a rule that names one checkout cannot be extended to another. */
+function requireRulesHere(request: LaunchRequest): void {
+  const { join, isAbsolute } = pathsOn(request.platform);
+  for (const list of ['deniedPaths', ...(request.writes ? ['readonlyPaths'] : [])]) {
+    const listed = sandboxPaths(ownLayers(request), list).map(({ layer, path }) => ({
+      layer,
+      path: path.replace(/^~(?=[\\/])/, () => homeOf(request)),
+    }));
+    const covers = (path: string) => listed.some((other) => pathInside(other.path, path) !== undefined);
+    for (const { layer, path } of listed.filter((each) => isAbsolute(each.path))) {
+      const inside =
+        pathInside(request.project, path) ??
+        checkoutsOf(request)
+          .map((checkout) => pathInside(checkout, path))
+          .find(Boolean);
+      if (!inside || covers(join(request.project, inside))) continue;
+      throw new CockpitError(
+        'refused',
+        `Copilot's sandbox protects ${path}, but not its copy in ${request.project}. Add that to ${list} in ${layer.file}, or choose another backend.`,
+      );
+    }
+  }
+}
+
 function launch(request: LaunchRequest): Launch {
+  requireRulesHere(request);
   if (isTrustedIn(ownFile(request, 'COPILOT_HOME', '.copilot', 'config.json'), request)) {
     refuseRepositoryCode('Copilot', request, RUN_WHEN_TRUSTED);
   }
@@ -78,6 +146,7 @@ const TOOLS = {
 
 function reader(): StreamReader {
   return jsonLinesReader({
+    isLast: ({ type }) => type === 'result',
     event(event, transcript) {
       const data = fieldsOf(event.data);
       switch (event.type) {

@@ -1,9 +1,13 @@
 import type { AgentEvent } from '../model/agent';
-import { type Fields, fieldsOf, stringOf } from '../model/unknown';
-import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
-import { isConfined, option, wholeBrief } from './launch';
+import { CockpitError } from '../model/errors';
+import { type Fields, fieldsOf, stringOf, stringsOf } from '../model/unknown';
+import type { Backend, Launch, LaunchRequest, OwnSettings, Place, StreamReader } from './backend';
+import { realDisk } from './disk';
+import { isConfined, option, ownFile, pathsOn, wholeBrief } from './launch';
 import { blocksOf, noteResult } from './messages';
+import { denier, ignoreFileRules, pathRules } from './path-rules';
 import { captures, jsonLinesReader, say, session } from './reader';
+import { lastText, layersIn, projectLayers, projectPaths, splitRule, valueAt } from './settings-files';
 import { type ToolNames, toolEnd, toolStart } from './tools';
 
 export const cursor: Backend = {
@@ -23,9 +27,10 @@ export const cursor: Backend = {
   readOnly:
     'It is started in ask mode, which Cursor calls read-only; that is untested, so the project is compared before and after.',
   noEffort: "Cursor takes the effort as part of the model's name.",
+  settings,
   launch,
   reader,
-  async probe(ask, env) {
+  async probe(ask, { env }) {
     const [status, list] = await Promise.all([ask(['status']), ask(['--list-models'])]);
     const models = list.ok ? captures(list.stdout, /^([\w.-]+) - /gm) : [];
     // The status ignores an API key.
@@ -34,7 +39,40 @@ export const cursor: Backend = {
   },
 };
 
+const PROJECT_RULES = ['.cursor/cli.json', '.cursorignore'];
+
+function settings(place: Place): OwnSettings {
+  const user = layersIn(ownFile(place, 'CURSOR_CONFIG_DIR', '.cursor', 'cli-config.json'));
+  const rules = [...user, ...projectLayers(place, '.cursor/cli.json')].flatMap((layer) =>
+    stringsOf(valueAt(layer.fields, 'permissions.deny'))
+      .map(splitRule)
+      .flatMap(({ tool, argument = '**' }) =>
+        tool === 'Read' ? pathRules(place, layer, argument.includes('/') ? argument : `**/${argument}`) : [],
+      ),
+  );
+  return {
+    model: lastText(user, 'model.modelId'),
+    deniedBy: denier(place, [...rules, ...ignoreFileRules(place, '.cursorignore')]),
+  };
+}
+
+/** Cursor takes no rules from a flag, so those that only another checkout has would be lost. */
+function requireRulesHere(request: LaunchRequest): void {
+  const { join } = pathsOn(request.platform);
+  for (const name of PROJECT_RULES) {
+    const lost = projectPaths(request, name).find(
+      ({ file, folder }) => realDisk.text(file) && !realDisk.text(join(request.project, folder, name)),
+    );
+    if (!lost) continue;
+    throw new CockpitError(
+      'refused',
+      `Cursor would not follow ${lost.file} in ${request.project}. Copy or commit that file, or choose another backend.`,
+    );
+  }
+}
+
 function launch(request: LaunchRequest): Launch {
+  requireRulesHere(request);
   const confined = isConfined(request);
   return {
     args: [
@@ -63,6 +101,7 @@ const TOOLS: ToolNames = {
 
 function reader(): StreamReader {
   return jsonLinesReader({
+    isLast: ({ type }) => type === 'result',
     event(event, transcript) {
       switch (event.type) {
         case 'system':

@@ -1,6 +1,7 @@
 import { stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
-import { exchangeFile, forbiddenCommands, isConfined, option, scratchFile } from './launch';
+import { droidRefusals, droidSettings } from './droid-settings';
+import { exchangeFile, isConfined, option, scratchFile } from './launch';
 import { captures, jsonLinesReader, say, session, usageOf } from './reader';
 import { type ToolNames, toolEnd, toolStart } from './tools';
 
@@ -19,9 +20,11 @@ export const droid: Backend = {
   install: 'npm install -g @factory/cli',
   login: 'run droid and enter /login, or set FACTORY_API_KEY',
   readOnly: 'Droid gets no shell and no writing tool, so it reads the diff from a file and cannot run git or tests.',
+  versions: { tested: '0.225.2' },
+  settings: droidSettings,
   launch,
   reader,
-  async probe(ask, env) {
+  async probe(ask, { env }) {
     const { stdout } = await ask(['exec', '--help']);
     const listed = /^Available Models:$(.*?)^Model details:/ms.exec(stdout)?.[1] ?? '';
     return { login: env.FACTORY_API_KEY ? 'yes' : 'unknown', models: captures(listed, /^ +(\S+)/gm) };
@@ -55,7 +58,7 @@ function launch(request: LaunchRequest): Launch {
     ],
     env: {},
     stdin: () => '',
-    files: { [settings]: JSON.stringify({ ...NO_HOOKS_OR_MCP, commandBlocklist: forbiddenCommands(request) }) },
+    files: { [settings]: JSON.stringify({ ...NO_HOOKS_OR_MCP, ...droidRefusals(request) }) },
     confinement: confined ? 'filter' : 'none',
     writesReport: !confined,
   };
@@ -63,6 +66,7 @@ function launch(request: LaunchRequest): Launch {
 
 function reader(): StreamReader {
   return jsonLinesReader({
+    isLast: ({ type }) => type === 'completion',
     event(event, transcript) {
       switch (event.type) {
         case 'system':

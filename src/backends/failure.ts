@@ -1,5 +1,6 @@
 import type { AgentFailure, AgentResult } from '../model/agent';
 import { oneLine } from '../model/text';
+import { fieldsOf, parseJson, stringOf } from '../model/unknown';
 import type { ProcessExit } from './backend';
 import { resetTime } from './reset-time';
 
@@ -18,13 +19,27 @@ const AUTH =
   /(?<![\w.:/-])401(?![\w/-])|unauthori[sz]ed|unauthenticated|not (?:logged|signed) in|(?:invalid|incorrect) api key|api key not valid|(?:no|invalid) authentication|authentication (?:required|failed)|set an auth method|missing environment variable|IneligibleTier|(?:log|sign) ?in again/i;
 const BAD_FLAG =
   /(?:unknown|unexpected|unrecognized|invalid) (?:option|argument|flag|configuration|feature|value)|flag provided but not defined/i;
+const REFUSED_MODEL =
+  /\b(?:unknown|invalid|unsupported) model|model[_ ]not[_ ]found|\bmodels?\b.{0,80}\b(?:not (?:supported|found|available|exist)|unavailable for)|issue with the selected model|(?:no|not have) access to (?:the |this )?model|deployment.{0,40}not (?:found|exist)/i;
+/** A limit that names a model leaves the vendor's other models free. */
+const OF_ONE_MODEL =
+  /\b(?:this|another|a different|per) model\b|\b(?:opus|sonnet|haiku|fable)\b|\b(?:gpt|gemini|grok)-\d/i;
 const MESSAGE_WIDTH = 500;
 
 export function failureOf(error: StatedError, now: Date): AgentFailure {
-  const message = oneLine(error.message, MESSAGE_WIDTH) || 'The CLI reported an error and gave no reason.';
-  const kind = error.kind ?? kindOf(message, error.status);
+  const message = oneLine(withoutJson(error.message), MESSAGE_WIDTH) || 'The CLI reported an error and gave no reason.';
+  const kind = error.kind ?? kindOf(oneLine(error.message, MESSAGE_WIDTH), error.status);
   const resetsAt = kind === 'usage-limit' ? (error.resetsAt ?? resetTime(message, now)) : undefined;
-  return resetsAt ? { kind, message, resetsAt } : { kind, message };
+  if (resetsAt) return { kind, message, resetsAt, ...(OF_ONE_MODEL.test(message) && { ofOneModel: true }) };
+  return { kind, message, ...(kind !== 'usage-limit' && REFUSED_MODEL.test(message) && { refusedModel: true }) };
+}
+
+/** CLIs pass on a server's refusal as it came: a sentence inside JSON. */
+function withoutJson(message: string): string {
+  const [start, end] = [message.indexOf('{'), message.lastIndexOf('}') + 1];
+  const body = fieldsOf(parseJson(message.slice(start, end)));
+  const said = stringOf(body.detail ?? fieldsOf(body.error).message ?? body.message ?? body.error);
+  return said ? message.slice(0, start) + withoutJson(said) + message.slice(end) : message;
 }
 
 export function kindOf(message: string, status?: number): AgentFailure['kind'] {

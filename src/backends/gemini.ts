@@ -1,16 +1,8 @@
 import { fieldsOf, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
-import {
-  exchangeFile,
-  forbiddenCommands,
-  GIT_READS,
-  isConfined,
-  namedSession,
-  option,
-  scratchFile,
-  tomlString,
-  wholeBrief,
-} from './launch';
+import { policyFor, WEB } from './gemini-policy';
+import { geminiSettings, SHELL } from './gemini-settings';
+import { isConfined, namedSession, option, scratchFile, wholeBrief } from './launch';
 import { captures, jsonLinesReader, pieceByPiece, remark, session, usageOf } from './reader';
 import { type ToolNames, toolEnd, toolStart } from './tools';
 
@@ -28,6 +20,8 @@ export const gemini: Backend = {
   login: 'set GEMINI_API_KEY, or run gemini and sign in',
   readOnly: 'A policy file allows reading, four git commands and the report, and refuses the rest.',
   noEffort: 'Gemini CLI has no effort setting.',
+  versions: { tested: '0.72.0' },
+  settings: geminiSettings,
   launch,
   reader,
   async probe(ask) {
@@ -35,9 +29,6 @@ export const gemini: Backend = {
     return { login: 'unknown', models: captures(stdout, /^([\w.-]+) \(/gm) };
   },
 };
-
-const SHELL = 'run_shell_command';
-const WEB = ['google_web_search', 'web_fetch'];
 
 function launch(request: LaunchRequest): Launch {
   const confined = isConfined(request);
@@ -62,35 +53,6 @@ function launch(request: LaunchRequest): Launch {
   };
 }
 
-function policyFor(request: LaunchRequest): string {
-  const forbidden = forbiddenCommands(request);
-  const rules = [
-    // Leaving plan mode switches a headless run to approving everything.
-    rule('deny', 900, { toolName: ['enter_plan_mode', 'exit_plan_mode', 'invoke_agent'] }),
-    rule(request.web ? 'allow' : 'deny', 900, { toolName: WEB }),
-  ];
-  if (forbidden.length > 0) rules.push(rule('deny', 900, { toolName: SHELL, commandPrefix: forbidden }));
-  if (isConfined(request)) {
-    const report = JSON.stringify(exchangeFile(request, 'report.md')).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-    rules.push(
-      rule('deny', 900, { toolName: SHELL, argsPattern: '--output' }),
-      rule('allow', 800, { toolName: SHELL, commandPrefix: GIT_READS }),
-      rule('allow', 800, { toolName: 'write_file', argsPattern: `"file_path":${report}` }),
-      // This outranks whatever the user's own settings allow.
-      rule('deny', 700, { toolName: [SHELL, 'write_file', 'replace'] }),
-    );
-  }
-  return rules.join('\n');
-}
-
-function rule(decision: 'allow' | 'deny', priority: number, match: Record<string, string | string[]>): string {
-  const conditions = Object.entries(match).map(
-    ([key, value]) =>
-      `${key} = ${Array.isArray(value) ? `[${value.map(tomlString).join(', ')}]` : tomlString(value)}\n`,
-  );
-  return `[[rule]]\n${conditions.join('')}decision = "${decision}"\npriority = ${priority}\n`;
-}
-
 const TOOLS: ToolNames = {
   read: ['read_file', 'read_many_files'],
   search: ['glob', 'grep_search', 'list_directory'],
@@ -106,6 +68,7 @@ function reader(): StreamReader {
   const words = pieceByPiece();
   let lastError = '';
   return jsonLinesReader({
+    isLast: ({ type }) => type === 'result',
     noise: /^(?:at |Warning: |YOLO mode|Error executing tool)/,
     plain: (line) => remark('retry', /^(Attempt \d+ failed[^.]*)\./.exec(line)?.[1]),
     event(event, transcript) {

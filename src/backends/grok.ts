@@ -1,13 +1,21 @@
 import type { Confinement } from '../model/agent';
 import { type Fields, fieldsOf, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
-import { exchangeFile, forbiddenCommands, isConfined, namedSession, option, ownFile } from './launch';
+import { denyRules, grokSettings, ownSandbox } from './grok-settings';
+import {
+  BUBBLEWRAP,
+  exchangeFile,
+  forbiddenCommands,
+  isConfined,
+  namedSession,
+  namingDenied,
+  option,
+  ownFile,
+} from './launch';
 import { assistantEvents, noteResult, toolResultEvents } from './messages';
 import { captures, jsonLinesReader, session, usageOf } from './reader';
 import { CLAUDE_PLACES, type CodePlaces, isTrustedIn, refuseRepositoryCode } from './repository-code';
 import type { ToolNames } from './tools';
-
-const BUBBLEWRAP = { program: 'bwrap', install: 'install the bubblewrap package, as in apt install bubblewrap' };
 
 export const grok: Backend = {
   id: 'grok',
@@ -24,6 +32,8 @@ export const grok: Backend = {
   readOnly:
     "Grok's OS sandbox holds on Linux, except for a project in a temporary folder; elsewhere a write is only caught afterwards.",
   needs: { linux: [BUBBLEWRAP] },
+  versions: { tested: '1.0.41' },
+  settings: grokSettings,
   launch,
   reader,
   async probe(ask) {
@@ -51,7 +61,13 @@ function launch(request: LaunchRequest): Launch {
   }
   const confined = isConfined(request);
   const { args: sessionArgs, sessionId } = namedSession(request);
-  const denied = forbiddenCommands(request).map((command) => `Bash(${command}*)`);
+  const denied = [
+    ...denyRules(request),
+    ...forbiddenCommands(request).map((command) => `Bash(${command}*)`),
+    ...namingDenied(request).map((pattern) => `Bash(git${pattern})`),
+  ];
+  // Only one profile can be in force, and the user's own comes first.
+  const own = ownSandbox(request);
   if (confined) denied.push(`Edit(${request.project}/**)`);
   return {
     args: [
@@ -61,7 +77,7 @@ function launch(request: LaunchRequest): Launch {
       ...['--no-subagents', '--no-plan', '--disallowed-tools', DELEGATING.join(',')],
       // In the modes that ask, the first question ends the run.
       ...(request.permissions === 'auto' ? ['--permission-mode', 'auto'] : ['--always-approve']),
-      ...(confined ? ['--sandbox', 'read-only'] : []),
+      ...option('--sandbox', own?.name ?? (confined ? 'read-only' : undefined)),
       ...denied.flatMap((rule) => ['--deny', rule]),
       ...(request.web ? [] : ['--disable-web-search']),
       ...option('-m', request.model),
@@ -72,8 +88,8 @@ function launch(request: LaunchRequest): Launch {
     env: { GROK_FOLDER_TRUST: '1', GROK_SUBAGENTS: '0', ...(request.web && { GROK_WEB_FETCH: '1' }) },
     stdin: () => '',
     files: {},
-    confinement: confinementOf(request),
-    writesReport: !confined || isLeftWritable(request.exchange, request),
+    confinement: own && !own.readOnly ? 'none' : confinementOf(request),
+    writesReport: !(confined || own) || isLeftWritable(request.exchange, request),
     sessionId,
   };
 }
@@ -103,6 +119,7 @@ const UNAPPROVED = 'Grok ended the run at a tool call that it could not approve.
 function reader(): StreamReader {
   let lastTurnCounted = false;
   return jsonLinesReader({
+    isLast: ({ type }) => type === 'result',
     event(event, transcript) {
       switch (event.type) {
         case 'system':

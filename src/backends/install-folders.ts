@@ -1,5 +1,6 @@
+import type { Host } from './backend';
 import type { Disk } from './disk';
-import { type Host, homeOf, pathsOn } from './launch';
+import { homeOf, pathsOn } from './launch';
 
 const UNDER_HOME = ['.local/bin', '.claude/local', '.grok/bin', '.opencode/bin', '.bun/bin', '.volta/bin', 'bin'];
 const UNIX_UNDER_HOME = ['.npm-global/bin', '.local/share/pnpm', '.local/share/mise/shims', '.asdf/shims', '.yarn/bin'];

@@ -1,14 +1,6 @@
 import { homedir } from 'node:os';
 import { type PlatformPath, posix, win32 } from 'node:path';
-import type { Env } from '../model/agent';
-import { type Fields, fieldsOf, parseJson } from '../model/unknown';
-import type { LaunchRequest } from './backend';
-import { realDisk } from './disk';
-
-export interface Host {
-  env: Env;
-  platform: NodeJS.Platform;
-}
+import type { Host, LaunchRequest, Need, Place } from './backend';
 
 export function pathsOn(platform: NodeJS.Platform): PlatformPath {
   return platform === 'win32' ? win32 : posix;
@@ -18,7 +10,7 @@ export function homeOf({ env, platform }: Host): string {
   return (platform === 'win32' ? env.USERPROFILE : env.HOME) || homedir();
 }
 
-export function projectAndParents({ project, platform }: LaunchRequest): string[] {
+export function projectAndParents({ project, platform }: Place): string[] {
   const { dirname } = pathsOn(platform);
   const folders = [project];
   for (let folder = project; dirname(folder) !== folder; folder = dirname(folder)) folders.push(dirname(folder));
@@ -77,7 +69,30 @@ export function exchangeFile(request: LaunchRequest, name: 'brief.md' | 'report.
   return pathsOn(request.platform).join(request.exchange, name);
 }
 
-/** The JSON object in a CLI's settings file. It is empty when the file is missing or holds something else. */
-export function settingsIn(path: string): Fields {
-  return fieldsOf(parseJson(realDisk.text(path)));
+const MOST_NAMES = 100;
+
+/** The denied paths as a command would spell them, shortest first. There is a limit, since each becomes several rules. */
+export function deniedNames({ denied = [] }: LaunchRequest): string[] {
+  return denied.toSorted((one, other) => one.length - other.length).slice(0, MOST_NAMES);
+}
+
+/** Wildcard patterns for a command line that names a denied path, alone or after a folder or a git revision. */
+export function namingDenied(request: LaunchRequest): string[] {
+  return deniedNames(request).flatMap((path) =>
+    [' ', '/', ':'].flatMap((before) =>
+      (path.endsWith('/') ? ['*'] : ['', ' *']).map((after) => `*${before}${path}${after}`),
+    ),
+  );
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+export const BUBBLEWRAP = { program: 'bwrap', install: 'install the bubblewrap package, as in apt install bubblewrap' };
+const SOCAT = { program: 'socat', install: 'install the socat package, as in apt install socat' };
+
+/** What the sandbox that a user can turn on in Claude Code or Droid needs. */
+export function ownSandboxNeeds({ platform }: Host, enabled: boolean): Need[] {
+  return enabled && platform === 'linux' ? [BUBBLEWRAP, SOCAT] : [];
 }

@@ -3,7 +3,9 @@ import { CockpitError } from '../model/errors';
 import { type Fields, fieldsOf, numberOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { failureOf } from './failure';
-import { forbiddenCommands, GIT_READS, isConfined, option, ownFile, pathsOn, settingsIn, wholeBrief } from './launch';
+import { isConfined, option, wholeBrief } from './launch';
+import { permissionsFor } from './opencode-permissions';
+import { opencodeSettings } from './opencode-settings';
 import { captures, jsonLinesReader, remark, say, session, type Transcript } from './reader';
 import { type CodePlaces, refuseRepositoryCode } from './repository-code';
 import { type ToolNames, toolEnd, toolStart } from './tools';
@@ -21,6 +23,9 @@ export const opencode: Backend = {
   install: 'npm install -g opencode-ai',
   login: 'opencode auth login',
   readOnly: "opencode's permission rules allow reading, four git commands and the report, and refuse the rest.",
+  versions: { tested: '1.19.5' },
+  update: 'opencode upgrade',
+  settings: opencodeSettings,
   launch,
   reader,
   async probe(ask) {
@@ -56,7 +61,7 @@ function launch(request: LaunchRequest): Launch {
       ...request.images.flatMap((image) => ['--file', image]),
       // The log is the only place where a retry shows.
       ...['--format', 'json', '--print-logs', '--log-level', 'ERROR', '--dir', request.project],
-      ...['--agent', AGENT, '--title', 'Harness Cockpit', '-m', request.model ?? defaultModel(request, inherited)],
+      ...['--agent', AGENT, '--title', 'Harness Cockpit', '-m', request.model ?? defaultModel(request)],
       ...option('--variant', request.effort),
       ...option('--session', request.resume),
       ...(confined ? [] : ['--auto']),
@@ -75,43 +80,12 @@ function launch(request: LaunchRequest): Launch {
 }
 
 /** Given no model, opencode sends the brief to a free hosted one that the user never chose. */
-function defaultModel(request: LaunchRequest, inherited: Fields): string {
-  const settings = settingsIn(ownFile(request, 'XDG_CONFIG_HOME', '.config', 'opencode/opencode.json'));
-  const model = stringOf(inherited.model ?? settings.model);
+function defaultModel(request: LaunchRequest): string {
+  const { model } = opencodeSettings(request);
   if (model && /^\w[^\s{]*\/[^\s{]+$/.test(model)) return model;
   throw new CockpitError('config', 'opencode needs a model, or it would send your code to a free hosted one.', {
     next: { action: 'name-model', name: 'opencode' },
   });
-}
-
-/** The last rule that matches wins. */
-function permissionsFor(request: LaunchRequest): Fields {
-  const web = request.web ? 'allow' : 'deny';
-  const starting = (commands: string[], action: string) =>
-    Object.fromEntries(commands.map((command) => [`${command}*`, action]));
-  const always = { task: 'deny', question: 'deny', webfetch: web, websearch: web };
-  if (!isConfined(request)) return { ...always, bash: starting(forbiddenCommands(request), 'deny') };
-
-  const { basename, sep } = pathsOn(request.platform);
-  // An edit is matched by its path from the repository's root, which may lie above the project.
-  const report = `*${basename(request.exchange)}${sep}report.md`;
-  return {
-    '*': 'deny',
-    read: { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny', '*.env.example': 'allow' },
-    ...{ glob: 'allow', grep: 'allow', list: 'allow', todowrite: 'allow' },
-    ...always,
-    edit: { '*': 'deny', [report]: 'allow' },
-    bash: {
-      '*': 'deny',
-      ...starting(
-        GIT_READS.map((command) => `${command} `),
-        'allow',
-      ),
-      '*>*': 'deny',
-      '*--output*': 'deny',
-    },
-    external_directory: { '*': 'deny', [`${request.exchange}${sep}*`]: 'allow' },
-  };
 }
 
 const TOOLS: ToolNames = {
@@ -132,6 +106,7 @@ function reader(): StreamReader {
   let unlisted: string[] = [];
   let lastingLimit: AgentFailure | undefined;
   const lines = jsonLinesReader({
+    isLast: ({ type, part }) => type === 'step_finish' && fieldsOf(part).reason === 'stop',
     plain(line) {
       if (line.startsWith('opencode run [')) unlisted = FLAGS.map((flag) => `--${flag}`);
       unlisted = unlisted.filter((flag) => !line.includes(`${flag} `));
@@ -145,7 +120,7 @@ function reader(): StreamReader {
     },
   });
   return {
-    read: lines.read,
+    ...lines,
     stuck: () => lastingLimit,
     finish(exit, now) {
       const result = lines.finish(exit, now);

@@ -1,8 +1,8 @@
 import type { Env } from '../model/agent';
-import type { Backend } from './backend';
+import type { Backend, Host } from './backend';
 import { type Disk, realDisk } from './disk';
 import { installFolders } from './install-folders';
-import { type Host, homeOf, pathsOn } from './launch';
+import { homeOf, pathsOn } from './launch';
 
 export interface FoundProgram {
   found: true;

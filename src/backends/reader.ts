@@ -12,6 +12,8 @@ export interface Transcript extends Omit<AgentResult, 'failure'> {
 export interface Dialect {
   /** Turns one JSON line into events, and notes in `transcript` what the result needs. */
   event(event: Fields, transcript: Transcript): AgentEvent[];
+  /** Whether this event closes the stream. */
+  isLast(event: Fields): boolean;
   /** Events for a line that is not JSON. */
   plain?(line: string, transcript: Transcript): AgentEvent[];
   /** Plain lines that say nothing about why a run ended: warnings, and echoes of what a tool printed. */
@@ -26,6 +28,7 @@ export function jsonLinesReader(dialect: Dialect): StreamReader {
   const transcript: Transcript = { finalText: '', stream: 'cut' };
   const complaints: string[] = [];
   let answeredInPlainText = false;
+  let over = false;
 
   function readPlain(raw: string, stream: 'stdout' | 'stderr'): AgentEvent[] {
     const line = stripVTControlCharacters(raw.slice(0, KEPT_WIDTH)).trim();
@@ -43,8 +46,14 @@ export function jsonLinesReader(dialect: Dialect): StreamReader {
   return {
     read(line, stream) {
       const event = stream === 'stdout' ? parseJson(line) : undefined;
-      return isFields(event) ? dialect.event(event, transcript) : readPlain(line, stream);
+      if (!isFields(event)) return readPlain(line, stream);
+      const events = dialect.event(event, transcript);
+      // A CLI may start another turn after all.
+      over =
+        dialect.isLast(event) || (over && events.length === 0 && (transcript.stream !== 'cut' || !!transcript.error));
+      return events;
     },
+    isOver: () => over,
     finish(exit, now) {
       const { error, ...result } = transcript;
       const failure = error ? failureOf(error, now) : failureOfExit(exit, complaints, result, now);

@@ -2,6 +2,8 @@ const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
 const UNITS: Record<string, number> = { d: DAY, h: 60 * MINUTE, m: MINUTE, s: 1000 };
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+const WEEKDAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
+const WEEKDAY = /\b(?:sun|mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?)(?:day)?\b/i;
 const SPAN = /(\d+(?:\.\d+)?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])/gi;
 const NAMED_DATE = new RegExp(`\\b(${MONTHS.join('|')})[a-z]* (\\d{1,2})(?:st|nd|rd|th)?\\b(?:,? (\\d{4}))?`, 'i');
 
@@ -38,7 +40,8 @@ function afterSpan(phrase: string, now: Date): number | undefined {
 function onClock(phrase: string, now: Date): number | undefined {
   const minutes = minutesOfDay(phrase);
   const date = calendarDate(phrase);
-  if (minutes === undefined && !date) return undefined;
+  const weekday = WEEKDAYS.indexOf(WEEKDAY.exec(phrase)?.[0].slice(0, 3).toLowerCase() ?? '');
+  if (minutes === undefined && !date && weekday < 0) return undefined;
 
   const zone = /\((UTC|\w+\/[\w/+-]+)\)/.exec(phrase)?.[1];
   const today = new Date(now.getTime() + zoneOffset(now.getTime(), zone));
@@ -48,8 +51,10 @@ function onClock(phrase: string, now: Date): number | undefined {
   };
   const year = today.getUTCFullYear();
   if (date?.year) return at(date.year, date.month, date.day);
+  const daysAhead = (next: number) =>
+    weekday < 0 ? Number(/\btomorrow\b/i.test(phrase)) + next : ((weekday - today.getUTCDay() + 7) % 7) + 7 * next;
   const candidates = [0, 1].map((next) =>
-    date ? at(year + next, date.month, date.day) : at(year, today.getUTCMonth(), today.getUTCDate() + next),
+    date ? at(year + next, date.month, date.day) : at(year, today.getUTCMonth(), today.getUTCDate() + daysAhead(next)),
   );
   // Times are given to the minute, so one that has only just passed still means today.
   return candidates.find((time) => time > now.getTime() - (date ? DAY : MINUTE));

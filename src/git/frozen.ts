@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { decodeText } from '../files/decode';
 import { MEGABYTE, readBytes } from '../files/read';
 import type { FrozenProject, Subject } from '../model/subject';
+import type { Denial } from './denied';
 import { isPlainPath } from './disk';
 import { gitBytes } from './git';
 import { readTree } from './listings';
@@ -13,7 +14,7 @@ import { followInside } from './whole-files';
 const MAX_READ_BYTES = 16 * MEGABYTE;
 
 /** Reads what `freeze` left in `folder`. Whatever has gone since, from there or from the repository, is undefined. */
-export function openFrozen(tree: WorkingTree, subject: Subject, folder: string): FrozenProject {
+export function openFrozen(tree: WorkingTree, subject: Subject, folder: string, denial?: Denial): FrozenProject {
   const { root } = tree;
   const { env } = runWorkspace(root, folder);
   const reviewed = new Map(subject.files.map((file) => [file.path, file]));
@@ -49,13 +50,17 @@ export function openFrozen(tree: WorkingTree, subject: Subject, folder: string):
     return [...new Set([...(others ?? []), ...reviewed.keys()])].sort();
   }
 
+  // Without a tree, a link is followed on disk.
+  const isDenied = (path: string) => denial?.(path) ?? denial?.(followInside(root, path) ?? path);
+
   let paths: Promise<string[]> | undefined;
   return {
     root,
     subject,
     paths: () => (paths ??= listPaths()),
     async read(path, side) {
-      const bytes = isPlainPath(path) ? await (side === 'new' ? newSide(path) : oldSide(path)) : undefined;
+      const bytes =
+        isPlainPath(path) && !isDenied(path) ? await (side === 'new' ? newSide(path) : oldSide(path)) : undefined;
       return bytes && decodeText(bytes).text;
     },
   };

@@ -1,6 +1,7 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { resolve as resolvePath } from 'node:path';
+import { basename, dirname, resolve as resolvePath } from 'node:path';
+import { realPath } from '../files/paths';
 import type { Env } from '../model/agent';
 import { CockpitError, codeOf } from '../model/errors';
 import { oneLine } from '../model/text';
@@ -51,12 +52,27 @@ export async function tryGit(cwd: string, args: string[], options?: GitOptions):
   return exitCode === 0 ? stdout.toString().trim() : undefined;
 }
 
-export function runGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+function invocation(cwd: string, args: string[], options: GitOptions) {
   const quiet = ['--no-optional-locks', '-c', 'core.fsmonitor=false'];
   if (!options.hooks) quiet.push('-c', 'core.hooksPath=/dev/null');
   const env = { ...process.env, ...NOT_INHERITED, LC_MESSAGES: 'C', GIT_TERMINAL_PROMPT: '0', ...options.env };
+  return ['git', [...quiet, ...args], { cwd, env, windowsHide: true }] satisfies Parameters<typeof spawn>;
+}
+
+/** Whether git tracks a file, under any letter case or through a link. Undefined outside a repository. */
+export function isTracked(file: string): boolean | undefined {
+  const [own, real] = [file, realPath(file)].map(
+    (path) =>
+      spawnSync(...invocation(dirname(path), ['ls-files', '--error-unmatch', `:(icase,literal)${basename(path)}`], {}))
+        .status,
+  );
+  if (own === 0 || real === 0) return true;
+  return own === 1 ? false : undefined;
+}
+
+export function runGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = spawn('git', [...quiet, ...args], { cwd, env, windowsHide: true });
+    const child = spawn(...invocation(cwd, args, options));
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));

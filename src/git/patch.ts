@@ -4,18 +4,24 @@ export type PatchCounts = Pick<ReviewedFile, 'added' | 'removed' | 'hunks'>;
 
 /** The changed lines of each file in git's unified diff, in order. */
 export function countPatch(patch: string): PatchCounts[] {
-  const sections = patch.split(/(?:^|\n)diff --git /).slice(1);
-  const files: PatchCounts[] = [];
-  let previous: string | undefined;
-  for (const section of sections) {
-    const [header, ...lines] = section.replace(/\n$/, '').split('\n');
-    const counts = countLines(lines);
+  return patchSections(patch).map((section) => {
+    const parts = section
+      .replace(/\n$/, '')
+      .split('\ndiff --git ')
+      .map((part) => countLines(part.split('\n')));
+    return { added: 0, hunks: [], ...parts.at(-1), removed: parts.reduce((sum, { removed }) => sum + removed, 0) };
+  });
+}
+
+/** The text of each file's part of the diff, in order. */
+export function patchSections(patch: string): string[] {
+  const sections: string[] = [];
+  for (const part of patch.split(/(?<=\n)(?=diff --git )/).filter((each) => each.startsWith('diff --git '))) {
     // A file that became a link, or the reverse, is shown as a deletion and then an addition.
-    if (header === previous) counts.removed += files.pop()?.removed ?? 0;
-    files.push(counts);
-    previous = header;
+    const continues = sections.at(-1)?.startsWith(part.slice(0, part.indexOf('\n') + 1));
+    sections.push(continues ? sections.pop() + part : part);
   }
-  return files;
+  return sections;
 }
 
 function countLines(lines: string[]): PatchCounts {

@@ -14,6 +14,7 @@ import { briefBase } from './setup/brief-base';
 import { knownAgent } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
+import { deniedFindings } from './setup/denied-findings';
 import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
 import { typedSlice, withConstraints } from './slice/slice';
@@ -52,6 +53,8 @@ export function prepareFix(
       ...request,
       role: 'implement',
     });
+    const [denied] = deniedFindings(context, writing.task.agent, findings);
+    if (denied) throw denied;
     const followUp = await reviewAfterFix(context, session, review, writing.task.agent.backend, request.judge);
     const next = session.cockpit?.nextSlice;
     return {

@@ -1,5 +1,6 @@
 import { composeBrief } from '../brief/compose';
 import { code, paragraphs, quoted } from '../brief/markdown';
+import { reviewersDenial } from '../engine/steps/citations';
 import { findingsToJudge, judgeBrief, judgeFacts, recordRulings } from '../engine/steps/judge';
 import { openFrozen } from '../git/frozen';
 import { settle } from '../history/recover';
@@ -15,6 +16,7 @@ import { reviewWithFinding } from './findings';
 import { chooseAgent } from './setup/choose-agent';
 import { JUDGE } from './setup/choose-judge';
 import type { Context } from './setup/context';
+import { deniedFindings } from './setup/denied-findings';
 import { backendChoice, installedBackends } from './setup/pick-backend';
 import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
@@ -63,6 +65,9 @@ export function prepareJudge(context: Context, reviewId: string, backend: string
         backend,
         task: `Judge the findings of run ${reviewId}`,
       });
+      const findings = findingsToJudge(context, review);
+      const denied = deniedFindings(context, agent, findings);
+      if (denied.length === findings.length) throw denied[0];
       return { plan: { kind: 'judge', agent }, facts: judgeFacts(context, review, agent), sameAs: `judge-${reviewId}` };
     },
     reviewId,
@@ -77,8 +82,9 @@ export async function judgeWithModel(
   complete: (prompt: string) => Promise<string>,
 ): Promise<void> {
   const review = await judgeable(project, reviewId);
+  const denial = reviewersDenial(project, review);
   const frozen =
-    review.subject && openFrozen(project, review.subject, frozenFolder(project, review.frozenIn ?? reviewId));
+    review.subject && openFrozen(project, review.subject, frozenFolder(project, review.frozenIn ?? reviewId), denial);
   const where = ['You have no tools. The code around each finding follows, with line numbers that are not part of it.'];
   for (const { id, file, line = 1, oldSide } of findingsToJudge(project, review)) {
     const lines = (file && (await frozen?.read(file, oldSide ? 'old' : 'new')))?.split(/\r?\n/);
@@ -90,7 +96,7 @@ export async function judgeWithModel(
     where.push(paragraphs(`For finding ${id}, ${code(file)}:`, quoted(numbered.join('\n'))));
   }
   const prompt = composeBrief(
-    { ...judgeBrief(project, review), subject: undefined, where },
+    { ...judgeBrief(project, review, denial), subject: undefined, where },
     { exchange: '', writesReport: false },
   );
   const recorded = await recordRulings(project, review, { by, rulings: parseRulings(await complete(prompt)) });

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { BriefRequest } from '../brief/request';
+import { readableBy } from '../engine/agent/denied';
 import { type AgentPlan, agentFacts } from '../engine/plan/task';
 import type { Review } from '../engine/plan/trees';
 import { reviewTree } from '../engine/plan/trees';
@@ -44,10 +45,10 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     const frozen = frozenFolder(context, id);
     const images = freezeImages(context, id, request.images);
     const question = await openQuestion(context, request);
-    const subject = await freezeOrOffer(context, request, frozen);
-    const role = request.role ?? (subject.target.kind === 'question' ? 'question' : 'code-review');
-    const asked = askedLine(titleOf(role), subject, question) || titleOf(role);
-    const author = authorOf(context, subject);
+    const whole = await freezeOrOffer(context, request, frozen);
+    const role = request.role ?? (whole.target.kind === 'question' ? 'question' : 'code-review');
+    const askedOf = (subject: Subject) => askedLine(titleOf(role), subject, question) || titleOf(role);
+    const author = authorOf(context, whole);
 
     const named = [...new Set(request.backends)];
     if (named.length > 1 && request.model) {
@@ -58,17 +59,19 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     }
     const agents: AgentPlan[] = [];
     for (const backend of named.length > 0 ? named : [undefined]) {
-      const agent = await chooseAgent(context, { ...request, role, backend, author, task: asked });
+      const agent = await chooseAgent(context, { ...request, role, backend, author, task: askedOf(whole) });
       if (agents.some((other) => other.backend === agent.backend)) {
         throw new CockpitError('usage', `${agent.backend} is named twice. Several opinions need different backends.`);
       }
       agents.push(agent);
     }
 
+    const judge = ROLES[role].kind === 'review' ? plannedJudge(context, request.judge, author?.family) : undefined;
+    const subject = readableBy(context, [...agents, judge], whole, frozen);
+    const asked = askedOf(subject);
     const base = await briefBase(context, role, objectiveOf(role, subject, question), { ...request, question });
     const plain = { ...base, subject, images, dismissals: dismissalsFor(context.store, subject) };
     const brief = request.extend?.(plain, frozen) ?? plain;
-    const judge = ROLES[role].kind === 'review' ? plannedJudge(context, request.judge, author?.family) : undefined;
     const plan = reviewTree({ tasks: agents.map((agent) => ({ agent, brief })), judge, gates: request.gatePlan });
     const sole = agents.length === 1 && agents[0] ? agentFacts(agents[0]) : {};
     return {

@@ -32,6 +32,10 @@ export interface AgentFailure {
   message: string;
   /** ISO time at which a limit lifts. */
   resetsAt?: string;
+  /** The limit is on the model that ran, and leaves the backend's others free. */
+  ofOneModel?: boolean;
+  /** The account or the provider has no such model. */
+  refusedModel?: boolean;
 }
 
 export interface AgentResult {
@@ -56,6 +60,8 @@ export interface BackendInfo {
   defaults: { model?: string; effort?: string };
   /** Environment variables whose presence shows that this agent is calling us. */
   markers: string[];
+  /** Variables that its editor extension also sets in a person's terminal. They count only where there is none. */
+  sharedMarkers?: string[];
   /** Matches the value of a `Co-authored-by` trailer that this agent writes. */
   trailer?: RegExp;
   /** Built from documentation, never run against the real CLI. */

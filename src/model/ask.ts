@@ -25,6 +25,10 @@ export interface Confirmation extends Question {
 export interface Ask {
   /** Someone is there to answer. When nobody is, a job skips the questions that it can do without. */
   readonly interactive: boolean;
+  /** A person is at the other end, even one who has said yes in advance. */
+  readonly hasPerson?: boolean;
+  /** Says something that needs no answer. */
+  tell?(text: string): void;
   choose<T extends string>(question: Question, choices: Choice<T>[]): Promise<T>;
   confirm(question: Confirmation): Promise<boolean>;
   /** A confirmation that also offers to change what is being confirmed. */

@@ -16,6 +16,7 @@ export const NEXT_STEP = v.object({
     'allow-more-time',
     'doctor',
     'name-model',
+    'other-model',
     'pin-backend',
     'allow-auto',
     'name-gate',

@@ -42,6 +42,8 @@ export function findAuthor(clues: AuthorClues, backends: BackendInfo[]): Author 
 }
 
 /** The agent whose environment marker we inherited, if any. */
-export function findCaller(env: Env, backends: BackendInfo[]): string | undefined {
-  return backends.find(({ markers }) => markers.some((name) => env[name]))?.id;
+export function findCaller(env: Env, backends: BackendInfo[], atTerminal = false): string | undefined {
+  const setting = (kind: 'markers' | 'sharedMarkers') =>
+    backends.find((backend) => backend[kind]?.some((name) => env[name]))?.id;
+  return setting('markers') ?? (atTerminal ? undefined : setting('sharedMarkers'));
 }

@@ -97,15 +97,23 @@ export function backendNamed(word: string, backends: BackendInfo[]): Named | und
   return backend && { backend: backend.id, model: backend.aliases[name]?.model };
 }
 
-/** The request's choice, else the config's, else the backend's default. A pinned value is used as given. */
+/** The request's choice, else the config's, else the CLI's own setting, else our default. A pinned value is used as given. */
 export function modelAndEffort(
   backend: BackendInfo & { noEffort?: string },
   config: UserConfig,
   chosen: { model?: string; effort?: string },
+  own: { model?: string; effort?: string; provider?: string } = {},
 ): { model?: string; effort?: string } {
   const rule = 'one word, with no spaces, shell characters or leading dash';
+  const pinned = (chosen.model ?? config.models[backend.id]) !== undefined;
+  // Where we have no default, the CLI finds its own setting. Another provider may know neither of ours.
+  const fallback = (what: 'model' | 'effort') => {
+    if (backend.defaults[what] === undefined) return undefined;
+    if (own[what] !== undefined) return isToken(own[what]) ? own[what] : undefined;
+    return own.provider && !pinned ? undefined : backend.defaults[what];
+  };
   const pick = (what: 'model' | 'effort', table: 'models' | 'effort') => {
-    const value = chosen[what] ?? config[table][backend.id] ?? backend.defaults[what];
+    const value = chosen[what] ?? config[table][backend.id] ?? fallback(what);
     if (value === undefined || isToken(value)) return value;
     if (chosen[what] !== undefined) throw new CockpitError('usage', `The ${what} must be ${rule}, not "${value}".`);
     throw config.fault(table, backend.id, `must be ${rule}, not ${JSON.stringify(value)}`);

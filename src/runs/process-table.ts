@@ -1,5 +1,5 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync, readlinkSync } from 'node:fs';
+import { execFile, execFileSync } from 'node:child_process';
+import { readFileSync, readlinkSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { namesIn } from '../files/json';
 
@@ -9,20 +9,40 @@ export interface ProcessRow {
   started: string;
 }
 
-/** The live processes, or just the one with `pid`. Zombies are dead. */
-export function listProcesses(pid?: number, platform: NodeJS.Platform = process.platform): ProcessRow[] {
-  if (platform === 'linux') {
+/** The live processes, or just the one with `pid`. Zombies are dead. Undefined when the listing failed, which proves nothing. */
+export function listProcesses(pid?: number): ProcessRow[] | undefined {
+  if (process.platform === 'linux') {
     const pids = pid === undefined ? namesIn('/proc').map(Number).filter(Number.isInteger) : [pid];
     return pids.flatMap((each) => parseProcStat(readProc(`${each}/stat`)) ?? []);
   }
-  const [program, args] = listingCommand(platform, pid);
   try {
-    const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
-    return parseListing(execFileSync(program, args, { encoding: 'utf8', env, windowsHide: true, timeout: 20_000 }));
+    return rowsIn(execFileSync(...listingCommand(process.platform, pid), { ...listingOptions(), stdio: 'pipe' }));
   } catch {
-    // `ps -p` exits 1 when there is no such process.
-    return [];
+    return undefined;
   }
+}
+
+/** The whole table, without holding up an agent's input and output while `ps` or PowerShell starts. */
+export async function listInBackground(): Promise<ProcessRow[] | undefined> {
+  if (process.platform === 'linux') return listProcesses();
+  return new Promise<ProcessRow[] | undefined>((resolve) => {
+    execFile(...listingCommand(process.platform), listingOptions(), (error, output) =>
+      resolve(error ? undefined : rowsIn(output)),
+    );
+  }).catch(() => undefined);
+}
+
+function listingOptions() {
+  return {
+    encoding: 'utf8',
+    env: { ...process.env, LC_ALL: 'C', TZ: 'UTC' },
+    windowsHide: true,
+    timeout: 20_000,
+  } as const;
+}
+
+function rowsIn(output: string): ProcessRow[] | undefined {
+  return /^\s*\d/m.test(output) ? parseListing(output) : undefined;
 }
 
 /** Prints one "pid parent state start-time" line per process. */
@@ -57,12 +77,20 @@ export function hasVariable(pid: number, assignment: string): boolean {
 
 /** Pids mean nothing on another machine, in another container, or after a restart. */
 export function processScope(): string {
-  if (process.platform !== 'linux') return hostname();
   try {
-    return `${readProc('sys/kernel/random/boot_id').trim()} ${readlinkSync('/proc/self/ns/pid')}`;
+    if (process.platform === 'linux')
+      return `${readProc('sys/kernel/random/boot_id').trim()} ${readlinkSync('/proc/self/ns/pid')}`;
+    // A Mac takes a new host name on each network. This folder is made once, with the system.
+    const { ino, birthtimeMs } = statSync('/var/tmp');
+    return process.platform === 'win32' ? hostname() : `${ino} ${birthtimeMs}`;
   } catch {
     return hostname();
   }
+}
+
+/** Earlier versions noted the host name. */
+export function isThisScope(scope: string): boolean {
+  return scope === processScope() || scope === hostname();
 }
 
 function readProc(file: string): string {

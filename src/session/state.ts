@@ -114,8 +114,9 @@ function auditProblem(run: Run | undefined, work: Subject, leaveOut: string[]): 
   if (!run) return 'it has not run';
   if (run.recommendation === 'unverified') return 'the last one ended as unverified';
   // A file added since is no part of the audit's own staleness, but it is part of the work.
+  const unread = [...leaveOut, ...(run.subject?.leftOut.map(({ path }) => path) ?? [])];
   const content = (subject?: Subject) =>
-    JSON.stringify(subject?.files.filter(({ path }) => !leaveOut.includes(path)).map(({ path, blob }) => [path, blob]));
+    JSON.stringify(subject?.files.filter(({ path }) => !unread.includes(path)).map(({ path, blob }) => [path, blob]));
   if (run.stale || content(run.subject) !== content(work)) return 'the work has changed since the last one';
   if (run.recommendation === 'ship') return undefined;
   if (run.recommendation === 'fix') return 'the last one ended as fix';

@@ -1,7 +1,9 @@
 import type { Document, Section, Table } from '../model/document';
 import { someOf } from '../model/text';
 import { localTime } from '../model/time';
-import type { BackendHealth, Diagnosis, RoleRoute } from './doctor';
+import type { Diagnosis, RoleRoute } from './doctor';
+import type { BackendHealth } from './doctor-backend';
+import type { Trial } from './doctor-trial';
 
 const CONFIG_STATE = {
   read: 'in force',
@@ -10,11 +12,14 @@ const CONFIG_STATE = {
   broken: 'broken: no job starts until it is corrected',
 };
 
+const MODEL_FROM = { config: 'from config.toml', 'own-settings': 'from its own settings', default: 'our default' };
+
 export function diagnosisDocument(diagnosis: Diagnosis): Document {
-  const { ok, problems, backends, routes } = diagnosis;
+  const { ok, problems, backends, routes, trials = [] } = diagnosis;
   const absent = backends.filter(({ path }) => !path);
   const sections: (Section | false)[] = [
     ok ? { blocks: ['No problem found.'] } : { heading: 'Problems', blocks: problems },
+    trials.length > 0 && { heading: 'Trial runs', blocks: [{ rows: trials.map(trialRow) }] },
     ...backends.filter(({ path }) => path).map(installed),
     absent.length > 0 && {
       heading: 'Not installed',
@@ -36,7 +41,7 @@ export function diagnosisDocument(diagnosis: Diagnosis): Document {
 }
 
 function installed(backend: BackendHealth): Section {
-  const { login, howToLogIn, limitedUntil } = backend;
+  const { login, howToLogIn, limitedUntil, model, modelFrom } = backend;
   const logins = {
     yes: 'logged in',
     no: `logged out. To log in: ${howToLogIn}`,
@@ -47,17 +52,37 @@ function installed(backend: BackendHealth): Section {
     blocks: [
       facts({
         Path: backend.path,
-        Version: backend.version ?? 'it did not say',
+        Version: versionText(backend),
         Login: logins[login],
         Limited: limitedUntil && `until ${localTime(limitedUntil)}`,
+        Model: modelFrom ? `${model} (${MODEL_FROM[modelFrom]})` : 'its own choice',
+        Provider: backend.provider,
         Models: someOf(backend.models, 12) || 'it lists none',
         'Read-only': backend.readOnly,
         'Sandbox needs': backend.missing.join('; '),
+        'Managed by': backend.managed.join(', '),
+        'Refused here': backend.refused,
+        Note: backend.notes.join(' '),
+        Terms: backend.caution,
         'No resume': backend.noResume,
         Untested: backend.untested ? 'Built from its documentation, and never run against the real CLI.' : '',
       }),
     ],
   };
+}
+
+function versionText({ version, age, testedVersion, howToUpdate }: BackendHealth): string {
+  if (!version) return 'it did not say';
+  const remarks = {
+    'too-old': `too old to run. To update it: ${howToUpdate}`,
+    older: `older than the tested ${testedVersion}; a trial run shows whether it works. To update it: ${howToUpdate}`,
+  };
+  return age ? `${version}, ${remarks[age]}` : version;
+}
+
+function trialRow({ backend, ok, outcome, model, confinement, seconds }: Trial): string[] {
+  const worked = `works: ${model ?? 'it'} read the change and gave a verdict in ${seconds} s (confinement: ${confinement})`;
+  return [backend, ok ? worked : `does not work (${outcome})`];
 }
 
 function surroundings({ project, caller, author }: Diagnosis): Table {

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { BACKENDS, backendById } from '../backends';
-import type { Backend } from '../backends/backend';
-import { type Probe, probeBackend } from '../backends/probe';
+import { probeBackend } from '../backends/probe';
+import { homeFolder } from '../files/state-folder';
 import { freeze } from '../git/freeze';
 import { labelsOf, roleNamed } from '../jobs/role';
 import { authorOf } from '../jobs/setup/authorship';
@@ -17,8 +17,12 @@ import { type Author, findCaller } from '../routing/author';
 import { configPath, isToken, loadConfig, type UserConfig } from '../routing/config';
 import { modelAndEffort } from '../routing/route';
 import { readSettings, type Settings } from '../routing/settings';
-import { limitedUntil } from '../runs/limits';
+import { askedFrom, placeOf } from '../runs/place';
 import { openProject, projectAt } from '../runs/project';
+import type { BackendHealth } from './doctor-backend';
+import { faultsOf, healthOf, modelInUse } from './doctor-backend';
+import type { Trial } from './doctor-trial';
+import { trial } from './doctor-trial';
 
 export interface Diagnosis {
   version: 1;
@@ -32,15 +36,8 @@ export interface Diagnosis {
   backends: BackendHealth[];
   /** Empty while the config is broken, since no job starts then. */
   routes: RoleRoute[];
-}
-
-export interface BackendHealth
-  extends Probe,
-    Pick<Backend, 'id' | 'name' | 'description' | 'install' | 'readOnly' | 'untested' | 'noResume'> {
-  /** Absent when it is not installed. */
-  path?: string;
-  howToLogIn: string;
-  limitedUntil?: string;
+  /** The trial runs, when some were asked for. */
+  trials?: Trial[];
 }
 
 export interface RoleRoute {
@@ -70,7 +67,12 @@ export async function diagnose(origin: Origin): Promise<Diagnosis> {
   const loaded = await orProblem(() => loadConfig(env));
   const project = (await orProblem(() => openProject(cwd, env))) ?? projectAt({ root: cwd, git: false }, env);
   const config = loaded ?? blankConfig(configPath(env));
-  const context: Context = { ...origin, ...project, config, caller: origin.caller ?? findCaller(env, BACKENDS) };
+  const context: Context = {
+    ...origin,
+    ...project,
+    config,
+    caller: origin.caller ?? findCaller(env, BACKENDS, origin.ask.hasPerson),
+  };
   const [author, backends] = await Promise.all([
     authorOfChanges(context),
     Promise.all(BACKENDS.map((backend) => healthOf(backend, context))),
@@ -82,9 +84,7 @@ export async function diagnose(origin: Origin): Promise<Diagnosis> {
     const role = wanted.label ?? wanted.role;
     if (route.kind === 'ask' && route.why === 'unusable')
       problems.add(`${route.reason}. Correct it in ${config.path}.`);
-    const agent =
-      route.kind === 'run' &&
-      (await orProblem(() => modelAndEffort(backendById(route.backend), config, { model: route.model })));
+    const agent = route.kind === 'run' && (await orProblem(() => agentOf(route, context)));
     routes.push({
       role,
       kind: route.kind,
@@ -118,31 +118,55 @@ export async function diagnose(origin: Origin): Promise<Diagnosis> {
   };
 }
 
-/** The models to offer for a backend: the one that a run would use, then those that the installed CLI lists. */
-export async function modelsOf(context: Pick<Context, 'env' | 'config'>, backendId: string): Promise<string[]> {
-  const backend = backendById(backendId);
-  const { models } = await healthOf(backend, context);
-  return [...new Set([context.config.models[backendId] ?? backend.defaults.model, ...models])].filter(isToken);
+/** Adds a trial run of each named backend, or of each installed one. These do call a model. */
+export async function withTrials(
+  origin: Origin,
+  diagnosis: Diagnosis,
+  named: string[],
+  watch: { onStart(backend: string): void; signal?: AbortSignal },
+): Promise<Diagnosis> {
+  const trials: Trial[] = [];
+  const installed = diagnosis.backends.filter(({ path }) => path).map(({ id }) => id);
+  for (const backend of new Set(named.length > 0 ? named : installed)) {
+    if (watch.signal?.aborted) break;
+    watch.onStart(backend);
+    trials.push(await trial(origin, backend, watch.signal));
+  }
+  const failures = trials.flatMap(({ backend, problem }) =>
+    problem ? `The trial run of ${backend} did not work. ${problem}` : [],
+  );
+  const problems = [...diagnosis.problems, ...failures];
+  return { ...diagnosis, trials, problems, ok: problems.length === 0 };
 }
 
-async function healthOf(backend: Backend, where: Pick<Context, 'env' | 'config'>): Promise<BackendHealth> {
-  const { id, name, description, install, readOnly, untested, noResume, login } = backend;
-  const known = { id, name, description, install, readOnly, untested, noResume, howToLogIn: login };
-  const located = locate(backend, where);
-  if (!located.found) return { ...known, login: 'unknown', models: [], missing: [] };
-  const probe = await probeBackend(backend, located, where.env);
-  return { ...known, ...probe, path: located.path, limitedUntil: limitedUntil(where.env, id) };
+/** The models to offer for a backend: the one that a run would use, then those that the installed CLI lists. */
+export async function modelsOf(
+  context: Pick<Context, 'env' | 'config'> & Partial<Context>,
+  backendId: string,
+): Promise<string[]> {
+  const backend = backendById(backendId);
+  const located = locate(backend, context);
+  const listed = located.found ? (await probeBackend(backend, located, context.env)).models : [];
+  const own = backend.settings(placeOf({ env: context.env, root: context.root ?? homeFolder(context.env) }));
+  return [...new Set([modelInUse(backend, context, own).model, ...listed])].filter(isToken);
+}
+
+function agentOf(route: { backend: string; model?: string }, context: Context): Pick<RoleRoute, 'model' | 'effort'> {
+  const backend = backendById(route.backend);
+  const own = backend.settings(placeOf(context, askedFrom(context)));
+  const { model = own.model, effort = own.effort } = modelAndEffort(
+    backend,
+    context.config,
+    { model: route.model },
+    own,
+  );
+  return { model, effort };
 }
 
 /** A fault in a backend that no job would go to is shown with that backend, and is no problem. */
 function backendProblems(backends: BackendHealth[], routes: RoleRoute[], config: UserConfig): string[] {
   const installed = backends.filter(({ path }) => path);
   const routed = installed.filter(({ id }) => routes.some(({ backend }) => backend === id));
-  const faultsOf = ({ name, path, version, login, howToLogIn, missing }: BackendHealth) => [
-    ...(version ? [] : [`${name} did not tell its version. Run "${path} --version" to see why.`]),
-    ...(login === 'no' ? [`${name} is logged out. To log in: ${howToLogIn}`] : []),
-    ...missing.map((need) => `${name}'s sandbox needs ${need}`),
-  ];
   const noneWorks = installed.every((backend) => faultsOf(backend).length > 0);
   return [
     ...(installed.length === 0
@@ -151,7 +175,10 @@ function backendProblems(backends: BackendHealth[], routes: RoleRoute[], config:
     ...backends
       .filter(({ id, path }) => !path && config.settings.paths[id])
       .map(({ id }) => config.fault('cockpit.paths', id, 'names no program that can be run').message),
-    ...(noneWorks ? installed : routed).flatMap(faultsOf),
+    // One that is too old can never run, and a user who has it installed expects it to.
+    ...installed
+      .filter((backend) => noneWorks || routed.includes(backend) || backend.age === 'too-old')
+      .flatMap(faultsOf),
   ];
 }
 

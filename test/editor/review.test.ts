@@ -195,6 +195,16 @@ test('Doctor, the scorecard and the walkthrough are pages', async () => {
   await editor.palette('Cockpit: Doctor');
   await editor.pageText(/0\.177\.3/, 'untested');
   await editor.screenshot('doctor');
+  const report = 'VERDICT: GO\n\nFINDINGS\nNone.\n\nUNVERIFIED\nNothing.\n';
+  session.codex.script([({ exchange }) => ({ read: `${exchange}/changes.diff` }), { text: report }]);
+  await editor.webview().getByRole('button', { name: 'Try a backend' }).click();
+  await editor.pick('OpenAI Codex CLI');
+  await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+  await editor.pageText(/works: .* read the change/);
+  await editor.screenshot('doctor-trial');
+  await editor.webview().getByRole('button', { name: 'Copy a report' }).click();
+  await editor.page.locator('.view-line', { hasText: /Harness\sCockpit\sreport/ }).waitFor();
+  await editor.screenshot('doctor-report');
   await editor.palette('Cockpit: Scorecard');
   await editor.pageText(/^Scorecard/, 'Codex');
   await editor.screenshot('scorecard');

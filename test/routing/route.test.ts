@@ -10,7 +10,7 @@ test.each([
   ['', {}, 'ask unset'],
   ['review = "claude"', { requested: 'Codex' }, 'codex'],
   ['', { requested: 'fable' }, 'claude fable'],
-  ['', { requested: 'terra' }, 'codex'],
+  ['', { requested: 'terra' }, 'codex gpt-5.6-terra'],
   ['', { requested: 'antigravity' }, 'agy'],
   ['', { requested: 'gemini' }, 'gemini'],
   ['', { requested: 'orchestrator' }, 'self'],
@@ -85,4 +85,13 @@ test('a caller is known by its marker', () => {
     'claude',
     undefined,
   ]);
+});
+
+test.each([
+  [{ CLAUDECODE: '1' }, true, undefined],
+  [{ CLAUDECODE: '1' }, false, 'claude'],
+  [{ CLAUDECODE: '1', CLAUDE_CODE_CHILD_SESSION: '1' }, true, 'claude'],
+  [{ CLAUDECODE: '1', CODEX_THREAD_ID: 'x' }, false, 'codex'],
+])('with %j and a terminal (%s), the caller is %s', (env, atTerminal, caller) => {
+  expect(findCaller(env, BACKENDS, atTerminal)).toBe(caller);
 });

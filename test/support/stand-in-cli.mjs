@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const [id, folder, ...args] = process.argv.slice(2);
 if (args.includes('--version')) {
-  console.log('9.9.9');
+  console.log(process.env[`STAND_IN_VERSION_${id}`] ?? '9.9.9');
   process.exit(0);
 }
 

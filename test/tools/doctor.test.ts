@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { loadConfig } from '../../src/routing/config';
 import { noteLimit } from '../../src/runs/limits';
 import { modelsOf } from '../../src/tools/doctor';
@@ -85,4 +87,70 @@ test.skipIf(windows)("the model picker starts with the configured model, then th
   const context = { env: user.env, config: await loadConfig(user.env) };
   expect(await modelsOf(context, 'codex')).toEqual(['pinned', 'listed']);
   expect(await modelsOf(context, 'claude')).toEqual(['opus']);
+});
+
+describe.skipIf(windows)('on a lived-in machine', () => {
+  const GO = 'VERDICT: GO\n\nFINDINGS\nNone.\n\nUNVERIFIED\nNothing.\n';
+
+  test.each([
+    ['claude', '2.1.247', [expect.stringMatching(/2\.1\.247 is too old.*claude update/)], 'too-old'],
+    ['codex', '0.99.0', [expect.stringMatching(/0\.99\.0 is too old.*npm install/)], 'too-old'],
+    ['codex', '0.176.10', [], 'older'],
+  ])('%s %s', async (id, version, problems, age) => {
+    const user = standIn({ claude: [], codex: [] }, { [`STAND_IN_VERSION_${id}`]: version });
+    const { json } = await user.cockpit(folder(), 'doctor', '--json');
+    expect(json.problems).toEqual(problems);
+    expect(backendOf(json, id).age).toBe(age);
+  });
+
+  test('it names the model that will run, a refusal and the terms', async () => {
+    const user = standIn({ claude: [], codex: [] });
+    user.config('[defaults]\nreview = "codex"\nimplement = "claude"\n');
+    folder({ '.codex/config.toml': 'model = "our-own"\n' }, user.env.HOME);
+    const { json } = await user.cockpit(repository({ '.claude/settings.json': '{' }), 'doctor', '--json');
+    expect(routeOf(json, 'code-review').model).toBe('our-own');
+    expect(backendOf(json, 'codex')).toMatchObject({ model: 'our-own', modelFrom: 'own-settings' });
+    expect(backendOf(json, 'claude').caution).toContain('separate credit');
+    expect(json.problems).toEqual([expect.stringContaining('settings.json is not valid JSON')]);
+  });
+
+  test.runIf(process.platform === 'linux')('a sandbox that does not start is a problem', async () => {
+    const { json } = await standIn({
+      codex: [{ stderr: 'bwrap: No permissions to create a new namespace\n' }, { exit: 1 }],
+    }).cockpit(folder(), 'doctor', '--json');
+    expect(json.problems).toEqual([expect.stringContaining("Codex's sandbox needs user namespaces")]);
+  });
+
+  test("a trial says which backends work, sends none of the user's code and leaves nothing", async () => {
+    const user = standIn({ codex: [{ read: '$EXCHANGE/changes.diff' }, { report: GO }], claude: [{ text: GO }] });
+    const project = repository({ 'private-name.js': '1\n' });
+    project.write({ 'private-name.js': '2\n' });
+    const { json, code } = await user.cockpit(project, 'doctor', '--trial', '--json');
+    expect(json.trials).toMatchObject([
+      { backend: 'claude', ok: false, problem: expect.stringContaining('never opened the change') },
+      { backend: 'codex', ok: true },
+    ]);
+    expect(code).toBe(1);
+    const { brief, cwd, exchange } = user.launches('codex').at(-1);
+    expect(brief).toContain('sum.js');
+    expect(brief).not.toContain('private-name');
+    expect([cwd, exchange].filter((each) => fs.existsSync(each))).toEqual([]);
+    expect(fs.readdirSync(path.join(user.env.HOME, '.local/state/harness-cockpit/trees'))).toEqual([]);
+  });
+
+  test('the report for a bug has versions and outcomes, and nothing that the user wrote', async () => {
+    const user = standIn(
+      { codex: [{ stderr: 'key PRIVATE was refused\n' }, { exit: 1 }] },
+      { OPENAI_API_KEY: 'PRIVATE' },
+    );
+    user.config(
+      '[defaults]\nreview = "codex"\nPRIVATE = "PRIVATE"\n[models]\ncodex = "PRIVATE"\n[cockpit]\nafter_close = "PRIVATE"\n',
+    );
+    const project = repository({ 'PRIVATE.js': '1\n' });
+    project.write({ 'PRIVATE.js': 'PRIVATE\n' });
+    await user.cockpit(project, 'review', '--question', 'PRIVATE');
+    const { stdout } = await user.cockpit(project, 'doctor', '--report', '--trial', '--backend', 'codex');
+    expect(stdout).toMatch(/\| codex \| v9\.9\.9 [\s\S]*## Trial runs[\s\S]*\| code.*review \| codex \| failed/);
+    expect(stdout).not.toMatch(/PRIVATE|cockpit-test/i);
+  });
 });

@@ -9,6 +9,10 @@ export function terminalAsk(yes: boolean): Ask {
     get interactive() {
       return !yes && hasTerminal();
     },
+    get hasPerson() {
+      return hasTerminal();
+    },
+    tell: (text) => void process.stderr.write(`${printable(text)}\n`),
     async choose(question, choices) {
       const menu = choices.map(({ label, detail }, at) => `  ${at + 1}. ${label}${detail ? ` (${detail})` : ''}`);
       for (;;) {

@@ -15,6 +15,8 @@ export const WORDING: Wording = {
   'allow-more-time': () => 'Give it with --timeout, or timeout_seconds in config.toml.',
   doctor: () => '"cockpit doctor" shows what is wrong.',
   'name-model': ({ name }) => `Pass --model PROVIDER/MODEL, or set ${name} under [models] in config.toml.`,
+  'other-model': ({ name }) =>
+    `Choose another with --model, or set ${name} under [models] in config.toml. "cockpit doctor" lists them.`,
   'pin-backend': () => 'Pin one with --backend, or set [models] in config.toml in place of --model.',
   'allow-auto': () => 'Choose another backend, or allow it with --permissions auto.',
   'name-gate': () => 'Name one with --gate COMMAND, or add one to the project profile.',

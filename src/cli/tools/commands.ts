@@ -4,7 +4,13 @@ export const TOOL_COMMANDS: Command[] = [
   {
     name: 'doctor',
     summary: 'Show the installed agents, the config in force and where each role would go',
-    details: 'It calls no model, and exits 1 when it finds a problem.',
+    details: 'It calls no model unless you ask for a trial, and exits 1 when it finds a problem.',
+    options: {
+      trial: { help: 'Have each installed backend review one line in a scratch repository' },
+      backend: { value: 'ID', repeats: true, help: 'With --trial: try only this one' },
+      report: { help: 'Print a report to paste into a bug, with no paths, code or keys' },
+      yes: { help: 'With --trial: also try a backend that is at its usage limit' },
+    },
     formats: ['json', 'markdown'],
     load: async () => (await import('./handlers')).doctor,
   },

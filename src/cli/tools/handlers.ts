@@ -1,6 +1,8 @@
+import { CockpitError } from '../../model/errors';
 import { openProject } from '../../runs/project';
-import { diagnose } from '../../tools/doctor';
+import { diagnose, withTrials } from '../../tools/doctor';
 import { diagnosisDocument } from '../../tools/doctor-page';
+import { bugReport } from '../../tools/doctor-report';
 import { scorecard } from '../../tools/scorecard';
 import { scorecardDocument } from '../../tools/scorecard-page';
 import { installSkill, planSkill } from '../../tools/skill';
@@ -10,8 +12,22 @@ import { WORDING } from '../shell/wording';
 import { printDocument } from './print-document';
 
 export const doctor: Handler = async (call) => {
-  const diagnosis = await diagnose({ cwd: call.cwd, env: call.env, ask: call.ask, wording: WORDING });
-  printDocument(call, diagnosis, diagnosisDocument(diagnosis));
+  const origin = { cwd: call.cwd, env: call.env, ask: call.ask, wording: WORDING };
+  const named = call.values('backend');
+  if (!call.flag('trial') && (named.length > 0 || call.flag('yes'))) {
+    throw new CockpitError('usage', '--backend and --yes go with --trial. Add it, or leave them out.');
+  }
+  let diagnosis = await diagnose(origin);
+  if (call.flag('trial')) {
+    const stop = new AbortController();
+    process.once('SIGINT', () => stop.abort());
+    const onStart = (backend: string) => call.note(`Trying ${backend}. This calls its model, and Ctrl+C cancels it.`);
+    diagnosis = await withTrials(origin, diagnosis, named, { onStart, signal: stop.signal });
+  }
+  if (call.flag('report')) {
+    const report = await bugReport(origin, diagnosis);
+    printDocument({ ...call, format: call.format === 'json' ? 'json' : 'markdown' }, { version: 1, ...report }, report);
+  } else printDocument(call, diagnosis, diagnosisDocument(diagnosis));
   return diagnosis.ok ? EXIT.ok : EXIT.attention;
 };
 

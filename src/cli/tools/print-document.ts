@@ -1,16 +1,15 @@
 import type { Document, Table } from '../../model/document';
 import { oneLine } from '../../model/text';
-import { literal } from '../../verdict/show/markdown';
+import { documentMarkdown, LONGEST_CELL } from '../../tools/document-markdown';
 import { type Line, wrap } from '../../verdict/show/styled';
 import type { Call } from '../shell/command';
 
-const LONGEST_CELL = 2000;
 const NARROWEST_COLUMN = 30;
 
 /** Prints `facts` as JSON, or else the document that was made from them. */
 export function printDocument(call: Call, facts: unknown, document: Document): void {
   if (call.format === 'json') call.printJson(facts);
-  else if (call.format === 'markdown') call.print(markdown(document));
+  else if (call.format === 'markdown') call.print(documentMarkdown(document));
   else call.printLines(lines(document, process.stdout.columns || 120));
 }
 
@@ -41,20 +40,4 @@ function tableLines({ columns, rows }: Table, width: number): Line[] {
       return [[columns && at === 0 ? 'dim' : 'plain', text]];
     });
   });
-}
-
-function markdown({ title, sections }: Document): string {
-  const parts = sections.flatMap(({ heading, blocks }) => [
-    ...(heading ? [`## ${literal(heading)}`] : []),
-    ...blocks.map((block) => (typeof block === 'string' ? literal(block) : tableMarkdown(block))),
-  ]);
-  return [`# ${literal(title)}`, ...parts].join('\n\n');
-}
-
-function tableMarkdown({ columns, rows }: Table): string {
-  const cells = (row: string[]) => row.map((cell) => literal(oneLine(cell, LONGEST_CELL)));
-  if (!columns) return rows.map((row) => `- ${cells(row).join(': ')}`).join('\n');
-  return [cells(columns), columns.map(() => '---'), ...rows.map(cells)]
-    .map((row) => `| ${row.join(' | ')} |`)
-    .join('\n');
 }

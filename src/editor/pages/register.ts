@@ -1,9 +1,8 @@
 import * as vscode from 'vscode';
 import { homeFolder } from '../../files/state-folder';
 import type { Document, Table } from '../../model/document';
+import { fieldsOf } from '../../model/unknown';
 import { openProject } from '../../runs/project';
-import { diagnose } from '../../tools/doctor';
-import { diagnosisDocument } from '../../tools/doctor-page';
 import { scorecard } from '../../tools/scorecard';
 import { scorecardDocument } from '../../tools/scorecard-page';
 import { installSkill, planSkill } from '../../tools/skill';
@@ -13,13 +12,17 @@ import { type Html, html } from '../shell/html';
 import type { Hub } from '../shell/hub';
 import { pageHtml, pageOptions } from '../shell/page';
 import { plain } from '../shell/plain';
+import { EDITOR_WORDING } from '../shell/wording';
+import type { PageAction } from './doctor';
+import { openDoctor } from './doctor';
 
 export function registerPages(hub: Hub): Handlers<'pages'> {
   const { env } = hub.workspace;
   const panels = new Map<string, vscode.WebviewPanel>();
+  const buttons = new Map<string, PageAction[]>();
   const folder = async () => (hub.workspace.folders.length > 0 ? hub.workspace.pickFolder() : homeFolder(env));
 
-  function show(name: string, document: Document): void {
+  function show(name: string, document: Document, actions: PageAction[] = []): void {
     const panel =
       panels.get(name) ??
       vscode.window.createWebviewPanel(
@@ -28,17 +31,22 @@ export function registerPages(hub: Hub): Handlers<'pages'> {
         vscode.ViewColumn.Active,
         pageOptions(),
       );
-    if (!panels.has(name)) panel.onDidDispose(() => panels.delete(name));
+    if (!panels.has(name)) {
+      panel.onDidDispose(() => panels.delete(name));
+      panel.webview.onDidReceiveMessage((message: unknown) =>
+        hub.guard(() => buttons.get(name)?.[Number(fieldsOf(message).command)]?.run()),
+      );
+    }
+    buttons.set(name, actions);
     panels.set(name, panel);
-    panel.webview.html = pageHtml(panel.webview, document.title, documentMarkup(document));
+    panel.webview.html = pageHtml(panel.webview, document.title, documentMarkup(document, actions));
     panel.reveal();
   }
 
   return {
     doctor: async () => {
-      const origin = { cwd: await folder(), env, ask: editorAsk, host: vscode.env.appName };
-      const progress = { location: vscode.ProgressLocation.Notification, title: 'Asking each agent CLI about itself' };
-      show('doctor', diagnosisDocument(await vscode.window.withProgress(progress, () => diagnose(origin))));
+      const origin = { cwd: await folder(), env, ask: editorAsk, wording: EDITOR_WORDING, host: vscode.env.appName };
+      await openDoctor(origin, (document, actions) => show('doctor', document, actions));
     },
     scorecard: async () =>
       show('scorecard', scorecardDocument(scorecard(await openProject(await hub.workspace.pickFolder(), env)))),
@@ -61,12 +69,15 @@ export function registerPages(hub: Hub): Handlers<'pages'> {
   };
 }
 
-function documentMarkup({ title, sections }: Document): Html {
+function documentMarkup({ title, sections }: Document, actions: PageAction[]): Html {
+  const buttons = actions.map(
+    ({ label }, at) => html`<button type="button" class="secondary" data-command="${String(at)}">${label}</button>`,
+  );
   const parts = sections.map(({ heading, blocks }) => [
     heading && html`<h2>${heading}</h2>`,
     blocks.map((block) => (typeof block === 'string' ? html`<p class="prose">${block}</p>` : table(block))),
   ]);
-  return html`<main class="document"><h1>${title}</h1>${parts}</main>`;
+  return html`<main class="document"><h1>${title}</h1>${buttons.length > 0 && html`<div class="actions">${buttons}</div>`}${parts}</main>`;
 }
 
 function table({ columns, rows }: Table): Html {

@@ -7,6 +7,8 @@ const CHANGE = 'Change…';
 
 export const editorAsk: Ask = {
   interactive: true,
+  hasPerson: true,
+  tell: (text) => void vscode.window.showInformationMessage(plain(text)),
   async choose(question, choices) {
     const items = choices.map(({ value, label, detail }) => ({
       value,

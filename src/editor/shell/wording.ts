@@ -13,6 +13,7 @@ export const EDITOR_WORDING: Wording = {
   'allow-more-time': () => 'Give it with timeout_seconds in config.toml.',
   doctor: () => 'Doctor shows what is wrong.',
   'name-model': ({ name }) => `Set ${name} under [models] in config.toml.`,
+  'other-model': ({ name }) => `Set ${name} to another under [models] in config.toml. Doctor lists them.`,
   'pin-backend': () => 'Pick one backend, or set [models] in config.toml.',
   'allow-auto': () => 'Choose another backend, or allow it with permissions = "auto" under [cockpit] in config.toml.',
   'name-gate': () => 'Add one to the project profile.',

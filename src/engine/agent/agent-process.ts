@@ -55,6 +55,7 @@ export async function runAgentProcess(
     timeoutSeconds: agent.timeoutSeconds,
     signal: AbortSignal.any([execution.signal, stuck.signal]),
     marksFile: execution.store.path(id, 'processes.json'),
+    isOver: reader.isOver,
     onOutput(chunk, stream) {
       execution.log.active();
       channels[stream].log.write(chunk);

@@ -1,21 +1,25 @@
 import { existsSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { backendById } from '../../backends';
 import { withFirmerFence } from '../../brief/compose';
-import { writeAtomic } from '../../files/write';
-import type { AgentEvent } from '../../model/agent';
+import { makePrivateFolder, writeAtomic } from '../../files/write';
+import { removeDenied } from '../../git/denied';
+import type { AgentEvent, Env } from '../../model/agent';
 import { titleOf } from '../../model/roles';
 import { makeExchange } from '../../runs/exchange';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
 import { forgetLimit, noteLimit } from '../../runs/limits';
 import { appendQuietly, ifDiskAllows } from '../../runs/output';
+import { denialFor } from '../../runs/place';
 import { Activity } from '../../verdict/checks/activity';
 import { tookItselfForParent } from '../../verdict/report/parse';
-import type { Task } from '../plan/task';
+import type { AgentPlan, Task } from '../plan/task';
 import { runAgentProcess } from './agent-process';
 import { type Captured, capture } from './capture';
+import { briefWithout, guardedLaunch } from './denied';
 import type { Execution } from './execution';
-import { briefFor, launchFor } from './launch';
+import { briefFor } from './launch';
 
 export interface Attempt extends Captured {
   exchange: string;
@@ -44,11 +48,6 @@ export async function runAgent(execution: Execution, id: string, task: Task, sid
     for (const kind of ['wrote', 'redirectedTo'] as const)
       for (const path of first[kind]) result.activity[kind].add(path);
   }
-  const { outcome, failure } = result.facts;
-  ifDiskAllows(() => {
-    if (outcome === 'reported') forgetLimit(execution.env, task.agent.backend);
-    else if (failure?.resetsAt) noteLimit(execution.env, task.agent.backend, failure.resetsAt);
-  });
   return result;
 }
 
@@ -62,8 +61,10 @@ async function attempt(
   const { name } = backendById(task.agent.backend);
   const record = store.read(id);
   const exchange = makeExchange(id);
-  const launch = launchFor(execution, id, task, exchange);
-  const plainBrief = briefFor(task, { exchange, writesReport: launch.writesReport });
+  const denial = denialFor(execution, [task.agent]);
+  const launch = await guardedLaunch(execution, id, task, exchange, denial);
+  const { writesReport, advice } = launch;
+  const plainBrief = briefFor({ ...task, brief: briefWithout(task.brief, denial) }, { exchange, writesReport, advice });
   const brief = how.firmer ? withFirmerFence(plainBrief) : plainBrief;
   const exchanges = [...(record.exchanges ?? []), exchange];
   store.update(id, { confinement: launch.confinement, exchanges });
@@ -72,6 +73,8 @@ async function attempt(
     const source = join(frozenFolder(execution, record.frozenIn ?? id), given);
     copyInto(source, join(exchange, given));
   }
+  // A judge that was chosen later shares files that were frozen for others.
+  if (record.subject) removeDenied(record.subject, exchange, denial);
   for (const folder of [exchange, store.path(id)]) writeAtomic(join(folder, 'brief.md'), brief, 0o600);
 
   const { model, effort } = task.agent;
@@ -92,17 +95,27 @@ async function attempt(
   };
 
   try {
+    if (launch.temporary) makePrivateFolder(launch.temporary);
     for (const [path, content] of Object.entries(launch.files)) writeAtomic(path, content, 0o600);
     const finished = await runAgentProcess(execution, id, task, { launch, brief, onEvent });
+    const captured = await capture(execution, id, task, { ...finished, exchange, sessionId });
+    ifDiskAllows(() => keepLimit(execution.env, task.agent, captured, finished.result.failure?.ofOneModel));
     return {
-      ...(await capture(execution, id, task, { ...finished, exchange, sessionId })),
+      ...captured,
       exchange,
       exchanges,
       activity,
     };
   } finally {
     for (const path of Object.keys(launch.files)) rmSync(path, { force: true });
+    // What a test runner leaves there may not be ours to remove, and is no reason to lose the report.
+    if (launch.temporary) await rm(launch.temporary, { recursive: true, force: true }).catch(() => {});
   }
+}
+
+function keepLimit(env: Env, { backend, model }: AgentPlan, { facts }: Captured, ofOneModel?: boolean): void {
+  if (facts.outcome === 'reported') forgetLimit(env, backend, model);
+  else if (facts.failure?.resetsAt) noteLimit(env, backend, facts.failure.resetsAt, ofOneModel ? model : undefined);
 }
 
 function shortened(event: AgentEvent, folders: string[]): AgentEvent {

@@ -99,6 +99,11 @@ async function outcomeOf(
     return ended('usage-limit', `${name} hit a usage limit: ${said}.`, failure.resetsAt);
   if (failure?.kind === 'auth')
     return ended('auth', `${name} is not logged in (${said}). To log in: ${login}. Then run it again.`);
+  if (failure?.refusedModel) {
+    const { backend, model = 'its model' } = task.agent;
+    const message = `${name} cannot use ${model} with your plan or provider: ${said}.`;
+    return { outcome: 'failed', failure: { message, next: { action: 'other-model', name: backend } } };
+  }
   if (failure?.kind === 'launch') {
     const version = program.found ? await versionOf(program, execution.env) : undefined;
     return {

@@ -2,20 +2,22 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { backendById } from '../../backends';
 import type { Launch } from '../../backends/backend';
+import { instructionFiles, instructionsForWriting } from '../../backends/instructions';
 import { asResumed, composeBrief, readdress } from '../../brief/compose';
-import type { Address } from '../../brief/request';
+import type { Address, BriefRequest } from '../../brief/request';
 import { ROLES } from '../../model/roles';
+import { placeOf } from '../../runs/place';
 import type { Project } from '../../runs/project';
 import type { Task } from '../plan/task';
 
 /** How a task's CLI is started for one attempt. The dry run shows exactly this. */
-export function launchFor({ root, store, env }: Project, id: string, task: Task, exchange: string): Launch {
+export function launchFor(project: Project, id: string, task: Task, exchange: string, denied?: string[]): Launch {
   const { agent, brief } = task;
   const role = ROLES[brief.role];
   return backendById(agent.backend).launch({
-    project: root,
+    ...placeOf(project, agent.from),
     exchange,
-    scratch: store.path(id, 'scratch'),
+    scratch: project.store.path(id, 'scratch'),
     writes: role.kind === 'write',
     permissions: agent.permissions,
     web: role.web ?? false,
@@ -26,12 +28,28 @@ export function launchFor({ root, store, env }: Project, id: string, task: Task,
     effort: agent.effort,
     newSessionId: randomUUID(),
     resume: task.resume?.sessionId,
-    env,
-    platform: process.platform,
+    denied,
   });
 }
 
-export function briefFor({ brief, edited, resume }: Task, address: Address): string {
-  const text = edited ? readdress(edited.text, edited.address, address) : composeBrief(brief, address);
+export function briefFor(
+  { brief, edited, resume }: Task,
+  { advice, ...address }: Address & Pick<Launch, 'advice'>,
+): string {
+  const told = { ...brief, guides: guidesFor(brief), where: advice ? [...brief.where, advice] : brief.where };
+  const text = edited ? readdress(edited.text, edited.address, address) : composeBrief(told, address);
   return resume?.cutShort ? asResumed(text) : text;
+}
+
+/** Adds the instructions that go with the files under review, or with those that may be changed. */
+function guidesFor({ role, project, guides, subject, bounds }: BriefRequest): string[] {
+  if (ROLES[role].keys.length === 0) return guides;
+  const reviewed = subject?.files.map(({ path }) => path) ?? [];
+  return [
+    ...new Set([
+      ...guides,
+      ...instructionFiles(project, reviewed),
+      ...(bounds ? instructionsForWriting(project, bounds.allow) : []),
+    ]),
+  ];
 }

@@ -3,6 +3,7 @@ import { ADDRESS, BRIEF_REQUEST } from '../../brief/request';
 import type { RunRecord } from '../../model/record';
 import type { Infer } from '../../model/schema';
 import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
+import { ASKED_FROM } from '../../runs/place';
 
 /** Who does a step, and how. */
 export const AGENT_PLAN = v.object({
@@ -15,6 +16,7 @@ export const AGENT_PLAN = v.object({
   timeoutSeconds: v.number(),
   routeReason: text,
   sameVendor: v.boolean(),
+  from: v.optional(ASKED_FROM),
 });
 export type AgentPlan = Infer<typeof AGENT_PLAN>;
 

@@ -50,7 +50,7 @@ export interface LoopStage {
 }
 
 export function reviewTree({ judge, gates, ...reading }: Review): Step {
-  const read: Step = { ...reading, kind: 'read' };
+  const read: Step = { ...reading, kind: 'read', sharedWith: judge };
   const judging = judge && when('open-findings', child('judge', { kind: 'judge', agent: judge }));
   if (!gates) return sequence(read, judging);
   const { together, ...plan } = gates;

@@ -1,6 +1,7 @@
 // Looking into a step tree, and changing one.
+
 import type { Step, StepOf } from './step';
-import type { Task } from './task';
+import type { AgentPlan, Task } from './task';
 
 /** Every step of a tree, each before those that it holds. `enter` can keep the walk out of one. */
 export function stepsIn(step: Step, enter: (step: Step) => boolean = () => true): Step[] {
@@ -20,6 +21,13 @@ export function ownSteps(tree: Step): Step[] {
 /** The tasks that the user asked for. The review that may follow a writer is not one of them. */
 export function tasksOf(tree: Step): Task[] {
   return stepsIn(tree, ({ kind }) => kind !== 'child').flatMap(tasksIn);
+}
+
+/** Every agent that the tree may start. */
+export function agentsOf(tree: Step): AgentPlan[] {
+  return stepsIn(tree).flatMap((step) =>
+    step.kind === 'judge' ? [step.agent] : tasksIn(step).map(({ agent }) => agent),
+  );
 }
 
 export function tasksIn(step: Step): Task[] {

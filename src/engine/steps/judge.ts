@@ -1,11 +1,13 @@
 import { findingText } from '../../brief/finding-text';
 import type { BriefRequest } from '../../brief/request';
 import { bareBrief } from '../../brief/request';
+import type { Denial } from '../../git/denied';
 import { findingsOf } from '../../history/findings';
 import type { CheckedCitation, Citation, Finding } from '../../model/finding';
 import type { RunRecord } from '../../model/record';
 import { count } from '../../model/text';
 import { writeRuling } from '../../runs/notes';
+import { denialFor } from '../../runs/place';
 import type { Project } from '../../runs/project';
 import type { OpeningFacts } from '../../runs/store';
 import { parseRulings, type ReportedRuling } from '../../verdict/report/rulings';
@@ -18,7 +20,10 @@ import type { Result, StepScope } from './scope';
 export async function judgeStep(scope: StepScope, { agent }: StepOf<'judge'>): Promise<Result> {
   const { review } = scope.known;
   if (!review) throw new Error('A judge needs a review');
-  const { text, facts, cite } = await runReader(scope, { agent, brief: judgeBrief(scope, review) });
+  const { text, facts, cite } = await runReader(scope, {
+    agent,
+    brief: judgeBrief(scope, review, denialFor(scope, [agent])),
+  });
   const { outcome, failure, verdict, checks } = facts;
   // A judge's own remarks are no findings, and the rulings of one that was blocked or broke its bounds do not count.
   scope.store.update(scope.run.id, { ...facts, findings: [] });
@@ -48,8 +53,11 @@ export function findingsToJudge(project: Project, review: RunRecord): Finding[] 
   return findingsOf(project.store, review).filter(({ state }) => state === 'open');
 }
 
-export function judgeBrief(project: Project, review: RunRecord): BriefRequest {
-  const findings = findingsToJudge(project, review).map((finding) => findingText(finding));
+/** A finding quotes its file, so one about a file that the judge may not read stays unjudged. */
+export function judgeBrief(project: Project, review: RunRecord, denial: Denial): BriefRequest {
+  const findings = findingsToJudge(project, review)
+    .filter(({ file }) => !file || !denial(file))
+    .map((finding) => findingText(finding));
   return {
     ...bareBrief(
       project.root,

@@ -7,6 +7,7 @@ import type { Target } from '../../model/subject';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
 import { missingGuidance } from '../../verdict/checks/sources';
 import { mergeFindings } from '../../verdict/memory/merge';
+import { readableBy } from '../agent/denied';
 import { abortFacts } from '../agent/execution';
 import type { StepOf } from '../plan/step';
 import type { Task } from '../plan/task';
@@ -17,7 +18,7 @@ import type { Result, StepScope } from './scope';
 
 /** One or several agents read and report. Their result is stored at once, so that a crash in a later step keeps it. */
 export async function readStep(given: StepScope, step: StepOf<'read'>): Promise<Result> {
-  const scope = step.target ? await withFrozen(given, step.target) : given;
+  const scope = withReadable(step.target ? await withFrozen(given, step.target) : given, step);
   const [sole, another] = step.tasks;
   const facts = sole && !another ? await readAlone(scope, step, sole) : await readSideBySide(scope, step);
   const review = scope.store.update(scope.run.id, facts);
@@ -29,6 +30,16 @@ async function withFrozen(scope: StepScope, target: Target): Promise<StepScope> 
   const frozen = { subject: await freeze(scope, target, frozenFolder(scope, id)), frozenIn: id };
   copyInto(join(frozenFolder(scope, scope.id), 'images'), join(frozenFolder(scope, id), 'images'));
   return { ...scope, run: scope.store.update(id, frozen), known: { ...scope.known, frozen } };
+}
+
+/** Work that was frozen while the job ran has yet to lose the files that its readers are denied. */
+function withReadable(scope: StepScope, { tasks, sharedWith }: StepOf<'read'>): StepScope {
+  const given = scope.known.frozen;
+  if (!given || tasks[0]?.brief.subject) return scope;
+  const readers = [...tasks.map(({ agent }) => agent), sharedWith];
+  const frozen = { ...given, subject: readableBy(scope, readers, given.subject, frozenFolder(scope, given.frozenIn)) };
+  if (frozen.subject === given.subject) return scope;
+  return { ...scope, run: scope.store.update(scope.run.id, frozen), known: { ...scope.known, frozen } };
 }
 
 async function readAlone(scope: StepScope, step: StepOf<'read'>, task: Task): Promise<Partial<RunRecord>> {

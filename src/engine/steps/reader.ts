@@ -8,6 +8,7 @@ import type { CheckedCitation, Citation, Finding } from '../../model/finding';
 import type { Conclusion, RunRecord } from '../../model/record';
 import { kindOf } from '../../model/roles';
 import { exchangePath } from '../../runs/exchange';
+import { denialFor } from '../../runs/place';
 import { findingsRead, heldReadOnly, readTheChange, type TreeMovement, wholeTarget } from '../../verdict/checks/review';
 import type { Report } from '../../verdict/report/parse';
 import { runAgent } from '../agent/attempt';
@@ -35,7 +36,7 @@ export async function runReader(scope: StepScope, task: Task): Promise<Reading> 
   const attempt = await runAgent(scope, id, task, scope.run.relation === 'opinion');
   const { report, activity } = attempt;
   const record = { ...scope.run, ...scope.known.frozen, exchanges: attempt.exchanges };
-  const cite = citationChecker(scope, record);
+  const cite = citationChecker(scope, record, denialFor(scope, [task.agent]));
   const moving = measure();
   const findings: Finding[] = [];
   for (const [at, claim] of report.findings.entries()) {

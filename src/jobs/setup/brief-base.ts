@@ -1,5 +1,5 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { instructionFiles } from '../../backends/instructions';
 import { quoted } from '../../brief/markdown';
 import type { BriefRequest } from '../../brief/request';
 import { bareBrief } from '../../brief/request';
@@ -26,20 +26,11 @@ export async function briefBase(context: Context, role: Role, objective: string,
   return {
     ...bareBrief(context.root, role, objective),
     question: asked.question?.trim() || undefined,
-    guides: guidesFrom(folder, context.root),
+    guides: instructionFiles(context.root, [], [pathInside(context.root, folder) ?? '']),
     rules: await rulesToSend(context, folder),
     tried: ownWords(asked.tried),
     wouldChange: ownWords(asked.wouldChange),
   };
-}
-
-function guidesFrom(folder: string, root: string): string[] {
-  if (pathInside(root, folder) === undefined) return [];
-  const here = ['CLAUDE.md', 'AGENTS.md'].map((name) => join(folder, name)).filter((path) => existsSync(path));
-  return [
-    ...(folder === root ? [] : guidesFrom(dirname(folder), root)),
-    ...here.flatMap((path) => pathInside(root, path) ?? []),
-  ];
 }
 
 /** Rules from outside the repository are the user's own, and reach another vendor only once they have agreed. */

@@ -6,6 +6,7 @@ import { localTime } from '../../model/time';
 import type { Author } from '../../routing/author';
 import { modelAndEffort, type Route, route } from '../../routing/route';
 import { limitedUntil } from '../../runs/limits';
+import { askedFrom, placeOf } from '../../runs/place';
 import type { Context } from './context';
 import { pickBackend } from './pick-backend';
 import { locate, requireProgram } from './programs';
@@ -47,7 +48,7 @@ export async function chooseAgent(context: Context, wanted: Wanted): Promise<Age
   const settled = first.kind === 'ask' ? await pickBackend(context, wanted, first) : first;
   if (settled.kind === 'self') throw new SelfRoute(settled.reason, wanted.task);
   const agent = agentPlan(context, settled, wanted);
-  const until = limitedUntil(context.env, agent.backend);
+  const until = limitedUntil(context.env, agent.backend, agent.model);
   if (until && !context.dryRun) {
     const title = `${backendById(agent.backend).name} is limited until ${localTime(until)}.`;
     const flagHint = 'Pass --yes to try it all the same, or --backend ID for another.';
@@ -61,10 +62,9 @@ export async function chooseAgent(context: Context, wanted: Wanted): Promise<Age
 export function knownAgent(context: Context, wanted: Omit<Wanted, 'task'>): { agent?: AgentPlan; whyNot?: string } {
   const found = routeFor(context, wanted);
   if (found.kind !== 'run') return { whyNot: found.reason };
-  const until = limitedUntil(context.env, found.backend);
-  return until
-    ? { whyNot: `${found.backend} is limited until ${localTime(until)}` }
-    : { agent: agentPlan(context, found, wanted) };
+  const agent = agentPlan(context, found, wanted);
+  const until = limitedUntil(context.env, agent.backend, agent.model);
+  return until ? { whyNot: `${agent.backend} is limited until ${localTime(until)}` } : { agent };
 }
 
 export function routeFor(context: Pick<Context, 'env' | 'config' | 'caller'>, wanted: Omit<Wanted, 'task'>): Route {
@@ -80,13 +80,16 @@ function agentPlan(context: Context, found: Extract<Route, { kind: 'run' }>, wan
   const { settings } = context.config;
   // A judge and a reply only read, so they never need the looser permissions that a reviewer may have been given.
   const onlyReads = ROLES[wanted.role].keys.length === 0;
+  const from = context.askedFrom ?? askedFrom(context);
+  const own = backend.settings(placeOf(context, from));
   return {
     backend: backend.id,
-    ...modelAndEffort(backend, context.config, { model: wanted.model ?? found.model, effort: wanted.effort }),
+    ...modelAndEffort(backend, context.config, { model: wanted.model ?? found.model, effort: wanted.effort }, own),
     program: requireProgram(backend, context),
     permissions: onlyReads ? 'strict' : (wanted.permissions ?? settings.permissions),
     timeoutSeconds: wanted.timeoutSeconds ?? settings.timeoutSeconds,
     routeReason: found.reason,
     sameVendor: found.sameVendor,
+    from,
   };
 }

@@ -5,12 +5,15 @@ import { CockpitError } from '../../model/errors';
 import { findCaller } from '../../routing/author';
 import { loadConfig, type UserConfig } from '../../routing/config';
 import { backendNamed } from '../../routing/route';
+import type { AskedFrom } from '../../runs/place';
 import { openProject, type Project } from '../../runs/project';
 
 /** All that preparing a job needs. */
 export interface Context extends Project {
   /** The folder that the request came from, which may be below the root. */
   cwd: string;
+  /** Whose settings hold, when the job works somewhere other than where it was asked for. */
+  askedFrom?: AskedFrom;
   config: UserConfig;
   ask: Ask;
   /** The family of the agent that is calling us. */
@@ -35,8 +38,8 @@ export async function openVisit(origin: Origin): Promise<Visit> {
   return { ...origin, ...(await openProject(origin.cwd, origin.env, origin.wording)), caller: callerOf(origin) };
 }
 
-function callerOf({ caller, env }: Origin): string | undefined {
-  if (caller === undefined) return findCaller(env, BACKENDS);
+function callerOf({ caller, env, ask }: Origin): string | undefined {
+  if (caller === undefined) return findCaller(env, BACKENDS, ask.hasPerson);
   const named = backendNamed(caller, BACKENDS);
   if (named) return named.backend;
   throw new CockpitError(

@@ -17,13 +17,13 @@ export interface Preview extends AgentPlan {
 export function previewJob(project: Project, { id, plan }: PreparedJob): Preview[] {
   return tasksOf(plan).map((task) => {
     const exchange = exchangePath(id);
-    const { args, confinement, writesReport } = launchFor(project, id, task, exchange);
+    const { args, confinement, writesReport, advice } = launchFor(project, id, task, exchange);
     return {
       ...task.agent,
       role: task.brief.role,
       confinement,
       args,
-      brief: briefFor(task, { exchange, writesReport }),
+      brief: briefFor(task, { exchange, writesReport, advice }),
     };
   });
 }

@@ -1,6 +1,6 @@
 import { launchFor } from '../../engine/agent/launch';
 import { writePlan } from '../../engine/plan/stored-plan';
-import { mayWrite, tasksOf } from '../../engine/plan/walk';
+import { agentsOf, mayWrite, tasksOf } from '../../engine/plan/walk';
 import { isRunning } from '../../history/recover';
 import { lockForWriting } from '../../history/writing-lock';
 import { exchangePath } from '../../runs/exchange';
@@ -9,6 +9,7 @@ import { markOf } from '../../runs/processes';
 import type { Runner } from '../../runs/runner-process';
 import { spawnRunner } from '../../runs/runner-process';
 import { newRecord } from '../../runs/store';
+import { cautionOnce } from './cautions';
 import type { Context } from './context';
 import { discardJob, type PreparedJob } from './prepare';
 
@@ -25,6 +26,10 @@ export async function startJob(context: Context, job: PreparedJob): Promise<stri
   try {
     // A backend that refuses this project does so now, before a run exists.
     for (const task of tasksOf(plan)) launchFor(context, id, task, exchangePath(id));
+    await cautionOnce(
+      context,
+      agentsOf(plan).map(({ backend }) => backend),
+    );
     writePlan(store, id, { tree: { root, git }, plan, retention: { keepRuns, keepDays } });
     runner = await spawnRunner(context, id);
     store.write(newRecord({ ...job.facts, id, job: id, runner: markOf(runner.pid) }));

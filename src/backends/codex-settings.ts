@@ -1,0 +1,146 @@
+import { type Fields, fieldsOf, isFields, stringOf, stringsOf } from '../model/unknown';
+import type { OwnSettings, Place } from './backend';
+import { realDisk } from './disk';
+import { ownFile, pathsOn } from './launch';
+import { denier, type PathRule, pathRules } from './path-rules';
+import {
+  checkoutsOf,
+  filesIn,
+  type Layer,
+  lastText,
+  layersIn,
+  mergedTable,
+  projectLayers,
+  projectPaths,
+  valueAt,
+} from './settings-files';
+
+const WORKSPACE = [':workspace_roots', ':project_roots'];
+
+/** One line of a permission profile: a path, or a glob under the workspace, and `read`, `write` or `deny`. */
+export interface Grant {
+  path: string;
+  inWorkspace: boolean;
+  access: string;
+  layer: Layer;
+}
+
+/** The user's permission profile, with the profiles that it extends folded in. */
+export interface Profile {
+  grants: Grant[];
+  /** It starts from one of Codex's own profiles, which can read everywhere. */
+  readsEverywhere: boolean;
+  scanDepth?: unknown;
+  network: Fields;
+}
+
+export function codexSettings(place: Place): OwnSettings {
+  const managed = managedLayers(place);
+  const layers = [...ownLayers(place), ...(isTrusted(place) ? codexProjectLayers(place) : []), ...managed];
+  const provider = lastText(ownLayers(place), 'model_provider');
+  const required = managed.flatMap((layer) =>
+    stringsOf(valueAt(layer.fields, 'permissions.filesystem.deny_read')).flatMap((glob) =>
+      pathRules(place, layer, glob),
+    ),
+  );
+  return {
+    model: lastText(layers, 'model'),
+    effort: lastText(layers, 'model_reasoning_effort'),
+    provider: provider === 'openai' ? undefined : provider,
+    deniedBy: denier(place, [...required, ...readRules(place)]),
+    managed: managed.map(({ file }) => file),
+  };
+}
+
+function systemFile({ platform, env }: Place, name: string): string {
+  return platform === 'win32'
+    ? `${env.ProgramData ?? 'C:\\ProgramData'}\\OpenAI\\Codex\\${name}`
+    : `/etc/codex/${name}`;
+}
+
+function managedLayers(place: Place): Layer[] {
+  return layersIn(systemFile(place, 'managed_config.toml'), systemFile(place, 'requirements.toml'));
+}
+
+function ownLayers(place: Place): Layer[] {
+  return layersIn(systemFile(place, 'config.toml'), ownFile(place, 'CODEX_HOME', '.codex', 'config.toml'));
+}
+
+function codexProjectLayers(place: Place): Layer[] {
+  return projectLayers(place, '.codex/config.toml');
+}
+
+export function isTrusted(place: Place): boolean {
+  const projects = mergedTable(ownLayers(place), 'projects');
+  return checkoutsOf(place).some((checkout) => fieldsOf(projects[checkout]).trust_level === 'trusted');
+}
+
+/** The profile that the user's own Codex would use. A project's config adds its denials, and can grant nothing. */
+export function profileOf(place: Place): Profile {
+  const own = ownLayers(place);
+  const profile = resolve(own);
+  const fromProject = resolve([...own, ...codexProjectLayers(place)]).grants.filter(isDenial);
+  return { ...profile, grants: [...profile.grants, ...fromProject] };
+}
+
+function resolve(layers: Layer[]): Profile {
+  const definitions = (name: string) =>
+    layers.map((layer) => ({ layer, table: fieldsOf(fieldsOf(layer.fields.permissions)[name]) }));
+  const names: string[] = [];
+  let name = lastText(layers, 'default_permissions') ?? ':read-only';
+  while (name && !name.startsWith(':') && !names.includes(name)) {
+    names.unshift(name);
+    name =
+      definitions(name)
+        .map(({ table }) => stringOf(table.extends))
+        .findLast(Boolean) ?? '';
+  }
+  const tables = names.flatMap(definitions);
+  return {
+    grants: tables.flatMap(({ layer, table }) => grantsIn(fieldsOf(table.filesystem), layer)),
+    readsEverywhere: name.startsWith(':'),
+    scanDepth: tables.map(({ table }) => valueAt(table, 'filesystem.glob_scan_max_depth')).findLast(Boolean),
+    network: Object.assign({}, ...tables.map(({ table }) => fieldsOf(table.network))),
+  };
+}
+
+function grantsIn(filesystem: Fields, layer: Layer): Grant[] {
+  return Object.entries(filesystem).flatMap(([root, value]) => {
+    const inWorkspace = WORKSPACE.includes(root);
+    return Object.entries(isFields(value) ? value : { '.': value }).flatMap(([below, access]) => {
+      const path = inWorkspace ? below : below === '.' ? root : `${root}/${below}`;
+      return typeof access === 'string'
+        ? [{ path, inWorkspace, access: access === 'none' ? 'deny' : access, layer }]
+        : [];
+    });
+  });
+}
+
+export function isDenial({ access }: Grant): boolean {
+  return access === 'deny';
+}
+
+export function rulesOfGrant(place: Place, { path, layer }: Grant): PathRule[] {
+  return path.startsWith(':') ? [] : pathRules(place, layer, path);
+}
+
+/** The narrower path wins in Codex, so a denied folder above the project does not hide the project itself. */
+function readRules(place: Place): PathRule[] {
+  const { join } = pathsOn(place.platform);
+  const isAbove = ({ base, glob }: PathRule) => `${place.project}/`.startsWith(`${join(base, glob)}/`);
+  return profileOf(place)
+    .grants.filter(isDenial)
+    .flatMap((grant) => rulesOfGrant(place, grant))
+    .filter((rule) => !isAbove(rule));
+}
+
+/** The files of command rules that forbid a command or ask about it: the user's own, or the project's. */
+export function restrictingRules(place: Place, whose: 'user' | 'project'): string[] {
+  const folders =
+    whose === 'user'
+      ? [ownFile(place, 'CODEX_HOME', '.codex', 'rules')]
+      : projectPaths(place, '.codex/rules').map(({ file }) => file);
+  return folders
+    .flatMap((folder) => filesIn(place, folder, '.rules'))
+    .filter((file) => /decision\s*=\s*["'](?:forbidden|prompt)["']/.test(realDisk.text(file)));
+}

@@ -1,0 +1,102 @@
+import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
+import { readText } from '../files/read';
+import { CockpitError } from '../model/errors';
+import { type Fields, fieldsOf, isFields } from '../model/unknown';
+import type { Place } from './backend';
+import { realDisk } from './disk';
+import { homeOf, pathsOn } from './launch';
+
+/** One settings file of a CLI. */
+export interface Layer {
+  file: string;
+  fields: Fields;
+  /** For a project's file: the folder that it belongs to, relative to its checkout. */
+  folder?: string;
+}
+
+/** The JSON or TOML files that exist. Comments and trailing commas are fine; anything worse is an error. */
+export function layersIn(...files: (string | undefined)[]): Layer[] {
+  return files.flatMap((file) => {
+    const text = file && readText(file)?.text;
+    return file && text?.trim() ? [{ file, fields: parsed(file, text) }] : [];
+  });
+}
+
+function parsed(file: string, text: string): Fields {
+  const errors: ParseError[] = [];
+  try {
+    const value: unknown = file.endsWith('.toml')
+      ? parseToml(text)
+      : parseJsonc(text, errors, { allowTrailingComma: true });
+    if (errors.length === 0 && isFields(value)) return value;
+  } catch {
+    // The parser's own message quotes the file, which may hold a key.
+  }
+  throw new CockpitError(
+    'config',
+    `${file} is not valid ${file.endsWith('.toml') ? 'TOML' : 'JSON'}, so the deny rules that it may hold cannot be kept. Correct it, or choose another backend.`,
+  );
+}
+
+/** The files of a folder that have this ending, in the order of their names. */
+export function filesIn({ platform }: Place, folder: string, ending: string): string[] {
+  const names = realDisk.list(folder).filter((name) => name.endsWith(ending));
+  return names.sort().map((name) => pathsOn(platform).join(folder, name));
+}
+
+/** Every checkout whose settings hold. The one that the CLI runs in comes last. */
+export function checkoutsOf({ project, origins = [] }: Place): string[] {
+  return [...new Set(origins.filter((origin) => origin !== project)), project];
+}
+
+/** The root, and each folder down to the one that the job was asked from. */
+export function foldersOf({ startedIn = '' }: Place): string[] {
+  const names = startedIn.split('/').filter(Boolean);
+  return ['', ...names.map((_, at) => names.slice(0, at + 1).join('/'))];
+}
+
+/** Where a project may keep files with these names, from the weakest to the strongest. */
+export function projectPaths(place: Place, ...names: string[]): { file: string; folder: string }[] {
+  const { join } = pathsOn(place.platform);
+  return foldersOf(place).flatMap((folder) =>
+    names.flatMap((name) =>
+      checkoutsOf(place)
+        // In the home folder, such a file is the user's own.
+        .filter((checkout) => join(checkout, folder) !== homeOf(place))
+        .map((checkout) => ({ file: join(checkout, folder, name), folder })),
+    ),
+  );
+}
+
+export function projectLayers(place: Place, ...names: string[]): Layer[] {
+  return projectPaths(place, ...names).flatMap(({ file, folder }) =>
+    layersIn(file).map((layer) => ({ ...layer, folder })),
+  );
+}
+
+/** A nested value, such as `permissions.deny`. */
+export function valueAt(fields: Fields, key: string): unknown {
+  return key.split('.').reduce<unknown>((value, name) => fieldsOf(value)[name], fields);
+}
+
+/** The value in the last layer that sets it. */
+export function lastValue(layers: Layer[], key: string): unknown {
+  return layers.map(({ fields }) => valueAt(fields, key)).findLast((value) => value !== undefined);
+}
+
+export function lastText(layers: Layer[], key: string): string | undefined {
+  const value = lastValue(layers, key);
+  return typeof value === 'string' && value ? value : undefined;
+}
+
+/** The tables of all layers, laid over each other. */
+export function mergedTable(layers: Layer[], key: string): Fields {
+  return Object.assign({}, ...layers.map(({ fields }) => fieldsOf(valueAt(fields, key))));
+}
+
+/** `Read(./.env)` as its tool and its argument. */
+export function splitRule(rule: string): { tool: string; argument?: string } {
+  const [, tool = rule, argument] = /^\s*([\w*-]+)\((.*)\)\s*$/s.exec(rule) ?? [];
+  return { tool: tool.trim(), argument };
+}
