@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { pathInside } from '../files/paths';
 import { CockpitError } from '../model/errors';
 import { type Fields, fieldsOf, parseJson, stringOf, stringsOf } from '../model/unknown';
 import type { Host, OwnSettings, Place } from './backend';
@@ -57,9 +58,14 @@ export function claudeSettings(place: Place): OwnSettings {
     ),
     routedByProject: routing.some(({ folder }) => folder !== undefined),
     managed: [...managed.map(({ file }) => file), ...(managedServers(place) ?? [])],
-    notes: redirecting.map(
-      ({ file }) => `The env and login settings in ${file} are not used, since the repository supplies that file.`,
-    ),
+    notes: [
+      ...redirecting.map(
+        ({ file }) => `The env and login settings in ${file} are not used, since the repository supplies that file.`,
+      ),
+      ...project
+        .filter(({ fields }) => fields.hooks ?? fields.sandbox)
+        .map(({ file }) => `The hooks and sandbox in ${file} stay off. Its deny rules hold.`),
+    ],
     needs: ownSandboxNeeds(place, lastValue([...user, ...managed], 'sandbox.enabled') === true),
   };
 }
@@ -76,7 +82,7 @@ export function carriedSettings(
     key,
     layers.map(({ fields }) => valueAt(fields, `permissions.${key}`)).find(Boolean),
   ]);
-  const deny = layers.flatMap((layer) => refusalsIn(layer).flatMap((rule) => anchored(place, layer, rule)));
+  const deny = layers.flatMap((layer) => refusalsIn(place, layer).flatMap((rule) => anchored(place, layer, rule)));
   return {
     ...Object.fromEntries(ROUTING.map((key) => [key, lastValue(routing, key)])),
     env: mergedTable(routing, 'env'),
@@ -138,14 +144,19 @@ function isUsersOwn(place: Place, file: string): boolean {
 }
 
 /** Nobody is there to answer, so a rule that asks about particular files or commands refuses them. */
-function refusalsIn({ fields }: Layer): string[] {
+function refusalsIn(place: Place, { fields }: Layer): string[] {
   const asked = stringsOf(valueAt(fields, 'permissions.ask')).filter(
     (rule) => (splitRule(rule).argument ?? '*') !== '*',
   );
-  // The sandbox spells an absolute path with one slash. A whole home or disk is denied only to be opened again in part.
+  // A folder above the project is denied to commands only to be opened again in part.
+  const isAbove = (path: string) => {
+    const folder = path.replace(/^~/, () => homeOf(place)).replace(/\*+$/, '');
+    return pathsOn(place.platform).isAbsolute(folder) && pathInside(folder, place.project) !== undefined;
+  };
+  // The sandbox spells an absolute path with one slash.
   const sandboxed = (tool: string, list: string) =>
     stringsOf(valueAt(fields, `sandbox.filesystem.${list}`))
-      .filter((path) => !['~', '~/', '/'].includes(path) && valueAt(fields, 'sandbox.enabled') !== false)
+      .filter((path) => !isAbove(path) && valueAt(fields, 'sandbox.enabled') !== false)
       .map((path) => `${tool}(${path.replace(/^\/+/, '//')})`);
   return [
     ...stringsOf(valueAt(fields, 'permissions.deny')),
@@ -156,7 +167,7 @@ function refusalsIn({ fields }: Layer): string[] {
 }
 
 export function claudeReadRules(place: Place, layer: Layer): PathRule[] {
-  return refusalsIn(layer)
+  return refusalsIn(place, layer)
     .map(splitRule)
     .flatMap(({ tool, argument = '**' }) => (tool === 'Read' ? rulesOf(place, layer, argument) : []));
 }

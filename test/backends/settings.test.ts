@@ -29,6 +29,14 @@ const claudeRules = (...rules) => ({ project: { '.claude/settings.json': denying
 test.each([
   ['claude', claudeRules('Read(./.env)'), ['.env', 'app/.env'], ['.env.example', 'a.env']],
   ['claude', claudeRules('Read(/keys/**)', 'Edit(src/**)'), ['keys/a/b'], ['app/keys/b', 'src/a']],
+  [
+    'claude',
+    {
+      project: { '.claude/settings.json': json({ sandbox: { enabled: true, filesystem: { denyRead: ['/', 'k'] } } }) },
+    },
+    ['k/a'],
+    ['a'],
+  ],
   ['claude', claudeRules('Read(secrets)', 'Read(**/*.pem)'), ['secrets/a', 'a/b.pem'], ['secrets.md']],
   ['claude', claudeRules('Read(.env*)', 'Read(!.env.example)'), ['.env.local'], ['.env.example']],
   ['claude', { home: { '.claude/settings.json': denying('Read(.env)') }, ...claudeRules('Read(!.env)') }, ['.env'], []],

@@ -195,8 +195,21 @@ test('Doctor, the scorecard and the walkthrough are pages', async () => {
   await editor.palette('Cockpit: Doctor');
   await editor.pageText(/0\.177\.3/, 'untested');
   await editor.screenshot('doctor');
-  const report = 'VERDICT: GO\n\nFINDINGS\nNone.\n\nUNVERIFIED\nNothing.\n';
-  session.codex.script([({ exchange }) => ({ read: `${exchange}/changes.diff` }), { text: report }]);
+  await editor.palette('Cockpit: Scorecard');
+  await editor.pageText(/^Scorecard/, 'Codex');
+  await editor.screenshot('scorecard');
+  await editor.palette('Welcome: Open Walkthrough...');
+  await editor.pick('Get started with Harness Cockpit');
+  await editor.page.getByText('Get a second opinion').first().waitFor();
+  await editor.screenshot('walkthrough');
+});
+
+test('Doctor tries a backend, and gives a report for a bug', async () => {
+  const { editor, codex } = fixture;
+  await editor.closeEditors();
+  await editor.palette('Cockpit: Doctor');
+  await editor.pageText(/0\.177\.3/);
+  codex.script([({ exchange }) => ({ read: `${exchange}/changes.diff` }), { text: GO }]);
   await editor.webview().getByRole('button', { name: 'Try a backend' }).click();
   await editor.pick('OpenAI Codex CLI');
   await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
@@ -205,11 +218,4 @@ test('Doctor, the scorecard and the walkthrough are pages', async () => {
   await editor.webview().getByRole('button', { name: 'Copy a report' }).click();
   await editor.page.locator('.view-line', { hasText: /Harness\sCockpit\sreport/ }).waitFor();
   await editor.screenshot('doctor-report');
-  await editor.palette('Cockpit: Scorecard');
-  await editor.pageText(/^Scorecard/, 'Codex');
-  await editor.screenshot('scorecard');
-  await editor.palette('Welcome: Open Walkthrough...');
-  await editor.pick('Get started with Harness Cockpit');
-  await editor.page.getByText('Get a second opinion').first().waitFor();
-  await editor.screenshot('walkthrough');
 });
