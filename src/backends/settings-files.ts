@@ -2,7 +2,7 @@ import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { readText } from '../files/read';
 import { CockpitError } from '../model/errors';
-import { type Fields, fieldsOf, isFields } from '../model/unknown';
+import { type Fields, fieldsOf } from '../model/unknown';
 import type { Place } from './backend';
 import { realDisk } from './disk';
 import { homeOf, pathsOn } from './launch';
@@ -29,7 +29,7 @@ function parsed(file: string, text: string): Fields {
     const value: unknown = file.endsWith('.toml')
       ? parseToml(text)
       : parseJsonc(text, errors, { allowTrailingComma: true });
-    if (errors.length === 0 && isFields(value)) return value;
+    if (errors.length === 0) return fieldsOf(value);
   } catch {
     // The parser's own message quotes the file, which may hold a key.
   }
