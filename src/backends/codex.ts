@@ -5,7 +5,7 @@ import { permissionArgs } from './codex-permissions';
 import { codexSettings } from './codex-settings';
 import { isConfined, option, pathsOn, tomlString, wholeBrief } from './launch';
 import { jsonLinesReader, remark, say, session, usageOf } from './reader';
-import { toolEnd } from './tools';
+import { endsOf, toolEnd } from './tools';
 
 export const codex: Backend = {
   id: 'codex',
@@ -95,6 +95,8 @@ function launch(request: LaunchRequest): Launch {
   };
 }
 
+const MOST_OUTPUT_BYTES = 38_000;
+
 function reader(): StreamReader {
   const running = new Set<unknown>();
 
@@ -107,7 +109,8 @@ function reader(): StreamReader {
       return events;
     }
     running.delete(item.id);
-    return [...events, toolEnd(item.id, (item.status ?? 'completed') === 'completed' && !item.exit_code)];
+    const ok = (item.status ?? 'completed') === 'completed' && !item.exit_code;
+    return [...events, toolEnd(item.id, ok, endsOf(item.aggregated_output, MOST_OUTPUT_BYTES))];
   }
 
   return jsonLinesReader({

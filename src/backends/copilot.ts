@@ -155,7 +155,13 @@ function reader(): StreamReader {
         case 'tool.execution_start':
           return [toolStart(TOOLS, data.toolCallId, data.toolName, data.arguments)];
         case 'tool.execution_complete':
-          return [toolEnd(data.toolCallId, data.success === true && !fieldsOf(data.shellExecution).exitCode)];
+          return [
+            toolEnd(
+              data.toolCallId,
+              data.success === true && !fieldsOf(data.shellExecution).exitCode,
+              fieldsOf(data.result).content,
+            ),
+          ];
         case 'model.call_failure':
           return remark('retry', `The model call failed (${numberOf(data.statusCode) ?? 'no answer'})`);
         case 'session.error':

@@ -135,5 +135,7 @@ function toolEvents(event: Fields): AgentEvent[] {
   if (event.subtype === 'started') return [toolStart(TOOLS, event.call_id, key?.replace(/ToolCall$/, ''), args)];
   const { success } = fieldsOf(result);
   const ok = success !== undefined && !fieldsOf(success).exitCode;
-  return event.subtype === 'completed' ? [toolEnd(event.call_id, ok)] : [];
+  return event.subtype === 'completed'
+    ? [toolEnd(event.call_id, ok, fieldsOf(success).content ?? fieldsOf(success).stdout)]
+    : [];
 }

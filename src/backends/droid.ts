@@ -76,7 +76,7 @@ function reader(): StreamReader {
         case 'tool_call':
           return [toolStart(TOOLS, event.id, event.toolName, event.parameters)];
         case 'tool_result':
-          return [toolEnd(event.id, event.isError !== true)];
+          return [toolEnd(event.id, event.isError !== true, event.value)];
         case 'error': {
           // The first error has the cause, led by its HTTP status. The second only says "Exec failed".
           const message = stringOf(event.message) ?? '';

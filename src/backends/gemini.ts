@@ -1,10 +1,12 @@
+import type { AgentEvent } from '../model/agent';
+import type { Fields } from '../model/unknown';
 import { fieldsOf, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { policyFor, WEB } from './gemini-policy';
 import { geminiSettings, SHELL } from './gemini-settings';
 import { isConfined, namedSession, option, scratchFile, wholeBrief } from './launch';
 import { captures, jsonLinesReader, pieceByPiece, remark, session, usageOf } from './reader';
-import { type ToolNames, toolEnd, toolStart } from './tools';
+import { endsOf, type ToolNames, toolEnd, toolStart } from './tools';
 
 export const gemini: Backend = {
   id: 'gemini',
@@ -80,9 +82,7 @@ function reader(): StreamReader {
         case 'tool_use':
           return [...words.end(transcript), toolStart(TOOLS, event.tool_id, event.tool_name, event.parameters)];
         case 'tool_result':
-          return [
-            toolEnd(event.tool_id, event.status === 'success' && !GIT_FAILURE.test(stringOf(event.output) ?? '')),
-          ];
+          return [resultOf(event)];
         case 'error':
           lastError = stringOf(event.message) ?? '';
           return remark('notice', lastError);
@@ -96,4 +96,15 @@ function reader(): StreamReader {
       }
     },
   });
+}
+
+const MOST_OUTPUT_BYTES = 16_000;
+
+/** A command's result is shown. Of a read, only the range is, and only when it is not the whole file. */
+function resultOf({ tool_id: id, status, output }: Fields): AgentEvent {
+  const text = stringOf(output) ?? '';
+  const ok = status === 'success' && !GIT_FAILURE.test(text);
+  if (stringOf(id)?.startsWith(SHELL)) return toolEnd(id, ok, endsOf(text, MOST_OUTPUT_BYTES));
+  const [, start, end] = /^Read lines (\d+)-(\d+) of/.exec(text) ?? [];
+  return toolEnd(id, ok, undefined, start ? { start: Number(start), end: Number(end) } : undefined);
 }

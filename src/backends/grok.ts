@@ -1,5 +1,5 @@
 import type { Confinement } from '../model/agent';
-import { type Fields, fieldsOf, stringOf } from '../model/unknown';
+import { fieldsOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { denyRules, grokSettings, ownSandbox } from './grok-settings';
 import {
@@ -128,7 +128,7 @@ function reader(): StreamReader {
           lastTurnCounted = Boolean(usageOf(fieldsOf(event.message).usage)?.outputTokens);
           return assistantEvents(event, transcript, TOOLS);
         case 'user':
-          return toolResultEvents(event, commandFailed);
+          return toolResultEvents(event, unwrapResult);
         case 'result':
           noteResult(event, transcript);
           if (transcript.error?.message === 'cancelled') transcript.error.message = UNAPPROVED;
@@ -142,6 +142,8 @@ function reader(): StreamReader {
   });
 }
 
-function commandFailed(result: Fields): boolean {
-  return /"exit_code":(?!0\b)/.test(stringOf(result.content) ?? '');
+function unwrapResult(content: string): { ok: boolean; output: string } {
+  const result = fieldsOf(parseJson(content));
+  const output = stringOf(result.output_for_prompt ?? fieldsOf(result.FileContent).content) ?? content;
+  return { ok: !/"exit_code":(?!0\b)/.test(content), output };
 }

@@ -16,10 +16,20 @@ export function assistantEvents(event: Fields, transcript: Transcript, tools: To
   });
 }
 
-export function toolResultEvents(event: Fields, failed: (block: Fields) => boolean = () => false): AgentEvent[] {
+/** `unwrap` is for a CLI that packs a result's text, and its exit code, in a wrapper of its own. */
+export function toolResultEvents(
+  event: Fields,
+  unwrap?: (content: string) => { ok: boolean; output: string },
+): AgentEvent[] {
   return blocksOf(event)
     .filter((block) => block.type === 'tool_result')
-    .map((block) => toolEnd(block.tool_use_id, block.is_error !== true && !failed(block)));
+    .map(({ tool_use_id: id, content, is_error: failed }) => {
+      const text = Array.isArray(content)
+        ? content.map((part) => stringOf(fieldsOf(part).text) ?? '').join('\n')
+        : stringOf(content);
+      const result = text === undefined ? undefined : unwrap?.(text);
+      return toolEnd(id, failed !== true && result?.ok !== false, result?.output ?? text);
+    });
 }
 
 /** A run can print several results, and the last one counts. `subtype` may say "success" on a failure. */

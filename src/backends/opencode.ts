@@ -145,7 +145,7 @@ function eventsOf(event: Fields, transcript: Transcript): AgentEvent[] {
       const state = fieldsOf(part.state);
       const { exit = 0 } = fieldsOf(state.metadata);
       const ok = state.status === 'completed' && exit === 0;
-      return [toolStart(TOOLS, part.callID, part.tool, state.input), toolEnd(part.callID, ok)];
+      return [toolStart(TOOLS, part.callID, part.tool, state.input), toolEnd(part.callID, ok, state.output)];
     }
     case 'step_finish':
       transcript.stream = part.reason === 'stop' ? 'complete' : 'cut';

@@ -1,4 +1,5 @@
 import type { AgentEvent, ToolAction } from '../model/agent';
+import type { LineRange } from '../model/subject';
 import { fieldsOf, stringOf } from '../model/unknown';
 
 /** A CLI's tool names, by what they do. Any other tool is `other`. */
@@ -20,8 +21,16 @@ export function toolStart(names: ToolNames, id: unknown, name: unknown, input: u
   return { type: 'tool', id: stringOf(id) ?? '', action, detail, paths };
 }
 
-export function toolEnd(id: unknown, ok: boolean): AgentEvent {
-  return { type: 'tool-end', id: stringOf(id) ?? '', ok };
+export function toolEnd(id: unknown, ok: boolean, output?: unknown, lines?: LineRange): AgentEvent {
+  return { type: 'tool-end', id: stringOf(id) ?? '', ok, output: stringOf(output), lines };
+}
+
+/** For a CLI whose events show a whole result, of which the model is given only the two ends. */
+export function endsOf(output: unknown, mostBytes: number): string | undefined {
+  const text = stringOf(output);
+  if (text === undefined || Buffer.byteLength(text) <= mostBytes) return text;
+  const bytes = Buffer.from(text);
+  return `${bytes.subarray(0, mostBytes / 2)}…\n…${bytes.subarray(-mostBytes / 2)}`;
 }
 
 function pathsIn(input: unknown): string[] {

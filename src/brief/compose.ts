@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { fillTemplate } from '../files/shipped';
+import type { AskedItem } from '../model/asked-item';
 import { ROLES } from '../model/roles';
-import { oneLine } from '../model/text';
-import { bullets, code, paragraphs, quoted, withoutMentions } from './markdown';
+import { partName } from '../model/subject';
+import { oneLine, someOf } from '../model/text';
+import { bullets, code, paragraphs, pathCode, quoted, withoutMentions } from './markdown';
 import type { Address, BriefRequest } from './request';
 import { whereToLook } from './where';
 
@@ -10,21 +12,21 @@ const FENCE_OPENING = 'YOU ARE THE WORKER';
 
 /** The six-part brief. */
 export function composeBrief(request: BriefRequest, address: Address): string {
-  const { kind, format } = ROLES[request.role];
+  const { kind } = ROLES[request.role];
   const gates = request.bounds?.gates ?? [];
   return sendable(
     fillTemplate('brief/brief.md', {
       fence: wording('fence'),
       objective: objective(request),
       where: whereToLook(request, address.exchange),
-      tried: paragraphs(...request.tried, dismissals(request)) || 'Nothing so far.',
+      tried: paragraphs(...request.tried, earlier(request), dismissals(request)) || 'Nothing so far.',
       wouldChange: paragraphs(
         ...request.wouldChange,
         wording(`mind-${kind}`),
         gates.length > 0 && `The gates:\n\n${bullets(gates.map(code))}`,
       ),
       delivery: delivery(address),
-      format: fillTemplate(`formats/${format}.md`).trim(),
+      format: returnFormat(request),
     }),
   );
 }
@@ -49,6 +51,52 @@ export function asResumed(brief: string): string {
 /** Whatever was edited, a brief opens with the fence, so its first word is never a slash command. */
 function sendable(brief: string): string {
   return withoutMentions(brief.startsWith(FENCE_OPENING) ? brief : paragraphs(wording('fence'), brief));
+}
+
+/** What a reviewer is asked in its one extra turn: to read what it has not, to restate its report, or both. */
+export interface Reminder {
+  unread: { files: string[]; parts: number[] };
+  /** Absent when its report fits the layout. Empty when its verdict could not be read. */
+  leftOver?: string[];
+}
+
+export function composeReminder(request: BriefRequest, address: Address, { unread, leftOver }: Reminder): string {
+  const reads = unread.files.length > 0;
+  const parts = unread.parts.map((number) => code(join(address.exchange, partName(number))));
+  const problem = leftOver?.length
+    ? `this has no place in the layout:\n\n${quoted(leftOver.join('\n'))}`
+    : 'it has no verdict that we know.';
+  const asked = [...(request.earlier?.items ?? []), ...(request.items ?? [])];
+  return sendable(
+    paragraphs(
+      `${FENCE_OPENING}, still on the same review.`,
+      reads && wording('read-the-rest', { files: someOf(unread.files.map(pathCode), 200), parts: bullets(parts) }),
+      leftOver && wording('restate', { problem, scope: reads ? '' : 'Do not review again. ' }),
+      asked.length > 0 && `These are still to be answered by id:\n\n${listed(asked)}`,
+      delivery(address),
+      returnFormat(request),
+    ),
+  );
+}
+
+export function listed(items: AskedItem[]): string {
+  return bullets(items.map(({ id, text }) => `${id}: ${text}`));
+}
+
+/** A review's layout has a section for the user's question, and for earlier findings, only when there are any. */
+function returnFormat({ role, question, earlier }: BriefRequest): string {
+  const repeats = Boolean(earlier?.items.length);
+  return fillTemplate(`formats/${ROLES[role].format}.md`, {
+    answer: question ? '\nANSWER\n<your answer to the question in part 2, conclusion first, with no headings>\n' : '',
+    earlier: repeats
+      ? '\nEARLIER\n- <id of the earlier finding>: <fixed or still there> — <how it was fixed, and in which file>\n'
+      : '',
+    notes: repeats ? `${wording('earlier-answers')}\n\n` : '',
+  }).trim();
+}
+
+function earlier(request: BriefRequest): string {
+  return request.earlier?.items.length ? wording('earlier', { findings: listed(request.earlier.items) }) : '';
 }
 
 function objective({ role, objective, question }: BriefRequest): string {

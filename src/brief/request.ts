@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { ASKED_ITEM } from '../model/asked-item';
 import { CRITICAL_RULE } from '../model/critical-rule';
 import { DISMISSAL } from '../model/finding';
 import type { Role } from '../model/roles';
@@ -20,6 +21,14 @@ export const BRIEF_REQUEST = v.object({
   guides: texts,
   rules: v.array(CRITICAL_RULE),
   dismissals: v.array(DISMISSAL),
+  /** A checklist, to be answered item by item. */
+  items: v.optional(v.array(ASKED_ITEM)),
+  /** The review that this one repeats, and its open findings. */
+  earlier: v.optional(
+    v.object({ run: text, items: v.array(v.object({ ...ASKED_ITEM.entries, findingId: text, file: optionalText })) }),
+  ),
+  /** How many parts the change is given in, when one file would not arrive whole. */
+  parts: v.optional(v.number()),
   where: texts,
   tried: texts,
   wouldChange: texts,

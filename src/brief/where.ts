@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { fillTemplate } from '../files/shipped';
 import type { LineRange, ReviewedFile, Subject } from '../model/subject';
+import { partName } from '../model/subject';
 import { count, someOf } from '../model/text';
 import { bullets, code, paragraphs, pathCode, quoted } from './markdown';
 import type { BriefRequest } from './request';
@@ -14,7 +15,7 @@ export function whereToLook(request: BriefRequest, exchange: string): string {
   return paragraphs(
     `The project is ${code(project)}. Paths are relative to it, and so are those in your report.`,
     request.role === 'audit' && '### Files to audit',
-    subject && subject.files.length > 0 && subjectPart(subject, exchange),
+    subject && subject.files.length > 0 && subjectPart(subject, exchange, request.parts),
     images.length > 0 && `Screenshots:\n\n${bullets(images.map((name) => code(join(exchange, 'images', name))))}`,
     guides.length > 0 &&
       `Read the project's instructions, which have not been loaded for you: ${guides.map(pathCode).join(', ')}.`,
@@ -29,14 +30,17 @@ export function whereToLook(request: BriefRequest, exchange: string): string {
   );
 }
 
-function subjectPart({ target, label, range, files, leftOut }: Subject, exchange: string): string {
+function subjectPart({ target, label, range, files, leftOut }: Subject, exchange: string, parts?: number): string {
   const whole = target.kind === 'files';
   const unnamed = files.length - MOST_FILES_NAMED;
   const selection = whole && target.lines ? ` Look at lines ${span(target.lines)}; the rest is context.` : '';
+  const start =
+    parts === undefined ? ` Start with its diff, and read all of it: ${code(join(exchange, 'changes.diff'))}.` : '';
   return paragraphs(
     whole
       ? `The files are to be read whole.${selection}`
-      : `Under review: ${code(label)}${range ? `, git range ${code(range)}` : ''}. Start with its diff: ${code(join(exchange, 'changes.diff'))}.`,
+      : `Under review: ${code(label)}${range ? `, git range ${code(range)}` : ''}.${start}`,
+    parts !== undefined && inParts(exchange, parts),
     `The user may go on editing, so read and cite the frozen copies under ${code(join(exchange, 'files'))}:`,
     bullets([
       ...files.slice(0, MOST_FILES_NAMED).map(describe),
@@ -47,6 +51,16 @@ function subjectPart({ target, label, range, files, leftOut }: Subject, exchange
         leftOut.map(({ path }) => pathCode(path)),
         20,
       )}.`,
+  );
+}
+
+function inParts(exchange: string, parts: number): string {
+  const names = Array.from({ length: Math.min(parts, MOST_FILES_NAMED) }, (_, at) =>
+    code(join(exchange, partName(at + 1))),
+  );
+  return paragraphs(
+    fillTemplate('brief/parts.md', { parts: count(parts, 'part') }).trim(),
+    bullets([...names, ...(parts > names.length ? [`and so on, up to ${code(partName(parts))}`] : [])]),
   );
 }
 

@@ -1,8 +1,10 @@
-import type { Dismissal } from '../model/finding';
+import type { Dismissal, Finding, Ruling } from '../model/finding';
+import { SEVERITY_RANK } from '../model/finding';
 import type { RunRecord } from '../model/record';
 import type { RunFinding } from '../model/run';
 import type { Subject } from '../model/subject';
 import { readDismissals } from '../runs/dismissals';
+import type { FindingMark } from '../runs/notes';
 import { readNotes } from '../runs/notes';
 import type { RunStore } from '../runs/store';
 import { dismissalFor } from '../verdict/memory/dismissals';
@@ -10,12 +12,11 @@ import { dismissalFor } from '../verdict/memory/dismissals';
 /** A run's findings with what has been said of them since: rulings, the user's marks, and remembered dismissals. */
 export function findingsOf(store: RunStore, { id, findings }: RunRecord): RunFinding[] {
   if (findings.length === 0) return [];
-  const { marks, rulings } = readNotes(store, id);
   const dismissals = readDismissals(store);
+  const notesOf = notesReader(store);
   return findings.map((finding) => {
-    const mark = marks.find(({ findingId }) => findingId === finding.id);
+    const { mark, ruled, replies } = notesOf(id, finding);
     const remembered = mark ? undefined : dismissalFor(finding, dismissals);
-    const ruled = rulings.find(({ findingId }) => findingId === finding.id);
     return {
       ...finding,
       state: mark?.state ?? (remembered ? 'dismissed' : 'open'),
@@ -29,8 +30,55 @@ export function findingsOf(store: RunStore, { id, findings }: RunRecord): RunFin
         evidence: ruled.evidence,
         unsupported: ruled.unsupported,
       },
+      earlierReplies: replies.length > 0 ? replies : undefined,
     };
   });
+}
+
+interface Said {
+  mark?: FindingMark;
+  ruled?: Ruling;
+  /** Those of earlier reviews. A run's own are its children. */
+  replies: NonNullable<RunFinding['earlierReplies']>;
+}
+
+/** What has been said of a finding, in its own run or, where nothing has, in the reviews that it comes from. */
+function notesReader(store: RunStore): (run: string, finding: Finding) => Said {
+  const notesIn = remembering((id) => readNotes(store, id));
+  const reviewAt = remembering((id) => {
+    const record = store.tryRead(id);
+    return record && { findings: record.findings, replies: store.related(record, 'reply') };
+  });
+  function said(run: string, finding: Finding): Said {
+    const own = <Note extends { findingId: string }>(notes: Note[]) =>
+      notes.find(({ findingId }) => findingId === finding.id);
+    const [mark, ruled] = [own(notesIn(run).marks), own(notesIn(run).rulings)];
+    const link = finding.earlier?.run === run ? undefined : finding.earlier;
+    const review = link && reviewAt(link.run);
+    const original = review?.findings.find(({ id }) => id === link?.findingId);
+    if (!link || !review || !original) return { mark, ruled, replies: [] };
+    const before = said(link.run, original);
+    const replies = review.replies
+      .filter(({ replyTo, outcome }) => replyTo?.findingId === original.id && outcome === 'reported')
+      .map(({ replyTo, sections, backend }) => ({
+        asked: replyTo?.text ?? '',
+        answer: sections?.answer ?? '',
+        by: backend ?? '',
+      }));
+    // Whoever set it aside did so for a lesser fault.
+    const worse = SEVERITY_RANK[finding.severity] < SEVERITY_RANK[original.severity];
+    return {
+      mark: mark ?? (worse && before.mark?.state !== 'accepted' ? undefined : before.mark),
+      ruled: ruled ?? (worse && before.ruled?.ruling === 'disagree' ? undefined : before.ruled),
+      replies: [...before.replies, ...replies],
+    };
+  }
+  return said;
+}
+
+function remembering<Value>(read: (key: string) => Value): (key: string) => Value {
+  const known = new Map<string, Value>();
+  return (key) => (known.has(key) ? known : known.set(key, read(key))).get(key) as Value;
 }
 
 const MOST_DISMISSALS_SENT = 50;

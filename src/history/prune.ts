@@ -6,7 +6,7 @@ import { pruneStore } from '../git/raw/prune';
 import type { Infer } from '../model/schema';
 import { lastHolder, WRITING } from '../runs/lock';
 import type { Project } from '../runs/project';
-import { timeOfId } from '../runs/store';
+import { type RunStore, timeOfId } from '../runs/store';
 import { isRunning } from './recover';
 import { snapshotStore, snapshotsOf } from './snapshots';
 
@@ -23,8 +23,15 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retent
   const others = store.ids().filter((id) => !kept.has(id));
   // A folder without a record is a job that was prepared and never started.
   const expired = others.filter((id) => olderThan(keepDays)(id) || (olderThan(2)(id) && !store.has(id)));
+  const needed =
+    expired.length > 0
+      ? withEarlierReviews(
+          store,
+          store.ids().filter((id) => !expired.includes(id)),
+        )
+      : kept;
   let hadSnapshots = false;
-  for (const id of expired) {
+  for (const id of expired.filter((each) => !needed.has(each))) {
     const family = store.family(id);
     if ((await Promise.all(family.map((member) => isRunning(project, member)))).includes(true)) continue;
     hadSnapshots ||= family.some((member) => snapshotsOf(store, member));
@@ -44,4 +51,14 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retent
     snapshotStore(store),
     wanted.flatMap(({ before, after }) => [before, after ?? []].flat()),
   );
+}
+
+/** A finding's marks, ruling and replies stay with the review that first raised it. */
+function withEarlierReviews(store: RunStore, kept: string[]): Set<string> {
+  const needed = new Set(kept);
+  for (const id of needed) {
+    const findings = store.family(id).flatMap((member) => store.tryRead(member)?.findings ?? []);
+    for (const { earlier } of findings) if (earlier) needed.add(earlier.run.split('.', 1)[0] ?? '');
+  }
+  return needed;
 }

@@ -48,6 +48,7 @@ async function assemble(project: Project, id: string, staleness: ReturnType<type
 
 function findingsAgainstEarlier({ store }: Project, record: RunRecord): Pick<Run, 'findings' | 'gone'> {
   const findings = findingsOf(store, record);
+  if (record.gone) return { findings };
   const repeats = record.outcome === 'reported' && kindOf(record.role) === 'review' ? record.follows : undefined;
   const earlier = repeats === undefined ? undefined : store.tryRead(repeats);
   if (earlier?.outcome !== 'reported') return { findings };

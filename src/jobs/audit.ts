@@ -1,10 +1,10 @@
 import { auditBrief } from '../engine/steps/audit-brief';
 import { auditTemplate, openSession, sessionTarget } from '../session/session';
 import { lastGateRun } from '../session/state';
-import { sliceContext } from './implement';
 import { prepareReview, type ReviewRequest } from './review';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
+import { sliceContext } from './setup/purpose';
 import { approvedGates, type GateOptions, gatePlan, settleProfile } from './slice/profile';
 import { promptGates } from './verify';
 

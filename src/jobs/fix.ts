@@ -17,6 +17,7 @@ import type { Context } from './setup/context';
 import { deniedFindings } from './setup/denied-findings';
 import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
+import { purposeOf } from './setup/purpose';
 import { typedSlice, withConstraints } from './slice/slice';
 import { withTestPaths } from './slice/suggestions';
 import { promptGates } from './verify';
@@ -90,7 +91,10 @@ async function reviewAfterFix(
     reviewers: whyNot ? [] : agents,
     whyNot,
     judge: plannedJudge(context, judge, writer),
-    brief: await briefBase(context, role, objectiveOf(role, subject), {}),
+    brief: {
+      ...(await briefBase(context, role, objectiveOf(role, subject), {})),
+      where: await purposeOf(context, role, subject),
+    },
     target: subject.target.kind === 'uncommitted' ? { kind: 'uncommitted' } : withLaterWork(review),
     follows: review.id,
     template: auditTemplate(session),

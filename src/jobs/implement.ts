@@ -1,5 +1,4 @@
 import { backendName } from '../backends/names';
-import { paragraphs, pathCode, quoted } from '../brief/markdown';
 import type { BriefRequest } from '../brief/request';
 import { type AgentPlan, agentFacts } from '../engine/plan/task';
 import type { Writing } from '../engine/plan/trees';
@@ -16,6 +15,7 @@ import { type AgentOptions, chooseAgent, knownAgent } from './setup/choose-agent
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
 import { freezeImages, type PreparedJob, prepareJob } from './setup/prepare';
+import { sliceContext } from './setup/purpose';
 import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
 import type { Profile } from './slice/profile-file';
 import { findSlice, type Slice } from './slice/slice';
@@ -169,9 +169,4 @@ async function auditAfter(
     template: auditTemplate(session),
     withGates: settings.auditWithGates,
   };
-}
-
-/** Tells a reviewer what the work was meant to do. */
-export function sliceContext({ task, prompt }: Pick<Slice, 'task' | 'prompt'>): string {
-  return paragraphs(`The work was to do this${prompt ? `, as set out in ${pathCode(prompt)}` : ''}:`, quoted(task));
 }

@@ -4,9 +4,9 @@ import { readableBy } from '../engine/agent/denied';
 import { type AgentPlan, agentFacts } from '../engine/plan/task';
 import type { Review } from '../engine/plan/trees';
 import { reviewTree } from '../engine/plan/trees';
+import { briefOn } from '../engine/steps/subject-brief';
 import { freeze } from '../git/freeze';
 import { branchAhead, recentCommits } from '../git/repository';
-import { dismissalsFor } from '../history/findings';
 import type { Choice } from '../model/ask';
 import { CockpitError, codeOf } from '../model/errors';
 import { ROLES, type Role, titleOf } from '../model/roles';
@@ -20,6 +20,8 @@ import { type AgentOptions, chooseAgent } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
 import { freezeImages, type PreparedJob, prepareJob } from './setup/prepare';
+import { purposeOf } from './setup/purpose';
+import { withinReach } from './setup/within-reach';
 
 export interface ReviewRequest extends Asked, Omit<AgentOptions, 'backend'> {
   target: Target;
@@ -45,7 +47,12 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     const frozen = frozenFolder(context, id);
     const images = freezeImages(context, id, request.images);
     const question = await openQuestion(context, request);
-    const whole = await freezeOrOffer(context, request, frozen);
+    const { subject: whole, warning } = await withinReach(
+      context,
+      await freezeOrOffer(context, request, frozen),
+      frozen,
+      request.role,
+    );
     const role = request.role ?? (whole.target.kind === 'question' ? 'question' : 'code-review');
     const askedOf = (subject: Subject) => askedLine(titleOf(role), subject, question) || titleOf(role);
     const author = authorOf(context, whole);
@@ -70,12 +77,14 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     const subject = readableBy(context, [...agents, judge], whole, frozen);
     const asked = askedOf(subject);
     const base = await briefBase(context, role, objectiveOf(role, subject, question), { ...request, question });
-    const plain = { ...base, subject, images, dismissals: dismissalsFor(context.store, subject) };
+    const where = [...base.where, ...(await purposeOf(context, role, subject))];
+    const plain = briefOn(context.store, { ...base, where, images }, subject, frozen, request.follows);
     const brief = request.extend?.(plain, frozen) ?? plain;
     const plan = reviewTree({ tasks: agents.map((agent) => ({ agent, brief })), judge, gates: request.gatePlan });
     const sole = agents.length === 1 && agents[0] ? agentFacts(agents[0]) : {};
     return {
       plan,
+      warning,
       facts: { role, asked, subject, frozenIn: id, follows: request.follows, author: author?.family, ...sole },
       sameAs:
         images.length > 0

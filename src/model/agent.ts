@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import type { Infer } from './schema';
-import { givenNumber, text, texts } from './schema';
+import { givenNumber, optionalText, text, texts } from './schema';
+import { LINE_RANGE } from './subject';
 
 export type Env = Record<string, string | undefined>;
 
@@ -17,7 +18,15 @@ export const AGENT_EVENT = v.variant('type', [
   v.object({ type: v.literal('say'), text }),
   // `detail` is the whole command, path or query. `paths` are the files a read or write tool names.
   v.object({ type: v.literal('tool'), id: text, action: TOOL_ACTION, detail: text, paths: texts }),
-  v.object({ type: v.literal('tool-end'), id: text, ok: v.boolean() }),
+  v.object({
+    type: v.literal('tool-end'),
+    id: text,
+    ok: v.boolean(),
+    /** What the model was given of the result. Absent where the CLI's events do not show it. */
+    output: optionalText,
+    /** For a read whose result is not shown: the lines that it gave, when that was not the whole file. */
+    lines: v.optional(LINE_RANGE),
+  }),
   v.object({ type: v.literal('retry'), message: text }),
   v.object({ type: v.literal('notice'), message: text }),
 ]);

@@ -9,9 +9,12 @@ const COPY =
 const STYLE = /\.(?:css|scss|sass|less|styl)$/i;
 const SOURCE =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|scala|swift|m|mm|c|cc|cpp|cxx|h|hpp|cs|fs|php|exs?|erl|hs|ml|clj|dart|lua|pl|r|jl|zig|sh|bash|ps1|sql|vue|svelte|astro|tf)$/i;
+const IMAGE_OR_FONT = /\.(?:png|jpe?g|gif|webp|avif|bmp|ico|icns|tiff?|heic|woff2?|[to]tf|ttc|eot)$/i;
 const SCREEN = /\.(?:[jt]sx|vue|svelte|astro|html?|erb|hbs|njk|twig|xaml|storyboard)$/i;
 
 export const isTest = (path: string): boolean => TEST.test(path);
 export const isDocsStyleOrCopy = (path: string): boolean => PROSE.test(path) || COPY.test(path) || STYLE.test(path);
 export const isSource = (path: string): boolean => SOURCE.test(path) && !isTest(path);
 export const isUserInterface = (path: string): boolean => (SCREEN.test(path) || STYLE.test(path)) && !isTest(path);
+
+export const isImageOrFont = (path: string): boolean => IMAGE_OR_FONT.test(path);

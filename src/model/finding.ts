@@ -50,10 +50,13 @@ const CLAIM = v.object({
   failureCase: optionalText,
   /** The id of the critical rule it breaks. */
   rule: optionalText,
-  /** The id of a dismissed finding that the agent says this one repeats. */
+  /** The id of the dismissed or earlier finding that the agent says this one repeats. */
   repeats: optionalText,
 });
 export type Claim = Infer<typeof CLAIM>;
+
+export const FINDING_REF = v.object({ run: text, findingId: text });
+export type FindingRef = Infer<typeof FINDING_REF>;
 
 export const FINDING = v.object({
   /** Its number in the run: "1", "2". */
@@ -61,14 +64,30 @@ export const FINDING = v.object({
   ...CLAIM.entries,
   ...CHECKED_CITATION.entries,
   raisedBy: texts,
+  /** Against the review that this one repeats. */
+  since: v.optional(v.picklist(['still-there', 'not-rechecked', 'new'])),
+  /** The finding of that review which this one is. It keeps that one's marks, ruling and replies. */
+  earlier: v.optional(FINDING_REF),
 });
 export type Finding = Infer<typeof FINDING>;
 
 export const FINDING_STATE = v.picklist(['open', 'accepted', 'dismissed', 'deferred']);
 export type FindingState = Infer<typeof FINDING_STATE>;
 
-export const CHECKLIST_ITEM = v.object({ item: text, result: v.picklist(['PASS', 'WARN', 'FAIL']), note: text });
+export const CHECKLIST_ITEM = v.object({
+  id: optionalText,
+  item: text,
+  result: v.picklist(['PASS', 'WARN', 'FAIL']),
+  note: text,
+});
 export type ChecklistItem = Infer<typeof CHECKLIST_ITEM>;
+
+/** What a reviewer says of one finding of the earlier review. */
+export const RECHECK = v.object({ id: text, fixed: v.boolean(), note: text });
+export type Recheck = Infer<typeof RECHECK>;
+
+export const FIXED_FINDING = v.object({ ...FINDING.entries, /** In the reviewer's words. */ fixedBy: optionalText });
+export type FixedFinding = Infer<typeof FIXED_FINDING>;
 
 export const RULING = v.object({
   findingId: text,

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { CONFINEMENT, USAGE } from './agent';
-import { CHECK_RESULT, CHECKLIST_ITEM, FINDING, VERDICT } from './finding';
+import { CHECK_RESULT, CHECKLIST_ITEM, FINDING, FIXED_FINDING, RECHECK, VERDICT } from './finding';
 import { NEXT_STEP } from './next-step';
 import { RELATION } from './relation';
 import { RUN_ROLE } from './roles';
@@ -92,6 +92,16 @@ const FACTS = v.object({
   follows: optionalText,
   verdict: v.nullable(VERDICT),
   findings: v.array(FINDING),
+  /** For a repeated review: the earlier findings that the reviewer calls fixed, and whose code has changed. */
+  gone: v.optional(v.array(FIXED_FINDING)),
+  /** Its answers on the earlier findings, as far as they hold. */
+  rechecks: v.optional(v.array(RECHECK)),
+  /** The reviewed files whose changes did not all reach the model. */
+  unread: v.optional(texts),
+  /** The lines of an approval that have no place in the layout. */
+  leftOver: v.optional(texts),
+  /** The user's own question to a reviewer. */
+  question: optionalText,
   /** The rest of the report. */
   sections: v.optional(
     v.object({ answer: text, unverified: text, checklist: v.array(CHECKLIST_ITEM), topFive: texts, deferred: texts }),

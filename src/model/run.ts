@@ -13,16 +13,14 @@ export interface RunFinding extends Finding {
   dismissalId?: string;
   ruling?: Ruling['ruling'];
   judgement?: { by: string; byAuthor: boolean; reason: string; evidence?: CheckedCitation; unsupported?: boolean };
-  /** Against the review that this one repeats. */
-  since?: 'still-there' | 'new';
+  /** What was asked about it, and answered, in earlier reviews. */
+  earlierReplies?: { asked: string; answer: string; by: string }[];
 }
 
 /** A run as every front end sees it, and as `--json` prints it. */
 export interface Run
   extends Omit<RunRecord, 'findings' | 'runner' | 'written' | 'gatedTree' | 'exchanges' | 'frozenIn'> {
   findings: RunFinding[];
-  /** Findings of the earlier review that this one no longer raises. */
-  gone?: Finding[];
   children: Run[];
   reportPath?: string;
   briefPath?: string;

@@ -3,7 +3,7 @@ import type { Infer } from './schema';
 import { optionalText, text, texts } from './schema';
 
 /** One-based and inclusive. */
-const LINE_RANGE = v.object({ start: v.number(), end: v.number() });
+export const LINE_RANGE = v.object({ start: v.number(), end: v.number() });
 export type LineRange = Infer<typeof LINE_RANGE>;
 
 const paths = v.optional(texts);
@@ -75,4 +75,9 @@ export interface FrozenProject {
   /** Every path on the new side, plus the deleted ones. */
   paths(): Promise<string[]>;
   read(path: string, side: 'new' | 'old'): Promise<string | undefined>;
+}
+
+/** The file name of one part of a change that is too long for one read. */
+export function partName(number: number): string {
+  return `part-${number}.diff`;
 }

@@ -51,7 +51,6 @@ export class RunStore {
   reserve(parent?: string): string {
     if (parent === undefined) {
       const id = timeOrderedId(new Date());
-      this.claim();
       makePrivateFolder(this.path(id));
       return id;
     }
@@ -137,6 +136,7 @@ export class RunStore {
   }
 
   write(record: RunRecord): RunRecord {
+    this.claim();
     writeJson(this.path(record.id, 'run.json'), record);
     this.announce();
     return record;

@@ -1,3 +1,4 @@
+import { CUMULATIVE } from '../backends/usage';
 import { findingsOf } from '../history/findings';
 import type { Usage } from '../model/agent';
 import type { FindingState } from '../model/finding';
@@ -29,12 +30,6 @@ export interface BackendScore {
 
 /** A total and how many runs it covers. Null when no run reported it, which is not the same as zero. */
 export type Measure = { total: number; runs: number } | null;
-
-/** What a CLI reports for its whole session, earlier runs included, when that session is resumed. */
-const CUMULATIVE: Record<string, (keyof Usage)[]> = {
-  claude: ['costUsd'],
-  codex: ['inputTokens', 'outputTokens'],
-};
 
 /** How each backend has done in this working tree. It informs; nothing routes by it. */
 export function scorecard({ store }: Pick<Project, 'store'>): Scorecard {

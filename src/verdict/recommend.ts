@@ -1,3 +1,4 @@
+import { backendName } from '../backends/names';
 import type { NextStep } from '../model/next-step';
 import { partsOf, related, relationOf } from '../model/relation';
 import { kindOf } from '../model/roles';
@@ -104,7 +105,19 @@ function shipReason(run: Facts): string {
   const minor = run.findings.filter((finding) => !isSettled(finding)).map(({ id }) => id);
   const aside = minor.length > 0 ? ` Worth a look, though not blocking: ${someOf(minor)}.` : '';
   const said = run.verdict ? `${run.verdict.decision}, and every` : 'Every';
-  return `${said} check passed. Go ahead and ${landing(run)}.${aside}`;
+  return `${said} check passed. Go ahead and ${landing(run)}.${aside}${notChecked(run)}`;
+}
+
+/** A `ship` repeats what its agents say that they could not check. */
+function notChecked(run: Facts): string {
+  const agents = (each: Facts): Facts[] => [each, ...related(each, 'opinion', 'review', 'stage').flatMap(agents)];
+  return agents(run)
+    .filter(({ sections }) => sections?.unverified)
+    .map(
+      ({ backend, sections }) =>
+        ` Not checked by ${backend ? backendName(backend) : 'you'}: ${oneLine(sections?.unverified ?? '', 240).replace(/\.?$/, '.')}`,
+    )
+    .join('');
 }
 
 /** What comes next for work that passes. */
@@ -127,16 +140,24 @@ function ofReviewers(group: Facts): Advice {
   const advice = reviewers
     .filter((reviewer) => !failures.includes(reviewer))
     .map((reviewer) => {
-      const findings = group.findings.filter(({ raisedBy }) => raisedBy.includes(reviewer.backend ?? ''));
+      // One that comes from an earlier review is everyone's, since whoever raised it may be absent.
+      const findings = group.findings.filter(
+        ({ raisedBy, earlier }) => earlier || raisedBy.includes(reviewer.backend ?? ''),
+      );
+      const checks = [...reviewer.checks, ...group.checks];
       const { stale, staleFiles } = group;
       const children = related(group, 'gates');
-      return recommend({ ...reviewer, findings, stale, staleFiles, children });
+      return recommend({ ...reviewer, findings, checks, stale, staleFiles, children });
     });
   const worst = WORST_FIRST.flatMap((rank) => advice.filter(({ recommendation }) => recommendation === rank))[0];
   const missing = failures.map(({ backend, id, reason }) => `${backend ?? id} gave no opinion. ${reason}`).join(' ');
   if (!worst) return advise('unverified', missing);
   if (worst.recommendation === 'ship' || worst.recommendation === 'read')
-    return missing ? yourCall([`the others found nothing blocking, but ${missing.replace(/\.$/, '')}`]) : worst;
+    return missing
+      ? yourCall([`the others found nothing blocking, but ${missing.replace(/\.$/, '')}`])
+      : worst.recommendation === 'ship'
+        ? advise('ship', shipReason({ ...group, verdict: reviewers[0]?.verdict ?? null }))
+        : worst;
   const overall = worst.recommendation === 'fix' ? groupFix(group, reviewers) : undefined;
   return { ...worst, reason: `${overall ?? worst.reason} ${missing}`.trim() };
 }
@@ -168,14 +189,18 @@ function ofLoop(loop: Facts): Advice {
   const doubts = loop.checks.filter(({ result }) => result !== 'passed').map(({ detail }) => detail);
   const measured = stages.filter(({ backend, role }) => backend !== null || role === 'verify');
   if (!measured.some(({ recommendation }) => recommendation === 'ship')) doubts.push('no stage checked the work');
-  return doubts.length > 0 ? yourCall(doubts) : advise('ship', 'Every stage passed. Go ahead and commit.');
+  return doubts.length > 0
+    ? yourCall(doubts)
+    : advise('ship', `Every stage passed. Go ahead and commit.${notChecked(loop)}`);
 }
 
-/** Under an objection every finding is a reason for it; otherwise only a high one blocks. */
+/** Under an objection every finding is a reason for it; otherwise only a high one blocks, once someone has looked at it again. */
 function thoseThatMatter(run: Facts): RunFinding[] {
   return objects(run)
     ? run.findings
-    : run.findings.filter(({ severity }) => severity === 'high' && run.role !== 'unstuck');
+    : run.findings.filter(
+        ({ severity, since }) => severity === 'high' && since !== 'not-rechecked' && run.role !== 'unstuck',
+      );
 }
 
 function objects(run: Facts): boolean {

@@ -17,7 +17,7 @@ const reports = (content) => [
 
 const audits = [
   ({ exchange }) => ({ read: `${exchange}/changes.diff` }),
-  ...reports('VERDICT: GO\n\nFINDINGS\nnone\n\nCHECKLIST\n- Dead code: PASS — src/total.js:1, none'),
+  ...reports('VERDICT: GO\n\nFINDINGS\nnone\n\n$ALL_PASS\n\n$ALL_FIXED'),
 ];
 
 async function userOf(project, scripts) {

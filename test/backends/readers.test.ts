@@ -112,7 +112,11 @@ describe.each(IDS)('%s', (id) => {
     );
     const property = fc.property(fc.array(line, { maxLength: 20 }), fc.string(), fc.nat(2), (lines, stderr, code) => {
       const { events, finalText, failure } = replay(id, { stdout: lines.join('\n'), stderr, exit: { code } });
-      const texts = events.flatMap(({ ok: _ok, paths = [], ...rest }) => [...paths, ...Object.values(rest)]);
+      const texts = events.flatMap(({ ok: _ok, lines: _lines, paths = [], output = '', ...rest }) => [
+        ...paths,
+        output,
+        ...Object.values(rest),
+      ]);
       expect([finalText, ...texts].filter((text) => typeof text !== 'string')).toEqual([]);
       if (code !== 0) expect(failure.message).not.toBe('');
     });

@@ -33,22 +33,29 @@ export function demoStep(project, pauseMs) {
 const ROLES = [
   [/^RULINGS$/m, judge],
   [/^GATES$/m, writer],
-  [/^ANSWER$/m, answer],
+  [/^VERDICT: <DONE.*\s+ANSWER$/m, answer],
   [/^CHECKLIST$/m, audit],
   [/Reproduction:/, diagnosis],
   [/(?:)/, review],
 ];
 
-function review({ cart }) {
+function review({ cart, brief }) {
   const found = findingsIn(cart);
-  return { report: `VERDICT: ${found ? 'NO-GO' : 'GO'}\n\nFINDINGS\n${found || 'none'}` };
+  const answer = /^ANSWER$/m.test(brief) ? '\n\nANSWER\nA real model would answer your question here.' : '';
+  const earlier = [...brief.matchAll(/^- (E\d+): .*? It was at `.*?`, `(.*?)`\./gm)].map(
+    ([, id, quote]) => `- ${id}: ${cart.includes(quote) ? 'still there' : `fixed — that line of ${CART} is rewritten`}`,
+  );
+  const rechecks = earlier.length > 0 ? `\n\nEARLIER\n${earlier.join('\n')}` : '';
+  return { report: `VERDICT: ${found ? 'NO-GO' : 'GO'}${answer}\n\nFINDINGS\n${found || 'none'}${rechecks}` };
 }
 
 function audit(job) {
-  const result = findingsIn(job.cart)
-    ? `FAIL — ${CART}, see the findings`
-    : 'PASS — the script knows of no other fault';
-  return { report: `${review(job).report}\n\nCHECKLIST\n- Error contracts: ${result}` };
+  const answers = [...job.brief.matchAll(/^- (C\d+): (.*?):/gm)].map(([, id, name]) =>
+    name === 'Error contracts' && findingsIn(job.cart)
+      ? `- ${id}: FAIL — ${CART}, see the findings`
+      : `- ${id}: PASS — the script knows of no fault here`,
+  );
+  return { report: `${review(job).report}\n\nCHECKLIST\n${answers.join('\n')}` };
 }
 
 function diagnosis({ project }) {

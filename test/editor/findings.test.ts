@@ -229,7 +229,7 @@ test('the findings that the user picks are fixed, gated and reviewed again', asy
     { write: project.at('src/cart.js'), content: fixed },
     { text: 'VERDICT: DONE\n\nDONE\n- src/cart.js: divides by 100\n\nUNVERIFIED\nnone' },
   ]);
-  codex.script(reviewSteps('VERDICT: GO\n\nFINDINGS\nnone\n\nUNVERIFIED\nnone\n'));
+  codex.script(reviewSteps('VERDICT: GO\n\nFINDINGS\nnone\n\n$ALL_FIXED\n\nUNVERIFIED\nnone\n'));
   await editor.pageText(/Is the discount right/);
   await editor.webview().getByRole('button', { name: 'Fix findings…' }).click();
   await editor.pickRows.filter({ hasText: 'never divided by 100' }).waitFor();

@@ -18,10 +18,7 @@ const reports = (content) => [
   { text: 'The report is written.' },
 ];
 const readsDiff = ({ exchange }) => ({ read: `${exchange}/changes.diff` });
-const APPROVES = [
-  readsDiff,
-  ...reports('VERDICT: GO\n\nFINDINGS\nnone\n\nCHECKLIST\n- Dead code: PASS — src/total.js:1, none'),
-];
+const APPROVES = [readsDiff, ...reports('VERDICT: GO\n\nFINDINGS\nnone\n\n$ALL_PASS\n\n$ALL_FIXED')];
 
 const fixture = editorFixture(() => {
   const project = healthy();

@@ -73,7 +73,7 @@ describe('the state folder', () => {
     const env = cleanEnv();
     const stateOf = ({ root }) => {
       const store = new RunStore(root, env);
-      store.reserve();
+      store.claim();
       return store.folder;
     };
     return { project, stateOf, state: stateOf(project) };

@@ -107,8 +107,9 @@ describe.skipIf(windows).each(RELEASES)('work begun with %s', (release) => {
     expect(states(run)).toEqual([
       ['startTimer();', 'dismissed', 'It is cleared below'],
       ['write(data);', 'open', undefined],
+      ['unlock();', 'accepted', undefined],
     ]);
-    expect(run.findings.map(({ since }) => since)).toEqual(['still-there', 'still-there']);
+    expect(run.findings.map(({ since }) => since)).toEqual(['still-there', 'still-there', 'not-rechecked']);
     const [{ brief }] = user.launches('codex');
     expect(brief).toContain('It is cleared below');
     expect(brief).not.toContain('Data is never empty');
@@ -128,7 +129,10 @@ describe.skipIf(windows).each(RELEASES)('work begun with %s', (release) => {
     const { user, review } = thaw(release, 'fix');
     user.script('claude', [done('RULINGS\n- Finding 2: unsure\n  Reason: It depends.')], builds());
     expect((await user.json(['runs', 'judge', review, '--judge', 'claude'])).findings[1].ruling).toBe('unsure');
-    user.script('codex', reviews());
+    user.script('codex', [
+      reviews()[0],
+      { report: 'VERDICT: GO\n\nFINDINGS\nnone\n\n$ALL_FIXED\n\nUNVERIFIED\nnone\n' },
+    ]);
     const run = await user.json(['runs', 'fix', review, '2', '--gate', 'true', '--yes']);
     expect(run).toMatchObject({ recommendation: 'ship', children: [{ backend: 'codex', findings: [] }] });
   });

@@ -9,6 +9,7 @@
 //   async ({ exchange, brief, request }) => step
 import http from 'node:http';
 import zlib from 'node:zlib';
+import { withAnswers } from './answers.mjs';
 import { formatFor } from './model-formats.mjs';
 
 /** `tools` maps the portable steps to one CLI's calls. Requests for titles or approvals (`isSide`) get `sideText`. */
@@ -22,7 +23,9 @@ export async function startModel(steps, { tools, isSide, sideText = 'Scripted' }
     requests.push(request);
     let step = script[Math.min(next++, script.length - 1)] ?? { text: 'The script is empty.' };
     while (typeof step === 'function') step = await step({ ...briefIn(request.body), request });
-    return step;
+    const answered = ['text', 'content'].filter((key) => step[key]?.includes?.('$ALL_'));
+    const { brief } = answered.length > 0 ? briefIn(request.body) : {};
+    return { ...step, ...Object.fromEntries(answered.map((key) => [key, withAnswers(step[key], brief)])) };
   }
 
   async function answer(incoming, response) {

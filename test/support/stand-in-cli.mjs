@@ -1,8 +1,9 @@
 // Stands in for `claude` or `codex`, for faults that the real ones produce slowly or not at all. See stand-in.ts.
-import { execSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withAnswers } from './answers.mjs';
 
 const [id, folder, ...args] = process.argv.slice(2);
 if (args.includes('--version')) {
@@ -26,7 +27,7 @@ const session =
   steps[0]?.session ?? after('resume') ?? after('--resume') ?? after('--session-id') ?? crypto.randomUUID();
 const write = (stream, text) => new Promise((resolve) => stream.write(text, resolve));
 const emit = (event) => write(process.stdout, `${JSON.stringify(event)}\n`);
-const fill = (text) => text.replaceAll('$EXCHANGE', exchange);
+const fill = (text) => withAnswers(text, brief).replaceAll('$EXCHANGE', exchange);
 const usage = { input_tokens: 100, output_tokens: 20 };
 let calls = 0;
 let lastText = '';
@@ -34,59 +35,82 @@ let lastText = '';
 const claude = {
   start: () => emit({ type: 'system', subtype: 'init', session_id: session }),
   say: (text) => emit({ type: 'assistant', message: { content: [{ type: 'text', text }] } }),
-  async tool(kind, target, ok) {
+  async tool(kind, target, ok, output) {
     const [name, input] =
       kind === 'sh' ? ['Bash', { command: target }] : [kind === 'read' ? 'Read' : 'Write', { file_path: target }];
     await emit({ type: 'assistant', message: { content: [{ type: 'tool_use', id: `t${++calls}`, name, input }] } });
     await emit({
       type: 'user',
-      message: { content: [{ type: 'tool_result', tool_use_id: `t${calls}`, is_error: !ok }] },
+      message: {
+        content: [
+          {
+            type: 'tool_result',
+            tool_use_id: `t${calls}`,
+            is_error: !ok,
+            content: output && asClaudeShows(kind, output),
+          },
+        ],
+      },
     });
   },
   end: () =>
     emit({ type: 'result', subtype: 'success', is_error: false, result: lastText, session_id: session, usage }),
 };
 
+/** A long command gives a short preview, and a read numbers its lines and stops at 2,000. */
+function asClaudeShows(kind, output) {
+  if (kind === 'sh') return output.length > 30_000 ? output.slice(0, 2000) : output;
+  return output
+    .split('\n', 2000)
+    .map((line, at) => `${at + 1}\t${line}`)
+    .join('\n');
+}
+
 const codex = {
   start: () => emit({ type: 'thread.started', thread_id: session }),
   say: (text) => emit({ type: 'item.completed', item: { id: 'said', type: 'agent_message', text } }),
-  tool(kind, target, ok) {
+  tool(kind, target, ok, output) {
     const item =
       kind === 'write'
         ? { type: 'file_change', changes: [{ path: target }] }
-        : { type: 'command_execution', command: kind === 'sh' ? target : `cat '${target}'`, exit_code: ok ? 0 : 1 };
+        : {
+            type: 'command_execution',
+            command: kind === 'sh' ? target : `cat '${target}'`,
+            exit_code: ok ? 0 : 1,
+            aggregated_output: output,
+          };
     return emit({ type: 'item.completed', item: { id: `t${++calls}`, status: ok ? 'completed' : 'failed', ...item } });
   },
   end: () => emit({ type: 'turn.completed', usage }),
 };
 
 const cli = { claude, codex }[id];
-const succeeds = (action) => {
-  try {
-    action();
-    return true;
-  } catch {
-    return false;
-  }
-};
+async function read(file) {
+  const found = fs.statSync(file, { throwIfNoEntry: false })?.isFile() ?? false;
+  await cli.tool('read', file, found, found ? fs.readFileSync(file, 'utf8') : '');
+}
+
+async function shell(command) {
+  // Into a file, since a pipe would be held open by whatever the command leaves running.
+  const log = path.join(folder, `output-${process.pid}`);
+  const output = fs.openSync(log, 'w');
+  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', output, 'ignore'] });
+  await cli.tool('sh', command, status === 0, fs.readFileSync(log, 'utf8'));
+}
 
 if (!steps[0]?.silent) await cli.start();
 for (const step of steps) {
-  if (step.read) await cli.tool('read', fill(step.read), fs.existsSync(fill(step.read)));
-  if (step.sh)
-    await cli.tool(
-      'sh',
-      fill(step.sh),
-      succeeds(() => execSync(fill(step.sh), { stdio: 'ignore' })),
-    );
+  if (step.read) await read(fill(step.read));
+  if (step.readParts) for (const [part] of brief.matchAll(/(?<=`)\/[^`]*\/part-\d+\.diff(?=`)/g)) await read(part);
+  if (step.sh) await shell(fill(step.sh));
   if (step.write || step.report !== undefined) {
     const file = path.resolve(fill(step.write ?? '$EXCHANGE/report.md'));
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(file, step.report ?? step.content);
+    fs.writeFileSync(file, step.report === undefined ? step.content : fill(step.report));
     await cli.tool('write', file, true);
   }
   if (step.text !== undefined) {
-    lastText = step.text.replace('$BRIEF', () => brief);
+    lastText = fill(step.text).replace('$BRIEF', () => brief);
     await cli.say(lastText);
   }
   for (let time = 0; time < (step.times ?? 1); time++) {

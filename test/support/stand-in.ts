@@ -7,6 +7,8 @@ import { cleanEnv, scratch } from './sandbox';
  * A user with a home of their own and stand-ins for `claude` and `codex`. Each script is a list of steps:
  *
  *   { read } { sh } { write, content } { report }   tool calls; $EXCHANGE is the exchange folder
+ *   { readParts: true }                             reads each part of the change that the brief names
+ *                                                   in a report, $ALL_PASS and $ALL_FIXED answer every item of the brief
  *   { text }                                        a message; $BRIEF echoes the brief
  *   { stdout, times } { stderr, times } { exit }    raw output, and an early exit
  *   { waitFor: file } { hang: true }                holds the run open

@@ -15,6 +15,7 @@ import { progressOnStderr } from './progress';
 
 /** Takes a prepared job to its exit code. */
 export async function launch(call: Call, context: Context, job: PreparedJob): Promise<number> {
+  if (job.warning) call.note(job.warning);
   if (!context.dryRun) return watch(call, context, await startJob(context, job));
   try {
     printDryRun(call, context, job);

@@ -17,6 +17,8 @@ import { abortFacts, type Execution } from './execution';
 export interface Captured {
   /** The report as written. */
   text: string;
+  /** It is too large, or could not be opened, and so was not read. */
+  refused: boolean;
   report: Report;
   facts: Pick<RunRecord, 'outcome'> & Partial<RunRecord>;
 }
@@ -53,6 +55,7 @@ export async function capture(execution: Execution, id: string, task: Task, evid
   const earlierFailures = execution.store.read(id).failedStarts ?? 0;
   return {
     text,
+    refused: refusal !== undefined,
     report,
     facts: {
       outcome: ended.outcome,

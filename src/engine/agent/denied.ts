@@ -33,10 +33,12 @@ export function readableBy(
 }
 
 export function briefWithout(brief: BriefRequest, denial: Denial): BriefRequest {
+  const isReadable = ({ file }: { file?: string }) => !file || !denial(file);
   return {
     ...brief,
     subject: brief.subject && withoutDenied(brief.subject, denial),
-    dismissals: brief.dismissals.filter(({ file }) => !file || !denial(file)),
+    dismissals: brief.dismissals.filter(isReadable),
+    earlier: brief.earlier && { ...brief.earlier, items: brief.earlier.items.filter(isReadable) },
   };
 }
 

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import type { BriefRequest } from '../../brief/request';
 import { freeze } from '../../git/freeze';
-import { dismissalsFor } from '../../history/findings';
-import type { RunRecord } from '../../model/record';
+import type { Finding } from '../../model/finding';
+import type { Conclusion, RunRecord } from '../../model/record';
 import type { Target } from '../../model/subject';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
+import type { Project } from '../../runs/project';
 import { missingGuidance } from '../../verdict/checks/sources';
+import { jointRecheck } from '../../verdict/memory/carry';
 import { mergeFindings } from '../../verdict/memory/merge';
 import { readableBy } from '../agent/denied';
 import { abortFacts } from '../agent/execution';
@@ -14,13 +16,16 @@ import type { Task } from '../plan/task';
 import { auditBrief } from './audit-brief';
 import { withDeliverables } from './deliverables';
 import { runReader } from './reader';
+import { soundRechecks, withEarlier } from './recheck';
 import type { Result, StepScope } from './scope';
+import { briefOn } from './subject-brief';
 
 /** One or several agents read and report. Their result is stored at once, so that a crash in a later step keeps it. */
 export async function readStep(given: StepScope, step: StepOf<'read'>): Promise<Result> {
   const scope = withReadable(step.target ? await withFrozen(given, step.target) : given, step);
-  const [sole, another] = step.tasks;
-  const facts = sole && !another ? await readAlone(scope, step, sole) : await readSideBySide(scope, step);
+  const tasks = step.tasks.map((task) => ({ ...task, brief: finishedBrief(scope, task.brief, step.template) }));
+  const [sole, another] = tasks;
+  const facts = sole && !another ? await readAlone(scope, step, sole) : await readSideBySide(scope, tasks);
   const review = scope.store.update(scope.run.id, facts);
   return { review, checks: review.checks, conclusion: { outcome: review.outcome, failure: review.failure } };
 }
@@ -43,42 +48,64 @@ function withReadable(scope: StepScope, { tasks, sharedWith }: StepOf<'read'>): 
 }
 
 async function readAlone(scope: StepScope, step: StepOf<'read'>, task: Task): Promise<Partial<RunRecord>> {
-  const { facts, report } = await runReader(scope, { ...task, brief: finishedBrief(scope, task.brief, step.template) });
+  const { facts, report } = await runReader(scope, task);
   const missing = step.needsGuidance && facts.outcome === 'reported' && missingGuidance(report.answer);
-  return missing ? { ...facts, outcome: 'no-verdict', failure: { message: missing } } : facts;
+  if (missing) return { ...facts, outcome: 'no-verdict', failure: { message: missing } };
+  const { earlier } = task.brief;
+  if (!earlier) return facts;
+  const run = { ...scope.run, ...facts };
+  const { rechecks, doubted } = await soundRechecks(scope, run, earlier);
+  // One of several reviewers only answers. Their group carries the findings.
+  if (run.relation === 'opinion') return { ...facts, rechecks };
+  const answerTo = (id: string) => rechecks.find((each) => each.id === id);
+  return { ...facts, rechecks, ...(await withEarlier(scope, run, earlier, answerTo, doubted)) };
 }
 
-/** A brief that was written before the work existed is told of it now. */
+/** A brief that was written before the work existed is told of it now. One of several reviewers has been told already. */
 function finishedBrief(scope: StepScope, planned: BriefRequest, template?: string): BriefRequest {
+  if (scope.run.relation === 'opinion') return planned;
   const { frozen, stages } = scope.known;
   const brief = withDeliverables(planned, stages);
   if (brief.subject || !frozen) return brief;
-  const { subject, frozenIn } = frozen;
-  const told = { ...brief, subject, dismissals: dismissalsFor(scope.store, subject) };
-  return brief.role === 'audit' ? auditBrief(told, frozenFolder(scope, frozenIn), template) : told;
+  const folder = frozenFolder(scope, frozen.frozenIn);
+  const told = briefOn(scope.store, brief, frozen.subject, folder, scope.run.follows);
+  return brief.role === 'audit' ? auditBrief(told, folder, template) : told;
 }
 
-async function readSideBySide(scope: StepScope, step: StepOf<'read'>): Promise<Partial<RunRecord>> {
+async function readSideBySide(scope: StepScope, tasks: Task[]): Promise<Partial<RunRecord>> {
   // The group as a whole repeats an earlier review, and knows who wrote the work.
   const alone = { earlier: undefined, author: undefined };
   const reviewers = await Promise.all(
-    step.tasks.map((task) =>
-      scope.runChild(
-        { relation: 'opinion', asked: scope.run.asked },
-        { ...step, tasks: [task], target: undefined },
-        alone,
-      ),
+    tasks.map((task) =>
+      scope.runChild({ relation: 'opinion', asked: scope.run.asked }, { kind: 'read', tasks: [task] }, alone),
     ),
   );
   const failure = { message: reviewers.map((reviewer) => reviewer.failure?.message).join(' ') };
   const someReported = reviewers.some(({ outcome }) => outcome === 'reported');
-  return {
+  const conclusion: Conclusion = scope.signal.aborted
+    ? abortFacts(scope)
+    : someReported
+      ? { outcome: 'reported' }
+      : { outcome: 'failed', failure };
+  return jointFacts(scope, { ...scope.run, ...conclusion }, reviewers, tasks[0]?.brief);
+}
+
+/** What a group's record says, from those of its reviewers. */
+export async function jointFacts(
+  project: Project,
+  group: RunRecord,
+  reviewers: RunRecord[],
+  brief?: BriefRequest,
+): Promise<Partial<RunRecord>> {
+  const facts = {
+    outcome: group.outcome,
+    failure: group.failure,
+    question: reviewers.find(({ question }) => question)?.question,
     findings: mergeFindings(reviewers.map(({ findings }) => findings)),
     changedFiles: [...new Set(reviewers.flatMap(({ changedFiles }) => changedFiles))],
-    ...(scope.signal.aborted
-      ? abortFacts(scope)
-      : someReported
-        ? { outcome: 'reported' }
-        : { outcome: 'failed', failure }),
+    checks: [],
   };
+  if (!brief?.earlier) return facts;
+  const answerTo = (id: string, finding: Finding) => jointRecheck(id, finding, reviewers);
+  return { ...facts, ...(await withEarlier(project, { ...group, ...facts }, brief.earlier, answerTo)) };
 }

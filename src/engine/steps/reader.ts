@@ -9,11 +9,23 @@ import type { Conclusion, RunRecord } from '../../model/record';
 import { kindOf } from '../../model/roles';
 import { exchangePath } from '../../runs/exchange';
 import { denialFor } from '../../runs/place';
-import { findingsRead, heldReadOnly, readTheChange, type TreeMovement, wholeTarget } from '../../verdict/checks/review';
+import {
+  checklistAnswered,
+  findingsRead,
+  heldReadOnly,
+  nothingLeftOver,
+  openedNothing,
+  readTheChange,
+  type TreeMovement,
+  wholeTarget,
+} from '../../verdict/checks/review';
+import type { Coverage } from '../../verdict/coverage/coverage';
 import type { Report } from '../../verdict/report/parse';
 import { runAgent } from '../agent/attempt';
 import type { Execution } from '../agent/execution';
 import { launchFor } from '../agent/launch';
+import type { Reviewed } from '../agent/review-turns';
+import { leftOverText, settleReview } from '../agent/review-turns';
 import type { Task } from '../plan/task';
 import { citationChecker } from './citations';
 import type { StepScope } from './scope';
@@ -34,34 +46,56 @@ export async function runReader(scope: StepScope, task: Task): Promise<Reading> 
   const { confinement, args } = launchFor(scope, id, task, exchange);
   const measure = await watchTree(scope, id, confinement);
   const attempt = await runAgent(scope, id, task, scope.run.relation === 'opinion');
-  const { report, activity } = attempt;
-  const record = { ...scope.run, ...scope.known.frozen, exchanges: attempt.exchanges };
-  const cite = citationChecker(scope, record, denialFor(scope, [task.agent]));
+  const review = kindOf(scope.run.role) === 'review' ? await settleReview(scope, scope.run, task, attempt) : undefined;
+  const { report, facts: ended } = review ?? attempt;
+  const { activity } = attempt;
+  const cite = citationChecker(
+    scope,
+    { ...scope.run, ...scope.known.frozen, exchanges: attempt.exchanges },
+    denialFor(scope, [task.agent]),
+  );
   const moving = measure();
   const findings: Finding[] = [];
-  for (const [at, claim] of report.findings.entries()) {
+  for (const [at, { ungraded: _, ...claim }] of report.findings.entries()) {
     findings.push({ ...claim, ...(await cite(claim)), id: String(at + 1), raisedBy: [task.agent.backend] });
   }
   const moved = await moving;
-  const reviewed =
-    kindOf(record.role) === 'review' && attempt.facts.outcome === 'reported' ? record.subject : undefined;
   const wrote = new Set([...activity.wrote, ...moved.files.filter((path) => activity.redirectedTo.has(path))]);
   const readOnly = heldReadOnly(confinement, [...wrote], moved);
   // Screenshots that a CLI takes as arguments are seen without any tool call.
   const sawSomething = activity.didAnything || args.some((arg) => arg.includes(join(exchange, 'images')));
+  const reviewed = ended.outcome === 'reported' ? review : undefined;
+  const { coverage } = attempt;
+  const { subject, question } = task.brief;
   const checks = [
-    reviewed && (reviewed.files.length > 0 || !sawSomething) ? readTheChange(activity, findings) : undefined,
-    attempt.facts.outcome === 'reported' || readOnly.result === 'failed' ? readOnly : undefined,
-    reviewed && wholeTarget(reviewed),
-    findingsRead(report.unreadFindings),
+    reviewed && (coverage ? readTheChange(coverage) : sawSomething ? undefined : openedNothing()),
+    ended.outcome === 'reported' || readOnly.result === 'failed' ? readOnly : undefined,
+    reviewed && subject && wholeTarget(subject),
+    reviewed?.report.verdict?.decision === 'GO'
+      ? nothingLeftOver(leftOverText(reviewed.report), reviewed.afterAsking)
+      : findingsRead(report.unreadFindings),
+    reviewed && checklistAnswered(reviewed.layout.items, report.checklist),
   ];
   const facts = {
-    ...attempt.facts,
+    ...ended,
+    ...(review && { question }),
+    ...(reviewed && reviewFacts(reviewed, coverage)),
     findings,
     checks: checks.filter((check) => check !== undefined),
     changedFiles: moved.files,
   };
   return { text: attempt.text, report, facts, cite };
+}
+
+function reviewFacts({ report }: Reviewed, coverage?: Coverage): Partial<RunRecord> {
+  const { answer, unverified, checklist, topFive, deferred, rechecks, verdict } = report;
+  const orNone = <Item>(list: Item[] = []) => (list.length > 0 ? list : undefined);
+  return {
+    sections: { answer, unverified, checklist, topFive, deferred },
+    rechecks: orNone(rechecks),
+    unread: orNone(coverage?.unread()),
+    leftOver: verdict?.decision === 'GO' ? orNone(leftOverText(report)) : undefined,
+  };
 }
 
 /** An unconfined reader is treated as one that could write: it gets raw snapshots, so whatever it does can be undone. */

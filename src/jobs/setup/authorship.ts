@@ -1,6 +1,7 @@
 import { BACKENDS } from '../../backends';
 import { recentRecords } from '../../history/recent';
 import { writtenFilesChanged } from '../../history/staleness';
+import type { RunRecord } from '../../model/record';
 import { kindOf } from '../../model/roles';
 import type { Subject } from '../../model/subject';
 import { type Author, findAuthor } from '../../routing/author';
@@ -16,7 +17,7 @@ export function authorOf(
   const kind = subject?.target.kind;
   return findAuthor(
     {
-      implementedBy: subject && implementer(context, subject),
+      implementedBy: subject && (writerOf(context, subject)?.backend ?? undefined),
       coAuthors: subject?.coAuthors ?? [],
       committed: kind === 'branch' || kind === 'commit' || kind === 'range' || kind === 'since',
       answer: answer && (backendNamed(answer, BACKENDS)?.backend ?? answer),
@@ -26,12 +27,11 @@ export function authorOf(
   );
 }
 
-/** The backend of the latest writing run that left one of these files as it is now. */
-function implementer({ root, store }: Pick<Context, 'root' | 'store'>, subject: Subject): string | undefined {
+/** The latest writing run that left one of these files as it is now. */
+export function writerOf({ root, store }: Pick<Context, 'root' | 'store'>, subject: Subject): RunRecord | undefined {
   const reviewed = new Set(subject.files.map(({ path }) => path));
-  const writer = recentRecords(store).find(({ role, written = {} }) => {
+  return recentRecords(store).find(({ role, written = {} }) => {
     const shared = Object.entries(written).filter(([path]) => reviewed.has(path));
     return kindOf(role) === 'write' && writtenFilesChanged(root, Object.fromEntries(shared)).length < shared.length;
   });
-  return writer?.backend ?? undefined;
 }

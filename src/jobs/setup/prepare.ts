@@ -15,6 +15,8 @@ export interface PreparedJob {
   facts: OpeningFacts;
   /** Two jobs with the same key are the same request, and the second joins the first's run. */
   sameAs?: string;
+  /** What the user would have been asked about, had anyone been there to ask. */
+  warning?: string;
 }
 
 /** Reserves a run's folder for `fill` to prepare the job in, and removes it again if that fails or is cancelled. */

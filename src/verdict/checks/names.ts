@@ -6,6 +6,8 @@ export const CHECK = {
   readOnly: 'read-only',
   wholeTarget: 'whole-target',
   findingsRead: 'findings-read',
+  checklist: 'checklist',
+  earlierFindings: 'earlier-findings',
   changedSomething: 'changed-something',
   allowList: 'allow-list',
   gate: 'gate',

@@ -1,8 +1,11 @@
 import type { Confinement } from '../../model/agent';
-import type { Check, Finding } from '../../model/finding';
+import type { AskedItem } from '../../model/asked-item';
+import { labelOf } from '../../model/asked-item';
+import { isImageOrFont } from '../../model/file-kinds';
+import type { Check, ChecklistItem, Finding, FindingRef } from '../../model/finding';
 import type { Subject } from '../../model/subject';
-import { count, someOf } from '../../model/text';
-import type { Activity } from './activity';
+import { count, oneLine, someOf } from '../../model/text';
+import type { Coverage } from '../coverage/coverage';
 import { CHECK, failed, notRun, passed } from './names';
 
 /** What happened to the working tree during a run. */
@@ -12,15 +15,6 @@ export interface TreeMovement {
   history?: string;
   /** Why it could not be measured. */
   unmeasured?: string;
-}
-
-export function readTheChange(activity: Pick<Activity, 'openedChange' | 'didAnything'>, findings: Finding[]): Check {
-  const name = CHECK.readTheChange;
-  if (activity.openedChange) return passed(name, 'read the change');
-  const quoted = findings.some(({ location, inDiff }) => inDiff && (location === 'matches' || location === 'moved'));
-  if (quoted) return passed(name, 'read the change (its quotes match)');
-  if (!activity.didAnything) return failed(name, 'it never opened the change, or anything else');
-  return notRun(name, 'it used tools, but we did not see it open the change');
 }
 
 export function heldReadOnly(confinement: Confinement, wrote: string[], moved: TreeMovement): Check {
@@ -34,9 +28,28 @@ export function heldReadOnly(confinement: Confinement, wrote: string[], moved: T
     : passed(name, 'not confined, but the tree is unchanged');
 }
 
-/** Left out when everything but generated files was reviewed. */
+export function readTheChange(coverage: Pick<Coverage, 'change' | 'unread' | 'sawAnything' | 'hasBlindSpot'>): Check {
+  const name = CHECK.readTheChange;
+  const [all, unread] = [coverage.change.files.length, coverage.unread()];
+  const share = `read ${all - unread.length} of ${count(all, 'file')}`;
+  if (unread.length === 0) return passed(name, share);
+  const rest = `${share}; not read, or not in full: ${someOf(unread, MOST_UNREAD_NAMED)}`;
+  if (coverage.sawAnything) return notRun(name, rest);
+  return coverage.hasBlindSpot
+    ? notRun(name, `its CLI does not show what its commands printed, and we saw it ${rest}`)
+    : failed(name, `none of the change reached it (${rest})`);
+}
+
+const MOST_UNREAD_NAMED = 10;
+
+/** For a review that has no files, such as one of screens. */
+export function openedNothing(): Check {
+  return failed(CHECK.readTheChange, 'it never opened the change, or anything else');
+}
+
+/** Left out when everything was reviewed but generated files, images and fonts. */
 export function wholeTarget({ leftOut }: Subject): Check | undefined {
-  const missed = leftOut.filter(({ generated }) => !generated).map(({ path }) => path);
+  const missed = leftOut.filter(({ generated, path }) => !generated && !isImageOrFont(path)).map(({ path }) => path);
   return missed.length > 0
     ? notRun(CHECK.wholeTarget, `${count(missed.length, 'path')} went unreviewed: ${someOf(missed)}`)
     : undefined;
@@ -46,4 +59,47 @@ export function findingsRead(unreadFindings: boolean): Check | undefined {
   return unreadFindings
     ? notRun(CHECK.findingsRead, 'part of its findings could not be read; open the raw report')
     : undefined;
+}
+
+/** `afterAsking` says what came of the request to restate. */
+export function nothingLeftOver(leftOver: string[], afterAsking?: string): Check {
+  if (leftOver.length === 0)
+    return passed(CHECK.findingsRead, `its report fits the layout${afterAsking ? ', once restated' : ''}`);
+  const text = oneLine(leftOver.join(' '), 160);
+  return notRun(
+    CHECK.findingsRead,
+    [`its approval says more than we could place ("${text}")`, afterAsking].filter(Boolean).join(', and '),
+  );
+}
+
+export function checklistAnswered(asked: AskedItem[], answers: ChecklistItem[]): Check | undefined {
+  if (asked.length === 0) return undefined;
+  const open = asked.filter(({ id }) => !answers.some((answer) => answer.id === id));
+  return open.length === 0
+    ? passed(CHECK.checklist, `answered ${count(asked.length, 'checklist item')}`)
+    : notRun(
+        CHECK.checklist,
+        `it gave no answer on ${someOf(
+          open.map((item) => `${item.id} (${labelOf(item)})`),
+          20,
+        )}`,
+      );
+}
+
+/** `findings` are a repeated review's own, with those that it carries. */
+export function earlierAnswered(asked: number, findings: Finding[], claimedFixed: FindingRef[]): Check {
+  const open = findings.filter(({ since }) => since === 'not-rechecked');
+  if (open.length === 0) return passed(CHECK.earlierFindings, `answered for ${count(asked, 'earlier finding')}`);
+  const isClaimed = ({ earlier }: Finding) => claimedFixed.some(({ findingId }) => findingId === earlier?.findingId);
+  const named = (list: Finding[]) =>
+    `${list.length === 1 ? 'finding' : 'findings'} ${someOf(
+      list.map(({ id }) => id),
+      12,
+    )}`;
+  const [claimed, omitted] = [open.filter(isClaimed), open.filter((finding) => !isClaimed(finding))];
+  const parts = [
+    omitted.length > 0 && `${named(omitted)} of the earlier review went unanswered`,
+    claimed.length > 0 && `it calls ${named(claimed)} fixed, but we did not see it read a change to that code`,
+  ];
+  return notRun(CHECK.earlierFindings, parts.filter(Boolean).join('; '));
 }

@@ -8,7 +8,7 @@ export interface Comparison {
   status: Record<string, 'still-there' | 'new'>;
 }
 
-/** Sets a review against the one before it. A problem that survives an edit of its line is still there. */
+/** For a review of 0.1, which stored nothing about the one before it. A problem that survives an edit of its line is still there. */
 export function compareFindings(previous: Finding[], current: Finding[]): Comparison {
   const pairs = pairUp(current, previous, (now, before) => {
     if (now.file !== before.file) return 0;

@@ -1,9 +1,9 @@
 import { type Dismissal, type Finding, SEVERITY_RANK } from '../../model/finding';
-import { citedLines, codeOfFinding, sameCode, textLikeness } from './likeness';
+import { citedLines, codeOfFinding, sameCode, sameWords } from './likeness';
 
 export { codeOfFinding };
 
-/** The dismissal that a finding repeats. Changed code, a higher severity or another bug on the line is no repeat. */
+/** The dismissal that a finding repeats. It names the dismissal or has its title: a title that is only alike may be another bug. */
 export function dismissalFor(finding: Finding, dismissals: Dismissal[]): Dismissal | undefined {
   const code = codeOfFinding(finding);
   const candidates = dismissals.filter(
@@ -14,6 +14,6 @@ export function dismissalFor(finding: Finding, dismissals: Dismissal[]): Dismiss
   );
   return (
     candidates.find(({ id }) => id === finding.repeats) ??
-    candidates.findLast(({ title }) => textLikeness(title, finding.title, code) > 0)
+    candidates.findLast(({ title }) => sameWords(title, finding.title))
   );
 }

@@ -47,6 +47,18 @@ export function textLikeness(a: string, b: string, code = ''): number {
   return likeness === 1 || (shared.length >= 2 && likeness >= ALIKE) ? likeness : 0;
 }
 
+/** Whether two titles differ only in their order, their endings and words that fit any bug. */
+export function sameWords(a: string, b: string): boolean {
+  return textLikeness(a, b) === 1;
+}
+
+/** Whether two findings have any word of their own in common. */
+export function shareAWord(a: Finding, b: Finding): boolean {
+  const words = ({ title, failureCase = '', body }: Finding) => wordsOf(`${title} ${failureCase} ${body}`);
+  const others = words(b);
+  return [...words(a)].some((word) => others.has(word));
+}
+
 function wordsOf(text: string): Set<string> {
   const words =
     text

@@ -36,12 +36,7 @@ export function readDecision(written: string): Reading {
     .replace(/~~[^~]{0,40}~~ ?/g, '')
     .replace(/[‐‑]|(?<=\w)[–—](?=GO|WITH|FIX)/gi, '-')
     .replace(/^(?:\[x\] |[["“<])/i, '');
-  const words = [...value.matchAll(WORD)].map((match) => ({
-    decision: WORDS[match.slice(1).findIndex(Boolean)]?.[0] ?? 'NO-GO',
-    text: match[0],
-    start: match.index,
-    end: match.index + match[0].length,
-  }));
+  const words = decisionsIn(value);
   const [first, second] = words;
   if (value.startsWith('[ ]')) return 'menu';
   if (first?.start !== 0) return 'unreadable';
@@ -52,11 +47,28 @@ export function readDecision(written: string): Reading {
   if (/^not /i.test(first.text) && second?.decision === 'BLOCKED') return 'BLOCKED';
   if (!approves(first.decision)) return first.decision;
 
-  // In the reason, ordinary words such as "fail" are prose; capitals and phrases are decisions.
-  const contrary = words.filter(({ decision, text }) => !approves(decision) && /^[^a-z]+$|[-_ ]/.test(text));
-  if (contrary.some(({ decision }) => first.decision === 'GO' || decision === 'BLOCKED')) return 'mixed';
+  if (words.filter(isObjection).some(({ decision }) => first.decision === 'GO' || decision === 'BLOCKED'))
+    return 'mixed';
   const rest = value.slice(first.end);
   const endsThere =
     /^(?:$|[.!,;:\]"”](?!\w)| ?[(—–]| -{1,2} )/.test(rest) && !CONDITION.test(rest) && !UNFINISHED.test(rest);
   return endsThere && !/[❌⛔🚫🔴✗✘]/u.test(written) ? first.decision : 'unreadable';
+}
+
+export function objectsIn(text: string): boolean {
+  return decisionsIn(text).some(isObjection);
+}
+
+/** In running text, ordinary words such as "fail" are prose; capitals and phrases are decisions. */
+function isObjection({ decision, text }: { decision: Decision; text: string }): boolean {
+  return !approves(decision) && /^[^a-z]+$|[-_ ]/.test(text);
+}
+
+function decisionsIn(text: string) {
+  return [...text.matchAll(WORD)].map((match) => ({
+    decision: WORDS[match.slice(1).findIndex(Boolean)]?.[0] ?? 'NO-GO',
+    text: match[0],
+    start: match.index,
+    end: match.index + match[0].length,
+  }));
 }

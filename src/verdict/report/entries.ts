@@ -2,7 +2,7 @@ import type { Severity } from '../../model/finding';
 import { findLocation } from '../citations/location';
 import { type FieldName, fieldAt } from './fields';
 import { isNumberedFinding, readHeadline } from './finding';
-import { isBold, isNumbered, isTableRow, type Line, saysNone, takesBack } from './lines';
+import { isBold, isNumbered, isTableRow, type Line, saysNone } from './lines';
 import { isLegend, severityAlone } from './severity';
 import { afterVerdictLabel } from './verdict';
 
@@ -21,12 +21,6 @@ export interface Entry {
 
 const FOUND_SAFE =
   /^(?:(?:suspicions|things|items|areas) )?(?:(?:checked|examined|investigated|verified),? (?:and )?)?(?:(?:found|confirmed) (?:safe|fine|ok)|ruled out|non-issues|not findings)\b.{0,40}$/i;
-
-const CHECKS_LABEL =
-  /^(?:(?:(?:what|things) )?I (?:also )?)?(?:checked|verified|confirmed|examined|traced)(?: the following| that)?:$|^(?:checks (?:made|performed)|verification):$/i;
-
-const WORRIES =
-  /\b(?:bugs?|crash\w*|breaks?|broken|wrong|incorrect\w*|leak\w*|los[et]s?|corrupt\w*|fails?|missing|unsafe|vulnerab\w*|races?|serious|critical|must|should|one (?:thing|issue|problem|concern))\b/i;
 
 const LISTS_CHECKS = /\b(?:checked|verified|confirmed|examined|reviewed|traced|read|looked)\b[^.]{0,60}:$/i;
 
@@ -70,7 +64,7 @@ function shapeOf(line: Line, severity: Severity | undefined): Entry['shape'] {
   if (isTableRow(line)) return 'table';
   if (afterVerdictLabel(line) !== undefined) return 'group';
   const explains = isLegend(line.plain) && !findLocation(line.plain) && (!severity || /[=,;]/.test(line.plain));
-  const clears = saysNone(line.plain) || FOUND_SAFE.test(line.plain) || (!line.marker && CHECKS_LABEL.test(line.plain));
+  const clears = saysNone(line.plain) || FOUND_SAFE.test(line.plain);
   if ((explains && !isNumbered(line)) || (!severity && clears)) return 'aside';
   if (line.heading || (!line.marker && isBold(line))) return 'heading';
   return line.marker ? 'item' : 'paragraph';
@@ -112,17 +106,9 @@ function continuesAside({ head }: Entry, line: Line, { field, severity, afterBla
   const isListed = line.marker !== '' && !isNumbered(line);
   if (isLegend(head.plain)) return (isListed || !afterBlank) && !isNumbered(line) && !findLocation(line.text);
   if (severity) return false;
-  if (saysNone(head.plain) && explainsNone(line)) return true;
   return (
     line.indent > head.indent + 1 || (line.marker !== '' && (LISTS_CHECKS.test(head.plain) || !saysNone(head.plain)))
   );
-}
-
-/** Prose under a "none" that tells what the reviewer did, and raises nothing. */
-function explainsNone({ marker, text }: Line): boolean {
-  const tells =
-    /^(?:I (?:also )?(?:checked|verified|confirmed|examined|reviewed|traced|read|ran)|The (?:change|diff|patch))\b/;
-  return !marker && tells.test(text) && !text.endsWith(':') && !takesBack(text) && !WORRIES.test(text);
 }
 
 /** A heading, or a sentence ending in a colon, with nothing of its own before the entries under it. */

@@ -63,12 +63,21 @@ export function readFields(lines: Line[]): Field[] {
       else current.value = first;
       for (const other of others) open(labelled(other) ?? { name: 'body', label: '', value: other });
       hasValue = index === 0 && !field ? true : !/^(?:[`~]{3}.*)?$/.test(current.value);
+    } else if (index === 1 && fields.length === 1 && isWrappedTitle(lines)) {
+      current.value += ` ${line.text}`;
     } else if (isProse || !hasValue || (current.name === 'quote' && line.kind !== 'text')) {
       current.value += `\n${line.kind === 'text' ? line.raw.trim() : line.raw}`;
       hasValue ||= line.kind !== 'blank';
     } else open({ name: 'body', label: '', value: line.raw.trim() });
   }
   return fields.map((field) => ({ ...field, value: field.value.trim() }));
+}
+
+/** One indented line between an unfinished title and its location. */
+function isWrappedTitle([head, line, next]: Line[]): boolean {
+  const runsOn =
+    head && line?.kind === 'text' && line.indent > head.indent && !line.marker && !/[.:!?*]$/.test(head.text);
+  return Boolean(runsOn && next && fieldAt(next)?.name === 'location');
 }
 
 export const valueIn = (fields: Field[], name: FieldName) =>

@@ -5,13 +5,16 @@ import { citationIn, type Field, valueIn } from './fields';
 import { plainOf, saysNone, trimSeparators } from './lines';
 import { severityOf, takeSeverity, worstOf } from './severity';
 
-export type ReportedFinding = Claim & Citation;
+export interface ReportedFinding extends Claim, Citation {
+  /** The report gives it no severity, so it counts as high. */
+  ungraded?: true;
+}
 
 const TITLE_WIDTH = 200;
 const NUMBERING = /^(?:(?:finding|issue|bug) #?\d{1,3}|\[?[A-OQ-Z]-?\d{1,3}\]?|#\d{1,3})[.:)]?(?: [—–-])?(?: |$)/i;
 
 /** One finding from its fields. `fallback` is the severity of the group that it is listed under. */
-export function findingFrom(fields: Field[], fallback: Severity = 'high'): ReportedFinding {
+export function findingFrom(fields: Field[], fallback?: Severity): ReportedFinding {
   const titled = fields.find(
     (field) => field.value && (field.name === 'title' || (field === fields[0] && !field.label)),
   );
@@ -19,18 +22,21 @@ export function findingFrom(fields: Field[], fallback: Severity = 'high'): Repor
   const citation = citationIn(fields);
   const failureCase = valueIn(fields, 'failureCase');
   const rule = plainOf(valueIn(fields, 'rule') ?? '');
-  const repeats = /\bD\d{1,6}\b/i.exec(valueIn(fields, 'repeats') ?? '')?.[0].toUpperCase();
+  const repeats = /\b[DE]\d{1,6}\b/i.exec(valueIn(fields, 'repeats') ?? '')?.[0].toUpperCase();
   const stated = valueIn(fields, 'severity');
   const firstOfName = new Map(fields.toReversed().flatMap((field) => (field.value ? [[field.name, field]] : [])));
   const prose = fields
     .filter((field) => field !== titled && field.value)
     .filter((field) => field !== firstOfName.get(field.name) || isProse(field, citation))
     .map(({ name, label, value }) => (label && name !== 'body' ? `${label}: ${value}` : value));
+  const severity =
+    worstOf([headline.severity, stated ? (severityOf(plainOf(stated)) ?? 'high') : undefined]) ?? fallback;
   const body = [headline.rest, ...prose].filter(Boolean).join('\n');
   return {
     title: headline.title || readHeadline(body || failureCase || '').title || citation.file || 'Untitled finding',
     body,
-    severity: worstOf([headline.severity, stated ? (severityOf(plainOf(stated)) ?? 'high') : undefined]) ?? fallback,
+    severity: severity ?? 'high',
+    ...(!severity && { ungraded: true }),
     ...(failureCase && { failureCase }),
     ...(/\w/.test(rule) && !saysNone(rule) && { rule }),
     ...(repeats && { repeats }),

@@ -2,8 +2,8 @@ import { findLocation } from '../citations/location';
 import { type Entry, isRated, splitEntries } from './entries';
 import { namedField, readFields, valueIn } from './fields';
 import { findingFrom, type ReportedFinding } from './finding';
-import { type Line, plainOf, saysOnlyNone, tableRows } from './lines';
-import { linesOf, type Section } from './sections';
+import { plainOf, saysOnlyNone, tableRows } from './lines';
+import type { Section } from './sections';
 
 /** What an entry turns out to be. `unread` is text in a findings section that is neither a finding nor "none". */
 type Outcome = ReportedFinding | 'unread';
@@ -17,15 +17,8 @@ export function readFindings(sections: Section[]): { findings: ReportedFinding[]
     .filter(({ name }) => name === 'findings' || name === 'opening' || name === 'other' || name === 'unverified')
     .flatMap(readSection);
   const findings = outcomes.filter((each) => each !== 'unread');
-  const hasNoList = findings.length === 0 && !sections.some(({ name }) => name === 'findings');
-  return {
-    findings,
-    unread: outcomes.includes('unread') || (hasNoList && linesOf(sections, 'opening').some(citesLine)),
-  };
+  return { findings, unread: outcomes.includes('unread') };
 }
-
-/** A list item that points at a line may be a finding, though nothing marks it as one. */
-const citesLine = (line: Line) => line.kind === 'text' && line.marker !== '' && findLocation(line.text)?.citation.line;
 
 function readSection({ name, level, lines }: Section): Outcome[] {
   let isListed = name === 'findings';

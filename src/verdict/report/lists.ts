@@ -41,23 +41,29 @@ export function readItems(lines: Line[]): string[] {
 
 export function readChecklist(items: string[]): ChecklistItem[] {
   return items.flatMap((written) => {
-    const hasWord = /pass|warn|fail/i.test(written);
+    // A tick beside a word says no more than the word. A cross always fails its item.
+    const hasWord = resultsIn(written.replace(/\*\*|[❌⚠✅]|\ufe0f/g, '').trim()).length > 0;
     const text = Object.entries(RESULT_PICTURES)
       .reduce((all, [picture, word]) => all.replaceAll(picture, hasWord ? '' : word), written)
       .replace(/\*\*|\ufe0f/g, '')
       .trim();
-    const capitals = [...text.matchAll(RESULT_IN_CAPITALS)];
-    const results = capitals.length > 0 ? capitals : [...text.matchAll(RESULT_SET_APART)];
+    const results = resultsIn(text);
     const [first] = results;
     if (!first || /PASS(?:, | ?[/|] ?)WARN/.test(text)) return [];
     const named = results.map((result) => result[1]?.toUpperCase());
     const isNegated = /\bnot (?:a )?$/i.test(text.slice(0, first.index));
-    const result = named.includes('FAIL') || isNegated ? 'FAIL' : named.includes('WARN') ? 'WARN' : 'PASS';
+    const result =
+      named.includes('FAIL') || isNegated || written.includes('❌') ? 'FAIL' : named.includes('WARN') ? 'WARN' : 'PASS';
     const before = trimSeparators(text.slice(0, first.index).replace(/\[$/, ''));
     const after = trimSeparators(text.slice(first.index + first[0].length).replace(/^\]/, ''));
     const [item, note] = before ? [before, after] : splitAtSeparator(after);
     return [{ item, result, note }];
   });
+}
+
+function resultsIn(text: string) {
+  const capitals = [...text.matchAll(RESULT_IN_CAPITALS)];
+  return capitals.length > 0 ? capitals : [...text.matchAll(RESULT_SET_APART)];
 }
 
 export function readClaimedFiles(items: string[]): string[] {

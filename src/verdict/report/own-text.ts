@@ -9,8 +9,11 @@ const FORMAT_END = 'Do not repeat these instructions in your report.';
 /** A byte order mark and terminal colours would hide the label that follows them. */
 const UNSEEN = /^\ufeff|[^\P{Cc}\s]\[[\d;]{0,20}m/gu;
 
-/** The agent's own report in sections: without an echoed brief, a fence around the whole, or a second printing. */
-export function ownReport(reply: string): { text: string; sections: Section[] } {
+/**
+ * The agent's own report in sections: without an echoed brief, a fence around the whole, or a second printing.
+ * `around` is what stands before and after such a fence.
+ */
+export function ownReport(reply: string): { text: string; sections: Section[]; around?: string[] } {
   const text = withoutRepeat(withoutBrief(reply.replace(UNSEEN, '').replace(/\r\n?/g, '\n')));
   const report = read(text);
   const isOutside = statementsIn(report.sections).length > 0 || report.sections.some(isRequested);
@@ -55,7 +58,15 @@ function insideFence(text: string) {
   const statements = statementsIn(report.sections);
   const endsReply = end === lines.length - 1;
   if (start === 0 && endsReply) return report;
+  const around = [lines.slice(0, start).join('\n'), lines.slice(end + 1).join('\n')];
   // With words around it, the fence may hold a sample: it needs a report's sections, and the last word to approve.
   const isStated = statements.some(({ reading }) => reading !== 'menu' && (endsReply || !approves(reading)));
-  return isStated && report.sections.some(isRequested) ? report : undefined;
+  return isStated && report.sections.some(isRequested) ? { ...report, around } : undefined;
+}
+
+/** All that a reply says, for the strict reading. It drops only a fence around the report, and a second printing. */
+export function wholeReply(reply: string): string {
+  const text = withoutRepeat(reply.replace(UNSEEN, '').replace(/\r\n?/g, '\n'));
+  const { text: own, around: [before = '', after = ''] = [] } = ownReport(text);
+  return withoutBrief(text) === text ? [before, own, after].join('\n') : text;
 }

@@ -21,6 +21,8 @@ export interface Report {
   closed: boolean;
   answer: string;
   checklist: ChecklistItem[];
+  /** The entries under EARLIER. */
+  earlier: string[];
   topFive: string[];
   deferred: string[];
   claimedFiles: string[];
@@ -54,6 +56,7 @@ export function parseReport(reply: string): Report {
     closed: sections.some(({ name }) => name === 'unverified') || documents.some(({ isLast }) => isLast),
     answer: textOf(linesOf(sections, 'answer')) || (verdict?.decision === 'DONE' ? untitledAnswer(written) : ''),
     checklist,
+    earlier: items('earlier'),
     topFive: items('topFive'),
     deferred: items('deferred'),
     claimedFiles: readClaimedFiles(items('done')),

@@ -7,6 +7,7 @@ const NAMES = {
     '(?:(?:key|main|review|detailed|other|additional|new) )?(?:findings?|issues|problems|bugs|concerns)(?: found)?|(?:full )?review comments?|constats',
   unverified: 'unverified|not verified|not checked|non v[ée]rifi[ée]s?',
   answer: 'answer',
+  earlier: 'earlier(?: findings)?',
   checklist: '(?:audit )?checklist(?: results)?',
   topFive: 'top[ -](?:five|5)(?: fixes| to fix)?',
   deferred: 'deferred|(?:what )?can wait',

@@ -1,4 +1,6 @@
 import type { Severity } from '../../model/finding';
+import type { Line } from './lines';
+import { saysNone } from './lines';
 
 const WORDS: [Severity, string][] = [
   ['high', 'high|critical|blocker|blocking|severe|major|important|must[ -]fix|P0|P1'],
@@ -53,4 +55,19 @@ export function severityAlone(plain: string): Severity | undefined {
 export function isLegend(plain: string): boolean {
   const explained = new Set([...plain.matchAll(EXPLAINED)].map(([word]) => severityOf(word)));
   return /^(?:severity )?(?:legend|scale|key|levels|definitions)(?:$| ?[:(])/i.test(plain) || explained.size === 3;
+}
+
+const STATED = new RegExp(`\\b(?:severity|priority)\\W{1,5}(${ANY})\\b|\\b(${ANY})[ -](?:severity|priority)\\b`, 'i');
+const IN_CAPITALS = /\b(?:HIGH|MEDIUM|CRITICAL|BLOCKER|MAJOR)\b/;
+/** Words that grade a finding when they open a line. Elsewhere, as in "(optional)" or "a warning", they are prose. */
+const PLAIN_GRADE = /[[(](?:high|medium|low|critical|blocker|P[0-3])[\])]/i;
+
+/** The grade that a line gives to a finding, wherever that line stands. */
+export function gradeOf({ plain, raw }: Line): Severity | undefined {
+  if (saysNone(plain)) return undefined;
+  const text = raw.replace(/[*`]/g, '');
+  const tag =
+    LEADING.exec(plain) ?? ALONE.exec(plain) ?? PLAIN_GRADE.exec(text) ?? IN_CAPITALS.exec(raw.replace(/`[^`]*`/g, ''));
+  const [, after, before] = STATED.exec(text) ?? [];
+  return worstOf([tag?.[0], after ?? before].map((word) => severityOf(word?.replace(/^\W+/, '') ?? '')));
 }

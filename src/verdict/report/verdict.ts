@@ -13,8 +13,6 @@ export interface Statement {
 const LABEL =
   /^(?:(?:final|overall|review|audit|my|updated|revised|corrected) ){0,2}(?:verdict|veredicto|veredito|verdetto|urteil)(?: \([^()]{0,30}\))?(?:$| ?[:：—–=] ?| - | is:? | (?=[A-Z]{2}))/i;
 const OTHER_LABEL = /^(.{1,80}?)(?:[:：—–]| -) ?((?:NO.GO|GO|BLOCKED)\b.*)/;
-const REVISION =
-  /^(.*?\b(?:verdict|decision|recommendation|this|it)\b(?: from GO)? (?:to|is(?: now| actually)?|becomes|should be):? (?:an? )?)(NO.GO|GO.WITH.FIXES)\b/;
 const NOT_THIS_VERDICT = /\b(?:previous|prior|earlier|last|expected|example|was|if|not?)(?![a-z])/i;
 
 /** The one verdict that the statements agree on. An unreadable one counts against an approval only. */
@@ -32,13 +30,11 @@ export function settleVerdict(statements: Statement[]): Verdict | null {
 export function statementsIn(sections: Section[]): Statement[] {
   const labelled: Statement[] = [];
   const loose: Statement[] = [];
-  const revised: Statement[] = [];
   for (const { name, lines } of sections) {
     const filled = lines.filter((line) => line.kind !== 'blank');
     const isFree = name === 'opening' || name === 'other';
     for (const [index, line] of filled.entries()) {
       const statement = labelledStatement(filled, index);
-      if (!statement && name !== 'answer' && name !== 'rulings') revised.push(...revision(line));
       if (statement) {
         // A finding, a ruling or an answer may have a "Verdict" of its own.
         const isField = name === 'rulings' || (!isFree && (line.indent > 0 || line.marker !== ''));
@@ -52,8 +48,7 @@ export function statementsIn(sections: Section[]): Statement[] {
     }
   }
   const hasLabel = labelled.some(({ reading }) => reading !== 'menu');
-  const stated = labelled.concat(loose.filter(({ reading }) => !hasLabel || !approves(reading)));
-  return stated.some(({ reading }) => reading === 'GO') ? stated.concat(revised) : stated;
+  return labelled.concat(loose.filter(({ reading }) => !hasLabel || !approves(reading)));
 }
 
 /** What follows the label, when the line starts with "Verdict". */
@@ -87,14 +82,6 @@ function labelledStatement(lines: Line[], index: number): Statement | undefined 
   if (approves(reading) && source.doubtful) return undefined;
   const isProse = reading === 'unreadable' && (isTableRow(line) || !/[:：—–=]/.test(line.plain)) && value !== '';
   return isProse ? undefined : { line: source.raw.trim(), reading };
-}
-
-/** A sentence that takes an approval back, such as "I am changing my verdict to NO-GO". */
-function revision(line: Line): Statement[] {
-  const [, lead = '', decision] = (speaks(line) && REVISION.exec(line.plain)) || [];
-  const sentence = line.plain.slice(lead.lastIndexOf('. ') + 1).split('. ', 1)[0] ?? '';
-  const isSupposed = /\b(?:previous|prior|earlier|if|unless|when|would|otherwise)\b/i.test(sentence);
-  return decision && !isSupposed ? [{ line: line.raw.trim(), reading: readDecision(decision) }] : [];
 }
 
 /** A decision alone on its line, or under a label in another language. */

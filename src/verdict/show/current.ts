@@ -29,9 +29,13 @@ function stateText(run: Run, path: string, unsaved: boolean): string {
 /** The findings that no later review has superseded, newest run first. */
 export function currentFindings(runs: Run[]): { run: Run; finding: RunFinding }[] {
   const covered = new Set<string>();
+  // A review that repeats another has taken over its findings, however it ended.
+  const takenOver = new Set<string>();
   return reviewsIn(runs).flatMap((run) => {
     const paths = run.subject?.files.map(({ path }) => path) ?? [];
-    const superseded = paths.length > 0 && paths.every((path) => covered.has(path));
+    const superseded = takenOver.has(run.id) || (paths.length > 0 && paths.every((path) => covered.has(path)));
+    if (run.follows && run.gone) takenOver.add(run.follows);
+    for (const { earlier } of run.findings) if (earlier) takenOver.add(earlier.run);
     const findings = superseded ? [] : run.findings.filter(({ file }) => !covered.has(file ?? ''));
     const speaks = kindOf(run.role) === 'review' && run.outcome === 'reported' && run.recommendation !== 'unverified';
     // A review of a selection says nothing of the rest of its file.

@@ -20,6 +20,8 @@ export interface FindingView {
   replies: { asked: string; answer: string; by: string }[];
 }
 
+const SINCE = { 'still-there': 'still there', 'not-rechecked': 'not re-checked', new: 'new' };
+
 export function findingView(finding: RunFinding, run: Run): FindingView {
   const { state, stateReason, since, raisedBy, rule } = finding;
   const replies = run.children.filter(({ replyTo }) => replyTo?.findingId === finding.id);
@@ -31,7 +33,7 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
     rulingNote(finding),
     rule ? `breaks ${rule}` : '',
     related(run, 'opinion').length > 0 ? `raised by ${raisedBy.map(backendName).join(' and ')}` : '',
-    since?.replace('-', ' ') ?? '',
+    since ? SINCE[since] : '',
     state === 'open' ? '' : `${state}${stateReason ? `: ${stateReason}` : ''}`,
   ];
   return {
@@ -41,11 +43,14 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
     tags: tags.filter(Boolean),
     judgement: judgementNote(finding),
     folded: state === 'dismissed' || state === 'deferred',
-    replies: replies.map((reply) => ({
-      asked: reply.replyTo?.text ?? '',
-      answer: (reply.outcome === 'reported' && reply.sections?.answer) || reply.reason,
-      by: backendName(reply.backend ?? ''),
-    })),
+    replies: [
+      ...(finding.earlierReplies ?? []).map((reply) => ({ ...reply, by: backendName(reply.by) })),
+      ...replies.map((reply) => ({
+        asked: reply.replyTo?.text ?? '',
+        answer: (reply.outcome === 'reported' && reply.sections?.answer) || reply.reason,
+        by: backendName(reply.backend ?? ''),
+      })),
+    ],
   };
 }
 

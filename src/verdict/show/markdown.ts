@@ -1,6 +1,7 @@
 import { printable } from '../../model/text';
 import type { FindingView } from './finding-view';
 import type { VerdictView } from './view';
+import { goneWord } from './view';
 
 /** Text that Markdown shows as written: no links, images, HTML or mentions. */
 export function literal(text: string): string {
@@ -17,6 +18,7 @@ export function verdictMarkdown(view: VerdictView): string {
   return blocks(
     `## ${inline(view.title)}`,
     `**Asked:** ${inline(view.asked)}`,
+    view.reply && `**Answer:** ${literal(view.reply)}`,
     ...body(view),
     '### Recommendation',
     recommendation ?? inline(view.reason),
@@ -36,7 +38,7 @@ function body(view: VerdictView): string[] {
     list(view.changes.map(({ path, status, note }) => `${status} ${path}${note && ` (${note})`}`)),
     list(view.checklist.map(({ result, item, note }) => `${result} ${item}${note && `: ${note}`}`)),
     ...view.findings.map(finding),
-    list(view.gone.map(({ title }) => `Gone: ${title}`)),
+    list(view.gone.map((gone) => `${goneWord(gone)}: ${gone.title}`)),
     ...all.flatMap(({ answer, lists }) => [
       literal(answer),
       ...lists.map(({ label, items }) => `**${inline(label)}:** ${inline(items.join('; '))}`),

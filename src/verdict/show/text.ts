@@ -5,6 +5,7 @@ import { oneLine } from '../../model/text';
 import type { FindingView } from './finding-view';
 import { type Line, type Span, type Tone, wrap } from './styled';
 import type { VerdictView } from './view';
+import { goneWord } from './view';
 
 const GUTTER = 9;
 const MOST_CHANGES_LISTED = 40;
@@ -28,6 +29,7 @@ const ITEM_TONE: Record<ChecklistItem['result'], Tone> = { PASS: 'good', WARN: '
 export function verdictLines(view: VerdictView, columns: number): Line[] {
   const page = new Page(Math.max(30, Math.min(columns, 140) - GUTTER - 1));
   page.text(['dim', 'Asked'], view.asked);
+  page.text(['dim', 'Answer'], view.reply);
   body(page, view);
   if (view.recommendation) {
     page.gap();
@@ -55,7 +57,7 @@ function body(page: Page, view: VerdictView): void {
   for (const { item, result, note } of view.checklist)
     page.text([ITEM_TONE[result], result], note ? `${item}: ${note}` : item);
   for (const each of view.findings) finding(page, each);
-  for (const gone of view.gone) page.row(['good', 'Gone'], oneLine(gone.title), ['dim', `   ${placeOf(gone)}`]);
+  for (const gone of view.gone) page.row(['good', goneWord(gone)], oneLine(gone.title), ['dim', `   ${placeOf(gone)}`]);
   for (const each of [view, ...view.reviewers]) {
     if (each.answer) page.text(['dim', each.recommendation === 'unverified' ? 'It said' : 'Answer'], each.answer);
     for (const { label, items } of each.lists) page.text('', `${label}: ${items.join('; ')}`);

@@ -1,5 +1,5 @@
 import { backendName } from '../../backends/names';
-import type { Check, ChecklistItem, Finding } from '../../model/finding';
+import type { Check, ChecklistItem, FixedFinding } from '../../model/finding';
 import type { GateResult } from '../../model/record';
 import { partsOf, related } from '../../model/relation';
 import { kindOf, titleOf } from '../../model/roles';
@@ -24,7 +24,9 @@ export interface VerdictView {
   gates: GateResult[];
   changes: { path: string; status: string; note: string }[];
   findings: FindingView[];
-  gone: Finding[];
+  gone: FixedFinding[];
+  /** The reviewer's answer to the user's own question, which stands under that question. */
+  reply: string;
   answer: string;
   checklist: ChecklistItem[];
   /** The report's other sections, each under its label. */
@@ -46,6 +48,7 @@ export function verdictView(run: Run): VerdictView {
   const reviewers = related(run, 'opinion');
   const { sections } = run;
   const lists = [
+    { label: 'Said outside the layout', items: run.leftOver ?? [] },
     { label: 'Top five', items: sections?.topFive ?? [] },
     { label: 'Can wait', items: sections?.deferred ?? [] },
     { label: `Not checked by ${who}`, items: isNothing(sections?.unverified) ? [] : [sections?.unverified ?? ''] },
@@ -67,6 +70,7 @@ export function verdictView(run: Run): VerdictView {
     })),
     findings: run.findings.map((finding) => findingView(finding, run)),
     gone: run.gone ?? [],
+    reply: replyOf(run, reviewers),
     answer: kindOf(run.role) === 'review' && run.verdict ? '' : (sections?.answer ?? ''),
     checklist: sections?.checklist ?? [],
     lists: lists.filter(({ items }) => items.length > 0),
@@ -78,6 +82,20 @@ export function verdictView(run: Run): VerdictView {
     reportPath: run.reportPath,
     briefPath: run.outcome === 'waiting' ? run.briefPath : undefined,
   };
+}
+
+function replyOf(run: Run, reviewers: Run[]): string {
+  const answerOf = ({ sections, outcome }: Run) =>
+    (outcome === 'reported' && sections?.answer) || 'It gave no answer to your question.';
+  if (!run.question || run.outcome !== 'reported') return '';
+  return reviewers.length === 0
+    ? answerOf(run)
+    : reviewers.map((each) => `${backendName(each.backend ?? '')}: ${answerOf(each)}`).join('\n\n');
+}
+
+/** 0.1 listed as gone whatever was not raised again. */
+export function goneWord({ fixedBy }: FixedFinding): string {
+  return fixedBy === undefined ? 'Not raised' : 'Fixed';
 }
 
 function saidFor(run: Run, reviewers: Run[]): string {

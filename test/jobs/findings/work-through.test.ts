@@ -32,13 +32,13 @@ describe.skipIf(windows)('working through findings', () => {
     expect((await again('startTimer(poll);')).findings.map(({ state }) => state)).toEqual(['open', 'open']);
   });
 
-  test('review again says what is gone, still there and new, even once the work is committed', async () => {
+  test('review again says what is still there, new and not re-checked, even once the work is committed', async () => {
     const { user, project, runs } = await reviewed([RACE, TIMER]);
     project.commit();
     user.script('codex', reviews('NO-GO', [TIMER, DATA]));
     const run = await runs('again', 'last');
-    expect(run.findings.map(({ since }) => since)).toEqual(['still-there', 'new']);
-    expect(run.gone).toMatchObject([{ line: 3 }]);
+    expect(run.findings.map(({ since }) => since)).toEqual(['still-there', 'new', 'not-rechecked']);
+    expect(run.gone).toEqual([]);
   });
 
   test("a reply goes to the reviewer's own session", async () => {
@@ -66,7 +66,7 @@ describe.skipIf(windows)('working through findings', () => {
     const { run, user, runs } = await reviewed([RACE, TIMER], { claude });
     const fix = (...args) => runs('fix', run.id, ...args, '--backend', 'claude', '--gate', 'true', '--yes');
     expect((await fix()).error.code).toBe('usage');
-    user.script('codex', reviews('NO-GO', [TIMER]));
+    user.script('codex', reviews('NO-GO', [TIMER], 'EARLIER\n- E1: fixed — it waits\n- E2: still there'));
     const fixed = await fix('1');
     const [{ brief }] = user.launches('claude');
     expect([brief.includes('The lock is released'), brief.includes('The timer')]).toEqual([true, false]);
@@ -89,8 +89,12 @@ describe.skipIf(windows)('several opinions', () => {
     expect(run).toMatchObject({ backend: null, recommendation: 'fix' });
     expect(run.findings.map(({ raisedBy }) => raisedBy)).toEqual([['codex', 'claude'], ['claude']]);
 
-    user.script('claude', [write('src/a.js', `${CODE}// Fixed.\n`), done()], reviews('NO-GO', [DATA]));
-    user.script('codex', reviews());
+    user.script(
+      'claude',
+      [write('src/a.js', `${CODE}// Fixed.\n`), done()],
+      reviews('NO-GO', [DATA], 'EARLIER\n- E1: fixed'),
+    );
+    user.script('codex', reviews('GO', [], '$ALL_FIXED'));
     const fixed = await runs('fix', run.id, '1', '--backend', 'claude', '--gate', 'true', '--yes');
     expect(fixed).toMatchObject({ recommendation: 'fix', children: [{ findings: [{ since: 'still-there' }] }] });
   });

@@ -14,11 +14,11 @@ const GO = report('GO');
 describe.skipIf(windows)('how an attempt ends', () => {
   test.each([
     ['exit 0 and no output', [{ silent: true, exit: 0 }], 'no-verdict', 'no-verdict'],
-    ['a stream cut short after a GO', [READ, { text: GO, exit: 0 }], 'no-verdict', 'no-verdict'],
+    ['a stream cut short after a GO', [READ, { text: GO, exit: 0 }], 'no-verdict', 'no-verdict', true],
     ['a stream cut short after the report file', [...APPROVES, { exit: 0 }], 'reported', 'ok-report'],
     ['a final message', [READ, { text: GO }], 'reported', 'ok'],
-    ['an echo of the brief', [READ, { text: '$BRIEF' }], 'no-verdict', 'no-verdict'],
-    ['a GO earlier in the stream', [READ, { text: GO }, { text: 'Bye.' }], 'no-verdict', 'no-verdict'],
+    ['an echo of the brief', [READ, { text: '$BRIEF' }], 'no-verdict', 'no-verdict', true],
+    ['a GO earlier in the stream', [READ, { text: GO }, { text: 'Bye.' }], 'no-verdict', 'no-verdict', true],
     [
       'a report that is a link',
       [READ, { write: '$EXCHANGE/x', content: GO }, { sh: 'ln -s x $EXCHANGE/report.md' }],
@@ -28,14 +28,16 @@ describe.skipIf(windows)('how an attempt ends', () => {
     ['a GO and then a crash', [...APPROVES, { exit: 1 }], 'failed', 'no-verdict'],
     ['a limit on stderr', LIMITED, 'usage-limit', 'usage-limit'],
     ['a limit on stdout', [{ stdout: `${LIMIT}\n`, exit: 1 }], 'usage-limit', 'usage-limit'],
-  ])('%s', async (_, script, outcome, status) => {
+  ])('%s', async (_, script, outcome, status, askedAgain = false) => {
     const { review, user } = scene(script);
     const run = await review();
     const good = outcome === 'reported';
     expect(run).toMatchObject({ outcome, exit: good ? 0 : 3, verdict: good ? { decision: 'GO' } : null });
     expect(run.failure?.resetsAt !== undefined).toBe(outcome === 'usage-limit');
     const [launch, ...more] = [...user.launches('codex'), ...user.launches('claude')];
-    expect(more).toEqual([]);
+    expect(more.map(({ args }) => args.includes('resume') && args.includes(run.sessionId))).toEqual(
+      askedAgain ? [true] : [],
+    );
     expect(fs.readFileSync(path.join(launch.exchange, 'capture-status.txt'), 'utf8')).toBe(`${status}\n`);
   });
 

@@ -16,7 +16,7 @@ describe.skipIf(windows)('what a review covers', () => {
     expect(code).toBe(1);
     expect(stderr).toContain('changes.diff');
     expect(stdout).toMatch(/^Asked .*1 file, \+1 -1\)\nCodex +VERDICT: NO-GO +org\/m:1\[x\] \(low\)/);
-    expect(stdout).toMatch(/read the change[\s\S]*src\/a\.ts:2 +location checked, not judged[\s\S]*\nFIX +Fix 1/);
+    expect(stdout).toMatch(/read 1 of 1 file[\s\S]*src\/a\.ts:2 +location checked, not judged[\s\S]*\nFIX +Fix 1/);
 
     const [id] = store.ids();
     const mode = (file) => fs.statSync(file).mode & 0o777;
@@ -31,7 +31,7 @@ describe.skipIf(windows)('what a review covers', () => {
     const project = changedProject();
     project.write(Object.fromEntries(Array.from({ length: 3000 }, (_, at) => [`many/${at}.ts`, `${at}\n`])));
     const words = `"double" 'single' $HOME \`id\`\n`.repeat(3600).trim();
-    const { review, user } = scene(APPROVES, { project });
+    const { review, user } = scene([{ readParts: true }, ...APPROVES], { project });
     const run = await review('--question', words, '--tried', words);
     const [{ args, brief, exchange }] = user.launches('codex');
     expect([run.recommendation, run.subject.files.length]).toEqual(['ship', 3001]);

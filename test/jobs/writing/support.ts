@@ -17,7 +17,7 @@ export const finding = (title, place, quote, severity = 'high') =>
 export const reviews = (verdict = 'GO', findings = [], rest = '') => [
   { read: '$EXCHANGE/changes.diff' },
   {
-    report: `VERDICT: ${verdict}\n\nFINDINGS\n${findings.map((each, at) => `${at + 1}. ${each}`).join('\n') || 'none'}\n\n${rest}\n\nUNVERIFIED\nnone\n`,
+    report: `VERDICT: ${verdict}\n\nFINDINGS\n${findings.map((each, at) => `${at + 1}. ${each}`).join('\n') || 'none'}\n\n${rest.includes('CHECKLIST') ? '' : '$ALL_PASS\n\n'}${rest}\n\nUNVERIFIED\nnone\n`,
   },
 ];
 

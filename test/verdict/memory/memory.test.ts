@@ -29,7 +29,7 @@ const dismiss = (finding) => {
 
 describe('after a dismissal', () => {
   test.each([
-    ['reworded, ten lines down', { title: REWORDED, line: 12 }, SHIFTED],
+    ['ten lines down', { title: 'The lock is released before the write ends', line: 12 }, SHIFTED],
     ['in other words, with its id', { title: 'Writers can overlap', repeats: 'D1' }],
     ['at a lower severity', { severity: 'low' }],
     ['quoted from the diff', { quote: '+  lock.release(user)' }],
@@ -42,6 +42,7 @@ describe('after a dismissal', () => {
   const changed = CODE.replace('(user)', '(user, true)');
   test.each([
     ['another bug on the line', { title: 'Lock release throws for a null user' }],
+    ['a title that is only alike', { title: REWORDED }],
     ['a higher severity', { severity: 'high', repeats: 'D1' }],
     ['another file', { file: 'b.ts', repeats: 'D1' }],
     ['another line', { line: 3, quote: 'write();', repeats: 'D1' }],
@@ -54,6 +55,7 @@ describe('after a dismissal', () => {
   test.each([
     ['Missing null check on user', 'Missing permission check on user', false],
     ['Timer never cleared', "The timer isn't cleared", true],
+    ['The amount is not validated as an integer', 'The amount is not validated as positive', false],
     ['경쟁 상태', '권한 누락', false],
   ])('%j and %j are alike: %s', async (first, second, alike) => {
     const found = dismissalFor(await raise({ title: second }), [dismiss(await raise({ title: first }))]);

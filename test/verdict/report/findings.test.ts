@@ -152,10 +152,6 @@ test.each([
   expect(review(text).findings.map(({ title }) => title)).toEqual(['One', 'Two']);
 });
 
-test('an unmarked list of places is flagged as unread when there is no findings section', () => {
-  expect(parseReport('VERDICT: GO\n\nOne thing:\n1. a.ts:3 loses data').unreadFindings).toBe(true);
-});
-
 test('group headings and lead-ins are not findings', () => {
   const report = review(
     'Two things:\n\n### Change\n1. [low] One\n\n### Overall\n1. [medium] Two\n   1. a step\n   2. another',

@@ -1,0 +1,70 @@
+// What a change is for. Without it a reviewer can tell whether the code works, and not whether it does its job.
+
+import { paragraphs, pathCode, quoted } from '../../brief/markdown';
+import { parsePromptBody, readPromptText } from '../../cockpit/read/prompt-body';
+import { sessionWork } from '../../cockpit/work';
+import { readLog } from '../../git/revisions';
+import type { Role } from '../../model/roles';
+import { kindOf } from '../../model/roles';
+import type { Subject } from '../../model/subject';
+import { openSession } from '../../session/session';
+import { writerOf } from './authorship';
+import type { Context } from './context';
+
+const MOST_COMMITS = 30;
+const MOST_MESSAGE_CHARACTERS = 8000;
+
+/** Paragraphs for the brief: the prompt being built where there is one, or else the commit messages. */
+export async function purposeOf(context: Context, role: Role, subject: Subject): Promise<string[]> {
+  if (kindOf(role) !== 'review' || role === 'audit' || subject.files.length === 0) return [];
+  const purpose = (await workInHand(context, subject)) ?? (await commitMessages(context, subject));
+  return purpose ? [purpose] : [];
+}
+
+/** Tells a reviewer what the work was meant to do. */
+export function sliceContext({ task, prompt }: { task: string; prompt?: string }): string {
+  return paragraphs(`The work was to do this${prompt ? `, as set out in ${pathCode(prompt)}` : ''}:`, quoted(task));
+}
+
+/** What the writer of these files was asked, or for work done by hand in this session, the cockpit's next prompt. */
+async function workInHand(context: Context, subject: Subject): Promise<string | undefined> {
+  const writer = writerOf(context, subject);
+  if (writer && !writer.prompt) return sliceContext({ task: writer.asked });
+  const { cockpit, inTree } = await openSession(context);
+  const built = writer ? cockpit?.prompts.find(({ file }) => inTree(file) === writer.prompt) : cockpit?.nextSlice;
+  if (!cockpit || !built) return undefined;
+  const slice = {
+    task: paragraphs(built.title, parsePromptBody(readPromptText(cockpit.root, built.file)).sections.goal?.text),
+    prompt: inTree(built.file),
+  };
+  if (writer) return sliceContext(slice);
+  const { kind } = subject.target;
+  const work =
+    kind === 'uncommitted' || kind === 'staged'
+      ? undefined
+      : new Set(context.git ? (await sessionWork(cockpit)).files.map(inTree) : []);
+  if (work && !subject.files.some(({ path }) => work.has(path))) return undefined;
+  return paragraphs(
+    `The project's next prompt is ${pathCode(slice.prompt)}, and this change is likely to be part of it:`,
+    quoted(slice.task),
+    await commitMessages(context, subject),
+  );
+}
+
+async function commitMessages({ root }: Context, { target, range, base }: Subject): Promise<string | undefined> {
+  const commits =
+    target.kind === 'commit'
+      ? ['--max-count=1', range?.split('..').at(-1) ?? target.rev]
+      : range
+        ? [range]
+        : target.kind === 'since'
+          ? [`${base}..HEAD`]
+          : undefined;
+  const lines = commits ? await readLog(root, '%h %s%n%b', [`--max-count=${MOST_COMMITS}`, ...commits]) : [];
+  return lines.length > 0
+    ? paragraphs(
+        'Its commit messages, newest first, say what it is for:',
+        quoted(lines.join('\n').slice(0, MOST_MESSAGE_CHARACTERS)),
+      )
+    : undefined;
+}
