@@ -2,7 +2,7 @@
 const editor = acquireVsCodeApi();
 const { root, run: runId } = document.querySelector('main').dataset;
 const earlier = editor.getState();
-const place = earlier?.runId === runId ? earlier : {};
+const place = earlier && earlier.runId === runId ? earlier : {};
 
 function remember(change) {
   editor.setState(Object.assign(place, { root, runId }, change));

@@ -210,17 +210,12 @@ test('Doctor tries a backend, and gives a report for a bug', async () => {
   await editor.palette('Cockpit: Doctor');
   await editor.pageText(/0\.177\.3/);
   codex.script([({ exchange }) => ({ read: `${exchange}/changes.diff` }), { text: GO }]);
-  // The page's text shows before its script has loaded.
   const page = editor.webview();
-  const scripted = () =>
-    until(() => page.locator('body').evaluate(() => typeof remember === 'function'), "the page's script");
-  await scripted();
   await page.getByRole('button', { name: 'Try a backend' }).click();
   await editor.pick('OpenAI Codex CLI');
   await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
   await editor.pageText(/works: .* read the change/);
   await editor.screenshot('doctor-trial');
-  await scripted();
   await page.getByRole('button', { name: 'Copy a report' }).click();
   await editor.page.locator('.view-line', { hasText: /Harness\sCockpit\sreport/ }).waitFor();
   await editor.screenshot('doctor-report');
