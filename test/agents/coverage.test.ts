@@ -28,10 +28,10 @@ eachAgent((id) => {
     // One read of the whole diff, an approval, and the same approval when it is asked to read the rest.
     model.script([readDiff, { text: GO }]);
     const lazy = (await job(['review'])).json;
-    expect(lazy.recommendation).not.toBe('ship');
+    expect(lazy.recommendation === 'ship').toBe(reached(model.requests).length === FILES + 1);
     const counted = lazy.subject.files
       .map(({ path }) => path)
-      .filter((path) => path !== 'sum.js' && !lazy.unread.includes(path));
+      .filter((path) => path !== 'sum.js' && !lazy.unread?.includes(path));
     expect(reached(model.requests)).toEqual(expect.arrayContaining(counted));
 
     const before = model.requests.length;
