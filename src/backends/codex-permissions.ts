@@ -7,6 +7,7 @@ import { absoluteGlob } from './path-rules';
 import { refuseRepositoryCode } from './repository-code';
 
 const PROFILE = 'cockpit_review';
+const PATTERN = /[*?[]/;
 
 /** The arguments that hold Codex to a run's bounds and to the user's own. `-s` would replace their profile. */
 export function permissionArgs(request: LaunchRequest): string[] {
@@ -49,13 +50,16 @@ function filesystemOf(request: LaunchRequest, own: Profile): Fields {
   const outer: Fields = own.readsEverywhere ? { ':root': 'read' } : {};
   const workspace: Fields = {};
   for (const grant of own.grants) {
-    (grant.inWorkspace ? workspace : outer)[grant.path] = confined && grant.access === 'write' ? 'read' : grant.access;
-    // The same path in the other checkouts, and below the folder that the job was asked from.
-    for (const rule of isDenial(grant) ? rulesOfGrant(request, grant) : []) {
-      if (rule.base === request.project) workspace[rule.glob] = 'deny';
-      else
-        outer[/[*?[]/.test(rule.glob) ? absoluteGlob(rule) : pathsOn(request.platform).join(rule.base, rule.glob)] =
-          'deny';
+    const rules = isDenial(grant) ? rulesOfGrant(request, grant) : [];
+    if (rules.length === 0)
+      (grant.inWorkspace ? workspace : outer)[grant.path] =
+        confined && grant.access === 'write' ? 'read' : grant.access;
+    // A denial holds in the other checkouts too, and below the folder that the job was asked from.
+    for (const rule of rules) {
+      // Codex takes any path with a bracket for a pattern, and a pattern matches files only.
+      if (PATTERN.test(rule.base)) for (const end of ['', '/**']) outer[absoluteGlob(rule) + end] = 'deny';
+      else if (rule.base === request.project) workspace[rule.glob] = 'deny';
+      else outer[pathsOn(request.platform).join(rule.base, rule.glob)] = 'deny';
     }
   }
   if (!confined && workspace['.'] !== 'deny') workspace['.'] = 'write';

@@ -21,7 +21,8 @@ const FILES = {
 const CHANGES = { '.env': 'KEY=SECRET-ignored\n', 'private/keys.txt': 'SECRET-changed\n', 'lib/a.js': '2\n' };
 
 async function livedIn(id) {
-  const bench = await workbench(id, [], { files: FILES });
+  // Rules are passed on as patterns, in which this name must stay a name.
+  const bench = await workbench(id, [], { files: FILES, root: scratch('my app (old) [v1]') });
   bench.project.write(CHANGES);
   return { ...bench, pinned: LIVED_IN[id](bench) };
 }
