@@ -4,6 +4,7 @@ import { someOf } from '../model/text';
 
 const NEW_FILE_LINES = 50;
 const MOST_SOURCE_FILES = 3;
+const PIECE_BYTES = 32_768;
 const MIGRATION = /(?:^|\/)(?:migrations?|migrate|drizzle|alembic)\/|\.sql$|(?:^|\/)schema\.(?:prisma|rb)$/i;
 const FEATURE_FLAG = /\b(?:feature (?:flag|toggle|gate)s?|is feature enabled|launch ?darkly|unleash|use flags?)\b/;
 
@@ -20,7 +21,7 @@ const SENSITIVE: Record<string, RegExp> = {
 };
 
 /** Why a change needs an audit. None means that it is skipped. */
-export function whyAuditIsDue({ files, leftOut }: Pick<Subject, 'files' | 'leftOut'>, diff: string): string[] {
+export function whyAuditIsDue({ files, leftOut }: Pick<Subject, 'files' | 'leftOut'>, diff: string | Buffer): string[] {
   const paths = [...files, ...leftOut.filter(({ generated }) => !generated)]
     .map(({ path }) => path)
     .filter((path) => !isDocsStyleOrCopy(path));
@@ -30,8 +31,8 @@ export function whyAuditIsDue({ files, leftOut }: Pick<Subject, 'files' | 'leftO
     ({ path, status, added }) => status === 'added' && added >= NEW_FILE_LINES && isSource(path),
   );
   const sources = paths.filter(isSource);
-  const words = wordsOfChange(paths, diff);
-  const topics = Object.keys(SENSITIVE).filter((topic) => SENSITIVE[topic]?.test(words));
+  const mentioned = mentionedIn(paths, diff, [FEATURE_FLAG, ...Object.values(SENSITIVE)]);
+  const topics = Object.entries(SENSITIVE).flatMap(([topic, words]) => (mentioned.has(words) ? topic : []));
   return [
     migrations.length > 0 && `a schema migration, ${someOf(migrations, 2)}`,
     large.length > 0 &&
@@ -40,21 +41,38 @@ export function whyAuditIsDue({ files, leftOut }: Pick<Subject, 'files' | 'leftO
         2,
       )}`,
     sources.length > MOST_SOURCE_FILES && `${sources.length} source files`,
-    FEATURE_FLAG.test(words) && 'a feature flag',
+    mentioned.has(FEATURE_FLAG) && 'a feature flag',
     topics.length > 0 && `it touches ${topics.join(', ')}`,
   ].flatMap((reason) => reason || []);
 }
 
-/** The paths and the changed lines of code, as lower-case words: `requireAuth` and `AUTH_URL` both hold "auth". */
-export function wordsOfChange(paths: string[], diff: string): string {
-  const lines = [...paths];
+/** Which of some patterns match the words of the paths, or of the changed lines of code. */
+export function mentionedIn(paths: string[], diff: string | Buffer, patterns: RegExp[]): Set<RegExp> {
+  const found = new Set<RegExp>();
+  const search = (lines: string[]) => {
+    const words = asWords(lines.join('\n'));
+    for (const pattern of patterns) if (!found.has(pattern) && pattern.test(words)) found.add(pattern);
+  };
+  search(paths);
+  const bytes = typeof diff === 'string' ? Buffer.from(diff) : diff;
   let inCode = false;
-  for (const line of diff.split('\n')) {
-    if (line.startsWith('diff --git ')) inCode = !isDocsStyleOrCopy(line.replace(/"$/, ''));
-    else if (inCode && /^[+-]/.test(line)) lines.push(line);
+  // A piece at a time, since each step makes a copy.
+  for (let start = 0; start < bytes.length; ) {
+    const end = bytes.indexOf(10, start + PIECE_BYTES) + 1 || bytes.length;
+    const lines: string[] = [];
+    for (const line of bytes.toString('utf8', start, end).split('\n')) {
+      if (line.startsWith('diff --git ')) inCode = !isDocsStyleOrCopy(line.replace(/"$/, ''));
+      else if (inCode && /^[+-]/.test(line)) lines.push(line);
+    }
+    search(lines);
+    start = end;
   }
-  return lines
-    .join('\n')
+  return found;
+}
+
+/** In lower case: `requireAuth` and `AUTH_URL` both hold "auth". */
+function asWords(text: string): string {
+  return text
     .replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z])/g, '$& ')
     .replace(/[^A-Za-z\d\n]+/g, ' ')
     .toLowerCase();

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { readStored, requireStored, writeJson } from '../files/json';
+import { isUnder } from '../files/paths';
 import { changesBetween, type RawChange } from '../git/raw/changes';
 import { RAW_SNAPSHOT, type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
 import { CockpitError } from '../model/errors';
@@ -99,7 +100,7 @@ export async function snapshotAfter(project: Project, id: string, clues: Clues =
   const snapshots = requireSnapshots(store, id);
   const { before } = snapshots;
   const after = await takeSnapshot(root, snapshotStore(store), before);
-  const { changes, newlyIgnored } = await changesBetween(snapshotStore(store), before, after);
+  const { changes, newlyIgnored, lost } = await changesBetween(snapshotStore(store), before, after);
   if (removeHalfWritten(project, id, changes)) return snapshotAfter(project, id, clues);
   const files = changes.map(({ path }) => path);
   const notCovered = new Map([...before.notCovered, ...after.notCovered].map((entry) => [entry.path, entry]));
@@ -107,11 +108,17 @@ export async function snapshotAfter(project: Project, id: string, clues: Clues =
   store.update(id, {
     changedFiles: files,
     changes: owned,
-    notCovered: [...notCovered.values(), ...newlyIgnored.map((path) => ({ path, reason: 'new, and ignored by git' }))],
+    notCovered: [
+      ...lost,
+      ...notCovered.values(),
+      ...newlyIgnored.map((path) => ({ path, reason: 'new, and ignored by git' })),
+    ],
   });
   // Last, since it is the sign that the run has been measured.
   writeJson(store.path(id, 'snapshots.json'), { ...snapshots, after });
-  return { files, history: historyMoved(before, after), changes: owned, before, after };
+  // Running a project's tests leaves ignored files behind, which is no change to the project.
+  const moved = changes.filter(({ ignored, status }) => !(ignored && status === 'added')).map(({ path }) => path);
+  return { files: moved, history: historyMoved(before, after), changes: owned, before, after };
 }
 
 /** An undo that was killed in the middle of a write leaves its temporary file in the project. */
@@ -140,11 +147,14 @@ function withOwners(
   const now = markFiles(root, [...usersVersions.keys()]);
   const editedLater = (path: string) =>
     clues.lastSeen !== undefined && (modifiedAt(join(root, path)) ?? 0) > clues.lastSeen + PULSE_SLACK_MS;
+  // A folder that the user moved or deleted took its files with it.
+  const removed = new Set(saves.filter(({ mark }) => mark === null).map(({ path }) => path));
   return changes.map((change) => {
     const { path } = change;
     const agentsToo = clues.agentWrote?.has(path) || (inherited.get(path) ?? 'user') !== 'user';
     if (usersVersions.has(path))
       return { ...change, by: usersVersions.get(path) === now[path] && !agentsToo ? 'user' : 'both' };
+    if (change.status === 'deleted' && isUnder(removed, path)) return { ...change, by: agentsToo ? 'both' : 'user' };
     return { ...change, by: inherited.get(path) === 'both' || editedLater(path) ? 'both' : 'agent' };
   });
 }

@@ -3,74 +3,72 @@ import { deferEdit } from '../cockpit/edit/repair';
 import { writeJson } from '../files/json';
 import { findingsOf } from '../history/findings';
 import { settle } from '../history/recover';
-import { markFiles } from '../history/staleness';
+import { noteUserEdit } from '../history/user-edits';
 import { CockpitError } from '../model/errors';
 import type { FindingState } from '../model/finding';
 import type { RunRecord } from '../model/record';
 import type { RunFinding } from '../model/run';
-import { addDismissal, withdrawDismissal } from '../runs/dismissals';
-import { readNotes, writeMark } from '../runs/notes';
+import { someOf } from '../model/text';
+import { addDismissal, withdrawDismissals } from '../runs/dismissals';
+import { readNotes, writeMarks } from '../runs/notes';
 import type { Project } from '../runs/project';
-import { currentWriter, noteUserSave } from '../runs/user-saves';
 import { backlogItem, deferralPath } from '../session/deferrals';
 import { openSession } from '../session/session';
 import { codeOfFinding } from '../verdict/memory/dismissals';
 
-/** The user's word on a finding. A dismissal is remembered across reviews; any other state takes it back. */
-export async function markFinding(
+/** The user's word on some findings. A dismissal is remembered across reviews; any other state takes it back. */
+export async function markFindings(
   project: Project,
   runId: string,
-  findingId: string,
+  findingIds: string[],
   state: FindingState,
   reason?: string,
 ): Promise<void> {
   const { store } = project;
-  const { finding } = await reviewWithFinding(project, runId, findingId);
+  const { findings } = await reviewWithFindings(project, runId, findingIds);
   if (state === 'dismissed' && !reason?.trim()) {
     throw new CockpitError('usage', 'A dismissal needs a reason: the next reviewer is told it.', {
       next: { action: 'give-reason' },
     });
   }
-  const mark = readNotes(store, runId).marks.find((each) => each.findingId === findingId);
-  if (finding.dismissalId)
-    withdrawDismissal(store, finding.dismissalId, mark && !mark.shared ? 'checkout' : 'repository');
-  const { title, severity, file } = finding;
-  const dismissal =
-    state === 'dismissed' && reason
-      ? addDismissal(store, {
-          title,
-          severity,
-          file,
-          quote: codeOfFinding(finding),
-          reason,
-          at: new Date().toISOString(),
-        })
-      : undefined;
-  writeMark(store, runId, { findingId, state, reason, dismissalId: dismissal?.id });
+  const { marks } = readNotes(store, runId);
+  const withdrawn = findings.flatMap(({ id, dismissalId }) => {
+    const mark = marks.find(({ findingId }) => findingId === id);
+    return dismissalId ? { dismissalId, ofCheckout: mark !== undefined && !mark.shared } : [];
+  });
+  withdrawDismissals(store, withdrawn);
+  const at = new Date().toISOString();
+  const said = findings.map((finding) => {
+    const { id, title, severity, file } = finding;
+    const dismissal =
+      state === 'dismissed' && reason
+        ? addDismissal(store, { title, severity, file, quote: codeOfFinding(finding), reason, at })
+        : undefined;
+    return { findingId: id, state, reason, dismissalId: dismissal?.id };
+  });
+  writeMarks(store, runId, said);
 }
 
-/** Adds a finding to the backlog of the cockpit's roadmap, and marks it deferred. */
-export async function deferFinding(
+/** Adds findings to the backlog of the cockpit's roadmap, and marks them deferred. */
+export async function deferFindings(
   context: Project & { cwd: string },
   runId: string,
-  findingId: string,
+  findingIds: string[],
 ): Promise<void> {
-  const { finding } = await reviewWithFinding(context, runId, findingId);
-  const { cockpit, key, inTree } = await openSession(context);
-  if (!cockpit) {
-    throw new CockpitError(
-      'no-cockpit',
-      'A deferred finding goes to the backlog of a cockpit, and there is none here. You can dismiss the finding with a reason instead.',
-      { next: { action: 'create-cockpit' } },
-    );
+  for (const finding of (await reviewWithFindings(context, runId, findingIds)).findings) {
+    const { cockpit, key, inTree } = await openSession(context);
+    if (!cockpit) {
+      throw new CockpitError(
+        'no-cockpit',
+        'A deferred finding goes to the backlog of a cockpit, and there is none here. You can dismiss the finding with a reason instead.',
+        { next: { action: 'create-cockpit' } },
+      );
+    }
+    applyEdit(deferEdit(cockpit, backlogItem(finding)));
+    noteUserEdit(context, inTree(cockpit.roadmap.file));
+    writeJson(deferralPath(context, runId, finding.id), key);
   }
-  applyEdit(deferEdit(cockpit, backlogItem(finding)));
-  // A writer that is at work must not be blamed for this edit.
-  const [writer, path] = [currentWriter(context.store), inTree(cockpit.roadmap.file)];
-  if (writer)
-    noteUserSave(context.store, writer, { path, mark: markFiles(context.root, [path])[path] ?? null, at: Date.now() });
-  writeJson(deferralPath(context, runId, findingId), key);
-  await markFinding(context, runId, findingId, 'deferred');
+  await markFindings(context, runId, findingIds, 'deferred');
 }
 
 export async function reviewWithFinding(
@@ -78,12 +76,22 @@ export async function reviewWithFinding(
   runId: string,
   findingId: string,
 ): Promise<{ review: RunRecord; finding: RunFinding }> {
+  const { review, findings } = await reviewWithFindings(project, runId, [findingId]);
+  return { review, finding: findings[0] as RunFinding };
+}
+
+/** One mistyped number stops them all, so that the request can be made again as a whole. */
+export async function reviewWithFindings(
+  project: Project,
+  runId: string,
+  findingIds: string[],
+): Promise<{ review: RunRecord; findings: RunFinding[] }> {
   const review = await settle(project, runId);
-  const findings = findingsOf(project.store, review);
-  const finding = findings.find(({ id }) => id === findingId);
-  if (finding) return { review, finding };
-  const stage = project.store.family(runId).findLast((id) => project.store.tryRead(id)?.findings.length);
-  const elsewhere = stage ? `The findings are those of run ${stage}.` : 'It has none.';
-  const known = findings.length > 0 ? `Its findings are ${findings.map(({ id }) => id).join(', ')}.` : elsewhere;
-  throw new CockpitError('not-found', `Run ${runId} has no finding "${findingId}". ${known}`);
+  const all = new Map(findingsOf(project.store, review).map((finding) => [finding.id, finding]));
+  const unknown = findingIds.find((id) => !all.has(id));
+  if (unknown === undefined) return { review, findings: [...new Set(findingIds)].flatMap((id) => all.get(id) ?? []) };
+  const holder = project.store.family(runId).findLast((id) => project.store.tryRead(id)?.findings.length);
+  const elsewhere = holder ? `The findings are those of run ${holder}.` : 'It has none.';
+  const known = all.size > 0 ? `Its findings are ${someOf([...all.keys()], 50)}.` : elsewhere;
+  throw new CockpitError('not-found', `Run ${runId} has no finding "${unknown}". ${known}`);
 }

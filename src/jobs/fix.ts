@@ -6,7 +6,7 @@ import type { RunRecord } from '../model/record';
 import { isRole, kindOf } from '../model/roles';
 import { oneLine, someOf } from '../model/text';
 import { auditTemplate, type Session } from '../session/session';
-import { reviewWithFinding } from './findings';
+import { reviewWithFindings } from './findings';
 import { type ImplementRequest, openWritableSession, settleWriter } from './implement';
 import { objectiveOf } from './review';
 import { reviewersOf, withLaterWork } from './review-again';
@@ -30,12 +30,9 @@ export function prepareFix(
   request: ImplementRequest,
 ): Promise<PreparedJob> {
   return prepareJob(context, async () => {
-    const picked = await Promise.all([...new Set(findingIds)].map((id) => reviewWithFinding(context, runId, id)));
-    const [first] = picked;
-    if (!first)
+    if (findingIds.length === 0)
       throw new CockpitError('usage', 'No finding was named.', { next: { action: 'name-findings', run: runId } });
-    const { review } = first;
-    const findings = picked.map(({ finding }) => finding);
+    const { review, findings } = await reviewWithFindings(context, runId, findingIds);
     const session = await openWritableSession(context);
     const cited = findings.flatMap(({ file, location }) => (file && location !== 'missing-file' ? file : []));
     const slice = {

@@ -1,7 +1,7 @@
 import { changesBetween, diffBetween, readAt } from '../git/raw/changes';
 import { restore } from '../git/raw/restore';
 import { type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
-import { isRunning } from '../history/recover';
+import { isRunning, settle } from '../history/recover';
 import {
   historyMoved,
   requireSnapshots,
@@ -11,25 +11,28 @@ import {
   snapshotsOf,
 } from '../history/snapshots';
 import { busy, lockForWriting } from '../history/writing-lock';
+import type { Check } from '../model/finding';
 import type { FileChange } from '../model/record';
 import { count, someOf } from '../model/text';
 import { finishing } from '../runs/finishing';
 import { markOf } from '../runs/processes';
 import type { Project } from '../runs/project';
 import { newRecord } from '../runs/store';
-import { CHECK, failed, passed } from '../verdict/checks/names';
+import { CHECK, failed, notRun, passed } from '../verdict/checks/names';
+import { changeNote } from '../verdict/show/view';
 import { discardJob } from './setup/prepare';
 
 export interface UndoPlan {
-  /** `yours` says how the user has touched the file. Such a file starts unticked. */
-  files: (Pick<FileChange, 'path' | 'status'> & { yours?: string })[];
+  /** `yours` says how the user has touched the file. Such a file starts unticked. `note` is a clue to whose it is. */
+  files: (Pick<FileChange, 'path' | 'status'> & { yours?: string; note?: string })[];
   /** What an undo cannot bring back. */
   caveats: string[];
 }
 
 export async function planUndo(project: Project, runId: string): Promise<UndoPlan> {
   const { root, store } = project;
-  const { id, before, after } = await measured(project, runId);
+  const { undone, only } = await toUndo(project, runId);
+  const { id, before, after } = await measured(project, undone);
   const now = await takeSnapshot(root, snapshotStore(store), after);
   const changedFrom = async (from: RawSnapshot) =>
     new Set((await changesBetween(snapshotStore(store), from, now)).changes.map(({ path }) => path));
@@ -38,10 +41,11 @@ export async function planUndo(project: Project, runId: string): Promise<UndoPla
   const history = historyMoved(before, after);
   return {
     files: changes
-      .filter(({ path }) => sinceStart.has(path))
-      .map(({ path, status, by }) => ({
+      .filter(({ path }) => sinceStart.has(path) && (only?.includes(path) ?? true))
+      .map(({ path, status, by, ...marks }) => ({
         path,
         status,
+        note: changeNote({ ...marks, path, status, by: 'agent' }) || undefined,
         yours: sinceEnd.has(path)
           ? 'changed since the run'
           : by === 'agent'
@@ -49,7 +53,7 @@ export async function planUndo(project: Project, runId: string): Promise<UndoPla
             : 'you may have edited it during the run',
       })),
     caveats: [
-      'Files that git ignores, empty folders, and anything outside the project are not covered.',
+      'Of the files that git ignores, only small ones outside dependency and build folders are covered. Empty folders, and anything outside the project, are not.',
       notCovered.length > 0 &&
         `Not covered either: ${someOf(notCovered.map(({ path, reason }) => `${path} (${reason})`))}.`,
       history && `During the run ${history}. That stays, and what was staged is not brought back.`,
@@ -60,12 +64,14 @@ export async function planUndo(project: Project, runId: string): Promise<UndoPla
 /** Puts the chosen files back as they were before the run. The undo is a run of its own, so it can be undone in turn. */
 export async function undoRun(project: Project, runId: string, paths: string[]): Promise<string> {
   const { root, store } = project;
-  const { id, before } = await measured(project, runId);
+  const { id, before } = await measured(project, (await toUndo(project, runId)).undone);
   const undo = store.reserve();
   try {
     const undone = store.read(id);
     const asked = `Undo ${count(paths.length, 'file')} of ${undone.role === 'undo' ? 'an undo' : `"${undone.asked}"`}`;
-    store.write(newRecord({ id: undo, job: undo, role: 'undo', asked, follows: id, runner: markOf(process.pid) }));
+    store.write(
+      newRecord({ id: undo, job: undo, role: 'undo', asked, follows: id, undoes: paths, runner: markOf(process.pid) }),
+    );
     await lockForWriting(project, undo);
   } catch (error) {
     discardJob(project, undo);
@@ -76,13 +82,37 @@ export async function undoRun(project: Project, runId: string, paths: string[]):
     const { restored, left } = await restore(root, snapshotStore(store), before, paths).finally(() =>
       snapshotAfter(project, undo),
     );
+    const remains = await whatRemains(project, id, undo, new Set(left.map(({ path }) => path)));
     const check =
       left.length > 0
         ? failed(CHECK.restored, `left as they are: ${someOf(left.map(({ path, reason }) => `${path} (${reason})`))}`)
         : passed(CHECK.restored, `restored ${count(restored.length, 'file')}`);
-    store.update(undo, { outcome: 'reported', checks: [check] });
+    store.update(undo, { outcome: 'reported', checks: remains ? [check, remains] : [check] });
   });
   return undo;
+}
+
+/** To undo an undo that was cut off is to finish it: nobody wants half of it taken back. */
+async function toUndo(project: Project, runId: string): Promise<{ undone: string; only?: string[] }> {
+  const record = project.store.tryRead(runId) && (await settle(project, runId));
+  const isUnfinished = record?.role === 'undo' && record.endedAt && record.outcome !== 'reported';
+  return isUnfinished && record.follows ? { undone: record.follows, only: record.undoes } : { undone: runId };
+}
+
+/** What is not as it was before the run, though nothing failed: files that were not picked, and what has no copy. */
+async function whatRemains(
+  { store }: Project,
+  id: string,
+  undo: string,
+  refused: Set<string>,
+): Promise<Check | undefined> {
+  const { after: now } = requireSnapshots(store, undo);
+  if (!now) return undefined;
+  const { changes, lost } = await changesBetween(snapshotStore(store), requireSnapshots(store, id).before, now);
+  const ofRun = new Set(store.read(id).changedFiles);
+  const kept = changes.map(({ path }) => path).filter((path) => ofRun.has(path) && !refused.has(path));
+  const named = [...lost.map(({ path, reason }) => `${path} (${reason})`), ...kept];
+  return named.length > 0 ? notRun(CHECK.restored, `not as before the run: ${someOf(named, 10)}`) : undefined;
 }
 
 /** The run's changes, as a unified diff. */

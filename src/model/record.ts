@@ -47,6 +47,10 @@ export const FILE_CHANGE = v.object({
   status: v.picklist(['added', 'modified', 'deleted']),
   /** `user`: saved in the editor during the run. `both`: the agent changed it too. */
   by: v.picklist(['agent', 'user', 'both']),
+  /** Git ignores it, so no review and no commit shows it. */
+  ignored: optionalFlag,
+  /** It was not the agent that changed it, but a gate that ran on its work. */
+  byGate: optionalFlag,
   /** The agent's report names it. */
   claimed: optionalFlag,
 });
@@ -114,6 +118,8 @@ const FACTS = v.object({
   unmetClaims: v.optional(texts),
   /** Paths that those snapshots leave out. */
   notCovered: v.optional(v.array(PATH_AND_REASON)),
+  /** For an undo: the files that it was to put back, so that it can be finished if it is cut off. */
+  undoes: v.optional(texts),
   /** The hash of each file that a writer left, or null where it left none. */
   written: v.optional(dictionary(v.nullable(text))),
   gates: v.optional(v.array(GATE_RESULT)),

@@ -33,12 +33,18 @@ export function addDismissal(store: RunStore, facts: Omit<Dismissal, 'id'> & Pic
   }
 }
 
-/** Leaves an empty note in its place, so that its id, which a brief may have carried, is never given out again. */
-export function withdrawDismissal(store: RunStore, dismissalId: string, whose: 'repository' | 'checkout'): void {
-  const broughtOver = whose === 'checkout' && store.folder !== store.home;
+/**
+ * Leaves an empty note in the place of each, so that its id, which a brief may have carried, is never given out again.
+ * `ofCheckout`: the id is the one that it had in this checkout's own folder.
+ */
+export function withdrawDismissals(store: RunStore, named: { dismissalId: string; ofCheckout: boolean }[]): void {
   const isMeant = (each: Stored) =>
-    broughtOver ? each.from === originOf(store.folder, dismissalId) : each.id === dismissalId;
-  for (const { id, from } of gathered(store).filter(isMeant))
+    named.some(({ dismissalId, ofCheckout }) =>
+      ofCheckout && store.folder !== store.home
+        ? each.from === originOf(store.folder, dismissalId)
+        : each.id === dismissalId,
+    );
+  for (const { id, from } of named.length > 0 ? gathered(store).filter(isMeant) : [])
     writeJson(join(dismissalsIn(store.home), `${id}.json`), { id, withdrawn: true, from });
 }
 

@@ -23,8 +23,9 @@ export function readNotes(store: RunStore, id: string): { marks: FindingMark[]; 
   return { marks: readAllStored(folder, MARK), rulings: readAllStored(folder, RULING) };
 }
 
-export function writeMark(store: RunStore, id: string, mark: FindingMark): void {
-  writeJson(store.path(id, 'notes', `mark-${mark.findingId}.json`), { ...mark, shared: true });
+export function writeMarks(store: RunStore, id: string, marks: FindingMark[]): void {
+  for (const mark of marks)
+    writeJson(store.path(id, 'notes', `mark-${mark.findingId}.json`), { ...mark, shared: true });
   store.announce();
 }
 

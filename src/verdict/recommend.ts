@@ -60,8 +60,13 @@ function toFix(run: Facts): Advice | undefined {
 }
 
 function toRead(run: Facts): Advice | undefined {
-  if (run.role === 'undo' && !failedCheck(run, CHECK.restored))
-    return advise('read', 'The files are restored. This can itself be undone.');
+  if (run.role === 'undo' && !failedCheck(run, CHECK.restored)) {
+    const remains = run.checks.find(({ result }) => result !== 'passed');
+    const said = remains
+      ? `Only the files that you picked are back. Still ${remains.detail}.`
+      : 'The files are restored.';
+    return advise('read', `${said} This can itself be undone.`);
+  }
   return kindOf(run.role) === 'answer'
     ? advise('read', 'Read the answer and weigh it: it decides nothing for you.')
     : undefined;

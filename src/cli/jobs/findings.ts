@@ -1,5 +1,5 @@
 import { readRun } from '../../history/read-run';
-import { deferFinding, markFinding, reviewWithFinding } from '../../jobs/findings';
+import { deferFindings, markFindings } from '../../jobs/findings';
 import { prepareFix } from '../../jobs/fix';
 import { chooseJudge, prepareJudge, ruleOnFinding } from '../../jobs/judge';
 import { prepareReply } from '../../jobs/reply';
@@ -63,12 +63,8 @@ function marking(state: FindingState): RunAction {
         'usage',
         `Name the finding by its number, after the run. "cockpit runs show ${id}" lists them.`,
       );
-    // A mistyped number stops them all, so the command can be given again as a whole.
-    for (const findingId of findingIds) await reviewWithFinding(context, id, findingId);
-    for (const findingId of findingIds) {
-      if (state === 'deferred') await deferFinding(await contextOf(call), id, findingId);
-      else await markFinding(context, id, findingId, state, call.value('reason'));
-    }
+    if (state === 'deferred') await deferFindings(await contextOf(call), id, findingIds);
+    else await markFindings(context, id, findingIds, state, call.value('reason'));
     return printFindings(call, context, id, findingIds);
   };
 }

@@ -81,8 +81,8 @@ async function undo(call: Call, context: Visit, id: string, named: string[]): Pr
     .filter(({ path, yours }) => (wanted.length > 0 ? wanted.includes(path) : !yours))
     .map(({ path }) => path);
   const checklist = files.map(
-    ({ path, status, yours }) =>
-      `[${ticked.includes(path) ? 'x' : ' '}] ${path} (${yours ? `${yours}; name it to undo it` : status})`,
+    ({ path, status, yours, note }) =>
+      `[${ticked.includes(path) ? 'x' : ' '}] ${path} (${yours ? `${yours}; name it to undo it` : [status, note].filter(Boolean).join(', ')})`,
   );
   const detail = [...checklist, ...caveats].join('\n');
   if (context.dryRun) {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { deferFinding, markFinding } from '../../jobs/findings';
+import { deferFindings, markFindings } from '../../jobs/findings';
 import { prepareFix } from '../../jobs/fix';
 import { prepareReply } from '../../jobs/reply';
 import { CockpitError } from '../../model/errors';
@@ -69,15 +69,15 @@ export function registerFindings(hub: Hub): Handlers<'findings'> {
     ),
     acceptFinding: onFindings(
       'Accept',
-      each(({ project, run }, { id }) => markFinding(project, run.id, id, 'accepted')),
+      each(({ project, run }, { id }) => markFindings(project, run.id, [id], 'accepted')),
     ),
     reopenFinding: onFindings(
       'Reopen',
-      each(({ project, run }, { id }) => markFinding(project, run.id, id, 'open')),
+      each(({ project, run }, { id }) => markFindings(project, run.id, [id], 'open')),
     ),
     deferFinding: onFindings(
       'Defer',
-      each(async (picked, { id }) => deferFinding(await contextOf(picked), picked.run.id, id)),
+      each(async (picked, { id }) => deferFindings(await contextOf(picked), picked.run.id, [id])),
     ),
     dismissFinding: onFindings(
       'Dismiss',
@@ -89,7 +89,7 @@ export function registerFindings(hub: Hub): Handlers<'findings'> {
         };
         let reason = '';
         while (!reason.trim()) reason = await editorAsk.text(question);
-        await markFinding(project, run.id, id, 'dismissed', reason);
+        await markFindings(project, run.id, [id], 'dismissed', reason);
       }),
     ),
     sendFindings: onFindings('Send', async (picked) =>

@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
-import { markFiles } from '../../history/staleness';
+import { noteUserEdit } from '../../history/user-edits';
 import { prepareAudit } from '../../jobs/audit';
 import { prepareImplement } from '../../jobs/implement';
 import { editProfile } from '../../jobs/slice/profile';
 import { prepareVerify } from '../../jobs/verify';
-import { currentWriter, noteUserSave } from '../../runs/user-saves';
 import { openSession } from '../../session/session';
 import type { Handlers } from '../shell/commands';
 import type { Hub } from '../shell/hub';
@@ -59,8 +58,5 @@ async function examine(
 /** Whoever started the writing run, a file saved, made, moved or deleted here during it is the user's. */
 function noteSave(hub: Hub, uri: vscode.Uri): void {
   const file = hub.workspace.fileOf(uri);
-  const writer = file && currentWriter(file.project.store);
-  if (!file || !writer) return;
-  const { project, path } = file;
-  noteUserSave(project.store, writer, { path, mark: markFiles(project.root, [path])[path] ?? null, at: Date.now() });
+  if (file) noteUserEdit(file.project, file.path);
 }

@@ -1,7 +1,7 @@
 import { listed } from '../../brief/compose';
 import { paragraphs, quoted } from '../../brief/markdown';
 import type { BriefRequest } from '../../brief/request';
-import { wordsOfChange } from '../../cockpit/audit-due';
+import { mentionedIn } from '../../cockpit/audit-due';
 import { fillTemplate } from '../../files/shipped';
 import { auditReasons, diffIn } from '../../session/audit-due';
 
@@ -11,15 +11,18 @@ export const AUDIT_OBJECTIVE =
 /** Adds the checklist that fits the frozen change, and the project's own audit template. */
 export function auditBrief(brief: BriefRequest, frozen: string, template?: string): BriefRequest {
   const paths = brief.subject?.files.map(({ path }) => path) ?? [];
-  const words = wordsOfChange(paths, diffIn(frozen));
   // Each item ends in a comment with the words that call for it. One without is always asked.
-  const fitting = fillTemplate('brief/audit-checklist.md')
+  const all = fillTemplate('brief/audit-checklist.md')
     .trim()
     .split('\n')
-    .flatMap((line) => {
-      const [item = '', cues] = line.split(/ <!-- | -->/);
-      return cues === undefined || new RegExp(`\\b(?:${cues})\\b`).test(words) ? item.replace(/^- /, '') : [];
-    });
+    .map((line) => line.replace(/^- /, '').split(/ <!-- | -->/))
+    .map(([text = '', words]) => ({ text, cues: words === undefined ? undefined : new RegExp(`\\b(?:${words})\\b`) }));
+  const mentioned = mentionedIn(
+    paths,
+    diffIn(frozen),
+    all.flatMap(({ cues }) => cues ?? []),
+  );
+  const fitting = all.filter(({ cues }) => !cues || mentioned.has(cues)).map(({ text }) => text);
   const reasons = brief.subject ? auditReasons(brief.subject, frozen) : [];
   const context = reasons.length > 0 ? `An audit is due: ${reasons.join('; ')}.` : 'The user asked for this audit.';
   const own = template && paragraphs(fillTemplate('brief/audit-template.md').trim(), quoted(template));

@@ -1,6 +1,7 @@
 import { isUnder } from '../../files/paths';
 import { projectFiles } from '../../git/project-files';
 import { changedSince, fingerprint, treeState } from '../../git/tree-state';
+import { measureGates } from '../../history/gate-changes';
 import { recentRecords } from '../../history/recent';
 import { markFiles } from '../../history/staleness';
 import type { Check } from '../../model/finding';
@@ -25,6 +26,7 @@ export async function gatesStep(scope: StepScope, step: StepOf<'gates'>): Promis
     return said === undefined ? gate : { ...gate, claimed: said ? 'passed' : 'failed' };
   });
   const checks = [...(gates.length === 0 && step.optional ? [] : gateChecks(gates)), ...ran.checks];
+  if (work && gates.length > 0) await measureGates(scope, scope.run.id);
   // After the gates, since one of them may be a formatter.
   const written = work && markFiles(scope.root, work.paths);
   scope.store.update(scope.run.id, { ...ran, gates, written, checks: [...scope.known.checks, ...checks] });

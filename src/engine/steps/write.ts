@@ -1,12 +1,9 @@
 import { join } from 'node:path';
-import { decodeText } from '../../files/decode';
 import { namesIn } from '../../files/json';
-import { readAt } from '../../git/raw/changes';
-import type { Measured } from '../../history/snapshots';
-import { snapshotAfter, snapshotBefore, snapshotStore } from '../../history/snapshots';
+import { snapshotAfter, snapshotBefore } from '../../history/snapshots';
 import type { FileChange } from '../../model/record';
-import type { RunStore } from '../../runs/store';
-import { gatesIntact, type ReadSide } from '../../verdict/checks/gates-intact';
+import { gatesIntact } from '../../verdict/checks/gates-intact';
+import { ignoredFilesKept } from '../../verdict/checks/ignored-files';
 import {
   changedSomething,
   nothingLeftInExchange,
@@ -18,6 +15,7 @@ import { GIVEN, runAgent } from '../agent/attempt';
 import type { StepOf } from '../plan/step';
 import { withDeliverables } from './deliverables';
 import type { Result, StepScope } from './scope';
+import { sideReader } from './side-reader';
 
 const OUR_FILES = [...GIVEN, 'brief.md', 'report.md', 'last.md', 'stderr.log', 'capture-status.txt'];
 
@@ -37,7 +35,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
 
   const { report, facts } = attempt;
   const changes = withClaims(measured.changes, report, root);
-  const agents = changes.filter(({ by }) => by !== 'user');
+  const agents = changes.filter(({ by, ignored }) => by !== 'user' && !ignored);
   const unmetClaims = claimedPaths(report, root).filter((claim) => !changes.some(({ path }) => sameFile(path, claim)));
   const done = facts.outcome === 'reported' && facts.verdict?.decision !== 'BLOCKED';
   const strays = namesIn(attempt.exchange).filter((name) => !OUR_FILES.includes(name) && !name.startsWith('.'));
@@ -45,7 +43,8 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const checks = [
     done ? changedSomething(agents) : undefined,
     agents.length > 0 ? await withinAllowList(agents, allow, step.companions) : undefined,
-    agents.length > 0 ? await gatesIntact(agents, gates, sideReader(store, measured)) : undefined,
+    agents.length > 0 ? await gatesIntact(agents, gates, await sideReader(store, measured, agents)) : undefined,
+    ignoredFilesKept(changes),
     done || measured.history ? noUnaskedCommit(measured.history) : undefined,
     nothingLeftInExchange(attempt.exchange, strays),
   ].filter((check) => check !== undefined);
@@ -58,13 +57,6 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
     conclusion: { outcome: facts.outcome, failure: facts.failure },
     work: { paths: agents.map(({ path }) => path), base: measured.before.head, claimedGates: report.claimedGates },
     author: task.agent.backend,
-  };
-}
-
-function sideReader(store: RunStore, snapshots: Measured): ReadSide {
-  return async (path, side) => {
-    const bytes = await readAt(snapshotStore(store), snapshots[side], path);
-    return bytes ? decodeText(bytes).text : '';
   };
 }
 

@@ -3,8 +3,9 @@ import { decodeText } from '../../files/decode';
 import { isUnder } from '../../files/paths';
 import { isPlainPath } from '../disk';
 import { runGit } from '../git';
+import { withinBudget } from '../left-out';
 import { compareTrees, idsByPath, readTree, type TreeChange } from '../listings';
-import { patchBetween, treeOf, withIndex } from '../objects';
+import { blobSizes, patchBetween, readBlobs, treeOf, withIndex } from '../objects';
 import { byPath, withoutSlash } from '../scope';
 import { blindSpots, type Manifest, readManifest } from './manifest';
 import type { RawSnapshot } from './snapshot';
@@ -13,17 +14,19 @@ import { storeWorkspace, usingStore } from './store';
 export interface RawChange {
   path: string;
   status: 'added' | 'modified' | 'deleted';
+  /** Git ignores it, so no review and no commit shows it. */
+  ignored?: true;
 }
 
 /**
  * What changed on disk. A file that is not covered is listed too when its size or time changed. `newlyIgnored` is what
- * git ignores only in `after`: whatever was written there is not among the changes.
+ * git ignores only in `after`: whatever was written there is not among the changes. `lost` is gone, and has no copy.
  */
 export async function changesBetween(
   store: string,
   before: RawSnapshot,
   after: RawSnapshot,
-): Promise<{ changes: RawChange[]; newlyIgnored: string[] }> {
+): Promise<{ changes: RawChange[]; newlyIgnored: string[]; lost: RawSnapshot['notCovered'] }> {
   const [from, to] = [readManifest(store, before.id), readManifest(store, after.id)];
   const statuses = new Map<string, RawChange['status']>();
   const [oldModes, newModes] = [new Map(from.modes), new Map(to.modes)];
@@ -43,9 +46,13 @@ export async function changesBetween(
     if (was !== is) statuses.set(path, statusOf(was, is));
   }
 
+  const hidden = hiddenIn(from, to);
   const ignoredBefore = new Set([...from.ignored, ...from.excluded].map(withoutSlash));
   return {
-    changes: [...statuses].map(([path, status]) => ({ path, status })).sort(byPath),
+    changes: [...statuses]
+      .map(([path, status]) => ({ path, status, ...(hidden.has(path) && { ignored: true as const }) }))
+      .sort(byPath),
+    lost: lostBetween(from, to),
     newlyIgnored: to.ignored.filter((path) => !isUnder(ignoredBefore, withoutSlash(path)) && !newIds.has(path)),
   };
 }
@@ -59,12 +66,41 @@ export async function readAt(store: string, snapshot: RawSnapshot, path: string)
   return exitCode === 0 ? stdout : undefined;
 }
 
-/** A unified diff of everything that changed, or of `paths` alone. */
+/** The bytes of as many of these files as fit in `mostBytes`, with three git commands. */
+export async function readAllAt(
+  store: string,
+  snapshot: RawSnapshot,
+  paths: string[],
+  mostBytes: number,
+): Promise<Map<string, Buffer | undefined>> {
+  if (paths.length === 0) return new Map();
+  const workspace = storeWorkspace(store);
+  const ids = idsByPath(await readTree(workspace.cwd, readManifest(store, snapshot.id).tree, workspace.env));
+  const sizes = await blobSizes(
+    workspace,
+    paths.flatMap((path) => ids.get(path) ?? []),
+  );
+  const sized = [...sizes].map(([path, size]) => ({ path, size }));
+  const { taken } = withinBudget(sized, { files: sized.length, bytes: mostBytes });
+  const blobs = await readBlobs(
+    workspace,
+    taken.map(({ path }) => path),
+  );
+  return new Map(paths.map((path) => [path, blobs.get(ids.get(path) ?? '')]));
+}
+
+/** A unified diff of everything that changed but ignored files, or of `paths` alone. */
 export function diffBetween(store: string, before: RawSnapshot, after: RawSnapshot, paths?: string[]): Promise<string> {
   return usingStore(store, async (scratch) => {
     const wanted = new Set(paths?.map(withoutSlash) ?? ['']);
-    const all = await contentChanges(store, readManifest(store, before.id), readManifest(store, after.id));
-    const changes = all.filter(({ path }) => isUnder(wanted, path));
+    const [from, to] = [readManifest(store, before.id), readManifest(store, after.id)];
+    const all = await contentChanges(store, from, to);
+    const hidden = hiddenIn(from, to);
+    // An ignored file that was moved into sight holds the same secrets.
+    const secrets = new Set(all.flatMap(({ path, before }) => (hidden.has(path) && before?.id) || []));
+    const changes = all.filter(
+      ({ path, after }) => isUnder(wanted, path) && !hidden.has(path) && !secrets.has(after?.id ?? ''),
+    );
     const workspace = storeWorkspace(store);
     const sideTree = (side: 'before' | 'after') =>
       treeOf(
@@ -82,6 +118,19 @@ async function contentChanges(store: string, from: Manifest, to: Manifest): Prom
   const [unseenBefore, unseenAfter] = [blindSpots(from), blindSpots(to)];
   const changes = await compareTrees(cwd, [from.tree, to.tree], { env });
   return changes.filter(({ path, before, after }) => (before || !unseenBefore(path)) && (after || !unseenAfter(path)));
+}
+
+function hiddenIn(...manifests: Manifest[]): Set<string> {
+  return new Set(manifests.flatMap(({ keptIgnored }) => keptIgnored));
+}
+
+function lostBetween(from: Manifest, to: Manifest): RawSnapshot['notCovered'] {
+  return from.nested
+    .filter((path) => !to.nested.includes(path))
+    .map((path) => ({
+      path: `${path}/.git`,
+      reason: "a nested repository's history, removed: an undo brings back only its files",
+    }));
 }
 
 function marksOf({ skipped }: Manifest): Map<string, string | undefined> {

@@ -21,7 +21,11 @@ const MANIFEST = v.object({
   tree: v.string(),
   /** The permissions that git's two file modes do not tell, by path. */
   modes: v.array(v.tuple([v.string(), v.number()])),
-  /** What git ignored at this moment. Folders end in a slash. */
+  /** The ignored files that it holds all the same, or that an earlier one of its series did. No diff shows them. */
+  keptIgnored: v.optional(texts, []),
+  /** The folders that were repositories of their own. */
+  nested: v.optional(texts, []),
+  /** What git ignored at this moment, and it does not hold. Folders end in a slash. */
   ignored: texts,
   /** What stays out of scope: ignored when the first snapshot of the series was taken. */
   excluded: texts,

@@ -13,6 +13,7 @@ import { copyIndexFile, updateIndex, type Workspace, withIndex, writeTree } from
 import { headOf } from '../repository';
 import { withoutSlash } from '../scope';
 import { chooseFiles, type EarlierScope } from './coverage';
+import { sortIgnored } from './ignored';
 import { type Manifest, readManifest, saveManifest } from './manifest';
 import { cachedIndex, storeWorkspace, usingStore } from './store';
 import { survey } from './survey';
@@ -25,7 +26,7 @@ export const RAW_SNAPSHOT = v.object({
   branch: optionalText,
   /** The top of the stash. */
   stash: optionalText,
-  /** What cannot be restored, apart from the files that git ignores. */
+  /** What cannot be restored, apart from the ignored files that it passes over. */
   notCovered: v.array(PATH_AND_REASON),
 });
 export type RawSnapshot = Infer<typeof RAW_SNAPSHOT>;
@@ -54,7 +55,12 @@ async function record(
   // A folder without git is listed through the store, which still honours its .gitignore files.
   const lister = inGit ? undefined : withIndex(workspace, join(scratch, 'none')).env;
   const [found, earlier] = await Promise.all([survey(root, disk, excluded, lister), scopeAfter(store, previous)]);
-  const { files, skipped, missing } = chooseFiles(found, disk, earlier);
+  const { kept, passedOver } = sortIgnored(root, disk, found.ignored, excluded);
+  const { files, skipped, missing } = chooseFiles(
+    { ...found, untracked: [...found.untracked, ...kept] },
+    disk,
+    earlier,
+  );
 
   const paths = files.map(({ path }) => path);
   const cache = cachedIndex(store);
@@ -69,7 +75,20 @@ async function record(
   const modes = files.flatMap(({ path, mode }): Manifest['modes'] =>
     mode === undefined || mode === 0o644 || mode === 0o755 ? [] : [[path, mode]],
   );
-  return { tree, modes, ignored: found.ignored, excluded: previous?.excluded ?? found.ignored, missing, skipped };
+  // A file that was in plain sight at the start does not leave the diff by being ignored later.
+  const keptIgnored = [
+    ...new Set([...(previous?.keptIgnored ?? []), ...kept.filter((path) => !earlier.paths.has(path))]),
+  ];
+  return {
+    tree,
+    modes,
+    keptIgnored,
+    nested: found.nested,
+    ignored: passedOver,
+    excluded: previous?.excluded ?? passedOver,
+    missing,
+    skipped,
+  };
 }
 
 async function scopeAfter(store: string, previous?: Manifest): Promise<EarlierScope> {

@@ -14,12 +14,14 @@ export interface Survey {
   untracked: string[];
   /** Folders end in a slash. */
   ignored: string[];
+  /** The folders that are repositories of their own. */
+  nested: string[];
   skipped: Skipped[];
 }
 
 /** The paths that git knows of under `root`, with those of each nested repository as that repository sees them. */
 export async function survey(root: string, disk: Disk, excluded: Set<string>, env?: Env): Promise<Survey> {
-  const found: Survey = { tracked: [], untracked: [], ignored: [], skipped: [] };
+  const found: Survey = { tracked: [], untracked: [], ignored: [], nested: [], skipped: [] };
 
   async function visit(prefix: string, env?: Env): Promise<void> {
     const cwd = join(root, prefix);
@@ -38,6 +40,7 @@ export async function survey(root: string, disk: Disk, excluded: Set<string>, en
     if (isUnder(excluded, path)) return;
     list.push(path);
     if (disk(path).kind !== 'folder' || !existsSync(join(root, path, '.git'))) return;
+    found.nested.push(path);
     // Without the ceiling, git would answer for the outer repository when the inner one is broken.
     await visit(`${path}/`, { GIT_CEILING_DIRECTORIES: dirname(join(root, path)) }).catch(() => {
       found.skipped.push({ path, reason: 'a nested repository that git cannot open' });

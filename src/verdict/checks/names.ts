@@ -12,6 +12,7 @@ export const CHECK = {
   allowList: 'allow-list',
   gate: 'gate',
   gatesIntact: 'gates-intact',
+  ignoredFiles: 'ignored-files',
   noCommit: 'no-commit',
   restored: 'restored',
   handedBack: 'handed-back',

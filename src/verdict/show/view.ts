@@ -1,6 +1,6 @@
 import { backendName } from '../../backends/names';
 import type { Check, ChecklistItem, FixedFinding } from '../../model/finding';
-import type { GateResult } from '../../model/record';
+import type { FileChange, GateResult } from '../../model/record';
 import { partsOf, related } from '../../model/relation';
 import { kindOf, titleOf } from '../../model/roles';
 import type { Recommendation, Run } from '../../model/run';
@@ -63,10 +63,10 @@ export function verdictView(run: Run): VerdictView {
     notes: notes(run),
     checks: run.checks,
     gates: run.gates ?? [],
-    changes: (run.changes ?? []).map(({ path, status, by, claimed }) => ({
-      path,
-      status,
-      note: by === 'agent' ? (claimed === false ? 'not in its report' : '') : by === 'user' ? 'yours' : 'yours too',
+    changes: (run.changes ?? []).map((change) => ({
+      path: change.path,
+      status: change.status,
+      note: changeNote(change),
     })),
     findings: run.findings.map((finding) => findingView(finding, run)),
     gone: run.gone ?? [],
@@ -147,4 +147,12 @@ function notes(run: Run): string[] {
 
 function isNothing(text = ''): boolean {
   return /^[-*\s]*(?:none|nothing|n\/a)?[.\s]*$/i.test(text.slice(0, 40));
+}
+
+/** Whose a change is, and what else the user should know of it. */
+export function changeNote({ by, claimed, byGate, ignored }: FileChange): string {
+  const agents = byGate ? 'by a gate' : claimed === false && 'not in its report';
+  return [by === 'agent' ? agents : by === 'user' ? 'yours' : 'yours too', ignored && 'ignored by git']
+    .filter(Boolean)
+    .join(', ');
 }

@@ -60,11 +60,11 @@ test('changed ignore rules neither add nor delete a file, and what they newly hi
   const project = repository({ '.gitignore': '.env\nbuild/\n', '.env': 'SECRET\n', 'build/out': 'out\n' });
   project.write({ 'notes.txt': 'notes\n' });
   const { statuses, newlyIgnored, undo, store, after } = await measure(project, () =>
-    project.write({ '.gitignore': 'notes.txt\nhidden.ts\n', 'hidden.ts': 'h\n' }),
+    project.write({ '.gitignore': 'notes.txt\nhidden.ts\ndist\n', 'hidden.ts': 'h\n', 'dist/new': 'n\n' }),
   );
-  expect([statuses, newlyIgnored]).toEqual([{ '.gitignore': 'modified' }, ['hidden.ts']]);
-  expect(await readAt(store, after, '.env')).toBeUndefined();
-  expect((await undo(['.env', 'build/out', '../x', '.git/config'])).restored).toEqual([]);
+  expect([statuses, newlyIgnored]).toEqual([{ '.gitignore': 'modified', 'hidden.ts': 'added' }, ['dist/']]);
+  expect(await readAt(store, after, 'build/out')).toBeUndefined();
+  expect((await undo(['.env', 'build/out', '../x', '.git/config'])).restored).toEqual(['.env']);
   expect([project.has('.env'), project.has('build/out')]).toEqual([true, true]);
 });
 
