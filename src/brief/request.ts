@@ -29,13 +29,15 @@ export const BRIEF_REQUEST = v.object({
   ),
   /** How many parts the change is given in, when one file would not arrive whole. */
   parts: v.optional(v.number()),
+  /** Files under review that the writer's task did not name. */
+  unstated: v.optional(texts),
   where: texts,
   tried: texts,
   wouldChange: texts,
   /** File names in the exchange folder's `images`. */
   images: texts,
-  /** A writer's bounds. An empty allow-list means the whole project. */
-  bounds: v.optional(v.object({ allow: texts, gates: texts, commands: texts })),
+  /** A writer's bounds. An empty allow-list means the whole project, and `hints` do not bind. */
+  bounds: v.optional(v.object({ allow: texts, hints: v.optional(texts), gates: texts, commands: texts })),
 });
 export type BriefRequest = Infer<typeof BRIEF_REQUEST>;
 

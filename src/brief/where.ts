@@ -10,23 +10,32 @@ const MOST_FILES_NAMED = 200;
 
 /** Part 3 of a brief. It names things, and pastes no diff or file. */
 export function whereToLook(request: BriefRequest, exchange: string): string {
-  const { project, subject, guides, images, bounds, rules } = request;
+  const { project, subject, guides, images, bounds, rules, unstated = [] } = request;
   const ruleTexts = rules.map(({ id, text }) => `Rule ${code(id)}:\n\n${quoted(text)}`);
   return paragraphs(
     `The project is ${code(project)}. Paths are relative to it, and so are those in your report.`,
     request.role === 'audit' && '### Files to audit',
     subject && subject.files.length > 0 && subjectPart(subject, exchange, request.parts),
+    unstated.length > 0 &&
+      `The writer also changed files that its task does not name. Check that the task needs each: ${someOf(unstated.map(pathCode), 40)}.`,
     images.length > 0 && `Screenshots:\n\n${bullets(images.map((name) => code(join(exchange, 'images', name))))}`,
     guides.length > 0 &&
       `Read the project's instructions, which have not been loaded for you: ${guides.map(pathCode).join(', ')}.`,
     bounds &&
       (bounds.allow.length > 0
         ? `You may change only these paths:\n\n${bullets(bounds.allow.map(pathCode))}`
-        : 'You may change any file in the project.'),
+        : unbounded(bounds.hints ?? [])),
     bounds && bounds.commands.length > 0 && `Beside the gates, you may run: ${bounds.commands.map(code).join(', ')}.`,
     bounds && `Do the work in the project. ${code(exchange)} is for your report alone.`,
     ...request.where,
     rules.length > 0 && fillTemplate('brief/rules.md', { rules: paragraphs(...ruleTexts) }).trim(),
+  );
+}
+
+function unbounded(hints: string[]): string {
+  return paragraphs(
+    "You may change any file in the project. Leave the cockpit's state, agent settings, CI files and hooks alone unless the task needs them: the user must accept such a change.",
+    hints.length > 0 && `The task mentions these paths. They are hints, not bounds:\n\n${bullets(hints.map(pathCode))}`,
   );
 }
 

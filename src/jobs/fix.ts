@@ -19,7 +19,6 @@ import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
 import { purposeOf } from './setup/purpose';
 import { typedSlice, withConstraints } from './slice/slice';
-import { withTestPaths } from './slice/suggestions';
 import { promptGates } from './verify';
 
 /** The findings that the user picked, as a bounded implement run. Its gates and the same review then run again. */
@@ -44,7 +43,7 @@ export function prepareFix(
         2,
       )}`,
       tried: findings.map(findingText),
-      paths: withTestPaths([...new Set([...cited, ...(review.subject?.files.map(({ path }) => path) ?? [])])]),
+      paths: [...new Set([...cited, ...(review.subject?.files.map(({ path }) => path) ?? [])])],
       gates: promptGates(session),
     };
     const { writing, facts } = await settleWriter(context, session, withConstraints(slice, session), {

@@ -7,6 +7,7 @@ import { AUDIT_OBJECTIVE } from '../engine/steps/audit-brief';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { ROLES, type Role, titleOf } from '../model/roles';
+import { someOf } from '../model/text';
 import type { Author } from '../routing/author';
 import type { OpeningFacts } from '../runs/store';
 import { auditTemplate, openSession, type Session, sessionTarget } from '../session/session';
@@ -19,13 +20,14 @@ import { sliceContext } from './setup/purpose';
 import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
 import type { Profile } from './slice/profile-file';
 import { findSlice, type Slice } from './slice/slice';
+import { changedByInstalling, withTestPaths } from './slice/suggestions';
 
 export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
   /** A prompt's path or name, or the task itself. By default, the cockpit's next prompt. */
   slice?: string;
   /** Any role that writes. */
   role?: Role;
-  /** In place of the paths that the prompt suggests. */
+  /** In place of the paths that the prompt states. */
   allow?: string[];
   images?: string[];
   judge?: string;
@@ -87,9 +89,12 @@ export async function settleWriter(
 export function writeBounds(
   context: Context,
   session: Session,
-  { gates, companions }: Profile,
+  { gates, commands, companions }: Profile,
 ): Pick<Writing, 'gates' | 'companions'> {
-  return { gates: gatePlan(context, session, gates), companions: companions.map(session.inTree) };
+  return {
+    gates: gatePlan(context, session, gates),
+    companions: [...companions, ...changedByInstalling(commands)].map(session.inTree),
+  };
 }
 
 /** The writer's brief, once the user has approved the commands and confirmed the paths. */
@@ -109,7 +114,7 @@ export async function boundedBrief(
   const allow = await confirmPaths(
     context,
     `${writer}: ${slice.title}`,
-    request.allow?.length ? request.allow : slice.paths,
+    { allow: request.allow?.length ? request.allow : (slice.allow ?? []), hints: slice.paths },
     profile,
   );
   const objective = `Come back with this ${ROLES[role].card === 'implement' ? 'built' : 'written'} in the project, and a report of what you did:`;
@@ -122,7 +127,7 @@ export async function boundedBrief(
     where: slice.where,
     tried: [...base.tried, ...slice.tried],
     wouldChange: [...base.wouldChange, ...slice.verify],
-    bounds: { allow, gates: profile.gates, commands: profile.commands },
+    bounds: { allow, hints: slice.paths, gates: profile.gates, commands: profile.commands },
   };
   return { brief, profile };
 }
@@ -130,19 +135,21 @@ export async function boundedBrief(
 async function confirmPaths(
   { ask, dryRun }: Context,
   title: string,
-  suggested: string[],
+  { allow: stated, hints }: { allow: string[]; hints: string[] },
   { gates }: Profile,
 ): Promise<string[]> {
   const flagHint = 'Pass --yes to go ahead, and --allow GLOB to set the paths.';
-  for (
-    let allow = suggested;
-    ;
-    allow = await ask.list({ title: 'Paths that it may change (globs work)', flagHint }, allow)
-  ) {
-    const detail = `It may change: ${allow.join(', ') || 'any file in the project'}\nGates: ${gates.join(', ') || 'none'}`;
+  for (let allow = stated; ; ) {
+    const detail = [
+      `It may change: ${allow.join(', ') || 'any file in the project'}`,
+      ...(allow.length === 0 && hints.length > 0 ? [`The task mentions: ${someOf(hints, 8)}`] : []),
+      `Gates: ${gates.join(', ') || 'none'}`,
+    ].join('\n');
     const answer = dryRun ? 'yes' : await ask.confirmOrChange({ title, detail, action: 'Start', flagHint });
     if (answer === 'yes') return allow;
     if (answer === 'no') throw new CockpitError('dismissed', 'Cancelled.');
+    const question = { title: 'The only paths that it may change (globs work; none means any)', flagHint };
+    allow = await ask.list(question, allow.length > 0 ? allow : withTestPaths(hints));
   }
 }
 

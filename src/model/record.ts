@@ -56,6 +56,10 @@ export const FILE_CHANGE = v.object({
 });
 export type FileChange = Infer<typeof FILE_CHANGE>;
 
+/** A writer's change that no stated path covers. `guarded`: the cockpit's state, agent settings, CI files or hooks. */
+const UNSTATED_PATH = v.object({ path: text, kind: v.picklist(['outside', 'guarded', 'unmentioned']) });
+export type UnstatedPath = Infer<typeof UNSTATED_PATH>;
+
 /** The facts of a run: its run.json. Whatever can change afterwards is computed on reading. */
 const FACTS = v.object({
   version: v.literal(1),
@@ -116,6 +120,7 @@ const FACTS = v.object({
   changes: v.optional(v.array(FILE_CHANGE)),
   /** Files that the report says it changed, and that did not change. */
   unmetClaims: v.optional(texts),
+  unstated: v.optional(v.array(UNSTATED_PATH)),
   /** Paths that those snapshots leave out. */
   notCovered: v.optional(v.array(PATH_AND_REASON)),
   /** For an undo: the files that it was to put back, so that it can be finished if it is cut off. */

@@ -46,7 +46,7 @@ test('a queued prompt goes through Claude, the gates and an audit by Codex', asy
   await editor.dialog.getByText('node --test').waitFor();
   await editor.screenshot('slice-profile');
   await editor.answer('Approve');
-  await editor.dialog.getByText('It may change: src/total.js').waitFor();
+  await editor.dialog.getByText('The task mentions: src/total.js').waitFor();
   await editor.screenshot('slice-start');
   await editor.answer('Start');
 

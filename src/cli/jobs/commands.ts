@@ -36,7 +36,7 @@ const GATES: Record<string, Option> = {
 };
 
 const WRITE: Record<string, Option> = {
-  allow: { value: 'GLOB', repeats: true, help: 'A path that may change, in place of those suggested' },
+  allow: { value: 'GLOB', repeats: true, help: 'A path that may change; then no other may' },
   ...GATES,
 };
 
@@ -110,6 +110,7 @@ export const JOB_COMMANDS: Command[] = [
       '  show | follow | cancel | diff RUN',
       '  resume RUN [--backend ID]       its own session, or the same brief afresh to ID',
       '  undo RUN [PATH...]              by default, the files that you have not touched',
+      '  allow RUN PATH...               accept changes that no stated path covers, and run what they held back',
       '  again RUN                       review the same target again',
       '  judge RUN [--judge ID]',
       '  rule RUN FINDING agree|disagree|unsure --reason TEXT [--at FILE:LINE --quote TEXT]',

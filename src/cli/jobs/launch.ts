@@ -26,7 +26,7 @@ export async function launch(call: Call, context: Context, job: PreparedJob): Pr
 }
 
 /** Follows a run that this command started, so Ctrl+C cancels it. */
-export async function watch(call: Call, context: Context, id: string): Promise<number> {
+export async function watch(call: Call, context: Context, id: string, show?: string): Promise<number> {
   if (call.flag('detach')) {
     if (call.format === 'json') call.printJson(await readRun(context, id));
     else call.print(id);
@@ -40,20 +40,20 @@ export async function watch(call: Call, context: Context, id: string): Promise<n
   process.once('SIGINT', cancel);
   call.note(`Run ${id}. Ctrl+C cancels it; if this command ends any other way, the run goes on.`);
   try {
-    return await follow(call, context, id);
+    return await follow(call, context, id, show);
   } finally {
     process.off('SIGINT', cancel);
   }
 }
 
-export async function follow(call: Call, context: Visit, id: string): Promise<number> {
+export async function follow(call: Call, context: Visit, id: string, show?: string): Promise<number> {
   const record = context.store.tryRead(id);
   const progress = progressOnStderr(record?.startedAt ?? '');
   await followRun(context, id, progress);
   progress.end();
   // What a judge says is shown on the findings that it judged.
   const shown = record && relationOf(record) === 'judge' ? (parentOf(id) ?? id) : id;
-  return printRun(call, await readRun(context, shown), context.caller);
+  return printRun(call, await readRun(context, show ?? shown), context.caller);
 }
 
 function printDryRun(call: Call, context: Context, job: PreparedJob): void {

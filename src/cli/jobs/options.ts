@@ -64,7 +64,7 @@ export function boundsOptions(call: Call, context: Place): Pick<ImplementRequest
 }
 
 /** Like any path on a command line, a glob starts from the current folder, unless it plainly starts from the root. */
-function treeGlob(place: Place, glob: string): string {
+export function treeGlob(place: Place, glob: string): string {
   const [first = ''] = glob.split('/');
   const fromRoot = first !== '' && !existsSync(join(place.cwd, first)) && existsSync(join(place.root, first));
   return fromRoot ? glob : treePath(place, glob);

@@ -22,6 +22,7 @@ const COMMAND_OF: Record<NextAction, (id: string) => string> = {
   retry: (id) => `runs resume ${id} --backend ID`,
   doctor: () => 'doctor',
   continue: (id) => `loop --continue ${id}`,
+  allow: (id) => `runs allow ${id} PATH...`,
   judge: (id) => `runs judge ${id}`,
   fix: (id) => `runs fix ${id} FINDING...`,
   'review-again': (id) => `runs again ${id}`,

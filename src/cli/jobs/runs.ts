@@ -1,4 +1,5 @@
 import { listRuns, readRun } from '../../history/read-run';
+import { allowPaths } from '../../jobs/allow';
 import { cancelRun } from '../../jobs/cancel';
 import { prepareRetry } from '../../jobs/retry';
 import { prepareReviewAgain } from '../../jobs/review-again';
@@ -12,8 +13,8 @@ import type { Line } from '../../verdict/show/styled';
 import { RECOMMENDATION_TONE } from '../../verdict/show/text';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { FINDING_ACTIONS } from './findings';
-import { follow } from './launch';
-import { originOf, positive, treePath, writerOptions } from './options';
+import { follow, watch } from './launch';
+import { boundsOptions, contextOf, originOf, positive, treeGlob, treePath, writerOptions } from './options';
 import { printRun } from './print-run';
 import { type RunAction, startsJob } from './run-action';
 
@@ -35,6 +36,7 @@ const ACTIONS: Record<string, RunAction> = {
     return EXIT.ok;
   },
   undo,
+  allow,
   ...FINDING_ACTIONS,
 };
 
@@ -66,6 +68,13 @@ function list(call: Call, found: Run[]): number {
   else if (found.length === 0) call.print('No runs in this working tree yet. Start one with "cockpit review".');
   else call.printLines(found.flatMap((run) => rows(run, 0)));
   return EXIT.ok;
+}
+
+async function allow(call: Call, _visit: Visit, id: string, named: string[]): Promise<number> {
+  const context = await contextOf(call);
+  const paths = [...named.map((path) => treeGlob(context, path)), ...(boundsOptions(call, context).allow ?? [])];
+  const review = await allowPaths(context, id, paths);
+  return review ? watch(call, context, review, id) : printRun(call, await readRun(context, id), context.caller);
 }
 
 async function undo(call: Call, context: Visit, id: string, named: string[]): Promise<number> {

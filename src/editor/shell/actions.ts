@@ -12,6 +12,7 @@ export const ACTIONS = {
   retry: { label: 'Send the same brief to…', command: 'retryRun' },
   doctor: { label: 'Doctor', command: 'doctor' },
   continue: { label: 'Continue the loop', command: 'continueLoop' },
+  allow: { label: 'Accept paths…', command: 'allowPaths' },
   judge: { label: 'Judge these findings', command: 'judge' },
   fix: { label: 'Fix findings…', command: 'fixFindings' },
   'review-again': { label: 'Review again', command: 'reviewAgain' },

@@ -66,6 +66,7 @@ export const COMMANDS = {
     runLoop: { takes: takes.work },
     continueLoop: { takes: takes.run },
     showChanges: { takes: takes.run },
+    allowPaths: { takes: takes.run },
     undoRun: { takes: takes.run },
   },
   cockpit: {

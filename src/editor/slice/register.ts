@@ -10,6 +10,7 @@ import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
 import { saveFirst } from '../shell/unsaved';
 import { sessionContext, type WorkRef } from '../shell/work-ref';
+import { acceptPaths } from './allow';
 import { showChanges, undo } from './changes';
 import { goOnWithLoop, runLoop } from './loop';
 import { pickSlice } from './pick-slice';
@@ -41,6 +42,7 @@ export function registerSlice(hub: Hub): Handlers<'slice'> {
     runLoop: (about) => runLoop(hub, about),
     continueLoop: (ref) => goOnWithLoop(hub, ref),
     showChanges: (ref) => showChanges(hub, ref),
+    allowPaths: (ref) => acceptPaths(hub, ref),
     undoRun: (ref) => undo(hub, ref),
   };
 }

@@ -37,6 +37,7 @@ export function briefWithout(brief: BriefRequest, denial: Denial): BriefRequest 
   return {
     ...brief,
     subject: brief.subject && withoutDenied(brief.subject, denial),
+    unstated: brief.unstated?.filter((file) => isReadable({ file })),
     dismissals: brief.dismissals.filter(isReadable),
     earlier: brief.earlier && { ...brief.earlier, items: brief.earlier.items.filter(isReadable) },
   };

@@ -49,7 +49,7 @@ function guidesFor({ role, project, guides, subject, bounds }: BriefRequest): st
     ...new Set([
       ...guides,
       ...instructionFiles(project, reviewed),
-      ...(bounds ? instructionsForWriting(project, bounds.allow) : []),
+      ...(bounds ? instructionsForWriting(project, [...bounds.allow, ...(bounds.hints ?? [])]) : []),
     ]),
   ];
 }

@@ -33,6 +33,10 @@ const ACTION = v.variant('kind', [
     task: TASK,
     /** Paths that may change beside the allow-list, such as lockfiles. */
     companions: texts,
+    /** Paths that the user accepted after the fact. */
+    accepted: v.optional(texts),
+    /** The cockpit's own folders, which a writer has no business in unless they are stated. */
+    state: v.optional(texts),
     /** The key of the session that the work belongs to. */
     session: text,
     /** The earlier attempt whose work this one carries on, and is measured from. */

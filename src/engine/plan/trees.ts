@@ -58,7 +58,7 @@ export function reviewTree({ judge, gates, ...reading }: Review): Step {
 }
 
 export function writingTree({ task, gates, companions, continues, followUp }: Writing): Step {
-  const write: Step = { kind: 'write', task, companions, session: gates.session, continues };
+  const write: Step = { kind: 'write', task, companions, state: gates.except, session: gates.session, continues };
   const gating: Step = { kind: 'gates', gates, optional: ROLES[task.brief.role].card !== 'implement' };
   return sequence(write, ...(followUp ? gatesThen(gating, followUpTree(followUp), followUp.withGates) : [gating]));
 }

@@ -3,6 +3,7 @@ import { codeOf, messageOf } from '../../model/errors';
 import type { Check } from '../../model/finding';
 import type { Subject, Target } from '../../model/subject';
 import { frozenFolder } from '../../runs/frozen-folder';
+import type { Project } from '../../runs/project';
 import { auditReasons } from '../../session/audit-due';
 import { CHECK, notRun, passed } from '../../verdict/checks/names';
 import type { StepOf } from '../plan/step';
@@ -15,7 +16,10 @@ const BLOCKING: string[] = [CHECK.gate, CHECK.allowList, CHECK.ignoredFiles];
  * Freezes a writer's work for the review that follows: an audit when one is due, or the same review again after a fix.
  * That review's verdict is weighed when the run is read, since its findings can still be judged or dismissed.
  */
-export async function reviewDueStep(scope: StepScope, step: StepOf<'review-due'>): Promise<Result> {
+export async function reviewDueStep(
+  scope: Project & Pick<StepScope, 'known' | 'signal'> & { run: { id: string } },
+  step: StepOf<'review-due'>,
+): Promise<Result> {
   const { follows, whyNot } = step;
   const { id } = scope.run;
   const halt = (...checks: Check[]): Result => ({ checks, halted: true });

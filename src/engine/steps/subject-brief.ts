@@ -1,6 +1,7 @@
 import type { BriefRequest } from '../../brief/request';
 import { earlierToAsk } from '../../history/earlier';
 import { dismissalsFor } from '../../history/findings';
+import { unstatedIn } from '../../history/unstated';
 import { kindOf } from '../../model/roles';
 import type { Subject } from '../../model/subject';
 import type { RunStore } from '../../runs/store';
@@ -18,6 +19,7 @@ export function briefOn(
     ...brief,
     subject,
     dismissals: dismissalsFor(store, subject),
+    unstated: unstatedIn(store, brief.project, subject),
     parts: kindOf(brief.role) === 'review' ? partsIn(frozenChange(subject, frozen)) : undefined,
     earlier: earlierToAsk(store, follows),
   };

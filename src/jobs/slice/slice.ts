@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { parse, resolve } from 'node:path';
+import { parse } from 'node:path';
 import { bullets, code, paragraphs, pathCode, quoted } from '../../brief/markdown';
 import type { Prompt } from '../../cockpit/base/model';
 import {
@@ -9,12 +8,14 @@ import {
   readPromptText,
   type SectionKind,
 } from '../../cockpit/read/prompt-body';
+import { inRealFolder, pathInside } from '../../files/paths';
 import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
 import { promptNamed, runnablePrompt } from './pick-prompt';
-import { commandsIn, pathsIn, withTestPaths } from './suggestions';
+import { commandsIn, pathsIn, statedPaths } from './suggestions';
+import { documentsBeside, noPrompt, taskFileNamed, titleOfFile } from './task-file';
 
 /** One piece of work for a writer: a prompt, a typed task or findings to fix. */
 export interface Slice {
@@ -27,8 +28,10 @@ export interface Slice {
   where: string[];
   tried: string[];
   verify: string[];
-  /** What the prompt suggests. Nothing here has been approved. */
+  /** The paths that the prompt states, which bind, and those that it only mentions, which are hints. */
+  allow?: string[];
   paths: string[];
+  /** What the prompt suggests. None has been approved. */
   gates: string[];
 }
 
@@ -38,7 +41,8 @@ export async function findSlice(context: Context, session: Session, words?: stri
   const named = cockpit && words ? promptNamed(cockpit, context.cwd, words) : undefined;
   if (cockpit && (named || !words))
     return withConstraints(promptSlice(session, runnablePrompt(cockpit, named)), session);
-  if (words && /^\S+\.(?:md|markdown|txt)$/i.test(words)) return fileSlice(context, session, words);
+  const file = words && taskFileNamed(context.cwd, session.folder, words);
+  if (file) return fileSlice(context, session, file);
   // A mistyped name must not be paid for as a task.
   if (cockpit && words && /^[\w.]*[-/\d][\w./-]*$/.test(words)) throw noPrompt(words);
   const task =
@@ -67,7 +71,7 @@ function promptSlice(session: Session, prompt: Prompt): Slice {
   const { cockpit, inTree } = session;
   if (!cockpit) throw new Error('A prompt needs its cockpit');
   const read = ({ file }: Prompt) => parsePromptBody(readPromptText(cockpit.root, file));
-  const slice = sliceOf(read(prompt), session, inTree(prompt.file));
+  const slice = sliceOf(readPromptText(cockpit.root, prompt.file), session, inTree(prompt.file));
   const parents = parentChain(cockpit, prompt).map((parent) => {
     const body = read(parent);
     const inherited = sectionsOf(body, 'goal', 'doNots');
@@ -80,18 +84,23 @@ function promptSlice(session: Session, prompt: Prompt): Slice {
 }
 
 /** A Markdown file that is not one of a cockpit's prompts is read the same way. */
-function fileSlice({ cwd }: Context, session: Session, file: string): Slice {
-  const path = resolve(cwd, file);
-  if (!existsSync(path)) throw noPrompt(file);
-  return withConstraints(sliceOf(parsePromptBody(readPromptText('', path)), session, path), session);
-}
-
-function noPrompt(name: string): CockpitError {
-  return new CockpitError('not-found', `There is no prompt ${name}. Check its path, or give the task in words.`);
+function fileSlice({ root }: Context, session: Session, path: string): Slice {
+  const text = readPromptText('', path);
+  const body = parsePromptBody(text);
+  const title = titleOfFile(path, text, body.title);
+  const shown = (file: string) => pathCode(pathInside(root, inRealFolder(file)) ?? file);
+  const beside = documentsBeside(path).map(shown);
+  const task = paragraphs(
+    title,
+    `The task is set out in ${shown(path)}.${beside.length > 0 ? ` Read ${beside.join(', ')} with it.` : ''}`,
+    body.sections.goal?.text ?? body.intro,
+  );
+  return withConstraints({ ...sliceOf(text, session, path), title, task }, session);
 }
 
 /** The prompt's own end-of-session steps are left out: they are ours to do, not the worker's. */
-function sliceOf(body: PromptBody, { folder, inTree }: Session, file: string): Slice {
+function sliceOf(text: string, { folder, inTree }: Session, file: string): Slice {
+  const body = parsePromptBody(text);
   const { goal, scope, build, verify, expectedOutput } = body.sections;
   const title = body.title || parse(file).name;
   const others = body.other.map(({ heading, text }) => paragraphs(`From the prompt, ${code(heading)}:`, quoted(text)));
@@ -109,7 +118,8 @@ function sliceOf(body: PromptBody, { folder, inTree }: Session, file: string): S
     ].filter(Boolean),
     tried: sectionsOf(body, 'doNots'),
     verify: sectionsOf(body, 'verify', 'expectedOutput'),
-    paths: withTestPaths(pathsIn(bounded.join('\n\n'), folder)).map(inTree),
+    paths: pathsIn(bounded.join('\n\n'), folder).map(inTree),
+    allow: statedPaths(text).map(inTree),
     gates: commandsIn(verify?.text ?? ''),
   };
 }

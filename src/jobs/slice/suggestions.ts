@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { readFrontMatter } from '../../cockpit/read/front-matter';
 import { packageJsonIn } from '../../engine/plan/gate-scripts';
 import { isTest } from '../../model/file-kinds';
 import { scriptsOf } from '../../model/scripts';
@@ -32,6 +33,22 @@ const LOCKFILES = [
 /** A writer is told to test its work, so it needs somewhere to put the tests. No path at all allows everything. */
 export function withTestPaths(paths: string[]): string[] {
   return paths.length === 0 || paths.some(isTest) ? paths : [...paths, ...TEST_PATHS];
+}
+
+/** The globs under `allow` in a prompt's front matter, as a list or on one line. */
+export function statedPaths(prompt: string): string[] {
+  const field = [...(readFrontMatter(prompt)?.fields ?? [])].find(([key]) => key.toLowerCase() === 'allow')?.[1];
+  const items = field?.values.map(({ text }) => text) ?? [];
+  const isList = field?.shape === 'list' || field?.shape === 'flow';
+  const globs = isList ? items : items.flatMap((text) => text.match(/(?:\{[^}]*\}|[^,\n])+/g) ?? []);
+  return globs
+    .map((glob) =>
+      glob
+        .trim()
+        .replace(/^(["'`])(.*)\1$/, '$2')
+        .replace(/^\//, ''),
+    )
+    .filter(Boolean);
 }
 
 /** The paths that a prompt's scope names, leaving out what it defers. */
@@ -93,6 +110,23 @@ export function projectGates(folder: string): string[] {
     ...(has('go.mod') ? ['go test ./...'] : []),
     ...(has('pytest.ini') || has('conftest.py') ? ['pytest'] : []),
   ];
+}
+
+const INSTALLERS: [RegExp, string[]][] = [
+  [/\b(?:npm|pnpm|yarn|bun) (?:i|install|add|remove|uninstall|update)\b/, ['package.json']],
+  [/\b(?:uv|poetry|pdm) (?:add|remove|sync|lock|install)\b|\bpip3? install\b/, ['pyproject.toml', 'requirements*.txt']],
+  [/\bcargo (?:add|remove|update)\b/, ['Cargo.toml']],
+  [/\bgo (?:get|mod)\b/, ['go.mod']],
+  [/\bbundle (?:add|install|update)\b/, ['Gemfile']],
+  [/\bcomposer (?:require|remove|update)\b/, ['composer.json']],
+];
+
+/** Whoever approves an install approves what it writes. */
+export function changedByInstalling(commands: string[]): string[] {
+  const manifests = INSTALLERS.flatMap(([installs, files]) =>
+    commands.some((each) => installs.test(each)) ? files : [],
+  );
+  return manifests.length > 0 ? [...manifests, ...LOCKFILES].map((name) => `**/${name}`) : [];
 }
 
 /** Files that change along with the work, without anyone naming them. */

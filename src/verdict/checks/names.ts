@@ -10,6 +10,8 @@ export const CHECK = {
   earlierFindings: 'earlier-findings',
   changedSomething: 'changed-something',
   allowList: 'allow-list',
+  guardedPaths: 'guarded-paths',
+  mentionedPaths: 'mentioned-paths',
   gate: 'gate',
   gatesIntact: 'gates-intact',
   ignoredFiles: 'ignored-files',

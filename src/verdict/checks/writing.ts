@@ -9,27 +9,6 @@ export function changedSomething(changes: FileChange[]): Check {
     : failed(CHECK.changedSomething, 'it changed nothing in the project');
 }
 
-/** Left out when the whole project was allowed. */
-export async function withinAllowList(
-  changes: FileChange[],
-  allow: string[],
-  companions: string[],
-): Promise<Check | undefined> {
-  if (allow.length === 0) return undefined;
-  const { default: picomatch } = await import('picomatch');
-  const patterns = [...allow, ...companions]
-    .map((pattern) => pattern.replace(/^\.\//, '').replace(/\/$/, ''))
-    .filter(Boolean);
-  const matches = picomatch(patterns, { dot: true, nonegate: true });
-  // A pattern is also taken literally, since routes such as app/[id]/page.tsx look like globs.
-  const allowed = (path: string) =>
-    matches(path) || patterns.some((pattern) => pattern === '.' || `${path}/`.startsWith(`${pattern}/`));
-  const outside = changes.map(({ path }) => path).filter((path) => !allowed(path));
-  return outside.length > 0
-    ? failed(CHECK.allowList, `it changed paths outside the allow-list: ${someOf(outside)}`)
-    : passed(CHECK.allowList, 'stayed inside the allow-list');
-}
-
 export function gateChecks(gates: GateResult[]): Check[] {
   if (gates.length === 0) return [notRun(CHECK.gate, 'there is no gate, so nothing has tested this work')];
   return gates.map(({ result, detail, claimed }) => ({

@@ -2,6 +2,7 @@ import { isComment } from '../../model/relation';
 import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import { CHECK } from '../checks/names';
+import { PATH_CHECKS } from '../checks/paths';
 import { MOST_FAILED_STARTS } from '../outcome-reason';
 import { isSettled } from '../recommend';
 import { resumeObstacle } from '../resumable';
@@ -12,6 +13,7 @@ export type NextAction =
   | 'retry'
   | 'doctor'
   | 'continue'
+  | 'allow'
   | 'judge'
   | 'fix'
   | 'review-again'
@@ -39,6 +41,7 @@ export function nextActions(run: Run): NextAction[] {
     ['retry', failed && !hopeless],
     ['doctor', hopeless || run.outcome === 'auth'],
     ['continue', run.role === 'loop' && !reported],
+    ['allow', run.checks.some(({ name, result }) => result === 'failed' && PATH_CHECKS.includes(name))],
     ['judge', reported && standing.some(({ ruling, state }) => !ruling && state === 'open')],
     ['fix', reported && standing.length > 0],
     [

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { markFiles } from '../../../src/history/staleness';
 import { noteUserSave } from '../../../src/runs/user-saves';
 import { gatesIntact } from '../../../src/verdict/checks/gates-intact';
-import { withinAllowList } from '../../../src/verdict/checks/writing';
+import { pathMatcher } from '../../../src/verdict/checks/paths';
 import { windows } from '../../support/platform';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
@@ -137,5 +137,5 @@ test.each([
   ['src/*.js', 'src/deep/a.js', 'failed'],
   ['!src', 'notes.txt', 'failed'],
 ])('the allow-list %s and the path %s: %s', async (pattern, path, result) => {
-  expect((await withinAllowList([{ path, status: 'added', by: 'agent' }], [pattern], [])).result).toBe(result);
+  expect((await pathMatcher([pattern]))(path) ? 'passed' : 'failed').toBe(result);
 });
