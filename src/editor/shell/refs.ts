@@ -81,5 +81,6 @@ export function resultOf({ recommendation, outcome, stale }: Run): string {
 
 /** What a judge or a reply says is shown on the findings that it is about. */
 export function verdictOwner(run: Pick<Run, 'id' | 'role' | 'relation'>): string {
-  return isComment(run) ? (parentOf(run.id) ?? run.id) : run.id;
+  // A review that a writer's paths held back is shown as part of that writer's verdict.
+  return isComment(run) || run.relation === 'review' ? (parentOf(run.id) ?? run.id) : run.id;
 }

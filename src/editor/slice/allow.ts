@@ -26,6 +26,5 @@ export async function acceptPaths(hub: Hub, ref: RunRef | undefined): Promise<vo
   );
   await saveFirst(hub, project.root, { writes: false });
   const review = await allowPaths(context, run.id, paths);
-  await runCommand('showVerdict', { root: project.root, runId: run.id });
-  if (review) await runCommand('watchRun', { root: project.root, runId: review });
+  await runCommand(review ? 'watchRun' : 'showVerdict', { root: project.root, runId: review ?? run.id });
 }

@@ -35,10 +35,10 @@ function readsAsPath(cwd: string, name: string): boolean {
   if (name.includes('\n') || name.includes('://')) return false;
   if (!/\s/.test(name)) return DOCUMENT.test(name) || (/[\\/]/.test(name) && !kindAt(resolve(cwd, name)));
   const [first = ''] = name.split(' ');
-  const inFolder =
-    /[\\/]/.test(first) && !kindAt(resolve(cwd, first.replace(/[:,]$/, ''))) && !/\.\w+[:,]?$/.test(first);
-  const folderExists = dirname(name) !== '.' && kindAt(resolve(cwd, dirname(name))) === 'folder';
-  return DOCUMENT.test(name) && (inFolder || folderExists || /^[\w.-]*\d - /.test(name));
+  // A sentence may also start with a path of its own.
+  if (/\.[a-z]\w*[:,]?$|\/$/i.test(first) || (first.includes('/') && kindAt(resolve(cwd, first)))) return false;
+  const inFolder = /[\\/]/.test(first) || (dirname(name) !== '.' && kindAt(resolve(cwd, dirname(name))) === 'folder');
+  return DOCUMENT.test(name) && (inFolder || /^[\w.-]*\d - /.test(name));
 }
 
 export function noPrompt(name: string): CockpitError {

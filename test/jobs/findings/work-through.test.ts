@@ -70,7 +70,7 @@ describe.skipIf(windows)('working through findings', () => {
     const fixed = await fix('1');
     const [{ brief }] = user.launches('claude');
     expect([brief.includes('The lock is released'), brief.includes('The timer')]).toEqual([true, false]);
-    expect([check(fixed, 'allow-list').result, check(fixed, 'gate').result]).toEqual(['passed', 'passed']);
+    expect([check(fixed, 'allow-list'), check(fixed, 'gate').result]).toEqual([undefined, 'passed']);
     expect(fixed).toMatchObject({
       recommendation: 'fix',
       children: [{ backend: 'codex', gone: [{ line: 3 }], findings: [{ since: 'still-there' }] }],

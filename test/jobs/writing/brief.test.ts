@@ -80,7 +80,7 @@ describe.skipIf(windows)('the brief of a slice', () => {
       expect(gates).toEqual(['node --test']);
       for (const part of ['avoir partiel', 'une seule fois', 'Toucher aux tarifs', 'Refunds.', 'No new currency.'])
         expect(brief).toContain(part);
-      expect(brief).toMatch(/^- `src\/avoir\.js`\n- `\*\*\/\{test/m);
+      expect(brief).toMatch(/hints, not bounds:\n\n- `src\/avoir\.js`\n\n/);
       expect(brief).not.toMatch(/^- `src\/pdf\.js`|Pousser/m);
     },
   );
