@@ -61,6 +61,10 @@ describe.skipIf(windows)('what reaches the model', async () => {
     'grep -n "" src/a.js "src/b b.js"',
     'sed -n "30,50p;250,260p" src/a.js; sed -n 70,90p "src/b b.js"',
     'awk \'{ print NR ": " $0 }\' $X/changes.diff',
+    'git -c diff.mnemonicPrefix=true diff',
+    'git diff --no-prefix',
+    'git show HEAD; cat src/*.js',
+    'git show HEAD; nl -ba src/a.js; nl -ba "src/b b.js"',
     [['head -12 $X/changes.diff', 'tail -n +13 $X/changes.diff']],
   ])('all of it, with %j', (commands) => {
     expect(after(commands)).toMatchObject({ result: 'passed', detail: 'read 2 of 2 files' });
@@ -156,6 +160,25 @@ describe.skipIf(windows)('what reaches the model', async () => {
     });
     const { after } = await reviewOf(odd);
     expect(after('cat $X/changes.diff', (output) => output.trimEnd()).detail).toBe('read 8 of 8 files');
+  });
+
+  test('a file that holds a diff is read like any other, and so is the last line of one that is read in pages', async () => {
+    const patch = (edited) => `${module('p')}diff --git a/x b/x\n${module('q', edited)}`;
+    const patched = repository({ 'fix.patch': patch([]) });
+    patched.write({ 'fix.patch': patch([2, 200]), 'new.js': `${module('n')}export default n1;\n` });
+    const { after } = await reviewOf(patched);
+    const pages = ['sed -n 1,300p new.js', 'sed -n 301,600p new.js'];
+    const inDiff = ['git diff | head -14', 'git diff -U1', 'cat new.js'];
+    expect([after(['cat fix.patch', pages]).unread, after(inDiff).unread]).toEqual([[], []]);
+    expect(after(['cat fix.patch', pages[0]]).unread).toEqual(['new.js']);
+  });
+
+  test('a search through very repetitive text does not read it, and its parts do', async () => {
+    const data = repository({ 'a.txt': '' });
+    data.write({ 'rows.json': lines(6000, (n) => (n % 2 ? '"ok": true,' : `"id": ${n % 6},`)) });
+    const { after, parts } = await reviewOf(data);
+    const results = ['grep ok rows.json', parts.slice(1), parts].map((commands) => after(commands).result);
+    expect(results).toEqual(['failed', 'not-run', 'passed']);
   });
 
   test('a selection needs its own lines, and a whole file all of them', async () => {

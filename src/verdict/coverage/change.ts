@@ -8,6 +8,8 @@ export interface ChangeLine {
   file: number;
   /** What has been seen once this line has. A unit is a changed line, or one piece of a very long one. */
   units: number[];
+  /** The text as it is compared, once that has been needed. */
+  key?: string;
 }
 
 export interface ReviewedChange {
