@@ -1,6 +1,7 @@
 import { BACKENDS, backendById } from '../backends';
 import { readableBy } from '../engine/agent/denied';
 import { SEEN } from '../engine/agent/frozen-change';
+import { RAISED } from '../engine/agent/review-turns';
 import type { Step } from '../engine/plan/step';
 import { readPlan } from '../engine/plan/stored-plan';
 import { agentFacts, type Task } from '../engine/plan/task';
@@ -47,7 +48,7 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
 
     const next = await nextTask(context, earlier, task, options);
     if (earlier.frozenIn) copyInto(frozenFolder(context, earlier.frozenIn), frozenFolder(context, id));
-    if (next.resume) copyInto(store.path(earlierId, SEEN), store.path(id, SEEN));
+    for (const name of next.resume ? [SEEN, RAISED] : []) copyInto(store.path(earlierId, name), store.path(id, name));
     const { role, asked, author, prompt } = earlier;
     const subject = earlier.subject && readableBy(context, [next.agent], earlier.subject, frozenFolder(context, id));
     const failedStarts = next.agent.backend === earlier.backend ? earlier.failedStarts : undefined;

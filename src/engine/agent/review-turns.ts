@@ -2,16 +2,21 @@
 
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { backendById } from '../../backends';
 import { usageOfBoth } from '../../backends/usage';
 import type { Reminder } from '../../brief/compose';
 import { composeReminder } from '../../brief/compose';
 import type { BriefRequest } from '../../brief/request';
+import { readText } from '../../files/read';
 import { makePrivateFolder, writeAtomic } from '../../files/write';
 import type { AskedItem } from '../../model/asked-item';
 import type { RunRecord } from '../../model/record';
 import { ROLES } from '../../model/roles';
+import { fitting } from '../../model/schema';
 import { count, oneLine } from '../../model/text';
+import { parseJson } from '../../model/unknown';
+import { appendQuietly } from '../../runs/output';
 import { denialFor } from '../../runs/place';
 import type { Layout } from '../../verdict/report/layout';
 import { scanLines } from '../../verdict/report/lines';
@@ -33,10 +38,15 @@ export interface Reviewed {
   facts: Captured['facts'];
   /** What came of asking it to restate its report, if it was asked or should have been. */
   afterAsking?: string;
+  /** What its first report held outside the layout, when a second took its place. */
+  takenOut?: string[];
 }
 
 const MOST_LINES_QUOTED = 40;
 const LEAST_SECONDS = 120;
+
+/** The reports of a run's agent session that were followed by an extra turn, one a line. A resumed run starts from it. */
+export const RAISED = 'raised.jsonl';
 
 export async function settleReview(
   execution: Execution,
@@ -44,6 +54,17 @@ export async function settleReview(
   task: Task,
   first: Attempt,
 ): Promise<Reviewed> {
+  const stored = readText(execution.store.path(run.id, RAISED), Number.POSITIVE_INFINITY)?.text ?? '';
+  const reviewed = await withExtraTurn(execution, run, task, first);
+  if (!reviewed.report.verdict?.decision) return reviewed;
+  // What the session raised before it was cut off still stands.
+  const { layout } = reviewed;
+  const before = stored.split('\n').flatMap((line) => fitting(v.string(), parseJson(line)) ?? []);
+  const report = before.reduce((now, text) => afterRestating(readReview(text, layout), now, layout), reviewed.report);
+  return { ...reviewed, report };
+}
+
+async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, first: Attempt): Promise<Reviewed> {
   const layout = layoutOf(first.request, first.brief);
   const report = readReview(first.refused ? '' : first.text, layout);
   const asIs = { report, layout, facts: first.facts };
@@ -53,13 +74,18 @@ export async function settleReview(
   const obstacle = resumeObstacle({ ...run, backend: task.agent.backend, sessionId });
   if (obstacle || !sessionId) return { ...asIs, afterAsking: `it could not be asked to restate it (${obstacle})` };
 
+  const keep = (text: string) => appendQuietly(execution.store.path(run.id, RAISED), `${JSON.stringify(text)}\n`);
+  keep(first.text);
   const second = await askAgain(execution, run, task, first, reminder, sessionId);
+  if (second.text && !second.refused) keep(second.text);
   const usage = usageOfBoth(task.agent.backend, first.facts.usage, second.facts.usage);
   const { outcome, failure } = second.facts;
   const again = readReview(second.refused ? '' : second.text, layout);
   // A turn that was cut short may raise a finding, and never approves.
-  const restated = afterRestating(report, outcome === 'reported' ? again : { ...again, verdict: null }, layout);
   const isSecond = outcome === 'reported' && Boolean(again.verdict?.decision);
+  // Only more reading can settle what it could not check.
+  const raised = isSecond && reminder.unread.parts.length > 0 ? { ...report, unverified: '' } : report;
+  const restated = afterRestating(raised, isSecond ? again : { ...again, verdict: null }, layout);
   keepReports(execution, run.id, [first.text, second.text], isSecond);
   const facts = {
     ...(isSecond || execution.signal.aborted ? second : first).facts,
@@ -67,7 +93,10 @@ export async function settleReview(
     usage,
     failedStarts: undefined,
   };
-  if (isSecond) return { layout, report: restated, facts, afterAsking: 'asking it to restate did not mend that' };
+  if (isSecond) {
+    const takenOut = leftOverText(report);
+    return { layout, report: restated, facts, takenOut, afterAsking: 'asking it to restate did not mend that' };
+  }
   // The approval that stands was given before this turn, whatever was read in it.
   const why = oneLine(failure?.message ?? again.verdict?.conflict ?? '', 300).replace(/\.$/, '');
   const leftOver = restated.leftOver.length > 0 ? restated.leftOver : scanLines(report.verdict?.line ?? '');

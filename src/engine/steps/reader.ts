@@ -72,7 +72,7 @@ export async function runReader(scope: StepScope, task: Task): Promise<Reading> 
     ended.outcome === 'reported' || readOnly.result === 'failed' ? readOnly : undefined,
     reviewed && subject && wholeTarget(subject),
     reviewed?.report.verdict?.decision === 'GO'
-      ? nothingLeftOver(leftOverText(reviewed.report), reviewed.afterAsking)
+      ? nothingLeftOver(leftOverText(reviewed.report), reviewed.afterAsking, reviewed.takenOut)
       : findingsRead(report.unreadFindings),
     reviewed && checklistAnswered(reviewed.layout.items, report.checklist),
   ];

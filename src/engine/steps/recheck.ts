@@ -9,6 +9,7 @@ import type { RunRecord } from '../../model/record';
 import { frozenFolder } from '../../runs/frozen-folder';
 import type { Project } from '../../runs/project';
 import { earlierAnswered } from '../../verdict/checks/review';
+import { names } from '../../verdict/coverage/coverage';
 import type { Earlier } from '../../verdict/memory/carry';
 import { carryOver } from '../../verdict/memory/carry';
 import { citationChecker } from './citations';
@@ -99,7 +100,7 @@ async function hasChanged(
   );
   const paths = [...new Set([then, now].flatMap(({ subject }) => subject?.files.map(({ path }) => path) ?? []))];
   const own = location === 'missing-file' ? undefined : file;
-  const candidates = own === undefined ? paths : [own, ...paths.filter((path) => how.includes(posix.basename(path)))];
+  const candidates = own === undefined ? paths : [own, ...paths.filter((path) => names(how, posix.basename(path)))];
   for (const path of candidates.filter((each) => !now.unread?.includes(each))) {
     if ((await before?.read(path, 'new')) !== (await after?.read(path, 'new'))) return true;
   }

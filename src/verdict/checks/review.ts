@@ -62,9 +62,10 @@ export function findingsRead(unreadFindings: boolean): Check | undefined {
 }
 
 /** `afterAsking` says what came of the request to restate. */
-export function nothingLeftOver(leftOver: string[], afterAsking?: string): Check {
-  if (leftOver.length === 0)
-    return passed(CHECK.findingsRead, `its report fits the layout${afterAsking ? ', once restated' : ''}`);
+export function nothingLeftOver(leftOver: string[], afterAsking?: string, takenOut: string[] = []): Check {
+  // We cannot tell a doubt from a courtesy, so the user sees what went.
+  const went = takenOut.length > 0 ? `, once restated (it first also said "${oneLine(takenOut.join(' '), 300)}")` : '';
+  if (leftOver.length === 0) return passed(CHECK.findingsRead, `its report fits the layout${went}`);
   const text = oneLine(leftOver.join(' '), 160);
   return notRun(
     CHECK.findingsRead,

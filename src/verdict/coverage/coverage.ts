@@ -117,9 +117,11 @@ export class Coverage {
   }
 }
 
-function names(command: string, path: string): boolean {
-  for (let at = command.indexOf(path); at >= 0; at = command.indexOf(path, at + 1)) {
-    if (!/[\w.-]/.test(command.charAt(at - 1) + command.charAt(at + path.length))) return true;
+/** Whether a text holds a path, and not just as a piece of a longer name. */
+export function names(text: string, path: string): boolean {
+  for (let at = text.indexOf(path); at >= 0; at = text.indexOf(path, at + 1)) {
+    const after = text.slice(at + path.length, at + path.length + 2);
+    if (!/[\w.-]/.test(text.charAt(at - 1)) && !/^(?:[\w-]|\.\w)/.test(after)) return true;
   }
   return false;
 }

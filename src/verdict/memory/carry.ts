@@ -1,5 +1,6 @@
 // Sets a review against the one that it repeats. An earlier finding goes only when it is shown to be fixed.
 import type { Finding, FixedFinding, Recheck } from '../../model/finding';
+import { SEVERITY_RANK } from '../../model/finding';
 import type { RunRecord } from '../../model/record';
 import { codeOfFinding, problemLikeness, sameCode, sameWords, shareAWord, textLikeness } from './likeness';
 import { pairUp } from './pair';
@@ -22,12 +23,15 @@ export function carryOver(raised: Finding[], earlier: Earlier[]): { findings: Fi
   const own = raised.map((finding): Finding => {
     const same = pairs.get(finding);
     if (!same) return { ...finding, since: 'new' };
-    const { title, raisedBy } = same.original;
+    const { title, raisedBy, severity, file } = same.original;
     // Where the match is a judgement of ours, the earlier words stay in sight.
-    const reworded =
-      finding.repeats !== same.asked && !sameWords(title, finding.title) ? `Raised earlier as: ${title}` : '';
+    const isStated = same.asked !== undefined && finding.repeats === same.asked && finding.file === file;
+    const reworded = !isStated && !sameWords(title, finding.title) ? `Raised earlier as: ${title}` : '';
+    // Only the reviewer's word and a change to the code can make an open finding a lesser one.
+    const mayLessen = same.asked === undefined || (isStated && !onSameCode(finding, same.original));
     return {
       ...finding,
+      severity: mayLessen || SEVERITY_RANK[finding.severity] < SEVERITY_RANK[severity] ? finding.severity : severity,
       body: [finding.body, reworded].filter(Boolean).join('\n\n'),
       raisedBy: [...new Set([...finding.raisedBy, ...raisedBy])],
       since: 'still-there',
@@ -52,15 +56,18 @@ export function carryOver(raised: Finding[], earlier: Earlier[]): { findings: Fi
   };
 }
 
+const onSameCode = (a: Finding, b: Finding) => sameCode(codeOfFinding(a), codeOfFinding(b));
+
 function likeness(now: Finding, { original: before, asked, recheck }: Earlier): number {
   if (asked !== undefined && now.repeats === asked) return 5;
   if (now.file !== before.file || now.repeats?.startsWith('E')) return 0;
-  const onSameCode = sameCode(codeOfFinding(now), codeOfFinding(before));
-  if (sameWords(now.title, before.title)) return onSameCode ? 4 : 3;
+  const isOnIt = onSameCode(now, before);
+  const isSettled = asked === undefined || recheck?.fixed;
+  if (sameWords(now.title, before.title)) return isOnIt ? 4 : isSettled && now.line !== before.line ? 0 : 3;
   // What the user has put aside, or the reviewer calls fixed, is not found again in a finding that is merely like it.
-  if (asked === undefined || recheck?.fixed) return 0;
+  if (isSettled) return 0;
   // Failure cases often share their wording, so on other code only the title can show that it is the same problem.
-  if (!onSameCode) return textLikeness(now.title, before.title);
+  if (!isOnIt) return textLikeness(now.title, before.title);
   const alike = problemLikeness(now, before);
   return alike > 0 ? alike + 1 : Number(shareAWord(now, before)) / 10;
 }

@@ -1,6 +1,7 @@
 // The strict reading: every line of a report either has its place in the layout that we asked for, or is left over.
 
 import type { AskedItem } from '../../model/asked-item';
+import type { Severity } from '../../model/finding';
 import { itemAt } from './answers';
 import { readFields } from './fields';
 import type { ReportedFinding } from './finding';
@@ -54,7 +55,7 @@ export function place(lines: Line[], layout: Layout): Placed {
     else if (name === 'earlier') placed.leftOver.push(...placeAnswers(filled, layout.earlier, ANSWERS.earlier));
     else if (name === 'answer')
       placed.leftOver.push(...filled.filter((line) => line.kind !== 'code' && isOutOfPlace(line)));
-    else placed.leftOver.push(...placeFreeText(body, name === 'unverified'));
+    else placed.leftOver.push(...placeFreeText(body, name === 'unverified', placed.findings));
   }
   return placed;
 }
@@ -146,7 +147,9 @@ function placeAnswers(lines: Line[], items: AskedItem[], answer: RegExp): Line[]
 }
 
 /** One list, or where `prose` is allowed one paragraph, which may lead into a list. */
-function placeFreeText(lines: Line[], prose: boolean): Line[] {
+function placeFreeText(lines: Line[], prose: boolean, findings: ReportedFinding[]): Line[] {
+  // An audit's lists go over its findings again, and may give their grades.
+  const grades = prose ? [] : findings.map(({ severity }) => severity);
   let state: 'start' | 'paragraph' | 'after' | 'list' | 'over' = 'start';
   let leadsIn = false;
   return lines.filter((line) => {
@@ -154,7 +157,13 @@ function placeFreeText(lines: Line[], prose: boolean): Line[] {
       if (state === 'paragraph') state = leadsIn ? 'list' : 'after';
       return false;
     }
-    if (line.kind !== 'text' || isOutOfPlace(line) || saysNothing(line) || state === 'after' || state === 'over')
+    if (
+      line.kind !== 'text' ||
+      isOutOfPlace(line, grades) ||
+      saysNothing(line) ||
+      state === 'after' ||
+      state === 'over'
+    )
       state = 'over';
     else if (line.marker) state = 'list';
     else if (state === 'list') state = line.indent >= 2 ? 'list' : 'over';
@@ -165,8 +174,9 @@ function placeFreeText(lines: Line[], prose: boolean): Line[] {
 }
 
 /** Even a free field holds no section, verdict or graded finding. */
-function isOutOfPlace(line: Line): boolean {
-  return line.heading > 0 || afterVerdictLabel(line) !== undefined || gradeOf(line) !== undefined;
+function isOutOfPlace(line: Line, known: Severity[] = []): boolean {
+  const grade = gradeOf(line);
+  return line.heading > 0 || afterVerdictLabel(line) !== undefined || (grade !== undefined && !known.includes(grade));
 }
 
 function saysNothing(line: Line): boolean {

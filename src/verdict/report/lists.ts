@@ -63,7 +63,10 @@ export function readChecklist(items: string[]): ChecklistItem[] {
 
 function resultsIn(text: string) {
   const capitals = [...text.matchAll(RESULT_IN_CAPITALS)];
-  return capitals.length > 0 ? capitals : [...text.matchAll(RESULT_SET_APART)];
+  const results = capitals.length > 0 ? capitals : [...text.matchAll(RESULT_SET_APART)];
+  // After the result comes its evidence, whose code may well name a `Status.FAILED`.
+  const prose = text.replace(/`[^`]*`|(['"])\w+\1|(?<=\w)\.\w+/g, (code) => ' '.repeat(code.length));
+  return results.filter(({ index }, at) => at === 0 || prose[index] !== ' ');
 }
 
 export function readClaimedFiles(items: string[]): string[] {

@@ -2,7 +2,7 @@
 
 import type { Recheck } from '../../model/finding';
 import { SEVERITY_RANK } from '../../model/finding';
-import { textLikeness } from '../memory/likeness';
+import { sameWords, textLikeness } from '../memory/likeness';
 import { pairUp } from '../memory/pair';
 import { checklistFor, rechecksFor } from './answers';
 import { approves, objectsIn } from './decision';
@@ -77,21 +77,25 @@ export function afterRestating(first: ReviewReport, second: ReviewReport, layout
       return answers.find(({ fixed }) => !fixed) ?? answers.at(-1) ?? [];
     }),
     answer: second.answer || first.answer,
+    unverified: standing.unverified || first.unverified,
     leftOver: approved ? [...unplaced, ...second.leftOver] : [],
   };
 }
 
 function keepingWorst(first: ReportedFinding[], second: ReportedFinding[]): ReportedFinding[] {
   const pairs = pairUp(first, second, (a, b) => {
-    const samePlace = a.file !== undefined && a.file === b.file && a.line === b.line;
-    return textLikeness(a.title, b.title) + Number(samePlace);
+    if (a.file !== undefined && b.file !== undefined && a.file !== b.file) return 0;
+    return textLikeness(a.title, b.title) + Number(a.file !== undefined && a.file === b.file && a.line === b.line);
   });
   const earlierOf = new Map([...pairs].map(([before, now]) => [now, before]));
   return [
-    ...second.map((now) => ({
-      ...now,
-      severity: worstOf([now.severity, earlierOf.get(now)?.severity]) ?? now.severity,
-    })),
+    ...second.map((now) => {
+      const { severity, title = now.title } = earlierOf.get(now) ?? {};
+      // That the two are one is a judgement of ours, so the first words stay in sight.
+      const reworded = sameWords(title, now.title) ? '' : `Raised first as: ${title}`;
+      const body = [now.body, reworded].filter(Boolean).join('\n\n');
+      return { ...now, body, severity: worstOf([now.severity, severity]) ?? now.severity };
+    }),
     ...first.filter((before) => !pairs.has(before)),
   ];
 }

@@ -63,6 +63,7 @@ describe.skipIf(windows)('review again', () => {
     expect(check(untouched, 'earlier-findings').detail).toContain('calls finding 1 fixed');
     project.write({ 'src/b.js': 'serialise();\n' });
     expect((await again('it waits now')).gone).toEqual([]);
+    expect((await again('db.js waits now')).gone).toEqual([]);
     expect(await again('b.js serialises the callers')).toMatchObject({
       recommendation: 'ship',
       gone: [{ fixedBy: 'b.js serialises the callers' }],
@@ -86,6 +87,24 @@ describe.skipIf(windows)('review again', () => {
     const again = await runs('again', 'last');
     expect(again).toMatchObject({ recommendation: 'fix', findings: [{ since: 'new' }], gone: [{ id: '1' }] });
     expect(again.findings[0].ruling).toBeUndefined();
+  });
+
+  test('an untouched bug is not graded down, by a nit on its line or by saying so', async () => {
+    const { run, user, runs } = await reviewed([RACE]);
+    const lesser = (title) => finding(title, 'src/a.js:3', 'unlock();', 'low');
+    for (const raised of [lesser('The lock has a vague name'), `${lesser('It ends early')}\n   Repeats: E1`]) {
+      user.script('codex', reviews('GO', [raised], earlier('still there')));
+      expect(await runs('again', run.id)).toMatchObject({ recommendation: 'fix', findings: [{ severity: 'high' }] });
+    }
+  });
+
+  test('the same title on other code takes over nothing from a finding that was fixed', async () => {
+    const { run, user, runs, project } = await reviewed([finding('It is not awaited', 'src/a.js:2', 'write(data);')]);
+    await runs('rule', run.id, '1', 'disagree', '--reason', 'It is', '--at', 'src/a.js:1', '--quote', 'lock();');
+    project.write({ 'src/a.js': MENDED });
+    const other = finding('It is not awaited', 'src/a.js:4', 'startTimer();');
+    user.script('codex', reviews('NO-GO', [other], earlier('fixed')));
+    expect(await runs('again', 'last')).toMatchObject({ recommendation: 'fix', findings: [{ since: 'new' }] });
   });
 
   test('of two reviewers, the one that raised a finding has to say that it is fixed', async () => {

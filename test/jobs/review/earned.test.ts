@@ -4,6 +4,7 @@ import { prepareReview } from '../../../src/jobs/review';
 import { healthy, NEXT } from '../../cockpit/project';
 import { windows } from '../../support/platform';
 import { repository } from '../../support/sandbox';
+import { until } from '../../support/until.mjs';
 import { answering, check } from '../writing/support';
 import { AFTER, APPROVES, changedProject, finding, READ, report, scene } from './support';
 
@@ -92,6 +93,7 @@ describe.skipIf(windows)('a report outside the layout', () => {
   test('ships once restated, and both reports are kept', async () => {
     const { run, launches, store } = await after([READ, CHATTY], [GO]);
     expect(run).toMatchObject({ recommendation: 'ship', findings: [] });
+    expect(check(run, 'findings-read').detail).toMatch(/it first also said .*The constant is exported/);
     expect(launches[1].brief).toMatch(/> The constant is exported[\s\S]*Do not review again/);
     const kept = ['report-1.md', 'report.md'].map((name) => fs.readFileSync(store.path(run.id, name), 'utf8'));
     expect(kept).toEqual([CHATTY.report, GO.report]);
@@ -129,6 +131,21 @@ describe.skipIf(windows)('a report outside the layout', () => {
       recommendation: 'fix',
       verdict: { decision: 'GO-WITH-FIXES' },
       findings: [{ title: 'Subtracts' }],
+    });
+  });
+
+  test('what it raised outlasts a cancel in the extra turn, and the resume', async () => {
+    const { user, json } = scene();
+    const first = `${report('GO', finding(undefined, undefined, undefined, 'medium'))}\nP.S. do not merge.`;
+    user.script('codex', [READ, { report: first }], [{ hang: true }], [GO]);
+    const { id } = await json('review', '--detach');
+    await until(() => user.launches('codex').length === 2, 'the extra turn');
+    await json('runs', 'cancel', id);
+    expect(await json('runs', 'follow', id)).toMatchObject({ outcome: 'cancelled', recommendation: 'unverified' });
+    expect(await json('runs', 'resume', id)).toMatchObject({
+      recommendation: 'decide',
+      findings: [{ title: 'Subtracts' }],
+      leftOver: ['P.S. do not merge.'],
     });
   });
 

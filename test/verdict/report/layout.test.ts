@@ -119,7 +119,17 @@ describe('restated', () => {
       `${go(LOW.replace('low', 'medium'))}\nThanks!`,
       go(LOW.replace('The name is vague', 'Unclear')),
     );
-    expect(findings).toMatchObject([{ title: 'Unclear', severity: 'medium' }]);
+    expect(findings).toMatchObject([
+      { title: 'Unclear', severity: 'medium', body: 'Raised first as: The name is vague' },
+    ]);
+  });
+
+  test('neither a finding like one in another file is lost, nor what it could not check', () => {
+    const first = `Hello.\nHello.\n${go(LOW).replace(/none\n$/, 'The tests.')}`;
+    expect(restated(first, go(LOW.replace('a.js', 'b.js')))).toMatchObject({
+      findings: [{ file: 'src/b.js' }, { file: 'src/a.js' }],
+      unverified: 'The tests.',
+    });
   });
 
   test('an entry with no grade may be given one', () => {
@@ -140,6 +150,8 @@ describe('a checklist', () => {
   test.each([
     ['ship', ['- C1: PASS — a.js:1, one lock', '- **C2**: WARN — a.js:2,', '  a bare throw']],
     ['ship', ['1. C1 (Races): pass', '2. c2: Error contracts: PASS.']],
+    ['ship', ['- C1: PASS — it sets `state = FAILED`', "- C2: PASS — it returns Status.FAILED or 'FAIL'"]],
+    ['fix', ['- C1: PASS', '- C2: PASS for `read()`, FAIL for `write()`']],
     ['decide', []],
     ['decide', ['- C1: PASS — a.js:1']],
     ['decide', ['- C1: PASS — a.js:1', '- C2: NOT CHECKED']],
@@ -151,6 +163,11 @@ describe('a checklist', () => {
     ['fix', ['- ✅ Races: one lock', '- ❌ Error contracts: the admin check is bypassed']],
     ['fix', ['- C1: PASS', '- ❌ C2: the tests pass, but the check is gone']],
   ])('gives %s for %j', (recommendation, answers) => expect(judged(audit(...answers), AUDIT)).toBe(recommendation));
+
+  test('its lists may give the grade of a finding, and no other', () => {
+    const listing = (grade) => go(LOW, `CHECKLIST\n- C1: PASS\n- C2: PASS\n\nTOP FIVE\n1. Rename it (${grade}).`);
+    expect([judged(listing('low'), AUDIT), judged(listing('high'), AUDIT)]).toEqual(['ship', 'decide']);
+  });
 
   test('names what is unanswered', () => {
     expect(outcomeOf(readReview(audit('- C1: PASS'), AUDIT), AUDIT).reason).toContain(
