@@ -41,7 +41,7 @@ const AFTER_ANSWER = /^(?:\.?$|[.,:;] | ?[—–(]| --? )/;
 
 export function place(lines: Line[], layout: Layout): Placed {
   const { opening, sections } = split(lines, layout);
-  const placed: Placed = { findings: [], leftOver: placeOpening(opening) };
+  const placed: Placed = { findings: [], leftOver: [] };
   const seen = new Set<Name>();
   for (const { name, header, body } of sections) {
     if (seen.has(name)) placed.leftOver.push(header);
@@ -49,7 +49,7 @@ export function place(lines: Line[], layout: Layout): Placed {
     const filled = body.filter(({ kind }) => kind !== 'blank');
     const [first] = filled;
     if (name === 'findings') placed.listsNone = first && saysNone(first.plain);
-    if (first && saysNothing(first)) placed.leftOver.push(...filled.slice(1));
+    if (first && name !== 'answer' && saysNothing(first)) placed.leftOver.push(...filled.slice(1));
     else if (name === 'findings') placeFindings(body, placed);
     else if (name === 'checklist') placed.leftOver.push(...placeAnswers(filled, layout.items, ANSWERS.checklist));
     else if (name === 'earlier') placed.leftOver.push(...placeAnswers(filled, layout.earlier, ANSWERS.earlier));
@@ -57,7 +57,7 @@ export function place(lines: Line[], layout: Layout): Placed {
       placed.leftOver.push(...filled.filter((line) => line.kind !== 'code' && isOutOfPlace(line)));
     else placed.leftOver.push(...placeFreeText(body, name === 'unverified', placed.findings));
   }
-  return placed;
+  return { ...placed, leftOver: [...placeOpening(opening, placed.findings), ...placed.leftOver] };
 }
 
 function split(lines: Line[], layout: Layout) {
@@ -83,7 +83,7 @@ function split(lines: Line[], layout: Layout) {
 }
 
 /** At most one line, then a bare GO, and nothing after it. */
-function placeOpening(lines: Line[]): Line[] {
+function placeOpening(lines: Line[], findings: ReportedFinding[]): Line[] {
   const filled = lines.filter(({ kind }) => kind !== 'blank');
   const at = filled.findIndex((line) => line.kind === 'text' && VERDICT_LINE.test(bare(line)));
   const [verdict, below] = at < 0 ? [] : filled.slice(at);
@@ -91,8 +91,15 @@ function placeOpening(lines: Line[]): Line[] {
   const stated = VERDICT_LINE.exec(bare(verdict))?.[1];
   const isBare = BARE_GO.test(stated || (below?.kind === 'text' ? bare(below) : ''));
   const preamble = filled.slice(0, at);
-  const isPreamble = preamble.length === 1 && preamble.every((line) => line.kind === 'text' && !gradeOf(line));
+  const isPreamble =
+    preamble.length === 1 && preamble.every((line) => line.kind === 'text' && !raisesMore(line, findings));
   return [...(isPreamble ? [] : preamble), ...filled.slice(isBare ? at + (stated ? 1 : 2) : at)];
+}
+
+/** A preamble may say which grades it found, or that it found none of one. */
+function raisesMore({ raw }: Line, findings: ReportedFinding[]): boolean {
+  const grades = scanLines(raw.replaceAll('. ', '.\n')).map(gradeOf);
+  return grades.some((grade) => grade && !findings.some(({ severity }) => severity === grade));
 }
 
 function placeFindings(lines: Line[], placed: Placed): void {
@@ -124,7 +131,8 @@ function placeFindings(lines: Line[], placed: Placed): void {
 
 /** A failure case may run on, indented, and a quote may be a code block. */
 function goesOn(field: string | undefined, before: Line[], line: Line): boolean {
-  if (field === 'failure case') return line.indent >= 2 && !isOutOfPlace(line);
+  if (field === 'failure case')
+    return line.indent >= 2 && !isOutOfPlace(line.kind === 'code' ? { ...line, heading: 0 } : line);
   const opened = before.findLast(({ kind }) => kind === 'text');
   return (
     field === 'quote' &&
@@ -137,12 +145,16 @@ function goesOn(field: string | undefined, before: Line[], line: Line): boolean 
 /** Each line answers one item that was asked, and its evidence may run on, indented. */
 function placeAnswers(lines: Line[], items: AskedItem[], answer: RegExp): Line[] {
   let isOpen = false;
+  let own: Severity | undefined;
   return lines.filter((line) => {
     const { item, rest = '' } = (line.kind === 'text' && itemAt(bare(line), items)) || {};
     const said = answer.exec(rest)?.[0];
     const answers = item !== undefined && said !== undefined && AFTER_ANSWER.test(rest.slice(said.length));
     isOpen = answers || (isOpen && line.indent >= 2 && !item);
-    return !isOpen || gradeOf(line) !== undefined;
+    // Evidence may quote code, and may call an earlier finding by the grade that it had.
+    if (item) own = severityOf(FINDING_HEAD.exec(item.text)?.[1] ?? '');
+    const grade = gradeOf({ ...line, raw: line.raw.replace(/`[^`]*`/g, '') });
+    return !isOpen || (grade !== undefined && grade !== own);
   });
 }
 

@@ -2,6 +2,7 @@
 
 import type { Recheck } from '../../model/finding';
 import { SEVERITY_RANK } from '../../model/finding';
+import { findLocation } from '../citations/location';
 import { sameWords, textLikeness } from '../memory/likeness';
 import { pairUp } from '../memory/pair';
 import { checklistFor, rechecksFor } from './answers';
@@ -15,12 +16,13 @@ import { wholeReply } from './own-text';
 import type { Report } from './parse';
 import { parseReport } from './parse';
 import { gradeOf, worstOf } from './severity';
+import { afterVerdictLabel } from './verdict';
 
 export interface ReviewReport extends Report {
   rechecks: Recheck[];
   /** For an approval, or a report with no readable verdict: the lines that have no place in the layout. */
   leftOver: Line[];
-  /** How many entries it lists as findings with no grade. They are no findings of an approval, and must not vanish. */
+  /** How many things it raises with no grade. They are no findings of an approval, and must not vanish. */
   ungraded: number;
 }
 
@@ -37,9 +39,11 @@ export function readReview(reply: string, layout: Layout): ReviewReport {
   // Outside the layout, only what the reviewer graded is a finding.
   const isPlaced = (each: ReportedFinding) => findings.some(({ title }) => title === each.title);
   const graded = leftOver.length > 0 ? tolerant.findings.filter((each) => !each.ungraded && !isPlaced(each)) : [];
-  const ungraded = listsNone
-    ? 0
-    : tolerant.findings.filter((each) => each.ungraded && each.file && !isPlaced(each)).length;
+  const listed = tolerant.findings.filter((each) => each.ungraded && each.file && !isPlaced(each)).length;
+  // In a report that neither lists findings nor says that it has none, an entry about a line of code may be one.
+  const isSilent = findings.length + graded.length === 0 && !leftOver.some(({ plain }) => saysNone(plain));
+  const cites = isSilent && leftOver.some(({ marker, text }) => marker && findLocation(text)?.citation.line);
+  const ungraded = Math.max(listsNone ? 0 : Math.max(listed, Number(cites)), Number(leftOver.some(qualifiesVerdict)));
   // Without a verdict it may be an objection, whose findings are all shown.
   return {
     ...report,
@@ -48,6 +52,12 @@ export function readReview(reply: string, layout: Layout): ReviewReport {
     leftOver,
     ungraded,
   };
+}
+
+/** Words that go on from GO in the same clause narrow it. After a dash or a full stop they only give its reason. */
+function qualifiesVerdict(line: Line): boolean {
+  const rider = /^GO(?:, | \(| (?=\p{L}))(.+)/iu.exec(afterVerdictLabel(line) ?? '')?.[1];
+  return rider !== undefined && !saysNone(rider);
 }
 
 /** It approves, and neither a finding nor a failed item of its own stands against that. */

@@ -55,6 +55,9 @@ test.each([
     '### 1. **[Low]** The name is vague\n- **Location:** `src/a.js:2`\n- **Quote:**\n```js\nlet a;\n```\n- **Failure case:** A reader\n  is misled.',
   ),
   go(LOW.replace('low', 'medium')),
+  `I read the diff. No high-severity problems.\n\n${go()}`,
+  `I found one low-severity issue.\n\n${go(LOW)}`,
+  go(`${LOW}\n   \`\`\`sh\n   # twice\n   run\n   \`\`\``),
   'VERDICT: GO\n\nFINDINGS\nnone\n\nUNVERIFIED\nI could not check these:\n\n- The build, for want\n  of a compiler.\n\n- High load.',
 ])('%j is in the layout', (text) => expect(judged(text)).toBe('ship'));
 
@@ -97,6 +100,9 @@ describe('restated', () => {
     go('None.\n\nI traced `total` (src/a.ts:3) through both callers.\n\nThe change is small and correct.'),
     go('none', '## Summary\nNo high or critical issues found.\n\n### Critical issues\nNone.'),
     go().replace('GO', 'APPROVE'),
+    go().replace('GO', 'GO — small and correct'),
+    go().replace('GO', 'GO (no findings)'),
+    'VERDICT: GO\n\nNo issues found.\n\n- src/a.js:2 exports the constant.',
   ])('%j holds no finding, and then ships', (first) => {
     expect(outcomeOf(readReview(first, REVIEW))).toMatchObject({ recommendation: 'decide' });
     expect(readReview(first, REVIEW).findings).toEqual([]);
@@ -110,6 +116,11 @@ describe('restated', () => {
     go('- src/a.js:3 drops the tax.'),
     go(LOW.replace('low', 'high')).replace('GO', 'REVISE'),
     `${go()}\nVERDICT: NO-GO`,
+    `VERDICT: GO\n\n## Risks\n${BULLET}`,
+    `VERDICT: GO\n\n## Schwerwiegende Probleme\n${BULLET}`,
+    go().replace('GO', 'GO, subject to restoring the admin check'),
+    go().replace('GO', 'GO (pending sign-off)'),
+    go().replace('GO', 'GO once the admin check is back'),
   ])('what %j raised cannot be dropped', (first) => {
     expect(outcomeOf(restated(first, go())).recommendation).toMatch(/^(fix|decide)$/);
   });
@@ -175,6 +186,12 @@ describe('a checklist', () => {
     );
   });
 });
+
+test.each([
+  'ANSWER\nNone.\n\nEvery caller passes a list.',
+  'EARLIER\n- E1: fixed — it adds now, so the high-severity bug is gone',
+  'CHECKLIST\n- C1: PASS — the request sets `priority: high`',
+])('%j has its place', (section) => expect(readReview(go('none', section), AUDIT).leftOver).toEqual([]));
 
 test.each([
   ['- E1: fixed — it adds now', true],
