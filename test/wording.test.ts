@@ -2,11 +2,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { WORDING } from '../src/cli/shell/wording';
+import { wordedCheck } from '../src/cockpit/check/finding';
+import { inspectCockpit } from '../src/cockpit/inspect';
 import { EDITOR_WORDING } from '../src/editor/shell/wording';
 import { NEXT_STEP } from '../src/model/next-step';
+import { healthy, NEXT } from './cockpit/project';
+import { cockpit } from './support/cli';
 import { checkout } from './support/sandbox';
 
 const FLAG_IN_SENTENCE = /(?:[a-z,.:] |['`"])--[a-z][a-z-]+(?= [a-zA-Z]|[.,]['`" ])/;
+// Not the seal of the skill's file, which says what wrote it.
+const COMMAND = /(?<!Written by )"cockpit [a-z]/;
 
 test('each next step has words in both front ends, and no flag or command line in the editor', () => {
   for (const action of NEXT_STEP.entries.action.options) {
@@ -16,7 +22,7 @@ test('each next step has words in both front ends, and no flag or command line i
   }
 });
 
-test('no sentence outside the command line names one of its flags, but for the hints that only it shows', () => {
+test('no sentence outside the command line names one of its flags or commands, but for the hints that only it shows', () => {
   const source = path.join(checkout, 'src');
   const sentences = fs
     .readdirSync(source, { recursive: true })
@@ -27,9 +33,22 @@ test('no sentence outside the command line names one of its flags, but for the h
         .replace(/\bflagHint(?::| =)\s*(['`]).*\1|\/\*[\s\S]*?\*\/|\/\/ .*/g, '')
         .split('\n')
         // Other programs have flags too.
-        .filter((line) => FLAG_IN_SENTENCE.test(line) && !/\b(?:git|npm|diff|uv|pipx?) /.test(line))
+        .filter(
+          (line) => COMMAND.test(line) || (FLAG_IN_SENTENCE.test(line) && !/\b(?:git|npm|diff|uv|pipx?) /.test(line)),
+        )
         .map((line) => `${name}: ${line.trim()}`),
     );
   expect(sentences).toEqual([]);
   expect('Pass --yes to go ahead.').toMatch(FLAG_IN_SENTENCE);
+});
+
+test("a check's fix names its command in the words of whichever front end shows it", async () => {
+  const project = healthy();
+  fs.rmSync(project.at(NEXT));
+  const fixIn = ({ findings }) => findings.find(({ rule }) => rule === 'PROMPT-001').fix;
+  const printed = async (command) => (await cockpit([command, '--json'], { cwd: project.root })).json;
+  for (const result of [await printed('check'), (await printed('status')).check])
+    expect(fixIn(result)).toBe('Correct the path, or add the prompt. "cockpit new prompt SLUG" drafts one.');
+  const { check } = await inspectCockpit({ root: project.root, folder: 'cockpit' });
+  expect(fixIn(wordedCheck(check, EDITOR_WORDING))).toBe('Correct the path, or add the prompt. New prompt drafts one.');
 });

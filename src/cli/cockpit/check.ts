@@ -1,16 +1,19 @@
 import { healthOf } from '../../cockpit/check/check';
 import type { CheckResult } from '../../cockpit/check/finding';
+import { wordedCheck } from '../../cockpit/check/finding';
 import { requireCockpit } from '../../cockpit/find';
 import { repositoryOf } from '../../cockpit/git/queries';
 import { inspectCockpit, inspectCommit } from '../../cockpit/inspect';
 import { type SarifResult, sarifLog } from '../../model/sarif';
 import { oneLine, someOf } from '../../model/text';
 import { EXIT, type Handler } from '../shell/command';
+import { WORDING } from '../shell/wording';
 
 export const check: Handler = async (call) => {
   const ref = call.value('ref');
   const inspection = ref === undefined ? inspectCockpit(requireCockpit(call.cwd)) : inspectCommit(call.cwd, ref);
-  const { cockpit, check: result } = await inspection;
+  const { cockpit, check: found } = await inspection;
+  const result = wordedCheck(found, WORDING);
   if (call.format === 'json') call.printJson(result);
   else if (call.format === 'sarif') call.printJson(sarifLog(await sarifResults(cockpit.root, result)));
   else call.print(call.format === 'markdown' ? checkMarkdown(result) : checkText(result));

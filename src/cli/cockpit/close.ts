@@ -2,6 +2,7 @@ import { fstatSync, lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { Cockpit } from '../../cockpit/base/model';
+import { wordedCheck } from '../../cockpit/check/finding';
 import type { CloseDraft } from '../../cockpit/close/draft';
 import { draftText, parseDraft } from '../../cockpit/close/draft-file';
 import { planText } from '../../cockpit/close/plan';
@@ -22,6 +23,7 @@ import { pushChecked } from '../../session/close-cockpit';
 import { contextOf } from '../jobs/options';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { say } from '../shell/say';
+import { WORDING } from '../shell/wording';
 import { checkText } from './check';
 
 export const close: Handler = async (call) => {
@@ -79,7 +81,8 @@ function conclude(
   result: Pick<SessionClosed, 'check' | 'pushed' | 'pushFailure' | 'afterCloseFailure'>,
   headline: string,
 ): number {
-  const { check, pushed, pushFailure, afterCloseFailure } = result;
+  const { pushed, pushFailure, afterCloseFailure } = result;
+  const check = wordedCheck(result.check, WORDING);
   const lines = [
     headline,
     checkText(check),
@@ -87,7 +90,7 @@ function conclude(
     pushFailure && `Not pushed. ${pushFailure}`,
     afterCloseFailure,
   ];
-  say(call, result, lines.filter(Boolean).join('\n'));
+  say(call, { ...result, check }, lines.filter(Boolean).join('\n'));
   return check.ok && !pushFailure && !afterCloseFailure ? EXIT.ok : EXIT.attention;
 }
 

@@ -1,3 +1,4 @@
+import { wordedCheck } from '../../cockpit/check/finding';
 import { readCriticalRules } from '../../cockpit/critical-rules';
 import { findCockpit, requireCockpit } from '../../cockpit/find';
 import { openingText, openSession, rulesText } from '../../cockpit/open';
@@ -5,10 +6,11 @@ import { readStatus, statusText } from '../../cockpit/status';
 import { homeFolder } from '../../files/state-folder';
 import type { Handler } from '../shell/command';
 import { say } from '../shell/say';
+import { WORDING } from '../shell/wording';
 
 export const status: Handler = async (call) => {
   const found = (await readStatus(requireCockpit(call.cwd))).status;
-  return say(call, found, statusText(found));
+  return say(call, { ...found, check: wordedCheck(found.check, WORDING) }, statusText(found));
 };
 
 export const open: Handler = async (call) => {

@@ -1,3 +1,5 @@
+import type { NextStep } from '../../model/next-step';
+
 /** A cockpit as plain data. Every `file` is relative to `root`, with forward slashes; lines count from 1. */
 export interface Cockpit extends CockpitLocation {
   name: string;
@@ -49,6 +51,7 @@ export interface Problem extends Place {
   kind: 'unreadable' | 'conflict' | 'syntax' | 'shape' | 'front-matter';
   message: string;
   fix: string;
+  next?: NextStep;
   /** The meaning is plain all the same. */
   minor?: boolean;
   /** Removing one comma would mend it. */

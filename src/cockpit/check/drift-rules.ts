@@ -5,7 +5,7 @@ import { phaseKey } from '../base/names';
 import type { History } from '../git/history';
 import { outlineOf } from '../read/markdown';
 import { isPlaceholder } from '../read/placeholders';
-import { hasProblem, type Repair, type Report, type Rule, report } from './finding';
+import { hasProblem, leadingTo, type Repair, type Report, type Rule, report } from './finding';
 
 /** Prose that has fallen behind the state. It warns and never fails. */
 export const DRIFT_RULES: Rule[] = [
@@ -91,11 +91,8 @@ function proseMissing(cockpit: Cockpit): Report[] {
     if (found || hasProblem(cockpit, file)) return [];
     if (!missing.includes(file))
       return report({ file, line: 1 }, `Nothing here reads as "${heading}".`, 'Add that section.');
-    return report(
-      { file: state.file, line: 1 },
-      `${file} does not exist.`,
-      'Restore it, or run "cockpit init" to add it.',
-    );
+    const gone = report({ file: state.file, line: 1 }, `${file} does not exist.`, 'Restore it from git.');
+    return leadingTo('create-cockpit', gone);
   });
 }
 

@@ -1,3 +1,4 @@
+import { type NextStep, type Wording, withNextStep } from '../../model/next-step';
 import type { Cockpit, Place } from '../base/model';
 import type { History } from '../git/history';
 
@@ -14,6 +15,8 @@ export interface CheckFinding extends Place {
   severity: 'fail' | 'warn';
   message: string;
   fix: string;
+  /** The command that does it, which each front end names in its own way. */
+  next?: NextStep | undefined;
   /** Present when the fix is mechanical. `repairEdit` turns it into an edit. */
   repair?: Repair | undefined;
 }
@@ -41,6 +44,19 @@ export type Rule = { id: string; severity: CheckFinding['severity'] } & (
 
 export function report({ file, line }: Place, message: string, fix: string, repair?: Repair): Report {
   return { file, line, message, fix, repair };
+}
+
+/** The result as a front end shows it: each fix ends with its next step. */
+export function wordedCheck(result: CheckResult, wording: Wording): CheckResult {
+  const findings = result.findings.map(({ next, ...found }) => ({
+    ...found,
+    fix: withNextStep(found.fix, next, wording),
+  }));
+  return { ...result, findings };
+}
+
+export function leadingTo(action: NextStep['action'], found: Report): Report {
+  return { ...found, next: { action } };
 }
 
 export function warning(found: Report): Report {

@@ -3,7 +3,7 @@ import { count, someOf } from '../../model/text';
 import type { Cockpit } from '../base/model';
 import { stateFolders } from '../base/names';
 import { type History, workCommits } from '../git/history';
-import { type Report, type Rule, report, stateRepair, warning } from './finding';
+import { leadingTo, type Report, type Rule, report, stateRepair, warning } from './finding';
 import { isNew } from './session-rules';
 
 export const GIT_RULES: Rule[] = [
@@ -38,7 +38,7 @@ function workSince(cockpit: Cockpit, history: History): Report[] {
   if (!state.lastCommit || work.length === 0) return [];
   const listed = someOf(work.map(({ id, subject }) => `${id} ${subject}`));
   const message = `${count(work.length, 'commit')} of work since the last close: ${listed}.`;
-  return [report(state.lastCommit, message, 'Close the session with "cockpit close".')];
+  return [leadingTo('close', report(state.lastCommit, message, 'No session log has this work yet.'))];
 }
 
 function uncommitted(cockpit: Cockpit, { tree }: History): Report[] {

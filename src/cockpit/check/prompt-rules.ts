@@ -2,7 +2,17 @@ import { count, someOf } from '../../model/text';
 import type { Cockpit, Prompt } from '../base/model';
 import { isFiller, isOpen, phaseKey, stemOf, tidyPath } from '../base/names';
 import { promptOfPhase } from '../base/queue';
-import { atKey, fieldRepair, hasProblem, type Repair, type Report, type Rule, report, stateRepair } from './finding';
+import {
+  atKey,
+  fieldRepair,
+  hasProblem,
+  leadingTo,
+  type Repair,
+  type Report,
+  type Rule,
+  report,
+  stateRepair,
+} from './finding';
 
 const STATUSES = ['queued', 'in-progress', 'shipped', 'archived'];
 
@@ -35,7 +45,7 @@ function nextPromptMissing(cockpit: Cockpit): Report[] {
   }
   const message = `The next prompt, ${nextPrompt.text}, is not a Markdown file in this project.`;
   return [
-    report(nextPrompt, message, 'Correct the path, or draft it with "cockpit new prompt".', pointAtQueue(cockpit)),
+    leadingTo('new-prompt', report(nextPrompt, message, 'Correct the path, or add the prompt.', pointAtQueue(cockpit))),
   ];
 }
 
@@ -115,8 +125,13 @@ function linkLog(cockpit: Cockpit, prompt: Prompt): Repair | undefined {
 function nothingNext(cockpit: Cockpit): Report[] {
   const { shipped, queued, nextPrompt, faulty } = cockpit.state;
   if (shipped.length === 0 || queued.length > 0 || nextPrompt?.text || faulty.includes('next_prompt')) return [];
-  const fix = 'Draft one with "cockpit new prompt", unless the project is parked.';
-  return [report(atKey(cockpit, 'next_prompt'), 'Nothing is queued and there is no next prompt.', fix)];
+  const fix = 'Add a prompt, unless the project is parked.';
+  return [
+    leadingTo(
+      'new-prompt',
+      report(atKey(cockpit, 'next_prompt'), 'Nothing is queued and there is no next prompt.', fix),
+    ),
+  ];
 }
 
 function parkedWithQueue(cockpit: Cockpit): Report[] {

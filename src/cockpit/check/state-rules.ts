@@ -26,7 +26,7 @@ function problemsOf(kind: Problem['kind']): (cockpit: Cockpit) => Report[] {
       .map((problem) => {
         const removeComma: Repair = { title: 'Remove the comma', file: problem.file, kind: 'trailing-comma' };
         const repair = problem.trailingComma ? removeComma : undefined;
-        const found = report(problem, problem.message, problem.fix, repair);
+        const found = { ...report(problem, problem.message, problem.fix, repair), next: problem.next };
         return problem.minor ? warning(found) : found;
       });
 }

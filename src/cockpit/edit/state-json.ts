@@ -27,7 +27,9 @@ export function requireSoundState(cockpit: Cockpit): void {
 function brokenState({ state, problems }: Cockpit): CockpitError {
   const problem = problems.find(({ file, minor }) => file === state.file && !minor);
   const cause = problem ? `:${problem.line}: ${problem.message} ${problem.fix}` : ' is not valid JSON.';
-  return new CockpitError('unreadable', `${state.file}${cause}`, problem ? {} : { next: { action: 'check' } });
+  return new CockpitError('unreadable', `${state.file}${cause}`, {
+    next: problem ? problem.next : { action: 'check' },
+  });
 }
 
 function applyChange(text: string, root: Node, change: StateChange): string {

@@ -15,8 +15,14 @@ export async function readState(reading: Reading, folder: string): Promise<State
     return stateOf(readJson(text), { text, file, root: reading.root, problems });
   });
   if (reading.missing.includes(file)) {
-    const fix = 'Restore it from git, or run "cockpit init" to make a new one.';
-    reading.problems.push({ kind: 'syntax', file, line: 1, message: 'state.json is missing.', fix });
+    reading.problems.push({
+      kind: 'syntax',
+      file,
+      line: 1,
+      message: 'state.json is missing.',
+      fix: 'Restore it from git.',
+      next: { action: 'create-cockpit' },
+    });
   }
   const sound = reading.problems.every(({ kind }) => kind === 'shape');
   return { ...(state ?? stateOf({}, { text: '', file, root: reading.root, problems: [] })), sound };

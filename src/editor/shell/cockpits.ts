@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import type { Cockpit, CockpitLocation, Prompt } from '../../cockpit/base/model';
 import { isOpen, stateFolders } from '../../cockpit/base/names';
+import { wordedCheck } from '../../cockpit/check/finding';
 import { readCriticalRules } from '../../cockpit/critical-rules';
 import { cockpitAt, cockpitIn, findCockpit } from '../../cockpit/find';
 import { type Inspection, inspectCockpit } from '../../cockpit/inspect';
@@ -20,6 +21,7 @@ import { OutsideFiles } from './outside';
 import { plain } from './plain';
 import { Refresher } from './refresher';
 import type { RunRef } from './refs';
+import { EDITOR_WORDING } from './wording';
 import { cockpitRootOf, uriOf, type WorkRef } from './work-ref';
 
 export interface LiveCockpit extends Inspection {
@@ -140,7 +142,8 @@ export class Cockpits {
   private async readOne(location: CockpitLocation): Promise<LiveCockpit> {
     const cache = this.caches.get(location.root) ?? new Map();
     this.caches.set(location.root, cache);
-    const inspection = await inspectCockpit(location, { cache, trusted: vscode.workspace.isTrusted });
+    const found = await inspectCockpit(location, { cache, trusted: vscode.workspace.isTrusted });
+    const inspection = { ...found, check: wordedCheck(found.check, EDITOR_WORDING) };
     const audit = this.all.find(({ cockpit }) => cockpit.root === location.root)?.audit;
     try {
       return { ...inspection, audit, rules: readCriticalRules(location.root, homeFolder(this.hub.workspace.env)) };
