@@ -32,8 +32,14 @@ export function repositoryAround(root: string): { home: string; worktrees: strin
   const linked = namesIn(join(common, 'worktrees')).flatMap(
     (name) => pointedAt(join(common, 'worktrees', name), 'gitdir') ?? [],
   );
-  // A bare repository, or a submodule's, has no folder around it that is its own.
-  return { home: basename(common) === '.git' ? dirname(common) : realPath(common), worktrees: linked.map(dirname) };
+  return { home: mainFolderOf(common), worktrees: linked.map(dirname) };
+}
+
+/** A submodule's git folder names its working tree. A bare repository has none, and is its own main folder. */
+function mainFolderOf(gitFolder: string): string {
+  if (basename(gitFolder) === '.git') return dirname(gitFolder);
+  const named = /^\s*worktree = "?(.+?)"?$/m.exec(readText(join(gitFolder, 'config'))?.text ?? '')?.[1];
+  return realPath(resolve(gitFolder, named ?? ''));
 }
 
 /** Where HEAD has been, oldest first, as far as git remembers. */

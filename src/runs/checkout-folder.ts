@@ -102,8 +102,10 @@ function orphanOf(root: string, all: Candidate[]): Candidate | undefined {
   if (log.length === 0) return undefined;
   return all.find(({ folder, claim }) => {
     if (claim && existsSync(claim.root)) return false;
-    if (claim?.origin) return claim.origin === origin;
+    if (claim?.origin) return claim.origin === origin && !stoodBeside(root, { folder, claim });
     const traces = tracesIn(folder);
+    // Its claim is damaged.
+    if (!claim && traces.at(-1)?.root === root) return true;
     // A clone that was made later has the same commits, but had none of them when the run started.
     return traces.some(
       (trace) =>
@@ -111,6 +113,17 @@ function orphanOf(root: string, all: Candidate[]): Candidate | undefined {
         log.some(({ commit, at }) => commit === trace.commit && at <= trace.at),
     );
   });
+}
+
+/**
+ * Copies, and worktrees made in one second, start their reflogs alike. But a move to another disk makes every file
+ * anew, so a checkout with a file from before the claim is another one. Without identities, it may be a mere rename.
+ */
+function stoodBeside(root: string, { folder, claim }: Candidate): boolean {
+  const statsOf = (...parts: string[]) => lstatSync(join(...parts), { throwIfNoEntry: false });
+  const claimedAt = statsOf(folder, 'checkout.json')?.mtimeMs ?? 0;
+  const isOlder = (name: string) => (statsOf(root, name)?.ctimeMs ?? claimedAt) < claimedAt;
+  return Boolean(claim?.identities.length) && namesIn(root).some(isOlder);
 }
 
 /** Where its latest runs worked, and on top of which commit. A folder of 0.1 says nothing else about its checkout. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { editProfile } from '../../src/jobs/slice/profile';
 import { RunStore } from '../../src/runs/store';
 import { openSession } from '../../src/session/session';
@@ -29,8 +29,8 @@ function startedAgainAt(root) {
   return repository({ 'a.txt': '' }, root);
 }
 
-function worktreeOf(project) {
-  const root = path.join(scratch('trees'), 'side');
+function worktreeOf(project, name = 'side') {
+  const root = path.join(scratch('trees'), name);
   project.git('worktree', 'add', '-q', root);
   return folder({}, root);
 }
@@ -65,6 +65,15 @@ describe.skipIf(windows)('a renamed folder', () => {
     const { project, user, run } = await reviewed([RACE]);
     fs.rmSync(new RunStore(project.root, user.env).shared('checkout.json'));
     expect((await json(user, renamed(project), 'runs', 'show', 'last')).id).toBe(run.id);
+  });
+
+  test('is found again when the note of whose it is has been damaged', async () => {
+    const [before, user] = [shop(), standIn({})];
+    await json(user, before, 'verify', '--gate', 'true');
+    const project = renamed(before);
+    const { id } = await json(user, project, 'verify', '--gate', 'false');
+    fs.writeFileSync(new RunStore(project.root, user.env).shared('checkout.json'), '');
+    expect((await json(user, project, 'runs', 'show', 'last')).id).toBe(id);
   });
 });
 
@@ -117,6 +126,40 @@ describe('the state folder', () => {
     expect(stateOf({ root: copy })).not.toBe(state);
     fs.rmSync(project.root, { recursive: true });
     expect(stateOf(repository({ 'other.txt': '' }))).not.toBe(state);
+  });
+
+  test('of a trial copy that is deleted does not pass to the original', () => {
+    const [original, trial] = [shop(), scratch('trial')];
+    fs.cpSync(original.root, trial, { recursive: true });
+    const { stateOf, state } = used(folder({}, trial));
+    fs.rmSync(trial, { recursive: true });
+    expect(stateOf(original)).not.toBe(state);
+  });
+
+  test('of a removed worktree does not pass to one that was made in the same second', () => {
+    vi.stubEnv('GIT_COMMITTER_DATE', '2026-01-01T00:00:00Z');
+    const project = shop();
+    const [second, first] = [worktreeOf(project, 'second'), worktreeOf(project, 'first')];
+    vi.unstubAllEnvs();
+    const { stateOf, state } = used(first);
+    project.git('worktree', 'remove', first.root);
+    expect(stateOf(second)).not.toBe(state);
+  });
+
+  test("keeps a submodule's home when the whole project moves to another disk", () => {
+    const project = shop();
+    project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', shop().root, 'lib');
+    const env = cleanEnv();
+    const homeOf = ({ root }) => {
+      const store = new RunStore(root, env);
+      store.claim();
+      return store.home;
+    };
+    const home = homeOf({ root: project.at('lib') });
+    const moved = copiedAway(project);
+    const lib = folder({}, moved.at('lib'));
+    expect([homeOf(lib), homeOf(worktreeOf(lib))]).toEqual([home, home]);
+    expect(homeOf(moved)).not.toBe(home);
   });
 });
 
