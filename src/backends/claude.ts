@@ -81,7 +81,7 @@ function noServers(host: Host): string[] {
 function launch(request: LaunchRequest): Launch {
   const confined = isConfined(request);
   const web = request.web ? ['WebSearch', 'WebFetch'] : [];
-  const tools = ['Bash', 'Read', 'Glob', 'Grep', 'Write', ...(request.writes ? ['Edit'] : []), ...web];
+  const tools = [...shellsOf(request), 'Read', 'Glob', 'Grep', 'Write', ...(request.writes ? ['Edit'] : []), ...web];
   const mode = request.permissions === 'auto' ? 'auto' : request.writes ? 'acceptEdits' : 'dontAsk';
   const { args: sessionArgs, sessionId } = namedSession(request);
   const settingsFile = scratchFile(request, 'claude-settings.json');
@@ -119,6 +119,8 @@ function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
   const commands = request.writes ? approvedCommands(request) : [];
   // Its rules for files cover `cat`, but not git.
   const gitReads = namingDenied(request).map((pattern) => `Bash(git${escaped(pattern)})`);
+  const commandRules = (command: string) =>
+    shellsOf(request).flatMap((shell) => [`${shell}(${escaped(command)})`, `${shell}(${escaped(command)} *)`]);
   return {
     ...own,
     env: { ...own.env, CLAUDE_CODE_RETRY_WATCHDOG: undefined, ...pinnedVariables(request) },
@@ -128,6 +130,7 @@ function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
       deny: [
         ...own.permissions.deny,
         ...gitReads,
+        ...(request.platform === 'win32' ? powerShellRefusals(request, own.permissions.deny) : []),
         ...(managedServers(request) ? ['mcp__*'] : []),
         ...forbiddenCommands(request).flatMap(commandRules),
       ],
@@ -135,8 +138,18 @@ function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
   };
 }
 
-function commandRules(command: string): string[] {
-  return [`Bash(${escaped(command)})`, `Bash(${escaped(command)} *)`];
+/** On Windows it has either shell or both, by whether Git Bash is installed. */
+function shellsOf({ platform }: Host): string[] {
+  return platform === 'win32' ? ['Bash', 'PowerShell'] : ['Bash'];
+}
+
+/** The second shell must be no way round a command that the user denied to Bash, or round a denied file. */
+function powerShellRefusals(request: LaunchRequest, deny: string[]): string[] {
+  const naming = namingDenied(request).flatMap((pattern) => [pattern, pattern.replaceAll('/', '\\')]);
+  return [
+    ...deny.filter((rule) => /^Bash\((?!\*\))/.test(rule)).map((rule) => rule.replace('Bash', 'PowerShell')),
+    ...[...new Set(naming)].map((pattern) => `PowerShell(${escaped(pattern)})`),
+  ];
 }
 
 function escaped(command: string): string {

@@ -1,3 +1,4 @@
+import { CockpitError } from '../model/errors';
 import { type Fields, fieldsOf, isFields, stringOf, stringsOf } from '../model/unknown';
 import type { OwnSettings, Place } from './backend';
 import { realDisk } from './disk';
@@ -114,6 +115,24 @@ function grantsIn(filesystem: Fields, layer: Layer): Grant[] {
         : [];
     });
   });
+}
+
+/**
+ * Until a sandbox is chosen, Codex on Windows blocks every command and still exits with 0. We choose none for the
+ * user: the elevated one takes an administrator to set up, and the other cannot deny a read.
+ */
+export function requireWindowsSandbox(place: Place): void {
+  if (place.platform !== 'win32') return;
+  const chosen = lastText([...ownLayers(place), ...managedLayers(place)], 'windows.sandbox');
+  if (chosen && !(chosen === 'unelevated' && profileOf(place).grants.some(isDenial))) return;
+  const cause = chosen
+    ? "Codex's unelevated Windows sandbox cannot keep your deny rules"
+    : 'Codex has no Windows sandbox set up, so it would block every command';
+  const file = ownFile(place, 'CODEX_HOME', '.codex', 'config.toml');
+  throw new CockpitError(
+    'refused',
+    `${cause}. Put sandbox = "elevated" under [windows] in ${file} and start Codex once to finish its set-up, or choose another backend.`,
+  );
 }
 
 export function isDenial({ access }: Grant): boolean {

@@ -2,7 +2,7 @@ import type { AgentEvent } from '../model/agent';
 import { type Fields, fieldsOf, listOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { permissionArgs } from './codex-permissions';
-import { codexSettings } from './codex-settings';
+import { codexSettings, requireWindowsSandbox } from './codex-settings';
 import { isConfined, option, pathsOn, tomlString, wholeBrief } from './launch';
 import { jsonLinesReader, remark, say, session, usageOf } from './reader';
 import { endsOf, toolEnd } from './tools';
@@ -65,6 +65,7 @@ const NO_SANDBOX = 'user namespaces: "codex sandbox -- true" fails here, and say
 const BEYOND_THE_SANDBOX = ['apps', 'plugins', 'browser_use', 'computer_use'];
 
 function launch(request: LaunchRequest): Launch {
+  requireWindowsSandbox(request);
   // A reviewer can write nowhere else, and most test runners need a temporary folder.
   const { join } = pathsOn(request.platform);
   const temporary = isConfined(request) ? join(request.exchange, 'tmp') : undefined;

@@ -1,4 +1,5 @@
-import { accessSync, constants, readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
+import { isProgram } from '../files/programs';
 import { readText } from '../files/read';
 
 /** The little that finding a program asks of a file system. What cannot be read counts as absent. */
@@ -9,12 +10,7 @@ export interface Disk {
 }
 
 export const realDisk: Disk = {
-  isProgram: (path) =>
-    orElse(false, () => {
-      if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-      accessSync(path, constants.X_OK);
-      return true;
-    }),
+  isProgram,
   text: (path) => orElse('', () => readText(path)?.text ?? ''),
   list: (folder) => orElse([], () => readdirSync(folder)),
 };

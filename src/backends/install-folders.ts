@@ -17,7 +17,7 @@ export function installFolders(host: Host, disk: Disk): string[] {
     return [
       join(env.APPDATA ?? join(home, 'AppData/Roaming'), 'npm'),
       ...inHome([...UNDER_HOME, 'scoop/shims']),
-      ...['pnpm', 'Volta/bin', 'Microsoft/WinGet/Links'].map((name) => join(local, name)),
+      ...['cursor-agent', 'pnpm', 'Volta/bin', 'Microsoft/WinGet/Links'].map((name) => join(local, name)),
       join(env.ProgramFiles ?? 'C:\\Program Files', 'nodejs'),
     ];
   }

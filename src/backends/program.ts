@@ -1,3 +1,4 @@
+import { absoluteFolders, isFullPath, pathVariable, powerShell } from '../files/programs';
 import type { Env } from '../model/agent';
 import type { Backend, Host } from './backend';
 import { type Disk, realDisk } from './disk';
@@ -28,7 +29,7 @@ export function locateProgram(backend: Pick<Backend, 'program'>, search: Search)
   const { env, platform, disk = realDisk } = search;
   const paths = pathsOn(platform);
   const windows = platform === 'win32';
-  const pathName = (windows && Object.keys(env).findLast((name) => name.toUpperCase() === 'PATH')) || 'PATH';
+  const pathName = pathVariable(env, platform);
   const onPath = absoluteFolders(env[pathName], platform);
   const replaced = env.HARNESS_COCKPIT_SEARCH_PATH;
   const usual = replaced === undefined ? installFolders(search, disk) : absoluteFolders(replaced, platform);
@@ -41,12 +42,12 @@ export function locateProgram(backend: Pick<Backend, 'program'>, search: Search)
   const nodeIn = (folder: string) => paths.join(folder, windows ? 'node.exe' : 'node');
 
   for (const path of places.flatMap((place) => endings.map((ending) => place + ending))) {
-    if (!isAbsolute(path, platform) || !disk.isProgram(path)) continue;
+    if (!isFullPath(path, platform) || !disk.isProgram(path)) continue;
     const nodeFolder = [...onPath, paths.dirname(path), ...usual, paths.dirname(process.execPath)].find((folder) =>
       disk.isProgram(nodeIn(folder)),
     );
     const start =
-      windows && /\.(cmd|bat)$/i.test(path) ? shimTarget(path, nodeFolder && nodeIn(nodeFolder), disk) : [path];
+      windows && /\.(cmd|bat)$/i.test(path) ? shimTarget(path, nodeFolder && nodeIn(nodeFolder), env, disk) : [path];
     const [command, ...prefixArgs] = start;
     if (!command) continue;
     const childPath = [...new Set(nodeFolder ? [...onPath, nodeFolder] : onPath)].join(paths.delimiter);
@@ -55,24 +56,14 @@ export function locateProgram(backend: Pick<Backend, 'program'>, search: Search)
   return { found: false, lookedIn: bare ? folders : [wanted] };
 }
 
-function absoluteFolders(list: string | undefined, platform: NodeJS.Platform): string[] {
-  return (list ?? '')
-    .split(pathsOn(platform).delimiter)
-    .map((entry) => (platform === 'win32' ? entry.replaceAll('"', '') : entry))
-    .filter((entry) => isAbsolute(entry, platform));
-}
-
-/** Any other path would resolve inside the project, where a repository could plant a program. */
-function isAbsolute(path: string, platform: NodeJS.Platform): boolean {
-  return platform === 'win32' ? /^(?:[a-z]:[\\/]|\\\\)/i.test(path) : path.startsWith('/');
-}
-
-/** What a package manager's `.cmd` shim runs, so that cmd.exe never sees our arguments. Empty for other scripts. */
-function shimTarget(shim: string, node: string | undefined, disk: Disk): string[] {
+/** What an installer's `.cmd` shim runs, so that cmd.exe never sees our arguments. Empty for other scripts. */
+function shimTarget(shim: string, node: string | undefined, env: Env, disk: Disk): string[] {
   const paths = pathsOn('win32');
-  const relative = [...disk.text(shim).matchAll(/"%(?:dp0%|~dp0)\\?([^"%]+)"[ \t]+%\*/g)].at(-1)?.[1];
+  const relative = [...disk.text(shim).matchAll(/"%(?:dp0%|~dp0|SCRIPT_DIR%)\\?([^"%]+)"[ \t]+%\*/g)].at(-1)?.[1];
   const target = relative && paths.join(paths.dirname(shim), relative);
-  if (!target || !disk.isProgram(target) || /\.(cmd|bat|ps1)$/i.test(target)) return [];
+  if (!target || !disk.isProgram(target) || /\.(cmd|bat)$/i.test(target)) return [];
+  // As Cursor's shim starts its script.
+  if (/\.ps1$/i.test(target)) return [powerShell(env), '-NoProfile', '-ExecutionPolicy', 'Bypass', '-File', target];
   if (/\.(exe|com)$/i.test(target)) return [target];
   return node ? [node, target] : [];
 }

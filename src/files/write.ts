@@ -1,5 +1,6 @@
-import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import stubborn from 'stubborn-fs';
 import { CockpitError, codeOf, messageOf } from '../model/errors';
 
 /** Readers see the old content or the new, never a part. An existing file keeps its mode unless one is given. */
@@ -10,7 +11,7 @@ export function writeAtomic(path: string, content: string | Buffer, mode?: numbe
     const finalMode = mode ?? statSync(path, { throwIfNoEntry: false })?.mode;
     writeFileSync(temporary, content, { mode: finalMode });
     if (finalMode !== undefined) chmodSync(temporary, finalMode);
-    renameSync(temporary, path);
+    renamePatiently(temporary, path);
   } catch (error) {
     try {
       rmSync(temporary, { force: true });
@@ -19,6 +20,11 @@ export function writeAtomic(path: string, content: string | Buffer, mode?: numbe
     }
     throw storageError(path, error);
   }
+}
+
+/** On Windows a rename fails for as long as a virus scanner, an indexer or a reader has either file open. */
+export function renamePatiently(from: string, to: string): void {
+  stubborn.retry.renameSync({ timeout: 3000 })(from, to);
 }
 
 export function makePrivateFolder(path: string): string {

@@ -2,6 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve as resolvePath } from 'node:path';
 import { realPath } from '../files/paths';
+import { programOnPath } from '../files/programs';
 import type { Env } from '../model/agent';
 import { CockpitError, codeOf } from '../model/errors';
 import { oneLine } from '../model/text';
@@ -56,29 +57,33 @@ function invocation(cwd: string, args: string[], options: GitOptions) {
   const quiet = ['--no-optional-locks', '-c', 'core.fsmonitor=false'];
   if (!options.hooks) quiet.push('-c', 'core.hooksPath=/dev/null');
   const env = { ...process.env, ...NOT_INHERITED, LC_MESSAGES: 'C', GIT_TERMINAL_PROMPT: '0', ...options.env };
-  return ['git', [...quiet, ...args], { cwd, env, windowsHide: true }] satisfies Parameters<typeof spawn>;
+  const program = programOnPath('git', env);
+  return program === undefined
+    ? undefined
+    : ([program, [...quiet, ...args], { cwd, env, windowsHide: true }] satisfies Parameters<typeof spawn>);
 }
 
 /** Whether git tracks a file, under any letter case or through a link. Undefined outside a repository. */
 export function isTracked(file: string): boolean | undefined {
-  const [own, real] = [file, realPath(file)].map(
-    (path) =>
-      spawnSync(...invocation(dirname(path), ['ls-files', '--error-unmatch', `:(icase,literal)${basename(path)}`], {}))
-        .status,
-  );
+  const [own, real] = [file, realPath(file)].map((path) => {
+    const call = invocation(dirname(path), ['ls-files', '--error-unmatch', `:(icase,literal)${basename(path)}`], {});
+    return call && spawnSync(...call).status;
+  });
   if (own === 0 || real === 0) return true;
   return own === 1 ? false : undefined;
 }
 
 export function runGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const child = spawn(...invocation(cwd, args, options));
+    const missing = `Could not run git in ${cwd}. Check that the folder exists, and that git is installed and on PATH.`;
+    const call = invocation(cwd, args, options);
+    if (!call) throw new CockpitError('no-git', missing);
+    const child = spawn(...call);
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
     child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
     child.on('error', (error) => {
-      const missing = `Could not run git in ${cwd}. Check that the folder exists, and that git is installed and on PATH.`;
       reject(codeOf(error) === 'ENOENT' ? new CockpitError('no-git', missing, { cause: error }) : error);
     });
     child.on('close', (exitCode) => {

@@ -2,6 +2,7 @@ import { execFile, execFileSync } from 'node:child_process';
 import { readFileSync, readlinkSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { namesIn } from '../files/json';
+import { powerShell, programOnPath } from '../files/programs';
 
 export interface ProcessRow {
   pid: number;
@@ -47,10 +48,14 @@ function rowsIn(output: string): ProcessRow[] | undefined {
 
 /** Prints one "pid parent state start-time" line per process. */
 export function listingCommand(platform: NodeJS.Platform, pid?: number): [string, string[]] {
-  if (platform !== 'win32') return ['ps', [...(pid ? ['-p', `${pid}`] : ['-A']), '-o', 'pid=,ppid=,stat=,lstart=']];
+  if (platform !== 'win32')
+    return [programOnPath('ps') ?? '/bin/ps', [...(pid ? ['-p', `${pid}`] : ['-A']), '-o', 'pid=,ppid=,stat=,lstart=']];
   const query = `Get-CimInstance Win32_Process${pid ? ` -Filter 'ProcessId=${pid}'` : ''}`;
   const row = `'{0} {1} R {2}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate.Ticks`;
-  return ['powershell.exe', ['-NoProfile', '-NonInteractive', '-Command', `${query} | ForEach-Object { ${row} }`]];
+  return [
+    powerShell(process.env),
+    ['-NoProfile', '-NonInteractive', '-Command', `${query} | ForEach-Object { ${row} }`],
+  ];
 }
 
 export function parseListing(output: string): ProcessRow[] {

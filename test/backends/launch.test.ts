@@ -1,5 +1,5 @@
 import { parse } from 'smol-toml';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { childEnvironment } from '../../src/backends/environment';
 import { BACKENDS, backendById } from '../../src/backends/index';
 import { folder } from '../support/sandbox';
@@ -96,11 +96,38 @@ test.each([
   expect(launch('grok', overrides).confinement).toBe(confinement);
 });
 
+const ELEVATED = '[windows]\nsandbox = "elevated"\n';
+
+/** Codex on Windows with this config. Its path is relative, so that any system can hold it under Windows' spelling. */
+function codexWith(config, overrides = {}) {
+  const before = process.cwd();
+  onTestFinished(() => process.chdir(before));
+  process.chdir(folder({ 'own\\config.toml': config }).root);
+  return launch('codex', { platform: 'win32', project: 'C:\\p', env: { CODEX_HOME: 'own' }, ...overrides });
+}
+
+describe('Codex on Windows', () => {
+  const UNELEVATED = ELEVATED.replace('elevated', 'unelevated');
+  const DENIES = 'default_permissions = "p"\n[permissions.p.filesystem.":workspace_roots"]\n".env" = "deny"\n';
+
+  test.each([
+    ['no sandbox', '', {}, 'block every command'],
+    ['no sandbox for a writer', '', { writes: true }, 'block every command'],
+    ['a sandbox that cannot deny a read', DENIES + UNELEVATED, {}, 'cannot keep your deny rules'],
+  ])('is refused with the steps when it has %s', (_name, config, overrides, cause) => {
+    expect(() => codexWith(config, overrides)).toThrow(new RegExp(`${cause}.*sandbox = "elevated".*config.toml`));
+  });
+
+  test.each([ELEVATED, UNELEVATED, DENIES + ELEVATED])("keeps the user's own sandbox: %j", (config) => {
+    expect(codexWith(config).args.join(' ')).not.toContain('windows.sandbox');
+  });
+});
+
 test.each([
   ['linux', '/a "b".c/d\\é', '/a "b".c'],
   ['win32', 'C:\\A B & C\\new', 'C:\\A B & C'],
 ])('on %s, paths reach Codex as valid TOML', (platform, project, parent) => {
-  const { args } = launch('codex', { platform, project, exchange: `${project}-run` });
+  const { args } = codexWith(ELEVATED, { platform, project, exchange: `${project}-run` });
   const config = parse(args.filter((_, index) => args[index - 1] === '-c').join('\n'));
   const untrusted = { trust_level: 'untrusted' };
   expect(config.projects).toMatchObject({ [project]: untrusted, [parent]: untrusted });
@@ -130,6 +157,18 @@ describe('Claude', () => {
     );
     expect(rules(['npm test']).deny).toContain('Bash(git commit *)');
     expect(rules(['git commit']).deny).toEqual(['Bash(git push)', 'Bash(git push *)']);
+  });
+
+  test('on Windows it has PowerShell too, under the same rules', () => {
+    const request = { writes: true, commands: ['npm test'], denied: ['keys/a.pem'] };
+    const result = launch('claude', { ...request, platform: 'win32' });
+    const { allow, deny } = settingsOf(result).permissions;
+    expect(result.args[result.args.indexOf('--tools') + 1]).toMatch(/^Bash,PowerShell,/);
+    expect(allow).toEqual(expect.arrayContaining(['Bash(npm test)', 'PowerShell(npm test)']));
+    expect(deny).toEqual(
+      expect.arrayContaining(['PowerShell(git push *)', 'PowerShell(*:keys/a.pem)', 'PowerShell(* keys\\\\a.pem)']),
+    );
+    expect(JSON.stringify(launch('claude', request))).not.toContain('PowerShell');
   });
 
   test('a Windows exchange folder is spelled as its rules need', () => {

@@ -84,6 +84,19 @@ describe('on Windows', () => {
     expect(located).toMatchObject({ command: `${bin}\\lib\\codex.exe`, prefixArgs: [] });
   });
 
+  test("Cursor's shim is found in its own folder, and its script goes to the system's PowerShell", () => {
+    const own = 'C:\\Users\\u\\AppData\\Local\\cursor-agent';
+    const shell = 'D:\\Win\\System32\\WindowsPowerShell\\v1.0\\powershell.exe';
+    const files = {
+      [`${own}\\codex.cmd`]: 'set "SCRIPT_DIR=%~dp0"\r\npowershell.exe -File "%SCRIPT_DIR%\\start.ps1" %*\r\n',
+      [`${own}\\start.ps1`]: '',
+    };
+    expect(locate('win32', { ...env, SYSTEMROOT: 'D:\\Win' }, files)).toMatchObject({
+      command: shell,
+      prefixArgs: ['-NoProfile', '-ExecutionPolicy', 'Bypass', '-File', `${own}\\start.ps1`],
+    });
+  });
+
   test('a batch file that is no shim is never run', () => {
     expect(locate('win32', env, shimmed('other.bat', 'call other.bat %*')).found).toBe(false);
   });

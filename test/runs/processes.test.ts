@@ -24,6 +24,7 @@ test('listings of ps and PowerShell are read, without zombies', () => {
     { pid: 12, parent: 1, started: 'Mon Jan 5 10:00:00 2026' },
     { pid: 4, parent: 0, started: '6390' },
   ]);
+  expect(listingCommand('win32')[0]).toMatch(/^C:\\Windows\\System32\\.*\\powershell\.exe$/i);
   expect(listingCommand('win32', 4)[1].at(-1)).toContain("-Filter 'ProcessId=4'");
   expect(listingCommand('darwin')[1]).toContain('-A');
 });

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { MEGABYTE } from '../../files/read';
-import { writeAtomic } from '../../files/write';
+import { renamePatiently, writeAtomic } from '../../files/write';
 import { CockpitError, messageOf } from '../../model/errors';
 import { diskAt, isPlainPath } from '../disk';
 import { REASONS } from '../left-out';
@@ -130,7 +130,7 @@ function linkAtomic(file: string, target: Buffer): void {
   mkdirSync(dirname(file), { recursive: true });
   try {
     symlinkSync(target, temporary);
-    renameSync(temporary, file);
+    renamePatiently(temporary, file);
   } finally {
     rmSync(temporary, { force: true });
   }

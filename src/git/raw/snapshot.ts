@@ -1,7 +1,8 @@
-import { existsSync, renameSync, utimesSync } from 'node:fs';
+import { existsSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as v from 'valibot';
 import { pathInside } from '../../files/paths';
+import { renamePatiently } from '../../files/write';
 import type { Infer } from '../../model/schema';
 import { optionalText, text } from '../../model/schema';
 import { PATH_AND_REASON } from '../../model/subject';
@@ -115,7 +116,7 @@ async function storeFiles(base: Workspace, paths: string[], index: string, cache
   if (existsSync(index)) {
     // Git reads a file again unless it is older than the index, so an edit made during this snapshot is seen next time.
     utimesSync(index, started, started);
-    renameSync(index, cache);
+    renamePatiently(index, cache);
   }
   return { tree, stored: new Set(stored) };
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { makePrivateFolder, storageError, writeAtomic } from '../../files/write';
+import { makePrivateFolder, renamePatiently, storageError, writeAtomic } from '../../files/write';
 import { codeOf } from '../../model/errors';
 import { git } from '../git';
 import type { Workspace } from '../objects';
@@ -86,7 +86,7 @@ async function createRepository(store: string, scratch: string): Promise<void> {
   await git(scratch, ['init', '--quiet', '--bare', '--template=', draft], { env: NO_SETTINGS });
   writeAtomic(join(draft, 'info', 'attributes'), NO_CONVERSION);
   try {
-    renameSync(draft, repositoryOf(store));
+    renamePatiently(draft, repositoryOf(store));
   } catch (error) {
     // Another process may have been quicker.
     if (!existsSync(repositoryOf(store))) throw storageError(store, error);

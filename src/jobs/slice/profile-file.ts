@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
 import { readStored, writeJson } from '../../files/json';
+import { renamePatiently } from '../../files/write';
 import type { Infer } from '../../model/schema';
 import { dictionary, text, texts } from '../../model/schema';
 import type { RunStore } from '../../runs/store';
@@ -58,7 +59,7 @@ export function saveProfile(
   const approvedIn = { ...before, [here]: { ...approved, ...before[here], ...profile.approved } };
   store.claim();
   writeJson(shared, { ...profile, version: 1, approved, approvedIn } satisfies StoredProfile);
-  if (own !== shared && existsSync(own)) renameSync(own, `${own}.unshared`);
+  if (own !== shared && existsSync(own)) renamePatiently(own, `${own}.unshared`);
 }
 
 /** Each cockpit of a repository has a profile of its own. */
