@@ -102,7 +102,18 @@ async function hasChanged(
   const own = location === 'missing-file' ? undefined : file;
   const candidates = own === undefined ? paths : [own, ...paths.filter((path) => names(how, posix.basename(path)))];
   for (const path of candidates.filter((each) => !now.unread?.includes(each))) {
-    if ((await before?.read(path, 'new')) !== (await after?.read(path, 'new'))) return true;
+    const [was, is] = [await before?.read(path, 'new'), await after?.read(path, 'new')];
+    // A file that is gone may only have moved.
+    const texts = is === undefined ? await Promise.all(paths.map((each) => after?.read(each, 'new'))) : [];
+    if (![is, ...texts].map(codeIn).includes(codeIn(was))) return true;
   }
   return false;
 }
+
+/** Saving a file with other line ends or empty lines fixes nothing. Indentation can. */
+const codeIn = (text?: string) =>
+  text
+    ?.split('\n')
+    .map((line) => line.trimEnd())
+    .filter(Boolean)
+    .join('\n');

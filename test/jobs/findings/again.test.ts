@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pruneRuns } from '../../../src/history/prune';
 import { openProject } from '../../../src/runs/project';
@@ -61,6 +63,12 @@ describe.skipIf(windows)('review again', () => {
     const untouched = await again('it waits now');
     expect(untouched).toMatchObject({ recommendation: 'decide', gone: [], findings: [{ state: 'open' }] });
     expect(check(untouched, 'earlier-findings').detail).toContain('calls finding 1 fixed');
+    project.write({ 'src/a.js': `\n${CODE}`.replaceAll('\n', '\r\n') });
+    expect((await again('it waits now')).gone).toEqual([]);
+    const [from, to] = ['src/a.js', 'src/moved.js'].map((name) => path.join(project.root, name));
+    fs.renameSync(from, to);
+    expect((await again('it waits now')).gone).toEqual([]);
+    fs.renameSync(to, from);
     project.write({ 'src/b.js': 'serialise();\n' });
     expect((await again('it waits now')).gone).toEqual([]);
     expect((await again('db.js waits now')).gone).toEqual([]);
