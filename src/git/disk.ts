@@ -66,6 +66,6 @@ export function statMark(stats: Stats): string {
   return `stat:${stats.size}:${stats.mtimeMs}`;
 }
 
-export function digest(content: Buffer | string): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 32);
+export function digest(content: Buffer | string, length = 32): string {
+  return createHash('sha256').update(content).digest('hex').slice(0, length);
 }

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { findingText } from '../brief/finding-text';
 import { bareBrief } from '../brief/request';
 import { agentFacts } from '../engine/plan/task';
+import { digest } from '../git/disk';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { oneLine } from '../model/text';
@@ -49,7 +49,7 @@ export function prepareReply(context: Context, runId: string, findingId: string,
           ...agentFacts(agent),
           routeReason: 'it raised the finding',
         },
-        sameAs: `reply-${reviewer.id}-${createHash('sha256').update(`${findingId} ${text}`).digest('hex').slice(0, 16)}`,
+        sameAs: `reply-${reviewer.id}-${digest(`${findingId} ${text}`, 16)}`,
       };
     },
     runId,

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import type { BriefRequest } from '../brief/request';
 import { readableBy } from '../engine/agent/denied';
 import { type AgentPlan, agentFacts } from '../engine/plan/task';
 import type { Review } from '../engine/plan/trees';
 import { reviewTree } from '../engine/plan/trees';
 import { briefOn } from '../engine/steps/subject-brief';
+import { digest } from '../git/disk';
 import { freeze } from '../git/freeze';
 import { branchAhead, recentCommits } from '../git/repository';
 import type { Choice } from '../model/ask';
@@ -86,10 +86,7 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
       plan,
       warning,
       facts: { role, asked, subject, frozenIn: id, follows: request.follows, author: author?.family, ...sole },
-      sameAs:
-        images.length > 0
-          ? undefined
-          : `same-${createHash('sha256').update(JSON.stringify(plan)).digest('hex').slice(0, 16)}`,
+      sameAs: images.length > 0 ? undefined : `same-${digest(JSON.stringify(plan), 16)}`,
     };
   });
 }

@@ -1,6 +1,5 @@
 // Which state folder is a checkout's. It is named after the checkout's first path, and follows it wherever it goes.
 
-import { createHash } from 'node:crypto';
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as v from 'valibot';
@@ -48,7 +47,7 @@ export function checkoutFolder(root: string, env: Env): CheckoutFolder {
   const all = namesIn(dirname(usual)).map((name) => candidate(join(dirname(usual), name)));
   const here = all.filter(({ folder, claim }) => (claim ? claim.root === root : folder === usual));
   const found = all.find(isOwn) ?? here.find((each) => !wasSetAside(each, root)) ?? orphanOf(root, all);
-  const folder = found?.folder ?? (existsSync(usual) ? `${usual}-${digest(identity).slice(0, 6)}` : usual);
+  const folder = found?.folder ?? (existsSync(usual) ? `${usual}-${digest(identity, 6)}` : usual);
   let claimed = found?.claim?.root === root && (identity === '' || isOwn(found));
   const claim = () =>
     ifDiskAllows(() => {
@@ -64,7 +63,7 @@ export function checkoutFolder(root: string, env: Env): CheckoutFolder {
 }
 
 export function usualFolder(root: string, env: Env): string {
-  const key = createHash('sha256').update(root).digest('hex').slice(0, 12);
+  const key = digest(root, 12);
   const name = basename(root).replace(/[^\w-]/g, '_');
   return join(stateFolder(env), 'trees', `${name.slice(0, 40)}-${key}`);
 }

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { shellQuote, writeLauncher } from '../files/launcher';
 import { readBytes, readText } from '../files/read';
 import { fillTemplate, shippedPath } from '../files/shipped';
 import { homeFolder, stateFolder } from '../files/state-folder';
 import { writeAtomic } from '../files/write';
+import { digest } from '../git/disk';
 import type { Ask } from '../model/ask';
 import type { Project } from '../runs/project';
 
@@ -33,7 +33,7 @@ export function planSkill({ root, env }: Where, scope: 'user' | 'project'): Skil
   const base = forUser ? homeFolder(env) : root;
   const launcher = forUser ? shellQuote(join(stateFolder(env), 'bin', 'cockpit')) : ANY_LAUNCHER;
   const body = withLineFeeds(fillTemplate('skill/SKILL.md', { launcher: `\`${launcher}\`` }));
-  const text = `${body}\n<!-- Written by "cockpit install-skill" (${digest(body)}). -->\n`;
+  const text = `${body}\n<!-- Written by "cockpit install-skill" (${sealOf(body)}). -->\n`;
   const files = [(forUser && env.CLAUDE_CONFIG_DIR) || '.claude', '.agents'].map((folder) => {
     const path = resolve(base, folder, 'skills', 'harness-cockpit', 'SKILL.md');
     return { path, state: stateOf(path, text) };
@@ -61,7 +61,7 @@ export async function installSkill(
     if (state === 'current') return { path, result: 'current' };
     if (state === 'edited' && !(replace && edited.includes(path))) return { path, result: 'kept' };
     const own = state === 'edited' ? readBytes(path, Number.POSITIVE_INFINITY) : undefined;
-    const backup = own && `${path}.${digest(own)}.bak`;
+    const backup = own && `${path}.${sealOf(own)}.bak`;
     if (own && backup) writeAtomic(backup, own);
     writeAtomic(path, text);
     return { path, result: 'written', backup };
@@ -74,7 +74,7 @@ function stateOf(path: string, wanted: string): SkillPlan['files'][number]['stat
   if (!found) return 'new';
   const text = withLineFeeds(found.text);
   if (text === wanted) return 'current';
-  return SEAL.exec(text)?.[1] === digest(text.replace(SEAL, '')) ? 'outdated' : 'edited';
+  return SEAL.exec(text)?.[1] === sealOf(text.replace(SEAL, '')) ? 'outdated' : 'edited';
 }
 
 /** Git may check a project's copy out with CRLF, which is no edit. */
@@ -82,6 +82,6 @@ function withLineFeeds(text: string): string {
   return text.replaceAll('\r\n', '\n');
 }
 
-function digest(content: string | Buffer): string {
-  return createHash('sha256').update(content).digest('hex').slice(0, 12);
+function sealOf(content: string | Buffer): string {
+  return digest(content, 12);
 }

@@ -41,7 +41,7 @@ export async function closeSession(hub: Hub, about: WorkRef | undefined): Promis
   // Kept until the session is closed, so the user's prose outlasts a cancel, a failure or a reload.
   const draftPath = context.store.shared(
     'close-drafts',
-    digest(`${fresh.cockpit.root} ${fresh.cockpit.lastLog?.id}`).slice(0, 12),
+    digest(`${fresh.cockpit.root} ${fresh.cockpit.lastLog?.id}`, 12),
     'Close session.md',
   );
   const run = isRunRef(about) ? await readRun(context, about.runId) : undefined;

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
 import { readStored, writeJson } from '../../files/json';
 import { renamePatiently } from '../../files/write';
+import { digest } from '../../git/disk';
 import type { Infer } from '../../model/schema';
 import { dictionary, text, texts } from '../../model/schema';
 import type { RunStore } from '../../runs/store';
@@ -64,5 +64,5 @@ export function saveProfile(
 
 /** Each cockpit of a repository has a profile of its own. */
 function profilePath(folder: string, { inTree }: Session): string {
-  return join(folder, 'profiles', `${createHash('sha256').update(inTree('.')).digest('hex').slice(0, 12)}.json`);
+  return join(folder, 'profiles', `${digest(inTree('.'), 12)}.json`);
 }
