@@ -135,7 +135,10 @@ export async function answers(user) {
   await ask('implement Raise --gate true --yes');
   await ask('runs undo last --dry-run');
   await ask('runs undo last --yes');
-  user.script('codex', reviews(RACE));
+  // A finding is gone only if it was open, its code has changed, and the reviewer says that it is fixed.
+  await user.json(['runs', 'reopen', review.id, '2']);
+  user.write({ 'shop/src/a.js': CODE.replace('startTimer', 'startOnce') });
+  user.script('codex', reviews(`${RACE}\n\n$ALL_FIXED`), reviews(RACE));
   await ask(`runs again ${review.id}`, {}, 'runs again RUN');
   await ask('audit --gate true');
   user.script('claude', builds(`${CODE}release();\n`));
