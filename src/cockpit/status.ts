@@ -2,6 +2,7 @@ import { count, oneLine } from '../model/text';
 import { daysBetween, findDay, localDay } from './base/dates';
 import type { Cockpit, CockpitLocation } from './base/model';
 import { isFiller } from './base/names';
+import { nextThree, nextUp, phaseOf, queueOf } from './base/queue';
 import { healthOf } from './check/check';
 import type { CheckResult } from './check/finding';
 import { workCommits } from './git/history';
@@ -69,7 +70,8 @@ function lastClose({ lastSession, lastCommit }: Status): string {
 }
 
 function statusOf({ cockpit, history, check }: Inspection): Status {
-  const { state, now, roadmap, nextSlice } = cockpit;
+  const { state, now } = cockpit;
+  const nextSlice = nextUp(cockpit);
   const launch = findDay(state.launchDate?.text ?? '');
   const missing = state.nextPrompt?.text
     ? { file: state.nextPrompt.text, status: 'missing', title: '', discussion: false }
@@ -78,7 +80,8 @@ function statusOf({ cockpit, history, check }: Inspection): Status {
     version: 1,
     project: cockpit.name,
     currentPhase: state.currentPhase?.text ?? null,
-    nextPhase: state.nextPhase?.text ?? null,
+    nextPhase:
+      nextSlice && nextSlice !== cockpit.nextSlice ? phaseOf(cockpit, nextSlice.file) : (state.nextPhase?.text ?? null),
     nextPrompt: nextSlice
       ? {
           file: nextSlice.file,
@@ -100,14 +103,11 @@ function statusOf({ cockpit, history, check }: Inspection): Status {
           },
     focus: now.focus?.text ?? null,
     actions: now.actions.map(({ budget, text }) => ({ budget, text })),
-    next: roadmap.next
-      .filter(({ done }) => !done)
-      .slice(0, 3)
-      .map(({ text, status, prompt }) => ({
-        text,
-        status: status ?? null,
-        prompt: prompt?.target ?? prompt?.text ?? null,
-      })),
+    next: nextThree(cockpit, queueOf(cockpit)).map(({ slice, row }) => ({
+      text: row?.text ?? slice?.prompt.title ?? '',
+      status: (row?.prompt ? row.status : (slice?.prompt.status ?? row?.status)) ?? null,
+      prompt: slice?.prompt.file ?? row?.prompt?.target ?? row?.prompt?.text ?? null,
+    })),
     launch: launch ? { date: launch, days: daysBetween(localDay(), launch) } : null,
     check,
   };

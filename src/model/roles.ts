@@ -59,6 +59,13 @@ const TABLE = {
     format: 'answer',
     keys: [['writer', 'docs'], ['implement']],
   },
+  'plan-slices': {
+    title: 'Plan slices',
+    kind: 'answer',
+    card: 'plan-slices',
+    format: 'answer',
+    keys: [['plan'], ['implement']],
+  },
   implement: {
     ...implement,
     title: 'Implement',

@@ -53,3 +53,9 @@ export const SAVED_AS = {
   'a byte order mark': (text) => `\ufeff${text}`,
   'UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
 };
+
+export const promptAt = (name) => `docs/plan/sessions/${name}.md`;
+
+/** One slice, as a planner writes it. */
+export const plannedSlice = (title, ...settings) =>
+  `# ${title}\n\n${settings.map((each) => `- ${each}\n`).join('')}\n## Goal\n\nIt works.\n\n## Must have\n\n- Change \`src/total.js\`.\n\n## Do not\n\n- Touch the prices.\n\n## Verify\n\n- \`node --test\`\n`;

@@ -1,3 +1,4 @@
+import { AGENT } from '../jobs/commands';
 import type { Command } from '../shell/command';
 
 const WRITES = {
@@ -48,6 +49,25 @@ export const COCKPIT_COMMANDS: Command[] = [
     options: WRITES,
     formats: ['json'],
     load: async () => (await import('./create')).create,
+  },
+  {
+    name: 'plan',
+    args: 'GOAL',
+    summary: 'Have an agent turn a goal into slices, for you to edit and queue',
+    options: {
+      from: { value: 'FILE|RUN', help: 'Queue the slices of an earlier plan, and start no agent' },
+      ...Object.fromEntries(Object.entries(AGENT).filter(([name]) => name !== 'judge')),
+    },
+    formats: ['json'],
+    load: async () => (await import('./plan')).plan,
+  },
+  {
+    name: 'queue',
+    args: '[add PROMPT | move PROMPT --before PROMPT]',
+    summary: 'List the queued prompts in order, add one, or move one',
+    options: { before: { value: 'PROMPT', help: 'With move: the slice that it goes ahead of' }, ...WRITES },
+    formats: ['json'],
+    load: async () => (await import('./queue')).queue,
   },
   {
     name: 'close',

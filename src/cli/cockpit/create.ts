@@ -16,7 +16,10 @@ import { say } from '../shell/say';
 export const init: Handler = async (call) => {
   const edit = await initEdit(call.cwd);
   const files = [...edit.files, ...(await agentSection(call, edit))];
-  return carryOut(call, { ...edit, files }, 'The cockpit is complete; nothing was changed.');
+  const code = await carryOut(call, { ...edit, files }, 'The cockpit is complete; nothing was changed.');
+  if (!call.flag('dry-run') && files.some(({ file }) => file.endsWith('/state.json')))
+    call.note('To have an agent plan the first slices, run "cockpit plan GOAL".');
+  return code;
 };
 
 export const create: Handler = async (call) => {

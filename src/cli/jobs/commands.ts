@@ -8,7 +8,7 @@ const START: Record<string, Option> = {
   yes: { help: 'Confirm. It never approves a command taken from the repository' },
 };
 
-const AGENT: Record<string, Option> = {
+export const AGENT: Record<string, Option> = {
   backend: { value: 'ID', repeats: true, help: 'Who does it; several give several opinions' },
   model: { value: 'NAME', help: 'The model, for this run' },
   effort: { value: 'LEVEL', help: 'The reasoning effort, for this run' },

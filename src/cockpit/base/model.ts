@@ -127,6 +127,10 @@ export interface Prompt extends Place {
   sessionId?: Item | undefined;
   logs: Link[];
   nextAfter?: Item | undefined;
+  /** Undefined when the prompt does not say, and empty when it needs nothing. */
+  dependsOn?: Item[] | undefined;
+  /** Its phase, for a prompt that is not named like it. */
+  phase?: string | undefined;
   parent?: Link | undefined;
 }
 

@@ -1,5 +1,6 @@
 import type { Cockpit, Item, Prompt } from '../base/model';
 import { isOpen, phaseKey, stemOf } from '../base/names';
+import { isStarter, queueOf, tooEarly } from '../base/queue';
 import { type Report, type Rule, report, warning } from './finding';
 
 /** The order that open prompts declare with `next_after`. */
@@ -8,6 +9,7 @@ export const CHAIN_RULES: Rule[] = [
   { id: 'PROMPT-008', severity: 'fail', needs: 'state', find: cycles },
   { id: 'PROMPT-009', severity: 'warn', needs: 'state', find: forks },
   { id: 'PROMPT-010', severity: 'warn', needs: 'state', find: bypassed },
+  { id: 'PROMPT-013', severity: 'warn', needs: 'state', find: dependencies },
 ];
 
 interface Step {
@@ -60,7 +62,7 @@ function forks(cockpit: Cockpit): Report[] {
 
 function bypassed(cockpit: Cockpit): Report[] {
   const next = cockpit.nextSlice;
-  if (!next || !isOpen(next)) return [];
+  if (!next || !isOpen(next) || isStarter(next)) return [];
   const pending = new Set([
     ...cockpit.prompts.filter(isOpen).map(({ file }) => file),
     ...cockpit.state.queued.map(({ text }) => text),
@@ -76,6 +78,24 @@ function bypassed(cockpit: Cockpit): Report[] {
       const message = `This prompt follows "${after.text}", which is behind us, so the next prompt never leads to it.`;
       return report(after, message, `Put it after ${stemOf(next.file)} or a later prompt, or archive it.`);
     });
+}
+
+function dependencies(cockpit: Cockpit): Report[] {
+  if (!cockpit.prompts.some((prompt) => prompt.dependsOn?.length && isOpen(prompt))) return [];
+  const queue = queueOf(cockpit);
+  const names = namesIn(cockpit);
+  const unknown = queue
+    .flatMap(({ prompt }) => prompt.dependsOn ?? [])
+    .filter(({ text }) => !names.has(text) && !names.has(phaseKey(stemOf(text))))
+    .map((name) => report(name, `depends_on "${name.text}" names no prompt or phase.`, 'Name one, or remove it.'));
+  const early = tooEarly(queue).map(([{ prompt }, need]) =>
+    report(
+      prompt.dependsOn?.[0] ?? prompt,
+      `This slice depends on ${stemOf(need.file)}, which comes later in the queue.`,
+      'Reorder the queue, or change depends_on.',
+    ),
+  );
+  return [...unknown, ...early];
 }
 
 /** Each prompt that claims a place already taken, with the one that holds it. The next prompt claims first. */

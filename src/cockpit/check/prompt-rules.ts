@@ -1,7 +1,7 @@
 import { count, someOf } from '../../model/text';
 import type { Cockpit, Prompt } from '../base/model';
 import { isFiller, isOpen, phaseKey, stemOf, tidyPath } from '../base/names';
-import { promptOfPhase } from '../base/queue';
+import { promptOfPhase, queueOf } from '../base/queue';
 import {
   atKey,
   fieldRepair,
@@ -125,6 +125,16 @@ function linkLog(cockpit: Cockpit, prompt: Prompt): Repair | undefined {
 function nothingNext(cockpit: Cockpit): Report[] {
   const { shipped, queued, nextPrompt, faulty } = cockpit.state;
   if (shipped.length === 0 || queued.length > 0 || nextPrompt?.text || faulty.includes('next_prompt')) return [];
+  const [head, ...rest] = queueOf(cockpit);
+  if (head) {
+    const message = `The queue holds ${count(rest.length + 1, 'prompt')}, and state.json names none as next.`;
+    const changes = [
+      { set: 'next_phase', to: head.phase },
+      { set: 'next_prompt', to: head.prompt.file },
+    ];
+    const repair = stateRepair(cockpit, `Make ${head.prompt.file} the next prompt`, ...changes);
+    return [report(atKey(cockpit, 'next_prompt'), message, 'Name the first as next_prompt.', repair)];
+  }
   const fix = 'Add a prompt, unless the project is parked.';
   return [
     leadingTo(

@@ -22,6 +22,8 @@ export interface FileEdit {
   after: string;
   encoding: Encoding;
   mode?: number | undefined;
+  /** The file is deleted, and `after` is empty. */
+  removed?: boolean | undefined;
 }
 
 /** Writes every file or none. A file that has changed since the edit was made is a `conflict`. */
@@ -30,7 +32,8 @@ export function applyEdit(edit: Edit): void {
   const written: FileEdit[] = [];
   try {
     for (const change of edit.files) {
-      writeAtomic(join(edit.root, change.file), bytesOf(change, change.after), change.mode);
+      if (change.removed) rmSync(join(edit.root, change.file));
+      else writeAtomic(join(edit.root, change.file), bytesOf(change, change.after), change.mode);
       written.push(change);
     }
   } catch (error) {
@@ -52,7 +55,7 @@ export function changedSincePreview(what: string): CockpitError {
 
 /** Puts back the files that still hold what the edit wrote. */
 export function revertEdit({ root, files }: Edit): void {
-  for (const change of files.filter((each) => holds(root, each, each.after)).reverse()) {
+  for (const change of files.filter((each) => holds(root, each, each.removed ? undefined : each.after)).reverse()) {
     const path = join(root, change.file);
     if (change.before !== undefined) writeAtomic(path, bytesOf(change, change.before));
     else removeWithEmptyFolders(root, path);
@@ -69,18 +72,26 @@ export function holds(root: string, change: FileEdit, text: string | undefined):
 
 /** The change that `rewrite` makes to a file, as a list that is empty when it makes none. */
 export function changeFile(root: string, file: string, rewrite: (text: string) => string): FileEdit[] {
-  const real = realFile(root, file);
-  const current = readText(join(root, real));
-  const conflict = current && conflictIn(current.text, file);
-  if (conflict) throw new CockpitError('conflict', `${file}:${conflict.line}: ${conflict.message} ${conflict.fix}`);
-  const after = naming(file, () => rewrite(current?.text ?? ''));
-  if (current) requireEncodable({ ...current, text: after }, file);
-  return after === current?.text
-    ? []
-    : [{ file: real, before: current?.text, after, encoding: current?.encoding ?? 'utf8' }];
+  const opened = openFile(root, file);
+  requireNoConflict(opened.after, file);
+  const after = naming(file, () => rewrite(opened.after));
+  requireEncodable({ text: after, encoding: opened.encoding }, file);
+  return after === opened.before ? [] : [{ ...opened, after }];
 }
 
-function naming(file: string, rewrite: () => string): string {
+/** A file as it is now, as a change that changes nothing yet. */
+export function openFile(root: string, file: string): FileEdit {
+  const real = realFile(root, file);
+  const current = readText(join(root, real));
+  return { file: real, before: current?.text, after: current?.text ?? '', encoding: current?.encoding ?? 'utf8' };
+}
+
+export function requireNoConflict(text: string, file: string): void {
+  const conflict = conflictIn(text, file);
+  if (conflict) throw new CockpitError('conflict', `${file}:${conflict.line}: ${conflict.message} ${conflict.fix}`);
+}
+
+export function naming(file: string, rewrite: () => string): string {
   try {
     return rewrite();
   } catch (error) {
@@ -105,8 +116,13 @@ export function isTaken(root: string, file: string): boolean {
 /** A unified diff of every file. */
 export async function editDiff({ files }: Edit): Promise<string> {
   const { createTwoFilesPatch } = await import('diff');
-  const patchOf = ({ file, before, after }: FileEdit) =>
-    createTwoFilesPatch(before === undefined ? '/dev/null' : `a/${file}`, `b/${file}`, before ?? '', after);
+  const patchOf = ({ file, before, after, removed }: FileEdit) =>
+    createTwoFilesPatch(
+      before === undefined ? '/dev/null' : `a/${file}`,
+      removed ? '/dev/null' : `b/${file}`,
+      before ?? '',
+      after,
+    );
   return files.map((change) => patchOf(change).replace(/^=+\n/, '')).join('');
 }
 

@@ -6,12 +6,12 @@ import { CockpitError } from '../../model/errors';
 import { localDay } from '../base/dates';
 import type { CockpitLocation } from '../base/model';
 import { DEFAULT_SESSIONS_DIR } from '../base/names';
+import { FIRST_PHASE } from '../base/queue';
 import { cockpitIn } from '../find';
 import { AGENT_FILES } from '../git/history';
 import { changeFile, createFile, type Edit, isTaken } from './edit';
 import { appendBlock } from './splice';
 
-const FIRST_PHASE = 'first-plan';
 const FIRST_PROMPT = `${DEFAULT_SESSIONS_DIR}/PHASE-FIRST-PLAN.md`;
 const PAGES = ['now.md', 'roadmap.md', 'architecture.md', 'carte.md', 'README.md'];
 const TEMPLATES = ['session-prompt.md', 'session-log.md', 'audit-brief.md'];

@@ -5,10 +5,13 @@ import { CockpitError } from '../../model/errors';
 import { localDay } from '../base/dates';
 import type { Cockpit } from '../base/model';
 import { ALPHANUMERIC, DATED_LOG, isFiller } from '../base/names';
+import { queueOf } from '../base/queue';
 import type { StateChange } from '../check/finding';
 import { outlineOf } from '../read/markdown';
 import { createFile, type Edit } from './edit';
 import { setFields } from './fields';
+import { PendingEdit } from './pending';
+import { filesOf, settleQueue, showQueue } from './queue';
 import { spliceLines } from './splice';
 import { changeState, requireSoundState } from './state-json';
 
@@ -20,9 +23,12 @@ export async function newPromptEdit(cockpit: Cockpit, slug: string, day = localD
   if (state.shipped.some(({ text }) => text === slug)) {
     throw new CockpitError('refused', `The phase "${slug}" has already shipped. Choose another name.`);
   }
-  const parked = isFiller(state.nextPrompt?.text);
+  const last = queueOf(cockpit).at(-1);
+  const parked = isFiller(state.nextPrompt?.text) && !last;
   const queued = state.queued.map(({ text }) => text);
-  const ahead = queued.includes(slug) ? queued[queued.indexOf(slug) - 1] : (queued.at(-1) ?? state.nextPhase?.text);
+  const ahead = queued.includes(slug)
+    ? queued[queued.indexOf(slug) - 1]
+    : (last?.phase ?? queued.at(-1) ?? state.nextPhase?.text);
   const after = (parked || ahead === slug ? undefined : ahead) ?? cockpit.lastLog?.id ?? 'pending';
   const changes: StateChange[] = [
     { removeFrom: 'phases_backlog', item: slug },
@@ -35,7 +41,12 @@ export async function newPromptEdit(cockpit: Cockpit, slug: string, day = localD
       : []),
   ];
   const prompt = createFile(root, file, queuedPrompt(fromTemplate(cockpit, 'session-prompt', title, day), day, after));
-  return { title: `New prompt ${file}`, root, files: [prompt, ...(await changeState(cockpit, changes))] };
+  const pending = new PendingEdit(cockpit, [prompt, ...(await changeState(cockpit, changes))]);
+  // Prompts that were written by hand come first, and state.json has not heard of them yet.
+  await (last && isFiller(state.nextPrompt?.text)
+    ? settleQueue(pending, filesOf(queueOf(cockpit)))
+    : showQueue(pending));
+  return pending.edit(`New prompt ${file}`);
 }
 
 /** A log from the project's template. Closing a session with the same slug completes it. */

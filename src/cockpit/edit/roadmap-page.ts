@@ -52,6 +52,27 @@ export function addRow(text: string, part: RoadmapPart, { cells, item, first, he
   return spliceLines(text, at, 0, outline.lines[at]?.trim() ? ['', line, ''] : ['', line]);
 }
 
+/** A part's rows, each with its cells as they are written. */
+export function rowsIn(text: string, part: RoadmapPart): { row: Row; cells: string[] }[] {
+  return partOf(text, part).rows.flatMap(({ row, entry }) => (row ? { row, cells: entry.cells } : []));
+}
+
+/** Reorders the rows of a part's first table or list. Each keeps its own text. */
+export function sortRows(text: string, part: RoadmapPart, rank: (row: Row) => number): string {
+  const { outline, section, rows, table } = partOf(text, part);
+  const own = rows.flatMap(({ row, entry }) =>
+    row && entry.at < (section?.ownEnd ?? 0) && entry.table?.rulerAt === table?.rulerAt
+      ? { entry, rank: rank(row) }
+      : [],
+  );
+  const sorted = own.toSorted((a, b) => a.rank - b.rank).map(({ entry }) => outline.lines.slice(entry.at, entry.end));
+  const moved = own.reduceRight(
+    (result, { entry }, at) => spliceLines(result, entry.at, entry.end - entry.at, sorted[at] ?? []),
+    text,
+  );
+  return renumber(moved, part);
+}
+
 function partOf(text: string, part: RoadmapPart) {
   const outline = outlineOf(text);
   const sections = roadmapSections(outline).filter(({ kind }) => kind === part);

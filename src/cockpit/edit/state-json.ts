@@ -8,13 +8,17 @@ import { lineEndOf } from './splice';
 
 /** Each change replaces only its own characters. A JSON formatter would also reflow the lines around them. */
 export async function changeState(cockpit: Cockpit, changes: StateChange[]): Promise<FileEdit[]> {
+  return changeFile(cockpit.root, cockpit.state.file, await stateRewrite(cockpit, changes));
+}
+
+export async function stateRewrite(cockpit: Cockpit, changes: StateChange[]): Promise<(text: string) => string> {
   const readJson = await jsonReader();
   const apply = (text: string, change: StateChange) => {
     const { root, fault } = readJson(text);
     if (fault || root?.type !== 'object') throw brokenState(cockpit);
     return applyChange(text, root, change);
   };
-  return changeFile(cockpit.root, cockpit.state.file, (text) => changes.reduce(apply, text));
+  return (text) => changes.reduce(apply, text);
 }
 
 /** With a broken state we would not even know which folders to write in. */

@@ -25,6 +25,7 @@ const TELLING_LINE = new RegExp(`^[ \\t]*["']?(?:${TELLING_KEYS.join('|').replac
 const OWN_KEYS = new Set([
   ...TELLING_KEYS,
   ...['kind', 'drafted_at', 'next_after', 'parent_prompt', 'progress', 'prompt', 'commit_message', 'next_prompt'],
+  'depends_on',
 ]);
 
 export function readFrontMatter(text: string): FrontMatter | undefined {

@@ -20,6 +20,8 @@ export function parsePrompt(text: string, file: string, problems: Problem[]): Pr
     sessionId: values('session_id')[0],
     logs: namesOf(matter, 'session_log', file),
     nextAfter: values('next_after')[0],
+    dependsOn: dependenciesOf(matter, file),
+    phase: fieldText(matter, 'phase'),
     parent: values('parent_prompt')[0],
   };
 }
@@ -29,6 +31,14 @@ export function parseLog(text: string, file: string, problems: Problem[]): Log {
   const phases = namesOf(matter, 'phase', file);
   const id = stemOf(file);
   return { file, line: 1, id, title: titleOf(text, matter) ?? id, phases: phases.map((phase) => phase.text) };
+}
+
+/** A key that is left blank, or still holds a placeholder, says nothing. `[]` and `none` say that nothing is needed. */
+function dependenciesOf(matter: FrontMatter | undefined, file: string): Item[] | undefined {
+  const field = matter?.fields.get('depends_on');
+  if (!field) return undefined;
+  const names = namesOf(matter, 'depends_on', file);
+  return names.length > 0 || field.shape === 'flow' || /^none$/i.test(field.values[0]?.text ?? '') ? names : undefined;
 }
 
 function checkedFrontMatter(text: string, file: string, problems: Problem[]): FrontMatter | undefined {

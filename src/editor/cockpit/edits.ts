@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { localDay } from '../../cockpit/base/dates';
 import type { Cockpit } from '../../cockpit/base/model';
 import { stateFolders } from '../../cockpit/base/names';
+import { isStarter } from '../../cockpit/base/queue';
 import { applyEdit, type Edit, editDiff } from '../../cockpit/edit/edit';
 import { hookEdit } from '../../cockpit/edit/hook';
 import { agentSectionEdit, initEdit, usualAgentFile } from '../../cockpit/edit/init';
@@ -10,7 +11,7 @@ import { newLogEdit, newPromptEdit } from '../../cockpit/edit/new';
 import { AGENT_FILES } from '../../cockpit/git/history';
 import { pathInside } from '../../files/paths';
 import { answered, editorAsk, pickOne } from '../shell/ask';
-import { focusCommand } from '../shell/commands';
+import { focusCommand, runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { saveFirst } from '../shell/unsaved';
@@ -38,6 +39,12 @@ export async function init(hub: Hub): Promise<void> {
   const first = (await hub.cockpits.pick({ cockpitRoot: root })).cockpit.nextSlice;
   if (files.length === 0) void vscode.window.showInformationMessage('The cockpit is complete, so nothing was changed.');
   else if (first) await vscode.window.showTextDocument(vscode.Uri.file(join(root, first.file)));
+  if (first && isStarter(first) && vscode.workspace.isTrusted) void hub.guard(() => offerPlan(root));
+}
+
+async function offerPlan(cockpitRoot: string): Promise<void> {
+  const said = 'The cockpit is ready. An agent can turn your goal into its first slices.';
+  if (await vscode.window.showInformationMessage(said, 'Plan slices')) await runCommand('planSlices', { cockpitRoot });
 }
 
 export async function create(hub: Hub, about: WorkRef | undefined, kind: 'prompt' | 'log'): Promise<void> {

@@ -17,6 +17,8 @@ import type { WorkRef } from '../shell/work-ref';
 import { closeSession } from './close';
 import { create, init, installHook } from './edits';
 import { registerHealth, repair } from './health';
+import { planSlices } from './plan';
+import { moveSlice, queueDragging } from './reorder';
 import { CockpitTree } from './tree';
 
 export function registerCockpit(hub: Hub): Handlers<'cockpit'> {
@@ -24,6 +26,7 @@ export function registerCockpit(hub: Hub): Handlers<'cockpit'> {
   const view = hub.own(
     vscode.window.createTreeView(VIEWS.cockpit, {
       treeDataProvider: new CockpitTree(cockpits),
+      dragAndDropController: queueDragging(hub),
       showCollapseAll: true,
     }),
   );
@@ -65,6 +68,8 @@ export function registerCockpit(hub: Hub): Handlers<'cockpit'> {
       await saveFirst(hub, context.root, { writes: false });
       await launch(hub, context, await prepareCloseDraft(context, {}));
     },
+    planSlices: (about) => planSlices(hub, about),
+    moveSlice: (row) => moveSlice(hub, row),
     repair: (cockpitRoot, key) => repair(hub, cockpitRoot, key),
   };
 }

@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { daysBetween, findDay, localDay } from '../../cockpit/base/dates';
 import type { Item, Place, Row as RoadmapRow } from '../../cockpit/base/model';
-import { isOpen, phaseKey, stemOf } from '../../cockpit/base/names';
+import { isOpen } from '../../cockpit/base/names';
+import { isRowOfSlice, nextThree, nextUp, phaseOf, queueOf, type Slice } from '../../cockpit/base/queue';
 import { healthOf } from '../../cockpit/check/check';
 import { countdown } from '../../cockpit/status';
 import { oneLine } from '../../model/text';
@@ -25,6 +26,8 @@ export interface Row {
   kind?: 'cockpit' | 'prompt' | 'audit';
   /** That prompt. */
   uri?: vscode.Uri;
+  /** The file of the queued prompt that it stands for. Such a row can be dragged. */
+  slice?: string;
   children?(): Row[];
   expanded?: boolean;
 }
@@ -39,6 +42,10 @@ export function cockpitRows(live: LiveCockpit): Row[] {
   const { now, roadmap, state, shipped, pages } = live.cockpit;
   const road = (rows: RoadmapRow[]) => rows.filter(({ done }) => !done).map((row) => roadmapRow(live, row));
   const launch = findDay(state.launchDate?.text ?? '');
+  const slices = queueOf(live.cockpit);
+  const next = nextThree(live.cockpit, slices).flatMap(({ slice, row }) =>
+    slice ? sliceRow(live, slice, row) : row ? roadmapRow(live, row) : [],
+  );
   const rows: (Row | false | undefined | '')[] = [
     nextSlice(live),
     health(live),
@@ -62,10 +69,10 @@ export function cockpitRows(live: LiveCockpit): Row[] {
       now.actions.map((action) => ({ ...itemRow(action), label: action.budget, description: action.text })),
       true,
     ),
-    group('Next 3', 'list-ordered', road(roadmap.next), true),
+    group('Next 3', 'list-ordered', next, true),
     group('In flight', 'sync', road(roadmap.inFlight), true),
     group('Blocked', 'circle-slash', road(roadmap.blocked), true),
-    group('Queue', 'inbox', queue(live)),
+    group('Queue', 'inbox', queue(live, slices)),
     group('Backlog', 'archive', [...road(roadmap.backlog), ...state.backlog.map(phaseRow)]),
     shipped.length > 0 && {
       label: 'Shipped',
@@ -82,13 +89,14 @@ export function cockpitRows(live: LiveCockpit): Row[] {
 }
 
 function nextSlice({ cockpit }: LiveCockpit): Row {
-  const { nextSlice: slice, state } = cockpit;
+  const { state } = cockpit;
+  const slice = nextUp(cockpit);
   if (!slice) {
     const [label, description] = !state.sound
       ? ['Next slice unknown', 'state.json needs fixing']
       : state.nextPrompt?.text
         ? ['Next prompt is missing', state.nextPrompt.text]
-        : ['No next slice', 'New prompt drafts one'];
+        : ['No next slice', 'Plan slices, or New prompt'];
     return {
       label,
       description,
@@ -100,10 +108,13 @@ function nextSlice({ cockpit }: LiveCockpit): Row {
   return {
     label: `Next: ${slice.title || slice.file}`,
     description: slice.discussion ? 'a discussion' : slice.status || 'no status',
-    tooltip: [slice.title, slice.goal, slice.file].filter(Boolean).join('\n'),
+    tooltip: [slice.title, slice === cockpit.nextSlice && cockpit.nextSlice.goal, slice.file]
+      .filter(Boolean)
+      .join('\n'),
     icon: open ? 'play-circle' : 'warning',
     colour: open ? 'textLink.foreground' : WARN,
     place: slice,
+    ...(open && { slice: slice.file }),
     ...(isBuildable(slice) && asPrompt(cockpit.root, slice.file)),
   };
 }
@@ -171,27 +182,31 @@ function rules({ rules }: LiveCockpit): Row | undefined {
     : undefined;
 }
 
-/** What waits behind the next slice. A prompt stands for its roadmap row and its phase too. */
-function queue(live: LiveCockpit): Row[] {
-  const { root, prompts, nextSlice, roadmap, state } = live.cockpit;
-  const open = prompts.filter(isOpen);
-  const files = new Set<string | undefined>(open.map(({ file }) => file));
-  const withPrompt = new Set(open.map(({ file }) => phaseKey(stemOf(file))));
-  const isNext = (phase: Item) => nextSlice !== undefined && phase.text === state.nextPhase?.text;
+/** What waits behind the next three. A prompt stands for its roadmap row and its phase too. */
+function queue(live: LiveCockpit, slices: Slice[]): Row[] {
+  const { nextSlice, roadmap, state } = live.cockpit;
+  const shown = nextThree(live.cockpit, slices).map(({ row }) => row);
+  const withPrompt = new Set([...slices.map(({ phase }) => phase), nextSlice && state.nextPhase?.text]);
+  const isOwn = (row: RoadmapRow) => !row.done && !slices.some((slice) => isRowOfSlice(row, slice));
+  const overflow = roadmap.next.filter((row) => !row.prompt?.target && !shown.includes(row));
   return [
-    ...open
-      .filter(({ file }) => file !== nextSlice?.file)
-      .map((prompt) => ({
-        label: prompt.title || prompt.file,
-        description: `prompt, ${prompt.status}`,
-        place: prompt,
-        ...(isBuildable(prompt) && asPrompt(root, prompt.file)),
-      })),
-    ...roadmap.queue
-      .filter(({ done, prompt }) => !done && !files.has(prompt?.target))
-      .map((row) => roadmapRow(live, row)),
-    ...state.queued.filter((phase) => !isNext(phase) && !withPrompt.has(phaseKey(phase.text))).map(phaseRow),
+    ...slices.slice(3).map((slice) => sliceRow(live, slice)),
+    ...[...overflow, ...roadmap.queue].filter(isOwn).map((row) => roadmapRow(live, row)),
+    ...state.queued.filter(({ text }) => !withPrompt.has(text)).map(phaseRow),
   ];
+}
+
+function sliceRow({ cockpit }: LiveCockpit, { prompt, needs }: Slice, row?: RoadmapRow): Row {
+  const needed = needs.length > 0 && `needs ${needs.map(({ file }) => phaseOf(cockpit, file)).join(', ')}`;
+  const status = (row?.prompt && row.status) || prompt.status;
+  return {
+    label: row?.prompt && row.status ? row.text : prompt.title,
+    description: [status, prompt.dependsOn && needed].filter(Boolean).join(', '),
+    tooltip: [prompt.title, prompt.file, needed, 'Drag it to reorder the queue.'].filter(Boolean).join('\n'),
+    place: prompt,
+    slice: prompt.file,
+    ...(isBuildable(prompt) && asPrompt(cockpit.root, prompt.file)),
+  };
 }
 
 function roadmapRow({ cockpit }: LiveCockpit, row: RoadmapRow): Row {

@@ -5,7 +5,7 @@ import type { Cockpits, LiveCockpit } from '../shell/cockpits';
 import { commandLink } from '../shell/commands';
 import { cockpitRows, type Row, shortText } from './rows';
 
-type Node = Row & { id: string; cockpitRoot: string };
+export type Node = Row & { id: string; cockpitRoot: string };
 
 export class CockpitTree implements vscode.TreeDataProvider<Node> {
   readonly onDidChangeTreeData: vscode.Event<void>;

@@ -57,6 +57,7 @@ export class Watching {
     if (run.relation === 'reply' || run.outcome === 'cancelled') return;
     const ref = { root: project.root, runId: verdictOwner(run) };
     if (run.role === 'draft-close' && run.recommendation === 'read') await runCommand('closeSession', ref);
+    else if (run.role === 'plan-slices' && run.recommendation === 'read') await runCommand('planSlices', ref);
     else if (vscode.workspace.getConfiguration('harnessCockpit').get('openVerdict') !== false)
       await runCommand('showVerdict', ref, { quietly: true });
     if (run.relation !== 'judge') await runCommand('judgeIfWanted', ref);

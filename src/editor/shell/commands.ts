@@ -81,6 +81,8 @@ export const COMMANDS = {
     installHook: { takes: takes.work },
     closeSession: { takes: takes.work },
     draftClose: { takes: takes.work },
+    planSlices: { takes: takes.work },
+    moveSlice: { takes: takes.work, untrusted: true },
   },
   pages: {
     doctor: { takes: takes.nothing },

@@ -1,3 +1,4 @@
+import { nextUp, queueOf } from '../../cockpit/base/queue';
 import type { Context } from '../../jobs/setup/context';
 import { openSession } from '../../session/session';
 import { answered, pickOne } from '../shell/ask';
@@ -19,7 +20,8 @@ export async function pickSlice(
   const typed = async () =>
     answered((await context.ask.text({ title: `${title}: what should be built?`, flagHint: '' })).trim() || undefined);
   if (!cockpit) return { context, slice: await typed() };
-  const { nextSlice, prompts } = cockpit;
+  const nextSlice = nextUp(cockpit);
+  const prompts = queueOf(cockpit).map(({ prompt }) => prompt);
   const queued = prompts.filter((prompt) => isBuildable(prompt) && prompt.file !== nextSlice?.file);
   const pick = await pickOne<() => Promise<string | undefined>>(title, 'What should be built?', [
     ...(nextSlice

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Cockpit, Prompt } from '../../cockpit/base/model';
 import { isOpen, phaseKey, stemOf } from '../../cockpit/base/names';
+import { nextUp } from '../../cockpit/base/queue';
 import { checkCockpit } from '../../cockpit/check/check';
 import { pathInside } from '../../files/paths';
 import { CockpitError } from '../../model/errors';
@@ -21,7 +22,7 @@ export function promptNamed(cockpit: Cockpit, cwd: string, words: string): Promp
 
 /** The prompt to implement, by default the next one, unless something stands in its way. */
 export function runnablePrompt(cockpit: Cockpit, named?: Prompt): Prompt {
-  const prompt = named ?? cockpit.nextSlice;
+  const prompt = named ?? nextUp(cockpit);
   const queued = cockpit.prompts.filter(isOpen).map(({ file }) => file);
   const others = queued.length > 0 ? `Name a queued prompt (${someOf(queued, 3)})` : 'Draft a prompt';
   const next = queued.length > 0 ? undefined : { action: 'new-prompt' as const };

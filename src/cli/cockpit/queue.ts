@@ -1,0 +1,60 @@
+import type { Cockpit } from '../../cockpit/base/model';
+import { phaseOf, queueOf } from '../../cockpit/base/queue';
+import { applyEdit, type Edit, editDiff } from '../../cockpit/edit/edit';
+import { addToQueueEdit, moveInQueueEdit } from '../../cockpit/edit/queue';
+import { requireSoundState } from '../../cockpit/edit/state-json';
+import { requireCockpit } from '../../cockpit/find';
+import { readCockpit } from '../../cockpit/read/cockpit';
+import { CockpitError } from '../../model/errors';
+import { oneLine } from '../../model/text';
+import type { Call, Handler } from '../shell/command';
+import { say } from '../shell/say';
+
+export const queue: Handler = async (call) => {
+  const location = requireCockpit(call.cwd);
+  const cockpit = await readCockpit(location);
+  requireSoundState(cockpit);
+  const edit = await editAsked(call, cockpit);
+  if (edit && call.flag('dry-run'))
+    return say(call, { version: 1, edit }, (await editDiff(edit)).trimEnd() || 'Nothing would change.');
+  if (edit) applyEdit(edit);
+  const after = edit ? await readCockpit(location) : cockpit;
+  return say(call, { version: 1, queue: queueJson(after) }, queueText(after));
+};
+
+export function queueJson(cockpit: Cockpit) {
+  return queueOf(cockpit).map(({ prompt: { file, title, status, discussion }, phase, needs }) => ({
+    prompt: file,
+    phase,
+    title,
+    status,
+    discussion,
+    dependsOn: needs.map((need) => need.file),
+  }));
+}
+
+export function queueText(cockpit: Cockpit): string {
+  const lines = queueOf(cockpit).map(({ prompt, needs }, at) => {
+    const notes = [
+      prompt.status !== 'queued' && 'in progress',
+      prompt.discussion && 'a discussion',
+      needs.length > 0 && `needs ${needs.map(({ file }) => phaseOf(cockpit, file)).join(', ')}`,
+    ].filter(Boolean);
+    return `${at + 1}. ${oneLine(prompt.title)}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}\n   ${prompt.file}`;
+  });
+  return lines.join('\n') || 'Nothing is queued. Plan slices with "cockpit plan GOAL", or "cockpit new prompt SLUG".';
+}
+
+function editAsked(call: Call, cockpit: Cockpit): Promise<Edit> | undefined {
+  const [action, name, ...rest] = call.args;
+  const before = call.value('before');
+  if (action === undefined && before === undefined) return undefined;
+  if (name && rest.length === 0) {
+    if (action === 'add' && before === undefined) return addToQueueEdit(cockpit, name);
+    if (action === 'move' && before) return moveInQueueEdit(cockpit, [name], before);
+  }
+  throw new CockpitError(
+    'usage',
+    'Use "cockpit queue", "cockpit queue add PROMPT" or "cockpit queue move PROMPT --before PROMPT".',
+  );
+}

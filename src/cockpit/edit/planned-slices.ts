@@ -1,0 +1,130 @@
+import { CockpitError } from '../../model/errors';
+import { localDay } from '../base/dates';
+import { fencedLines, splitLines } from '../base/lines';
+import type { Cockpit } from '../base/model';
+import { ALPHANUMERIC, isFiller, phaseKey, stemOf } from '../base/names';
+import { promptFinder, queueOf } from '../base/queue';
+import { parsePromptBody } from '../read/prompt-body';
+import type { Edit } from './edit';
+import { yamlText } from './fields';
+import { promptFileFor, queuedPrompt } from './new';
+import { PendingEdit } from './pending';
+import { settleQueue } from './queue';
+import { requireSoundState } from './state-json';
+
+export interface PlannedSlice {
+  title: string;
+  slug: string;
+  /** Undefined when the plan does not say, so that the slice needs the one before it. */
+  dependsOn?: string[] | undefined;
+  tests: string;
+  /** The prompt's Markdown, from its title on. */
+  body: string;
+  line: number;
+}
+
+const SETTING = /^\s*(?:[-*+]\s+)?[*`]*(slug|depends[_ -]on|tests)[*`]*\s*:[*\s]*(.*)$/i;
+
+/** The slices of a plan: each starts at a first-level heading, with its settings listed right below. */
+export function parsePlan(text: string): PlannedSlice[] {
+  const lines = unfenced(splitLines(text));
+  const fenced = fencedLines(lines);
+  const starts = lines.flatMap((line, at) => (!fenced[at] && /^# +\S/.test(line) ? at : []));
+  return starts.map((start, nth) => {
+    const own = lines.slice(start, starts[nth + 1]);
+    const end = own.findIndex((line, at) => at > 0 && line.trim() !== '' && !SETTING.test(line));
+    const settings = new Map(
+      own.slice(1, end < 0 ? undefined : end).map((line) => {
+        const [, key = '', value = ''] = SETTING.exec(line) ?? [];
+        return [key.toLowerCase().replace(/[ -]/, '_'), value.replace(/[`"'[\]]/g, '').trim()];
+      }),
+    );
+    const title = (own[0] ?? '').slice(2).trim();
+    const names = settings.get('depends_on')?.split(',');
+    return {
+      title,
+      slug: slugFrom(settings.get('slug') || title),
+      dependsOn: names?.map((name) => name.trim()).filter((name) => !isFiller(name) && !/^nothing$/i.test(name)),
+      tests: settings.get('tests')?.toLowerCase() || 'required',
+      body: `${[`# ${title}`, '', ...(end < 0 ? [] : own.slice(end))].join('\n').trimEnd()}\n`,
+      line: start + 1,
+    };
+  });
+}
+
+/** Queues a plan's slices behind what is queued already. Every fault is named at once, with its line in `name`. */
+export async function planEdit(
+  cockpit: Cockpit,
+  slices: PlannedSlice[],
+  name: string,
+  day = localDay(),
+): Promise<Edit> {
+  requireSoundState(cockpit);
+  const faults = slices.flatMap((slice) =>
+    faultsOf(cockpit, slice, slices).map((fault) => `${name}:${slice.line}: "${slice.title}" ${fault}`),
+  );
+  if (slices.length === 0) faults.push(`${name}:1: There is no slice. Start each with a "# Title" line.`);
+  if (faults.length > 0) throw new CockpitError('usage', `Nothing was queued.\n${faults.join('\n')}`);
+
+  const pending = new PendingEdit(cockpit);
+  const existing = promptFinder(cockpit, cockpit.prompts);
+  const fileOf = (slug: string) => promptFileFor(cockpit, slug);
+  for (const { slug, body, tests, dependsOn } of slices) {
+    const needs = dependsOn?.map((need) => {
+      const planned = slices.find((each) => isNamed(each, need));
+      const file = planned ? fileOf(planned.slug) : existing(need)?.file;
+      return yamlText(file ? stemOf(file) : need);
+    });
+    const matter = [...(needs ? [`depends_on: [${needs.join(', ')}]`] : []), `tests: ${tests}`];
+    const text = queuedPrompt(`---\nstatus: queued\n${matter.join('\n')}\n---\n\n${body}`, day, 'pending');
+    pending.create(fileOf(slug), text);
+  }
+  const queued = queueOf(cockpit).map(({ prompt }) => prompt.file);
+  await settleQueue(pending, [...queued, ...slices.map(({ slug }) => fileOf(slug))]);
+  return pending.edit('Queue the planned slices');
+}
+
+function faultsOf(cockpit: Cockpit, slice: PlannedSlice, all: PlannedSlice[]): string[] {
+  const { slug, tests, body, dependsOn = [] } = slice;
+  const at = all.indexOf(slice);
+  const isPhase = (name: string) => cockpit.state.shipped.some(({ text }) => phaseKey(text) === phaseKey(name));
+  const taken = isPhase(slug) || cockpit.prompts.some(({ file }) => phaseKey(stemOf(file)) === phaseKey(slug));
+  const { sections } = parsePromptBody(body);
+  const wanted = { 'Must have': sections.scope, Verify: sections.verify, 'Do not': sections.doNots };
+  const needs = dependsOn.map((need) => {
+    const place = all.findIndex((each) => isNamed(each, need));
+    if (place >= at) return `depends on "${need}", which does not come before it. Reorder them, or change depends_on.`;
+    const known = place >= 0 || isPhase(need) || promptFinder(cockpit, cockpit.prompts)(need);
+    return !known && `depends on "${need}", which is no slice and no prompt. Correct depends_on.`;
+  });
+  return [
+    !slug && 'has no name for its file. Give it a slug of letters and digits.',
+    slug && taken && `is named ${slug}, like a prompt or a shipped phase. Give it another slug, or delete it.`,
+    slug &&
+      all.findIndex((each) => phaseKey(each.slug) === phaseKey(slug)) < at &&
+      `repeats the slug ${slug}. Give it another.`,
+    !['required', 'optional'].includes(tests) && `says "tests: ${tests}". Write required or optional.`,
+    ...Object.entries(wanted).map(
+      ([heading, section]) => !section?.text.trim() && `has nothing under "## ${heading}". Add it.`,
+    ),
+    ...needs,
+  ].flatMap((fault) => fault || []);
+}
+
+function isNamed({ slug, title }: PlannedSlice, name: string): boolean {
+  return [slug, slugFrom(title)].map(phaseKey).includes(phaseKey(slugFrom(name)));
+}
+
+/** Only letters and digits come through, so a slug is never a path, a flag or a command. */
+function slugFrom(text: string): string {
+  const words = text.toLowerCase().match(new RegExp(`[${ALPHANUMERIC}]+(?:\\.\\d+)*`, 'gu')) ?? [];
+  return [...words.join('-')].slice(0, 50).join('').replace(/[-.]$/, '');
+}
+
+/** Agents often put the whole answer in a code block. Its lines keep their numbers. */
+function unfenced(lines: string[]): string[] {
+  const first = lines.findIndex((line) => /^(?:#|`{3})/.test(line));
+  const fence = /^(`{3,})(?:markdown|md)?\s*$/.exec(lines[first] ?? '')?.[1];
+  const last = lines.findLastIndex((line) => line.trim() === fence);
+  return fence && last > first ? lines.map((line, at) => (at === first || at >= last ? '' : line)) : lines;
+}
