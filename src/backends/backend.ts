@@ -11,6 +11,8 @@ export interface Backend extends BackendInfo {
   readOnly: string;
   /** Every variable it exports to its tools that must not leak into another run. Includes `markers`. */
   exported: string[];
+  /** What a writer's commands cannot do while the network is off, where that goes beyond the network. */
+  offline?: string;
   /** Why a session cannot be resumed, for a CLI that cannot. */
   noResume?: string;
   /** Why an effort cannot be passed on, for a CLI that has no such setting. */
@@ -106,6 +108,8 @@ export interface LaunchRequest extends Place {
   network: boolean;
   /** The command lines a writer may run: its gates and whatever else the user approved. */
   commands: string[];
+  /** The machine has what Claude Code's sandbox needs. It is only asked when the answer matters. */
+  canSandbox?(): boolean;
   /** Absolute paths of screenshots, inside the exchange folder. */
   images: string[];
   model?: string;

@@ -95,6 +95,15 @@ export function carriedSettings(
   };
 }
 
+/** What the user, the project or an administrator has said about the sandbox. The repository can only tighten it. */
+export function sandboxChoice(place: Place): 'none' | 'on' | 'unwanted' {
+  const own = [...userLayers(place), ...managedLayers(place)];
+  const all = [...own, ...claudeProjectLayers(place)];
+  const asksFirst = all.some(({ fields }) => valueAt(fields, 'sandbox.autoAllowBashIfSandboxed') === false);
+  const enabled = lastValue(own, 'sandbox.enabled');
+  return asksFirst || enabled === false ? 'unwanted' : enabled === true ? 'on' : 'none';
+}
+
 /** The list of MCP servers with which an administrator replaces all others, if there is one. */
 export function managedServers(host: Host): string[] | undefined {
   const file = pathsOn(host.platform).join(managedFolder(host), 'managed-mcp.json');

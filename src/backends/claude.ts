@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { AgentEvent, AgentFailure } from '../model/agent';
 import { type Fields, fieldsOf, listOf, numberOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Host, Launch, LaunchRequest, StreamReader } from './backend';
-import { carriedSettings, claudeSettings, managedServers, rulePath } from './claude-settings';
+import { carriedSettings, claudeSettings, managedServers, rulePath, sandboxChoice } from './claude-settings';
 import {
   approvedCommands,
   forbiddenCommands,
@@ -15,9 +15,10 @@ import {
   wholeBrief,
 } from './launch';
 import { assistantEvents, noteResult, toolResultEvents } from './messages';
-import { jsonLinesReader, remark, session, type Transcript } from './reader';
+import { jsonLinesReader, refuse, remark, session, type Transcript } from './reader';
 import { fromEpochSeconds } from './reset-time';
 import type { ToolNames } from './tools';
+import { ownCaches, sandboxAdvice } from './writer-sandbox';
 
 export const claude: Backend = {
   id: 'claude',
@@ -87,6 +88,8 @@ function launch(request: LaunchRequest): Launch {
   const settingsFile = scratchFile(request, 'claude-settings.json');
   // `--restricted` drops the user's own instructions with their settings.
   const instructions = ownFile(request, 'CLAUDE_CONFIG_DIR', '.claude', 'CLAUDE.md');
+  const sandbox = writerSandbox(request);
+  const caches = sandbox && ownCaches(request);
   return {
     args: [
       ...['-p', '--output-format', 'stream-json', '--verbose', ...noServers(request)],
@@ -100,13 +103,47 @@ function launch(request: LaunchRequest): Launch {
       ...sessionArgs,
     ],
     // The watchdog would wait out a limit in silence.
-    env: { CLAUDE_CODE_RETRY_WATCHDOG: undefined, ...pinnedVariables(request) },
+    env: { CLAUDE_CODE_RETRY_WATCHDOG: undefined, ...pinnedVariables(request), ...caches?.env },
     stdin: wholeBrief,
-    files: { [settingsFile]: JSON.stringify(settingsFor(request, web)) },
+    files: { [settingsFile]: JSON.stringify({ ...settingsFor(request, web), sandbox }) },
+    temporary: caches?.folder,
+    advice:
+      sandbox &&
+      sandboxAdvice(
+        `You may run any command. It runs in a sandbox that can write only in the project and the temporary folder${request.network ? '' : ', and has no network beyond its own loopback'}. Run a gate or an approved command by itself, not joined to others.`,
+      ),
     confinement: confined ? 'filter' : 'none',
     writesReport: true,
     sessionId,
   };
+}
+
+/**
+ * Claude Code runs any command unasked inside its sandbox. No rule allows Bash as a whole, so a command that the
+ * user's settings keep out of the sandbox still needs their approval.
+ */
+function writerSandbox(request: LaunchRequest): Fields | undefined {
+  if (!request.writes || request.permissions === 'auto') return undefined;
+  const choice = sandboxChoice(request);
+  if (choice === 'unwanted' || !request.canSandbox?.()) return undefined;
+  const strict = { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false };
+  // A sandbox of the user's own keeps its bounds.
+  if (choice === 'on') return strict;
+  return {
+    ...strict,
+    // What the user approved runs as it does for us, and so can reach a database on this machine.
+    excludedCommands: spellings(request)
+      .filter((command) => !/^cd /.test(command))
+      .flatMap((command) => [command, `${command} *`]),
+    network: { allowLocalBinding: true, ...(request.network && { allowedDomains: ['*'] }) },
+  };
+}
+
+/** The approved commands, with "npm test" and "npm run test" as one. */
+function spellings(request: LaunchRequest): string[] {
+  const both = (command: string) =>
+    ['$1 test', '$1 run test'].map((spelling) => command.replace(/^(npm|pnpm|yarn) (?:run )?test(?= |$)/, spelling));
+  return [...new Set(approvedCommands(request).flatMap(both))];
 }
 
 /** A background command would outlive the answer, and the effort variable outranks the flag. */
@@ -116,7 +153,7 @@ function pinnedVariables({ effort }: LaunchRequest): Record<string, string> {
 
 function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
   const own = carriedSettings(request, request.writes);
-  const commands = request.writes ? approvedCommands(request) : [];
+  const commands = request.writes ? spellings(request) : [];
   // Its rules for files cover `cat`, but not git.
   const gitReads = namingDenied(request).map((pattern) => `Bash(git${escaped(pattern)})`);
   const commandRules = (command: string) =>
@@ -179,6 +216,8 @@ function reader(): StreamReader {
 
   function finishTurn(event: Fields, transcript: Transcript): void {
     noteResult(event, transcript);
+    for (const denial of listOf(event.permission_denials))
+      refuse(transcript, fieldsOf(fieldsOf(denial).tool_input).command);
     if (LIMIT_NOTICE.test(transcript.finalText.trim())) {
       transcript.error = { kind: 'usage-limit', message: transcript.finalText };
       transcript.finalText = '';

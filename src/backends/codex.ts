@@ -4,8 +4,12 @@ import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { permissionArgs } from './codex-permissions';
 import { codexSettings, requireWindowsSandbox } from './codex-settings';
 import { isConfined, option, pathsOn, tomlString, wholeBrief } from './launch';
-import { jsonLinesReader, remark, say, session, usageOf } from './reader';
+import { jsonLinesReader, refuse, remark, say, session, usageOf } from './reader';
 import { endsOf, toolEnd } from './tools';
+import { ownCaches, sandboxAdvice } from './writer-sandbox';
+
+const OFFLINE =
+  "With the network off, Codex's sandbox lets no command download anything or listen on a port, loopback included.";
 
 export const codex: Backend = {
   id: 'codex',
@@ -36,6 +40,7 @@ export const codex: Backend = {
   login: 'codex login',
   readOnly: "Codex's OS sandbox lets commands run, and lets nothing but the report's folder be written.",
   versions: { tooOld: '0.147.0', tested: '0.177.3' },
+  offline: OFFLINE,
   settings: codexSettings,
   launch,
   reader,
@@ -69,6 +74,7 @@ function launch(request: LaunchRequest): Launch {
   // A reviewer can write nowhere else, and most test runners need a temporary folder.
   const { join } = pathsOn(request.platform);
   const temporary = isConfined(request) ? join(request.exchange, 'tmp') : undefined;
+  const caches = request.writes ? ownCaches(request) : undefined;
   return {
     args: [
       'exec',
@@ -83,6 +89,10 @@ function launch(request: LaunchRequest): Launch {
       ...['TMPDIR', 'TMP', 'TEMP'].flatMap((name) =>
         option('-c', temporary && `shell_environment_policy.set.${name}=${tomlString(temporary)}`),
       ),
+      ...Object.entries(caches?.env ?? {}).flatMap(([name, path]) => [
+        '-c',
+        `shell_environment_policy.set.${name}=${tomlString(path)}`,
+      ]),
       ...permissionArgs(request),
       ...option('resume', request.resume),
       '-',
@@ -90,7 +100,12 @@ function launch(request: LaunchRequest): Launch {
     env: {},
     stdin: wholeBrief,
     files: {},
-    temporary,
+    temporary: temporary ?? caches?.folder,
+    advice:
+      caches &&
+      sandboxAdvice(
+        `Your commands can write only in the project and the temporary folder, and not in .git: move a file with mv.${request.network ? '' : ` ${OFFLINE}`}`,
+      ),
     confinement: isConfined(request) ? 'sandbox' : 'none',
     writesReport: true,
   };
@@ -126,6 +141,7 @@ function reader(): StreamReader {
           return toolEvents(item, false);
         case 'item.completed':
           if (item.type === 'agent_message') return say(transcript, item.text);
+          if (item.status === 'declined') refuse(transcript, withoutShell(stringOf(item.command) ?? ''));
           return item.type === 'error' ? remark('notice', item.message) : toolEvents(item, true);
         case 'error': {
           const message = stringOf(event.message) ?? '';

@@ -78,6 +78,14 @@ export function say(transcript: Transcript, message: unknown): AgentEvent[] {
   return [{ type: 'say', text }];
 }
 
+const MOST_REFUSALS = 50;
+
+/** Notes a command that the CLI would not run. */
+export function refuse(transcript: Transcript, command: unknown): void {
+  const line = stringOf(command)?.trim().slice(0, KEPT_WIDTH);
+  if (line) transcript.refused = [...new Set([...(transcript.refused ?? []), line])].slice(0, MOST_REFUSALS);
+}
+
 export function remark(type: 'retry' | 'notice', text: unknown): AgentEvent[] {
   const message = stringOf(text);
   return message ? [{ type, message }] : [];

@@ -1,3 +1,4 @@
+import { BACKENDS } from '../backends';
 import { backendName } from '../backends/names';
 import type { BriefRequest } from '../brief/request';
 import { type AgentPlan, agentFacts } from '../engine/plan/task';
@@ -111,11 +112,15 @@ export async function boundedBrief(
   const profile = ungated
     ? { gates: [], commands: [], companions: [], network: false }
     : await settleProfile(context, session, slice.gates, request);
+  const offline = ungated || profile.network ? undefined : BACKENDS.find(({ name }) => name === writer)?.offline;
+  const limit = offline && `${offline} The project profile can turn it on.`;
+  if (limit && !context.ask.interactive) context.ask.tell?.(limit);
   const allow = await confirmPaths(
     context,
     `${writer}: ${slice.title}`,
     { allow: request.allow?.length ? request.allow : (slice.allow ?? []), hints: slice.paths },
     profile,
+    limit,
   );
   const objective = `Come back with this ${ROLES[role].card === 'implement' ? 'built' : 'written'} in the project, and a report of what you did:`;
   const base = await briefBase({ ...context, cwd: session.folder }, role, objective, {
@@ -137,6 +142,7 @@ async function confirmPaths(
   title: string,
   { allow: stated, hints }: { allow: string[]; hints: string[] },
   { gates }: Profile,
+  limit?: string,
 ): Promise<string[]> {
   const flagHint = 'Pass --yes to go ahead, and --allow GLOB to set the paths.';
   for (let allow = stated; ; ) {
@@ -144,6 +150,7 @@ async function confirmPaths(
       `It may change: ${allow.join(', ') || 'any file in the project'}`,
       ...(allow.length === 0 && hints.length > 0 ? [`The task mentions: ${someOf(hints, 8)}`] : []),
       `Gates: ${gates.join(', ') || 'none'}`,
+      ...(limit ? [limit] : []),
     ].join('\n');
     const answer = dryRun ? 'yes' : await ask.confirmOrChange({ title, detail, action: 'Start', flagHint });
     if (answer === 'yes') return allow;

@@ -53,6 +53,8 @@ export interface AgentResult {
   /** `unknown`: this CLI's stream looks the same whether or not the model finished. */
   stream: 'complete' | 'cut' | 'unknown';
   failure?: AgentFailure;
+  /** The commands that the CLI would not run. */
+  refused?: string[];
   sessionId?: string;
   usage?: Usage;
 }

@@ -121,6 +121,8 @@ const FACTS = v.object({
   /** Files that the report says it changed, and that did not change. */
   unmetClaims: v.optional(texts),
   unstated: v.optional(v.array(UNSTATED_PATH)),
+  /** The commands that a writer's CLI would not run. */
+  refusedCommands: v.optional(texts),
   /** Paths that those snapshots leave out. */
   notCovered: v.optional(v.array(PATH_AND_REASON)),
   /** For an undo: the files that it was to put back, so that it can be finished if it is cut off. */

@@ -250,14 +250,10 @@ test('the project profile can be changed, and Verify then runs the new gate', as
   await editor.answer('Change…');
   await editor.pick('Add…');
   await editor.page.getByText('Leave it empty to remove it.').waitFor();
-  await editor.type('Gates', 'node --check src/cart.js');
+  await editor.type('The project profile', 'gate: node --check src/cart.js');
   await editor.pickRows.filter({ hasText: 'node --check' }).waitFor();
-  for (const title of ['Gates', 'Other commands', 'Paths that may always']) {
-    await editor.page.locator('.quick-input-title', { hasText: title }).waitFor();
-    await editor.pick('Done');
-  }
-  await editor.page.locator('.quick-input-title', { hasText: 'network' }).waitFor();
-  await editor.pick('No');
+  await editor.screenshot('profile-list');
+  await editor.pick('Done');
   await editor.answer('Approve');
   await editor.palette('Cockpit: Verify');
   await editor.pageText(/node --check src\/cart\.js passed/);

@@ -76,7 +76,17 @@ export const JOB_COMMANDS: Command[] = [
   {
     name: 'profile',
     summary: 'Approve or change the gates, commands and paths of this project',
-    load: async () => (await import('./write')).profile,
+    options: {
+      gate: { value: 'COMMAND', repeats: true, help: 'The gates, in place of those that it has' },
+      'trust-gates': { help: 'Approve the gates that the project declares, and keep them beside any --gate' },
+      command: { value: 'COMMAND', repeats: true, help: 'Add a command that the agent may run' },
+      allow: { value: 'GLOB', repeats: true, help: 'Add a path that may always change' },
+      remove: { value: 'ENTRY', repeats: true, help: 'Take out a gate, a command or a path' },
+      network: { value: 'on|off', help: "Whether the agent's commands may use the network" },
+      show: { help: 'Print the profile' },
+    },
+    formats: ['json'],
+    load: async () => (await import('./profile')).profile,
   },
   {
     name: 'loop',

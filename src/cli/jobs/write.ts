@@ -1,11 +1,9 @@
 import { prepareImplement } from '../../jobs/implement';
 import { continueLoop, prepareLoop } from '../../jobs/loop';
-import { editProfile } from '../../jobs/slice/profile';
 import { prepareVerify } from '../../jobs/verify';
 import { CockpitError } from '../../model/errors';
 import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
-import { openSession } from '../../session/session';
-import { type Call, EXIT, type Handler } from '../shell/command';
+import type { Call, Handler } from '../shell/command';
 import { launch, watch } from './launch';
 import { boundsOptions, contextOf, positive, writerOptions } from './options';
 
@@ -27,19 +25,6 @@ export const verify: Handler = async (call) => {
     timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS),
   });
   return launch(call, context, job);
-};
-
-export const profile: Handler = async (call) => {
-  if (!call.ask.interactive) {
-    throw new CockpitError(
-      'ask',
-      'Only the user approves a profile, in a terminal or in the editor. For one run, pass --trust-gates or --gate COMMAND.',
-    );
-  }
-  const context = await contextOf(call);
-  await editProfile(context, await openSession(context));
-  call.print('The profile is saved.');
-  return EXIT.ok;
 };
 
 export const loop: Handler = async (call) => {

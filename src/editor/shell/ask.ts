@@ -34,7 +34,7 @@ export const editorAsk: Ask = {
       ];
       const { at } = answered(await vscode.window.showQuickPick(rows, pickOptions(question)));
       if (at < 0) return items;
-      const prompt = 'Leave it empty to remove it.';
+      const prompt = `${question.detail ? `${plain(question.detail)} ` : ''}Leave it empty to remove it.`;
       const text = await vscode.window.showInputBox({
         title: plain(question.title),
         value: items[at],

@@ -80,7 +80,7 @@ export function resultOf({ recommendation, outcome, stale }: Run): string {
 }
 
 /** What a judge or a reply says is shown on the findings that it is about. */
-export function verdictOwner(run: Pick<Run, 'id' | 'role' | 'relation'>): string {
+export function verdictOwner(run: Pick<Run, 'id' | 'job' | 'role' | 'relation'>): string {
   // A review that a writer's paths held back is shown as part of that writer's verdict.
-  return isComment(run) || run.relation === 'review' ? (parentOf(run.id) ?? run.id) : run.id;
+  return isComment(run) || (run.relation === 'review' && run.job === run.id) ? (parentOf(run.id) ?? run.id) : run.id;
 }

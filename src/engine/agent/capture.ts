@@ -63,6 +63,7 @@ export async function capture(execution: Execution, id: string, task: Task, evid
       failedStarts: ended.neverStarted ? earlierFailures + 1 : undefined,
       sessionId: ended.neverStarted ? undefined : (result.sessionId ?? evidence.sessionId),
       usage: result.usage,
+      refusedCommands: task.brief.bounds && result.refused,
       // A GO from a run that was cut short must not be there for a script to find.
       verdict: reported ? report.verdict : null,
       sections: {

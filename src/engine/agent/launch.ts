@@ -9,6 +9,7 @@ import { ROLES } from '../../model/roles';
 import { placeOf } from '../../runs/place';
 import type { Project } from '../../runs/project';
 import type { Task } from '../plan/task';
+import { canSandbox } from './can-sandbox';
 
 /** How a task's CLI is started for one attempt. The dry run shows exactly this. */
 export function launchFor(project: Project, id: string, task: Task, exchange: string, denied?: string[]): Launch {
@@ -23,6 +24,7 @@ export function launchFor(project: Project, id: string, task: Task, exchange: st
     web: role.web ?? false,
     network: task.network ?? false,
     commands: brief.bounds ? [...brief.bounds.gates, ...brief.bounds.commands] : [],
+    canSandbox: () => canSandbox(project.env),
     images: brief.images.map((name) => join(exchange, 'images', name)),
     model: agent.model,
     effort: agent.effort,

@@ -28,7 +28,8 @@ export async function runGate(
     tag: id,
     ...throughShell(command),
     cwd: plan.cwd,
-    env: { ...childEnvironment(execution.env, id), PWD: plan.cwd },
+    // Many test runners wait for changes unless CI is set.
+    env: { ...childEnvironment(execution.env, id), PWD: plan.cwd, CI: 'true' },
     input: '',
     timeoutSeconds: plan.timeoutSeconds,
     signal: execution.signal,

@@ -30,6 +30,8 @@ const STORED_PROFILE = v.object({
   approvedIn: v.optional(dictionary(APPROVALS)),
   /** Suggestions that the user took out, which are not made again. */
   declined: texts,
+  /** The user has been offered the gates that 0.1 did not find. */
+  offeredAll: v.optional(v.boolean()),
 });
 export type StoredProfile = Infer<typeof STORED_PROFILE>;
 

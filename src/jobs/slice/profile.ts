@@ -1,3 +1,4 @@
+import { canSandbox } from '../../engine/agent/can-sandbox';
 import { scriptText } from '../../engine/plan/gate-scripts';
 import type { GatePlan } from '../../engine/plan/task';
 import { CockpitError } from '../../model/errors';
@@ -5,7 +6,9 @@ import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
 import type { Profile, StoredProfile } from './profile-file';
 import { readProfile, saveProfile } from './profile-file';
-import { projectCompanions, projectGates } from './suggestions';
+import { LINES_HINT, linesOf, profileFrom } from './profile-lines';
+import { everydayCommands, projectGates } from './project-gates';
+import { projectCompanions } from './suggestions';
 
 export interface GateOptions {
   /** The user's own commands, in place of all that is suggested. */
@@ -34,12 +37,60 @@ export async function settleProfile(
     };
   const unseen = [...proposal.gates, ...proposal.commands].filter((command) => !isApproved(session, stored, command));
   if (unseen.length === 0 || options.trustGates || context.dryRun) return proposal;
-  return approve(context, session, proposal, suggested);
+  return approve(context, session, propose(session, stored, suggested, true), suggested);
 }
 
 /** Opens the profile for changes, whether or not anything in it is new. */
 export function editProfile(context: Context, session: Session): Promise<Profile> {
-  return approve(context, session, propose(session, readProfile(context.store, session), []), []);
+  return approve(context, session, propose(session, readProfile(context.store, session), [], true), []);
+}
+
+/** The profile as a run would take it, and the commands in it that the user has yet to see. */
+export function currentProfile({ store }: Context, session: Session): { profile: Profile; unapproved: string[] } {
+  const stored = readProfile(store, session);
+  const profile = propose(session, stored, []);
+  return {
+    profile,
+    unapproved: [...profile.gates, ...profile.commands].filter((each) => !isApproved(session, stored, each)),
+  };
+}
+
+export interface Amendment extends GateOptions, Partial<Pick<Profile, 'commands' | 'companions' | 'network'>> {
+  remove?: string[];
+}
+
+/** Changes the profile as the user has spelled out. That approves the commands that they name, and no other. */
+export function amendProfile(context: Context, session: Session, amendment: Amendment): void {
+  const { gates = [], commands = [], companions = [], remove = [], network, trustGates } = amendment;
+  const stored = readProfile(context.store, session);
+  const proposal = propose(session, stored, [], true);
+  const present = [...proposal.gates, ...proposal.commands, ...proposal.companions];
+  const absent = remove.find((each) => !present.includes(each));
+  if (absent)
+    throw new CockpitError(
+      'usage',
+      `"${absent}" is not in the profile, which holds: ${present.join(', ') || 'nothing'}.`,
+    );
+  const kept = (items: string[]) => [...new Set(items)].filter((each) => !remove.includes(each));
+  const chosen = gates.length > 0 || trustGates;
+  const suggested = trustGates || gates.length === 0 ? proposal.gates : [];
+  const offered = kept([...suggested, ...gates]);
+  const profile = {
+    gates: chosen ? offered : kept(stored?.gates ?? []),
+    commands: kept([...proposal.commands, ...commands]),
+    companions: kept([...proposal.companions, ...companions]),
+    network: network ?? proposal.network,
+  };
+  saveProfile(context.store, session, {
+    ...profile,
+    declined: [...new Set([...(stored?.declined ?? []), ...proposal.gates])].filter((each) => !offered.includes(each)),
+    approved: approvalsOf(session, [...(chosen ? offered : []), ...commands]),
+    offeredAll: chosen || !stored || stored.offeredAll,
+  });
+}
+
+function approvalsOf({ folder }: Session, commands: string[]): Record<string, string> {
+  return Object.fromEntries(commands.map((each) => [each, scriptText(folder, each)]));
 }
 
 /** The gates that can run without asking, or none when any of them is unseen. */
@@ -63,11 +114,14 @@ export function gatePlan(context: Context, session: Session, commands: string[])
   };
 }
 
-function propose({ folder }: Session, stored: StoredProfile | undefined, suggested: string[]): Profile {
-  // "npm test" and "npm run test" are one gate, under the spelling that came first.
-  const keyOf = (command: string) => command.replace(/^(npm|pnpm|yarn) run /, '$1 ');
+/** "npm test" and "npm run test" are one gate, under the spelling that came first. */
+const keyOf = (command: string) => command.replace(/^(npm|pnpm|yarn) run /, '$1 ');
+
+/** A profile of 0.1 goes on running unasked. Gates that only we find now wait until the user is `shown` it anyway. */
+function propose({ folder }: Session, stored: StoredProfile | undefined, suggested: string[], shown = false): Profile {
+  const found = stored?.gates.length && !stored.offeredAll && !shown ? [] : projectGates(folder);
   const declined = new Set(stored?.declined.map(keyOf));
-  const wanted = [...projectGates(folder), ...suggested].filter((command) => !declined.has(keyOf(command)));
+  const wanted = [...found, ...suggested].filter((command) => !declined.has(keyOf(command)));
   const all = [...(stored?.gates ?? []), ...wanted];
   const gates = all.filter((command, at) => all.findIndex((each) => keyOf(each) === keyOf(command)) === at);
   const { commands = [], companions = projectCompanions(folder), network = false } = stored ?? {};
@@ -77,15 +131,23 @@ function propose({ folder }: Session, stored: StoredProfile | undefined, suggest
 async function approve(context: Context, session: Session, proposal: Profile, suggested: string[]): Promise<Profile> {
   const { ask } = context;
   const title = 'Approve these commands for this project?';
-  const question = (profile: Profile) => ({ title, detail: describe(session, profile), flagHint });
-  let profile = proposal;
+  const question = (profile: Profile) => ({ title, detail: describeProfile(session, profile), flagHint });
+  const stored = readProfile(context.store, session);
+  // In a sandbox a writer may run anything, so it needs no list.
+  const offered = stored || canSandbox(context.env) ? [] : everydayCommands(session.folder);
+  const gated = proposal.gates.map(keyOf);
+  let profile = {
+    ...proposal,
+    commands: [...proposal.commands, ...offered.filter((each) => !gated.includes(keyOf(each)))],
+  };
   for (;;) {
     const answer = await ask.confirmOrChange({ ...question(profile), action: 'Approve', explicit: true });
     if (answer === 'yes') break;
     if (answer === 'no') throw new CockpitError('dismissed', 'Cancelled.');
-    profile = await change(context, profile);
+    profile = profileFrom(
+      await ask.list({ title: 'The project profile', detail: LINES_HINT, flagHint }, linesOf(profile)),
+    );
   }
-  const stored = readProfile(context.store, session);
   const dropped = proposal.gates.filter((command) => !profile.gates.includes(command));
   // A prompt's own gates stay approved, but are gates of that prompt alone.
   const lasting = (command: string) => !suggested.includes(command) || (stored?.gates.includes(command) ?? false);
@@ -95,28 +157,13 @@ async function approve(context: Context, session: Session, proposal: Profile, su
     declined: [...new Set([...(stored?.declined ?? []), ...dropped])].filter(
       (command) => !profile.gates.includes(command),
     ),
-    approved: Object.fromEntries(
-      [...profile.gates, ...profile.commands].map((each) => [each, scriptText(session.folder, each)]),
-    ),
+    approved: approvalsOf(session, [...profile.gates, ...profile.commands]),
+    offeredAll: true,
   });
   return profile;
 }
 
-async function change({ ask }: Context, profile: Profile): Promise<Profile> {
-  const list = (title: string, items: string[]) => ask.list({ title, flagHint }, items);
-  return {
-    gates: await list('Gates: commands that must pass', profile.gates),
-    commands: await list('Other commands that the agent may run', profile.commands),
-    companions: await list('Paths that may always change, such as lockfiles', profile.companions),
-    network:
-      (await ask.choose({ title: "May the agent's commands use the network?", flagHint }, [
-        { value: 'no', label: 'No' },
-        { value: 'yes', label: 'Yes' },
-      ])) === 'yes',
-  };
-}
-
-function describe(session: Session, { gates, commands, companions, network }: Profile): string {
+export function describeProfile(session: Session, { gates, commands, companions, network }: Profile): string {
   const withScripts = (command: string) =>
     [`  ${command}`, ...scriptText(session.folder, command).split('\n').filter(Boolean)].join('\n      runs ');
   return [

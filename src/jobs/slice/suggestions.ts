@@ -3,9 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readFrontMatter } from '../../cockpit/read/front-matter';
-import { packageJsonIn } from '../../engine/plan/gate-scripts';
 import { isTest } from '../../model/file-kinds';
-import { scriptsOf } from '../../model/scripts';
 
 const CODE_SPAN = /`([^`\n]{1,400})`/g;
 const BARE_PATH = /(?<=^|[\s(*])[\w.-]{1,80}(?:\/[\w.[\]-]{1,80}){1,20}\.[a-z]\w{0,8}(?=$|[\s,;:)*]|\.(?!\w))/g;
@@ -89,27 +87,6 @@ export function commandsIn(markdown: string): string[] {
       return isGate(command) ? entered + command : [];
     });
   return [...new Set(commands)];
-}
-
-export function projectGates(folder: string): string[] {
-  const has = (name: string) => existsSync(join(folder, name));
-  const scripts = scriptsOf(packageJsonIn(folder));
-  const manager = has('pnpm-lock.yaml')
-    ? 'pnpm'
-    : has('yarn.lock')
-      ? 'yarn'
-      : has('bun.lock') || has('bun.lockb')
-        ? 'bun'
-        : 'npm';
-  const named = ['lint', 'typecheck', 'check', 'test'].filter(
-    (name) => typeof scripts[name] === 'string' && !/no test specified/.test(scripts[name]),
-  );
-  return [
-    ...named.map((name) => (name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`)),
-    ...(has('Cargo.toml') ? ['cargo test'] : []),
-    ...(has('go.mod') ? ['go test ./...'] : []),
-    ...(has('pytest.ini') || has('conftest.py') ? ['pytest'] : []),
-  ];
 }
 
 const INSTALLERS: [RegExp, string[]][] = [

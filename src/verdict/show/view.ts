@@ -49,6 +49,7 @@ export function verdictView(run: Run): VerdictView {
   const { sections } = run;
   const lists = [
     { label: 'Said outside the layout', items: run.leftOver ?? [] },
+    { label: 'Refused commands', items: run.refusedCommands ?? [] },
     { label: 'Top five', items: sections?.topFive ?? [] },
     { label: 'Can wait', items: sections?.deferred ?? [] },
     { label: `Not checked by ${who}`, items: isNothing(sections?.unverified) ? [] : [sections?.unverified ?? ''] },

@@ -63,7 +63,7 @@ describe.skipIf(windows)('audit', () => {
   test('runs the approved gates first, unless those very gates have passed on this tree', async () => {
     const [project, user] = [shop(), standIn({ codex: reviews() })];
     project.write({ 'src/a.js': AUTH });
-    const context = await answering(user, project, 'change', ['test -e src'], [], [], 'no', 'yes');
+    const context = await answering(user, project, 'change', ['test -e src'], 'yes');
     await editProfile(context, await openSession(context));
     await json(user, project, 'verify', '--gate', 'true');
     const audit = () => json(user, project, 'audit', '--backend', 'codex');

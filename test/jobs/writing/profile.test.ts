@@ -30,7 +30,13 @@ test('the profile is approved once, and again when a command or its script chang
 
 test('what the user changes in the profile lasts, and a dropped gate is not suggested again', async () => {
   const [project, user] = [shop({ 'package.json': manifest({ test: 'a', lint: 'b' }) }), standIn({})];
-  const context = await answering(user, project, 'change', ['npm test'], ['make db'], ['gen/'], 'yes', 'yes');
+  const context = await answering(
+    user,
+    project,
+    'change',
+    ['npm test', 'command: make db', 'Path: gen/', 'network: off', 'network: on'],
+    'yes',
+  );
   await editProfile(context, await openSession(context));
   expect(await settle(user, project, ['npm run lint'])).toEqual({
     gates: ['npm test'],
