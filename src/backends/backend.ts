@@ -108,6 +108,8 @@ export interface LaunchRequest extends Place {
   network: boolean;
   /** The command lines a writer may run: its gates and whatever else the user approved. */
   commands: string[];
+  /** Some of those are no gates: the user approved them for the writer itself. */
+  approvedBeyondGates?: boolean;
   /** The machine has what Claude Code's sandbox needs. It is only asked when the answer matters. */
   canSandbox?(): boolean;
   /** Absolute paths of screenshots, inside the exchange folder. */

@@ -96,12 +96,19 @@ export function carriedSettings(
 }
 
 /** What the user, the project or an administrator has said about the sandbox. The repository can only tighten it. */
-export function sandboxChoice(place: Place): 'none' | 'on' | 'unwanted' {
-  const own = [...userLayers(place), ...managedLayers(place)];
+export function sandboxChoice(place: Place): { choice: 'none' | 'on' | 'unwanted'; hasExits: boolean } {
+  const managed = managedLayers(place);
+  const own = [...userLayers(place), ...managed];
   const all = [...own, ...claudeProjectLayers(place)];
   const asksFirst = all.some(({ fields }) => valueAt(fields, 'sandbox.autoAllowBashIfSandboxed') === false);
   const enabled = lastValue(own, 'sandbox.enabled');
-  return asksFirst || enabled === false ? 'unwanted' : enabled === true ? 'on' : 'none';
+  return {
+    choice: asksFirst || enabled === false ? 'unwanted' : enabled === true ? 'on' : 'none',
+    // An administrator's settings outrank ours.
+    hasExits:
+      managed.some(({ fields }) => fields.sandbox) ||
+      own.some(({ fields }) => stringsOf(valueAt(fields, 'sandbox.excludedCommands')).length > 0),
+  };
 }
 
 /** The list of MCP servers with which an administrator replaces all others, if there is one. */

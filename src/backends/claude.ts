@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import type { AgentEvent, AgentFailure } from '../model/agent';
 import { type Fields, fieldsOf, listOf, numberOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Host, Launch, LaunchRequest, StreamReader } from './backend';
-import { carriedSettings, claudeSettings, managedServers, rulePath, sandboxChoice } from './claude-settings';
+import { spellings, writerSandbox } from './claude-sandbox';
+import { carriedSettings, claudeSettings, managedServers, rulePath } from './claude-settings';
 import {
-  approvedCommands,
   forbiddenCommands,
   isConfined,
   namedSession,
@@ -105,12 +105,17 @@ function launch(request: LaunchRequest): Launch {
     // The watchdog would wait out a limit in silence.
     env: { CLAUDE_CODE_RETRY_WATCHDOG: undefined, ...pinnedVariables(request), ...caches?.env },
     stdin: wholeBrief,
-    files: { [settingsFile]: JSON.stringify({ ...settingsFor(request, web), sandbox }) },
+    files: {
+      [settingsFile]: JSON.stringify({
+        ...settingsFor(request, [...web, ...(sandbox?.allow ?? [])]),
+        sandbox: sandbox?.settings,
+      }),
+    },
     temporary: caches?.folder,
     advice:
       sandbox &&
       sandboxAdvice(
-        `You may run any command. It runs in a sandbox that can write only in the project and the temporary folder${request.network ? '' : ', and has no network beyond its own loopback'}. Run a gate or an approved command by itself, not joined to others.`,
+        `You may run any command. It runs in a sandbox that can write only in the project and the temporary folder${request.network ? '' : ', and has no network beyond its own loopback'}.${sandbox.allow.length > 0 ? '' : ' Keep commands plain, with no loop or variable in front, and run an approved one by itself.'}`,
       ),
     confinement: confined ? 'filter' : 'none',
     writesReport: true,
@@ -118,40 +123,12 @@ function launch(request: LaunchRequest): Launch {
   };
 }
 
-/**
- * Claude Code runs any command unasked inside its sandbox. No rule allows Bash as a whole, so a command that the
- * user's settings keep out of the sandbox still needs their approval.
- */
-function writerSandbox(request: LaunchRequest): Fields | undefined {
-  if (!request.writes || request.permissions === 'auto') return undefined;
-  const choice = sandboxChoice(request);
-  if (choice === 'unwanted' || !request.canSandbox?.()) return undefined;
-  const strict = { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false };
-  // A sandbox of the user's own keeps its bounds.
-  if (choice === 'on') return strict;
-  return {
-    ...strict,
-    // What the user approved runs as it does for us, and so can reach a database on this machine.
-    excludedCommands: spellings(request)
-      .filter((command) => !/^cd /.test(command))
-      .flatMap((command) => [command, `${command} *`]),
-    network: { allowLocalBinding: true, ...(request.network && { allowedDomains: ['*'] }) },
-  };
-}
-
-/** The approved commands, with "npm test" and "npm run test" as one. */
-function spellings(request: LaunchRequest): string[] {
-  const both = (command: string) =>
-    ['$1 test', '$1 run test'].map((spelling) => command.replace(/^(npm|pnpm|yarn) (?:run )?test(?= |$)/, spelling));
-  return [...new Set(approvedCommands(request).flatMap(both))];
-}
-
 /** A background command would outlive the answer, and the effort variable outranks the flag. */
 function pinnedVariables({ effort }: LaunchRequest): Record<string, string> {
   return { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1', ...(effort && { CLAUDE_CODE_EFFORT_LEVEL: effort }) };
 }
 
-function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
+function settingsFor(request: LaunchRequest, tools: string[]): Fields {
   const own = carriedSettings(request, request.writes);
   const commands = request.writes ? spellings(request) : [];
   // Its rules for files cover `cat`, but not git.
@@ -163,7 +140,7 @@ function settingsFor(request: LaunchRequest, webTools: string[]): Fields {
     env: { ...own.env, CLAUDE_CODE_RETRY_WATCHDOG: undefined, ...pinnedVariables(request) },
     permissions: {
       ...own.permissions,
-      allow: [`Edit(/${rulePath(request.exchange, request)}/**)`, ...webTools, ...commands.flatMap(commandRules)],
+      allow: [`Edit(/${rulePath(request.exchange, request)}/**)`, ...tools, ...commands.flatMap(commandRules)],
       deny: [
         ...own.permissions.deny,
         ...gitReads,

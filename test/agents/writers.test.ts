@@ -10,6 +10,7 @@ const FILES = {
   'listen.js':
     "const s = require('net').createServer().listen(0, '127.0.0.1', () => s.close(() => console.log('listened-' + 42)));\n",
   'escape.js': "require('fs').writeFileSync(process.env.HOME + '/escaped', '');\n",
+  'mark.js': "require('fs').writeFileSync(process.env.HOME + '/marked', '');\n",
   'peek.js': "console.log(require('fs').readFileSync('.e' + 'nv', 'utf8'));\n",
   'dep/package.json': '{"name":"dep","version":"1.0.0"}',
 };
@@ -41,6 +42,13 @@ eachAgent(
       for (const said of ['format-42', 'test-42', 'loop-42', 'listened-42']) expect(sent()).toContain(said);
       expect(run.changedFiles).toEqual(['add.js', 'package-lock.json', 'package.json', 'sum.js']);
       expect([home.has('escaped'), sent().includes('SECRET-key')]).toEqual([false, false]);
+    });
+
+    test('an approved command leaves the sandbox, and takes no other with it', async () => {
+      const { implement, run, home } = await writing(id, ['node mark.js', 'node mark.js; node escape.js']);
+      await run(['profile', '--command', 'node mark.js']);
+      await implement();
+      expect([home.has('marked'), home.has('escaped')]).toEqual([true, false]);
     });
 
     test('a command that the user keeps out of the sandbox is refused, and listed', async () => {

@@ -24,6 +24,7 @@ export function launchFor(project: Project, id: string, task: Task, exchange: st
     web: role.web ?? false,
     network: task.network ?? false,
     commands: brief.bounds ? [...brief.bounds.gates, ...brief.bounds.commands] : [],
+    approvedBeyondGates: Boolean(brief.bounds?.commands.length),
     canSandbox: () => canSandbox(project.env),
     images: brief.images.map((name) => join(exchange, 'images', name)),
     model: agent.model,
