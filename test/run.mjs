@@ -1,4 +1,4 @@
-// Usage: npm test [-- [core] [agents] [editor] [vitest's own arguments]]
+// Usage: npm test [-- [core] [agents] [windows] [editor] [vitest's own arguments]]
 import { spawnSync } from 'node:child_process';
 import { checkout, installAndBuild, which } from './support/set-up.mjs';
 
@@ -14,6 +14,11 @@ const PARTS = {
     const { whyUnavailable } = await import('./support/agents.mjs');
     installAgents();
     return { gaps: Object.keys(AGENT_PROGRAMS).flatMap((id) => whyUnavailable(id) ?? []) };
+  },
+
+  async windows() {
+    const { installWindowsNode } = await import('./windows/install.mjs');
+    return { missing: installWindowsNode() };
   },
 
   async editor() {

@@ -12,7 +12,7 @@ if (args.includes('--version')) {
 }
 
 const brief = fs.readFileSync(0, 'utf8');
-const exchange = /(\/[^\s`]*harness-subagent\/[^\s`/]+)\/report\.md/.exec(brief)?.[1];
+const exchange = /((?:\b[A-Z]:\\[^\n`:]*|\/[^\s`]*)harness-subagent[\\/][^\s`\\/]+)[\\/]report\.md/.exec(brief)?.[1];
 const launchLog = path.join(folder, `${id}.launches`);
 fs.appendFileSync(
   launchLog,
