@@ -28,6 +28,12 @@ interface Candidate {
   claim?: Infer<typeof CLAIM>;
 }
 
+interface Trace {
+  root: string;
+  commit: unknown;
+  at: number;
+}
+
 const MOST_IDENTITIES = 5;
 const RUNS_LOOKED_AT = 20;
 
@@ -95,7 +101,7 @@ function wasSetAside({ claim }: Candidate, root: string): boolean {
   );
 }
 
-/** The state of a checkout that is gone from its path, and that this one is shown by its reflog to be. */
+/** The state of a checkout that is gone from its path, and that this one is shown by its reflog, or by its times, to be. */
 function orphanOf(root: string, all: Candidate[]): Candidate | undefined {
   const [log, origin] = [headLog(root), originOf(root)];
   if (log.length === 0) return undefined;
@@ -105,6 +111,7 @@ function orphanOf(root: string, all: Candidate[]): Candidate | undefined {
     const traces = tracesIn(folder);
     // Its claim is damaged.
     if (!claim && traces.at(-1)?.root === root) return true;
+    if (!claim && traces.every(({ commit }) => commit === undefined)) return wasRenamedFrom(root, traces.at(-1));
     // A clone that was made later has the same commits, but had none of them when the run started.
     return traces.some(
       (trace) =>
@@ -125,17 +132,27 @@ function stoodBeside(root: string, { folder, claim }: Candidate): boolean {
   return Boolean(claim?.identities.length) && namesIn(root).some(isOlder);
 }
 
+/** For runs that name no commit, such as gates. A rename changes a folder's status time, and not that of its content. */
+function wasRenamedFrom(root: string, trace?: Trace): boolean {
+  if (!trace || existsSync(trace.root)) return false;
+  const { birthtimeMs, mtimeMs, ctimeMs } = lstatSync(root);
+  const isNear = dirname(trace.root) === dirname(root) || basename(trace.root) === basename(root);
+  return isNear && birthtimeMs <= trace.at && ctimeMs > Math.max(trace.at, mtimeMs);
+}
+
 /** Where its latest runs worked, and on top of which commit. A folder of 0.1 says nothing else about its checkout. */
-function tracesIn(folder: string): { root: string; commit: unknown; at: number }[] {
+function tracesIn(folder: string): Trace[] {
   return namesIn(join(folder, 'runs'))
     .sort()
     .slice(-RUNS_LOOKED_AT)
     .flatMap((id) => {
       const fields = (name: string) => fieldsOf(readJson(join(folder, 'runs', id, name)));
-      const root = stringOf(fieldsOf(fields('plan.json').tree).root);
+      const { tree, plan } = fields('plan.json');
+      const root = stringOf(fieldsOf(tree).root);
       if (root === undefined) return [];
       const { subject, startedAt } = fields('run.json');
-      const commit = fieldsOf(fields('snapshots.json').before).head ?? fieldsOf(subject).base;
+      const commit =
+        fieldsOf(fields('snapshots.json').before).head ?? fieldsOf(subject).base ?? fieldsOf(fieldsOf(plan).target).rev;
       return { root, commit, at: Date.parse(String(startedAt)) };
     });
 }

@@ -67,6 +67,15 @@ describe.skipIf(windows)('a renamed folder', () => {
     expect((await json(user, renamed(project), 'runs', 'show', 'last')).id).toBe(run.id);
   });
 
+  test('is found when the first release ran only gates in it, and not by its neighbour', async () => {
+    const [before, neighbour, user] = [shop(), shop(), standIn({})];
+    const { id } = await json(user, before, 'verify', '--gate', 'false');
+    fs.rmSync(new RunStore(before.root, user.env).shared('checkout.json'));
+    const project = renamed(before);
+    expect(new RunStore(neighbour.root, user.env).ids()).toEqual([]);
+    expect(new RunStore(project.root, user.env).ids()).toEqual([id]);
+  });
+
   test('is found again when the note of whose it is has been damaged', async () => {
     const [before, user] = [shop(), standIn({})];
     await json(user, before, 'verify', '--gate', 'true');
