@@ -48,6 +48,12 @@ export function asResumed(brief: string): string {
   return paragraphs(`${FENCE_OPENING}. ${wording('resume')}`, brief);
 }
 
+/** `report` is the last turn's, for a session that did not write it. */
+export function asLaterTurn(brief: string, news: string[], report?: string): string {
+  const told = paragraphs(report && paragraphs('The report of the turn before:', quoted(report)), ...news);
+  return sendable(paragraphs(`${FENCE_OPENING}. ${wording('turn', { news: told })}`, brief));
+}
+
 /** Whatever was edited, a brief opens with the fence, so its first word is never a slash command. */
 function sendable(brief: string): string {
   return withoutMentions(brief.startsWith(FENCE_OPENING) ? brief : paragraphs(wording('fence'), brief));
@@ -99,11 +105,12 @@ function earlier(request: BriefRequest): string {
   return request.earlier?.items.length ? wording('earlier', { findings: listed(request.earlier.items) }) : '';
 }
 
-function objective({ role, objective, question }: BriefRequest): string {
+function objective({ role, objective, question, later = [] }: BriefRequest): string {
   const { card, skills } = ROLES[role];
   return paragraphs(
     objective,
     question && quoted(question),
+    ...later,
     fillTemplate(`roles/${card}.md`).trim(),
     role.endsWith('-ui') && wording('ui'),
     skills

@@ -23,6 +23,10 @@ export const BRIEF_REQUEST = v.object({
   dismissals: v.array(DISMISSAL),
   /** A checklist, to be answered item by item. */
   items: v.optional(v.array(ASKED_ITEM)),
+  /** The prompt as it was when the user confirmed the run, and its path from the project's root or its full path. */
+  prompt: v.optional(v.object({ path: text, text })),
+  /** What the user has said since the slice began. It outranks the rest. */
+  later: v.optional(texts),
   /** The review that this one repeats, and its open findings. */
   earlier: v.optional(
     v.object({ run: text, items: v.array(v.object({ ...ASKED_ITEM.entries, findingId: text, file: optionalText })) }),

@@ -11,6 +11,9 @@ const FEATURE_FLAG = /\b(?:feature (?:flag|toggle|gate)s?|is feature enabled|lau
 // Whole words, so that an "author" is not about auth, nor an "invoice" about voice.
 const SENSITIVE: Record<string, RegExp> = {
   auth: /\b(?:o?auth[nz2]?|authenticat\w*|(?:un)?authori[sz]\w*|log ?in|passwords?|jwt|csrf|sso)\b/,
+  // What guards a user's identity need not say "auth".
+  'secrets and cryptography':
+    /\b(?:hmac|secrets?|credentials?|cookies?|(?:en|de)crypt\w*|[bs]crypt|argon2|pbkdf2|\w*cipher\w*|timing safe|(?:api|private|signing) keys?|(?:access|refresh|bearer|session) tokens?)\b/,
   billing: /\bbilling\b/,
   payments: /\b(?:payments?|payouts?|refunds?|stripe|paypal)\b/,
   voice: /\bvoice\b/,

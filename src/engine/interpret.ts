@@ -11,6 +11,7 @@ import { gatesStep } from './steps/gates';
 import { findingsToJudge, judgeStep } from './steps/judge';
 import { readStep } from './steps/read';
 import { reviewDueStep } from './steps/review-due';
+import { roundsStep } from './steps/rounds';
 import type { Known, Result, StepScope } from './steps/scope';
 import { handBackStep, stageStep, sumUpStep } from './steps/stage';
 import { writeStep } from './steps/write';
@@ -50,6 +51,8 @@ function runStep(execution: Execution, run: RunRecord, step: Step, known: Known)
       return scope.runChild({ relation: step.relation }, step.step).then(() => ({}));
     case 'when':
       return CONDITIONS[step.condition](scope) ? runInner(step.step) : Promise.resolve({});
+    case 'rounds':
+      return roundsStep(scope, step.most, (round) => runInner(step.step, { ...known, round }));
     case 'sequence':
       return inOrder(step.steps, known, runInner);
     case 'together':

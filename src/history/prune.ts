@@ -49,7 +49,7 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retent
   const wanted = store.ids().flatMap((id) => store.family(id).flatMap((member) => snapshotsOf(store, member) ?? []));
   await pruneStore(
     snapshotStore(store),
-    wanted.flatMap(({ before, after }) => [before, after ?? []].flat()),
+    wanted.flatMap(({ before, after, turnStart }) => [before, after ?? [], turnStart ?? []].flat()),
   );
 }
 

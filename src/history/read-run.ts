@@ -7,7 +7,7 @@ import type { Run } from '../model/run';
 import type { Project } from '../runs/project';
 import { newRecord, timeOfId } from '../runs/store';
 import { compareFindings } from '../verdict/memory/compare';
-import { type Facts, recommend } from '../verdict/recommend';
+import { type Facts, isSettled, recommend } from '../verdict/recommend';
 import { findingsOf } from './findings';
 import { settle } from './recover';
 import { stalenessReader } from './staleness';
@@ -37,6 +37,7 @@ async function assemble(project: Project, id: string, staleness: ReturnType<type
     relation: store.relationOf(record),
     ...stale,
     ...findingsAgainstEarlier(project, record),
+    stillStanding: stillStanding(project, record),
     outcome: record.endedAt ? record.outcome : 'running',
     children,
     reportPath: kept('report.md'),
@@ -44,6 +45,12 @@ async function assemble(project: Project, id: string, staleness: ReturnType<type
   };
   const { next, reason, ...advice } = recommend(facts);
   return { ...facts, ...advice, reason: withNextStep(reason, next, project.wording) };
+}
+
+function stillStanding({ store }: Project, { role, follows }: RunRecord): Run['stillStanding'] {
+  const audit = role === 'verify' && follows !== undefined ? store.tryRead(follows) : undefined;
+  const standing = audit ? findingsOf(store, audit).filter((finding) => !isSettled(finding)) : [];
+  return audit && standing.length > 0 ? { run: audit.id, findings: standing.map(({ id }) => id) } : undefined;
 }
 
 function findingsAgainstEarlier({ store }: Project, record: RunRecord): Pick<Run, 'findings' | 'gone'> {

@@ -20,6 +20,8 @@ import { markFiles } from './staleness';
 const SNAPSHOTS = v.object({
   before: RAW_SNAPSHOT,
   after: v.optional(RAW_SNAPSHOT),
+  /** For a run that carries on an earlier one: where it began itself, since `before` is where the first did. */
+  turnStart: v.optional(RAW_SNAPSHOT),
   /** For a run that carries on an earlier one: whose each change was before this attempt began. */
   inherited: v.optional(v.array(v.object({ ...FILE_CHANGE.entries, mark: v.nullable(text) }))),
 });
@@ -78,7 +80,8 @@ export async function snapshotBefore(
       by: owners.get(change.path) ?? 'agent',
       mark: marks[change.path] ?? null,
     }));
-    snapshots = { before: earlier.before, inherited };
+    // The rounds of one run are one turn.
+    snapshots = { before: earlier.before, inherited, turnStart: continues === id ? earlier.turnStart : now };
   }
   writeJson(store.path(id, 'snapshots.json'), snapshots);
 }
@@ -118,7 +121,7 @@ export async function snapshotAfter(project: Project, id: string, clues: Clues =
   writeJson(store.path(id, 'snapshots.json'), { ...snapshots, after });
   // Running a project's tests leaves ignored files behind, which is no change to the project.
   const moved = changes.filter(({ ignored, status }) => !(ignored && status === 'added')).map(({ path }) => path);
-  return { files: moved, history: historyMoved(before, after), changes: owned, before, after };
+  return { files: moved, history: historyMoved(snapshots.turnStart ?? before, after), changes: owned, before, after };
 }
 
 /** An undo that was killed in the middle of a write leaves its temporary file in the project. */

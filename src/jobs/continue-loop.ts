@@ -33,6 +33,15 @@ export async function continueLoop(
   if (!waiting && result !== undefined)
     throw new CockpitError('usage', `No stage of loop ${id} is waiting for a result. Continue it without one.`);
 
+  const decision = handed?.verdict?.decision;
+  if (waiting && handed && result && (decision === 'NO-GO' || decision === 'GO-WITH-FIXES' || decision === 'BLOCKED')) {
+    // Going on would only ask for the same stage again.
+    writeAtomic(store.path(waiting.id, 'report.md'), result, 0o600);
+    store.update(waiting.id, handed);
+    store.update(id, { outcome: 'failed', failure: { message: `It stopped at the ${waiting.stage} stage.` } });
+    return;
+  }
+
   // A damaged plan is said now, while the loop is still as it was.
   readPlan(context, id);
   const runner = await spawnRunner(context, id);

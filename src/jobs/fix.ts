@@ -1,6 +1,6 @@
 import { findingText } from '../brief/finding-text';
 import type { FollowUp } from '../engine/plan/trees';
-import { writingTree } from '../engine/plan/trees';
+import { withRounds, writingTree } from '../engine/plan/trees';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { isRole, kindOf } from '../model/roles';
@@ -55,7 +55,7 @@ export function prepareFix(
     const followUp = await reviewAfterFix(context, session, review, writing.task.agent.backend, request.judge);
     const next = session.cockpit?.nextSlice;
     return {
-      plan: writingTree({ ...writing, followUp }),
+      plan: withRounds(writingTree({ ...writing, followUp }), request.rounds ?? context.config.settings.rounds),
       facts: {
         ...facts,
         follows: runId,

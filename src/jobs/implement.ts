@@ -3,7 +3,7 @@ import { backendName } from '../backends/names';
 import type { BriefRequest } from '../brief/request';
 import { type AgentPlan, agentFacts } from '../engine/plan/task';
 import type { Writing } from '../engine/plan/trees';
-import { type FollowUp, writingTree } from '../engine/plan/trees';
+import { type FollowUp, withRounds, writingTree } from '../engine/plan/trees';
 import { AUDIT_OBJECTIVE } from '../engine/steps/audit-brief';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
@@ -32,6 +32,8 @@ export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
   allow?: string[];
   images?: string[];
   judge?: string;
+  /** How many times failures are handed back without asking. */
+  rounds?: number;
 }
 
 /** Implement slice, and every other job in which an agent writes. */
@@ -51,7 +53,8 @@ export function prepareImplement(context: Context, request: ImplementRequest): P
     const followUp = role.startsWith('implement')
       ? await auditAfter(context, session, slice, task.agent, request.judge)
       : undefined;
-    return { plan: writingTree({ ...writing, followUp }), facts: { ...facts, frozenIn: id } };
+    const rounds = request.rounds ?? context.config.settings.rounds;
+    return { plan: withRounds(writingTree({ ...writing, followUp }), rounds), facts: { ...facts, frozenIn: id } };
   });
 }
 
@@ -83,7 +86,13 @@ export async function settleWriter(
       task: { agent, brief, network: profile.network },
       ...writeBounds(context, session, profile),
     },
-    facts: { role, asked, prompt: slice.prompt, ...agentFacts(agent) },
+    facts: {
+      role,
+      asked,
+      prompt: slice.prompt,
+      underCockpit: session.cockpit ? true : undefined,
+      ...agentFacts(agent),
+    },
   };
 }
 
@@ -129,6 +138,7 @@ export async function boundedBrief(
   });
   const brief = {
     ...base,
+    prompt: slice.source,
     where: slice.where,
     tried: [...base.tried, ...slice.tried],
     wouldChange: [...base.wouldChange, ...slice.verify],

@@ -42,14 +42,14 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
     }
     if (options.backend === undefined && earlier.outcome === 'reported' && isFinal(earlier)) {
       throw new CockpitError('refused', `Run ${earlierId} finished, so there is nothing to resume.`, {
-        next: { action: step.kind === 'read' ? 'review-again' : 'send-afresh', run: earlierId },
+        next: { action: step.kind === 'read' ? 'review-again' : 'continue-slice', run: earlierId },
       });
     }
 
     const next = await nextTask(context, earlier, task, options);
     if (earlier.frozenIn) copyInto(frozenFolder(context, earlier.frozenIn), frozenFolder(context, id));
     for (const name of next.resume ? [SEEN, RAISED] : []) copyInto(store.path(earlierId, name), store.path(id, name));
-    const { role, asked, author, prompt } = earlier;
+    const { role, asked, author, prompt, underCockpit } = earlier;
     const subject = earlier.subject && readableBy(context, [next.agent], earlier.subject, frozenFolder(context, id));
     const failedStarts = next.agent.backend === earlier.backend ? earlier.failedStarts : undefined;
     if (step.kind === 'read') step.tasks = [next];
@@ -63,6 +63,8 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
         subject,
         author,
         prompt,
+        underCockpit,
+        continues: step.kind === 'write' ? earlierId : undefined,
         failedStarts,
         follows: earlier.follows,
         frozenIn: id,
@@ -74,7 +76,7 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
 
 const isFinal = ({ verdict }: RunRecord) => Boolean(verdict?.decision) && verdict?.decision !== 'BLOCKED';
 
-async function nextTask(context: Context, earlier: RunRecord, task: Task, options: AgentOptions): Promise<Task> {
+export async function nextTask(context: Context, earlier: RunRecord, task: Task, options: AgentOptions): Promise<Task> {
   const { backend, model, effort, permissions, timeoutSeconds } = task.agent;
   const wanted = {
     role: task.brief.role,
@@ -117,7 +119,7 @@ export function sessionToResume(record: RunRecord): string {
 }
 
 /** The audit was routed away from the first writer. If its reviewer now does the writing, the user decides again. */
-function avoidSelfAudit(plan: Step, { agent: writer }: Task): void {
+export function avoidSelfAudit(plan: Step, { agent: writer }: Task): void {
   const due = findStep(ownSteps(plan), 'review-due');
   const reviewer = findStep(stepsIn(plan), 'read')?.tasks[0]?.agent;
   if (due && reviewer?.backend === writer.backend && !reviewer.sameVendor)

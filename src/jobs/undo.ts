@@ -29,15 +29,17 @@ export interface UndoPlan {
   caveats: string[];
 }
 
-export async function planUndo(project: Project, runId: string): Promise<UndoPlan> {
+/** `oneTurn` takes back only what this turn of a slice did, and leaves the turns before it. */
+export async function planUndo(project: Project, runId: string, oneTurn = false): Promise<UndoPlan> {
   const { root, store } = project;
-  const { undone, only } = await toUndo(project, runId);
-  const { id, before, after } = await measured(project, undone);
+  const { undone, only, turn = oneTurn } = await toUndo(project, runId);
+  const { id, before, after } = await measured(project, undone, turn);
   const now = await takeSnapshot(root, snapshotStore(store), after);
   const changedFrom = async (from: RawSnapshot) =>
     new Set((await changesBetween(snapshotStore(store), from, now)).changes.map(({ path }) => path));
   const [sinceStart, sinceEnd] = await Promise.all([changedFrom(before), changedFrom(after)]);
-  const { changes = [], notCovered = [] } = store.read(id);
+  const { changes: ofSlice = [], notCovered = [] } = store.read(id);
+  const changes = turn ? await changesOfTurn(project, before, after, ofSlice) : ofSlice;
   const history = historyMoved(before, after);
   return {
     files: changes
@@ -61,16 +63,37 @@ export async function planUndo(project: Project, runId: string): Promise<UndoPla
   };
 }
 
+async function changesOfTurn(
+  { store }: Project,
+  start: RawSnapshot,
+  end: RawSnapshot,
+  ofSlice: FileChange[],
+): Promise<FileChange[]> {
+  const known = new Map(ofSlice.map((change) => [change.path, change]));
+  const { changes } = await changesBetween(snapshotStore(store), start, end);
+  return changes.map((change) => ({ by: 'agent', ...known.get(change.path), ...change }));
+}
+
 /** Puts the chosen files back as they were before the run. The undo is a run of its own, so it can be undone in turn. */
-export async function undoRun(project: Project, runId: string, paths: string[]): Promise<string> {
+export async function undoRun(project: Project, runId: string, paths: string[], oneTurn = false): Promise<string> {
   const { root, store } = project;
-  const { id, before } = await measured(project, (await toUndo(project, runId)).undone);
+  const { undone: target, turn = oneTurn } = await toUndo(project, runId);
+  const { id, before } = await measured(project, target, turn);
   const undo = store.reserve();
   try {
     const undone = store.read(id);
-    const asked = `Undo ${count(paths.length, 'file')} of ${undone.role === 'undo' ? 'an undo' : `"${undone.asked}"`}`;
+    const asked = `Undo ${count(paths.length, 'file')} of ${turn ? 'one turn of ' : ''}${undone.role === 'undo' ? 'an undo' : `"${undone.asked}"`}`;
     store.write(
-      newRecord({ id: undo, job: undo, role: 'undo', asked, follows: id, undoes: paths, runner: markOf(process.pid) }),
+      newRecord({
+        id: undo,
+        job: undo,
+        role: 'undo',
+        asked,
+        follows: id,
+        undoes: paths,
+        undoesTurn: turn || undefined,
+        runner: markOf(process.pid),
+      }),
     );
     await lockForWriting(project, undo);
   } catch (error) {
@@ -82,7 +105,7 @@ export async function undoRun(project: Project, runId: string, paths: string[]):
     const { restored, left } = await restore(root, snapshotStore(store), before, paths).finally(() =>
       snapshotAfter(project, undo),
     );
-    const remains = await whatRemains(project, id, undo, new Set(left.map(({ path }) => path)));
+    const remains = await whatRemains(project, id, before, undo, new Set(left.map(({ path }) => path)));
     const check =
       left.length > 0
         ? failed(CHECK.restored, `left as they are: ${someOf(left.map(({ path, reason }) => `${path} (${reason})`))}`)
@@ -93,22 +116,25 @@ export async function undoRun(project: Project, runId: string, paths: string[]):
 }
 
 /** To undo an undo that was cut off is to finish it: nobody wants half of it taken back. */
-async function toUndo(project: Project, runId: string): Promise<{ undone: string; only?: string[] }> {
+async function toUndo(project: Project, runId: string): Promise<{ undone: string; only?: string[]; turn?: boolean }> {
   const record = project.store.tryRead(runId) && (await settle(project, runId));
   const isUnfinished = record?.role === 'undo' && record.endedAt && record.outcome !== 'reported';
-  return isUnfinished && record.follows ? { undone: record.follows, only: record.undoes } : { undone: runId };
+  return isUnfinished && record.follows
+    ? { undone: record.follows, only: record.undoes, turn: record.undoesTurn }
+    : { undone: runId };
 }
 
 /** What is not as it was before the run, though nothing failed: files that were not picked, and what has no copy. */
 async function whatRemains(
   { store }: Project,
   id: string,
+  before: RawSnapshot,
   undo: string,
   refused: Set<string>,
 ): Promise<Check | undefined> {
   const { after: now } = requireSnapshots(store, undo);
   if (!now) return undefined;
-  const { changes, lost } = await changesBetween(snapshotStore(store), requireSnapshots(store, id).before, now);
+  const { changes, lost } = await changesBetween(snapshotStore(store), before, now);
   const ofRun = new Set(store.read(id).changedFiles);
   const kept = changes.map(({ path }) => path).filter((path) => ofRun.has(path) && !refused.has(path));
   const named = [...lost.map(({ path, reason }) => `${path} (${reason})`), ...kept];
@@ -134,14 +160,16 @@ export async function fileAround(
 async function measured(
   project: Project,
   runId: string,
+  oneTurn = false,
 ): Promise<{ id: string; before: RawSnapshot; after: RawSnapshot }> {
   const { store } = project;
   if (await isRunning(project, runId)) throw busy(runId);
   const wrote = (child: string) => store.tryRead(child)?.stage === 'implement' && snapshotsOf(store, child);
   const id = store.childIds(runId).findLast(wrote) ?? runId;
   const snapshots = requireSnapshots(store, id);
-  if (snapshots.after) return { id, before: snapshots.before, after: snapshots.after };
+  const before = (oneTurn && snapshots.turnStart) || snapshots.before;
+  if (snapshots.after) return { id, before, after: snapshots.after };
   // The disk was full, say, when the run ended.
   await snapshotAfter(project, id, { lastSeen: Date.parse(project.store.read(id).endedAt ?? '') });
-  return measured(project, id);
+  return measured(project, id, oneTurn);
 }

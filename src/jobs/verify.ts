@@ -1,8 +1,10 @@
 import { parsePromptBody } from '../cockpit/read/prompt-body';
+import { recentRecords } from '../history/recent';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { count } from '../model/text';
 import { openSession, type Session } from '../session/session';
+import { auditState } from '../session/state';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
@@ -24,9 +26,19 @@ export function prepareVerify(
     const plan = gatePlan(context, session, gates);
     return {
       plan: { kind: 'gates', gates: { ...plan, timeoutSeconds: options.timeoutSeconds ?? plan.timeoutSeconds } },
-      facts: { role: 'verify', asked: `Run ${count(gates.length, 'gate')}` },
+      facts: {
+        role: 'verify',
+        asked: `Run ${count(gates.length, 'gate')}`,
+        follows: await auditWithFindings(context, session),
+      },
     };
   });
+}
+
+/** Passing gates must not read as if they had settled an audit's findings. */
+async function auditWithFindings(context: Context, session: Session): Promise<string | undefined> {
+  const anyFound = recentRecords(context.store).some(({ role, findings }) => role === 'audit' && findings.length > 0);
+  return context.git && anyFound ? (await auditState(context, session)).run?.id : undefined;
 }
 
 /** What the next prompt says to run. */

@@ -9,6 +9,7 @@ export const NEXT_STEP = v.object({
     'follow-run',
     'cancel-run',
     'continue-loop',
+    'continue-slice',
     'hand-back',
     'give-result',
     'review-again',

@@ -37,6 +37,8 @@ const GATE_RESULT = v.object({
   result: CHECK_RESULT.entries.result,
   detail: text,
   logPath: optionalText,
+  /** For one that failed: the lines of its output that show why. */
+  output: optionalText,
   /** What the agent said of this gate, when it said anything. */
   claimed: v.optional(v.picklist(['passed', 'failed'])),
 });
@@ -98,6 +100,12 @@ const FACTS = v.object({
   frozenIn: optionalText,
   /** The run that this one repeats, resumes, fixes or undoes. */
   follows: optionalText,
+  /** For a later turn of a slice: the turn before it. */
+  continues: optionalText,
+  /** How many times we handed failures back by ourselves, and why we stopped before they were mended. */
+  rounds: v.optional(v.object({ used: v.number(), stopped: optionalText })),
+  /** Earlier runs whose unfinished, uncommitted work this one's checks cover too. */
+  covers: v.optional(texts),
   verdict: v.nullable(VERDICT),
   findings: v.array(FINDING),
   /** For a repeated review: the earlier findings that the reviewer calls fixed, and whose code has changed. */
@@ -127,6 +135,8 @@ const FACTS = v.object({
   notCovered: v.optional(v.array(PATH_AND_REASON)),
   /** For an undo: the files that it was to put back, so that it can be finished if it is cut off. */
   undoes: v.optional(texts),
+  /** For an undo: it takes back one turn, and not the whole slice. */
+  undoesTurn: optionalFlag,
   /** The hash of each file that a writer left, or null where it left none. */
   written: v.optional(dictionary(v.nullable(text))),
   gates: v.optional(v.array(GATE_RESULT)),
@@ -138,6 +148,8 @@ const FACTS = v.object({
   replyTo: v.optional(v.object({ findingId: text, text })),
   /** The cockpit prompt that a slice implements, relative to the working tree. */
   prompt: optionalText,
+  /** A writer worked under a cockpit, so there is a session to close. */
+  underCockpit: optionalFlag,
   /** For a stage of the full loop: its name. */
   stage: optionalText,
 });

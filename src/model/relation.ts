@@ -34,9 +34,10 @@ export function related<Child extends Member>(
   return parent.children.filter((child) => relations.includes(relationOf(child, parent)));
 }
 
-/** The children with a verdict of their own: not those that speak through their parent. */
+/** The children with a verdict of their own: not those that speak through their parent, nor a review that a later round repeated. */
 export function partsOf<Child extends Member>(parent: Member & { children: Child[] }): Child[] {
-  return related(parent, 'gates', 'review', 'stage', undefined);
+  const repeated = related(parent, 'review').slice(0, -1);
+  return related(parent, 'gates', 'review', 'stage', undefined).filter((child) => !repeated.includes(child));
 }
 
 /** A judge or a reply: what it says is shown on its parent's findings. */

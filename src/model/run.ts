@@ -30,6 +30,8 @@ export interface Run
   reason: string;
   /** For `decide`: what the reason lists. */
   doubts?: string[];
+  /** For a gate run: the findings of the session's audit that still stand. */
+  stillStanding?: { run: string; findings: string[] };
 }
 
 /** One line of a run's live log. A `stage` event announces a step. */

@@ -11,6 +11,7 @@ export interface Settings {
   gateTimeoutSeconds: number;
   audit: 'auto' | 'ask';
   auditWithGates: boolean;
+  rounds: number;
   excludeRules: string[];
   /** Undefined until the user has been asked. */
   sendOutsideRules?: boolean;
@@ -22,6 +23,12 @@ export interface Settings {
 
 /** Node's timers overflow at about 24 days. */
 export const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
+
+export const MAX_ROUNDS = 20;
+
+export function isRounds(value: unknown): value is number {
+  return typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= MAX_ROUNDS;
+}
 
 type Fault = (table: string, key: string, problem: string) => CockpitError;
 
@@ -55,6 +62,7 @@ export function readSettings(table: Fields, fault: Fault): { settings: Settings;
     gateTimeoutSeconds: amount('gate_timeout_seconds', MAX_TIMEOUT_SECONDS) ?? 900,
     audit: oneOf('audit', 'auto', 'ask') ?? 'auto',
     auditWithGates: yesNo('audit_with_gates') ?? false,
+    rounds: take('rounds', `a whole number from 0 to ${MAX_ROUNDS}`, isRounds) ?? 0,
     excludeRules: take('exclude_rules', 'a list of rule ids', isTextList) ?? [],
     sendOutsideRules: yesNo('send_outside_rules'),
     afterClose: text('after_close'),

@@ -4,7 +4,7 @@ import { partsOf, related, relationOf } from '../model/relation';
 import { kindOf } from '../model/roles';
 import type { Recommendation, Run, RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
-import { CHECK } from './checks/names';
+import { CHECK, MUST_PASS } from './checks/names';
 import { fixReason, isDisputed, settledReason } from './finding-advice';
 import { outcomeReason } from './outcome-reason';
 
@@ -35,6 +35,8 @@ function unverified(run: Facts): Advice | undefined {
   if (run.backend === null) return undefined;
   const { verdict } = run;
   if (!verdict?.decision) return because(`${verdict?.conflict ?? 'The verdict cannot be read.'} Read the raw report.`);
+  if (verdict.decision === 'BLOCKED' && isSlice(run))
+    return because('The agent says it was blocked. Answer it or remove the obstacle, then continue.');
   if (verdict.decision === 'BLOCKED')
     return because('The agent says it was blocked. Remove the obstacle, then run it again.');
   const unread = failedCheck(run, CHECK.readTheChange);
@@ -43,11 +45,15 @@ function unverified(run: Facts): Advice | undefined {
 }
 
 function toFix(run: Facts): Advice | undefined {
-  const broken = [CHECK.changedSomething, CHECK.gate, CHECK.allowList].flatMap((name) => failedCheck(run, name) ?? []);
+  const broken = MUST_PASS.flatMap((name) => failedCheck(run, name) ?? []);
   if (broken.length > 0)
     return advise('fix', `Put this right before you commit: ${broken.map(({ detail }) => detail).join('; ')}.`);
   const standing = thoseThatMatter(run).filter((finding) => !isSettled(finding));
   if (standing.length > 0) return advise('fix', fixReason(standing, run.findings, landing(run)));
+  if (objects(run) && run.backend === null && run.stage) {
+    const note = oneLine(run.sections?.answer.replace(run.verdict?.line ?? '', '') ?? '', 400);
+    return advise('fix', `You said ${run.verdict?.decision}${note ? `: ${note}` : '.'}`);
+  }
   if (objects(run) && run.findings.length === 0) {
     const items = failedItems(run).map(({ item }) => oneLine(item, 60));
     const objection =
@@ -107,10 +113,22 @@ function yourCall(doubts: string[]): Advice {
 }
 
 function shipReason(run: Facts): string {
+  if (run.role === 'verify') return gatesReason(run);
   const minor = run.findings.filter((finding) => !isSettled(finding)).map(({ id }) => id);
   const aside = minor.length > 0 ? ` Worth a look, though not blocking: ${someOf(minor)}.` : '';
   const said = run.verdict ? `${run.verdict.decision}, and every` : 'Every';
   return `${said} check passed. Go ahead and ${landing(run)}.${aside}${notChecked(run)}`;
+}
+
+function gatesReason({ stillStanding }: Facts): string {
+  return stillStanding
+    ? `Every gate passed, but that settles no finding. Still standing from audit ${stillStanding.run}: ${someOf(stillStanding.findings, 8)}.`
+    : 'Every gate passed. That speaks of the gates alone, and is no review.';
+}
+
+/** A writer's run that can be continued by itself, as a loop's stage cannot. */
+export function isSlice({ role, job, id }: Pick<Run, 'role' | 'job' | 'id'>): boolean {
+  return kindOf(role) === 'write' && job === id;
 }
 
 /** A `ship` repeats what its agents say that they could not check. */

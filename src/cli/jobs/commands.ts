@@ -40,6 +40,10 @@ const WRITE: Record<string, Option> = {
   ...GATES,
 };
 
+const ROUNDS: Record<string, Option> = {
+  rounds: { value: 'N', help: 'Hand failed gates and findings back to the writer, up to N times' },
+};
+
 const IMAGE: Record<string, Option> = { image: { value: 'FILE', repeats: true, help: 'A screenshot for the agent' } };
 
 export const JOB_COMMANDS: Command[] = [
@@ -55,7 +59,7 @@ export const JOB_COMMANDS: Command[] = [
     name: 'implement',
     args: '[PROMPT|TASK]',
     summary: "Have an agent build the cockpit's next prompt, another prompt or a task",
-    options: { ...WRITE, ...AGENT },
+    options: { ...WRITE, ...ROUNDS, ...AGENT },
     formats,
     load: async () => (await import('./write')).implement,
   },
@@ -119,7 +123,8 @@ export const JOB_COMMANDS: Command[] = [
       'RUN is an id, its last characters, or "last". The actions:',
       '  show | follow | cancel | diff RUN',
       '  resume RUN [--backend ID]       its own session, or the same brief afresh to ID',
-      '  undo RUN [PATH...]              by default, the files that you have not touched',
+      '  continue RUN [--message TEXT] [--allow GLOB]...   the next turn of a slice',
+      '  undo RUN [PATH...] [--turn]     by default, the files that you have not touched',
       '  allow RUN PATH...               accept changes that no stated path covers, and run what they held back',
       '  again RUN                       review the same target again',
       '  judge RUN [--judge ID]',
@@ -134,6 +139,9 @@ export const JOB_COMMANDS: Command[] = [
       reason: { value: 'TEXT', help: 'Why, for a ruling or a dismissal' },
       at: { value: 'FILE:LINE', help: "A ruling's evidence" },
       quote: { value: 'TEXT', help: 'That line, verbatim' },
+      message: { value: 'TEXT', help: 'With continue: your answer, or what to do next' },
+      turn: { help: 'With undo: only this turn of the slice' },
+      ...ROUNDS,
       ...WRITE,
       ...AGENT,
     },

@@ -6,7 +6,7 @@ import type { ReviewRequest } from '../../jobs/review';
 import { type Context, type Origin, openContext } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import type { Target } from '../../model/subject';
-import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
+import { isRounds, MAX_ROUNDS, MAX_TIMEOUT_SECONDS } from '../../routing/settings';
 import type { Call } from '../shell/command';
 import { WORDING } from '../shell/wording';
 
@@ -53,7 +53,14 @@ export function writerOptions(call: Call, context: Place): ImplementRequest {
   const { backends = [], ...options } = readerOptions(call);
   if (backends.length > 1)
     throw new CockpitError('usage', 'This job takes one --backend. Several give opinions only in a review.');
-  return { ...options, ...boundsOptions(call, context), backend: backends[0] };
+  return { ...options, ...boundsOptions(call, context), backend: backends[0], rounds: roundsOf(call) };
+}
+
+function roundsOf(call: Call): number | undefined {
+  const text = call.value('rounds');
+  if (text === undefined) return undefined;
+  if (text.trim() && isRounds(Number(text))) return Number(text);
+  throw new CockpitError('usage', `--rounds takes a whole number from 0 to ${MAX_ROUNDS}, not "${text}".`);
 }
 
 export function boundsOptions(call: Call, context: Place): Pick<ImplementRequest, 'allow' | 'gates' | 'trustGates'> {

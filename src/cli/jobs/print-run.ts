@@ -23,6 +23,9 @@ const COMMAND_OF: Record<NextAction, (id: string) => string> = {
   doctor: () => 'doctor',
   continue: (id) => `loop --continue ${id}`,
   allow: (id) => `runs allow ${id} PATH...`,
+  'continue-slice': (id) => `runs continue ${id} [--message TEXT]`,
+  verify: () => 'verify',
+  profile: () => 'profile',
   judge: (id) => `runs judge ${id}`,
   fix: (id) => `runs fix ${id} FINDING...`,
   'review-again': (id) => `runs again ${id}`,
@@ -48,7 +51,7 @@ export function printRun(call: Call, run: Run, caller?: string): number {
 
 function nextSteps(view: VerdictView): Line[] {
   const commands = new Set(
-    withParts(view).flatMap(({ id, actions }) => actions.map((action) => `cockpit ${COMMAND_OF[action](id)}`)),
+    withParts(view).flatMap(({ offers }) => offers.map(({ action, id }) => `cockpit ${COMMAND_OF[action](id)}`)),
   );
   const row = (label: string, text: string): Line => [['dim', label.padEnd(9) + text]];
   const reports = [...withParts(view), ...view.reviewers].flatMap(({ reportPath }) => reportPath ?? []);

@@ -1,14 +1,18 @@
 import { listRuns, readRun } from '../../history/read-run';
 import { allowPaths } from '../../jobs/allow';
 import { cancelRun } from '../../jobs/cancel';
+import { prepareContinue } from '../../jobs/continue-slice';
 import { prepareRetry } from '../../jobs/retry';
 import { prepareReviewAgain } from '../../jobs/review-again';
+import type { Context } from '../../jobs/setup/context';
 import { openVisit, type Visit } from '../../jobs/setup/context';
+import type { PreparedJob } from '../../jobs/setup/prepare';
 import { planUndo, runDiff, undoRun } from '../../jobs/undo';
 import { CockpitError } from '../../model/errors';
 import type { Run } from '../../model/run';
 import { count, oneLine } from '../../model/text';
 import { localTime } from '../../model/time';
+import { isSlice } from '../../verdict/recommend';
 import type { Line } from '../../verdict/show/styled';
 import { RECOMMENDATION_TONE } from '../../verdict/show/text';
 import { type Call, EXIT, type Handler } from '../shell/command';
@@ -18,7 +22,14 @@ import { boundsOptions, contextOf, originOf, positive, treeGlob, treePath, write
 import { printRun } from './print-run';
 import { type RunAction, startsJob } from './run-action';
 
-const HAVE_DRY_RUN = ['resume', 'again', 'judge', 'reply', 'fix', 'undo'];
+const HAVE_DRY_RUN = ['resume', 'continue', 'again', 'judge', 'reply', 'fix', 'undo'];
+
+/** The options that only some actions use. */
+const USED_BY = { message: ['continue', 'resume'], rounds: ['continue', 'resume', 'fix'], turn: ['undo'] };
+const ADDS_TO_BRIEF = ['message', 'question', 'tried', 'would-change', 'allow', 'gate', 'trust-gates', 'rounds'];
+
+const isGiven = (call: Call, option: string) =>
+  call.flag(option) || call.values(option).length > 0 || call.value(option) !== undefined;
 
 const ACTIONS: Record<string, RunAction> = {
   show: async (call, context, id) => printRun(call, await readRun(context, id), context.caller),
@@ -29,7 +40,8 @@ const ACTIONS: Record<string, RunAction> = {
     else call.print(wasRunning ? `Run ${id} is stopped.` : `Run ${id} had already ended.`);
     return EXIT.ok;
   },
-  resume: startsJob((call, context, id) => prepareRetry(context, id, writerOptions(call, context))),
+  resume: startsJob(resume),
+  continue: startsJob(continueSlice),
   again: startsJob((call, context, id) => prepareReviewAgain(context, id, call.value('judge'))),
   async diff(call, context, id) {
     call.print(await runDiff(context, id));
@@ -51,8 +63,25 @@ export const runs: Handler = async (call) => {
   if (run === undefined) throw new CockpitError('usage', `Name the run, as in "cockpit runs ${name} last".`);
   if (context.dryRun && !HAVE_DRY_RUN.includes(name))
     throw new CockpitError('usage', `"runs ${name}" has no --dry-run, so nothing was done.`);
+  for (const [option, actions] of Object.entries(USED_BY))
+    if (isGiven(call, option) && !actions.includes(name)) call.note(`--${option} has no effect on "runs ${name}".`);
   return action(call, context, context.store.resolve(run), rest);
 };
+
+function continueSlice(call: Call, context: Context, id: string, rest: string[]): Promise<PreparedJob> {
+  if (rest.length > 0) throw new CockpitError('usage', `Pass "${oneLine(rest.join(' '), 60)}" with --message TEXT.`);
+  return prepareContinue(context, id, { ...writerOptions(call, context), message: call.value('message') });
+}
+
+/** Resuming sends the same brief. With something new to say, or an answer that may be in the prompt, a slice is continued. */
+function resume(call: Call, context: Context, id: string): Promise<PreparedJob> {
+  const added = ADDS_TO_BRIEF.filter((option) => isGiven(call, option));
+  const run = context.store.read(id);
+  if (isSlice(run) && (added.length > 0 || run.verdict?.decision === 'BLOCKED'))
+    return continueSlice(call, context, id, []);
+  for (const option of added) call.note(`--${option} has no effect here: the same brief is sent again.`);
+  return prepareRetry(context, id, writerOptions(call, context));
+}
 
 function list(call: Call, found: Run[]): number {
   const rows = (run: Run, depth: number): Line[] => [
@@ -78,7 +107,7 @@ async function allow(call: Call, _visit: Visit, id: string, named: string[]): Pr
 }
 
 async function undo(call: Call, context: Visit, id: string, named: string[]): Promise<number> {
-  const { files, caveats } = await planUndo(context, id);
+  const { files, caveats } = await planUndo(context, id, call.flag('turn'));
   const wanted = named.map((path) => treePath(context, path));
   const stranger = wanted.find((path) => !files.some((file) => file.path === path));
   if (stranger)
@@ -109,5 +138,5 @@ async function undo(call: Call, context: Visit, id: string, named: string[]): Pr
   };
   if (!(await call.ask.confirm(question))) throw new CockpitError('dismissed', 'Cancelled.');
   if (call.flag('yes')) call.note(detail);
-  return printRun(call, await readRun(context, await undoRun(context, id, ticked)));
+  return printRun(call, await readRun(context, await undoRun(context, id, ticked, call.flag('turn'))));
 }

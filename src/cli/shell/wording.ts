@@ -6,6 +6,7 @@ export const WORDING: Wording = {
   'follow-run': ({ run }) => `Follow it with "cockpit runs follow ${run}".`,
   'cancel-run': ({ run }) => `Wait for it, or cancel it in Runs or with "cockpit runs cancel ${run}".`,
   'continue-loop': ({ run }) => `Continue its loop with "cockpit loop --continue ${run}".`,
+  'continue-slice': ({ run }) => `Go on with "cockpit runs continue ${run}"; --message TEXT tells it more.`,
   'hand-back': ({ run }) =>
     `Read its brief, then continue the loop with your result (cockpit loop --continue ${run} --result TEXT).`,
   'give-result': ({ name }) => `Give it with --result TEXT, or waive it with --skip ${name}.`,

@@ -5,7 +5,7 @@ import { routeFor } from '../../jobs/setup/choose-agent';
 import type { Context } from '../../jobs/setup/context';
 import { backendChoice, installedBackends } from '../../jobs/setup/pick-backend';
 import { ROLES, type Role } from '../../model/roles';
-import { oneLine } from '../../model/text';
+import { count, oneLine } from '../../model/text';
 import { modelsOf } from '../../tools/doctor';
 import { pickOne, pickSeveral, type Row } from '../shell/ask';
 import { plain } from '../shell/plain';
@@ -14,6 +14,7 @@ export interface Options extends Asked {
   backends?: string[];
   model?: string;
   effort?: string;
+  rounds?: number;
   editBrief?: boolean;
 }
 
@@ -60,6 +61,11 @@ export async function pickOptions(
           description: [current.model, current.effort].filter(Boolean).join(', '),
           value: () => pickModel(context, sole),
         },
+      ROLES[wanted.role].kind === 'write' && {
+        label: '$(sync) Hand failures back by itself…',
+        description: roundsLabel(current.rounds ?? context.config.settings.rounds),
+        value: pickRounds,
+      },
       { label: '$(edit) Read and edit the brief first', value: async () => 'edit' },
     ];
     const answer = await (
@@ -72,6 +78,13 @@ export async function pickOptions(
     if (typeof answer === 'string') return { ...current, editBrief: answer === 'edit' };
     options = { ...current, ...answer };
   }
+}
+
+const roundsLabel = (rounds: number) => (rounds > 0 ? `Up to ${count(rounds, 'round')}` : 'Never');
+
+async function pickRounds(): Promise<Options> {
+  const rows = [0, 1, 2, 3, 5].map((value) => ({ label: roundsLabel(value), value }));
+  return { rounds: await pickOne('Hand failed gates and findings back?', 'Each round costs tokens', rows) };
 }
 
 async function pickBackends(context: Context, several: boolean): Promise<Options> {

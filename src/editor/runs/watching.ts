@@ -54,7 +54,7 @@ export class Watching {
     await this.save();
     await this.hub.runs.refresh(project);
     const run = await readRun(project, runId);
-    if (run.relation === 'reply' || run.outcome === 'cancelled') return;
+    if (run.relation === 'reply' || (run.outcome === 'cancelled' && !run.changes?.length)) return;
     const ref = { root: project.root, runId: verdictOwner(run) };
     if (run.role === 'draft-close' && run.recommendation === 'read') await runCommand('closeSession', ref);
     else if (run.role === 'plan-slices' && run.recommendation === 'read') await runCommand('planSlices', ref);
@@ -72,7 +72,8 @@ export class Watching {
 /** The route is sticky: after a failure the user, and only the user, decides where the job goes. */
 async function askAboutFailure(run: Run, ref: RunRef): Promise<void> {
   const offers = nextActions(run).filter((action) => action === 'resume' || action === 'retry' || action === 'doctor');
-  if (offers.length === 0) return;
+  // A blocked slice is answered from its page, and a cancel was the user's own doing.
+  if (offers.length === 0 || nextActions(run).includes('continue-slice') || run.outcome === 'cancelled') return;
   const label = await vscode.window.showWarningMessage(
     plain(run.reason),
     ...offers.map((action) => ACTIONS[action].label),

@@ -60,6 +60,9 @@ export const COMMANDS = {
   },
   slice: {
     implementSlice: { takes: takes.work },
+    implementSliceWith: { takes: takes.work },
+    continueSlice: { takes: takes.run },
+    continueSliceWith: { takes: takes.run },
     audit: { takes: takes.work },
     verify: { takes: takes.work },
     editProfile: { takes: takes.work },

@@ -6,6 +6,7 @@ export const EDITOR_WORDING: Wording = {
   'follow-run': () => 'Follow it in Runs.',
   'cancel-run': () => 'Wait for it, or cancel it in Runs.',
   'continue-loop': () => 'Continue its loop from Runs.',
+  'continue-slice': () => 'Continue goes on from here.',
   'hand-back': () => 'Read its brief, then continue the loop with your result.',
   'give-result': () => 'Give it when you continue the loop, or skip the stage.',
   'review-again': () => 'Use Review again.',

@@ -4,7 +4,7 @@ import { isBinary } from '../../git/left-out';
 import { fileAround, planUndo, undoRun } from '../../jobs/undo';
 import { CockpitError } from '../../model/errors';
 import { count, oneLine } from '../../model/text';
-import { pickSeveral } from '../shell/ask';
+import { pickOne, pickSeveral } from '../shell/ask';
 import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
@@ -40,7 +40,13 @@ export async function showChanges(hub: Hub, ref: RunRef | undefined): Promise<vo
 export async function undo(hub: Hub, ref: RunRef | undefined): Promise<void> {
   const { project, run } = await runFor(hub, ref, offering('undo', 'to undo'));
   await saveFirst(hub, project.root, { writes: true, paths: run.changedFiles });
-  const { files, caveats } = await planUndo(project, run.id);
+  const oneTurn =
+    run.continues !== undefined &&
+    (await pickOne('Undo how much?', 'This slice took several turns', [
+      { label: 'The whole slice', value: false },
+      { label: 'Only this turn', value: true },
+    ]));
+  const { files, caveats } = await planUndo(project, run.id, oneTurn);
   if (files.length === 0)
     throw new CockpitError(
       'refused',
@@ -63,5 +69,5 @@ export async function undo(hub: Hub, ref: RunRef | undefined): Promise<void> {
     'Not covered: dependency and build folders, empty folders, files elsewhere',
     rows,
   );
-  await runCommand('showVerdict', { root: project.root, runId: await undoRun(project, run.id, paths) });
+  await runCommand('showVerdict', { root: project.root, runId: await undoRun(project, run.id, paths, oneTurn) });
 }

@@ -1,13 +1,20 @@
 import * as vscode from 'vscode';
 import { noteUserEdit } from '../../history/user-edits';
 import { prepareAudit } from '../../jobs/audit';
+import { prepareContinue } from '../../jobs/continue-slice';
 import { prepareImplement } from '../../jobs/implement';
 import { editProfile } from '../../jobs/slice/profile';
 import { prepareVerify } from '../../jobs/verify';
 import { openSession } from '../../session/session';
+import { isSlice } from '../../verdict/recommend';
+import { nextActions } from '../../verdict/show/next-actions';
+import { pickOptions } from '../review/options';
 import type { Handlers } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
+import { plain } from '../shell/plain';
+import type { RunRef } from '../shell/refs';
+import { runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
 import { sessionContext, type WorkRef } from '../shell/work-ref';
 import { acceptPaths } from './allow';
@@ -33,6 +40,16 @@ export function registerSlice(hub: Hub): Handlers<'slice'> {
       await saveFirst(hub, context.root, { writes: true });
       await launch(hub, context, await prepareImplement(context, { slice }));
     },
+    implementSliceWith: async (about) => {
+      const { context, slice } = await pickSlice(hub, about, 'Implement slice');
+      const { backends, editBrief, ...options } = await pickOptions(context, 'Implement slice', { role: 'implement' });
+      await saveFirst(hub, context.root, { writes: true });
+      await launch(hub, context, await prepareImplement(context, { ...options, slice, backend: backends?.[0] }), {
+        editBrief,
+      });
+    },
+    continueSlice: (ref) => continueSlice(hub, ref, false),
+    continueSliceWith: (ref) => continueSlice(hub, ref, true),
     audit: (about) => examine(hub, about, prepareAudit),
     verify: (about) => examine(hub, about, prepareVerify),
     editProfile: async (about) => {
@@ -45,6 +62,22 @@ export function registerSlice(hub: Hub): Handlers<'slice'> {
     allowPaths: (ref) => acceptPaths(hub, ref),
     undoRun: (ref) => undo(hub, ref),
   };
+}
+
+async function continueSlice(hub: Hub, ref: RunRef | undefined, withMessage: boolean): Promise<void> {
+  const { project, run } = await runFor(hub, ref, {
+    what: 'in which an agent wrote',
+    fits: (each) => (withMessage ? isSlice(each) : nextActions(each).includes('continue-slice')),
+  });
+  const context = await hub.context(project.root);
+  const message = withMessage
+    ? await context.ask.text({ title: 'What should the writer know?', flagHint: '' })
+    : undefined;
+  // An answer may be waiting, unsaved, in the prompt.
+  await saveFirst(hub, project.root, { writes: true });
+  const job = await prepareContinue(context, run.id, { message });
+  if (job.warning) void vscode.window.showWarningMessage(plain(job.warning));
+  await launch(hub, context, job);
 }
 
 async function examine(

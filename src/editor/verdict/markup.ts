@@ -85,8 +85,8 @@ function part(view: VerdictView): Html {
 </section>`;
 }
 
-function actions({ id, actions }: VerdictView): Content {
-  const buttons = actions.map((action, at) =>
+function actions({ offers }: VerdictView): Content {
+  const buttons = offers.map(({ action, id }, at) =>
     button(at === 0 ? 'primary' : 'secondary', ACTIONS[action].label, ACTIONS[action].command, id),
   );
   return buttons.length > 0 && html`<div class="actions">${buttons}</div>`;
@@ -96,8 +96,9 @@ function checkRow(check: Check, { id, checks, gates }: VerdictView, prefix: stri
   const { result, detail } = check;
   // Each gate has one check, and they are in the same order.
   const gate = checks.filter(({ name }) => name === CHECK.gate).indexOf(check);
+  const lines = gates[gate]?.output;
   const output = gates[gate]?.logPath && button('link', 'Output', 'openGateOutput', id, { gate });
-  return html`<span class="mark ${result}">${CHECK_WORDS[result]}</span><span>${prefix}${detail} ${output}</span>`;
+  return html`<span class="mark ${result}">${CHECK_WORDS[result]}</span><span>${prefix}${detail} ${output}${lines && html`<pre tabindex="0" aria-label="The failing lines"><code>${lines}</code></pre>`}</span>`;
 }
 
 function changeRow({ path, status, note }: VerdictView['changes'][number]): Html {

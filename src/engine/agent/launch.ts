@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { backendById } from '../../backends';
 import type { Launch } from '../../backends/backend';
 import { instructionFiles, instructionsForWriting } from '../../backends/instructions';
-import { asResumed, composeBrief, readdress } from '../../brief/compose';
+import { asLaterTurn, asResumed, composeBrief, readdress } from '../../brief/compose';
 import type { Address, BriefRequest } from '../../brief/request';
 import { ROLES } from '../../model/roles';
 import { placeOf } from '../../runs/place';
@@ -36,11 +36,12 @@ export function launchFor(project: Project, id: string, task: Task, exchange: st
 }
 
 export function briefFor(
-  { brief, edited, resume }: Task,
+  { brief, edited, resume, turn }: Task,
   { advice, ...address }: Address & Pick<Launch, 'advice'>,
 ): string {
   const told = { ...brief, guides: guidesFor(brief), where: advice ? [...brief.where, advice] : brief.where };
-  const text = edited ? readdress(edited.text, edited.address, address) : composeBrief(told, address);
+  const whole = edited ? readdress(edited.text, edited.address, address) : composeBrief(told, address);
+  const text = turn ? asLaterTurn(whole, turn.news, resume ? undefined : turn.report) : whole;
   return resume?.cutShort ? asResumed(text) : text;
 }
 

@@ -76,6 +76,8 @@ export type Step =
   /** In order, until one halts. */
   | { kind: 'sequence'; steps: Step[] }
   | { kind: 'together'; steps: Step[] }
+  /** Runs a writer's tree again with its failures handed back, up to `most` times. */
+  | { kind: 'rounds'; most: number; step: Step }
   | { kind: 'when'; condition: Condition; step: Step }
   /** With a record and a verdict of its own. */
   | { kind: 'child'; relation: Relation; step: Step }
@@ -88,6 +90,7 @@ export const STEP: v.GenericSchema<unknown, Step> = v.variant('kind', [
   ACTION,
   v.object({ kind: v.literal('sequence'), steps: v.array(inner) }),
   v.object({ kind: v.literal('together'), steps: v.array(inner) }),
+  v.object({ kind: v.literal('rounds'), most: v.number(), step: inner }),
   v.object({ kind: v.literal('when'), condition: CONDITION, step: inner }),
   v.object({ kind: v.literal('child'), relation: RELATION, step: inner }),
   v.object({ kind: v.literal('stage'), name: v.picklist(STAGE_ORDER), step: inner, mandatory: optionalFlag }),

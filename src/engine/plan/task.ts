@@ -20,6 +20,10 @@ export const AGENT_PLAN = v.object({
 });
 export type AgentPlan = Infer<typeof AGENT_PLAN>;
 
+/** What opens a later turn of a slice: what came of the one before, and that one's report for a fresh session. */
+const TURN = v.object({ news: texts, report: optionalText });
+export type Turn = Infer<typeof TURN>;
+
 /** One agent and what it is told. */
 export const TASK = v.object({
   agent: AGENT_PLAN,
@@ -28,6 +32,7 @@ export const TASK = v.object({
   edited: v.optional(v.object({ text, address: ADDRESS })),
   /** The agent session to go on with. `cutShort`: it stopped before it had done this same job. */
   resume: v.optional(v.object({ sessionId: text, cutShort: v.boolean() })),
+  turn: v.optional(TURN),
   network: optionalFlag,
 });
 export type Task = Infer<typeof TASK>;

@@ -63,6 +63,13 @@ export function writingTree({ task, gates, companions, continues, followUp }: Wr
   return sequence(write, ...(followUp ? gatesThen(gating, followUpTree(followUp), followUp.withGates) : [gating]));
 }
 
+/** A writer's tree with this many rounds, whatever it had. Without a number it stays as it is. */
+export function withRounds(tree: Step, most?: number): Step {
+  if (most === undefined) return tree;
+  const step = tree.kind === 'rounds' ? tree.step : tree;
+  return most > 0 ? { kind: 'rounds', most, step } : step;
+}
+
 export function loopTree(loop: Loop): Step {
   const { gates } = loop.write;
   const gating: StepOf<'stage'> = { kind: 'stage', name: 'implement', step: { kind: 'gates', gates } };

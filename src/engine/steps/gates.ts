@@ -8,6 +8,7 @@ import type { Check } from '../../model/finding';
 import type { GateResult, RunRecord } from '../../model/record';
 import { someOf } from '../../model/text';
 import { localTime } from '../../model/time';
+import { failingLines } from '../../runs/gate-output';
 import { userSavesSince } from '../../runs/user-saves';
 import { CHECK, notRun } from '../../verdict/checks/names';
 import { gateChecks } from '../../verdict/checks/writing';
@@ -17,11 +18,14 @@ import type { GatePlan } from '../plan/task';
 import { runGate } from './gate-process';
 import type { Result, StepScope } from './scope';
 
+const LINES_SHOWN = 16;
+
 /** The gates, on a writer's work or on the tree as it is. */
 export async function gatesStep(scope: StepScope, step: StepOf<'gates'>): Promise<Result> {
   const { work } = scope.known;
   const ran = await runGates(scope, scope.run.id, step.gates);
-  const gates = ran.gates.map((gate): GateResult => {
+  const gates = ran.gates.map((result): GateResult => {
+    const gate = { ...result, output: failingLines(result, LINES_SHOWN) };
     const said = work?.claimedGates.find(({ command }) => command.includes(gate.command))?.passed;
     return said === undefined ? gate : { ...gate, claimed: said ? 'passed' : 'failed' };
   });

@@ -10,7 +10,7 @@ import type { StepOf } from '../plan/step';
 import type { Result, StepScope, Work } from './scope';
 
 /** After one of these has failed the work must change, so a review of it would be wasted. */
-const BLOCKING: string[] = [CHECK.gate, CHECK.allowList, CHECK.ignoredFiles];
+const BLOCKING: string[] = [CHECK.gate, CHECK.allowList, CHECK.ignoredFiles, CHECK.requirements];
 
 /**
  * Freezes a writer's work for the review that follows: an audit when one is due, or the same review again after a fix.
@@ -20,7 +20,8 @@ export async function reviewDueStep(
   scope: Project & Pick<StepScope, 'known' | 'signal'> & { run: { id: string } },
   step: StepOf<'review-due'>,
 ): Promise<Result> {
-  const { follows, whyNot } = step;
+  const { whyNot } = step;
+  const follows = scope.known.round?.review ?? step.follows;
   const { id } = scope.run;
   const halt = (...checks: Check[]): Result => ({ checks, halted: true });
   let subject: Subject;

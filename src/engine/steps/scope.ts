@@ -7,6 +7,7 @@ import type { Subject } from '../../model/subject';
 import type { Report } from '../../verdict/report/parse';
 import type { Execution } from '../agent/execution';
 import type { StageName, Step } from '../plan/step';
+import type { Task } from '../plan/task';
 
 /** What the steps so far have established. A step returns what it adds. */
 export interface Known {
@@ -26,6 +27,10 @@ export interface Known {
   author?: string;
   /** The run that this one repeats or carries on. */
   earlier?: string;
+  /** For a round after the first: what its task gains, and the review whose findings it was handed. */
+  round?: { task: Pick<Task, 'turn' | 'resume'>; review?: string };
+  /** That round's writer changed nothing. */
+  idle?: boolean;
   /** The loop's stages that are done. */
   stages?: Partial<Record<StageName, Run>>;
 }

@@ -1,9 +1,12 @@
 import { join } from 'node:path';
 import { namesIn } from '../../files/json';
-import { snapshotAfter, snapshotBefore } from '../../history/snapshots';
+import { changesBetween } from '../../git/raw/changes';
+import { snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../../history/snapshots';
+import { unfinishedWork } from '../../history/unfinished';
 import type { FileChange } from '../../model/record';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
 import { ignoredFilesKept } from '../../verdict/checks/ignored-files';
+import { CHECK } from '../../verdict/checks/names';
 import { changedSomething, nothingLeftInExchange, noUnaskedCommit } from '../../verdict/checks/writing';
 import type { Report } from '../../verdict/report/parse';
 import { GIVEN, runAgent } from '../agent/attempt';
@@ -19,10 +22,13 @@ const OUR_FILES = [...GIVEN, 'brief.md', 'report.md', 'last.md', 'stderr.log', '
 export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promise<Result> {
   const { store, root, known } = scope;
   const { id } = scope.run;
-  const task = { ...step.task, brief: withDeliverables(step.task.brief, known.stages) };
+  const task = { ...step.task, ...known.round?.task, brief: withDeliverables(step.task.brief, known.stages) };
   store.update(id, { session: step.session });
   scope.log.step(id, 'Taking a snapshot, so that this can be undone');
-  await snapshotBefore(scope, id, { continues: step.continues ?? (scope.run.stage && known.earlier) });
+  const continues = known.round ? id : (step.continues ?? (scope.run.stage && known.earlier));
+  const earlier = continues === undefined ? undefined : store.tryRead(continues);
+  const lastEnd = continues === undefined ? undefined : snapshotsOf(store, continues)?.after;
+  await snapshotBefore(scope, id, { continues });
   const changedHooks = await watchHooks(root);
   const attempt = await runAgent(scope, id, task).catch(async (error: unknown) => {
     await snapshotAfter(scope, id);
@@ -31,33 +37,61 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const measured = await snapshotAfter(scope, id, { agentWrote: attempt.activity.wrote });
 
   const { report, facts } = attempt;
-  const changes = withClaims(measured.changes, report, root);
-  const agents = changes.filter(({ by, ignored }) => by !== 'user' && !ignored);
+  const sinceLast = lastEnd && (await changesBetween(snapshotStore(store), lastEnd, measured.after)).changes;
+  const changes = withEarlierMarks(withClaims(measured.changes, report, root), earlier?.changes, sinceLast);
+  const agents = changes.filter(({ by, ignored, byGate }) => by !== 'user' && !ignored && !byGate);
+  const unfinished = agents.length > 0 ? await unfinishedWork(scope, scope.id, measured) : undefined;
+  const covered = [...new Map([...agents, ...(unfinished?.changes ?? [])].map((each) => [each.path, each])).values()];
+  const sides = { ...measured, before: unfinished?.before ?? measured.before };
   const unmetClaims = claimedPaths(report, root).filter((claim) => !changes.some(({ path }) => sameFile(path, claim)));
   const done = facts.outcome === 'reported' && facts.verdict?.decision !== 'BLOCKED';
   const strays = namesIn(attempt.exchange).filter((name) => !OUR_FILES.includes(name) && !name.startsWith('.'));
   const { gates = [] } = task.brief.bounds ?? {};
-  const earlierHooks = hooksChangedBy(step.continues === undefined ? undefined : store.tryRead(step.continues));
+  const earlierHooks = hooksChangedBy(earlier);
   const paths = await judgePaths(step, changes, [...earlierHooks, ...(await changedHooks())]);
   const checks = [
     done ? changedSomething(agents) : undefined,
     ...(agents.length > 0 || paths.unstated.length > 0 ? paths.checks : []),
-    agents.length > 0 ? await gatesIntact(agents, gates, await sideReader(store, measured, agents)) : undefined,
+    agents.length > 0 ? await gatesIntact(covered, gates, await sideReader(store, sides, covered)) : undefined,
     ignoredFilesKept(changes),
-    done || measured.history ? noUnaskedCommit(measured.history) : undefined,
+    earlier?.checks.find(({ name, result }) => name === CHECK.noCommit && result === 'failed') ??
+      (done || measured.history ? noUnaskedCommit(measured.history) : undefined),
     nothingLeftInExchange(attempt.exchange, strays),
   ].filter((check) => check !== undefined);
-  const halted = !done || agents.length === 0;
+  const idle = done && known.round !== undefined && sinceLast?.length === 0;
+  const halted = !done || idle || agents.length === 0;
   store.update(id, { unstated: paths.unstated });
   // The outcome waits for the gates: a crash before they end must not leave a report that looks checked.
-  store.update(id, { ...facts, outcome: halted ? facts.outcome : 'running', changes, unmetClaims, checks });
+  store.update(id, {
+    ...facts,
+    outcome: halted ? facts.outcome : 'running',
+    changes,
+    unmetClaims,
+    checks,
+    covers: unfinished?.runs,
+  });
   return {
     checks,
     halted,
+    idle,
     conclusion: { outcome: facts.outcome, failure: facts.failure },
-    work: { paths: agents.map(({ path }) => path), base: measured.before.head, claimedGates: report.claimedGates },
+    work: { paths: covered.map(({ path }) => path), base: measured.before.head, claimedGates: report.claimedGates },
     author: task.agent.backend,
   };
+}
+
+/** What an earlier turn claimed stays claimed, and what its gates made is not the agent's until the agent touches it. */
+function withEarlierMarks(
+  changes: FileChange[],
+  earlier: FileChange[] = [],
+  since: { path: string }[] = [],
+): FileChange[] {
+  const marks = new Map(earlier.map((change) => [change.path, change]));
+  const touched = new Set(since.map(({ path }) => path));
+  return changes.map((change) => {
+    const { claimed, byGate } = marks.get(change.path) ?? {};
+    return { ...change, ...(claimed && { claimed }), ...(byGate && !touched.has(change.path) && { byGate }) };
+  });
 }
 
 function withClaims(changes: FileChange[], report: Report, root: string): FileChange[] {

@@ -1,5 +1,7 @@
-import { parse } from 'node:path';
+import { existsSync } from 'node:fs';
+import { parse, resolve } from 'node:path';
 import { bullets, code, paragraphs, pathCode, quoted } from '../../brief/markdown';
+import type { BriefRequest } from '../../brief/request';
 import type { Prompt } from '../../cockpit/base/model';
 import {
   type PromptBody,
@@ -24,6 +26,8 @@ export interface Slice {
   task: string;
   /** The prompt's path in the working tree. */
   prompt?: string;
+  /** The file that it was read from, as it is now. */
+  source?: BriefRequest['prompt'];
   /** Paragraphs for parts 3, 4 and 5 of the brief. */
   where: string[];
   tried: string[];
@@ -80,7 +84,8 @@ function promptSlice(session: Session, prompt: Prompt): Slice {
       ...inherited,
     );
   });
-  return { ...slice, prompt: inTree(prompt.file), tried: [...slice.tried, ...parents] };
+  const source = { path: inTree(prompt.file), text: readPromptText(cockpit.root, prompt.file) };
+  return { ...slice, source, prompt: inTree(prompt.file), tried: [...slice.tried, ...parents] };
 }
 
 /** A Markdown file that is not one of a cockpit's prompts is read the same way. */
@@ -95,7 +100,13 @@ function fileSlice({ root }: Context, session: Session, path: string): Slice {
     `The task is set out in ${shown(path)}.${beside.length > 0 ? ` Read ${beside.join(', ')} with it.` : ''}`,
     body.sections.goal?.text ?? body.intro,
   );
-  return withConstraints({ ...sliceOf(text, session, path), title, task }, session);
+  const source = { path: pathInside(root, inRealFolder(path)) ?? path, text };
+  return withConstraints({ ...sliceOf(text, session, path), title, task, source }, session);
+}
+
+export function promptAsItIs(root: string, path: string): BriefRequest['prompt'] {
+  const full = resolve(root, path);
+  return existsSync(full) ? { path, text: readPromptText('', full) } : undefined;
 }
 
 /** The prompt's own end-of-session steps are left out: they are ours to do, not the worker's. */

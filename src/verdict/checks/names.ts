@@ -9,6 +9,7 @@ export const CHECK = {
   checklist: 'checklist',
   earlierFindings: 'earlier-findings',
   changedSomething: 'changed-something',
+  requirements: 'requirements',
   allowList: 'allow-list',
   guardedPaths: 'guarded-paths',
   mentionedPaths: 'mentioned-paths',
@@ -22,6 +23,9 @@ export const CHECK = {
   measured: 'measured',
   audit: 'audit',
 } as const;
+
+/** A writer that fails one of these has more to do. */
+export const MUST_PASS: string[] = [CHECK.changedSomething, CHECK.gate, CHECK.allowList, CHECK.requirements];
 
 export const passed = (name: string, detail: string): Check => ({ name, result: 'passed', detail });
 export const failed = (name: string, detail: string): Check => ({ name, result: 'failed', detail });

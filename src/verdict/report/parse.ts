@@ -54,7 +54,13 @@ export function parseReport(reply: string): Report {
     findings,
     unverified: /^[-*_( ]{0,4}(?:none|nothing|n\/a)[.*_)]{0,4}$/i.test(unverified) ? '' : unverified,
     closed: sections.some(({ name }) => name === 'unverified') || documents.some(({ isLast }) => isLast),
-    answer: textOf(linesOf(sections, 'answer')) || (verdict?.decision === 'DONE' ? untitledAnswer(written) : ''),
+    answer:
+      textOf(linesOf(sections, 'answer')) ||
+      (verdict?.decision === 'DONE'
+        ? untitledAnswer(written)
+        : verdict?.decision === 'BLOCKED'
+          ? whatItAsks(written)
+          : ''),
     checklist,
     earlier: items('earlier'),
     topFive: items('topFive'),
@@ -80,6 +86,14 @@ export function tookItselfForParent(reply: string): boolean {
 function untitledAnswer([opening, ...others]: Section[]): string {
   if (!opening || others.some(({ name }) => name !== 'unverified')) return '';
   return textOf(opening.lines.filter((line) => afterVerdictLabel(line) === undefined));
+}
+
+/** What stands under a BLOCKED, and any question that it put further down. */
+function whatItAsks(sections: Section[]): string {
+  const lines = sections.flatMap(({ name, lines }) =>
+    name === 'opening' ? lines : lines.filter(({ plain }) => name !== 'unverified' && plain.endsWith('?')),
+  );
+  return textOf(lines.filter((line) => afterVerdictLabel(line) === undefined));
 }
 
 function checkedAgainstAllClear(verdict: Verdict, sections: Section[]): Verdict {

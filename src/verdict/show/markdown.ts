@@ -35,6 +35,7 @@ function body(view: VerdictView): string[] {
         each.checks.map(({ result, detail }) => `${result}: ${each === view ? '' : `${each.who}: `}${detail}`),
       ),
     ),
+    ...view.gates.map(({ output }) => (output ? quotedLines(output) : '')),
     list(view.changes.map(({ path, status, note }) => `${status} ${path}${note && ` (${note})`}`)),
     list(view.checklist.map(({ result, item, note }) => `${result} ${item}${note && `: ${note}`}`)),
     ...view.findings.map(finding),
@@ -55,6 +56,13 @@ function finding({ finding, place, tags, judgement, folded }: FindingView): stri
     inline([place, ...tags].filter(Boolean).join(' · ')),
     ...(folded ? [] : details.map((text) => literal(text ?? ''))),
   );
+}
+
+function quotedLines(text: string): string {
+  return text
+    .split('\n')
+    .map((line) => `> ${inline(line)}  `)
+    .join('\n');
 }
 
 function inline(text: string): string {

@@ -1,10 +1,10 @@
-import { isComment } from '../../model/relation';
+import { isComment, partsOf } from '../../model/relation';
 import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import { CHECK } from '../checks/names';
 import { PATH_CHECKS } from '../checks/paths';
 import { MOST_FAILED_STARTS } from '../outcome-reason';
-import { isSettled } from '../recommend';
+import { isSettled, isSlice } from '../recommend';
 import { resumeObstacle } from '../resumable';
 
 export type NextAction =
@@ -14,6 +14,9 @@ export type NextAction =
   | 'doctor'
   | 'continue'
   | 'allow'
+  | 'continue-slice'
+  | 'verify'
+  | 'profile'
   | 'judge'
   | 'fix'
   | 'review-again'
@@ -35,23 +38,59 @@ export function nextActions(run: Run): NextAction[] {
   const target = run.subject?.target;
   const auditsSession =
     run.role === 'audit' && run.job === run.id && target?.kind === 'since' && Boolean(target.except?.length);
-  const underCockpit = run.prompt !== undefined || auditsSession;
+  const underCockpit = run.prompt !== undefined || Boolean(run.underCockpit) || auditsSession;
+  const unsettled = reported && run.recommendation !== 'ship';
+  const continuable = isSlice(run) && unsettled;
+  const unfinished = continuable && run.recommendation !== 'decide';
+  const notRun = (check: string) => run.checks.some(({ name, result }) => name === check && result === 'not-run');
+  const gated = (run.gates?.length ?? 0) > 0;
+  const gatesInDoubt = gated && (run.stale || notRun(CHECK.gate) || notRun(CHECK.measured));
+  const strayed = run.checks.some(({ name, result }) => result === 'failed' && PATH_CHECKS.includes(name));
+  const onlyPaths = !failed && !run.gates?.some(({ result }) => result === 'failed');
   const offers: [NextAction, boolean][] = [
-    ['resume', failed && !hopeless && !resumeObstacle(run)],
+    // Handing back a path that the user would accept only has the writer take good work out.
+    ['allow', strayed && onlyPaths],
+    ['continue-slice', unfinished],
+    ['resume', failed && !unfinished && !hopeless && !resumeObstacle(run)],
     ['retry', failed && !hopeless],
     ['doctor', hopeless || run.outcome === 'auth'],
     ['continue', run.role === 'loop' && !reported],
-    ['allow', run.checks.some(({ name, result }) => result === 'failed' && PATH_CHECKS.includes(name))],
+    ['allow', strayed && !onlyPaths],
     ['judge', reported && standing.some(({ ruling, state }) => !ruling && state === 'open')],
     ['fix', reported && standing.length > 0],
     [
       'review-again',
-      reported && kind === 'review' && run.subject !== undefined && (run.stale || run.recommendation !== 'ship'),
+      (reported || run.relation === 'review') &&
+        kind === 'review' &&
+        run.subject !== undefined &&
+        (run.stale || run.recommendation !== 'ship'),
     ],
-    ['audit', reported && run.checks.some(({ name, result }) => name === CHECK.audit && result === 'not-run')],
+    ['verify', run.role === 'verify' ? !run.stage && run.recommendation !== 'ship' : continuable && gatesInDoubt],
+    ['audit', reported && !unfinished && notRun(CHECK.audit)],
+    ['profile', continuable && !gated && notRun(CHECK.gate)],
+    ['continue-slice', continuable && !unfinished],
     ['close', underCockpit && run.recommendation === 'ship'],
     ['changes', changed],
     ['undo', changed],
   ];
   return offers.filter(([, offered]) => offered).map(([action]) => action);
+}
+
+export interface Offer {
+  action: NextAction;
+  /** The run that it acts on. */
+  id: string;
+}
+
+/** A verdict's own actions, with those of the part that holds it back brought to the front. */
+export function offersOf(run: Run): Offer[] {
+  const of = (each: Run) => nextActions(each).map((action) => ({ action, id: each.id }));
+  const own = of(run);
+  const isClear = run.checks.every(({ result }) => result === 'passed') && run.findings.every(isSettled);
+  const part = partsOf(run).find(({ recommendation }) => recommendation !== 'ship');
+  if (!part || !isClear || run.outcome !== 'reported' || run.role === 'loop') return own;
+  // Continuing hands a slice all its review's findings; the user may also pick among them.
+  if (isSlice(run) && part.recommendation === 'fix')
+    return own.toSpliced(1, 0, ...of(part).filter(({ action }) => action === 'fix'));
+  return [...of(part).slice(0, 1), ...own];
 }

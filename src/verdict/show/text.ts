@@ -48,8 +48,10 @@ function body(page: Page, view: VerdictView): void {
   );
   for (const [at, { result, detail }] of checks.entries())
     page.row(['dim', at === 0 ? 'Checks' : ''], CHECK_MARK[result], ' ', detail);
-  for (const { result, logPath } of view.gates)
+  for (const { result, logPath, output } of view.gates) {
     if (result !== 'passed' && logPath) page.row(['dim', 'Output'], ['link', logPath]);
+    for (const line of output?.split('\n') ?? []) page.row('', line);
+  }
   for (const [at, { path, status, note }] of view.changes.slice(0, MOST_CHANGES_LISTED).entries()) {
     page.row(['dim', at === 0 ? 'Changed' : ''], status.padEnd(9), ['link', path], ['dim', note && `  (${note})`]);
   }

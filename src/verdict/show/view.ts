@@ -8,7 +8,8 @@ import { count, oneLine, someOf } from '../../model/text';
 import { duration } from '../../model/time';
 import { CHECK } from '../checks/names';
 import { type FindingView, findingView } from './finding-view';
-import { type NextAction, nextActions } from './next-actions';
+import type { Offer } from './next-actions';
+import { type NextAction, nextActions, offersOf } from './next-actions';
 
 /** A run in the words that the terminal, the page and the CLI all show. */
 export interface VerdictView {
@@ -38,6 +39,8 @@ export interface VerdictView {
   recommendation: Recommendation | null;
   reason: string;
   actions: NextAction[];
+  /** What the verdict leads with: those, and any that act on one of its parts. */
+  offers: Offer[];
   reportPath?: string;
   /** For a stage that waits for the user: what they are asked to do. */
   briefPath?: string;
@@ -80,6 +83,7 @@ export function verdictView(run: Run): VerdictView {
     recommendation: run.recommendation,
     reason: run.reason,
     actions: nextActions(run),
+    offers: offersOf(run),
     reportPath: run.reportPath,
     briefPath: run.outcome === 'waiting' ? run.briefPath : undefined,
   };
@@ -132,6 +136,10 @@ function notes(run: Run): string[] {
   const blamed = run.checks.some(({ name, result }) => name === CHECK.readOnly && result === 'failed');
   return [
     run.stale && `Stale: ${someOf(run.staleFiles) || 'the working tree'} changed since this run.`,
+    run.continues && `It goes on from run ${run.continues}. The changes and checks are those of all the turns.`,
+    run.rounds &&
+      `Failures were handed back ${count(run.rounds.used, 'time')}${run.rounds.stopped ? `, and then ${run.rounds.stopped}` : ''}.`,
+    run.covers && `The gates' and the audit's checks also cover the uncommitted work of ${someOf(run.covers)}.`,
     run.sameVendor && "Same vendor as the change's author, in a fresh session.",
     named(run.subject?.leftOut) && `Left out: ${named(run.subject?.leftOut)}.`,
     named(run.notCovered) && `Not measured, and not covered by undo: ${named(run.notCovered)}.`,

@@ -18,6 +18,9 @@ test.each([
   [['a.js'], 'if (featureFlags.cart)', 'a feature flag'],
   [['src/webhooks/a.js'], '', 'it touches webhooks'],
   [['a.js'], 'requireAuth(STRIPE_KEY)', 'it touches auth, payments'],
+  [['a.js'], 'createHmac(algorithm, keys[0])', 'secrets and cryptography'],
+  [['a.py'], 'rotate_secrets(store)', 'secrets and cryptography'],
+  [['a.js'], 'tokens.push(secretary)', ''],
   [['a.js'], 'invoice.author = storage', ''],
 ])('an audit of %j adding %j is due for: %j', (names, line, reason) => {
   const files = names.map((name) => {

@@ -1,0 +1,88 @@
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn } from '../../files/json';
+import { readRun } from '../../history/read-run';
+import type { Usage } from '../../model/agent';
+import type { RunRecord } from '../../model/record';
+import type { Run } from '../../model/run';
+import { copyInto, frozenFolder } from '../../runs/frozen-folder';
+import { MUST_PASS } from '../../verdict/checks/names';
+import { isDisputed } from '../../verdict/finding-advice';
+import { resumeObstacle } from '../../verdict/resumable';
+import { objectionsOf, turnAfter } from '../plan/turn';
+import type { Known, Result, StepScope } from './scope';
+
+/** Hands a writer its failures until none is left, the rounds are spent, or something needs the user. */
+export async function roundsStep(
+  scope: StepScope,
+  most: number,
+  runRound: (round?: Known['round']) => Promise<Result>,
+): Promise<Result> {
+  const { store } = scope;
+  const { id } = scope.run;
+  let result = await runRound();
+  for (let used = 0; ; used++) {
+    const run = { ...store.read(id), checks: result.checks ?? [] };
+    const reviewed = store.related(run, 'review').at(-1);
+    const review = reviewed && (await readRun(scope, reviewed.id));
+    const stop = (stopped?: string) => {
+      if (used > 0 || stopped) store.update(id, { rounds: { used, stopped } });
+      return result;
+    };
+    const finished = result.conclusion?.outcome === 'reported' && run.verdict?.decision === 'DONE';
+    if (!finished || scope.signal.aborted) return stop();
+    if (review?.findings.some(isDisputed)) return stop('a finding is disputed');
+    if (!hasFailed(run, review)) return stop();
+    if (used === most) return stop('no round is left');
+
+    scope.log.step(id, `Round ${used + 1} of ${most}: handing the failures back`);
+    const turn = turnAfter(store, run, review);
+    const resume = run.sessionId && !resumeObstacle(run) ? { sessionId: run.sessionId, cutShort: false } : undefined;
+    const gates = setAside(scope, run, used, reviewed);
+    store.update(id, { outcome: 'running', rounds: { used: used + 1 }, gates: undefined });
+    const objected = review && objectionsOf(review).length > 0;
+    const { idle, ...next } = await runRound({ task: { turn, resume }, review: objected ? review.id : undefined });
+    store.update(id, { usage: together(run.usage, store.read(id).usage) });
+    if (idle) {
+      // Whatever it says now, the work is what failed before.
+      store.update(id, { gates, rounds: { used: used + 1, stopped: 'the last round changed nothing' } });
+      return result;
+    }
+    result = next;
+  }
+}
+
+function hasFailed({ checks }: RunRecord, review?: Run): boolean {
+  return (
+    checks.some(({ name, result }) => result === 'failed' && MUST_PASS.includes(name)) ||
+    (review?.recommendation === 'fix' && objectionsOf(review).length > 0)
+  );
+}
+
+/** The next round uses the same names, so this one's files move. Answers with its gates, whose logs have moved too. */
+function setAside(scope: StepScope, { id, gates }: RunRecord, round: number, review?: RunRecord): RunRecord['gates'] {
+  const { store } = scope;
+  const kept = store.path(id, `round-${round}`);
+  mkdirSync(kept, { recursive: true, mode: 0o700 });
+  for (const name of ['brief.md', 'report.md']) copyInto(store.path(id, name), join(kept, name));
+  if (review?.frozenIn === id) {
+    copyInto(frozenFolder(scope, id), frozenFolder(scope, review.id));
+    for (const member of store.family(review.id))
+      if (store.read(member).frozenIn === id) store.update(member, { frozenIn: review.id });
+  }
+  for (const name of namesIn(frozenFolder(scope, id)).filter((each) => each !== 'images'))
+    rmSync(join(frozenFolder(scope, id), name), { recursive: true });
+  return gates?.map((gate, at) => {
+    if (!gate.logPath || !existsSync(gate.logPath)) return gate;
+    const logPath = join(kept, `gate-${at + 1}.log`);
+    renameSync(gate.logPath, logPath);
+    return { ...gate, logPath };
+  });
+}
+
+function together(earlier?: Usage, later?: Usage): Usage | undefined {
+  if (!earlier || !later) return earlier ?? later;
+  const sum = { ...later };
+  for (const key of Object.keys(earlier) as (keyof Usage)[]) sum[key] = (earlier[key] ?? 0) + (later[key] ?? 0);
+  return sum;
+}

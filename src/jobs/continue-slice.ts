@@ -1,0 +1,191 @@
+import { join } from 'node:path';
+import { backendName } from '../backends/names';
+import { code, paragraphs, pathCode, quoted } from '../brief/markdown';
+import type { BriefRequest } from '../brief/request';
+import type { Step } from '../engine/plan/step';
+import { readPlan } from '../engine/plan/stored-plan';
+import { agentFacts } from '../engine/plan/task';
+import { withRounds } from '../engine/plan/trees';
+import { objectionsOf, turnAfter } from '../engine/plan/turn';
+import { findStep, ownSteps, stepsIn, tasksIn } from '../engine/plan/walk';
+import { readRun } from '../history/read-run';
+import { recentRecords } from '../history/recent';
+import { settle } from '../history/recover';
+import { CockpitError } from '../model/errors';
+import type { RunRecord } from '../model/record';
+import { kindOf } from '../model/roles';
+import type { Run } from '../model/run';
+import { oneLine } from '../model/text';
+import { copyInto, frozenFolder } from '../runs/frozen-folder';
+import type { Session } from '../session/session';
+import { resumeObstacle } from '../verdict/resumable';
+import { type ImplementRequest, openWritableSession, writeBounds } from './implement';
+import { avoidSelfAudit, nextTask } from './retry';
+import type { Context } from './setup/context';
+import { type PreparedJob, prepareJob } from './setup/prepare';
+import { settleProfile } from './slice/profile';
+import { promptAsItIs } from './slice/slice';
+
+export interface ContinueRequest extends Omit<ImplementRequest, 'slice' | 'role' | 'images'> {
+  /** An answer, or anything else that the writer should know. */
+  message?: string;
+  /** More commands that the writer may run. The user has seen them. */
+  commands?: string[];
+}
+
+/** The next turn of a slice: in the writer's own session where that can go on, and measured from the slice's start. */
+export function prepareContinue(context: Context, runId: string, request: ContinueRequest): Promise<PreparedJob> {
+  return prepareJob(context, async (id) => {
+    const earlier = await latestTurn(context, runId);
+    const { plan } = readPlan(context, earlier.id);
+    const write = findStep(ownSteps(plan), 'write');
+    if (!write) throw notASlice(earlier);
+    const session = await openWritableSession(context);
+    const due = findStep(ownSteps(plan), 'review-due');
+    const review = await latestReview(context, earlier, due?.follows);
+    const turn = turnAfter(context.store, earlier, review);
+
+    const prompt = changedPrompt(context, earlier, write.task.brief);
+    const widened = await widen(context, session, plan, request);
+    const isAsking = earlier.verdict?.decision === 'BLOCKED';
+    const needsWords =
+      earlier.outcome === 'reported' && !prompt.now && widened.length === 0 && (isAsking || turn.news.length === 0);
+    const given = paragraphs(request.message, request.question, request.tried, request.wouldChange).trim();
+    const message = given || (needsWords ? await askForMessage(context, earlier) : '');
+    const said = [
+      prompt.now &&
+        paragraphs(
+          `The user has changed the prompt, ${pathCode(prompt.now.path)}. Where it differs from the rest of this brief, it counts:`,
+          quoted(prompt.now.text),
+        ),
+      message && paragraphs('The user has since said:', quoted(message)),
+    ].flatMap((each) => each || []);
+    // The reviewer judges the work by what was asked in the end.
+    for (const { brief } of stepsIn(plan).flatMap(tasksIn)) {
+      brief.later = [...(brief.later ?? []), ...said];
+      brief.prompt = prompt.now ?? brief.prompt;
+    }
+    // A turn that was cut short may never have acted on what it was handed.
+    const unheard = earlier.outcome === 'reported' && !isAsking ? [] : (write.task.turn?.news ?? []);
+    turn.news = [...new Set([...unheard, ...turn.news, ...widened, ...said])];
+    if (turn.news.length === 0) turn.news = ['See whether what stopped you is still in the way, and finish the job.'];
+
+    const afresh = resumeObstacle(earlier) ? write.task.agent.backend : undefined;
+    const task = await nextTask(context, earlier, write.task, { ...request, backend: request.backend ?? afresh });
+    write.task = { ...task, turn, resume: task.resume && { ...task.resume, cutShort: false } };
+    write.continues = earlier.id;
+    if (due && review && objectionsOf(review).length > 0) due.follows = review.id;
+    avoidSelfAudit(plan, write.task);
+    copyInto(join(frozenFolder(context, earlier.id), 'images'), join(frozenFolder(context, id), 'images'));
+
+    const { role, asked, follows, underCockpit } = earlier;
+    const warnings = [
+      prompt.warning,
+      request.judge !== undefined && 'A slice keeps the judge that it started with.',
+    ];
+    return {
+      plan: withRounds(plan, request.rounds),
+      facts: {
+        role,
+        asked,
+        follows,
+        underCockpit,
+        prompt: earlier.prompt,
+        continues: earlier.id,
+        frozenIn: id,
+        ...agentFacts(task.agent),
+      },
+      warning: warnings.filter(Boolean).join(' ') || undefined,
+    };
+  });
+}
+
+/** Any turn of a slice, or its review, stands for the slice, which goes on from its last turn. */
+async function latestTurn(context: Context, runId: string): Promise<RunRecord> {
+  const { store } = context;
+  let { job: id } = store.read(runId);
+  const records = recentRecords(store, Number.POSITIVE_INFINITY).reverse();
+  for (const record of records) if (record.continues === id) id = record.id;
+  const run = await settle(context, id);
+  if (!run.endedAt)
+    throw new CockpitError('busy', `Run ${id} is still going.`, { next: { action: 'follow-run', run: id } });
+  if (kindOf(run.role) !== 'write') throw notASlice(run);
+  return run;
+}
+
+function notASlice({ id, role }: RunRecord): CockpitError {
+  return role === 'loop'
+    ? new CockpitError('refused', `Run ${id} is a full loop.`, { next: { action: 'continue-loop', run: id } })
+    : new CockpitError('refused', `No agent wrote in run ${id}, so it has no work to continue.`, {
+        next: { action: 'list-runs' },
+      });
+}
+
+/** The last review of this turn's files, whoever started it, or else the one that the turn was answering. */
+async function latestReview(context: Context, turn: RunRecord, answered?: string): Promise<Run | undefined> {
+  const { store } = context;
+  const written = new Set(turn.changedFiles);
+  const since = recentRecords(store).find(
+    (each) =>
+      kindOf(each.role) === 'review' &&
+      each.outcome === 'reported' &&
+      each.startedAt >= turn.startedAt &&
+      store.relationOf(each) !== 'opinion' &&
+      each.subject?.files.some(({ path }) => written.has(path)),
+  );
+  const id = since?.id ?? answered;
+  return id !== undefined && store.has(id) ? readRun(context, id) : undefined;
+}
+
+/** Only the user's edits count: a writer must not rewrite what it is judged by. */
+function changedPrompt(
+  context: Context,
+  { changes = [] }: RunRecord,
+  { prompt }: BriefRequest,
+): { now?: BriefRequest['prompt']; warning?: string } {
+  const now = prompt && promptAsItIs(context.root, prompt.path);
+  if (!now || now.text === prompt?.text) return {};
+  return changes.some(({ path, by }) => path === now.path && by !== 'user')
+    ? {
+        warning: `The writer changed ${now.path}, so the prompt counts as it was before. Say what is new in a message.`,
+      }
+    : { now };
+}
+
+/** Gives the plan the paths, commands and gates of the request. Answers with what the writer is told of them. */
+async function widen(context: Context, session: Session, plan: Step, request: ContinueRequest): Promise<string[]> {
+  const { allow = [], commands = [] } = request;
+  const write = findStep(ownSteps(plan), 'write');
+  const bounds = write?.task.brief.bounds;
+  const gating = findStep(ownSteps(plan), 'gates');
+  if (!bounds || !gating) return [];
+  const regated = Boolean(request.gates?.length || request.trustGates);
+  if (regated) {
+    const profile = await settleProfile(context, session, gating.gates.commands, request);
+    gating.gates = writeBounds(context, session, profile).gates;
+    bounds.gates = profile.gates;
+  }
+  write.accepted = [...new Set([...(write.accepted ?? []), ...allow])];
+  // An empty list is the whole project, which a path must not narrow.
+  if (bounds.allow.length > 0) bounds.allow = [...new Set([...bounds.allow, ...allow])];
+  bounds.commands = [...new Set([...bounds.commands, ...commands])];
+  return [
+    allow.length > 0 && `You may now change ${allow.map(pathCode).join(', ')}.`,
+    commands.length > 0 && `You may now run ${commands.map(code).join(', ')}.`,
+    regated && 'The gates are now those in part 5.',
+  ].flatMap((each) => each || []);
+}
+
+/** A blocked writer may need no answer, if the user has removed the obstacle. */
+async function askForMessage({ ask, dryRun }: Context, { id, backend, verdict, sections }: RunRecord): Promise<string> {
+  const isAsking = verdict?.decision === 'BLOCKED';
+  const name = backendName(backend ?? '');
+  const question = isAsking
+    ? { title: `Your answer to ${name}`, detail: oneLine(sections?.answer || verdict.line, 400) }
+    : { title: `What should ${name} do next?` };
+  const message = ask.interactive && !dryRun ? (await ask.text({ ...question, flagHint: '' })).trim() : '';
+  if (message || isAsking) return message;
+  throw new CockpitError('usage', `Run ${id} has no failure to hand back, so it needs a message.`, {
+    next: { action: 'continue-slice', run: id },
+  });
+}

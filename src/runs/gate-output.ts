@@ -1,0 +1,22 @@
+import { stripVTControlCharacters } from 'node:util';
+import { MEGABYTE, readBytes } from '../files/read';
+import type { GateResult } from '../model/record';
+
+const LONGEST_LINE = 300;
+const TELLS_OF_FAILURE = /^\s*(?:not ok\b|[✖✗×]|E {2,})|\b(?:fail(?:ed|ure)?|\w*error|expected|actual|panic\w*)\b/i;
+
+/** The end of a failed gate's output. Many runners end on a tally, so the first lines that tell of a failure go before it. */
+export function failingLines({ result, logPath }: GateResult, most: number): string | undefined {
+  if (result !== 'failed' || !logPath) return undefined;
+  const lines = stripVTControlCharacters(readBytes(logPath, 64 * MEGABYTE)?.toString() ?? '')
+    .split(/[\r\n]+/)
+    .map((line) => line.slice(0, LONGEST_LINE).trimEnd())
+    .filter(Boolean);
+  if (lines.length <= most) return lines.join('\n') || undefined;
+  const half = Math.floor(most / 2);
+  const telling = lines
+    .slice(0, -half)
+    .filter((line) => TELLS_OF_FAILURE.test(line))
+    .slice(0, half);
+  return [...telling, '…', ...lines.slice(telling.length > 0 ? -half : -most)].join('\n');
+}
