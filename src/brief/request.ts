@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { ASKED_ITEM } from '../model/asked-item';
+import { ASKED_ITEM, REQUIREMENT } from '../model/asked-item';
 import { CRITICAL_RULE } from '../model/critical-rule';
 import { DISMISSAL } from '../model/finding';
 import type { Role } from '../model/roles';
@@ -25,6 +25,8 @@ export const BRIEF_REQUEST = v.object({
   items: v.optional(v.array(ASKED_ITEM)),
   /** The prompt as it was when the user confirmed the run, and its path from the project's root or its full path. */
   prompt: v.optional(v.object({ path: text, text })),
+  /** That prompt's items, for which a writer and a reviewer each answer. */
+  requirements: v.optional(v.array(REQUIREMENT)),
   /** What the user has said since the slice began. It outranks the rest. */
   later: v.optional(texts),
   /** The review that this one repeats, and its open findings. */

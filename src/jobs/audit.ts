@@ -6,6 +6,7 @@ import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
 import { sliceContext } from './setup/purpose';
 import { approvedGates, type GateOptions, gatePlan, settleProfile } from './slice/profile';
+import { architecturePointer } from './slice/slice';
 import { promptGates } from './verify';
 
 export type AuditRequest = Omit<ReviewRequest, 'target' | 'role' | 'extend'> & GateOptions;
@@ -29,6 +30,7 @@ export async function prepareAudit(context: Context, request: AuditRequest): Pro
     gatePlan: due
       ? { ...gatePlan(context, session, commands), together: context.config.settings.auditWithGates }
       : undefined,
-    extend: (brief, frozen) => auditBrief({ ...brief, where }, frozen, auditTemplate(session)),
+    extend: (brief, frozen) =>
+      auditBrief({ ...brief, where: [...where, ...architecturePointer(session)] }, frozen, auditTemplate(session)),
   });
 }

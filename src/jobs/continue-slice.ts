@@ -24,7 +24,7 @@ import { avoidSelfAudit, nextTask } from './retry';
 import type { Context } from './setup/context';
 import { type PreparedJob, prepareJob } from './setup/prepare';
 import { settleProfile } from './slice/profile';
-import { promptAsItIs } from './slice/slice';
+import { promptAsItIs, promptParts } from './slice/slice';
 
 export interface ContinueRequest extends Omit<ImplementRequest, 'slice' | 'role' | 'images'> {
   /** An answer, or anything else that the writer should know. */
@@ -63,7 +63,7 @@ export function prepareContinue(context: Context, runId: string, request: Contin
     // The reviewer judges the work by what was asked in the end.
     for (const { brief } of stepsIn(plan).flatMap(tasksIn)) {
       brief.later = [...(brief.later ?? []), ...said];
-      brief.prompt = prompt.now ?? brief.prompt;
+      Object.assign(brief, promptParts(prompt.now));
     }
     // A turn that was cut short may never have acted on what it was handed.
     const unheard = earlier.outcome === 'reported' && !isAsking ? [] : (write.task.turn?.news ?? []);
@@ -79,10 +79,7 @@ export function prepareContinue(context: Context, runId: string, request: Contin
     copyInto(join(frozenFolder(context, earlier.id), 'images'), join(frozenFolder(context, id), 'images'));
 
     const { role, asked, follows, underCockpit } = earlier;
-    const warnings = [
-      prompt.warning,
-      request.judge !== undefined && 'A slice keeps the judge that it started with.',
-    ];
+    const warnings = [prompt.warning, request.judge !== undefined && 'A slice keeps the judge that it started with.'];
     return {
       plan: withRounds(plan, request.rounds),
       facts: {

@@ -20,7 +20,7 @@ import { freezeImages, type PreparedJob, prepareJob } from './setup/prepare';
 import { sliceContext } from './setup/purpose';
 import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
 import type { Profile } from './slice/profile-file';
-import { findSlice, type Slice } from './slice/slice';
+import { architecturePointer, findSlice, promptParts, type Slice } from './slice/slice';
 import { changedByInstalling, withTestPaths } from './slice/suggestions';
 
 export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
@@ -138,8 +138,8 @@ export async function boundedBrief(
   });
   const brief = {
     ...base,
-    prompt: slice.source,
-    where: slice.where,
+    ...promptParts(slice.source),
+    where: [...slice.where, ...architecturePointer(session)],
     tried: [...base.tried, ...slice.tried],
     wouldChange: [...base.wouldChange, ...slice.verify],
     bounds: { allow, hints: slice.paths, gates: profile.gates, commands: profile.commands },
@@ -188,7 +188,7 @@ async function auditAfter(
     reviewers: agent ? [agent] : [],
     whyNot,
     judge: plannedJudge(context, judge, writer.backend),
-    brief: { ...base, where: [sliceContext(slice)] },
+    brief: { ...base, ...promptParts(slice.source), where: [sliceContext(slice), ...architecturePointer(session)] },
     target: session.cockpit && (await sessionTarget(context, session)),
     template: auditTemplate(session),
     withGates: settings.auditWithGates,

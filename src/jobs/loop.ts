@@ -21,7 +21,7 @@ import { freezeImages, prepareJob } from './setup/prepare';
 import { sliceContext } from './setup/purpose';
 import { STAGE_ROLE, stagesNamed } from './slice/loop-stages';
 import { settleProfile } from './slice/profile';
-import { findSlice } from './slice/slice';
+import { findSlice, promptParts } from './slice/slice';
 
 export { continueLoop, waitingStage } from './continue-loop';
 export { STAGES } from './slice/loop-stages';
@@ -58,6 +58,7 @@ export function prepareLoop(context: Context, request: LoopRequest): Promise<Pre
           : 'Come back with a verdict on whether this work is fit to ship.';
       const brief = (name === 'implement' && writersBrief) || {
         ...(await briefBase(context, role, objective, {})),
+        ...(name === 'validate' && promptParts(slice.source)),
         where: [sliceContext(slice)],
         images: name === 'visual' ? images : [],
       };

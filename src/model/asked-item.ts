@@ -11,3 +11,14 @@ export type AskedItem = Infer<typeof ASKED_ITEM>;
 export function labelOf(item: AskedItem): string {
   return oneLine(item.text.split(': ', 1)[0] ?? '', 80);
 }
+
+/** A must-have, do-not or verify item of a prompt. Only the last kind may be left to a person. */
+export const REQUIREMENT = v.object({ ...ASKED_ITEM.entries, kind: v.picklist(['must', 'do-not', 'verify']) });
+export type Requirement = Infer<typeof REQUIREMENT>;
+
+export const ANSWERED_REQUIREMENT = v.object({
+  ...REQUIREMENT.entries,
+  answer: v.picklist(['done', 'not done', 'needs a person', 'no answer']),
+  note: text,
+});
+export type AnsweredRequirement = Infer<typeof ANSWERED_REQUIREMENT>;

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { CONFINEMENT, USAGE } from './agent';
+import { ANSWERED_REQUIREMENT } from './asked-item';
 import { CHECK_RESULT, CHECKLIST_ITEM, FINDING, FIXED_FINDING, RECHECK, VERDICT } from './finding';
 import { NEXT_STEP } from './next-step';
 import { RELATION } from './relation';
@@ -122,6 +123,8 @@ const FACTS = v.object({
   sections: v.optional(
     v.object({ answer: text, unverified: text, checklist: v.array(CHECKLIST_ITEM), topFive: texts, deferred: texts }),
   ),
+  /** What a writer said of each of its prompt's requirements. */
+  requirements: v.optional(v.array(ANSWERED_REQUIREMENT)),
   checks: v.array(CHECK_RESULT),
   changedFiles: texts,
   /** Present for a run that could write, and so has raw snapshots around it. */

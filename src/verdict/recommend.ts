@@ -117,7 +117,12 @@ function shipReason(run: Facts): string {
   const minor = run.findings.filter((finding) => !isSettled(finding)).map(({ id }) => id);
   const aside = minor.length > 0 ? ` Worth a look, though not blocking: ${someOf(minor)}.` : '';
   const said = run.verdict ? `${run.verdict.decision}, and every` : 'Every';
-  return `${said} check passed. Go ahead and ${landing(run)}.${aside}${notChecked(run)}`;
+  const yours = run.requirements?.filter(({ answer }) => answer === 'needs a person') ?? [];
+  const toCheck =
+    yours.length > 0
+      ? ` For you to check: ${someOf(yours.map(({ id, text }) => `${id} (${oneLine(text, 90)})`))}.`
+      : '';
+  return `${said} check passed. Go ahead and ${landing(run)}.${toCheck}${aside}${notChecked(run)}`;
 }
 
 function gatesReason({ stillStanding }: Facts): string {

@@ -46,7 +46,7 @@ describe.skipIf(whyUnavailable('claude') ?? whyUnavailable('codex'))('a queued p
     const project = healthy();
     const codex = [
       ...Object.entries(WORK).map(([file, content]) => ({ write: project.at(file), content })),
-      ...reports('VERDICT: DONE\n\nDONE\n- `src/total.js`: rounds\n- `test/total.test.js`: half a cent'),
+      ...reports('VERDICT: DONE\n\nDONE\n- `src/total.js`: rounds\n- `test/total.test.js`: half a cent\n\n$ALL_DONE'),
     ];
     const run = await userOf(project, { codex, claude: audits });
     expect(await run('implement', '--trust-gates', '--yes')).toMatchObject({

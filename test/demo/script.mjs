@@ -109,7 +109,7 @@ function writer({ brief, project }) {
   const kept = file === CART && content === mended ? '' : readIfThere(path.join(project, file)).replace(content, '');
   return {
     work: [patchThroughShell(file, kept + content)],
-    report: `VERDICT: DONE\n\nDONE\n- \`${file}\`: ${what}`,
+    report: `VERDICT: DONE\n\nDONE\n- \`${file}\`: ${what}\n\n$ALL_DONE`,
   };
 }
 

@@ -34,7 +34,7 @@ test('a queued prompt goes through Claude, the gates and an audit by Codex', asy
     { read: project.at('src/total.js') },
     ...Object.entries(WORK).map(([file, content]) => ({ write: project.at(file), content })),
     () => saving.wait().then(() => ({ read: project.at('src/total.js') })),
-    ...reports('VERDICT: DONE\n\nDONE\n- `src/total.js`: rounds\n- `test/total.test.js`: half a cent'),
+    ...reports('VERDICT: DONE\n\nDONE\n- `src/total.js`: rounds\n- `test/total.test.js`: half a cent\n\n$ALL_DONE'),
   ]);
   codex.script(APPROVES);
   const view = cockpitView(editor);
@@ -166,7 +166,7 @@ test('a full loop waits at a stage of your own, and goes on after a reload', asy
   const { editor, project, claude, runs } = fixture;
   claude.script([
     { write: project.at('src/credit.js'), content: 'exports.credit = (cents) => -cents;\n' },
-    ...reports('VERDICT: DONE\n\nDONE\n- `src/credit.js`: negates'),
+    ...reports('VERDICT: DONE\n\nDONE\n- `src/credit.js`: negates\n\n$ALL_DONE'),
   ]);
   await editor.palette('Cockpit: Run full loop');
   await editor.pick('next:');

@@ -2,13 +2,14 @@
 export const idsIn = (brief, letter) =>
   [...brief.matchAll(new RegExp(`^- (${letter}\\d+):`, 'gm'))].map(([, id]) => id);
 
-/** A scripted report with $ALL_PASS and $ALL_FIXED replaced by a section that answers every item of its brief. */
+/** A scripted report with $ALL_PASS, $ALL_FIXED and $ALL_DONE replaced by a section that answers every item of its brief. */
 export function withAnswers(report, brief) {
   const section = (name, letter, answer) => () => {
     const lines = idsIn(brief, letter).map((id) => `- ${id}: ${answer}`);
     return lines.length > 0 ? [name, ...lines].join('\n') : '';
   };
   return report
-    .replace('$ALL_PASS', section('CHECKLIST', 'C', 'PASS — looked at it'))
+    .replace('$ALL_PASS', section('CHECKLIST', '[CR]', 'PASS — looked at it'))
+    .replace('$ALL_DONE', section('REQUIREMENTS', 'R', 'done — in the change'))
     .replace('$ALL_FIXED', section('EARLIER', 'E', 'fixed — it was rewritten'));
 }

@@ -8,7 +8,7 @@ import { cleanEnv, scratch } from './sandbox';
  *
  *   { read } { sh } { write, content } { report }   tool calls; $EXCHANGE is the exchange folder
  *   { readParts: true }                             reads each part of the change that the brief names
- *                                                   in a report, $ALL_PASS and $ALL_FIXED answer every item of the brief
+ *                                                   in a report, $ALL_PASS, $ALL_FIXED and $ALL_DONE answer every item of the brief
  *   { text }                                        a message; $BRIEF echoes the brief
  *   { stdout, times } { stderr, times } { exit }    raw output, and an early exit
  *   { waitFor: file } { hang: true }                holds the run open

@@ -46,6 +46,7 @@ function body(view: VerdictView): Html {
     all.flatMap((each) => each.checks.map((check) => checkRow(check, each, each === view ? '' : `${each.who}: `))),
   )}
   ${view.changes.length > 0 && html`<h3>Changed, as measured</h3>${list('changes', view.changes.slice(0, MOST_CHANGES_LISTED).map(changeRow))}`}
+  ${view.requirements.length > 0 && html`<h3>Requirements, in the writer's words</h3>${list('checks', view.requirements.map(requirementRow))}`}
   ${
     view.checklist.length > 0 &&
     html`<h3>Checklist</h3>${list(
@@ -99,6 +100,11 @@ function checkRow(check: Check, { id, checks, gates }: VerdictView, prefix: stri
   const lines = gates[gate]?.output;
   const output = gates[gate]?.logPath && button('link', 'Output', 'openGateOutput', id, { gate });
   return html`<span class="mark ${result}">${CHECK_WORDS[result]}</span><span>${prefix}${detail} ${output}${lines && html`<pre tabindex="0" aria-label="The failing lines"><code>${lines}</code></pre>`}</span>`;
+}
+
+function requirementRow({ id, text, answer, note }: VerdictView['requirements'][number]): Html {
+  const mark = answer === 'done' ? 'passed' : answer === 'not done' ? 'failed' : 'not-run';
+  return html`<span class="mark ${mark}">${answer === 'needs a person' ? 'for you' : answer}</span><span>${id}: ${text} <span class="quiet">${note}</span></span>`;
 }
 
 function changeRow({ path, status, note }: VerdictView['changes'][number]): Html {

@@ -104,11 +104,11 @@ async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, f
 }
 
 /** Only what the brief lists, as it was sent, has to be answered: the user may have edited it. */
-function layoutOf({ role, question, items = [], earlier }: BriefRequest, sent: string): Layout {
+function layoutOf({ role, question, items = [], requirements = [], earlier }: BriefRequest, sent: string): Layout {
   const isListed = ({ id }: AskedItem) => sent.includes(`- ${id}:`);
   return {
     answer: Boolean(question),
-    items: items.filter(isListed),
+    items: [...items, ...requirements].filter(isListed),
     earlier: earlier?.items.filter(isListed) ?? [],
     lists: ROLES[role].format === 'audit',
   };

@@ -3,12 +3,20 @@ import { namesIn } from '../../files/json';
 import { changesBetween } from '../../git/raw/changes';
 import { snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../../history/snapshots';
 import { unfinishedWork } from '../../history/unfinished';
+import type { Requirement } from '../../model/asked-item';
 import type { FileChange } from '../../model/record';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
 import { ignoredFilesKept } from '../../verdict/checks/ignored-files';
 import { CHECK } from '../../verdict/checks/names';
-import { changedSomething, nothingLeftInExchange, noUnaskedCommit } from '../../verdict/checks/writing';
+import {
+  changedSomething,
+  nothingLeftInExchange,
+  noUnaskedCommit,
+  requirementsMet,
+} from '../../verdict/checks/writing';
+import { requirementsFor } from '../../verdict/report/answers';
 import type { Report } from '../../verdict/report/parse';
+import type { Attempt } from '../agent/attempt';
 import { GIVEN, runAgent } from '../agent/attempt';
 import type { StepOf } from '../plan/step';
 import { withDeliverables } from './deliverables';
@@ -49,10 +57,12 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const { gates = [] } = task.brief.bounds ?? {};
   const earlierHooks = hooksChangedBy(earlier);
   const paths = await judgePaths(step, changes, [...earlierHooks, ...(await changedHooks())]);
+  const requirements = done ? requirementsFor(askedIn(attempt), report.requirements) : [];
   const checks = [
     done ? changedSomething(agents) : undefined,
     ...(agents.length > 0 || paths.unstated.length > 0 ? paths.checks : []),
     agents.length > 0 ? await gatesIntact(covered, gates, await sideReader(store, sides, covered)) : undefined,
+    requirementsMet(requirements),
     ignoredFilesKept(changes),
     earlier?.checks.find(({ name, result }) => name === CHECK.noCommit && result === 'failed') ??
       (done || measured.history ? noUnaskedCommit(measured.history) : undefined),
@@ -69,6 +79,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
     unmetClaims,
     checks,
     covers: unfinished?.runs,
+    requirements: requirements.length > 0 ? requirements : undefined,
   });
   return {
     checks,
@@ -92,6 +103,11 @@ function withEarlierMarks(
     const { claimed, byGate } = marks.get(change.path) ?? {};
     return { ...change, ...(claimed && { claimed }), ...(byGate && !touched.has(change.path) && { byGate }) };
   });
+}
+
+/** The user may have taken some out of the brief. */
+function askedIn({ request, brief }: Attempt): Requirement[] {
+  return request.requirements?.filter(({ id }) => brief.includes(`\n- ${id}: `)) ?? [];
 }
 
 function withClaims(changes: FileChange[], report: Report, root: string): FileChange[] {

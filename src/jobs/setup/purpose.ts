@@ -1,13 +1,19 @@
 // What a change is for. Without it a reviewer can tell whether the code works, and not whether it does its job.
 
 import { paragraphs, pathCode, quoted } from '../../brief/markdown';
+import type { BriefRequest } from '../../brief/request';
 import { parsePromptBody, readPromptText } from '../../cockpit/read/prompt-body';
 import { sessionWork } from '../../cockpit/work';
+import { readPlan } from '../../engine/plan/stored-plan';
+import { stepsIn, tasksIn } from '../../engine/plan/walk';
 import { readLog } from '../../git/revisions';
+import { CockpitError } from '../../model/errors';
+import type { RunRecord } from '../../model/record';
 import type { Role } from '../../model/roles';
 import { kindOf } from '../../model/roles';
 import type { Subject } from '../../model/subject';
 import { openSession } from '../../session/session';
+import { promptParts } from '../slice/slice';
 import { writerOf } from './authorship';
 import type { Context } from './context';
 
@@ -19,6 +25,39 @@ export async function purposeOf(context: Context, role: Role, subject: Subject):
   if (kindOf(role) !== 'review' || role === 'audit' || subject.files.length === 0) return [];
   const purpose = (await workInHand(context, subject)) ?? (await commitMessages(context, subject));
   return purpose ? [purpose] : [];
+}
+
+/**
+ * The prompt that the files under review were built to, as it was confirmed for their writer. An audit of work done by
+ * hand is held to the next prompt.
+ */
+export async function promptUnderReview(
+  context: Context,
+  role: Role,
+  subject: Subject,
+): Promise<Pick<BriefRequest, 'prompt' | 'requirements' | 'later'>> {
+  if (kindOf(role) !== 'review' || subject.files.length === 0) return {};
+  const writer = writerOf(context, subject);
+  if (writer) return toldTo(context, writer);
+  if (role !== 'audit') return {};
+  const { cockpit, inTree } = await openSession(context);
+  const next = cockpit?.nextSlice;
+  return promptParts(next && { path: inTree(next.file), text: next.text });
+}
+
+/** A fix has no prompt of its own, so it is that of the review which it answered. */
+function toldTo(context: Context, { job }: RunRecord): Pick<BriefRequest, 'prompt' | 'requirements' | 'later'> {
+  try {
+    const briefs = stepsIn(readPlan(context, job).plan)
+      .flatMap(tasksIn)
+      .map(({ brief }) => brief);
+    const { prompt, requirements, later } = briefs.find((brief) => brief.prompt) ?? briefs[0] ?? {};
+    return { prompt, requirements, later };
+  } catch (error) {
+    // A damaged plan is no reason to refuse a review of the code.
+    if (error instanceof CockpitError) return {};
+    throw error;
+  }
 }
 
 /** Tells a reviewer what the work was meant to do. */

@@ -10,6 +10,7 @@ import {
   readPromptText,
   type SectionKind,
 } from '../../cockpit/read/prompt-body';
+import { requirementsOf } from '../../cockpit/read/requirements';
 import { inRealFolder, pathInside } from '../../files/paths';
 import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
@@ -102,6 +103,16 @@ function fileSlice({ root }: Context, session: Session, path: string): Slice {
   );
   const source = { path: pathInside(root, inRealFolder(path)) ?? path, text };
   return withConstraints({ ...sliceOf(text, session, path), title, task, source }, session);
+}
+
+/** What a brief holds of a prompt, for the writer and for whoever reviews the work. */
+export function promptParts(prompt: BriefRequest['prompt']): Pick<BriefRequest, 'prompt' | 'requirements'> {
+  return prompt ? { prompt, requirements: requirementsOf(prompt.text) } : {};
+}
+
+export function architecturePointer({ cockpit, inTree }: Session): string[] {
+  const page = cockpit?.pages.find(({ file }) => file.endsWith('architecture.md'));
+  return page ? [`The decisions that stand are in ${pathCode(inTree(page.file))}. The work must keep to them.`] : [];
 }
 
 export function promptAsItIs(root: string, path: string): BriefRequest['prompt'] {

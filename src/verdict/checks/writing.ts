@@ -1,6 +1,7 @@
+import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check } from '../../model/finding';
 import type { FileChange, GateResult } from '../../model/record';
-import { count, someOf } from '../../model/text';
+import { count, oneLine, someOf } from '../../model/text';
 import { CHECK, failed, notRun, passed } from './names';
 
 export function changedSomething(changes: FileChange[]): Check {
@@ -28,4 +29,17 @@ export function nothingLeftInExchange(exchange: string, strays: string[]): Check
   return strays.length > 0
     ? failed(CHECK.exchange, `it left work outside the project, in ${exchange}: ${someOf(strays)}`)
     : undefined;
+}
+
+export function requirementsMet(requirements: AnsweredRequirement[]): Check | undefined {
+  if (requirements.length === 0) return undefined;
+  const named = (items: AnsweredRequirement[]) => someOf(items.map(({ id, text }) => `${id} (${oneLine(text, 60)})`));
+  const undone = requirements.filter(({ answer }) => answer === 'not done');
+  if (undone.length > 0) return failed(CHECK.requirements, `it says that it has not done ${named(undone)}`);
+  const open = requirements.filter(
+    ({ answer, kind }) => answer === 'no answer' || (answer === 'needs a person' && kind !== 'verify'),
+  );
+  return open.length > 0
+    ? notRun(CHECK.requirements, `it does not say whether it has done ${named(open)}`)
+    : passed(CHECK.requirements, `answered for ${count(requirements.length, 'requirement')}`);
 }

@@ -1,5 +1,5 @@
 // A report's answers to what its brief listed by id.
-import type { AskedItem } from '../../model/asked-item';
+import type { AnsweredRequirement, AskedItem, Requirement } from '../../model/asked-item';
 import { labelOf } from '../../model/asked-item';
 import type { ChecklistItem, Recheck } from '../../model/finding';
 import { plainOf, trimSeparators } from './lines';
@@ -44,5 +44,24 @@ export function rechecksFor(items: AskedItem[], entries: string[]): Recheck[] {
   return items.flatMap(({ id }) => {
     const own = answers.filter((answer) => answer.id === id);
     return own.find(({ fixed }) => !fixed) ?? own.at(-1) ?? [];
+  });
+}
+
+const WRITERS_ANSWERS: [AnsweredRequirement['answer'], RegExp][] = [
+  ['not done', /^(?:not (?:done|met|kept)|part(?:ly|ial(?:ly)?)(?: done)?)\b/i],
+  ['needs a person', /^needs a person\b/i],
+  ['done', /^(?:done|kept)(?=\.?$|[.:;] | ?[—–(]| --? |,? (?:in|at|see) )/i],
+];
+
+/** Only a plain "done" is one, and of two answers the worse counts. */
+export function requirementsFor(items: Requirement[], entries: string[]): AnsweredRequirement[] {
+  const said = entries.flatMap((entry) => itemAt(entry.replace(/\*\*|__|[✅✓] ?/g, '').trim(), items) ?? []);
+  return items.map((item) => {
+    const own = said.filter((each) => each.item.id === item.id).map(({ rest }) => rest.replace(/^`([a-z ]+)`/i, '$1'));
+    for (const [answer, words] of WRITERS_ANSWERS) {
+      const rest = own.find((each) => words.test(each));
+      if (rest !== undefined) return { ...item, answer, note: trimSeparators(rest.replace(words, '')) };
+    }
+    return { ...item, answer: 'no answer', note: own[0] ?? '' };
   });
 }

@@ -23,6 +23,8 @@ export interface Report {
   checklist: ChecklistItem[];
   /** The entries under EARLIER. */
   earlier: string[];
+  /** The entries under REQUIREMENTS. */
+  requirements: string[];
   topFive: string[];
   deferred: string[];
   claimedFiles: string[];
@@ -63,6 +65,7 @@ export function parseReport(reply: string): Report {
           : ''),
     checklist,
     earlier: items('earlier'),
+    requirements: items('requirements'),
     topFive: items('topFive'),
     deferred: items('deferred'),
     claimedFiles: readClaimedFiles(items('done')),

@@ -13,6 +13,7 @@ const NAMES = {
   deferred: 'deferred|(?:what )?can wait',
   done: 'done|(?:files )?changed(?: files)?|changes',
   gates: 'gates?(?: results)?',
+  requirements: 'requirements',
   rulings: 'rulings?',
   other: 'summary|overview|notes|conclusion|scope|strengths|next steps|what i (?:checked|read|ran)|tests run',
 };

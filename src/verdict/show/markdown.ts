@@ -37,6 +37,7 @@ function body(view: VerdictView): string[] {
     ),
     ...view.gates.map(({ output }) => (output ? quotedLines(output) : '')),
     list(view.changes.map(({ path, status, note }) => `${status} ${path}${note && ` (${note})`}`)),
+    list(view.requirements.map(({ id, text, answer, note }) => `${id} ${answer}: ${text}${note && ` (${note})`}`)),
     list(view.checklist.map(({ result, item, note }) => `${result} ${item}${note && `: ${note}`}`)),
     ...view.findings.map(finding),
     list(view.gone.map((gone) => `${goneWord(gone)}: ${gone.title}`)),

@@ -1,3 +1,4 @@
+import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check, ChecklistItem, Severity } from '../../model/finding';
 import { placeOf } from '../../model/finding';
 import type { Recommendation } from '../../model/run';
@@ -22,6 +23,12 @@ const CHECK_MARK: Record<Check['result'], Span> = {
   passed: ['good', 'ok      '],
   failed: ['bad', 'FAILED  '],
   'not-run': ['warn', 'not run '],
+};
+const ANSWER_TONE: Record<AnsweredRequirement['answer'], Tone> = {
+  done: 'good',
+  'not done': 'bad',
+  'needs a person': 'warn',
+  'no answer': 'warn',
 };
 const ITEM_TONE: Record<ChecklistItem['result'], Tone> = { PASS: 'good', WARN: 'warn', FAIL: 'bad' };
 
@@ -56,6 +63,8 @@ function body(page: Page, view: VerdictView): void {
     page.row(['dim', at === 0 ? 'Changed' : ''], status.padEnd(9), ['link', path], ['dim', note && `  (${note})`]);
   }
   if (view.changes.length > MOST_CHANGES_LISTED) page.row('', `and ${view.changes.length - MOST_CHANGES_LISTED} more`);
+  for (const { id, text, answer, note } of view.requirements)
+    page.text([ANSWER_TONE[answer], id], `${answer}: ${text}${note && ` (${note})`}`);
   for (const { item, result, note } of view.checklist)
     page.text([ITEM_TONE[result], result], note ? `${item}: ${note}` : item);
   for (const each of view.findings) finding(page, each);

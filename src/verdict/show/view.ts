@@ -1,4 +1,5 @@
 import { backendName } from '../../backends/names';
+import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check, ChecklistItem, FixedFinding } from '../../model/finding';
 import type { FileChange, GateResult } from '../../model/record';
 import { partsOf, related } from '../../model/relation';
@@ -29,6 +30,7 @@ export interface VerdictView {
   /** The reviewer's answer to the user's own question, which stands under that question. */
   reply: string;
   answer: string;
+  requirements: AnsweredRequirement[];
   checklist: ChecklistItem[];
   /** The report's other sections, each under its label. */
   lists: { label: string; items: string[] }[];
@@ -76,6 +78,7 @@ export function verdictView(run: Run): VerdictView {
     gone: run.gone ?? [],
     reply: replyOf(run, reviewers),
     answer: kindOf(run.role) === 'review' && run.verdict ? '' : (sections?.answer ?? ''),
+    requirements: run.requirements ?? [],
     checklist: sections?.checklist ?? [],
     lists: lists.filter(({ items }) => items.length > 0),
     reviewers: reviewers.map(verdictView),

@@ -7,7 +7,7 @@ export const shop = (files = {}) =>
 
 export const manifest = (scripts) => JSON.stringify({ scripts });
 export const write = (file, content = 'let a = 2;\n') => ({ write: file, content });
-export const done = (rest = '') => ({ report: `VERDICT: DONE\n\n${rest}\n\nUNVERIFIED\nnone\n` });
+export const done = (rest = '') => ({ report: `VERDICT: DONE\n\n${rest}\n\n$ALL_DONE\n\nUNVERIFIED\nnone\n` });
 export const blocked = { report: 'VERDICT: BLOCKED, there is no database\n\nUNVERIFIED\nall\n' };
 
 export const finding = (title, place, quote, severity = 'high') =>
