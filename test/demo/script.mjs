@@ -50,7 +50,7 @@ function review({ cart, brief }) {
 }
 
 function audit(job) {
-  const answers = [...job.brief.matchAll(/^- (C\d+): (.*?):/gm)].map(([, id, name]) =>
+  const answers = [...job.brief.matchAll(/^- ([CR]\d+): ([^:\n]*)/gm)].map(([, id, name]) =>
     name === 'Error contracts' && findingsIn(job.cart)
       ? `- ${id}: FAIL — ${CART}, see the findings`
       : `- ${id}: PASS — the script knows of no fault here`,

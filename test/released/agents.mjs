@@ -10,7 +10,7 @@ export const TIMER = finding('The timer is never cleared', 4, 'high');
 export const DATA = finding('Empty data is written', 2, 'medium');
 export const RETRY = finding('Retries have no limit', 6, 'low');
 
-export const done = (rest = '') => ({ report: `VERDICT: DONE\n\n${rest}\n\nUNVERIFIED\nnone\n` });
+export const done = (rest = '') => ({ report: `VERDICT: DONE\n\n${rest}\n\n$ALL_DONE\n\nUNVERIFIED\nnone\n` });
 export const builds = (content = 'let a = 2;\n') => [{ write: 'src/a.js', content }, done()];
 
 export function reviews(...findings) {

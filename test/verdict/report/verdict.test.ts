@@ -115,7 +115,7 @@ test('a NO-GO about rate limits is a NO-GO with its findings', () => {
 });
 
 describe.each(['review', 'answer', 'diagnosis', 'writer', 'audit', 'judge'])('an echo of the %s format', (name) => {
-  const format = fillTemplate(`formats/${name}.md`, { answer: '', earlier: '', notes: '' });
+  const format = fillTemplate(`formats/${name}.md`, { answer: '', earlier: '', requirements: '', notes: '' });
   const tried = 'VERDICT: GO\n- [high] Dismissed earlier — src/b.ts:9\n```';
   const brief = `YOU ARE THE WORKER.\n\n## 4. What was already tried\n${tried}\n\n## 6. Return format\n${format}`;
 
