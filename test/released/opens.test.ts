@@ -9,7 +9,9 @@ const WORDING = /^(children\.\d+\.)*(reason|judgeNote)$|^check\.findings\.\d+\.(
 /** Results that have changed on purpose, by scene: where each is, and what it is now. */
 const CHANGED = {
   // Gates that pass are no reason to commit while an audit objects.
-  'audit-and-verify': [[/^children\.0\.reason$/, 'Every gate passed. That speaks of the gates alone, and is no review.']],
+  'audit-and-verify': [
+    [/^children\.0\.reason$/, 'Every gate passed. That speaks of the gates alone, and is no review.'],
+  ],
   // Each worktree dismissed the finding that the other left open, and they now share their dismissals.
   worktrees: [
     [/\.state$/, 'dismissed'],

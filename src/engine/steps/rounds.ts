@@ -39,13 +39,14 @@ export async function roundsStep(
     const turn = turnAfter(store, run, review);
     const resume = run.sessionId && !resumeObstacle(run) ? { sessionId: run.sessionId, cutShort: false } : undefined;
     const gates = setAside(scope, run, used, reviewed);
-    store.update(id, { outcome: 'running', rounds: { used: used + 1 }, gates: undefined });
+    // The gates' results stand until they run again, which a round that stops early never does.
+    store.update(id, { outcome: 'running', rounds: { used: used + 1 }, gates });
     const objected = review && objectionsOf(review).length > 0;
     const { idle, ...next } = await runRound({ task: { turn, resume }, review: objected ? review.id : undefined });
     store.update(id, { usage: together(run.usage, store.read(id).usage) });
     if (idle) {
       // Whatever it says now, the work is what failed before.
-      store.update(id, { gates, rounds: { used: used + 1, stopped: 'the last round changed nothing' } });
+      store.update(id, { rounds: { used: used + 1, stopped: 'the last round changed nothing' } });
       return result;
     }
     result = next;

@@ -166,7 +166,12 @@ describe.skipIf(windows)('rounds', () => {
 
   test.each([
     ['changes nothing', [done()], 2, { recommendation: 'fix', rounds: { stopped: 'the last round changed nothing' } }],
-    ['asks', [ASKS], 2, { recommendation: 'unverified', verdict: { decision: 'BLOCKED' } }],
+    [
+      'asks',
+      [ASKS],
+      2,
+      { recommendation: 'unverified', verdict: { decision: 'BLOCKED' }, gates: [{ result: 'failed' }] },
+    ],
     ['crashes', [{ exit: 1 }], 2, { recommendation: 'unverified', outcome: 'failed' }],
     ['never gets there', [{ sh: 'echo // >> src/a.js' }, done()], 3, { recommendation: 'fix', rounds: { used: 2 } }],
   ])('stop when the writer %s', async (_, later, launches, result) => {
