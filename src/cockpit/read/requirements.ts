@@ -20,7 +20,7 @@ export function requirementsOf(prompt: string): Requirement[] {
     ...entriesOf(scope, true).map((text) => ({ kind: 'must' as const, text })),
     ...entriesOf(doNots).map((text) => ({
       kind: 'do-not' as const,
-      text: SAYS_NOT.test(text) ? text : `Ruled out — ${text}`,
+      text: SAYS_NOT.test(text) ? text : `Under "${doNots?.heading}" — ${text}`,
     })),
     ...entriesOf(verify).map((text) => ({ kind: 'verify' as const, text: `Verify — ${text}` })),
   ];

@@ -33,7 +33,7 @@ const BODY = `# Export
 `;
 const ITEMS = [
   'Write a CSV, with a header in UTF-8',
-  'Ruled out — Touch the schema',
+  'Under "Do not" — Touch the schema',
   'Verify — The page shows a button',
 ];
 const answers = (...lines) => `VERDICT: DONE\n\nREQUIREMENTS\n${lines.join('\n')}\n\nUNVERIFIED\nnone\n`;
