@@ -23,8 +23,9 @@ import { type ImplementRequest, openWritableSession, writeBounds } from './imple
 import { avoidSelfAudit, nextTask } from './retry';
 import type { Context } from './setup/context';
 import { type PreparedJob, prepareJob } from './setup/prepare';
+import { promptParts } from './setup/purpose';
 import { settleProfile } from './slice/profile';
-import { promptAsItIs, promptParts } from './slice/slice';
+import { promptAsItIs } from './slice/slice';
 
 export interface ContinueRequest extends Omit<ImplementRequest, 'slice' | 'role' | 'images'> {
   /** An answer, or anything else that the writer should know. */

@@ -17,10 +17,10 @@ import { type AgentOptions, chooseAgent, knownAgent } from './setup/choose-agent
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
 import { freezeImages, type PreparedJob, prepareJob } from './setup/prepare';
-import { sliceContext } from './setup/purpose';
+import { promptParts, sliceContext } from './setup/purpose';
 import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
 import type { Profile } from './slice/profile-file';
-import { architecturePointer, findSlice, promptParts, type Slice } from './slice/slice';
+import { architecturePointer, findSlice, type Slice } from './slice/slice';
 import { changedByInstalling, withTestPaths } from './slice/suggestions';
 
 export interface ImplementRequest extends Asked, AgentOptions, GateOptions {

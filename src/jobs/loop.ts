@@ -18,10 +18,10 @@ import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
 import { freezeImages, prepareJob } from './setup/prepare';
-import { sliceContext } from './setup/purpose';
+import { promptParts, sliceContext } from './setup/purpose';
 import { STAGE_ROLE, stagesNamed } from './slice/loop-stages';
 import { settleProfile } from './slice/profile';
-import { findSlice, promptParts } from './slice/slice';
+import { findSlice } from './slice/slice';
 
 export { continueLoop, waitingStage } from './continue-loop';
 export { STAGES } from './slice/loop-stages';

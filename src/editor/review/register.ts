@@ -5,9 +5,9 @@ import type { Target } from '../../model/subject';
 import type { Handlers } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
+import { type Options, pickOptions } from '../shell/options';
 import { saveFirst } from '../shell/unsaved';
 import { ReviewLens, sideOf } from './lens';
-import { type Options, pickOptions } from './options';
 import { fileTarget, pickTarget } from './pick-target';
 import { runRole, unstuck, unstuckActions } from './roles';
 

@@ -7,9 +7,9 @@ import { answered, pickOne } from '../shell/ask';
 import { commandLink } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
+import { pickOptions } from '../shell/options';
 import { plain } from '../shell/plain';
 import { saveFirst } from '../shell/unsaved';
-import { pickOptions } from './options';
 import { pickTarget } from './pick-target';
 
 const KINDS = { review: 'reads, and gives a verdict', answer: 'reads, and answers', write: 'writes in the project' };

@@ -3,6 +3,7 @@
 import { paragraphs, pathCode, quoted } from '../../brief/markdown';
 import type { BriefRequest } from '../../brief/request';
 import { parsePromptBody, readPromptText } from '../../cockpit/read/prompt-body';
+import { requirementsOf } from '../../cockpit/read/requirements';
 import { sessionWork } from '../../cockpit/work';
 import { readPlan } from '../../engine/plan/stored-plan';
 import { stepsIn, tasksIn } from '../../engine/plan/walk';
@@ -13,7 +14,6 @@ import type { Role } from '../../model/roles';
 import { kindOf } from '../../model/roles';
 import type { Subject } from '../../model/subject';
 import { openSession } from '../../session/session';
-import { promptParts } from '../slice/slice';
 import { writerOf } from './authorship';
 import type { Context } from './context';
 
@@ -58,6 +58,11 @@ function toldTo(context: Context, { job }: RunRecord): Pick<BriefRequest, 'promp
     if (error instanceof CockpitError) return {};
     throw error;
   }
+}
+
+/** What a brief holds of a prompt, for the writer and for whoever reviews the work. */
+export function promptParts(prompt: BriefRequest['prompt']): Pick<BriefRequest, 'prompt' | 'requirements'> {
+  return prompt ? { prompt, requirements: requirementsOf(prompt.text) } : {};
 }
 
 /** Tells a reviewer what the work was meant to do. */

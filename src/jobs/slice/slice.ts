@@ -10,7 +10,6 @@ import {
   readPromptText,
   type SectionKind,
 } from '../../cockpit/read/prompt-body';
-import { requirementsOf } from '../../cockpit/read/requirements';
 import { inRealFolder, pathInside } from '../../files/paths';
 import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
@@ -103,11 +102,6 @@ function fileSlice({ root }: Context, session: Session, path: string): Slice {
   );
   const source = { path: pathInside(root, inRealFolder(path)) ?? path, text };
   return withConstraints({ ...sliceOf(text, session, path), title, task, source }, session);
-}
-
-/** What a brief holds of a prompt, for the writer and for whoever reviews the work. */
-export function promptParts(prompt: BriefRequest['prompt']): Pick<BriefRequest, 'prompt' | 'requirements'> {
-  return prompt ? { prompt, requirements: requirementsOf(prompt.text) } : {};
 }
 
 export function architecturePointer({ cockpit, inTree }: Session): string[] {

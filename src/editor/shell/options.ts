@@ -7,8 +7,8 @@ import { backendChoice, installedBackends } from '../../jobs/setup/pick-backend'
 import { ROLES, type Role } from '../../model/roles';
 import { count, oneLine } from '../../model/text';
 import { modelsOf } from '../../tools/doctor';
-import { pickOne, pickSeveral, type Row } from '../shell/ask';
-import { plain } from '../shell/plain';
+import { pickOne, pickSeveral, type Row } from './ask';
+import { plain } from './plain';
 
 export interface Options extends Asked {
   backends?: string[];
