@@ -1,20 +1,62 @@
-// Sends button presses to the extension, and keeps the reader's place when the page is drawn again.
+// Sends button presses to the extension, and keeps the reader's place and focus while the page changes.
 const editor = acquireVsCodeApi();
 const { root, run: runId } = document.querySelector('main').dataset;
 const earlier = editor.getState();
 const place = earlier && earlier.runId === runId ? earlier : {};
+const STEPS = { j: 1, k: -1 };
+const COMMANDS = { a: 'acceptFinding', d: 'dismissFinding', r: 'reopenFinding' };
+let drawn;
 
 function remember(change) {
   editor.setState(Object.assign(place, { root, runId }, change));
 }
 
+/** The button that had the focus or, when a mark has replaced it, the first action of the same finding. */
+function refocus() {
+  const sameFinding = document.getElementById(place.finding)?.querySelector('.meta:last-child button');
+  (document.getElementById(place.focused) ?? sameFinding)?.focus({ preventScroll: true });
+}
+
+/** Loading the page afresh would take the keyboard away from it. */
+function redraw(markup) {
+  if (markup === drawn) return;
+  drawn = markup;
+  const hadFocus = document.hasFocus();
+  const { scrollY } = window;
+  document.querySelector('main').outerHTML = markup;
+  window.scrollTo(0, scrollY);
+  if (hadFocus) refocus();
+}
+
+function step(by, from) {
+  const findings = [...document.querySelectorAll('.finding')];
+  const next = from
+    ? findings[findings.indexOf(from) + by]
+    : findings.find((each) => each.getBoundingClientRect().top >= 0);
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: 'nearest' });
+}
+
 remember({});
 window.scrollTo(0, place.scrollY ?? 0);
-if (document.hasFocus()) document.getElementById(place.focused)?.focus({ preventScroll: true });
+if (document.hasFocus()) refocus();
 
 window.addEventListener('scroll', () => remember({ scrollY: window.scrollY }), { passive: true });
-document.addEventListener('focusin', ({ target }) => remember({ focused: target.id }));
+window.addEventListener('focus', () => document.activeElement === document.body && refocus());
+window.addEventListener('message', ({ data }) => data.runId === runId && data.markup && redraw(data.markup));
+document.addEventListener('focusin', ({ target }) =>
+  remember({ focused: target.id, finding: target.closest('.finding')?.id }),
+);
 document.addEventListener('click', ({ target }) => {
   const button = target.closest('button[data-command]');
   if (button) editor.postMessage({ ...button.dataset });
 });
+document.addEventListener('keydown', ({ key, target, ctrlKey, altKey, metaKey, repeat }) => {
+  if (ctrlKey || altKey || metaKey) return;
+  const finding = target.closest('.finding');
+  const letter = key.toLowerCase();
+  if (STEPS[letter]) step(STEPS[letter], finding);
+  else if (COMMANDS[letter] && !repeat) finding?.querySelector(`[data-command="${COMMANDS[letter]}"]`)?.click();
+});
+// A hidden page is loaded again as it was first drawn, so it asks for what has changed since.
+if (runId) editor.postMessage({ loaded: true });

@@ -4,6 +4,7 @@ import type { AskedItem } from '../model/asked-item';
 import { ROLES } from '../model/roles';
 import { partName } from '../model/subject';
 import { oneLine, someOf } from '../model/text';
+import { withoutRemoved } from './edits';
 import { bullets, code, paragraphs, pathCode, quoted, withoutMentions } from './markdown';
 import type { Address, BriefRequest } from './request';
 import { whereToLook } from './where';
@@ -19,8 +20,7 @@ const REQUIREMENTS_SECTION = {
 export function composeBrief(request: BriefRequest, address: Address): string {
   const { kind } = ROLES[request.role];
   const gates = request.bounds?.gates ?? [];
-  return sendable(
-    fillTemplate('brief/brief.md', {
+  const brief = fillTemplate('brief/brief.md', {
       fence: wording('fence'),
       objective: objective(request),
       where: paragraphs(whereToLook(request, address.exchange), kind === 'review' && wholePrompt(request)),
@@ -33,8 +33,8 @@ export function composeBrief(request: BriefRequest, address: Address): string {
       ),
       delivery: delivery(address),
       format: returnFormat(request),
-    }),
-  );
+    });
+  return sendable(withoutRemoved(brief, request.edits));
 }
 
 /** A brief that the user edited for one attempt, made fit for another. */
@@ -122,12 +122,13 @@ function earlier(request: BriefRequest): string {
   return request.earlier?.items.length ? wording('earlier', { findings: listed(request.earlier.items) }) : '';
 }
 
-function objective({ role, objective, question, later = [] }: BriefRequest): string {
+function objective({ role, objective, question, later = [], edits }: BriefRequest): string {
   const { card, skills } = ROLES[role];
   return paragraphs(
     objective,
     question && quoted(question),
     ...later,
+    Boolean(edits?.added.length) && `The user adds:\n\n${quoted(edits?.added.join('\n') ?? '')}`,
     fillTemplate(`roles/${card}.md`).trim(),
     role.endsWith('-ui') && wording('ui'),
     skills

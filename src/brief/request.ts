@@ -37,6 +37,8 @@ export const BRIEF_REQUEST = v.object({
   parts: v.optional(v.number()),
   /** Files under review that the writer's task did not name. */
   unstated: v.optional(texts),
+  /** The lines that the user added to, or took out of, the brief of this review or of one that it repeats. */
+  edits: v.optional(v.object({ added: texts, removed: texts })),
   where: texts,
   tried: texts,
   wouldChange: texts,

@@ -3,7 +3,7 @@ import { makePrivateFolder } from '../files/write';
 import { CockpitError } from '../model/errors';
 import type { Subject, Target } from '../model/subject';
 import { contentMark, diskAt } from './disk';
-import { git } from './git';
+import { git, gitPath } from './git';
 import { foldCrowds, nothingToReview } from './left-out';
 import { compareTrees, readTree } from './listings';
 import { type Workspace, withIndex } from './objects';
@@ -13,6 +13,7 @@ import { type ReviewTree, stagedTree, workingTree } from './review-tree';
 import { borrowObjects, copyIndex, runWorkspace, scratchFolder } from './run-folder';
 import { noSuchPath, type Scope, scopeOf } from './scope';
 import { type ChangeTarget, coAuthorsOf, type Sides, sidesOf } from './sides';
+import { stagingIndex } from './staging';
 import { freezeFiles } from './whole-files';
 
 /** Freezes a target into `folder`: `changes.diff`, `files/` and `objects/`. Nothing is written in the repository. */
@@ -74,8 +75,8 @@ async function newSide(
 ): Promise<ReviewTree> {
   const borrowing = borrowObjects(root, folder);
   const indexCopy = async () => {
-    const [index] = await Promise.all([copyIndex(root, folder), borrowing]);
-    return withIndex(runWorkspace(root, folder), index);
+    const [index] = await Promise.all([kind === 'staged' ? stagingIndex(root) : gitPath(root, 'index'), borrowing]);
+    return withIndex(runWorkspace(root, folder), copyIndex(index, folder));
   };
   if (kind === 'uncommitted' || kind === 'since') return workingTree(root, indexCopy(), scope);
   if (kind === 'staged') return stagedTree(await indexCopy());

@@ -25,9 +25,9 @@ export async function borrowObjects(root: string, folder: string): Promise<void>
 }
 
 /** Copies the user's index, if there is one, and gives the copy's path. */
-export async function copyIndex(root: string, folder: string): Promise<string> {
+export function copyIndex(index: string, folder: string): string {
   const copy = scratchIndex(folder, 'copy');
-  copyIndexFile(await gitPath(root, 'index'), copy);
+  copyIndexFile(index, copy);
   return copy;
 }
 

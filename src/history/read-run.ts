@@ -5,7 +5,7 @@ import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';
 import type { Project } from '../runs/project';
-import { newRecord, timeOfId } from '../runs/store';
+import { newRecord, parentOf, timeOfId } from '../runs/store';
 import { compareFindings } from '../verdict/memory/compare';
 import { type Facts, isSettled, recommend } from '../verdict/recommend';
 import { findingsOf } from './findings';
@@ -13,8 +13,13 @@ import { settle } from './recover';
 import { stalenessReader } from './staleness';
 
 /** A run as it stands now: its stored facts, and the staleness and recommendation that follow from them. */
-export function readRun(project: Project, id: string): Promise<Run> {
-  return assemble(project, id, stalenessReader(project));
+export async function readRun(project: Project, id: string): Promise<Run> {
+  const staleness = stalenessReader(project);
+  const run = await assemble(project, id, staleness);
+  const group = run.relation === 'opinion' ? parentOf(id) : undefined;
+  if (group === undefined) return run;
+  const { recommendation, reason } = await assemble(project, group, staleness);
+  return { ...run, joint: { id: group, recommendation, reason } };
 }
 
 /** The newest runs first. */

@@ -1,7 +1,5 @@
 import { BACKENDS, backendById } from '../backends';
 import { readableBy } from '../engine/agent/denied';
-import { SEEN } from '../engine/agent/frozen-change';
-import { RAISED } from '../engine/agent/review-turns';
 import type { Step } from '../engine/plan/step';
 import { readPlan } from '../engine/plan/stored-plan';
 import { agentFacts, type Task } from '../engine/plan/task';
@@ -14,7 +12,7 @@ import { backendNamed } from '../routing/route';
 import { copyInto, frozenFolder } from '../runs/frozen-folder';
 import { parentOf } from '../runs/store';
 import { MOST_FAILED_STARTS } from '../verdict/outcome-reason';
-import { resumeObstacle } from '../verdict/resumable';
+import { gaveNoOpinion, resumeObstacle } from '../verdict/resumable';
 import { type AgentOptions, chooseAgent } from './setup/choose-agent';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
@@ -24,13 +22,18 @@ import { prepareJob } from './setup/prepare';
  * Sends a run's brief again, on the same snapshot: to its own session, with every flag repeated, or afresh to the
  * backend that `options` name. Only the user ever moves a job to another backend.
  */
-export function prepareRetry(context: Context, earlierId: string, options: AgentOptions): Promise<PreparedJob> {
+export function prepareRetry(context: Context, runId: string, options: AgentOptions): Promise<PreparedJob> {
   return prepareJob(context, async (id) => {
     const { store } = context;
-    const earlier = await settle(context, earlierId);
+    const earlier = await attemptToRepeat(context, runId);
+    const earlierId = earlier.id;
     const { plan } = readPlan(context, earlier.job);
-    if (!earlier.endedAt)
-      throw new CockpitError('busy', `Run ${earlierId} is still going. Follow it, or cancel it first.`);
+    const job = await settle(context, earlier.job);
+    if (!earlier.endedAt || !job.endedAt)
+      throw new CockpitError(
+        'busy',
+        `Run ${earlier.endedAt ? job.id : earlierId} is still going. Follow it, or cancel it first.`,
+      );
     const step = ownSteps(plan).find((each) => tasksIn(each).length > 0);
     const task = step && tasksIn(step).find(({ agent }) => agent.backend === earlier.backend);
     const isOpinion = store.relationOf(earlier) === 'opinion' && earlier.job === parentOf(earlier.id);
@@ -46,13 +49,23 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
       });
     }
 
-    const next = await nextTask(context, earlier, task, options);
+    const opinions = isOpinion ? store.related(job, 'opinion') : [];
+    const others = opinions.filter((other) => other.id !== earlierId);
+    const besides = others.flatMap(({ backend }) => backend ?? []);
+    const next = await nextTask(context, earlier, task, { ...options, besides });
+    if (besides.includes(next.agent.backend))
+      throw new CockpitError('usage', `${next.agent.backend} is one of the other reviewers. Pick a different backend.`);
     if (earlier.frozenIn) copyInto(frozenFolder(context, earlier.frozenIn), frozenFolder(context, id));
-    for (const name of next.resume ? [SEEN, RAISED] : []) copyInto(store.path(earlierId, name), store.path(id, name));
-    const { role, asked, author, prompt, underCockpit } = earlier;
+    const { role, asked, author, prompt, underCockpit, follows } = job;
     const subject = earlier.subject && readableBy(context, [next.agent], earlier.subject, frozenFolder(context, id));
     const failedStarts = next.agent.backend === earlier.backend ? earlier.failedStarts : undefined;
-    if (step.kind === 'read') step.tasks = [next];
+    if (step.kind === 'read') {
+      const keptFrom = ({ agent }: Task) => others.find(({ backend }) => backend === agent.backend)?.id;
+      step.tasks = step.tasks.flatMap((each) =>
+        each === task ? next : keptFrom(each) ? { ...each, keptFrom: keptFrom(each) } : [],
+      );
+      step.completes = others.length > 0 ? job.id : undefined;
+    }
     if (step.kind === 'write') Object.assign(step, { task: next, continues: earlierId });
     avoidSelfAudit(plan, next);
     return {
@@ -65,18 +78,24 @@ export function prepareRetry(context: Context, earlierId: string, options: Agent
         prompt,
         underCockpit,
         continues: step.kind === 'write' ? earlierId : undefined,
-        failedStarts,
-        follows: earlier.follows,
+        follows,
         frozenIn: id,
-        ...agentFacts(next.agent),
+        ...(others.length === 0 && { failedStarts, ...agentFacts(next.agent) }),
       },
     };
   });
 }
 
+/** Of several opinions, it is the first that is missing. */
+async function attemptToRepeat(context: Context, id: string): Promise<RunRecord> {
+  const run = await settle(context, id);
+  const missing = run.endedAt ? context.store.related(run, 'opinion').find(gaveNoOpinion) : undefined;
+  return missing ? settle(context, missing.id) : run;
+}
+
 const isFinal = ({ verdict }: RunRecord) => Boolean(verdict?.decision) && verdict?.decision !== 'BLOCKED';
 
-export async function nextTask(context: Context, earlier: RunRecord, task: Task, options: AgentOptions): Promise<Task> {
+export async function nextTask(context: Context, earlier: RunRecord, task: Task, options: AgentOptions & { besides?: string[] }): Promise<Task> {
   const { backend, model, effort, permissions, timeoutSeconds } = task.agent;
   const wanted = {
     role: task.brief.role,
@@ -94,17 +113,19 @@ export async function nextTask(context: Context, earlier: RunRecord, task: Task,
   }
   const agent = await chooseAgent(context, {
     ...wanted,
+    besides: options.besides,
     backend: options.backend ?? backend,
     model: options.model ?? named?.model ?? (same ? model : undefined),
     effort: options.effort ?? (same ? effort : undefined),
     permissions: options.permissions ?? permissions,
     timeoutSeconds: options.timeoutSeconds ?? Math.max(timeoutSeconds, context.config.settings.timeoutSeconds),
   });
-  if (options.backend !== undefined) return { ...task, agent, resume: undefined };
+  const afresh = { ...task, agent, resume: undefined, keptFrom: undefined };
+  if (options.backend !== undefined || agent.backend !== backend) return afresh;
   return {
-    ...task,
+    ...afresh,
     agent: { ...agent, routeReason: `it resumes run ${earlier.id}` },
-    resume: { sessionId: sessionToResume(earlier), cutShort: true },
+    resume: { sessionId: sessionToResume(earlier), cutShort: true, run: earlier.id },
   };
 }
 

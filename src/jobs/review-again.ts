@@ -2,11 +2,15 @@ import { join } from 'node:path';
 import { readPlan } from '../engine/plan/stored-plan';
 import type { Task } from '../engine/plan/task';
 import { tasksOf } from '../engine/plan/walk';
+import { savedElsewise, staleFiles } from '../git/stale';
 import { settle } from '../history/recover';
+import { followSelection } from '../history/selection';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
+import type { Role } from '../model/roles';
 import { isRole, kindOf } from '../model/roles';
-import type { Target } from '../model/subject';
+import type { Subject, Target } from '../model/subject';
+import { someOf } from '../model/text';
 import { frozenFolder } from '../runs/frozen-folder';
 import type { Project } from '../runs/project';
 import { prepareAudit } from './audit';
@@ -14,7 +18,7 @@ import { prepareReview } from './review';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
 
-/** The same review, by the same reviewers, of the code as it is now. Its verdict says what is gone, still there or new. */
+/** The same review, by the same reviewers, of the code as it is now. Its verdict says what is fixed, still there or new. */
 export async function prepareReviewAgain(context: Context, id: string, judge?: string): Promise<PreparedJob> {
   const review = await settle(context, id);
   const { role, subject } = review;
@@ -33,22 +37,63 @@ export async function prepareReviewAgain(context: Context, id: string, judge?: s
     question: earlier?.brief.question,
     permissions: earlier?.agent.permissions,
   };
+  await requireEditsKept(context, earlier, role);
   if (role === 'audit') return prepareAudit(context, request);
-  const { tried = [], wouldChange = [] } = earlier?.brief ?? {};
+  const { tried = [], wouldChange = [], edits } = earlier?.brief ?? {};
   const images = (earlier?.brief.images ?? []).map((name) =>
     join(frozenFolder(context, review.frozenIn ?? id), 'images', name),
   );
-  const { target } = subject;
+  const { target, warning } = await targetWithFix(context, review, subject);
   // Work that was reviewed uncommitted may have been committed since.
   const orElse = target.kind === 'uncommitted' || target.kind === 'staged' ? withLaterWork(review) : undefined;
-  return prepareReview(context, {
+  const job = await prepareReview(context, {
     ...request,
     role,
     target,
     orElse,
     images,
-    extend: (brief) => ({ ...brief, tried, wouldChange }),
+    extend: (brief) => ({ ...brief, tried, wouldChange, edits }),
   });
+  return { ...job, warning: [warning, job.warning].filter(Boolean).join('\n') || undefined };
+}
+
+/** 0.1 kept only the edited text, and an audit's brief is made afresh from its template. */
+async function requireEditsKept({ ask }: Context, earlier: Task | undefined, role: Role): Promise<void> {
+  if (!earlier?.edited || (earlier.brief.edits && role !== 'audit') || !ask.interactive) return;
+  const question = {
+    title: 'Your edits to the earlier brief cannot be carried over.',
+    detail: 'That brief stays with its run.',
+    action: 'Review without them',
+    flagHint: '',
+  };
+  if (!(await ask.confirm(question))) throw new CockpitError('dismissed', 'Cancelled.');
+}
+
+/** A fix that is only saved is no part of what is staged or committed, and a run would be spent on the old code. */
+async function targetWithFix(
+  context: Context,
+  review: RunRecord,
+  subject: Subject,
+): Promise<{ target: Target; warning?: string }> {
+  const target = await followSelection(context, review, subject.target);
+  const saved = await savedElsewise(context, subject);
+  const wider = withLaterWork(review);
+  if (saved.length === 0 || !wider) return { target };
+  const missing =
+    target.kind === 'staged' ? 'not staged' : target.kind === 'branch' ? 'not committed' : `not in ${subject.label}`;
+  const title = `Your changes to ${someOf(saved)} are ${missing}, so the reviewer would not see them.`;
+  const flagHint = 'Stage or commit them first, or pass --yes to review without them.';
+  if (context.ask.interactive) {
+    const choice = await context.ask.choose({ title, flagHint }, [
+      { value: 'wider', label: 'Review with them', detail: 'the same change, up to the files as they are saved' },
+      { value: 'same', label: 'Review without them', detail: subject.label },
+    ]);
+    return { target: choice === 'wider' ? wider : target };
+  }
+  const follows = target.kind === 'staged' || target.kind === 'branch';
+  if (follows && (await staleFiles(context, subject)).length === 0)
+    await context.ask.confirm({ title, action: 'Review without them', flagHint });
+  return { target, warning: title };
 }
 
 export function reviewersOf({ store }: Project, review: RunRecord): string[] {

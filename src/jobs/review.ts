@@ -66,7 +66,8 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     }
     const agents: AgentPlan[] = [];
     for (const backend of named.length > 0 ? named : [undefined]) {
-      const agent = await chooseAgent(context, { ...request, role, backend, author, task: askedOf(whole) });
+      const besides = [...named, ...agents.map((agent) => agent.backend)];
+      const agent = await chooseAgent(context, { ...request, role, backend, author, besides, task: askedOf(whole) });
       if (agents.some((other) => other.backend === agent.backend)) {
         throw new CockpitError('usage', `${agent.backend} is named twice. Several opinions need different backends.`);
       }

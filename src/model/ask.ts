@@ -14,6 +14,8 @@ export interface Question {
 
 export interface Confirmation extends Question {
   action: string;
+  /** What the offer to change it is called. */
+  change?: string;
   /** Consent that `--yes` never gives, such as running a command taken from the repository. */
   explicit?: boolean;
 }

@@ -64,6 +64,8 @@ export const FINDING = v.object({
   ...CLAIM.entries,
   ...CHECKED_CITATION.entries,
   raisedBy: texts,
+  /** For one that several reviewers raised: how each put it. */
+  opinions: v.optional(v.array(v.object({ by: text, ...v.omit(CLAIM, ['rule', 'repeats']).entries }))),
   /** Against the review that this one repeats. */
   since: v.optional(v.picklist(['still-there', 'not-rechecked', 'new'])),
   /** The finding of that review which this one is. It keeps that one's marks, ruling and replies. */

@@ -64,7 +64,7 @@ const UNSTATED_PATH = v.object({ path: text, kind: v.picklist(['outside', 'guard
 export type UnstatedPath = Infer<typeof UNSTATED_PATH>;
 
 /** The facts of a run: its run.json. Whatever can change afterwards is computed on reading. */
-const FACTS = v.object({
+export const RUN_FACTS = v.object({
   version: v.literal(1),
   /** A child's id is its parent's, a dot and a number. */
   id: text,
@@ -107,6 +107,8 @@ const FACTS = v.object({
   rounds: v.optional(v.object({ used: v.number(), stopped: optionalText })),
   /** Earlier runs whose unfinished, uncommitted work this one's checks cover too. */
   covers: v.optional(texts),
+  /** The opinion that this one is a copy of, made when another reviewer was resumed or replaced. */
+  keptFrom: optionalText,
   verdict: v.nullable(VERDICT),
   findings: v.array(FINDING),
   /** For a repeated review: the earlier findings that the reviewer calls fixed, and whose code has changed. */
@@ -158,11 +160,11 @@ const FACTS = v.object({
 });
 
 export const RUN_RECORD = v.pipe(
-  FACTS,
+  RUN_FACTS,
   // Such a run would be waited for for ever.
   v.check(({ outcome, endedAt }) => !(outcome === 'running' && endedAt), 'It has ended, and yet it runs'),
 );
-export type RunRecord = Infer<typeof FACTS>;
+export type RunRecord = Infer<typeof RUN_FACTS>;
 
 /** How a run came out. */
 export type Conclusion = Pick<RunRecord, 'outcome' | 'failure'>;

@@ -32,6 +32,8 @@ export interface Run
   doubts?: string[];
   /** For a gate run: the findings of the session's audit that still stand. */
   stillStanding?: { run: string; findings: string[] };
+  /** For one of several opinions: what they come to together. */
+  joint?: Pick<Run, 'id' | 'recommendation' | 'reason'>;
 }
 
 /** One line of a run's live log. A `stage` event announces a step. */

@@ -30,7 +30,7 @@ export function scorecardDocument({ since, backends }: Scorecard): Document {
             columns: ['Backend', 'Raised', 'Accepted', 'Dismissed', 'Deferred', 'Open', 'Share accepted'],
             rows: backends.map(findings),
           },
-          'The share is of the findings that you accepted or dismissed. One that several reviewers raised counts for each.',
+          'The share is of the findings that you accepted or dismissed. A fixed one counts as accepted. One that several reviewers raised counts for each.',
         ],
       },
     ],

@@ -1,10 +1,12 @@
 import { CUMULATIVE } from '../backends/usage';
+import { earlierReview } from '../history/earlier';
 import { findingsOf } from '../history/findings';
 import type { Usage } from '../model/agent';
 import type { FindingState } from '../model/finding';
 import type { RunRecord } from '../model/record';
 import type { RunFinding } from '../model/run';
 import type { Project } from '../runs/project';
+import type { RunStore } from '../runs/store';
 
 export interface Scorecard {
   version: 1;
@@ -41,8 +43,11 @@ export function scorecard({ store }: Pick<Project, 'store'>): Scorecard {
   const byId = new Map(records.map((record) => [record.id, record]));
   // The user rules on a group's merged findings, so its reviewers' own lists would count them twice.
   const isMerged = (run: RunRecord) => store.relationOf(run) === 'opinion';
-  const finished = records.filter(({ endedAt }) => endedAt);
-  const findings = finished.filter((run) => !run.replyTo && !isMerged(run)).flatMap((run) => findingsOf(store, run));
+  const finished = records.filter(({ endedAt, keptFrom }) => endedAt && !keptFrom);
+  const findings = finalFindings(
+    store,
+    finished.filter((run) => !run.replyTo && !isMerged(run)),
+  );
   const ownTime = (run: RunRecord) =>
     timeWithout(
       run,
@@ -64,6 +69,23 @@ export function scorecard({ store }: Pick<Project, 'store'>): Scorecard {
     };
   });
   return { version: 1, since: finished[0]?.startedAt, backends };
+}
+
+/** A finding counts once, however many reviews have carried it, and one that was fixed counts as accepted. */
+function finalFindings(store: RunStore, reviews: RunRecord[]): RunFinding[] {
+  const carried = new Set(
+    reviews.flatMap(({ findings }) =>
+      findings.flatMap(({ earlier }) => (earlier ? `${earlier.run} ${earlier.findingId}` : [])),
+    ),
+  );
+  const fixed = new Set(
+    reviews.flatMap(({ gone, follows }) => (gone ?? []).map(({ id }) => `${earlierReview(store, follows)?.id} ${id}`)),
+  );
+  return reviews.flatMap((review) =>
+    findingsOf(store, review)
+      .filter(({ id }) => !carried.has(`${review.id} ${id}`))
+      .map((finding) => (fixed.has(`${review.id} ${finding.id}`) ? { ...finding, state: 'accepted' } : finding)),
+  );
 }
 
 /** A run stays open while its judge or its audit works, and that time is theirs. */

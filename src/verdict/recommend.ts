@@ -7,6 +7,7 @@ import { oneLine, someOf } from '../model/text';
 import { CHECK, MUST_PASS } from './checks/names';
 import { fixReason, isDisputed, settledReason } from './finding-advice';
 import { outcomeReason } from './outcome-reason';
+import { gaveNoOpinion } from './resumable';
 
 export type Facts = Omit<Run, 'recommendation' | 'reason' | 'doubts'>;
 
@@ -122,7 +123,8 @@ function shipReason(run: Facts): string {
     yours.length > 0
       ? ` For you to check: ${someOf(yours.map(({ id, text }) => `${id} (${oneLine(text, 90)})`))}.`
       : '';
-  return `${said} check passed. Go ahead and ${landing(run)}.${toCheck}${aside}${notChecked(run)}`;
+  const answer = run.question && run.sections?.answer ? ' Read the answer to your question first.' : '';
+  return `${said} check passed. Go ahead and ${landing(run)}.${answer}${toCheck}${aside}${notChecked(run)}`;
 }
 
 function gatesReason({ stillStanding }: Facts): string {
@@ -160,10 +162,7 @@ function ofReviewers(group: Facts): Advice {
   if (group.outcome !== 'reported') return { recommendation: 'unverified', ...outcomeReason(group) };
   const reviewers = related(group, 'opinion', undefined);
   // One that wrote in the project spoils the others' reading too, however it ended.
-  const failures = reviewers.filter(
-    (each) =>
-      (each.outcome !== 'reported' || each.verdict?.decision === 'BLOCKED') && !failedCheck(each, CHECK.readOnly),
-  );
+  const failures = reviewers.filter((each) => gaveNoOpinion(each) && !failedCheck(each, CHECK.readOnly));
   // Rulings and dismissals are made on the merged findings, so each reviewer is weighed with its share of those.
   const advice = reviewers
     .filter((reviewer) => !failures.includes(reviewer))

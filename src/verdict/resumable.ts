@@ -16,3 +16,8 @@ export function resumeObstacle({ role, backend, sessionId, checks, changes = [] 
     ? 'The project changed under that session, which was only to read it.'
     : undefined;
 }
+
+/** It failed, or said that it was blocked. */
+export function gaveNoOpinion({ outcome, verdict }: Pick<RunRecord, 'outcome' | 'verdict'>): boolean {
+  return outcome !== 'reported' || verdict?.decision === 'BLOCKED';
+}

@@ -44,10 +44,11 @@ export async function closeSession(hub: Hub, about: WorkRef | undefined): Promis
     digest(`${fresh.cockpit.root} ${fresh.cockpit.lastLog?.id}`, 12),
     'Close session.md',
   );
+  const editDraft = () => hub.drafts.edit(draftPath, { action: 'Preview the close', kind: 'close', ...row });
   const run = isRunRef(about) ? await readRun(context, about.runId) : undefined;
   if (run?.role === 'draft-close') {
     await offerDraft(draftPath, draftText((await prepareSessionClose(context, { given: draftedClose(run) })).draft));
-    await hub.drafts.edit(draftPath, 'Preview the close');
+    await editDraft();
   }
 
   let override: { reason: string; of: string } | undefined;
@@ -69,7 +70,7 @@ export async function closeSession(hub: Hub, about: WorkRef | undefined): Promis
     } catch (error) {
       if (saved === undefined || codeOf(error) !== 'usage') throw error;
       void vscode.window.showErrorMessage(plain(adviceFor(error, EDITOR_WORDING)));
-      await hub.drafts.edit(draftPath, 'Preview the close');
+      await editDraft();
       continue;
     }
 
@@ -79,7 +80,7 @@ export async function closeSession(hub: Hub, about: WorkRef | undefined): Promis
       if (await dialog('Discard your draft of this close?', 'It cannot be brought back.', 'Discard')) rmSync(draftPath);
     } else if (next === 'edit') {
       if (saved === undefined) writeAtomic(draftPath, draftText(close.draft));
-      await hub.drafts.edit(draftPath, 'Preview the close');
+      await editDraft();
     } else {
       await finish(context, plan, next === 'push');
       rmSync(draftPath, { force: true });

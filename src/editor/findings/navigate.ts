@@ -7,8 +7,13 @@ import type { Project } from '../../runs/project';
 import { isSettled } from '../../verdict/recommend';
 import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
+import type { RunRef } from '../shell/refs';
 import type { Placed, PlacedFindings } from './placed';
+import { refTo } from './placed';
 import type { FindingThreads } from './threads';
+
+/** The editor folds and opens threads a moment later, which moves the lines below them, and it has no event for that. */
+const THREADS_REDRAWN_MS = 300;
 
 /** Takes the user to findings in the code. */
 export class FindingNavigator {
@@ -52,6 +57,18 @@ export class FindingNavigator {
     await this.reveal(next);
   }
 
+  /** The finding on the cursor's line. Of several, it is the one that the user was taken to. */
+  atCursor(): RunRef | undefined {
+    const { document, selection } = vscode.window.activeTextEditor ?? {};
+    const line = selection?.active.line ?? -1;
+    const here = this.placed.all.filter(
+      ({ uri, range }) =>
+        uri.toString() === document?.uri.toString() && range.start.line <= line && line <= range.end.line,
+    );
+    const meant = here.length === 1 ? here[0] : here.find(({ key }) => key === this.last);
+    return meant && refTo(meant);
+  }
+
   private async reveal({ uri, range, key }: Placed): Promise<void> {
     const beside = vscode.window.visibleTextEditors.find(
       ({ document }) => document.uri.toString() === uri.toString(),
@@ -60,9 +77,12 @@ export class FindingNavigator {
       viewColumn: beside ?? vscode.ViewColumn.One,
       selection: new vscode.Range(range.start, range.start),
     });
-    editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     this.last = key;
     this.threads.expand(key);
+    // Near the top, which leaves room for the thread.
+    const show = () => editor.revealRange(range, vscode.TextEditorRevealType.AtTop);
+    show();
+    setTimeout(() => this.last === key && editor.selection.start.isEqual(range.start) && show(), THREADS_REDRAWN_MS);
   }
 }
 

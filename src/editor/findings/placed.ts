@@ -6,6 +6,7 @@ import { relocate } from '../../verdict/citations/relocate';
 import { currentFindings } from '../../verdict/show/current';
 import type { Hub } from '../shell/hub';
 import { Refresher } from '../shell/refresher';
+import type { RunRef } from '../shell/refs';
 
 /** A finding at the place where its code is now. */
 export interface Placed {
@@ -15,6 +16,10 @@ export interface Placed {
   finding: RunFinding;
   uri: vscode.Uri;
   range: vscode.Range;
+}
+
+export function refTo({ project, run, finding }: Placed): RunRef {
+  return { root: project.root, runId: run.id, findingId: finding.id };
 }
 
 /** The findings that speak for the code now, following it through edits. It reads text, and starts no process. */

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { readRun } from '../../history/read-run';
 import { deferFindings, markFindings } from '../../jobs/findings';
 import { prepareFix } from '../../jobs/fix';
 import { prepareReply } from '../../jobs/reply';
@@ -9,6 +10,7 @@ import { count, oneLine } from '../../model/text';
 import type { Project } from '../../runs/project';
 import { findingsForAgent } from '../../tools/hand-over';
 import { isSettled } from '../../verdict/recommend';
+import { triageProgress } from '../../verdict/show/finding-view';
 import { editorAsk, pickSeveral } from '../shell/ask';
 import type { Handlers } from '../shell/commands';
 import { handOver } from '../shell/hand-over';
@@ -24,6 +26,9 @@ import { showProblems } from './problems';
 import { FindingThreads } from './threads';
 
 type Verb = 'Open' | 'Accept' | 'Reopen' | 'Defer' | 'Dismiss' | 'Send' | 'Fix';
+
+const MARKING: Verb[] = ['Accept', 'Reopen', 'Defer', 'Dismiss'];
+const PROGRESS_MS = 8000;
 
 interface Picked {
   project: Project;
@@ -48,12 +53,15 @@ export function registerFindings(hub: Hub): Handlers<'findings'> {
     }),
   );
 
-  /** A handler that acts on the finding of a thread, a row or a button, or else on those that the user picks. */
+  /** A handler that acts on the finding of a thread, a row, a button or the cursor, or else on those that the user picks. */
   function onFindings(verb: Verb, act: (picked: Picked) => Promise<unknown>) {
     return async (source?: RunRef | vscode.CommentThread) => {
-      const picked = await pickFindings(hub, isRunRef(source) ? source : threads.refOf(source), verb);
+      const atCursor = source === undefined && MARKING.includes(verb) ? navigator.atCursor() : undefined;
+      const picked = await pickFindings(hub, atCursor ?? (isRunRef(source) ? source : threads.refOf(source)), verb);
       await act(picked);
       await hub.runs.refresh(picked.project);
+      if (MARKING.includes(verb))
+        vscode.window.setStatusBarMessage(triageProgress(await readRun(picked.project, picked.run.id)), PROGRESS_MS);
     };
   }
   const each = (act: (picked: Picked, finding: RunFinding) => Promise<unknown>) => async (picked: Picked) => {
@@ -140,9 +148,13 @@ async function pickFindings(hub: Hub, ref: RunRef | undefined, verb: Verb): Prom
   if (run.findings.length === 0) throw new CockpitError('not-found', 'This run has no findings. Pick another in Runs.');
   const rows = run.findings.map((finding) => ({
     value: finding,
-    label: plain(oneLine(finding.title)),
-    description: plain([finding.severity, placeOf(finding), finding.ruling, finding.state].filter(Boolean).join(' · ')),
+    label: plain(`${finding.id}. ${oneLine(finding.title)}`),
+    detail: plain([finding.severity, placeOf(finding), finding.ruling, finding.state].filter(Boolean).join(' · ')),
     picked: (verb === 'Fix' || verb === 'Send') && !isSettled(finding),
   }));
-  return { project, run, findings: await pickSeveral(`${verb} which findings?`, 'Tick them, then press Enter', rows) };
+  return {
+    project,
+    run,
+    findings: await pickSeveral(`${verb} which findings?`, `${triageProgress(run)}. Tick them, then press Enter`, rows),
+  };
 }

@@ -4,6 +4,7 @@ import { findingView } from '../../verdict/show/finding-view';
 import { literal } from '../../verdict/show/markdown';
 import type { RunRef } from '../shell/refs';
 import type { Placed } from './placed';
+import { refTo } from './placed';
 
 interface Shown {
   thread: vscode.CommentThread;
@@ -58,7 +59,7 @@ export class FindingThreads implements vscode.Disposable {
 
   refOf(thread: vscode.CommentThread | undefined): RunRef | undefined {
     const placed = this.find(thread)?.placed;
-    return placed && { root: placed.project.root, runId: placed.run.id, findingId: placed.finding.id };
+    return placed && refTo(placed);
   }
 
   keepUnsent(thread: vscode.CommentThread | undefined, text: string | undefined): void {
@@ -80,7 +81,7 @@ export class FindingThreads implements vscode.Disposable {
 function draw(shown: Shown): void {
   const { thread, placed, unsent } = shown;
   const { finding, run, range } = placed;
-  const { tags, judgement, replies, folded } = findingView(finding, run);
+  const { tags, opinions, judgement, replies, folded } = findingView(finding, run);
   const stale = run.staleFiles.includes(finding.file ?? '') ? ['changed since review'] : [];
   const remarks: Remark[] = [
     {
@@ -88,11 +89,11 @@ function draw(shown: Shown): void {
       label: [finding.severity, ...stale].join(', '),
       paragraphs: [
         finding.title,
-        finding.body,
-        finding.failureCase && `Failure case: ${finding.failureCase}`,
+        ...(opinions.length > 0 ? [] : [finding.body, finding.failureCase && `Failure case: ${finding.failureCase}`]),
         tags.join(' · '),
       ],
     },
+    ...opinions.map(({ who, text }) => ({ author: who, paragraphs: [text] })),
     ...(judgement ? [{ author: 'Judge', label: finding.ruling, paragraphs: [judgement] }] : []),
     ...replies.flatMap(({ asked, answer, by }) => [
       { author: 'You', paragraphs: [asked] },

@@ -5,8 +5,10 @@ import { prepareRetry } from '../../jobs/retry';
 import { prepareReviewAgain } from '../../jobs/review-again';
 import { backendChoice, installedBackends } from '../../jobs/setup/pick-backend';
 import { CockpitError } from '../../model/errors';
+import { related } from '../../model/relation';
 import { kindOf, titleOf } from '../../model/roles';
 import { count } from '../../model/text';
+import { attemptOf } from '../../verdict/show/next-actions';
 import { type Handlers, VIEWS } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
@@ -72,10 +74,12 @@ async function retry(hub: Hub, ref: RunRef | undefined, action: 'resume' | 'retr
     detail: 'It starts afresh, on the same snapshot.',
     flagHint: '',
   };
+  const attempt = attemptOf(run);
+  const others = related(run, 'opinion').filter((each) => each !== attempt);
   const choices = () =>
-    installedBackends(context).map((each) =>
-      backendChoice(context, each, each.id === run.backend ? 'the same one' : ''),
-    );
+    installedBackends(context)
+      .filter(({ id }) => !others.some(({ backend }) => backend === id))
+      .map((each) => backendChoice(context, each, each.id === attempt.backend ? 'the same one' : ''));
   const backend = action === 'retry' ? await context.ask.choose(question, choices()) : undefined;
   if (kindOf(run.role) === 'write') await saveFirst(hub, project.root, { writes: true });
   await launch(hub, context, await prepareRetry(context, run.id, { backend }));

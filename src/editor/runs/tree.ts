@@ -9,7 +9,7 @@ import { localTime } from '../../model/time';
 import { limitedUntil } from '../../runs/limits';
 import type { Project } from '../../runs/project';
 import { isSettled } from '../../verdict/recommend';
-import { findingView } from '../../verdict/show/finding-view';
+import { findingSummary, findingView, triageProgress } from '../../verdict/show/finding-view';
 import { nextActions } from '../../verdict/show/next-actions';
 import { commandLink } from '../shell/commands';
 import type { Hub } from '../shell/hub';
@@ -90,14 +90,18 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
 function runRow(root: string, run: Run, expanded: boolean): Row {
   const ref = { root, runId: run.id };
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-  const leaf = run.findings.length + run.children.length === 0;
+  // The findings of one of several reviewers are marked on their joint list.
+  const own = run.relation === 'opinion' ? { findings: [] } : run;
+  const leaf = own.findings.length + run.children.length === 0;
   const item: vscode.TreeItem = {
     // A new id lets the row open when its first findings arrive, and fold when a newer run takes its place.
     id: `${root} ${run.id} ${leaf} ${expanded}`,
     // The result comes first, so that it shows in a narrow sidebar.
     label: `${run.stage ?? titleOf(run.role)}: ${resultOf(run)}`,
     description: plain(
-      [run.backend && backendName(run.backend), localTime(run.startedAt), run.asked].filter(Boolean).join(' · '),
+      [triageProgress(own), run.backend && backendName(run.backend), localTime(run.startedAt), run.asked]
+        .filter(Boolean)
+        .join(' · '),
     ),
     tooltip: [run.asked, runSummary(run), run.verdict?.line, run.reason].filter(Boolean).join('\n'),
     iconPath: run.stale
@@ -110,7 +114,7 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
     command: commandLink('Open', run.outcome === 'running' ? 'showTerminal' : 'showVerdict', ref),
   };
   const children = () => [
-    ...run.findings.map((finding) => findingRow(ref, run, finding)),
+    ...own.findings.map((finding) => findingRow(ref, run, finding)),
     ...run.children.map((child) => runRow(root, child, expanded && child.relation !== 'opinion')),
   ];
   return { ...ref, item, children };
@@ -126,8 +130,9 @@ function findingRow(runRef: RunRef, run: Run, finding: RunFinding): Row {
   };
   const item: vscode.TreeItem = {
     id: `${ref.root} ${run.id} finding ${finding.id}`,
-    label: plain(oneLine(finding.title)),
-    description: plain(place),
+    // A long title would push everything else out of a narrow sidebar.
+    label: plain(`${finding.id} · ${findingSummary(finding)}`),
+    description: plain(oneLine(finding.title)),
     tooltip: [`${finding.severity}: ${finding.title}`, place, tags.join(', ')].filter(Boolean).join('\n'),
     iconPath: isSettled(finding) ? icon('circle-slash') : severity[finding.severity],
     contextValue: ` finding ${finding.state} `,

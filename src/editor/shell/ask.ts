@@ -3,8 +3,6 @@ import type { Ask, Question } from '../../model/ask';
 import { CockpitError } from '../../model/errors';
 import { plain } from './plain';
 
-const CHANGE = 'Change…';
-
 export const editorAsk: Ask = {
   interactive: true,
   hasPerson: true,
@@ -20,9 +18,9 @@ export const editorAsk: Ask = {
   async confirm({ title, detail, action }) {
     return (await dialog(title, detail, action)) === action;
   },
-  async confirmOrChange({ title, detail, action }) {
-    const answer = await dialog(title, detail, action, CHANGE);
-    return answer === action ? 'yes' : answer === CHANGE ? 'change' : 'no';
+  async confirmOrChange({ title, detail, action, change = 'Change…' }) {
+    const answer = await dialog(title, detail, action, change);
+    return answer === action ? 'yes' : answer === change ? 'change' : 'no';
   },
   async list(question, initial) {
     let items = initial;
@@ -82,6 +80,7 @@ export async function pickSeveral<T>(title: string, placeHolder: string, rows: R
     placeHolder,
     ignoreFocusOut: true,
     canPickMany: true,
+    matchOnDetail: true,
   });
   return answered(picked?.length ? picked : undefined).map(({ value }) => value);
 }

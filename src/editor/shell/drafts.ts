@@ -1,7 +1,28 @@
+import { rmSync } from 'node:fs';
+import * as v from 'valibot';
 import * as vscode from 'vscode';
+import { readStored, writeJson } from '../../files/json';
+import { pathInside } from '../../files/paths';
+import { stateFolder } from '../../files/state-folder';
+import { PREPARED_JOB } from '../../jobs/setup/prepare';
+import type { Infer } from '../../model/schema';
+import { text } from '../../model/schema';
 import { answered } from './ask';
 import { commandLink } from './commands';
 import { plain } from './plain';
+import type { Workspace } from './workspace';
+
+/** What a draft is for. It is kept beside the file, since a reload brings back the tab and ends the command that waited. */
+const PURPOSE = v.intersect([
+  v.object({ action: text }),
+  v.variant('kind', [
+    v.object({ kind: v.literal('brief'), cwd: text, job: PREPARED_JOB }),
+    v.object({ kind: v.literal('close'), cockpitRoot: text }),
+  ]),
+]);
+export type Purpose = Infer<typeof PURPOSE>;
+
+const purposeFile = (path: string) => `${path}.json`;
 
 interface Pending {
   action: string;
@@ -26,20 +47,51 @@ export class Drafts implements vscode.Disposable {
     ),
   ];
 
+  constructor(private readonly workspace: Workspace) {
+    this.announce();
+  }
+
   /** Opens a Markdown file, and resolves to its text once the user takes `action`. Closing it is a dismissal. */
-  async edit(path: string, action: string): Promise<string> {
+  async edit(path: string, purpose: Purpose): Promise<string> {
+    const { action } = purpose;
     const uri = vscode.Uri.file(path);
     this.settle(uri, false);
     const { document } = await vscode.window.showTextDocument(uri, { preview: false });
+    writeJson(purposeFile(path), purpose);
     const send = await new Promise<boolean>((settle) => {
       this.pending.set(uri.fsPath, { action, settle });
       this.announce();
     });
-    const text = document.getText();
+    const written = await this.putAway(document);
+    return answered(send ? written : undefined);
+  }
+
+  /** Takes up a draft that a reload has left with no command waiting for it. */
+  async takeStranded(given: vscode.Uri | undefined): Promise<{ purpose: Purpose; text: string } | undefined> {
+    const uri = given ?? vscode.window.activeTextEditor?.document.uri;
+    const purpose = uri && !this.pending.has(uri.fsPath) && this.storedPurpose(uri);
+    if (!purpose) return undefined;
+    return { purpose, text: await this.putAway(await vscode.workspace.openTextDocument(uri)) };
+  }
+
+  private async putAway(document: vscode.TextDocument): Promise<string> {
+    const { uri } = document;
+    const written = document.getText();
+    if (!this.pending.has(uri.fsPath)) rmSync(purposeFile(uri.fsPath), { force: true });
     // Saved either way, so that what the user wrote is never lost to a later failure.
     if (!document.isClosed) await document.save();
     if (!this.pending.has(uri.fsPath)) await vscode.window.tabGroups.close(tabsOf(uri));
-    return answered(send ? text : undefined);
+    return written;
+  }
+
+  /** Only our own state folder is believed: a project could ship such a file. */
+  private storedPurpose({ fsPath }: vscode.Uri): Purpose | undefined {
+    const ours = pathInside(stateFolder(this.workspace.env), fsPath) !== undefined;
+    return ours ? readStored(purposeFile(fsPath), PURPOSE) : undefined;
+  }
+
+  private actionOf(uri: vscode.Uri | undefined): string | undefined {
+    return uri && (this.pending.get(uri.fsPath) ?? this.storedPurpose(uri))?.action;
   }
 
   dispose(): void {
@@ -56,16 +108,16 @@ export class Drafts implements vscode.Disposable {
   }
 
   private announce(): void {
-    const active = this.pending.has(vscode.window.activeTextEditor?.document.uri.fsPath ?? '');
+    const active = this.actionOf(vscode.window.activeTextEditor?.document.uri) !== undefined;
     void vscode.commands.executeCommand('setContext', 'harnessCockpit.editingDraft', active);
     if (this.pending.size > 0) this.changed.fire();
   }
 
   private lenses(uri: vscode.Uri): vscode.CodeLens[] {
-    const pending = this.pending.get(uri.fsPath);
+    const action = this.actionOf(uri);
     const lens = (title: string, name: 'sendDraft' | 'discardDraft') =>
       new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), commandLink(title, name, uri));
-    return pending ? [lens(`$(send) ${plain(pending.action)}`, 'sendDraft'), lens('Cancel', 'discardDraft')] : [];
+    return action ? [lens(`$(send) ${plain(action)}`, 'sendDraft'), lens('Cancel', 'discardDraft')] : [];
   }
 }
 

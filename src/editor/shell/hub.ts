@@ -25,7 +25,7 @@ export class Hub {
     this.workspace = this.own(new Workspace());
     this.runs = this.own(new RunIndex(this.workspace, this.log));
     this.texts = this.own(new ReadOnlyTexts());
-    this.drafts = this.own(new Drafts());
+    this.drafts = this.own(new Drafts(this.workspace));
     this.cockpits = new Cockpits(this);
   }
 

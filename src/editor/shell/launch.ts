@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import { backendName } from '../../backends/names';
 import { writeAtomic } from '../../files/write';
 import type { Context } from '../../jobs/setup/context';
@@ -15,22 +16,37 @@ export async function launch(
   job: PreparedJob,
   { editBrief = false } = {},
 ): Promise<string> {
-  if (editBrief) await letUserEdit(hub, context, job);
+  if (editBrief) return launchEdited(hub, context.cwd, job, await letUserEdit(hub, context, job));
+  return start(context, job);
+}
+
+export async function launchEdited(hub: Hub, cwd: string, job: PreparedJob, brief: string): Promise<string> {
+  try {
+    const context = await hub.context(cwd);
+    useEditedBrief(context, job, brief);
+    return await start(context, job);
+  } catch (error) {
+    // The draft goes with the job that did not start.
+    await vscode.window.showTextDocument(
+      await vscode.workspace.openTextDocument({ language: 'markdown', content: brief }),
+    );
+    throw error;
+  }
+}
+
+async function start(context: Context, job: PreparedJob): Promise<string> {
   const runId = await startJob(context, job);
   await runCommand('watchRun', { root: context.root, runId });
   return runId;
 }
 
-async function letUserEdit(hub: Hub, context: Context, job: PreparedJob): Promise<void> {
+async function letUserEdit(hub: Hub, context: Context, job: PreparedJob): Promise<string> {
   try {
     const previews = previewJob(context, job);
     const path = context.store.path(job.id, 'brief-to-send.md');
     writeAtomic(path, previews[0]?.brief ?? '', 0o600);
-    const text = await hub.drafts.edit(
-      path,
-      `Send to ${previews.map(({ backend }) => backendName(backend)).join(' and ')}`,
-    );
-    if (text !== previews[0]?.brief) useEditedBrief(context, job, text);
+    const action = `Send to ${previews.map(({ backend }) => backendName(backend)).join(' and ')}`;
+    return await hub.drafts.edit(path, { action, kind: 'brief', cwd: context.cwd, job });
   } catch (error) {
     discardJob(context, job.id);
     throw error;

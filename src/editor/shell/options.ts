@@ -4,6 +4,7 @@ import type { Asked } from '../../jobs/setup/brief-base';
 import { routeFor } from '../../jobs/setup/choose-agent';
 import type { Context } from '../../jobs/setup/context';
 import { backendChoice, installedBackends } from '../../jobs/setup/pick-backend';
+import { codeOf } from '../../model/errors';
 import { ROLES, type Role } from '../../model/roles';
 import { count, oneLine } from '../../model/text';
 import { modelsOf } from '../../tools/doctor';
@@ -68,13 +69,16 @@ export async function pickOptions(
       },
       { label: '$(edit) Read and edit the brief first', value: async () => 'edit' },
     ];
-    const answer = await (
-      await pickOne(
-        title,
-        'Press Enter to start, or add to the brief',
-        rows.flatMap((row) => row || []),
-      )
-    )();
+    const choice = await pickOne(
+      title,
+      'Press Enter to start, or add to the brief',
+      rows.flatMap((row) => row || []),
+    );
+    // Esc in a question that a row asks comes back here, with everything that was typed.
+    const answer = await choice().catch((error: unknown): Options => {
+      if (codeOf(error) === 'dismissed') return {};
+      throw error;
+    });
     if (typeof answer === 'string') return { ...current, editBrief: answer === 'edit' };
     options = { ...current, ...answer };
   }

@@ -79,8 +79,9 @@ export function resultOf({ recommendation, outcome, stale }: Run): string {
   return `${result}${stale ? ', stale' : ''}`;
 }
 
-/** What a judge or a reply says is shown on the findings that it is about. */
+/** What a judge or a reply says is shown on the findings that it is about, and one of several opinions beside the others. */
 export function verdictOwner(run: Pick<Run, 'id' | 'job' | 'role' | 'relation'>): string {
   // A review that a writer's paths held back is shown as part of that writer's verdict.
-  return isComment(run) || (run.relation === 'review' && run.job === run.id) ? (parentOf(run.id) ?? run.id) : run.id;
+  const heldBack = run.relation === 'review' && run.job === run.id;
+  return isComment(run) || heldBack || run.relation === 'opinion' ? (parentOf(run.id) ?? run.id) : run.id;
 }

@@ -7,7 +7,9 @@ import { writeAtomic } from '../../files/write';
 import { messageOf } from '../../model/errors';
 import { ConfigError, configPath, loadConfig } from '../../routing/config';
 import type { Handlers } from './commands';
+import { runCommand } from './commands';
 import type { Hub } from './hub';
+import { launchEdited } from './launch';
 
 export function registerShell(hub: Hub): Handlers<'shell'> {
   try {
@@ -23,9 +25,18 @@ export function registerShell(hub: Hub): Handlers<'shell'> {
   return {
     openConfig: () => openConfig(hub),
     showLog: () => hub.log.show(),
-    sendDraft: (uri) => hub.drafts.settle(uri, true),
-    discardDraft: (uri) => hub.drafts.settle(uri, false),
+    sendDraft: (uri) => settleDraft(hub, uri, true),
+    discardDraft: (uri) => settleDraft(hub, uri, false),
   };
+}
+
+async function settleDraft(hub: Hub, uri: vscode.Uri | undefined, send: boolean): Promise<void> {
+  const stranded = await hub.drafts.takeStranded(uri);
+  if (!stranded) return hub.drafts.settle(uri, send);
+  if (!send) return;
+  const { purpose, text } = stranded;
+  if (purpose.kind === 'close') await runCommand('closeSession', { cockpitRoot: purpose.cockpitRoot });
+  else await launchEdited(hub, purpose.cwd, purpose.job, text);
 }
 
 /** Opens config.toml, at the faulty line if it has one. */

@@ -5,6 +5,7 @@ import { CHECK } from '../../verdict/checks/names';
 import { sizeNote } from '../../verdict/show/asked';
 import type { FindingView } from '../../verdict/show/finding-view';
 import type { VerdictView } from '../../verdict/show/view';
+import { goneWord } from '../../verdict/show/view';
 import { ACTIONS, FINDING_ACTIONS, type PageCommand } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import type { RunRef } from '../shell/refs';
@@ -16,9 +17,11 @@ const CHECK_WORDS: Record<Check['result'], string> = { passed: 'ok', failed: 'fa
 export function verdictMarkup(view: VerdictView, root: string, run: Run): Html {
   return html`<main data-root="${root}" data-run="${view.id}">
 <header><h2>Asked</h2><h1>${heading(run)}</h1></header>
+${view.reply && html`<section aria-label="Answer"><h2>Answer</h2><p class="prose reply">${view.reply}</p></section>`}
 <section class="recommendation ${view.recommendation ?? 'running'}" aria-label="Recommendation">
   <h2>Recommendation</h2>
   <p><strong class="word">${view.recommendation ?? 'running'}</strong> ${view.reason}</p>
+  ${judging(view)}
   ${run.stale && html`<p class="stale"><strong class="word">stale</strong> The code has changed since this verdict.</p>`}
   ${actions(view)}
 </section>
@@ -30,6 +33,10 @@ ${body(view)}
 function heading(run: Run): Content {
   const size = sizeNote(run);
   return size ? [run.asked.slice(0, -size.length), html`<span class="size">${size}</span>`] : run.asked;
+}
+
+function judging({ judging }: VerdictView): Content {
+  return judging && html`<p role="status"><strong>${judging}</strong></p>`;
 }
 
 function body(view: VerdictView): Html {
@@ -57,12 +64,16 @@ function body(view: VerdictView): Html {
       ),
     )}`
   }
+  ${view.findings.length > 1 && html`<p class="triage meta"><strong role="status">${view.progress}</strong> <span class="quiet">Keys: J next, K previous, A accept, D dismiss, R reopen</span></p>`}
   ${view.findings.map((each) => finding(each, view.id))}
   ${
     view.gone.length > 0 &&
-    html`<h3>Gone since the last review</h3>${list(
+    html`<h3>Since the last review</h3>${list(
       'plain',
-      view.gone.map((gone) => html`${gone.title} <span class="quiet">${placeOf(gone)}</span>`),
+      view.gone.map(
+        (gone) =>
+          html`<strong>${goneWord(gone)}:</strong> ${gone.title} <span class="quiet">${placeOf(gone)} ${gone.fixedBy}</span>`,
+      ),
     )}`
   }
   ${all.map(({ answer, recommendation }) => answer && html`<h3>${recommendation === 'unverified' ? 'What it said' : 'Answer'}</h3><p class="prose">${answer}</p>`)}
@@ -81,6 +92,7 @@ function part(view: VerdictView): Html {
   return html`<section class="part" aria-label="${view.title}">
   <h1>${view.title} <span class="word ${view.recommendation ?? 'running'}">${view.recommendation ?? 'running'}</span></h1>
   <p>${view.reason}</p>
+  ${judging(view)}
   ${actions(view)}
   ${body(view)}
 </section>`;
@@ -111,18 +123,24 @@ function changeRow({ path, status, note }: VerdictView['changes'][number]): Html
   return html`<span class="mark">${status}</span><span><code>${path}</code> <span class="quiet">${note}</span></span>`;
 }
 
-function finding({ finding, place, openable, tags, judgement, folded, replies }: FindingView, runId: string): Html {
+function finding(
+  { finding, place, openable, tags, opinions, judgement, folded, replies }: FindingView,
+  runId: string,
+): Html {
   const { id, severity, title, body, failureCase, state } = finding;
   const { accept, dismiss, reopen, fix, defer, send } = FINDING_ACTIONS;
   const offered = folded ? [reopen] : [state === 'accepted' ? reopen : accept, dismiss, fix, defer, send];
-  return html`<article class="finding ${severity} ${folded && 'folded'}" aria-label="Finding ${id}">
+  return html`<article class="finding ${severity} ${folded && 'folded'}" id="finding-${runId}-${id}" tabindex="-1" aria-label="Finding ${id}">
   <h3><span class="severity">${id} · ${severity}</span> ${title}</h3>
   <p class="meta">${openable ? button('link place', place, 'openFinding', runId, { findingId: id }) : html`<code>${place}</code>`} <span class="quiet">${tags.join(' · ')}</span></p>
   ${
     !folded && [
       excerpt(finding),
-      body && html`<p class="prose">${body}</p>`,
-      failureCase && html`<p class="prose"><strong>Failure case.</strong> ${failureCase}</p>`,
+      opinions.map(({ who, text }) => html`<p class="prose"><strong>${who}.</strong> ${text}</p>`),
+      opinions.length === 0 && [
+        body && html`<p class="prose">${body}</p>`,
+        failureCase && html`<p class="prose"><strong>Failure case.</strong> ${failureCase}</p>`,
+      ],
       judgement && html`<p class="prose aside"><strong>Judge.</strong> ${judgement}</p>`,
       replies.map(
         ({ asked, answer, by }) =>

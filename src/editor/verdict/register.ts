@@ -17,6 +17,8 @@ const VIEW_TYPE = 'harnessCockpit.verdict';
 export function registerVerdict(hub: Hub): Handlers<'verdict'> {
   let panel: vscode.WebviewPanel | undefined;
   let shown: RunRef | undefined;
+  /** The run whose page is loaded. */
+  let loaded: string | undefined;
 
   const redraw = hub.own(
     new Refresher(
@@ -27,9 +29,10 @@ export function registerVerdict(hub: Hub): Handlers<'verdict'> {
         const view = verdictView(run);
         if (!panel) return;
         panel.title = `Verdict: ${view.who}`;
-        // Setting the same page again would reload it under the user's hands.
-        const page = pageHtml(panel.webview, panel.title, verdictMarkup(view, root, run));
-        if (page !== panel.webview.html) panel.webview.html = page;
+        const main = verdictMarkup(view, root, run);
+        if (loaded === runId) return void panel.webview.postMessage({ runId, markup: main.markup });
+        loaded = runId;
+        panel.webview.html = pageHtml(panel.webview, panel.title, main);
       },
       (error) => hub.log.error(error instanceof Error ? error : String(error)),
     ),
@@ -38,10 +41,12 @@ export function registerVerdict(hub: Hub): Handlers<'verdict'> {
   function adopt(opened: vscode.WebviewPanel): void {
     panel?.dispose();
     panel = opened;
+    loaded = undefined;
     opened.onDidDispose(() => {
       if (panel === opened) panel = undefined;
     });
     opened.webview.onDidReceiveMessage((message: unknown) => {
+      if (fieldsOf(message).loaded) return void redraw.now();
       const [name, runId, findingId, gate] = ['command', 'run', 'finding', 'gate'].map((key) =>
         stringOf(fieldsOf(message)[key]),
       );

@@ -22,6 +22,8 @@ const ACTION = v.variant('kind', [
     target: v.optional(TARGET),
     /** The project's audit template, for a brief that is finished only once the work is frozen. */
     template: optionalText,
+    /** The run of several opinions that this one completes. */
+    completes: optionalText,
     /** A judge that will be given the same files. */
     sharedWith: v.optional(AGENT_PLAN),
     /** The answer has to cite each vendor's own guidance. */

@@ -30,8 +30,10 @@ export const TASK = v.object({
   brief: BRIEF_REQUEST,
   /** The brief as the user rewrote it. */
   edited: v.optional(v.object({ text, address: ADDRESS })),
-  /** The agent session to go on with. `cutShort`: it stopped before it had done this same job. */
-  resume: v.optional(v.object({ sessionId: text, cutShort: v.boolean() })),
+  /** The agent session to go on with. `cutShort`: it stopped before it had done this same job, in `run`. */
+  resume: v.optional(v.object({ sessionId: text, cutShort: v.boolean(), run: optionalText })),
+  /** One of several opinions that was given already, in this run, and stands. */
+  keptFrom: optionalText,
   turn: v.optional(TURN),
   network: optionalFlag,
 });

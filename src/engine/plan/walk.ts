@@ -20,7 +20,9 @@ export function ownSteps(tree: Step): Step[] {
 
 /** The tasks that the user asked for. The review that may follow a writer is not one of them. */
 export function tasksOf(tree: Step): Task[] {
-  return stepsIn(tree, ({ kind }) => kind !== 'child').flatMap(tasksIn);
+  return stepsIn(tree, ({ kind }) => kind !== 'child')
+    .flatMap(tasksIn)
+    .filter(({ keptFrom }) => !keptFrom);
 }
 
 /** Every agent that the tree may start. */

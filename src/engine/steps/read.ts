@@ -1,20 +1,17 @@
 import { join } from 'node:path';
 import type { BriefRequest } from '../../brief/request';
 import { freeze } from '../../git/freeze';
-import type { Finding } from '../../model/finding';
-import type { Conclusion, RunRecord } from '../../model/record';
+import type { RunRecord } from '../../model/record';
 import type { Target } from '../../model/subject';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
-import type { Project } from '../../runs/project';
 import { missingGuidance } from '../../verdict/checks/sources';
-import { jointRecheck } from '../../verdict/memory/carry';
-import { mergeFindings } from '../../verdict/memory/merge';
 import { readableBy } from '../agent/denied';
-import { abortFacts } from '../agent/execution';
+import { SEEN } from '../agent/frozen-change';
 import type { StepOf } from '../plan/step';
 import type { Task } from '../plan/task';
 import { auditBrief } from './audit-brief';
 import { withDeliverables } from './deliverables';
+import { readSideBySide } from './opinions';
 import { runReader } from './reader';
 import { soundRechecks, withEarlier } from './recheck';
 import type { Result, StepScope } from './scope';
@@ -25,7 +22,8 @@ export async function readStep(given: StepScope, step: StepOf<'read'>): Promise<
   const scope = withReadable(step.target ? await withFrozen(given, step.target) : given, step);
   const tasks = step.tasks.map((task) => ({ ...task, brief: finishedBrief(scope, task.brief, step.template) }));
   const [sole, another] = tasks;
-  const facts = sole && !another ? await readAlone(scope, step, sole) : await readSideBySide(scope, tasks);
+  const facts =
+    sole && !another ? await readAlone(scope, step, sole) : await readSideBySide(scope, tasks, step.completes);
   const review = scope.store.update(scope.run.id, facts);
   return { review, checks: review.checks, conclusion: { outcome: review.outcome, failure: review.failure } };
 }
@@ -48,6 +46,8 @@ function withReadable(scope: StepScope, { tasks, sharedWith }: StepOf<'read'>): 
 }
 
 async function readAlone(scope: StepScope, step: StepOf<'read'>, task: Task): Promise<Partial<RunRecord>> {
+  const resumed = task.resume?.run;
+  if (resumed) for (const name of [SEEN, RAISED]) copyInto(scope.store.path(resumed, name), scope.store.path(scope.run.id, name));
   const { facts, report } = await runReader(scope, task);
   const missing = step.needsGuidance && facts.outcome === 'reported' && missingGuidance(report.answer);
   if (missing) return { ...facts, outcome: 'no-verdict', failure: { message: missing } };
@@ -70,42 +70,4 @@ function finishedBrief(scope: StepScope, planned: BriefRequest, template?: strin
   const folder = frozenFolder(scope, frozen.frozenIn);
   const told = briefOn(scope.store, brief, frozen.subject, folder, scope.run.follows);
   return brief.role === 'audit' ? auditBrief(told, folder, template) : told;
-}
-
-async function readSideBySide(scope: StepScope, tasks: Task[]): Promise<Partial<RunRecord>> {
-  // The group as a whole repeats an earlier review, and knows who wrote the work.
-  const alone = { earlier: undefined, author: undefined };
-  const reviewers = await Promise.all(
-    tasks.map((task) =>
-      scope.runChild({ relation: 'opinion', asked: scope.run.asked }, { kind: 'read', tasks: [task] }, alone),
-    ),
-  );
-  const failure = { message: reviewers.map((reviewer) => reviewer.failure?.message).join(' ') };
-  const someReported = reviewers.some(({ outcome }) => outcome === 'reported');
-  const conclusion: Conclusion = scope.signal.aborted
-    ? abortFacts(scope)
-    : someReported
-      ? { outcome: 'reported' }
-      : { outcome: 'failed', failure };
-  return jointFacts(scope, { ...scope.run, ...conclusion }, reviewers, tasks[0]?.brief);
-}
-
-/** What a group's record says, from those of its reviewers. */
-export async function jointFacts(
-  project: Project,
-  group: RunRecord,
-  reviewers: RunRecord[],
-  brief?: BriefRequest,
-): Promise<Partial<RunRecord>> {
-  const facts = {
-    outcome: group.outcome,
-    failure: group.failure,
-    question: reviewers.find(({ question }) => question)?.question,
-    findings: mergeFindings(reviewers.map(({ findings }) => findings)),
-    changedFiles: [...new Set(reviewers.flatMap(({ changedFiles }) => changedFiles))],
-    checks: [],
-  };
-  if (!brief?.earlier) return facts;
-  const answerTo = (id: string, finding: Finding) => jointRecheck(id, finding, reviewers);
-  return { ...facts, ...(await withEarlier(project, { ...group, ...facts }, brief.earlier, answerTo)) };
 }

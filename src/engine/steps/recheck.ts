@@ -92,7 +92,7 @@ async function hasChanged(
   project: Project,
   then: RunRecord,
   now: RunRecord,
-  { file, location }: Finding,
+  { file, location, excerpt }: Finding,
   how: string,
 ): Promise<boolean> {
   const [before, after] = [then, now].map(
@@ -105,15 +105,17 @@ async function hasChanged(
     const [was, is] = [await before?.read(path, 'new'), await after?.read(path, 'new')];
     // A file that is gone may only have moved.
     const texts = is === undefined ? await Promise.all(paths.map((each) => after?.read(each, 'new'))) : [];
-    if (![is, ...texts].map(codeIn).includes(codeIn(was))) return true;
+    if (![is, ...texts].map((text) => codeIn(path, text)).includes(codeIn(path, was))) return true;
+    const holdsExcerpt = (text?: string) => linesOf(text).join('\n').includes(linesOf(excerpt?.lines.join('\n')).join('\n'));
+    if (path === own && is !== undefined && holdsExcerpt(was) && !holdsExcerpt(is)) return true;
   }
   return false;
 }
 
-/** Saving a file with other line ends or empty lines fixes nothing. Indentation can. */
-const codeIn = (text?: string) =>
-  text
-    ?.split('\n')
-    .map((line) => line.trimEnd())
-    .filter(Boolean)
-    .join('\n');
+const linesOf = (text = '') => text.split('\n').map((line) => line.trimEnd()).filter(Boolean);
+
+/** Other line ends, empty lines and comments away from a finding fix nothing. Indentation can. */
+function codeIn(path: string, text: string | undefined): string | undefined {
+  const comment = /\.(?:py|rb|sh|ya?ml|toml)$/.test(path) ? /^\s*#\s/ : /^\s*\/\//;
+  return text && linesOf(text).filter((line) => !comment.test(line)).join('\n');
+}

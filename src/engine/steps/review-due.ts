@@ -1,4 +1,5 @@
 import { freeze } from '../../git/freeze';
+import { followSelection } from '../../history/selection';
 import { codeOf, messageOf } from '../../model/errors';
 import type { Check } from '../../model/finding';
 import type { Subject, Target } from '../../model/subject';
@@ -26,7 +27,13 @@ export async function reviewDueStep(
   const halt = (...checks: Check[]): Result => ({ checks, halted: true });
   let subject: Subject;
   try {
-    subject = await freeze(scope, step.target ?? targetOf(scope.known.work), frozenFolder(scope, id));
+    const target = step.target ?? targetOf(scope.known.work);
+    const earlier = follows === undefined ? undefined : scope.store.tryRead(follows);
+    subject = await freeze(
+      scope,
+      earlier ? await followSelection(scope, earlier, target) : target,
+      frozenFolder(scope, id),
+    );
   } catch (error) {
     if (codeOf(error) === 'nothing-to-review' && !follows) return halt();
     return halt(notRun(CHECK.audit, `the work could not be frozen for its review: ${messageOf(error)}`));

@@ -8,7 +8,7 @@ import { modelAndEffort, type Route, route } from '../../routing/route';
 import { limitedUntil } from '../../runs/limits';
 import { askedFrom, placeOf } from '../../runs/place';
 import type { Context } from './context';
-import { pickBackend } from './pick-backend';
+import { backendChoice, installedBackends, pickBackend } from './pick-backend';
 import { locate, requireProgram } from './programs';
 
 /** What a request may say about who does a job, and how. */
@@ -40,6 +40,8 @@ export interface Wanted extends AgentOptions {
   author?: Author;
   /** The job in a sentence, for when it is handed back. */
   task: string;
+  /** The backends that give the other opinions. */
+  besides?: string[];
 }
 
 /** Settles who does a job, asking only when neither the request nor the config decides. */
@@ -49,13 +51,35 @@ export async function chooseAgent(context: Context, wanted: Wanted): Promise<Age
   if (settled.kind === 'self') throw new SelfRoute(settled.reason, wanted.task);
   const agent = agentPlan(context, settled, wanted);
   const until = limitedUntil(context.env, agent.backend, agent.model);
-  if (until && !context.dryRun) {
-    const title = `${backendById(agent.backend).name} is limited until ${localTime(until)}.`;
-    const flagHint = 'Pass --yes to try it all the same, or --backend ID for another.';
-    if (!(await context.ask.confirm({ title, action: 'Launch it anyway', flagHint })))
-      throw new CockpitError('dismissed', 'Cancelled.');
-  }
-  return agent;
+  const other = until && !context.dryRun ? await insteadOfLimited(context, agent, until, wanted) : undefined;
+  return other ? chooseAgent(context, { ...wanted, backend: other, model: undefined, effort: undefined }) : agent;
+}
+
+/** The backend that the user wants instead, or undefined to launch the limited one all the same. */
+async function insteadOfLimited(
+  context: Context,
+  { backend }: AgentPlan,
+  until: NonNullable<ReturnType<typeof limitedUntil>>,
+  { role, besides = [] }: Wanted,
+): Promise<string | undefined> {
+  const { ask, env } = context;
+  const question = {
+    title: `${backendById(backend).name} is limited until ${localTime(until)}.`,
+    action: 'Launch it anyway',
+    change: 'Pick another…',
+    flagHint: 'Pass --yes to try it all the same, or --backend ID for another.',
+  };
+  // A reply belongs to its reviewer's session.
+  const others = (role === 'reply' ? [] : installedBackends(context)).filter(
+    ({ id }) => id !== backend && !besides.includes(id) && !limitedUntil(env, id),
+  );
+  const answer = others.length > 0 ? await ask.confirmOrChange(question) : (await ask.confirm(question)) && 'yes';
+  if (answer === 'yes') return undefined;
+  if (answer !== 'change') throw new CockpitError('dismissed', 'Cancelled.');
+  return ask.choose(
+    { title: 'Who should do it instead?', detail: 'For this run only', flagHint: question.flagHint },
+    others.map((other) => backendChoice(context, other)),
+  );
 }
 
 /** For a stage that follows by itself: the agent that the config names, or else why there is none. It never asks. */

@@ -1,8 +1,12 @@
 import { realpathSync, rmSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import * as v from 'valibot';
 import type { Step } from '../../engine/plan/step';
+import { STEP } from '../../engine/plan/step';
 import { makePrivateFolder } from '../../files/write';
 import { CockpitError, codeOf } from '../../model/errors';
+import { RUN_FACTS } from '../../model/record';
+import { optionalText, text } from '../../model/schema';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
 import type { Project } from '../../runs/project';
 import type { OpeningFacts } from '../../runs/store';
@@ -18,6 +22,14 @@ export interface PreparedJob {
   /** What the user would have been asked about, had anyone been there to ask. */
   warning?: string;
 }
+
+/** A job that is put aside while the user edits its brief. */
+export const PREPARED_JOB: v.GenericSchema<unknown, PreparedJob> = v.object({
+  id: text,
+  plan: STEP,
+  facts: v.object({ ...v.partial(RUN_FACTS).entries, ...v.pick(RUN_FACTS, ['role', 'asked']).entries }),
+  sameAs: optionalText,
+});
 
 /** Reserves a run's folder for `fill` to prepare the job in, and removes it again if that fails or is cancelled. */
 export async function prepareJob(

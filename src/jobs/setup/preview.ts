@@ -1,3 +1,4 @@
+import { editsBetween } from '../../brief/edits';
 import { briefFor, launchFor } from '../../engine/agent/launch';
 import type { AgentPlan } from '../../engine/plan/task';
 import { tasksOf } from '../../engine/plan/walk';
@@ -29,10 +30,13 @@ export function previewJob(project: Project, { id, plan }: PreparedJob): Preview
 }
 
 /** Sends the user's version of the first preview's brief to the job's agent, or to each of several reviewers. */
-export function useEditedBrief(project: Project, { id, plan }: PreparedJob, text: string): void {
+export function useEditedBrief(project: Project, job: PreparedJob, text: string): void {
+  const { id, plan } = job;
   const tasks = tasksOf(plan);
-  if (!tasks[0]) return;
+  const composed = previewJob(project, job)[0]?.brief;
+  if (!tasks[0] || composed === undefined || composed === text) return;
   const exchange = exchangePath(id);
   const address = { exchange, writesReport: launchFor(project, id, tasks[0], exchange).writesReport };
-  for (const task of tasks) task.edited = { text, address };
+  const edits = editsBetween(composed, text);
+  for (const task of tasks) Object.assign(task, { edited: { text, address }, brief: { ...task.brief, edits } });
 }

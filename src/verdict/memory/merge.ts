@@ -50,10 +50,15 @@ function combine(group: Group): Finding {
     severity: worst.severity,
     body: [lead.body, ...remarks].filter(Boolean).join('\n\n'),
     raisedBy: [...new Set(group.flatMap(({ raisedBy }) => raisedBy))],
+    opinions: others.length > 0 ? group.map(opinionOf) : undefined,
     rule,
     // One reviewer calling it a repeat must not fold what another raises afresh.
     repeats: others.every(({ repeats }) => repeats === lead.repeats) ? lead.repeats : undefined,
   };
+}
+
+function opinionOf({ raisedBy: [by = ''], severity, title, body, failureCase }: Finding) {
+  return { by, severity, title, body, failureCase };
 }
 
 function remark(other: Finding, lead: Finding): string {

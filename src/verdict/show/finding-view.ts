@@ -4,6 +4,7 @@ import { placeOf } from '../../model/finding';
 import { related } from '../../model/relation';
 import type { Run, RunFinding } from '../../model/run';
 import { count } from '../../model/text';
+import { isSettled } from '../recommend';
 
 export interface FindingView {
   finding: RunFinding;
@@ -13,6 +14,8 @@ export interface FindingView {
   openable: boolean;
   /** Its location status, ruling and state, in a few words each. */
   tags: string[];
+  /** Each reviewer's grade and words, in place of the finding's own text, where several raised it. */
+  opinions: { who: string; text: string }[];
   /** The judge's reasoning, with its own citation. */
   judgement?: string;
   /** The user turned it down or put it off, so only its title and the reason are shown. */
@@ -41,6 +44,10 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
     place: placeOf(finding),
     openable: finding.file !== undefined && finding.location !== 'missing-file',
     tags: tags.filter(Boolean),
+    opinions: (finding.opinions ?? []).map(({ by, severity, title, body, failureCase }) => ({
+      who: `${backendName(by)}, ${severity}`,
+      text: [title, body, failureCase && `Failure case: ${failureCase}`].filter(Boolean).join('\n'),
+    })),
     judgement: judgementNote(finding),
     folded: state === 'dismissed' || state === 'deferred',
     replies: [
@@ -78,4 +85,22 @@ function judgementNote({ judgement }: RunFinding): string | undefined {
   const cited = evidence?.file ? ` (${placeOf(evidence)}, ${locationNote(evidence)})` : '';
   const caveat = unsupported ? ' It disagreed without quoting code that we could find, which counts as unsure.' : '';
   return `${backendName(by)}: ${reason}${cited}${caveat}`;
+}
+
+/** Nobody has accepted it, put it aside or refuted it yet. */
+export function awaitsTriage(finding: RunFinding): boolean {
+  return finding.state === 'open' && !isSettled(finding);
+}
+
+/** "18 of 25 findings left" */
+export function triageProgress({ findings }: Pick<Run, 'findings'>): string {
+  return findings.length > 0
+    ? `${findings.filter(awaitsTriage).length} of ${count(findings.length, 'finding')} left`
+    : '';
+}
+
+/** "accepted · cart.js:12": short enough to stand before the title in a narrow list. */
+export function findingSummary(finding: RunFinding): string {
+  const standing = finding.state === 'open' && isSettled(finding) ? 'refuted' : finding.state;
+  return [standing, placeOf({ ...finding, file: finding.file?.split('/').at(-1) })].filter(Boolean).join(' · ');
 }

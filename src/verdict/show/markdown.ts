@@ -45,13 +45,14 @@ function body(view: VerdictView): string[] {
       literal(answer),
       ...lists.map(({ label, items }) => `**${inline(label)}:** ${inline(items.join('; '))}`),
     ]),
-    list(view.notes),
+    list([view.judging, ...view.notes].filter(Boolean)),
     ...view.parts.flatMap((part) => [`### ${inline(part.title)}`, ...body(part)]),
   ];
 }
 
-function finding({ finding, place, tags, judgement, folded }: FindingView): string {
-  const details = [finding.body, finding.failureCase && `Failure case: ${finding.failureCase}`, judgement];
+function finding({ finding, place, tags, opinions, judgement, folded }: FindingView): string {
+  const own = [finding.body, finding.failureCase && `Failure case: ${finding.failureCase}`];
+  const details = [...(opinions.length > 0 ? opinions.map(({ who, text }) => `${who}: ${text}`) : own), judgement];
   return blocks(
     `#### ${finding.id}. ${finding.severity}: ${inline(finding.title)}`,
     inline([place, ...tags].filter(Boolean).join(' · ')),

@@ -32,7 +32,8 @@ export function nextActions(run: Run): NextAction[] {
   const standing = run.findings.filter((finding) => !isSettled(finding));
   const reported = run.outcome === 'reported';
   const standsAlone = run.job === run.id && !isComment(run);
-  const failed = run.backend !== null && standsAlone && (!reported || run.verdict?.decision === 'BLOCKED');
+  const attempt = attemptOf(run);
+  const failed = attempt.backend !== null && standsAlone && gaveNoOpinion(attempt);
   const hopeless = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;
   const changed = (run.changes?.length ?? 0) > 0;
   const target = run.subject?.target;
@@ -51,9 +52,9 @@ export function nextActions(run: Run): NextAction[] {
     // Handing back a path that the user would accept only has the writer take good work out.
     ['allow', strayed && onlyPaths],
     ['continue-slice', unfinished],
-    ['resume', failed && !unfinished && !hopeless && !resumeObstacle(run)],
+    ['resume', failed && !unfinished && !hopeless && !resumeObstacle(attempt)],
     ['retry', failed && !hopeless],
-    ['doctor', hopeless || run.outcome === 'auth'],
+    ['doctor', hopeless || attempt.outcome === 'auth'],
     ['continue', run.role === 'loop' && !reported],
     ['allow', strayed && !onlyPaths],
     ['judge', reported && standing.some(({ ruling, state }) => !ruling && state === 'open')],
@@ -93,4 +94,10 @@ export function offersOf(run: Run): Offer[] {
   if (isSlice(run) && part.recommendation === 'fix')
     return own.toSpliced(1, 0, ...of(part).filter(({ action }) => action === 'fix'));
   return [...of(part).slice(0, 1), ...own];
+}
+
+
+/** The run that Resume goes on with: of several opinions, the first that is missing. */
+export function attemptOf(run: Run): Run {
+  return related(run, 'opinion').find(gaveNoOpinion) ?? run;
 }

@@ -68,12 +68,12 @@ function body(page: Page, view: VerdictView): void {
   for (const { item, result, note } of view.checklist)
     page.text([ITEM_TONE[result], result], note ? `${item}: ${note}` : item);
   for (const each of view.findings) finding(page, each);
-  for (const gone of view.gone) page.row(['good', goneWord(gone)], oneLine(gone.title), ['dim', `   ${placeOf(gone)}`]);
+  for (const gone of view.gone) page.text(['good', goneWord(gone)], `${oneLine(gone.title)}   ${placeOf(gone)}`);
   for (const each of [view, ...view.reviewers]) {
     if (each.answer) page.text(['dim', each.recommendation === 'unverified' ? 'It said' : 'Answer'], each.answer);
     for (const { label, items } of each.lists) page.text('', `${label}: ${items.join('; ')}`);
   }
-  for (const note of view.notes) page.text(['dim', 'Note'], note);
+  for (const note of [view.judging, ...view.notes]) page.text(['dim', 'Note'], note);
   for (const part of view.parts) {
     page.gap();
     page.row(
@@ -84,12 +84,13 @@ function body(page: Page, view: VerdictView): void {
   }
 }
 
-function finding(page: Page, { finding, place, tags, judgement, folded, replies }: FindingView): void {
+function finding(page: Page, { finding, place, tags, opinions, judgement, folded, replies }: FindingView): void {
   const number: Span = ['bold', `${finding.id.padStart(2)} `];
-  page.lines.push([number, SEVERITY[finding.severity], ' ', [folded ? 'dim' : 'bold', oneLine(finding.title, 300)]]);
+  page.wrapped([number, SEVERITY[finding.severity], ' '], [folded ? 'dim' : 'bold', oneLine(finding.title, 300)]);
   page.row('', ['link', place], place && '   ', [folded ? 'dim' : 'plain', tags.join(', ')]);
   if (folded) return;
-  page.text('', finding.failureCase ?? oneLine(finding.body, 600));
+  if (opinions.length === 0) page.text('', finding.failureCase ?? oneLine(finding.body, 600));
+  for (const { who, text } of opinions) page.text('', `${who}: ${oneLine(text.replaceAll('\n', ' — '), 900)}`);
   page.text('', judgement ?? '');
   for (const { asked, answer, by } of replies) page.text('', `You: ${asked}\n${by}: ${answer}`);
 }
@@ -103,6 +104,12 @@ class Page {
   row(label: Span, ...spans: Span[]): void {
     const length = (typeof label === 'string' ? label : label[1]).length;
     this.lines.push([label, ' '.repeat(Math.max(1, GUTTER - length)), ...spans]);
+  }
+
+  /** A row whose `lead` fills the gutter, broken at spaces. */
+  wrapped(lead: Span[], [tone, text]: [Tone, string]): void {
+    for (const [at, row] of wrap(text, this.width).entries())
+      this.lines.push([...(at === 0 ? lead : [' '.repeat(GUTTER)]), [tone, row]]);
   }
 
   text(label: Span, text: string): void {

@@ -8,7 +8,8 @@ import type { Recommendation, Run } from '../../model/run';
 import { count, oneLine, someOf } from '../../model/text';
 import { duration } from '../../model/time';
 import { CHECK } from '../checks/names';
-import { type FindingView, findingView } from './finding-view';
+import { gaveNoOpinion } from '../resumable';
+import { type FindingView, findingView, triageProgress } from './finding-view';
 import type { Offer } from './next-actions';
 import { type NextAction, nextActions, offersOf } from './next-actions';
 
@@ -22,6 +23,10 @@ export interface VerdictView {
   said: string;
   meta: string;
   notes: string[];
+  /** That a judge is at work, or has failed. */
+  judging: string;
+  /** How many findings are left to go through. */
+  progress: string;
   checks: Check[];
   gates: GateResult[];
   changes: { path: string; status: string; note: string }[];
@@ -67,6 +72,8 @@ export function verdictView(run: Run): VerdictView {
     said: run.verdict?.line ?? saidFor(run, reviewers),
     meta: meta(run),
     notes: notes(run),
+    judging: judging(run),
+    progress: triageProgress(run),
     checks: run.checks,
     gates: run.gates ?? [],
     changes: (run.changes ?? []).map((change) => ({
@@ -83,8 +90,8 @@ export function verdictView(run: Run): VerdictView {
     lists: lists.filter(({ items }) => items.length > 0),
     reviewers: reviewers.map(verdictView),
     parts: partsOf(run).map(verdictView),
-    recommendation: run.recommendation,
-    reason: run.reason,
+    recommendation: (run.joint ?? run).recommendation,
+    reason: run.joint ? `All the reviewers together: ${run.joint.reason}` : run.reason,
     actions: nextActions(run),
     offers: offersOf(run),
     reportPath: run.reportPath,
@@ -110,11 +117,19 @@ function saidFor(run: Run, reviewers: Run[]): string {
   if (run.outcome === 'no-verdict') return 'no verdict';
   if (run.outcome !== 'reported') return run.outcome === 'running' ? 'running' : `no verdict (${run.outcome})`;
   if (reviewers.length === 0) return 'finished';
-  const decisions = new Set(
-    reviewers.map(({ verdict, outcome }) => (outcome === 'reported' ? verdict?.decision : undefined)),
-  );
-  const agreed = decisions.size === 1 && [...decisions][0];
-  return `${count(reviewers.length, 'opinion')}: ${agreed ? `all say ${agreed}` : 'the verdicts differ'}`;
+  const given = reviewers.filter((each) => !gaveNoOpinion(each));
+  const [decision, ...others] = new Set(given.map(({ verdict }) => verdict?.decision));
+  const agreed = decision && others.length === 0 && `${given.length > 1 ? 'all say ' : ''}${decision}`;
+  const missing = given.length < reviewers.length ? `${given.length} of ` : '';
+  return `${missing}${count(reviewers.length, 'opinion')}${given.length > 0 ? `: ${agreed || 'the verdicts differ'}` : ''}`;
+}
+
+function judging(run: Run): string {
+  const judge = related(run, 'judge').at(-1);
+  if (judge?.outcome === 'running') return `${backendName(judge.backend ?? '')} is judging the findings.`;
+  return judge?.recommendation === 'unverified'
+    ? `The judge gave no rulings. ${oneLine(judge.failure?.message ?? judge.reason, 300)}`
+    : '';
 }
 
 function meta({ model, effort, startedAt, endedAt, usage }: Run): string {
@@ -130,7 +145,6 @@ function meta({ model, effort, startedAt, endedAt, usage }: Run): string {
 }
 
 function notes(run: Run): string[] {
-  const judge = related(run, 'judge').at(-1);
   const named = (paths: { path: string; reason: string }[] = []) =>
     someOf(
       paths.map(({ path, reason }) => `${path} (${reason})`),
@@ -151,8 +165,6 @@ function notes(run: Run): string[] {
       !blamed &&
       run.changedFiles.length > 0 &&
       `Changed on disk during the run: ${someOf(run.changedFiles)}.`,
-    judge?.recommendation === 'unverified' &&
-      `The judge gave no rulings. ${oneLine(judge.failure?.message ?? judge.reason, 300)}`,
     run.routeReason && `Sent to ${run.backend}: ${run.routeReason}.`,
   ].flatMap((note) => note || []);
 }
