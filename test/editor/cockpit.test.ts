@@ -121,6 +121,9 @@ test('Close session previews, takes an edited draft, and leaves a clean tree', a
   await editor.lens('Preview the close').waitFor();
   await typeAt(editor, 13, 'The README says what the shop sells.');
   await editor.screenshot('cockpit-close-draft');
+  await editor.page.keyboard.press('Control+s');
+  await editor.page.locator('.tab.active:not(.dirty)').waitFor();
+  await editor.reload();
   await editor.lens('Preview the close').click();
   await editor.pickRows.filter({ hasText: 'your draft is in use' }).waitFor();
   expect(project.git('status', '--porcelain')).toBe('M README.md');

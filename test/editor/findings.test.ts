@@ -140,8 +140,9 @@ test('a reply goes to the same reviewer in its own agent session, and is answere
   await editor.screenshot('reply');
 });
 
-test('a dismissal outlasts the next review, which shows what is gone, still there and new', async () => {
+test('a dismissal outlasts the next review, which shows what is still there, not re-checked and new', async () => {
   const { editor, codex, runs } = fixture;
+  await editor.webview().getByRole('button', { name: 'src/cart.js:12' }).click();
   await thread('never divided').getByLabel('Accept finding').click();
   await editor.pageText(/and you accepted it/);
   await editor.webview().getByRole('button', { name: 'src/cart.js:11' }).click();
@@ -156,15 +157,16 @@ test('a dismissal outlasts the next review, which shows what is gone, still ther
     ),
   );
   await editor.webview().getByRole('button', { name: 'Review again' }).click();
-  await editor.pageText(/Gone since the last review\s+Shipping is left out/, 'still there');
+  await editor.pageText(/Shipping is left out.*\s+.*not re-checked/, 'still there');
   const [run] = await runs();
   expect(fs.readFileSync(run.briefPath, 'utf8')).toMatch(
     /D1: An order without a coupon throws.*always passes a coupon/,
   );
   expect(run.findings.map(({ since, state }) => [since, state])).toEqual([
-    ['still-there', 'open'],
+    ['still-there', 'accepted'],
     ['still-there', 'dismissed'],
     ['new', 'open'],
+    ['not-rechecked', 'open'],
   ]);
   await editor.screenshot('review-again');
 });
@@ -173,13 +175,13 @@ test("the editor's language model judges from the cited code", async () => {
   const { editor, runs } = fixture;
   fs.writeFileSync(
     inHome('model-answer.txt'),
-    'VERDICT: DONE\n\nRULINGS\n1. Ruling: agree\n   Reason: No division.\n3. Ruling: unsure\n   Reason: It depends.\n\nUNVERIFIED\nnone',
+    'VERDICT: DONE\n\nRULINGS\n3. Ruling: agree\n   Reason: No division.\n4. Ruling: unsure\n   Reason: It depends.\n\nUNVERIFIED\nnone',
   );
   await editor.webview().getByRole('button', { name: 'Judge these findings' }).click();
   await editor.pick("The editor's language model");
   await editor.pageText(/Scripted model: No division/);
   expect(await written('model-prompt.txt')).toContain(`22:   ${PERCENT[3]}`);
-  expect((await runs())[0].findings.map(({ ruling }) => ruling)).toEqual(['agree', undefined, 'unsure']);
+  expect((await runs())[0].findings.map(({ ruling }) => ruling)).toEqual(['agree', undefined, 'agree', 'unsure']);
 });
 
 test("findings can be copied for the user's own agent", async () => {

@@ -7,6 +7,7 @@ import { copyInto, frozenFolder } from '../../runs/frozen-folder';
 import { missingGuidance } from '../../verdict/checks/sources';
 import { readableBy } from '../agent/denied';
 import { SEEN } from '../agent/frozen-change';
+import { RAISED } from '../agent/review-turns';
 import type { StepOf } from '../plan/step';
 import type { Task } from '../plan/task';
 import { auditBrief } from './audit-brief';
@@ -47,7 +48,8 @@ function withReadable(scope: StepScope, { tasks, sharedWith }: StepOf<'read'>): 
 
 async function readAlone(scope: StepScope, step: StepOf<'read'>, task: Task): Promise<Partial<RunRecord>> {
   const resumed = task.resume?.run;
-  if (resumed) for (const name of [SEEN, RAISED]) copyInto(scope.store.path(resumed, name), scope.store.path(scope.run.id, name));
+  if (resumed)
+    for (const name of [SEEN, RAISED]) copyInto(scope.store.path(resumed, name), scope.store.path(scope.run.id, name));
   const { facts, report } = await runReader(scope, task);
   const missing = step.needsGuidance && facts.outcome === 'reported' && missingGuidance(report.answer);
   if (missing) return { ...facts, outcome: 'no-verdict', failure: { message: missing } };

@@ -106,16 +106,28 @@ async function hasChanged(
     // A file that is gone may only have moved.
     const texts = is === undefined ? await Promise.all(paths.map((each) => after?.read(each, 'new'))) : [];
     if (![is, ...texts].map((text) => codeIn(path, text)).includes(codeIn(path, was))) return true;
-    const holdsExcerpt = (text?: string) => linesOf(text).join('\n').includes(linesOf(excerpt?.lines.join('\n')).join('\n'));
+    const holdsExcerpt = (text?: string) =>
+      linesOf(text)
+        .join('\n')
+        .includes(linesOf(excerpt?.lines.join('\n')).join('\n'));
     if (path === own && is !== undefined && holdsExcerpt(was) && !holdsExcerpt(is)) return true;
   }
   return false;
 }
 
-const linesOf = (text = '') => text.split('\n').map((line) => line.trimEnd()).filter(Boolean);
+const linesOf = (text = '') =>
+  text
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .filter(Boolean);
 
 /** Other line ends, empty lines and comments away from a finding fix nothing. Indentation can. */
 function codeIn(path: string, text: string | undefined): string | undefined {
   const comment = /\.(?:py|rb|sh|ya?ml|toml)$/.test(path) ? /^\s*#\s/ : /^\s*\/\//;
-  return text && linesOf(text).filter((line) => !comment.test(line)).join('\n');
+  return (
+    text &&
+    linesOf(text)
+      .filter((line) => !comment.test(line))
+      .join('\n')
+  );
 }

@@ -91,7 +91,7 @@ describe.skipIf(windows)('several opinions', () => {
 
     user.script(
       'claude',
-      [write('src/a.js', `${CODE}// Fixed.\n`), done()],
+      [write('src/a.js', CODE.replace('unlock', 'await unlock')), done()],
       reviews('NO-GO', [DATA], 'EARLIER\n- E1: fixed'),
     );
     user.script('codex', reviews('GO', [], '$ALL_FIXED'));
