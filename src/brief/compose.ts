@@ -21,19 +21,19 @@ export function composeBrief(request: BriefRequest, address: Address): string {
   const { kind } = ROLES[request.role];
   const gates = request.bounds?.gates ?? [];
   const brief = fillTemplate('brief/brief.md', {
-      fence: wording('fence'),
-      objective: objective(request),
-      where: paragraphs(whereToLook(request, address.exchange), kind === 'review' && wholePrompt(request)),
-      tried: paragraphs(...request.tried, earlier(request), dismissals(request)) || 'Nothing so far.',
-      wouldChange: paragraphs(
-        ...request.wouldChange,
-        request.requirements?.length ? wording(`requirements-${kind}`, { items: listed(request.requirements) }) : '',
-        wording(`mind-${kind}`),
-        gates.length > 0 && `The gates:\n\n${bullets(gates.map(code))}`,
-      ),
-      delivery: delivery(address),
-      format: returnFormat(request),
-    });
+    fence: wording('fence'),
+    objective: objective(request),
+    where: paragraphs(whereToLook(request, address.exchange), kind === 'review' && wholePrompt(request)),
+    tried: paragraphs(...request.tried, earlier(request), dismissals(request)) || 'Nothing so far.',
+    wouldChange: paragraphs(
+      ...request.wouldChange,
+      request.requirements?.length ? wording(`requirements-${kind}`, { items: listed(request.requirements) }) : '',
+      wording(`mind-${kind}`),
+      gates.length > 0 && `The gates:\n\n${bullets(gates.map(code))}`,
+    ),
+    delivery: delivery(address),
+    format: returnFormat(request),
+  });
   return sendable(withoutRemoved(brief, request.edits));
 }
 

@@ -95,7 +95,12 @@ async function attemptToRepeat(context: Context, id: string): Promise<RunRecord>
 
 const isFinal = ({ verdict }: RunRecord) => Boolean(verdict?.decision) && verdict?.decision !== 'BLOCKED';
 
-export async function nextTask(context: Context, earlier: RunRecord, task: Task, options: AgentOptions & { besides?: string[] }): Promise<Task> {
+export async function nextTask(
+  context: Context,
+  earlier: RunRecord,
+  task: Task,
+  options: AgentOptions & { besides?: string[] },
+): Promise<Task> {
   const { backend, model, effort, permissions, timeoutSeconds } = task.agent;
   const wanted = {
     role: task.brief.role,

@@ -49,7 +49,9 @@ export function parseReport(reply: string): Report {
   const checklist = readChecklist(items('checklist'));
   const verdict = settleVerdict(stated.concat(documents.flatMap(jsonStatements)));
   const unreadFindings = listed.unread || documents.some(({ value }) => hasUnreadFindings(value.findings));
-  const hasGrounds = findings.length > 0 || unreadFindings || checklist.some(({ result }) => result !== 'PASS');
+  const earlier = items('earlier');
+  const hasGrounds =
+    findings.length + earlier.length > 0 || unreadFindings || checklist.some(({ result }) => result !== 'PASS');
   const unverified = textOf(linesOf(sections, 'unverified'));
   return {
     verdict: verdict?.decision === 'NO-GO' && !hasGrounds ? checkedAgainstAllClear(verdict, written) : verdict,
@@ -64,7 +66,7 @@ export function parseReport(reply: string): Report {
           ? whatItAsks(written)
           : ''),
     checklist,
-    earlier: items('earlier'),
+    earlier,
     requirements: items('requirements'),
     topFive: items('topFive'),
     deferred: items('deferred'),

@@ -1,11 +1,11 @@
-import { isComment, partsOf } from '../../model/relation';
+import { isComment, partsOf, related } from '../../model/relation';
 import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import { CHECK } from '../checks/names';
 import { PATH_CHECKS } from '../checks/paths';
 import { MOST_FAILED_STARTS } from '../outcome-reason';
 import { isSettled, isSlice } from '../recommend';
-import { resumeObstacle } from '../resumable';
+import { gaveNoOpinion, resumeObstacle } from '../resumable';
 
 export type NextAction =
   | 'cancel'
@@ -95,7 +95,6 @@ export function offersOf(run: Run): Offer[] {
     return own.toSpliced(1, 0, ...of(part).filter(({ action }) => action === 'fix'));
   return [...of(part).slice(0, 1), ...own];
 }
-
 
 /** The run that Resume goes on with: of several opinions, the first that is missing. */
 export function attemptOf(run: Run): Run {

@@ -105,7 +105,7 @@ test('the scorecard counts a carried finding once, and a fixed one as accepted',
   await runs('again', 'last');
   project.write({ 'src/a.js': FIXED });
   user.script('codex', reviews('NO-GO', [], 'EARLIER\n- E1: fixed — it waits\n- E2: still there'));
-  await runs('again', 'last');
+  expect((await runs('again', 'last')).recommendation).toBe('fix');
   const [codex] = (await json(user, project, 'scorecard')).backends;
   expect(codex).toMatchObject({ findings: { raised: 2, accepted: 1, open: 1 }, acceptedShare: 1 });
 });
