@@ -44,7 +44,9 @@ async function review(hub: Hub, context: Context, runId: string): Promise<void> 
   const path = planDraftOf(context.store, await readRun(context, runId));
   const location = requireCockpit(context.cwd);
   for (;;) {
-    const slices = parsePlan(await hub.drafts.edit(path, 'Queue these slices'));
+    const slices = parsePlan(
+      await hub.drafts.edit(path, { action: 'Queue these slices', kind: 'plan', root: context.root, runId }),
+    );
     try {
       await saveBeforeEdit(hub, await readCockpit(location));
       const cockpit = await readCockpit(location);

@@ -18,6 +18,7 @@ const PURPOSE = v.intersect([
   v.variant('kind', [
     v.object({ kind: v.literal('brief'), cwd: text, job: PREPARED_JOB }),
     v.object({ kind: v.literal('close'), cockpitRoot: text }),
+    v.object({ kind: v.literal('plan'), root: text, runId: text }),
   ]),
 ]);
 export type Purpose = Infer<typeof PURPOSE>;
