@@ -46,6 +46,7 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
   const isWork = (file: string) => !isUnder(leaveOut, file) && !file.endsWith('/');
   const { base, tip, work, tree } = history;
   const uncommitted = tree?.uncommitted.filter(isWork) ?? [];
+  const unclosed = new Set(work.flatMap(({ files }) => files));
   const diff = ['diff', '--name-only', '-z', '--no-renames', '--relative'];
   const committed = base && tip && work.length > 0 ? splitNul(await git(root, [...diff, base, tip, '--'])) : [];
   return {
@@ -53,7 +54,7 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
     caveat,
     head: tip,
     commits: workCommits(cockpit, history),
-    files: [...new Set([...committed.filter(isWork), ...uncommitted])].sort(),
+    files: [...new Set([...committed.filter((file) => isWork(file) && unclosed.has(file)), ...uncommitted])].sort(),
     uncommitted,
     leaveOut,
   };

@@ -27,6 +27,7 @@ export const NEXT_STEP = v.object({
     'create-cockpit',
     'new-prompt',
     'check',
+    'sync',
     'close',
     'draft-close',
     'override',

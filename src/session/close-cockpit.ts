@@ -5,9 +5,9 @@ import { type CloseDraft, draftClose } from '../cockpit/close/draft';
 import { hasUnsettledClose, settleClose } from '../cockpit/close/journal';
 import type { ClosePlan } from '../cockpit/close/plan';
 import { isAlreadyClosed } from '../cockpit/close/validate';
+import { readFollowingRenames } from '../cockpit/edit/queue';
 import { requireSoundState } from '../cockpit/edit/state-json';
 import { inspectCockpit } from '../cockpit/inspect';
-import { readCockpit } from '../cockpit/read/cockpit';
 import { type SessionWork, sessionWork } from '../cockpit/work';
 import { git } from '../git/git';
 import type { Env } from '../model/agent';
@@ -52,7 +52,7 @@ export async function prepareClose(location: CockpitLocation, request: CloseRequ
     throw new CockpitError('busy', 'Another close is under way or was interrupted.', { next: { action: 'close' } });
   }
   const settled = await settleClose(location.root, env);
-  const cockpit = await readCockpit(location);
+  const cockpit = await readFollowingRenames(location);
   requireSoundState(cockpit);
   const measured = await sessionWork(cockpit);
   const kept = (files: string[]) => files.filter((file) => !leaveOut.includes(file));

@@ -85,6 +85,13 @@ export const COCKPIT_COMMANDS: Command[] = [
     load: async () => (await import('./close')).close,
   },
   {
+    name: 'sync',
+    summary: 'Repair the cockpit from its prompts, its logs and git, as after a merge',
+    options: WRITES,
+    formats: ['json'],
+    load: async () => (await import('./sync')).sync,
+  },
+  {
     name: 'install-hook',
     summary: 'Check the cockpit of every commit that is pushed',
     options: WRITES,

@@ -27,6 +27,7 @@ export const WORDING: Wording = {
     `Review ${name ? `the branch with --base ${name}, or ` : ''}the last commit with --commit HEAD.`,
   'create-cockpit': () => '"cockpit init" makes a new one.',
   'new-prompt': () => '"cockpit new prompt SLUG" drafts one.',
+  sync: () => '"cockpit sync" can repair it.',
   check: () => 'Run "cockpit check" to see where, and correct it first.',
   close: () => 'Run "cockpit close" to settle it.',
   'draft-close': () => 'Start from the output of "cockpit close --draft".',

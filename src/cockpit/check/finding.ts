@@ -24,13 +24,14 @@ export interface CheckFinding extends Place {
 export type Repair = { title: string; file: string } & (
   | { kind: 'state'; changes: StateChange[] }
   | { kind: 'trailing-comma' }
+  | { kind: 'sync' }
   | { kind: 'field'; key: string; value: string }
   | { kind: 'updated'; day: string }
   | { kind: 'drop-row'; line: number; text: string }
 );
 
 export type StateChange =
-  | { set: string; to: string | null | string[] }
+  | { set: string; to: unknown }
   | { addTo: string; item: string; first?: boolean }
   | { removeFrom: string; item: string; keepFirst?: boolean };
 
@@ -69,6 +70,10 @@ export function atKey({ state }: Cockpit, key: string): Place {
 
 export function stateRepair({ state }: Cockpit, title: string, ...changes: StateChange[]): Repair {
   return { title, file: state.file, kind: 'state', changes };
+}
+
+export function syncRepair({ state }: Cockpit): Repair {
+  return { title: 'Repair the cockpit', file: state.file, kind: 'sync' };
 }
 
 export function fieldRepair(file: string, key: string, value: string): Repair {

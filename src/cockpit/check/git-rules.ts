@@ -3,7 +3,7 @@ import { count, someOf } from '../../model/text';
 import type { Cockpit } from '../base/model';
 import { stateFolders } from '../base/names';
 import { type History, workCommits } from '../git/history';
-import { leadingTo, type Report, type Rule, report, stateRepair, warning } from './finding';
+import { leadingTo, type Report, type Rule, report, syncRepair, warning } from './finding';
 import { isNew } from './session-rules';
 
 export const GIT_RULES: Rule[] = [
@@ -16,10 +16,7 @@ export const GIT_RULES: Rule[] = [
 function lastCommitLost(cockpit: Cockpit, { standing, shallow, tip }: History): Report[] {
   const last = cockpit.state.lastCommit;
   if (!last || standing === 'ancestor' || (standing === 'pending' && isNew(cockpit))) return [];
-  const short = tip?.slice(0, 7);
-  const repair = short
-    ? stateRepair(cockpit, `Set last_commit to HEAD (${short})`, { set: 'last_commit', to: short })
-    : undefined;
+  const repair = tip ? syncRepair(cockpit) : undefined;
   const fix = "Set it to the id of the last session's work commit.";
   if (standing === 'pending') return [warning(report(last, 'last_commit is still "pending".', fix, repair))];
   if (standing === 'malformed') return [report(last, `last_commit "${last.text}" is not a commit id.`, fix, repair)];
@@ -29,7 +26,7 @@ function lastCommitLost(cockpit: Cockpit, { standing, shallow, tip }: History): 
   }
   // One wording whether or not the old commit lingers in this clone, since a fresh clone must agree.
   const message = `last_commit ${last.text} is not in this branch's history. A rebase or a squash merge may have replaced it.`;
-  return [report(last, message, fix, repair)];
+  return [leadingTo('sync', report(last, message, fix, repair))];
 }
 
 function workSince(cockpit: Cockpit, history: History): Report[] {

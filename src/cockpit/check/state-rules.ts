@@ -1,6 +1,19 @@
+import type { Contradiction } from '../base/contradictions';
+import { contradictions } from '../base/contradictions';
 import { findDay } from '../base/dates';
 import type { Cockpit, Problem } from '../base/model';
-import { atKey, type Repair, type Report, type Rule, report, stateRepair, warning } from './finding';
+import {
+  atKey,
+  hasProblem,
+  leadingTo,
+  type Repair,
+  type Report,
+  type Rule,
+  report,
+  stateRepair,
+  syncRepair,
+  warning,
+} from './finding';
 
 export const STATE_RULES: Rule[] = [
   { id: 'STATE-001', severity: 'fail', find: problemsOf('syntax') },
@@ -14,18 +27,19 @@ export const STATE_RULES: Rule[] = [
     find: (cockpit) => [...listedTwice(cockpit, 'queued'), ...listedTwice(cockpit, 'backlog')],
   },
   { id: 'STATE-006', severity: 'warn', needs: 'state', find: unreadableDates },
+  { id: 'STATE-007', severity: 'fail', needs: 'state', find: contradicted },
   { id: 'IO-001', severity: 'fail', find: problemsOf('unreadable') },
   { id: 'IO-003', severity: 'fail', find: problemsOf('conflict') },
   { id: 'IO-004', severity: 'fail', find: problemsOf('front-matter') },
 ];
 
 function problemsOf(kind: Problem['kind']): (cockpit: Cockpit) => Report[] {
-  return ({ problems }) =>
-    problems
+  return (cockpit) =>
+    cockpit.problems
       .filter((problem) => problem.kind === kind)
       .map((problem) => {
         const removeComma: Repair = { title: 'Remove the comma', file: problem.file, kind: 'trailing-comma' };
-        const repair = problem.trailingComma ? removeComma : undefined;
+        const repair = problem.trailingComma ? removeComma : kind === 'conflict' ? syncRepair(cockpit) : undefined;
         const found = { ...report(problem, problem.message, problem.fix, repair), next: problem.next };
         return problem.minor ? warning(found) : found;
       });
@@ -58,6 +72,27 @@ function shippedAndWaiting(cockpit: Cockpit): Report[] {
   const told = cockpit.nextSlice?.status === 'shipped' || state.queued.some(({ text }) => text === next?.text);
   if (!next || !shipped.has(next.text) || told) return waiting;
   return [...waiting, report(next, `next_phase "${next.text}" is already shipped.`, 'Name the phase that comes next.')];
+}
+
+function contradicted(cockpit: Cockpit): Report[] {
+  const { nextSlice, state } = cockpit;
+  // PROMPT-003 reports a next prompt that is finished, and STATE-004 a shipped phase that is still waiting.
+  const isTold = ({ prompt, phase, listed }: Contradiction) =>
+    hasProblem(cockpit, prompt.file) ||
+    (listed === 'shipped'
+      ? [state.nextPhase, ...state.queued].some((each) => each?.text === phase)
+      : prompt.file === nextSlice?.file);
+  return contradictions(cockpit)
+    .filter((found) => !isTold(found))
+    .map(({ prompt, phase, listed }) => {
+      const said = listed === 'nowhere' ? `does not list "${phase}" as shipped` : `lists "${phase}" as ${listed}`;
+      const place = atKey(cockpit, listed === 'queued' ? 'phases_queued' : 'phases_shipped');
+      const message = `state.json ${said}, and its prompt, ${prompt.file}, is ${prompt.status}.`;
+      return leadingTo(
+        'sync',
+        report(place, message, "Correct the prompt's status, or state.json.", syncRepair(cockpit)),
+      );
+    });
 }
 
 function unreadableDates(cockpit: Cockpit): Report[] {

@@ -1,7 +1,7 @@
 import { oneLine, someOf } from '../../model/text';
 import type { Cockpit } from '../base/model';
 import { ALPHANUMERIC, isFiller, isOpen, phaseKey, stemOf, tidyPath, wordsOf } from '../base/names';
-import { promptOfPhase } from '../base/queue';
+import { phaseOf, promptOfPhase, queueOf } from '../base/queue';
 import { parsePromptBody } from '../read/prompt-body';
 import type { SessionWork } from '../work';
 
@@ -67,6 +67,12 @@ function nextOf(cockpit: Cockpit, given: Partial<CloseDraft>): Pick<CloseDraft, 
   const titled = slugOf(wordsOf(parsePromptBody(given.nextBody ?? '').title));
   const queued = state.queued.map(({ text }) => text).filter((phase) => !done.has(phase));
   const named = titled && (queued.find((phase) => phaseKey(phase) === phaseKey(titled)) ?? titled);
+  const [head] = queueOf(cockpit).filter(({ prompt, phase }) => prompt.file !== given.prompt && !done.has(phase));
+  // A phase at the head of state.json's list may have no prompt yet, or one of another name.
+  const headIsNext =
+    head && (!queued[0] || promptOfPhase(cockpit, queued[0]) || queued.includes(head.phase) || head.follows);
+  if (headIsNext && given.nextPhase === undefined && !named)
+    return { nextPhase: head.phase, nextPrompt: head.prompt.file };
   const nextPhase = given.nextPhase ?? (named || queued[0]);
   if (nextPhase === '') return { nextPhase, nextPrompt: '' };
   const own = nextPhase === state.nextPhase?.text ? cockpit.nextSlice : nextPhase && promptOfPhase(cockpit, nextPhase);
@@ -88,18 +94,6 @@ function promptFile({ root, prompts }: Cockpit, written: string): string {
   if (isFiller(written)) return '';
   const path = tidyPath(root, written);
   return prompts.find(({ file }) => file === path || stemOf(file) === path.replace(/\.md$/i, ''))?.file ?? path;
-}
-
-function phaseOf({ state, nextSlice }: Cockpit, prompt: string): string {
-  if (!prompt) return '';
-  if (prompt === nextSlice?.file && state.nextPhase?.text) return state.nextPhase.text;
-  const key = phaseKey(stemOf(prompt));
-  return (
-    state.queued.find(({ text }) => phaseKey(text) === key)?.text ??
-    stemOf(prompt)
-      .toLowerCase()
-      .replace(/^phase-(?!\d+$)/, '')
-  );
 }
 
 function slugOf(text: string): string {

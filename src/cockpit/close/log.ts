@@ -4,6 +4,7 @@ import { changeFile, createFile, type FileEdit } from '../edit/edit';
 import { addToField, setFields } from '../edit/fields';
 import { fromTemplate, nextLogId } from '../edit/new';
 import { appendBlock, replaceBody, spliceLines } from '../edit/splice';
+import { workCommitLine } from '../git/closes';
 import { contentLines, outlineOf, sectionsOf } from '../read/markdown';
 import { isPlaceholder } from '../read/placeholders';
 import type { CloseDraft } from './draft';
@@ -42,7 +43,12 @@ export function logChange(
   commit: string,
   day: string,
 ): FileEdit[] {
-  const declare = (text: string) => (draft.shipped ? addToField(text, 'phase', draft.phase) : text);
+  const declare = (started: string) => {
+    const at = outlineOf(started).title?.start;
+    const line = workCommitLine(commit);
+    const text = at === undefined ? appendBlock(started, line) : spliceLines(started, at, 0, ['', line]);
+    return draft.shipped ? addToField(text, 'phase', draft.phase) : text;
+  };
   const next = [
     draft.nextPrompt && `\`${draft.nextPrompt}\``,
     draft.alternative && `Alternative: ${draft.alternative}`,
@@ -61,7 +67,7 @@ export function logChange(
   const worked = draft.prompt ? `\`${draft.prompt}\` (${draft.shipped ? 'shipped' : 'still open'})` : 'none';
   const text = [
     `# ${log.id}`,
-    `- **Session prompt** : ${worked}\n- **Previous session end** : ${cockpit.state.lastCommit?.text ?? 'none'}\n- **Work commit** : ${commit}`,
+    `- **Session prompt** : ${worked}\n- **Previous session end** : ${cockpit.state.lastCommit?.text ?? 'none'}\n${workCommitLine(commit)}`,
     ...parts.map(
       ([part, heading, body, orElse]) =>
         `## ${headings.find(({ kind }) => kind === part)?.text ?? heading}\n\n${body || orElse}`,

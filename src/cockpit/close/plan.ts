@@ -8,6 +8,7 @@ import { localDay } from '../base/dates';
 import type { Cockpit, CockpitLocation } from '../base/model';
 import { bookkeeping } from '../base/names';
 import { type Edit, editDiff, isTaken } from '../edit/edit';
+import { withQueueSettled } from '../edit/queue';
 import { changeState, requireSoundState } from '../edit/state-json';
 import { treeStatus } from '../git/queries';
 import type { CloseDraft } from './draft';
@@ -67,7 +68,7 @@ export async function planClose(
 
   const log = sessionLog(cockpit, draft.slug, day);
   const closing = { draft, log, day, commit: work.length > 0 ? WORK_COMMIT : (short ?? 'pending') };
-  const files = [
+  const files = await withQueueSettled(cockpit, [
     ...logChange(cockpit, draft, log, closing.commit, day),
     ...promptChanges(cockpit, closing),
     ...nowChange(
@@ -77,7 +78,7 @@ export async function planClose(
     ),
     ...roadmapChange(cockpit, closing),
     ...(await changeState(cockpit, stateChanges(cockpit, closing))),
-  ];
+  ]);
   const input = files.map(({ file }) => `${file}\0`).join('');
   const ignored = splitNul(`${(await runGit(root, ['check-ignore', '-z', '--stdin'], { input })).stdout}`);
   const edited = files

@@ -1,14 +1,16 @@
 import { CockpitError } from '../../model/errors';
-import type { Cockpit, Prompt } from '../base/model';
+import type { Cockpit, CockpitLocation, Prompt } from '../base/model';
 import { isFiller, isOpen, phaseKey, stemOf, tidyPath } from '../base/names';
 import { FIRST_PHASE, overtakenStarter, phaseOf, promptFinder, queueOf, type Slice, tooEarly } from '../base/queue';
 import type { StateChange } from '../check/finding';
-import type { Edit } from './edit';
+import { readCockpit } from '../read/cockpit';
+import type { Edit, FileEdit } from './edit';
 import { setFields } from './fields';
 import { refreshNow } from './next-in-now';
 import { PendingEdit } from './pending';
 import { listQueue } from './queue-rows';
 import { requireSoundState } from './state-json';
+import { followRenames } from './sync-renames';
 
 /** Puts a prompt last in the queue. One that is there already keeps its place. */
 export async function addToQueueEdit(cockpit: Cockpit, name: string): Promise<Edit> {
@@ -66,7 +68,26 @@ export async function settleQueue(pending: PendingEdit, first: string[] = []): P
   }
   await pending.changeState(cockpit, pointers(cockpit, queue, starter ? [FIRST_PHASE] : []));
   await showQueue(pending);
-  refreshNow(pending, cockpit, queue[0]);
+  const settled = await pending.read();
+  if (settled.state.nextPrompt?.text !== cockpit.state.nextPrompt?.text) refreshNow(pending, settled);
+}
+
+/** A close's own changes, with what follows from them for renamed prompts and for the rest of the queue. */
+export async function withQueueSettled(location: CockpitLocation, changes: FileEdit[]): Promise<FileEdit[]> {
+  const pending = new PendingEdit(location, changes);
+  await followRenames(pending, await readCockpit(location));
+  const { nextSlice, problems } = await pending.read();
+  // With no next prompt the user has parked the project. A damaged file is for the check to report.
+  if (nextSlice && problems.every(({ minor }) => minor)) await settleQueue(pending);
+  return pending.edit('').files;
+}
+
+/** The cockpit as it reads once renamed prompts are followed. Nothing is written. */
+export async function readFollowingRenames(location: CockpitLocation): Promise<Cockpit> {
+  const cockpit = await readCockpit(location);
+  if (cockpit.problems.some(({ minor }) => !minor)) return cockpit;
+  const pending = new PendingEdit(location);
+  return (await followRenames(pending, cockpit)).length > 0 ? pending.read() : cockpit;
 }
 
 /** Brings the roadmap's rows in line with the queue. */

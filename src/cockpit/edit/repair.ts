@@ -7,6 +7,7 @@ import { setFields } from './fields';
 import { setUpdated } from './now-page';
 import { addRow, dropRows } from './roadmap-page';
 import { changeState } from './state-json';
+import { syncCockpit } from './sync';
 
 /** The edit that carries out a finding's mechanical fix, on the file as it is now. */
 export async function repairEdit(cockpit: Cockpit, repair: Repair): Promise<Edit> {
@@ -29,6 +30,8 @@ async function repaired(cockpit: Cockpit, repair: Repair): Promise<FileEdit[]> {
   switch (repair.kind) {
     case 'state':
       return changeState(cockpit, repair.changes);
+    case 'sync':
+      return (await syncCockpit(cockpit)).edit.files;
     case 'field':
       return change((text) => setFields(text, { [repair.key]: repair.value }));
     case 'updated':

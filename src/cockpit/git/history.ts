@@ -7,6 +7,7 @@ import { fieldsOf, listOf, parseJson } from '../../model/unknown';
 import type { Cockpit, CockpitLocation, State } from '../base/model';
 import { bookkeeping, stateFolders } from '../base/names';
 import { parseNow } from '../read/now';
+import { closeOf, unclosedSince } from './closes';
 import { type Commit, commitIn, commitsBetween, NO_GIT, readObjects, repositoryOf, treeStatus } from './queries';
 
 /** What git knows about a cockpit. Paths are relative to the project. */
@@ -16,7 +17,7 @@ export interface History {
   tip?: string | undefined;
   /** Where `last_commit` stands. It is `elsewhere` when the commit exists and is no ancestor of the tip. */
   standing: 'pending' | 'malformed' | 'missing' | 'elsewhere' | 'ancestor';
-  /** The full id of `last_commit`. */
+  /** The full id of `last_commit`, or of the commit that a squash or a rebase put in place of its close. */
   base?: string | undefined;
   /** The commits since `last_commit` that change more than the cockpit, prompts and logs, newest first. */
   work: (Commit & { files: string[] })[];
@@ -83,13 +84,27 @@ export async function readHistory(
   // Adding the cockpit's section to the agent's instructions is part of making the cockpit.
   const isWork = (file: string, files: string[]) =>
     !isUnder(own, file) && !(AGENT_FILES.includes(file) && !stateThen && files.includes(state.file));
-  const work = commits
+  if (tip && id && !shallow && standing !== 'ancestor') {
+    // Counting from the commit that brought the close gives one answer, whether or not the old commit lingers.
+    const text = await closeOf(root, state.logsDir, tip.id, id).catch(() => undefined);
+    const lastCommit = { file: state.file, line: 1, text: text ?? '' };
+    if (text && text !== id) return readHistory({ root, folder }, { ...state, lastCommit }, { commit, wholeTree });
+  }
+  const since = commits
     .map(({ id: short, subject, files }) => ({
       id: short,
       subject,
       files: files.filter((file) => isWork(file, files)),
     }))
     .filter(({ files }) => standing === 'ancestor' && files.length > 0);
+  const closes = commits.filter(({ files }) => files.some((file) => isUnder([state.logsDir], file))).length;
+  // The close that named this commit comes after it, and covers nothing more.
+  const othersClosed = since.length > 0 && closes > (id === base ? 0 : 1);
+  const unclosed =
+    othersClosed && tip && base
+      ? await unclosedSince(root, state.logsDir, tip.id, base).catch(() => undefined)
+      : undefined;
+  const work = since.filter((each) => unclosed?.has(each.id) ?? true);
   const paths = (ignored: boolean) =>
     (status.value?.changes ?? [])
       .filter(({ code }) => (code === '!!') === ignored)

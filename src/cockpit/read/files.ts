@@ -83,8 +83,15 @@ export function conflictIn(text: string, file: string): Problem | undefined {
   const fenced = fencedLines(lines);
   const at = lines.findIndex((line, index) => !fenced[index] && /^(?:<{7}(?: |$)|>{7} )/.test(line));
   if (at < 0) return undefined;
-  const fix = 'Keep one side of the conflict and delete the markers.';
-  return { kind: 'conflict', file, line: at + 1, message: 'This file holds merge conflict markers.', fix };
+  const fix = 'Keep what each side recorded, and delete the markers.';
+  return {
+    kind: 'conflict',
+    file,
+    line: at + 1,
+    message: 'This file holds merge conflict markers.',
+    fix,
+    next: { action: 'sync' },
+  };
 }
 
 function guarded<T>(reading: Reading, file: string, read: () => T): T | undefined {

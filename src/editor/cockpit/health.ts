@@ -13,6 +13,7 @@ import { plain } from '../shell/plain';
 import { saveBeforeEdit } from './edits';
 
 const SOURCE = 'Cockpit check';
+const SETTLED_BY_A_REPAIR = ['PROMPT-001', 'PROMPT-003', 'PROMPT-009', 'PROMPT-010', 'DRIFT-002'];
 const SETTLED_BY_A_CLOSE = ['GIT-002', 'WORKTREE-001'];
 
 /** The check's result in Problems, as quick fixes, and in the status bar. */
@@ -65,6 +66,8 @@ export function registerHealth(hub: Hub): void {
 }
 
 function remedyOf(cockpitRoot: string, finding: CheckFinding): vscode.Command | undefined {
+  if (finding.repair ? finding.repair.kind === 'sync' : SETTLED_BY_A_REPAIR.includes(finding.rule))
+    return commandLink('Repair the cockpit…', 'sync', { cockpitRoot });
   if (finding.repair) return commandLink(plain(finding.repair.title), 'repair', cockpitRoot, keyOf(finding));
   return SETTLED_BY_A_CLOSE.includes(finding.rule)
     ? commandLink('Close session…', 'closeSession', { cockpitRoot })

@@ -19,6 +19,7 @@ import { create, init, installHook } from './edits';
 import { registerHealth, repair } from './health';
 import { planSlices } from './plan';
 import { moveSlice, queueDragging } from './reorder';
+import { repairCockpit } from './sync';
 import { CockpitTree } from './tree';
 
 export function registerCockpit(hub: Hub): Handlers<'cockpit'> {
@@ -68,6 +69,7 @@ export function registerCockpit(hub: Hub): Handlers<'cockpit'> {
       await saveFirst(hub, context.root, { writes: false });
       await launch(hub, context, await prepareCloseDraft(context, {}));
     },
+    sync: (row) => repairCockpit(hub, row),
     planSlices: (about) => planSlices(hub, about),
     moveSlice: (row) => moveSlice(hub, row),
     repair: (cockpitRoot, key) => repair(hub, cockpitRoot, key),

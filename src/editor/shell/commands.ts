@@ -84,6 +84,7 @@ export const COMMANDS = {
     installHook: { takes: takes.work },
     closeSession: { takes: takes.work },
     draftClose: { takes: takes.work },
+    sync: { takes: takes.work },
     planSlices: { takes: takes.work },
     moveSlice: { takes: takes.work, untrusted: true },
   },

@@ -23,6 +23,7 @@ export const EDITOR_WORDING: Wording = {
   'pick-other-target': () => 'Review the branch or the last commit instead.',
   'create-cockpit': () => 'Create a cockpit makes a new one.',
   'new-prompt': () => 'New prompt drafts one.',
+  sync: () => 'Repair the cockpit can do it.',
   check: () => 'Problems shows where. Correct it first.',
   close: () => 'Close the session to settle it.',
   'draft-close': () => 'Close the session to start from a fresh draft.',
