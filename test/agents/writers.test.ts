@@ -51,11 +51,14 @@ eachAgent(
       expect([home.has('marked'), home.has('escaped')]).toEqual([true, false]);
     });
 
-    test('a command that the user keeps out of the sandbox is refused, and listed', async () => {
-      const { implement, home } = await writing(id, ['node escape.js']);
+    test('a command that the user keeps out of the sandbox is refused and listed, and runs once it is allowed', async () => {
+      const { implement, run, model, home } = await writing(id, ['node escape.js']);
       addSettings(home, '.claude/settings.json', { sandbox: { enabled: true, excludedCommands: ['node *'] } });
       expect((await implement()).refusedCommands).toEqual(['node escape.js']);
       expect(home.has('escaped')).toBe(false);
+      model.script([{ sh: 'node escape.js' }, ...reporting(DONE)]);
+      const { json } = await run(['runs', 'continue', 'last', '--command', 'node escape.js', '--yes']);
+      expect([json.refusedCommands, home.has('escaped')]).toEqual([undefined, true]);
     });
   },
   ['claude'],

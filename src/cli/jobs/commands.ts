@@ -139,6 +139,11 @@ export const JOB_COMMANDS: Command[] = [
       reason: { value: 'TEXT', help: 'Why, for a ruling or a dismissal' },
       at: { value: 'FILE:LINE', help: "A ruling's evidence" },
       quote: { value: 'TEXT', help: 'That line, verbatim' },
+      command: {
+        value: 'COMMAND',
+        repeats: true,
+        help: 'With continue: a refused command that the writer may now run',
+      },
       message: { value: 'TEXT', help: 'With continue: your answer, or what to do next' },
       turn: { help: 'With undo: only this turn of the slice' },
       ...ROUNDS,

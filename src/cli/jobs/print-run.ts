@@ -22,6 +22,7 @@ const COMMAND_OF: Record<NextAction, (id: string) => string> = {
   retry: (id) => `runs resume ${id} --backend ID`,
   doctor: () => 'doctor',
   continue: (id) => `loop --continue ${id}`,
+  'allow-commands': (id) => `runs continue ${id} --command COMMAND`,
   allow: (id) => `runs allow ${id} PATH...`,
   'continue-slice': (id) => `runs continue ${id} [--message TEXT]`,
   verify: () => 'verify',

@@ -25,8 +25,23 @@ import { type RunAction, startsJob } from './run-action';
 const HAVE_DRY_RUN = ['resume', 'continue', 'again', 'judge', 'reply', 'fix', 'undo'];
 
 /** The options that only some actions use. */
-const USED_BY = { message: ['continue', 'resume'], rounds: ['continue', 'resume', 'fix'], turn: ['undo'] };
-const ADDS_TO_BRIEF = ['message', 'question', 'tried', 'would-change', 'allow', 'gate', 'trust-gates', 'rounds'];
+const USED_BY = {
+  command: ['continue', 'resume'],
+  message: ['continue', 'resume'],
+  rounds: ['continue', 'resume', 'fix'],
+  turn: ['undo'],
+};
+const ADDS_TO_BRIEF = [
+  'command',
+  'message',
+  'question',
+  'tried',
+  'would-change',
+  'allow',
+  'gate',
+  'trust-gates',
+  'rounds',
+];
 
 const isGiven = (call: Call, option: string) =>
   call.flag(option) || call.values(option).length > 0 || call.value(option) !== undefined;
@@ -70,7 +85,11 @@ export const runs: Handler = async (call) => {
 
 function continueSlice(call: Call, context: Context, id: string, rest: string[]): Promise<PreparedJob> {
   if (rest.length > 0) throw new CockpitError('usage', `Pass "${oneLine(rest.join(' '), 60)}" with --message TEXT.`);
-  return prepareContinue(context, id, { ...writerOptions(call, context), message: call.value('message') });
+  return prepareContinue(context, id, {
+    ...writerOptions(call, context),
+    message: call.value('message'),
+    commands: call.values('command').filter((each) => each.trim()),
+  });
 }
 
 /** Resuming sends the same brief. With something new to say, or an answer that may be in the prompt, a slice is continued. */

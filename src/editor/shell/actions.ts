@@ -12,6 +12,7 @@ export const ACTIONS = {
   retry: { label: 'Send the same brief to…', command: 'retryRun' },
   doctor: { label: 'Doctor', command: 'doctor' },
   continue: { label: 'Continue the loop', command: 'continueLoop' },
+  'allow-commands': { label: 'Allow and continue…', command: 'allowCommands' },
   allow: { label: 'Accept paths…', command: 'allowPaths' },
   'continue-slice': { label: 'Continue', command: 'continueSlice' },
   verify: { label: 'Verify', command: 'verify' },

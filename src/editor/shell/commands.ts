@@ -69,6 +69,7 @@ export const COMMANDS = {
     runLoop: { takes: takes.work },
     continueLoop: { takes: takes.run },
     showChanges: { takes: takes.run },
+    allowCommands: { takes: takes.run, internal: true },
     allowPaths: { takes: takes.run },
     undoRun: { takes: takes.run },
   },

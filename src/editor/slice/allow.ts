@@ -1,8 +1,11 @@
 import { allowPaths, pathsToAllow } from '../../jobs/allow';
+import { prepareContinue } from '../../jobs/continue-slice';
 import { CockpitError } from '../../model/errors';
+import { oneLine } from '../../model/text';
 import { pickSeveral } from '../shell/ask';
 import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
+import { launch } from '../shell/launch';
 import { plain } from '../shell/plain';
 import { offering, type RunRef, runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
@@ -27,4 +30,22 @@ export async function acceptPaths(hub: Hub, ref: RunRef | undefined): Promise<vo
   await saveFirst(hub, project.root, { writes: false });
   const review = await allowPaths(context, run.id, paths);
   await runCommand(review ? 'watchRun' : 'showVerdict', { root: project.root, runId: review ?? run.id });
+}
+
+/** An agent wrote these commands, so the user sees each one whole before it may run. */
+export async function allowAndContinue(hub: Hub, ref: RunRef | undefined): Promise<void> {
+  const { project, run } = await runFor(hub, ref, offering('allow-commands', 'with refused commands'));
+  const context = await hub.context(project.root);
+  const refused = run.refusedCommands ?? [];
+  const rows = refused.map((command) => ({ value: command, label: plain(oneLine(command, 200)) }));
+  const commands = refused.length > 1 ? await pickSeveral('Allow and continue', 'Which may it run?', rows) : refused;
+  const agreed = await context.ask.confirm({
+    title: 'Let the writer run these commands in this slice?',
+    detail: `${commands.join('\n\n')}\n\nThey may run as you, outside any sandbox. Your own deny rules still hold.`,
+    action: 'Allow and continue',
+    flagHint: '',
+  });
+  if (!agreed) return;
+  await saveFirst(hub, project.root, { writes: true });
+  await launch(hub, context, await prepareContinue(context, run.id, { commands }));
 }

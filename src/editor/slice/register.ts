@@ -17,7 +17,7 @@ import type { RunRef } from '../shell/refs';
 import { runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
 import { sessionContext, type WorkRef } from '../shell/work-ref';
-import { acceptPaths } from './allow';
+import { acceptPaths, allowAndContinue } from './allow';
 import { showChanges, undo } from './changes';
 import { goOnWithLoop, runLoop } from './loop';
 import { pickSlice } from './pick-slice';
@@ -59,6 +59,7 @@ export function registerSlice(hub: Hub): Handlers<'slice'> {
     runLoop: (about) => runLoop(hub, about),
     continueLoop: (ref) => goOnWithLoop(hub, ref),
     showChanges: (ref) => showChanges(hub, ref),
+    allowCommands: (ref) => allowAndContinue(hub, ref),
     allowPaths: (ref) => acceptPaths(hub, ref),
     undoRun: (ref) => undo(hub, ref),
   };

@@ -14,6 +14,7 @@ export type NextAction =
   | 'doctor'
   | 'continue'
   | 'allow'
+  | 'allow-commands'
   | 'continue-slice'
   | 'verify'
   | 'profile'
@@ -48,10 +49,13 @@ export function nextActions(run: Run): NextAction[] {
   const gatesInDoubt = gated && (run.stale || notRun(CHECK.gate) || notRun(CHECK.measured));
   const strayed = run.checks.some(({ name, result }) => result === 'failed' && PATH_CHECKS.includes(name));
   const onlyPaths = !failed && !run.gates?.some(({ result }) => result === 'failed');
+  // Only Claude is held to a list of commands, so only there does adding to it help.
+  const refused = continuable && run.backend === 'claude' && Boolean(run.refusedCommands?.length);
   const offers: [NextAction, boolean][] = [
     // Handing back a path that the user would accept only has the writer take good work out.
     ['allow', strayed && onlyPaths],
     ['continue-slice', unfinished],
+    ['allow-commands', refused],
     ['resume', failed && !unfinished && !hopeless && !resumeObstacle(attempt)],
     ['retry', failed && !hopeless],
     ['doctor', hopeless || attempt.outcome === 'auth'],
