@@ -1,6 +1,7 @@
 import type { CriticalRule } from '../model/critical-rule';
 import { splitLines } from './base/lines';
 import type { CockpitLocation } from './base/model';
+import { nextUp } from './base/queue';
 import { readCriticalRules } from './critical-rules';
 import type { InspectOptions } from './inspect';
 import { parentChain, readPromptText } from './read/prompt-body';
@@ -18,12 +19,17 @@ export interface Opening {
 
 export async function openSession(location: CockpitLocation, home: string, options?: InspectOptions): Promise<Opening> {
   const { cockpit, status } = await readStatus(location, options);
-  const next = cockpit.nextSlice;
+  const next = nextUp(cockpit);
   const parents = next ? parentChain(cockpit, next) : [];
   return {
     version: 1,
     status,
-    prompt: next ? { file: next.file, text: next.text } : null,
+    prompt: next
+      ? {
+          file: next.file,
+          text: next === cockpit.nextSlice ? cockpit.nextSlice.text : readPromptText(cockpit.root, next.file),
+        }
+      : null,
     parents: parents.map(({ file }) => ({ file, text: readPromptText(cockpit.root, file) })),
     rules: readCriticalRules(cockpit.root, home),
   };

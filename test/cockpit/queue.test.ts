@@ -6,6 +6,7 @@ import { initEdit } from '../../src/cockpit/edit/init';
 import { newPromptEdit } from '../../src/cockpit/edit/new';
 import { parsePlan, planEdit } from '../../src/cockpit/edit/planned-slices';
 import { moveInQueueEdit } from '../../src/cockpit/edit/queue';
+import { openSession } from '../../src/cockpit/open';
 import { readStatus } from '../../src/cockpit/status';
 import { blocked, done, json } from '../jobs/writing/support';
 import { cockpit } from '../support/cli';
@@ -43,6 +44,7 @@ describe('the queue', () => {
     expect(await order(project)).toEqual(['zebra', 'mango', 'apple', 'kiwi']);
     const { status } = await readStatus(project.location);
     expect([status.nextPhase, status.next.map(({ text }) => text)]).toEqual(['zebra', ['zebra', 'mango', 'apple']]);
+    expect((await openSession(project.location, project.root)).prompt.text).toContain('# zebra');
   });
 
   test('is not called empty when state.json names no next prompt', async () => {
