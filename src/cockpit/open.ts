@@ -1,4 +1,5 @@
 import type { CriticalRule } from '../model/critical-rule';
+import { oneLine } from '../model/text';
 import { splitLines } from './base/lines';
 import type { CockpitLocation } from './base/model';
 import { nextUp } from './base/queue';
@@ -15,6 +16,31 @@ export interface Opening {
   /** Nearest first. */
   parents: { file: string; text: string }[];
   rules: CriticalRule[];
+  /** Absent in a folder that is not trusted. */
+  orientation?: Orientation | undefined;
+}
+
+const ORIENTATION = {
+  shippedOn: 'The next prompt has already shipped on',
+  leftUndone: 'The last session left undone',
+  questions: 'Blocked runs ask',
+  openFindings: 'Open findings',
+  deferredFindings: 'Deferred findings',
+  work: 'Work since the last close',
+};
+const MOST_LINES = 5;
+
+export type Orientation = Record<keyof typeof ORIENTATION, string[]>;
+
+function orientationText(orientation: Orientation): string {
+  return Object.entries(ORIENTATION)
+    .flatMap(([key, title]) => {
+      const items = orientation[key as keyof Orientation];
+      const lines = items.slice(0, MOST_LINES).map((item) => `- ${oneLine(item, 240)}`);
+      const more = items.length > MOST_LINES ? [`- and ${items.length - MOST_LINES} more`] : [];
+      return items.length > 0 ? [`${title}:`, ...lines, ...more].join('\n') : [];
+    })
+    .join('\n\n');
 }
 
 export async function openSession(location: CockpitLocation, home: string, options?: InspectOptions): Promise<Opening> {
@@ -35,7 +61,8 @@ export async function openSession(location: CockpitLocation, home: string, optio
   };
 }
 
-export function openingText({ status, prompt, parents, rules }: Opening): string {
+export function openingText({ status, prompt, parents, rules, orientation }: Opening): string {
+  const standing = orientation && orientationText(orientation);
   const part = (title: string, text: string) => `===== ${title} =====\n\n${splitLines(text).join('\n').trim()}`;
   const warning = status.check.ok
     ? []
@@ -43,6 +70,7 @@ export function openingText({ status, prompt, parents, rules }: Opening): string
   return [
     part('Status', statusText(status)),
     ...warning,
+    ...(standing ? [part('Where things stand', standing)] : []),
     prompt
       ? part(`This session's prompt: ${prompt.file}`, prompt.text)
       : part("This session's prompt", 'There is none. Agree on one first.'),

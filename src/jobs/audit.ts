@@ -19,8 +19,8 @@ export async function prepareAudit(context: Context, request: AuditRequest): Pro
   const named = request.gates?.length || request.trustGates;
   const [target, last] = await Promise.all([sessionTarget(context, session), lastGateRun(context, session)]);
   const commands = named
-    ? (await settleProfile(context, session, promptGates(session), request)).gates
-    : approvedGates(context, session, promptGates(session));
+    ? (await settleProfile(context, session, promptGates(context, session), request)).gates
+    : approvedGates(context, session, promptGates(context, session));
   const passed = last?.standing === 'passed' ? last.gates.map(({ command }) => command) : [];
   const due = commands.some((command) => named || !passed.includes(command));
   return prepareReview(context, {

@@ -38,11 +38,11 @@ export async function prepareCloseDraft(
   return { id, plan, facts: { ...facts, asked: 'Draft the close' } };
 }
 
-/** What a finished run drafted, to pass to `prepareSessionClose` as `given`. Evidence is never the agent's to give. */
+/** What a finished run drafted, to pass to `prepareSessionClose` as `given`. Evidence, and a slice's shipping, are never the agent's to give. */
 export function draftedClose({ id, recommendation, reason, sections, reportPath }: Run): Partial<CloseDraft> {
   if (recommendation !== 'read') throw new CockpitError('unreadable', `Run ${id} gave no draft. ${reason}`);
-  const { evidence: _, ...drafted } = parseDraft(sections?.answer.trim() ?? '', reportPath ?? id);
-  return drafted;
+  const { evidence: _, shipped, ...drafted } = parseDraft(sections?.answer.trim() ?? '', reportPath ?? id);
+  return shipped === false ? { ...drafted, shipped } : drafted;
 }
 
 function whereToLook({ cockpit, draft }: SessionClose, { inTree }: Session): string[] {

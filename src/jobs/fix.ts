@@ -44,7 +44,7 @@ export function prepareFix(
       )}`,
       tried: findings.map(findingText),
       paths: [...new Set([...cited, ...(review.subject?.files.map(({ path }) => path) ?? [])])],
-      gates: promptGates(session),
+      gates: promptGates(context, session),
     };
     const { writing, facts } = await settleWriter(context, session, withConstraints(slice, session), {
       ...request,

@@ -1,10 +1,11 @@
-import { parsePromptBody } from '../cockpit/read/prompt-body';
 import { recentRecords } from '../history/recent';
+import { parsePromptBody, readPromptText } from '../cockpit/read/prompt-body';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { count } from '../model/text';
+import { everyRecord, sessionAttempts } from '../session/attempts';
 import { openSession, type Session } from '../session/session';
-import { auditState } from '../session/state';
+import { auditState, owedGates } from '../session/state';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
@@ -19,7 +20,7 @@ export function prepareVerify(
   return prepareJob(context, async () => {
     if (!context.dryRun) await requireNoWriter(context);
     const session = await openSession(context);
-    const { gates } = await settleProfile(context, session, promptGates(session), options);
+    const { gates } = await settleProfile(context, session, promptGates(context, session), options);
     if (gates.length === 0) {
       throw new CockpitError('usage', 'This project has no gate.', { next: { action: 'name-gate' } });
     }
@@ -41,7 +42,14 @@ async function auditWithFindings(context: Context, session: Session): Promise<st
   return context.git && anyFound ? (await auditState(context, session)).run?.id : undefined;
 }
 
-/** What the next prompt says to run. */
-export function promptGates({ cockpit }: Session): string[] {
-  return commandsIn(parsePromptBody(cockpit?.nextSlice?.text ?? '').sections.verify?.text ?? '');
+/** What the prompts that this session built say to run, or else the next one, and any gate that has yet to pass. */
+export function promptGates(context: Context, session: Session): string[] {
+  const { cockpit, inTree } = session;
+  const records = everyRecord(context);
+  const attempts = sessionAttempts(records, session).filter(({ undone, mends }) => !undone && !mends);
+  const built = cockpit?.prompts.filter(({ file }) => attempts.some(({ prompt }) => prompt === inTree(file))) ?? [];
+  const named = (built.length > 0 ? built : [cockpit?.nextSlice]).flatMap((prompt) =>
+    commandsIn(parsePromptBody(cockpit && prompt ? readPromptText(cockpit.root, prompt.file) : '').sections.verify?.text ?? ''),
+  );
+  return [...new Set([...named, ...(cockpit ? owedGates(records, session) : []).map(({ command }) => command)])];
 }

@@ -29,6 +29,8 @@ export const NEXT_STEP = v.object({
     'check',
     'sync',
     'close',
+    'close-again',
+    'give-message',
     'draft-close',
     'override',
   ]),

@@ -127,6 +127,8 @@ export const RUN_FACTS = v.object({
   ),
   /** What a writer said of each of its prompt's requirements. */
   requirements: v.optional(v.array(ANSWERED_REQUIREMENT)),
+  /** What a writer says that it decided, assumed and left undone. */
+  account: v.optional(v.object({ decisions: texts, assumptions: texts, left: texts })),
   checks: v.array(CHECK_RESULT),
   changedFiles: texts,
   /** Present for a run that could write, and so has raw snapshots around it. */

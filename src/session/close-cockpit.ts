@@ -3,15 +3,17 @@ import type { CheckResult } from '../cockpit/check/finding';
 import { applyClose, type CloseCommits } from '../cockpit/close/apply';
 import { type CloseDraft, draftClose } from '../cockpit/close/draft';
 import { hasUnsettledClose, settleClose } from '../cockpit/close/journal';
+import { filesToLeave, likelySecrets } from '../cockpit/close/left-out';
 import type { ClosePlan } from '../cockpit/close/plan';
 import { isAlreadyClosed } from '../cockpit/close/validate';
 import { readFollowingRenames } from '../cockpit/edit/queue';
 import { requireSoundState } from '../cockpit/edit/state-json';
 import { inspectCockpit } from '../cockpit/inspect';
 import { type SessionWork, sessionWork } from '../cockpit/work';
-import { git } from '../git/git';
 import type { Env } from '../model/agent';
-import { CockpitError, messageOf } from '../model/errors';
+import type { Ask } from '../model/ask';
+import { CockpitError } from '../model/errors';
+import { pushChecked } from './push';
 
 export interface CloseRequest {
   env: Env;
@@ -21,6 +23,10 @@ export interface CloseRequest {
   evidence?: string[] | undefined;
   /** Uncommitted files that are not work, such as the draft's own. */
   leaveOut?: string[] | undefined;
+  /** Files or folders of work that the user keeps out of the commit. */
+  leave?: string[] | undefined;
+  /** The user has been through the files, so only `leave` is left out. */
+  withSecrets?: boolean | undefined;
   /** Write nothing, not even to settle an interrupted close. */
   readOnly?: boolean | undefined;
 }
@@ -31,6 +37,10 @@ export interface PreparedClose {
   draft: CloseDraft;
   /** There is no work since the last close, and the draft adds nothing to it. */
   nothingToClose: boolean;
+  /** Uncommitted work that stays out of the commit, and out of `work`. */
+  left: string[];
+  /** What became of an interrupted close. It is among the notes. */
+  settled?: string | undefined;
   /** For the user. */
   notes: string[];
 }
@@ -55,7 +65,9 @@ export async function prepareClose(location: CockpitLocation, request: CloseRequ
   const cockpit = await readFollowingRenames(location);
   requireSoundState(cockpit);
   const measured = await sessionWork(cockpit);
-  const kept = (files: string[]) => files.filter((file) => !leaveOut.includes(file));
+  const secrets = request.withSecrets ? [] : await likelySecrets(cockpit.root, measured.uncommitted);
+  const left = [...new Set([...filesToLeave(measured.uncommitted, request.leave ?? []), ...secrets])];
+  const kept = (files: string[]) => files.filter((file) => !leaveOut.includes(file) && !left.includes(file));
   const work = { ...measured, files: kept(measured.files), uncommitted: kept(measured.uncommitted) };
   const draft = draftClose(cockpit, work, given);
   const added = evidence.filter((line) => !draft.evidence.includes(line));
@@ -64,15 +76,28 @@ export async function prepareClose(location: CockpitLocation, request: CloseRequ
     work,
     draft: { ...draft, evidence: [draft.evidence, ...added].filter(Boolean).join('\n') },
     nothingToClose: isAlreadyClosed(cockpit, work, draft),
-    notes: [settled, work.caveat].flatMap((note) => note ?? []),
+    left,
+    settled,
+    notes: [
+      settled,
+      work.caveat,
+      ...left.map((file) =>
+        secrets.includes(file)
+          ? `Left out, since it may hold a secret: ${file}. Stage it to have it committed.`
+          : `Left out: ${file}`,
+      ),
+    ].flatMap((note) => note ?? []),
   };
 }
 
 /** Applies a plan, checks the result, and pushes if that is asked for and the check has no failure. */
-export async function finishClose(plan: ClosePlan, { env, push }: { env: Env; push?: boolean }): Promise<Closed> {
+export async function finishClose(
+  plan: ClosePlan,
+  { env, push, ask }: { env: Env; push?: boolean; ask?: Ask },
+): Promise<Closed> {
   const commits = await applyClose(plan, env);
   const { check } = await inspectCockpit({ root: plan.root, folder: plan.folder });
-  const pushFailure = push ? await pushChecked(plan.root, check) : undefined;
+  const pushFailure = push ? await pushChecked(plan.root, check, ask) : undefined;
   return {
     version: 1,
     sessionId: plan.sessionId,
@@ -82,15 +107,4 @@ export async function finishClose(plan: ClosePlan, { env, push }: { env: Env; pu
     pushed: Boolean(push && !pushFailure),
     pushFailure,
   };
-}
-
-/** Why the push did not happen, or undefined when it did. */
-export async function pushChecked(root: string, check: CheckResult): Promise<string | undefined> {
-  if (!check.ok) return 'The check fails. Settle its failures, then run "git push".';
-  try {
-    await git(root, ['push', '--quiet'], { hooks: true, env: { ELECTRON_RUN_AS_NODE: undefined } });
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
 }

@@ -1,24 +1,39 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { isOpen } from '../cockpit/base/names';
+import type { Cockpit } from '../cockpit/base/model';
+import { bookkeeping, isOpen } from '../cockpit/base/names';
 import { type CloseDraft, draftClose } from '../cockpit/close/draft';
+import { kindOfSession, outcomeText, sliceTitle } from '../cockpit/close/outcome';
 import { type ClosePlan, planClose } from '../cockpit/close/plan';
 import { requireCockpit } from '../cockpit/find';
 import { makePrivateFolder } from '../files/write';
+import { tryGit } from '../git/git';
 import { requireNoWriter } from '../history/writing-lock';
+import type { Ask } from '../model/ask';
 import { CockpitError } from '../model/errors';
-import type { RunRecord } from '../model/record';
 import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
+import { type Attempt, everyRecord, sessionAttempts } from './attempts';
 import { type Closed, type CloseRequest, finishClose, type PreparedClose, prepareClose } from './close-cockpit';
 import { type Evidence, sessionEvidence } from './evidence';
-import { type Session, sessionOf } from './session';
-import { sessionWriters } from './state';
+import { type Choice, noSlice, outcomeOf, withChoice } from './outcome';
+import { sessionOf } from './session';
 
 /** The draft never holds the evidence: that is measured each time, so an old draft cannot vouch for new work. */
 export interface SessionClose extends PreparedClose, Evidence {
   leaveOut: string[];
+  /** What the session was and why we take it so, with the project's name. */
+  headline: string;
+  /** The cockpit's own files have changed since the last close, which the user may call a session. */
+  planned: boolean;
+  message?: string | undefined;
+}
+
+export interface SessionCloseRequest extends Omit<CloseRequest, 'env' | 'evidence'> {
+  choice?: Choice | undefined;
+  /** For the work commit, or for the state commit when that is the only one. */
+  message?: string | undefined;
 }
 
 export interface SessionClosed extends Closed {
@@ -27,37 +42,70 @@ export interface SessionClosed extends Closed {
 }
 
 interface Closer extends Project {
+  ask?: Ask;
   config: { settings: { afterClose?: string; gateTimeoutSeconds: number } };
 }
 
 /** The first of three steps, for the cockpit at `context.cwd`. Call it again once the user has edited the draft. */
 export async function prepareSessionClose(
   context: Project & { cwd: string },
-  { given, leaveOut = [], readOnly }: Pick<CloseRequest, 'given' | 'leaveOut' | 'readOnly'> = {},
+  request: SessionCloseRequest = {},
 ): Promise<SessionClose> {
-  if (!readOnly) await requireNoWriter(context);
-  const prepared = await prepareClose(requireCockpit(context.cwd), { env: context.env, given, leaveOut, readOnly });
-  const { cockpit, work } = prepared;
+  const { leaveOut = [], choice = {}, message } = request;
+  if (!request.readOnly) await requireNoWriter(context);
+  const prepared = await prepareClose(requireCockpit(context.cwd), { ...request, env: context.env });
+  const { cockpit, work, left } = prepared;
   const session = sessionOf(context.root, cockpit);
-  const writers = sessionWriters(context, session, work.files);
-  const built = given?.phase ? {} : promptBuilt(session, writers, work.files.length === 0);
+  const records = everyRecord(context);
+  const attempts = sessionAttempts(records, session, work.files);
+  const given = withChoice(request.given ?? {}, choice);
+  const named = given.prompt === undefined && !given.phase ? undefined : draftClose(cockpit, work, given).prompt;
+  const outcome = outcomeOf(session, attempts, work.files.length > 0, named);
+  // Whoever says only "finished" or "not finished" speaks of a slice.
+  const isSlice = given.shipped || choice.kind === 'unfinished';
+  const prompt = outcome.prompt || (isSlice && named === undefined ? (cockpit.nextSlice?.file ?? '') : '');
+  if (choice.kind && isSlice && !prompt && !given.phase) throw noSlice();
+  const shipped = given.shipped ?? (given.phase && !prompt ? work.files.length > 0 : outcome.kind === 'shipped');
+  const task = prompt ? undefined : attempts.findLast(({ kept }) => kept)?.record.asked;
+  const draft = draftClose(cockpit, work, {
+    ...accountOf(attempts, !shipped && outcome.cutShort ? outcome.because : undefined),
+    ...(task && { commitMessage: oneLine(task, 72) }),
+    ...given,
+    ...(message && { commitMessage: message }),
+    prompt,
+    shipped,
+  });
+  const kind = kindOfSession(draft);
+  const chosen = choice.kind !== undefined || choice.prompt !== undefined;
+  const planned = work.files.length === 0 && (await pagesChanged(cockpit, leaveOut));
+  const namesOpenSlice = cockpit.prompts.some((each) => choice.prompt && each.file === prompt && isOpen(each));
+  // Saying "finished" twice must not ship a second slice.
+  const idle =
+    chosen && !request.given
+      ? work.files.length === 0 && cockpit.lastLog !== undefined && !planned && !(namesOpenSlice && shipped)
+      : prepared.nothingToClose;
+  const because = chosen || kind !== outcome.kind ? 'as you say' : outcome.because;
+  const cutShort = kind === 'unfinished' && outcome.cutShort;
   return {
     ...prepared,
-    nothingToClose: prepared.nothingToClose && !built.shipped,
-    ...(await sessionEvidence(context, session, { files: work.files, writers, leaveOut })),
-    draft: draftClose(cockpit, work, { ...built, ...given }),
-    leaveOut,
+    nothingToClose: idle && !outcome.attempted,
+    ...(await sessionEvidence(context, session, { work, records, attempts, leaveOut, left, cutShort })),
+    draft,
+    leaveOut: [...leaveOut, ...left],
+    headline: `${cockpit.name}. ${outcomeText(kind, sliceTitle(cockpit, draft))} (${because}).`,
+    planned,
+    message,
   };
 }
 
 /** Refuses while there are obstacles, unless `override` gives the user's reason, which the log then records. */
 export async function planSessionClose(close: SessionClose, override?: string): Promise<ClosePlan> {
-  const { cockpit, draft, evidence, obstacles, leaveOut } = close;
+  const { cockpit, draft, evidence, obstacles, leaveOut, message } = close;
   const reason = oneLine(override ?? '', 1000);
   if (obstacles.length > 0 && !reason) throw notReady(obstacles.map(({ problem }) => `${problem}.`));
   const problems = obstacles.map(({ problem }) => `${problem}.`).join(' ');
   const measured = [...evidence, ...(problems ? [`- **Override** : ${problems} Reason: ${reason}`] : [])].join('\n');
-  return planClose(cockpit, { ...draft, evidence: `${draft.evidence}\n\n${measured}`.trim() }, { leaveOut });
+  return planClose(cockpit, { ...draft, evidence: `${draft.evidence}\n\n${measured}`.trim() }, { leaveOut, message });
 }
 
 export function notReady(problems: string[]): CockpitError {
@@ -68,21 +116,32 @@ export function notReady(problems: string[]): CockpitError {
 /** Applies the plan, checks, pushes if asked, and runs the `after_close` command of config.toml. */
 export async function finishSessionClose(context: Closer, plan: ClosePlan, push = false): Promise<SessionClosed> {
   await requireNoWriter(context);
-  const closed = await finishClose(plan, { env: context.env, push });
+  const closed = await finishClose(plan, { env: context.env, push, ask: context.ask });
   return { ...closed, afterCloseFailure: await runAfterClose(context, plan).catch(String) };
 }
 
-/** The session shipped the prompt that its runs built, which need not be the cockpit's next one. */
-function promptBuilt({ cockpit, inTree }: Session, writers: RunRecord[], onlyPages: boolean): Partial<CloseDraft> {
-  // With no code to show for it, only a run that says it is done counts.
-  const built = new Set(
-    writers.filter(({ verdict }) => !onlyPages || verdict?.decision === 'DONE').map(({ prompt }) => prompt),
-  );
-  const prompts = cockpit?.prompts.filter((prompt) => isOpen(prompt) && built.has(inTree(prompt.file))) ?? [];
-  const [first] = prompts;
-  if (!first) return {};
-  const isNext = prompts.some(({ file }) => file === cockpit?.nextSlice?.file);
-  return { ...(!isNext && { prompt: first.file }), ...(onlyPages && { shipped: true }) };
+/** The log's prose, as far as the writers' reports give it. */
+function accountOf(attempts: Attempt[], unfinishedBecause?: string): Partial<CloseDraft> {
+  const accounts = attempts.filter(({ undone }) => !undone).flatMap(({ record }) => record.account ?? []);
+  const list = (items: string[]) => [...new Set(items)].map((item) => `- ${oneLine(item, 1000)}`).join('\n');
+  const decided = accounts
+    .toReversed()
+    .flatMap(({ decisions, assumptions }) => [...decisions, ...assumptions.map((item) => `Assumed: ${item}`)]);
+  // What an earlier run left, a later one at the same task may have done.
+  const latest = attempts.filter((each) => attempts.find(({ record }) => record.asked === each.record.asked) === each);
+  const left = latest.flatMap(({ record, undone }) => (undone ? [] : (record.account?.left ?? [])));
+  return {
+    decisions: list(decided),
+    notShipped: list([...(unfinishedBecause ? [`The slice is not finished: ${unfinishedBecause}.`] : []), ...left]),
+  };
+}
+
+async function pagesChanged(cockpit: Cockpit, leaveOut: string[]): Promise<boolean> {
+  const { root, lastLog } = cockpit;
+  const paths = ['--', ...bookkeeping(cockpit), ...leaveOut.map((file) => `:(exclude,literal)${file}`)];
+  if (await tryGit(root, ['status', '--porcelain', ...paths])) return true;
+  const closed = lastLog && (await tryGit(root, ['rev-list', '-1', 'HEAD', '--', lastLog.file]));
+  return Boolean(closed && (await tryGit(root, ['diff', '--name-only', closed, 'HEAD', ...paths])));
 }
 
 async function runAfterClose({ config, env, store }: Closer, plan: ClosePlan): Promise<string | undefined> {

@@ -1,10 +1,16 @@
 import { code } from '../brief/markdown';
+import type { SessionWork } from '../cockpit/work';
 import type { RunRecord } from '../model/record';
 import { related } from '../model/relation';
+import { titleOf } from '../model/roles';
+import type { Run, RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 import type { Project } from '../runs/project';
 import { CHECK } from '../verdict/checks/names';
+import { isSettled } from '../verdict/recommend';
+import type { Attempt } from './attempts';
 import { backlogItem, deferredIn } from './deferrals';
+import { type SessionReview, sessionReviews } from './reviews';
 import type { Session } from './session';
 import { type AuditState, auditState, type GateRun, lastGateRun } from './state';
 
@@ -15,37 +21,77 @@ export interface Evidence {
   obstacles: { job: 'verify' | 'audit'; problem: string; first?: string }[];
 }
 
-interface Work {
-  /** These paths, and those to leave out, are relative to the cockpit's project. */
-  files: string[];
+interface Measured {
+  work: SessionWork;
+  records: RunRecord[];
+  attempts: Attempt[];
+  /** Files that are not work, and work that stays uncommitted. Both are relative to the cockpit's project. */
   leaveOut: string[];
-  writers: RunRecord[];
+  left: string[];
+  /** The close only records that a writer did not finish, and so vouches for nothing. */
+  cutShort?: boolean | undefined;
 }
 
 const MOST_FILES_LISTED = 40;
 const FLAGS: string[] = [CHECK.allowList, CHECK.guardedPaths, CHECK.gatesIntact, CHECK.noCommit, CHECK.exchange];
 
 /** What the runs show of a session's work, and whether that is enough to close it. */
-export async function sessionEvidence(project: Project, session: Session, work: Work): Promise<Evidence> {
-  const { files, writers } = work;
-  const leaveOut = work.leaveOut.map(session.inTree);
-  const [gates, audit] = await Promise.all([
-    lastGateRun(project, session, leaveOut),
+export async function sessionEvidence(project: Project, session: Session, measured: Measured): Promise<Evidence> {
+  const { work, records, attempts, cutShort } = measured;
+  const { files } = work;
+  const drafts = measured.leaveOut.map(session.inTree);
+  const leaveOut = [...drafts, ...measured.left.map(session.inTree)];
+  const [gates, audit, reviews] = await Promise.all([
+    lastGateRun(project, session, drafts, leaveOut.length > drafts.length ? leaveOut : []),
     auditState(project, session, leaveOut),
+    sessionReviews(project, records, session, work),
   ]);
   const deferred = [...deferredIn(project, session).map(backlogItem), ...(audit.run?.sections?.deferred ?? [])];
   const dismissed = audit.run?.findings.filter(({ state }) => state === 'dismissed') ?? [];
   const evidence = [
-    ...writers.toReversed().map((run) => entry('Run', writerText(run))),
+    ...attempts
+      .toReversed()
+      .map(({ record, undone }) => entry('Run', `${writerText(record)}${undone ? '; undone' : ''}`)),
     entry('Files', someOf(files.map(code), MOST_FILES_LISTED) || 'none'),
     entry('Gates', gatesText(gates)),
     entry('Audit', auditText(audit)),
+    ...reviews.toReversed().flatMap((review) => reviewLines(review, review.run.id === audit.run?.id)),
     ...dismissed.map((finding) => entry('Dismissed', `${backlogItem(finding)}. Reason: ${finding.stateReason}`)),
     ...[...new Set(deferred)].map((item) => entry('Deferred', item)),
   ];
   // Work that was taken back has nothing left to test.
   const tested = files.length > 0 || gates?.standing === 'failed';
-  return { evidence, obstacles: [...(tested ? gateObstacle(gates) : []), ...auditObstacle(audit)] };
+  const due = cutShort ? [] : auditObstacle(audit);
+  const objections = reviews.filter(({ run, objects }) => objects && !(due.length > 0 && run.id === audit.run?.id));
+  const gated = tested && !(cutShort && gates?.standing === 'outdated');
+  return { evidence, obstacles: [...(gated ? gateObstacle(gates) : []), ...due, ...objections.map(objection)] };
+}
+
+function objection({ run }: SessionReview): Evidence['obstacles'][number] {
+  const titles = run.findings.filter((each) => !isSettled(each)).map(({ title }) => `"${oneLine(title, 80)}"`);
+  return {
+    job: 'audit',
+    problem: `An objection stands from ${titleOf(run.role).toLowerCase()} ${run.id}${titles.length > 0 ? `: ${someOf(titles)}` : ''}`,
+    first: `Dismiss or defer the findings of run ${run.id}, or fix them and`,
+  };
+}
+
+/** The audit has an entry of its own, as have its dismissed findings and all deferred ones. */
+function reviewLines({ run, superseded }: SessionReview, isAudit: boolean): string[] {
+  const heading = `${oneLine(run.asked, 200)}; ${verdictsText(run)}${superseded ? '; reviewed again since' : ''}`;
+  const findings = run.findings.filter(({ state }) => state !== 'deferred' && !(isAudit && state === 'dismissed'));
+  const fate = ({ state, stateReason }: RunFinding) =>
+    state === 'dismissed' ? `dismissed. Reason: ${stateReason}` : superseded ? 'raised' : 'open';
+  return [
+    ...(isAudit ? [] : [entry('Review', heading)]),
+    ...findings.map((finding) => entry('Finding', `${backlogItem(finding)}, ${fate(finding)}`)),
+    ...(run.gone ?? []).map(({ title }) => entry('Fixed', title)),
+  ];
+}
+
+function verdictsText(run: Run): string {
+  const reviewers = run.backend === null ? related(run, 'opinion') : [run];
+  return reviewers.map(({ backend, verdict, outcome }) => `${verdict?.decision ?? outcome} from ${backend}`).join(', ');
 }
 
 function gateObstacle(run: GateRun | undefined): Evidence['obstacles'] {
@@ -89,10 +135,8 @@ function gatesText(run: GateRun | undefined): string {
 function auditText({ reasons, run, problem }: AuditState): string {
   const due = reasons.length > 0 ? `due (${reasons.join('; ')})` : 'not due';
   if (!run) return `${due}, not run`;
-  const reviewers = run.backend === null ? related(run, 'opinion') : [run];
-  const verdicts = reviewers.map(({ backend, verdict, outcome }) => `${verdict?.decision ?? outcome} from ${backend}`);
   const vendor = run.sameVendor ? ', the vendor that wrote the work' : '';
-  return `${due}; ${verdicts.join(', ')}${vendor}; ${problem ?? `recommendation: ${run.recommendation}`}`;
+  return `${due}; ${verdictsText(run)}${vendor}; ${problem ?? `recommendation: ${run.recommendation}`}`;
 }
 
 function entry(label: string, text: string): string {

@@ -1,18 +1,16 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { isUnder } from '../files/paths';
 import { freeze } from '../git/freeze';
 import { fingerprint } from '../git/tree-state';
 import { readRun } from '../history/read-run';
-import { recentRecords } from '../history/recent';
 import { codeOf } from '../model/errors';
 import type { GateResult, RunRecord } from '../model/record';
 import { related } from '../model/relation';
-import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';
 import type { Subject } from '../model/subject';
 import type { Project } from '../runs/project';
+import { everyRecord, sessionAttempts } from './attempts';
 import { auditReasons } from './audit-due';
 import { type Session, sessionTarget } from './session';
 
@@ -35,19 +33,20 @@ export interface AuditState {
   problem?: string;
 }
 
-/** The latest gate run of this session. `leaveOut` names files that are no part of the work, such as a close's draft. */
+/** The latest gate run of this session. Each of `leaveOut` names files that may have come since, and are not work. */
 export async function lastGateRun(
   project: Project,
   session: Session,
-  leaveOut: string[] = [],
+  ...leaveOut: string[][]
 ): Promise<GateRun | undefined> {
-  const runs = ofSession(everyRecord(project), session).filter(({ gatedTree }) => gatedTree);
+  const records = everyRecord(project);
+  const runs = ofSession(records, session).filter(({ gatedTree }) => gatedTree);
   const [record] = runs;
   if (!record) return undefined;
   const tested = record.gatedTree?.fingerprint;
   const isCurrent = async (except: string[]) => tested === (await fingerprint(project.root, except));
-  const current =
-    (await isCurrent(session.except)) || (leaveOut.length > 0 && (await isCurrent([...session.except, ...leaveOut])));
+  let current = await isCurrent(session.except);
+  for (const files of leaveOut) current ||= files.length > 0 && (await isCurrent([...session.except, ...files]));
   // Running other gates does not clear one that failed on this same tree.
   const results = runs.filter(({ gatedTree }) => gatedTree?.fingerprint === tested).flatMap(({ gates = [] }) => gates);
   const gates = results.filter(
@@ -55,24 +54,20 @@ export async function lastGateRun(
       gate === results.find(({ command }) => command === gate.command) &&
       (gate.result === 'failed' || record.gates?.includes(gate)),
   );
+  gates.push(...owedGates(records, session).filter(({ command }) => !gates.some((gate) => gate.command === command)));
   const passed = gates.every(({ result }) => result === 'passed');
   return { record, gates, standing: current ? (passed ? 'passed' : 'failed') : 'outdated' };
 }
 
-/** This session's writing runs that had a hand in `files`, newest first. */
-export function sessionWriters(project: Project, session: Session, files: string[]): RunRecord[] {
-  const work = new Set(files.map(session.inTree));
-  // A slice can be about the cockpit's own pages, as a new cockpit's first prompt is.
-  const counts = (path: string) => work.has(path) || isUnder(session.except, path);
-  const records = everyRecord(project);
-  const undone = new Set(
-    records.flatMap(({ role, follows, changedFiles }) =>
-      role === 'undo' ? changedFiles.map((path) => `${follows} ${path}`) : [],
-    ),
-  );
-  return ofSession(records, session).filter(
-    ({ id, role, changedFiles }) =>
-      kindOf(role) === 'write' && changedFiles.some((path) => counts(path) && !undone.has(`${id} ${path}`)),
+/** The gates that failed on a writer's work and have not passed since. No edit clears them. */
+export function owedGates(records: RunRecord[], session: Session): GateResult[] {
+  const writers = sessionAttempts(records, session).filter(({ undone }) => !undone);
+  const own = writers.flatMap(({ record }) => record.gates ?? []).map(({ command }) => command);
+  const results = ofSession(records, session)
+    .flatMap(({ gates = [] }) => gates)
+    .filter(({ command, result }) => own.includes(command) && (result === 'passed' || result === 'failed'));
+  return results.filter(
+    (gate) => gate.result === 'failed' && gate === results.find(({ command }) => command === gate.command),
   );
 }
 
@@ -80,7 +75,11 @@ export function sessionWriters(project: Project, session: Session, files: string
 export async function auditState(project: Project, session: Session, leaveOut: string[] = []): Promise<AuditState> {
   const folder = mkdtempSync(join(tmpdir(), 'cockpit-audit-'));
   try {
-    const work = await freeze(project, await sessionTarget(project, session), folder);
+    const work = await freeze(
+      project,
+      await sessionTarget(project, { ...session, except: [...session.except, ...leaveOut] }),
+      folder,
+    );
     const reasons = auditReasons(work, folder);
     // One reviewer of a group speaks only through the group's verdict.
     const record = everyRecord(project).find(
@@ -99,11 +98,6 @@ export async function auditState(project: Project, session: Session, leaveOut: s
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
-}
-
-/** However many runs have followed a failure, it is not forgotten. */
-function everyRecord({ store }: Project): RunRecord[] {
-  return recentRecords(store, Number.POSITIVE_INFINITY);
 }
 
 function ofSession(records: RunRecord[], { key }: Session): RunRecord[] {

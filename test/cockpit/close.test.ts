@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { draftText, parseDraft } from '../../src/cockpit/close/draft-file';
 import { planClose } from '../../src/cockpit/close/plan';
 import { applyEdit } from '../../src/cockpit/edit/edit';
-import { newLogEdit } from '../../src/cockpit/edit/new';
+import { hookEdit } from '../../src/cockpit/edit/hook';
+import { newLogEdit, slugFor } from '../../src/cockpit/edit/new';
 import { finishClose, prepareClose } from '../../src/session/close-cockpit';
 import { folder } from '../support/sandbox';
 import { healthy, NEXT, prompt, SAVED_AS, withCockpit } from './project';
@@ -187,4 +188,70 @@ test('a draft file loses no prose, and its mistakes get a line', () => {
   expect(() => parseDraft('---\nshiped: no\n---\n', 'f')).toThrow('f:2: "shiped"');
   expect(() => parseDraft('---\nshipped: partly\n---\n', 'f')).toThrow('f:2: "shipped" takes');
   expect(() => parseDraft('', 'f')).toThrow('not a close draft');
+});
+
+const hook = (project, name, script) =>
+  fs.writeFileSync(project.at(`.git/hooks/${name}`), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+
+test("a person's focus moves to Prior, and ours does not", async () => {
+  const project = worked();
+  project.commit('Focus', { 'cockpit/now.md': '# Now\n\n## Current focus\n\nCall **Ana**\nabout VAT.\n' });
+  await close(project, { nextBody });
+  project.write({ 'src/total.js': 'more' });
+  await close(project);
+  expect(project.read('cockpit/now.md')).toMatch(/credit-notes is shipped; nothing is queued\.\n\n## Prior[^#]*> Call \*\*Ana\*\*\n> about VAT\.\n$/);
+});
+
+test('a log started under another name is the one log', async () => {
+  const project = worked();
+  applyEdit(newLogEdit(await project.model(), 'notes', day));
+  const { logFile } = await close(project);
+  expect([logFile, (await project.model()).logs.length]).toEqual(['session-logs/26-02-01-001-notes.md', 3]);
+  expect(project.read(logFile)).not.toMatch(/<What|recorded/);
+});
+
+test('a row that starts with the number of the phase is its row', async () => {
+  const project = worked();
+  project.setState({ next_phase: '36-export', phases_queued: ['36-export'] });
+  const rows = '| 36 — Export of the ledger | queued |\n| 360 — Import | queued |\n';
+  project.write({ 'cockpit/roadmap.md': `# Roadmap\n\n## Phase scoreboard\n\n| Phase | Status |\n|---|---|\n${rows}` });
+  await close(project);
+  expect(project.read('cockpit/roadmap.md')).toContain(`|---|\n${rows.replace('queued', 'shipped')}\n`);
+});
+
+test('a hook that reformats and refuses leaves the close whole or absent, and is named', async () => {
+  const project = worked();
+  const before = snapshot(project);
+  hook(project, 'pre-commit', 'git diff --cached --quiet cockpit && exit 0\necho >> cockpit/state.json; exit 1');
+  await expect(close(project)).rejects.toThrow('nothing was changed');
+  expect(snapshot(project)).toEqual(before);
+
+  const fixes = (file) => `git diff --cached --quiet ${file} || grep -q tidy ${file} || { echo tidy >> ${file}; exit 1; }`;
+  hook(project, 'pre-commit', `${fixes('src/total.js')}\n${fixes('cockpit/now.md')}`);
+  await expect(close(project)).rejects.toMatchObject({ message: expect.stringContaining('changed src/total.js'), next: { action: 'close-again' } });
+  expect((await close(project)).check.findings).toEqual([]);
+  expect(project.git('status', '--short')).toBe('');
+});
+
+test('a refused message leads to giving one, and a bisect is refused', async () => {
+  const project = worked();
+  hook(project, 'commit-msg', 'grep -qE "^(feat|chore)" "$1"');
+  await expect(close(project)).rejects.toMatchObject({ next: { action: 'give-message' } });
+  project.git('bisect', 'start');
+  await expect(plan(project)).rejects.toThrow('bisect');
+});
+
+test('the pre-push hook goes where an install leaves it', async () => {
+  const project = healthy();
+  project.write({ '.husky/_/h': '', '.husky/pre-push': 'npm test\n' });
+  project.git('config', 'core.hooksPath', '.husky/_');
+  applyEdit(await hookEdit(project.location));
+  expect(project.read('.husky/pre-push')).toMatch(/check --ref.*\nnpm test\n$/s);
+  expect((await hookEdit(project.location)).files).toEqual([]);
+  project.git('config', 'core.hooksPath', 'node_modules/hooks');
+  await expect(hookEdit(project.location)).rejects.toThrow('next install erases');
+});
+
+test('any name gives a slug', () => {
+  expect(["Fix user's login", '0.4-Close', 'a/b: c?'].map(slugFor)).toEqual(['fix-users-login', '0.4-Close', 'a-b-c']);
 });

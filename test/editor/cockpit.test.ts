@@ -116,6 +116,13 @@ test('Close session previews, takes an edited draft, and leaves a clean tree', a
   project.write({ 'README.md': '# Shop\n\nIt sells tea.\n' });
   await editor.palette('Cockpit: Close session');
   await editor.pickRows.filter({ hasText: '1 file of work' }).waitFor();
+  await editor.pick('change what this session was');
+  await editor.pickRows.filter({ hasText: 'Not finished:' }).first().waitFor();
+  await editor.screenshot('cockpit-close-choice');
+  await editor.pick('Other work');
+  await editor.pickRows.filter({ hasText: /Other work.*change what/ }).click();
+  await editor.pickRows.filter({ hasText: /^\s*Finished:/ }).first().click();
+  await editor.pickRows.filter({ hasText: /Finished:.*change what/ }).waitFor();
   await editor.screenshot('cockpit-close');
   await editor.pick('Edit the log');
   await editor.lens('Preview the close').waitFor();

@@ -1,10 +1,11 @@
-import { fstatSync, lstatSync, readdirSync } from 'node:fs';
+import { existsSync, fstatSync, lstatSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { Cockpit } from '../../cockpit/base/model';
 import { wordedCheck } from '../../cockpit/check/finding';
 import type { CloseDraft } from '../../cockpit/close/draft';
 import { draftText, parseDraft } from '../../cockpit/close/draft-file';
+import { kindOfSession } from '../../cockpit/close/outcome';
 import { planText } from '../../cockpit/close/plan';
 import { requireCockpit } from '../../cockpit/find';
 import { inspectCockpit } from '../../cockpit/inspect';
@@ -18,8 +19,10 @@ import {
   planSessionClose,
   prepareSessionClose,
   type SessionClosed,
+  type SessionCloseRequest,
 } from '../../session/close';
-import { pushChecked } from '../../session/close-cockpit';
+import { choicesFor } from '../../session/outcome';
+import { pushChecked } from '../../session/push';
 import { contextOf } from '../jobs/options';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { say } from '../shell/say';
@@ -30,14 +33,33 @@ export const close: Handler = async (call) => {
   const { root } = requireCockpit(call.cwd);
   const [from, override] = [call.value('from'), call.value('override')];
   if (override?.trim() === '') throw new CockpitError('usage', '--override needs a reason: the log records it.');
+  const said = saidIn(call, root);
   const context = await contextOf(call);
   const drafts = [...(from ? [resolve(call.cwd, from)] : []), ...redirectedInto(call.cwd)];
   const leaveOut = drafts.flatMap((path) => pathInside(root, path) ?? []);
   if (call.flag('agent') || call.value('backend'))
-    return (await import('./draft-by-agent')).draftByAgent(call, context, leaveOut);
+    return (await import('./draft-by-agent')).draftByAgent(call, context, { ...said, leaveOut });
   const given = from === undefined ? undefined : await readDraft(call, from);
   const readOnly = call.flag('dry-run') || call.flag('draft');
-  const prepared = await prepareSessionClose(context, { given, leaveOut, readOnly });
+  const request = { ...said, given, leaveOut, readOnly };
+  let prepared = await prepareSessionClose(context, request);
+  const decided = readOnly || call.flag('yes') || said.choice?.kind || given?.shipped !== undefined;
+  if (call.ask.interactive && !decided && (!prepared.nothingToClose || prepared.planned)) {
+    const choices = choicesFor(prepared.cockpit, {
+      kind: kindOfSession(prepared.draft),
+      prompt: prepared.draft.prompt,
+    });
+    const picked = await call.ask.choose(
+      {
+        title: 'What was this session?',
+        detail: prepared.headline,
+        flagHint: 'Pass --shipped, --unfinished or --other-work.',
+      },
+      choices.map(({ label }, at) => ({ value: String(at), label })),
+    );
+    const again = await prepareSessionClose(context, { ...request, choice: choices[Number(picked)]?.choice });
+    prepared = { ...again, notes: [...new Set([...prepared.notes, ...again.notes])] };
+  }
   const { cockpit, draft, nothingToClose, notes, evidence } = prepared;
   const obstacles = prepared.obstacles.map(({ job, problem, first }) => ({
     job,
@@ -46,31 +68,58 @@ export const close: Handler = async (call) => {
   }));
   for (const note of notes) call.note(note);
   if (call.flag('draft')) return say(call, { version: 1, draft, evidence, obstacles }, draftText(draft).trimEnd());
+  if (nothingToClose && prepared.planned)
+    call.note(
+      "Only the cockpit's own files have changed. To close that as a session, pass --shipped, --unfinished or --other-work.",
+    );
   if (nothingToClose) return alreadyClosed(call, cockpit);
 
   if (obstacles.length > 0 && override === undefined)
     throw notReady(obstacles.map(({ problem, remedy }) => `${problem}. ${remedy}`));
   const plan = await planSessionClose(prepared, override);
-  const preview = await planText(plan);
-  if (call.flag('dry-run')) return say(call, { version: 1, plan }, preview);
+  const other = said.choice?.kind
+    ? ''
+    : '\nTo say otherwise, pass --shipped, --unfinished or --other-work, and --prompt PROMPT.';
+  const preview = `${prepared.headline}${other}\n\n${await planText(plan)}`;
+  const session = { kind: kindOfSession(draft), prompt: draft.prompt || null };
+  if (call.flag('dry-run')) return say(call, { version: 1, session, plan }, preview);
   call.note(preview);
   const confirmed = await call.ask.confirm({
-    title: `Close session ${plan.sessionId} as shown?`,
+    title: `Close session ${plan.sessionId} of ${cockpit.name} as shown?`,
     action: call.flag('push') ? 'Commit and push' : 'Commit',
     flagHint: 'Pass --yes to close. To write the log and the next prompt yourself, start from "cockpit close --draft".',
   });
   if (!confirmed) throw new CockpitError('dismissed', 'Nothing was changed.');
 
   const closed = await finishSessionClose(context, plan, call.flag('push'));
+  const result = { ...closed, session };
   const commits = [closed.workCommit && `work commit ${closed.workCommit}`, `state commit ${closed.stateCommit}`];
-  return conclude(call, closed, `Closed session ${closed.sessionId}: ${commits.filter(Boolean).join(', ')}.`);
+  return conclude(
+    call,
+    result,
+    `Closed session ${closed.sessionId}: ${commits.filter(Boolean).join(', ')}.\n${prepared.headline}`,
+  );
 };
+
+function saidIn(call: Call, root: string): SessionCloseRequest {
+  const [kind, second] = (['shipped', 'unfinished', 'other-work'] as const).filter((name) => call.flag(name));
+  const [written, message] = [call.value('prompt'), call.value('message')];
+  if (second) throw new CockpitError('usage', `A session is not both --${kind} and --${second}. Pass one.`);
+  if (kind === 'other-work' && written !== undefined)
+    throw new CockpitError('usage', '--other-work is about no slice. Drop it, or drop --prompt.');
+  if (message?.trim() === '') throw new CockpitError('usage', '--message needs a text.');
+  if (written?.trim() === '') throw new CockpitError('usage', "--prompt needs a prompt's name or path.");
+  const inProject = (path: string) => pathInside(root, resolve(call.cwd, path)) ?? path;
+  const prompt =
+    written && existsSync(resolve(call.cwd, written)) && /\.md$/i.test(written) ? inProject(written) : written;
+  return { choice: { kind, prompt }, message, leave: call.values('leave').map(inProject) };
+}
 
 /** A second run changes nothing, and still makes the push that the first may have missed. */
 async function alreadyClosed(call: Call, cockpit: Cockpit): Promise<number> {
   const { check } = await inspectCockpit(cockpit);
   const push = call.flag('push') && !call.flag('dry-run');
-  const pushFailure = push ? await pushChecked(cockpit.root, check) : undefined;
+  const pushFailure = push ? await pushChecked(cockpit.root, check, call.ask) : undefined;
   const sessionId = cockpit.lastLog?.id;
   const result = { version: 1, alreadyClosed: true, sessionId, check, pushed: push && !pushFailure, pushFailure };
   return conclude(call, result, `Session ${sessionId} is already closed, and there is no work since.`);

@@ -14,7 +14,14 @@ export const status: Handler = async (call) => {
 };
 
 export const open: Handler = async (call) => {
-  const opening = await openSession(requireCockpit(call.cwd), homeFolder(call.env));
+  const location = requireCockpit(call.cwd);
+  // Loaded here, so that status does not pay for reading runs.
+  const { orient } = await import('../../session/orient');
+  const [found, orientation] = await Promise.all([
+    openSession(location, homeFolder(call.env)),
+    orient(location, call.env),
+  ]);
+  const opening = { ...found, orientation };
   return say(call, opening, openingText(opening));
 };
 

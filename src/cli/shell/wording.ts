@@ -30,6 +30,8 @@ export const WORDING: Wording = {
   sync: () => '"cockpit sync" can repair it.',
   check: () => 'Run "cockpit check" to see where, and correct it first.',
   close: () => 'Run "cockpit close" to settle it.',
+  'close-again': () => 'To go on with the hook\'s fixes, run "cockpit close" again.',
+  'give-message': () => "Give another with --message TEXT. When all the work is committed, it is the state commit's.",
   'draft-close': () => 'Start from the output of "cockpit close --draft".',
   override: () => 'To close all the same, give --override REASON. The log records it.',
 };

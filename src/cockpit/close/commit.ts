@@ -1,5 +1,8 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { git, gitPath } from '../../git/git';
+import { CockpitError, messageOf } from '../../model/errors';
+import { oneLine } from '../../model/text';
 import type { PlannedCommit } from './plan';
 
 /** Commits exactly these files, through an index of its own, so whatever else is staged stays staged. Hooks run. */
@@ -27,6 +30,10 @@ export async function commitOnly(
       env,
       input: message,
       hooks: true,
+    }).catch(async (error: unknown) => {
+      if (!(await hasMessageHook(root))) throw error;
+      const said = `${messageOf(error)}\nThe commit's message was "${oneLine(message)}", and a hook checks messages here.`;
+      throw new CockpitError('git', said, { cause: error, next: { action: 'give-message' } });
     });
   } finally {
     clear();
@@ -38,6 +45,11 @@ export async function alignIndex(root: string, tree: string, files: string[]): P
   if (files.length === 0) return;
   const args = ['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul', tree];
   await git(root, args, { input: nulList(files) });
+}
+
+async function hasMessageHook(root: string): Promise<boolean> {
+  const path = await git(root, ['rev-parse', '--git-path', 'hooks/commit-msg'], { hooks: true });
+  return existsSync(resolve(root, path.trim()));
 }
 
 function nulList(files: string[]): string {

@@ -40,6 +40,8 @@ export function draftText(draft: CloseDraft): string {
   const fields = Object.values(DRAFT_KEYS).map((name) => [name, draft[name] && ` ${yamlText(draft[name])}`]);
   return fillTemplate(TEMPLATE, {
     ...Object.fromEntries([...prose, ...fields]),
+    // Left empty, it would be filled in with the next prompt.
+    ...(!draft.prompt && { prompt: ' none' }),
     shipped: draft.shipped ? 'yes' : 'no',
     actions: actions.map(({ budget, text }) => `## ${budget}\n${block(text)}`).join('\n'),
   });

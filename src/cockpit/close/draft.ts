@@ -21,7 +21,7 @@ export interface CloseDraft {
   decisions: string;
   /** Gate results, the audit's verdict, deferred items, an override. */
   evidence: string;
-  /** Left empty, the focus and actions point at the next prompt when this one ships, and stay as they are otherwise. */
+  /** Left empty, the focus and actions point at the next prompt or at what is left of this one. Other work leaves them. */
   focus: string;
   actions: { budget: string; text: string }[];
   nextPhase: string;
@@ -38,10 +38,11 @@ export function draftClose(cockpit: Cockpit, work: SessionWork, given: Partial<C
   const phase = given.phase ?? phaseOf(cockpit, prompt);
   const title = cockpit.prompts.find(({ file }) => file === prompt)?.title;
   const uncommitted = work.uncommitted.length > 0 ? [`- Changed ${someOf(work.uncommitted, 10)}.`] : [];
+  const shipped = given.shipped ?? (phase !== '' && work.files.length > 0);
   return {
     slug: slugOf(phase) || 'session',
-    shipped: phase !== '' && work.files.length > 0,
-    commitMessage: oneLine(title ?? (phase || 'Session work'), 72),
+    shipped,
+    commitMessage: oneLine(`${phase && !shipped ? 'Part of: ' : ''}${title ?? (phase || 'Session work')}`, 72),
     summary: [...work.commits.map(({ id, subject }) => `- ${subject} (${id})`).reverse(), ...uncommitted].join('\n'),
     notShipped: '',
     decisions: '',
@@ -62,6 +63,10 @@ function nextOf(cockpit: Cockpit, given: Partial<CloseDraft>): Pick<CloseDraft, 
   if (given.nextPrompt) {
     const nextPrompt = promptFile(cockpit, given.nextPrompt);
     return { nextPhase: given.nextPhase || phaseOf(cockpit, nextPrompt), nextPrompt };
+  }
+  if (!given.prompt && !given.phase && !given.nextBody && given.nextPhase === undefined && cockpit.nextSlice) {
+    const { file } = cockpit.nextSlice;
+    if (isOpen(cockpit.nextSlice)) return { nextPhase: phaseOf(cockpit, file), nextPrompt: file };
   }
   const done = new Set([given.phase, ...state.shipped.map(({ text }) => text)]);
   const titled = slugOf(wordsOf(parsePromptBody(given.nextBody ?? '').title));
@@ -93,7 +98,11 @@ function nextOf(cockpit: Cockpit, given: Partial<CloseDraft>): Pick<CloseDraft, 
 function promptFile({ root, prompts }: Cockpit, written: string): string {
   if (isFiller(written)) return '';
   const path = tidyPath(root, written);
-  return prompts.find(({ file }) => file === path || stemOf(file) === path.replace(/\.md$/i, ''))?.file ?? path;
+  const exact = prompts.find(({ file }) => file === path || stemOf(file) === path.replace(/\.md$/i, ''));
+  const bySlug = path.includes('/')
+    ? []
+    : prompts.filter(({ file }) => phaseKey(stemOf(file)) === phaseKey(stemOf(path)));
+  return (exact ?? (bySlug.length === 1 ? bySlug[0] : undefined))?.file ?? path;
 }
 
 function slugOf(text: string): string {

@@ -1,17 +1,20 @@
 import { createHash } from 'node:crypto';
-import { realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as v from 'valibot';
 import { ENCODINGS } from '../../files/decode';
+import { namesIn } from '../../files/json';
 import { MEGABYTE, readText } from '../../files/read';
 import { stateFolder } from '../../files/state-folder';
 import { makePrivateFolder, storageError, writeAtomic } from '../../files/write';
+import { git, splitNul, tryGit } from '../../git/git';
 import { findCommit } from '../../git/revisions';
 import type { Env } from '../../model/agent';
 import { CockpitError, codeOf } from '../../model/errors';
+import { someOf } from '../../model/text';
 import { parseJson } from '../../model/unknown';
-import { holds, revertEdit } from '../edit/edit';
-import { alignIndex } from './commit';
+import { applyEdit, type Edit, holds, revertEdit } from '../edit/edit';
+import { alignIndex, commitOnly } from './commit';
 
 const FileEdit = v.object({
   file: v.string(),
@@ -25,6 +28,9 @@ const FileEdit = v.object({
 const Entry = v.pipe(
   v.object({
     pid: v.pipe(v.number(), v.integer(), v.minValue(1)),
+    /** Names the project's folder after it has been renamed. */
+    folder: v.optional(v.string()),
+    message: v.optional(v.string()),
     /** HEAD before the step's commit. */
     head: v.optional(v.string()),
     /** Absent until the first step. */
@@ -51,18 +57,18 @@ export function openJournal(root: string, env: Env): Journal {
     throw codeOf(error) === 'EEXIST' ? busy(path) : storageError(path, error);
   }
   return {
-    record: (step) => writeAtomic(path, JSON.stringify({ pid: process.pid, ...step })),
+    record: (step) => writeAtomic(path, JSON.stringify({ pid: process.pid, folder: identityOf(root), ...step })),
     close: () => rmSync(path, { force: true }),
   };
 }
 
 export function hasUnsettledClose(root: string, env: Env): boolean {
-  return entryAt(journalPath(root, env)) !== undefined;
+  return entryAt(findJournal(root, env)) !== undefined;
 }
 
 /** Finishes or rolls back a close that was killed, and says which. Undefined when there was none. */
 export async function settleClose(root: string, env: Env): Promise<string | undefined> {
-  const path = journalPath(root, env);
+  const path = findJournal(root, env);
   const entry = entryAt(path);
   if (!entry) return undefined;
   if (entry.pid && isRunning(entry.pid)) throw busy(path);
@@ -74,13 +80,24 @@ export async function settleClose(root: string, env: Env): Promise<string | unde
   return `An earlier close was interrupted. ${outcome}`;
 }
 
-async function settle(root: string, { head, files, edit }: Entry): Promise<string> {
+async function settle(root: string, { head, files, edit: recorded, message }: Entry): Promise<string> {
   if (!files) return 'It had written nothing.';
+  const edit = recorded && { ...recorded, root };
   if ((await findCommit(root, 'HEAD')) !== head) {
-    const parent = await findCommit(root, 'HEAD^');
-    if (parent !== head) return 'There have been commits since, so its files are left as they are.';
-    await alignIndex(root, 'HEAD', files);
-    return edit ? 'It had made its commits, and is now complete.' : 'Its work commit stands.';
+    const subject = (await tryGit(root, ['log', '-1', '--format=%B'])) ?? '';
+    const isOurs =
+      (await findCommit(root, 'HEAD^')) === head &&
+      subject.includes(message?.split('\n')[0]?.trim() ?? (edit ? 'chore(cockpit)' : ''));
+    if (isOurs) {
+      await alignIndex(root, 'HEAD', files);
+      return edit ? 'It had made its commits, and is now complete.' : 'Its work commit stands.';
+    }
+    if (!edit) return 'It had not touched the cockpit.';
+    if (!head || (await tryGit(root, ['merge-base', '--is-ancestor', head, 'HEAD'])) === undefined) {
+      return 'The branch has changed since, so its files are left as they are.';
+    }
+    const committed = splitNul(await git(root, ['diff', '--name-only', '-z', '--relative', head, 'HEAD', '--']));
+    if (edit.files.some(({ file }) => committed.includes(file))) return finish(edit, files, committed, message);
   }
   const touched = edit?.files.find(
     (change) => !holds(root, change, change.after) && !holds(root, change, change.before),
@@ -88,6 +105,44 @@ async function settle(root: string, { head, files, edit }: Entry): Promise<strin
   if (touched) return `${touched.file} has been edited since, so its files are left as they are.`;
   if (edit) revertEdit(edit);
   return 'Its changes to the cockpit are rolled back.';
+}
+
+/** Someone has committed part of the close, so only going on leaves it whole. */
+async function finish(
+  edit: Edit,
+  files: string[],
+  committed: string[],
+  message = 'chore(cockpit): close',
+): Promise<string> {
+  const { root } = edit;
+  const rest = edit.files.filter(({ file }) => !committed.includes(file));
+  applyEdit({ ...edit, files: rest.filter((change) => holds(root, change, change.before)) });
+  const owed = rest.map(({ file }) => file).filter((file) => files.includes(file));
+  if (owed.length === 0) return 'Its changes to the cockpit have been committed since, so that session is closed.';
+  await commitOnly(root, await findCommit(root, 'HEAD'), {
+    message,
+    files: owed.map((file) => ({ file, change: 'changed' })),
+  });
+  await alignIndex(root, 'HEAD', owed);
+  return `Part of it has been committed since. The rest (${someOf(owed)}) is now committed too, so that session is closed.`;
+}
+
+function findJournal(root: string, env: Env): string {
+  const own = journalPath(root, env);
+  if (existsSync(own)) return own;
+  const isOurs = (path: string) =>
+    v.is(v.object({ folder: v.literal(identityOf(root)) }), parseJson(readText(path, 256 * MEGABYTE)?.text ?? ''));
+  return (
+    namesIn(dirname(own))
+      .filter((name) => name.endsWith('.json'))
+      .map((name) => join(dirname(own), name))
+      .find(isOurs) ?? own
+  );
+}
+
+function identityOf(root: string): string {
+  const { dev, ino, birthtimeNs } = statSync(root, { bigint: true });
+  return `${dev} ${ino} ${birthtimeNs}`;
 }
 
 function entryAt(path: string): Entry | undefined {

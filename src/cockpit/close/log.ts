@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { readText } from '../../files/read';
 import type { Cockpit } from '../base/model';
 import { slugOfLog } from '../base/names';
 import { changeFile, createFile, type FileEdit } from '../edit/edit';
@@ -5,19 +7,20 @@ import { addToField, setFields } from '../edit/fields';
 import { fromTemplate, nextLogId } from '../edit/new';
 import { appendBlock, replaceBody, spliceLines } from '../edit/splice';
 import { workCommitLine } from '../git/closes';
+import { LIST_MARKER } from '../read/entries';
 import { contentLines, outlineOf, sectionsOf } from '../read/markdown';
 import { isPlaceholder } from '../read/placeholders';
 import type { CloseDraft } from './draft';
+import { kindOfSession, sliceTitle } from './outcome';
 
 type Part = 'summary' | 'notShipped' | 'decisions' | 'evidence' | 'next';
 
-/** `orElse` stands in for an empty body, in a section where nobody has written. */
-type LogPart = [part: Part, heading: string, body: string, orElse?: string];
+type LogPart = [part: Part, heading: string, body: string];
 
 const PARTS: [Part, RegExp][] = [
-  ['notShipped', /not ship|didn t ship|non livre|pas livre/],
+  ['notShipped', /not ship|didn t ship|left to do|non livre|pas livre/],
   ['decisions', /decision/],
-  ['summary', /shipped|summary|livre|resume/],
+  ['summary', /shipped|work done|summary|livre|resume/],
   ['evidence', /evidence|verif|gates/],
   ['next', /^next|suite|prochain/],
 ];
@@ -27,10 +30,14 @@ export interface SessionLog {
   file: string;
 }
 
-/** A log that "cockpit new log" started for this session is completed, and not doubled. */
-export function sessionLog(cockpit: Cockpit, slug: string, day: string): SessionLog {
+/** A log that was started for this session, under any name, is completed and not doubled. `added` are new files. */
+export function sessionLog(cockpit: Cockpit, slug: string, day: string, added: string[] = []): SessionLog {
   const last = cockpit.lastLog?.id ?? '';
-  const started = cockpit.logs.findLast(({ id }) => slugOfLog(id) === slug && (id > last || !slugOfLog(last)));
+  const later = cockpit.logs.filter(({ id }) => slugOfLog(id) && (id > last || !slugOfLog(last)));
+  const isBlank = (text: string) => outlineOf(text).lines.some((line) => /^<[A-Z]\w* [^=<>]*>$/.test(line));
+  const started =
+    later.findLast(({ id }) => slugOfLog(id) === slug) ??
+    later.findLast(({ file }) => added.includes(file) || isBlank(readText(join(cockpit.root, file))?.text ?? ''));
   const id = started?.id ?? nextLogId(cockpit, slug, day);
   return { id, file: started?.file ?? `${cockpit.state.logsDir}/${id}.md` };
 }
@@ -49,42 +56,73 @@ export function logChange(
     const text = at === undefined ? appendBlock(started, line) : spliceLines(started, at, 0, ['', line]);
     return draft.shipped ? addToField(text, 'phase', draft.phase) : text;
   };
+  const unfinished = kindOfSession(draft) === 'unfinished';
   const next = [
-    draft.nextPrompt && `\`${draft.nextPrompt}\``,
+    unfinished && `Finish \`${draft.prompt || draft.phase}\`.`,
+    draft.nextPrompt && `${unfinished ? 'Then ' : ''}\`${draft.nextPrompt}\``,
     draft.alternative && `Alternative: ${draft.alternative}`,
   ];
   const parts: LogPart[] = [
-    ['summary', 'Shipped this session', draft.summary || 'No change outside the cockpit.'],
-    ['notShipped', 'Did not ship', draft.notShipped, 'Nothing recorded.'],
-    ['decisions', 'Scope decisions', draft.decisions, 'None recorded.'],
-    ['evidence', 'Verification', draft.evidence, 'No gate or audit recorded.'],
+    [
+      'summary',
+      draft.shipped ? 'Shipped this session' : 'Work done',
+      draft.summary || 'No change outside the cockpit.',
+    ],
+    [
+      'notShipped',
+      'Did not ship',
+      draft.notShipped || (unfinished ? `The rest of ${sliceTitle(cockpit, draft)}.` : ''),
+    ],
+    ['decisions', 'Scope decisions', draft.decisions],
+    ['evidence', 'Verification', draft.evidence],
     ['next', 'Next', next.filter(Boolean).join('\n\n') || 'Nothing is queued.'],
   ];
   if (cockpit.logs.some(({ file }) => file === log.file)) {
-    return changeFile(cockpit.root, log.file, (text) => declare(parts.reduce(complete, text)));
+    return changeFile(cockpit.root, log.file, (text) =>
+      declare(
+        parts.reduce(
+          complete,
+          draft.shipped ? text : text.replace(/^(#+) Shipped this session(?=\r?$)/m, '$1 Work done'),
+        ),
+      ),
+    );
   }
   const headings = sectionsOf(outlineOf(fromTemplate(cockpit, 'session-log', log.id, day)), PARTS);
-  const worked = draft.prompt ? `\`${draft.prompt}\` (${draft.shipped ? 'shipped' : 'still open'})` : 'none';
+  const worked = draft.prompt
+    ? `\`${draft.prompt}\` (${draft.shipped ? 'shipped' : 'not finished, still open'})`
+    : 'none (other work)';
   const text = [
     `# ${log.id}`,
     `- **Session prompt** : ${worked}\n- **Previous session end** : ${cockpit.state.lastCommit?.text ?? 'none'}\n${workCommitLine(commit)}`,
-    ...parts.map(
-      ([part, heading, body, orElse]) =>
-        `## ${headings.find(({ kind }) => kind === part)?.text ?? heading}\n\n${body || orElse}`,
-    ),
+    ...parts
+      .filter(([, , body]) => body)
+      .map(([part, heading, body]) => {
+        const own = part === 'summary' && !draft.shipped ? undefined : headings.find(({ kind }) => kind === part);
+        return `## ${own?.text ?? heading}\n\n${body}`;
+      }),
   ].join('\n\n');
   return [
     createFile(cockpit.root, log.file, draft.shipped ? setFields(`${text}\n`, { phase: draft.phase }) : `${text}\n`),
   ];
 }
 
+/** What a log says was not done, one entry for each line. */
+export function leftUndone(log: string): string[] {
+  const outline = outlineOf(log);
+  return sectionsOf(outline, PARTS)
+    .filter(({ kind }) => kind === 'notShipped')
+    .flatMap(({ start, ownEnd }) => contentLines(outline, start, ownEnd))
+    .map((at) => (outline.lines[at] ?? '').replace(LIST_MARKER, '').trim())
+    .filter((line) => !isPlaceholder(line) && !/^\W*(?:none|nothing)(?: recorded)?\W*$/i.test(line));
+}
+
 /** Fills a section that is still the template's, and adds to one that someone has written in. */
-function complete(text: string, [part, heading, body, orElse = '']: LogPart): string {
+function complete(text: string, [part, heading, body]: LogPart): string {
   const outline = outlineOf(text);
   const section = sectionsOf(outline, PARTS).find(({ kind }) => kind === part);
-  if (!section) return appendBlock(text, `## ${heading}\n\n${body || orElse}`);
+  if (!section) return body ? appendBlock(text, `## ${heading}\n\n${body}`) : text;
   const said = contentLines(outline, section.start, section.ownEnd);
   if (said.every((at) => isPlaceholder(outline.lines[at] ?? '') && !outline.lines[at]?.includes('TODO')))
-    return replaceBody(text, section, body || orElse);
+    return body ? replaceBody(text, section, body) : spliceLines(text, section.at, section.ownEnd - section.at, []);
   return body ? spliceLines(text, (said.at(-1) ?? 0) + 1, 0, ['', body]) : text;
 }

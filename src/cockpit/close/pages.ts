@@ -1,11 +1,13 @@
+import { oneLine } from '../../model/text';
 import type { Cockpit, Row } from '../base/model';
 import { phaseKey, stemOf } from '../base/names';
 import { changeFile, type FileEdit } from '../edit/edit';
-import { budgetKey, pushUpdated, setAction, setFocus, setUpdated } from '../edit/now-page';
+import { budgetKey, keepAsPrior, pushUpdated, setAction, setFocus, setUpdated, writtenAt } from '../edit/now-page';
 import { addRow, dropRows, updateRow } from '../edit/roadmap-page';
 import { parsePromptBody } from '../read/prompt-body';
 import type { CloseDraft } from './draft';
 import type { SessionLog } from './log';
+import { kindOfSession } from './outcome';
 
 export interface Closing {
   draft: CloseDraft;
@@ -14,28 +16,45 @@ export interface Closing {
   day: string;
 }
 
+/** The sentences that a close writes in now.md. Any other is a person's. */
+const OURS =
+  /^(?:\S+ is shipped; (?:next is .*|nothing is queued)|\S+ is half done(?:\. Left: .*)?|Read `?\S+\.md`?|(?:Start|Ship|Continue|Finish) \S+|Choose the next slice and draft its prompt)\.$/;
+
 /** `editedByHand`: the user has rewritten now.md in this session, so we invent nothing over it. */
 export function nowChange(cockpit: Cockpit, { draft, log, day }: Closing, editedByHand: boolean): FileEdit[] {
-  const invent = draft.shipped && !editedByHand;
-  const next = draft.nextPrompt ? `next is ${nextTitle(cockpit, draft)}` : 'nothing is queued';
-  const focus = draft.focus || (invent ? `${draft.phase} is shipped; ${next}.` : '');
+  const invent = kindOfSession(draft) !== 'other-work' && !editedByHand;
+  const focus = draft.focus || (invent ? usualFocus(cockpit, draft) : '');
   const given = new Set(draft.actions.map(({ budget }) => budgetKey(budget)));
   const stale = invent ? cockpit.now.actions.filter(({ budget }) => !given.has(budgetKey(budget))) : [];
   const actions = [...draft.actions, ...stale.map(({ budget }) => ({ budget, text: usualAction(draft, budget) }))];
+  const oldFocus = invent && !draft.focus && cockpit.now.focus ? [{ ...cockpit.now.focus, budget: 'Focus' }] : [];
   return changeFile(cockpit.root, cockpit.now.file, (before) => {
+    const theirs = [...oldFocus, ...stale]
+      .map(({ budget, line }) => ({ label: budget, lines: writtenAt(before, line) }))
+      .filter(({ lines }) => !OURS.test(lines.join('\n')));
     const dated = pushUpdated(before || '# Now\n', day, noteOf(draft, log));
-    return actions.reduce(
+    const written = actions.reduce(
       (text, action) => setAction(text, action.budget, action.text),
       focus ? setFocus(dated, focus) : dated,
     );
+    return keepAsPrior(written, day, theirs);
   });
+}
+
+function usualFocus(cockpit: Cockpit, draft: CloseDraft): string {
+  if (draft.shipped) {
+    return `${draft.phase} is shipped; ${draft.nextPrompt ? `next is ${nextTitle(cockpit, draft)}` : 'nothing is queued'}.`;
+  }
+  const left = oneLine(draft.notShipped.replace(/^\s*[-*] /gm, ''), 300).replace(/\.$/, '');
+  return `${draft.phase} is half done${left && `. Left: ${left}`}.`;
 }
 
 export function roadmapChange(cockpit: Cockpit, closing: Closing): FileEdit[] {
   const { draft, log, day } = closing;
   return changeFile(cockpit.root, cockpit.roadmap.file, (before) => {
     const dated = setUpdated(before || '# Roadmap\n', day, noteOf(draft, log));
-    const open = () => updateRow(dated, 'next', isRowOf(draft.prompt, draft.phase), { status: 'in progress' }) ?? dated;
+    const open = () =>
+      updateRow(dated, 'next', isRowOf(cockpit, draft.prompt, draft.phase), { status: 'in progress' }) ?? dated;
     const moved = draft.shipped ? withShipped(cockpit, closing, dated) : open();
     return draft.nextPrompt ? withNext(cockpit, draft, moved) : moved;
   });
@@ -43,7 +62,7 @@ export function roadmapChange(cockpit: Cockpit, closing: Closing): FileEdit[] {
 
 function withShipped(cockpit: Cockpit, { draft, log, commit, day }: Closing, text: string): string {
   const { phase } = draft;
-  const matches = isRowOf(draft.prompt, phase);
+  const matches = isRowOf(cockpit, draft.prompt, phase);
   const title =
     cockpit.roadmap.next.find(matches)?.text ??
     cockpit.prompts.find(({ file }) => file === draft.prompt)?.title ??
@@ -59,7 +78,7 @@ function withShipped(cockpit: Cockpit, { draft, log, commit, day }: Closing, tex
 
 function withNext(cockpit: Cockpit, draft: CloseDraft, text: string): string {
   const title = nextTitle(cockpit, draft);
-  const matches = isRowOf(draft.nextPrompt, draft.nextPhase, title);
+  const matches = isRowOf(cockpit, draft.nextPrompt, draft.nextPhase, title);
   const prompt = `\`${draft.nextPrompt}\``;
   const listed = cockpit.roadmap.next.find(matches);
   if (listed?.prompt) return text;
@@ -75,16 +94,37 @@ function withNext(cockpit: Cockpit, draft: CloseDraft, text: string): string {
   return updateRow(text, 'next', matches, cells) ?? addRow(dropRows(text, 'queue', promoted), 'next', row);
 }
 
-function isRowOf(prompt: string, ...names: string[]): (row: Row) => boolean {
+function isRowOf({ state }: Cockpit, prompt: string, ...names: string[]): (row: Row) => boolean {
   const keys = names.filter(Boolean).map(phaseKey);
-  return (row) => (row.prompt ? stemOf(row.prompt.text) === stemOf(prompt) : keys.includes(phaseKey(row.text)));
+  const [own = ''] = keys;
+  const others = [...state.shipped, ...state.queued, ...state.backlog]
+    .map(({ text }) => phaseKey(text))
+    .filter((key) => key !== own);
+  const numberOf = (key: string) => /^\d\w*/.exec(key)?.[0];
+  const starts = (key: string, start: string) => `${key} `.startsWith(`${start} `);
+  // "36 — Export of the ledger" is the row of 36-export, unless another phase fits it as well.
+  const numbered = (key: string) =>
+    numberOf(own) !== undefined &&
+    numberOf(key) === numberOf(own) &&
+    !others.some((other) =>
+      starts(key, own) ? starts(key, other) && other.length > own.length : numberOf(other) === numberOf(own),
+    ) &&
+    (starts(key, own) || !/^\S+ \d/.test(key));
+  return (row) =>
+    row.prompt
+      ? stemOf(row.prompt.text) === stemOf(prompt)
+      : keys.includes(phaseKey(row.text)) || numbered(phaseKey(row.text));
 }
 
 function nextTitle({ prompts }: Cockpit, { nextBody, nextPrompt, nextPhase }: CloseDraft): string {
   return parsePromptBody(nextBody).title || (prompts.find(({ file }) => file === nextPrompt)?.title ?? nextPhase);
 }
 
-function usualAction({ nextPrompt, nextPhase }: CloseDraft, budget: string): string {
+function usualAction({ shipped, prompt, phase, nextPrompt, nextPhase }: CloseDraft, budget: string): string {
+  if (!shipped) {
+    if (prompt && budgetKey(budget).endsWith('min')) return `Read \`${prompt}\`.`;
+    return `${budgetKey(budget).endsWith('day') ? 'Finish' : 'Continue'} ${phase}.`;
+  }
   if (!nextPrompt) return 'Choose the next slice and draft its prompt.';
   if (budgetKey(budget).endsWith('min')) return `Read \`${nextPrompt}\`.`;
   return `${budgetKey(budget).endsWith('hour') ? 'Start' : 'Ship'} ${nextPhase}.`;

@@ -47,11 +47,11 @@ export const WORK_COMMIT = '<work-commit>';
 
 const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
 
-/** `leaveOut` names uncommitted files that belong in neither commit, such as the draft's own file. */
+/** `leaveOut` names uncommitted files that belong in neither commit. `message` is for a state commit that is the only one. */
 export async function planClose(
   cockpit: Cockpit,
   given: CloseDraft,
-  { leaveOut = [] as string[], day = localDay() } = {},
+  { leaveOut = [] as string[], day = localDay(), message = undefined as string | undefined } = {},
 ): Promise<ClosePlan> {
   requireSoundState(cockpit);
   const { root, folder } = cockpit;
@@ -66,7 +66,12 @@ export async function planClose(
   const isState = ({ file }: PlannedFile) => isUnder(own, file);
   const work = pending.filter((each) => !isState(each));
 
-  const log = sessionLog(cockpit, draft.slug, day);
+  const log = sessionLog(
+    cockpit,
+    draft.slug,
+    day,
+    pending.filter(({ change }) => change === 'added').map(({ file }) => file),
+  );
   const closing = { draft, log, day, commit: work.length > 0 ? WORK_COMMIT : (short ?? 'pending') };
   const files = await withQueueSettled(cockpit, [
     ...logChange(cockpit, draft, log, closing.commit, day),
@@ -93,14 +98,26 @@ export async function planClose(
     head,
     workCommit: work.length > 0 ? { message: draft.commitMessage, files: work } : undefined,
     edit: { title: `Close session ${log.id}`, root, files },
-    stateCommit: { message: `chore(cockpit): session ${log.id.split('-')[3]} close`, files: [...edited, ...others] },
+    stateCommit: {
+      message: (work.length === 0 && message) || `chore(cockpit): session ${log.id.split('-')[3]} close`,
+      files: [...edited, ...others],
+    },
     ignored,
   };
 }
 
 /** The commits with their files, then the diff. */
 export async function planText(plan: ClosePlan): Promise<string> {
-  return `${commitsText(plan)}\n\n${await editDiff(plan.edit)}`.trimEnd();
+  return `${commitsText(plan)}\n\n${await editDiff(previewedEdit(plan))}`.trimEnd();
+}
+
+/** The edit as a person reads it, before the work commit has an id. */
+export function previewedEdit({ edit }: ClosePlan): Edit {
+  const files = edit.files.map((change) => ({
+    ...change,
+    after: change.after.replaceAll(WORK_COMMIT, '(id of the new commit)'),
+  }));
+  return { ...edit, files };
 }
 
 export function commitsText({ workCommit, stateCommit, ignored }: ClosePlan): string {
@@ -128,6 +145,12 @@ async function uncommittedFiles(root: string): Promise<PlannedFile[]> {
     throw new CockpitError(
       'conflict',
       'A merge, rebase or cherry-pick is unfinished. Complete or abort it, then close.',
+    );
+  }
+  if (isTaken(gitDir, 'BISECT_START')) {
+    throw new CockpitError(
+      'conflict',
+      'A bisect is under way, so the commits would be on no branch. End it with "git bisect reset", then close.',
     );
   }
   const byFile = new Map<string, PlannedFile>();

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { shellQuote } from '../../files/launcher';
 import { pathInside } from '../../files/paths';
 import { readText } from '../../files/read';
@@ -9,7 +9,7 @@ import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import type { CockpitLocation } from '../base/model';
 import { repositoryOf } from '../git/queries';
-import { changeFile, createFile, type Edit } from './edit';
+import { changeFile, createFile, type Edit, isTaken } from './edit';
 import { spliceLines } from './splice';
 
 const KEPT = 'pre-push.before-cockpit';
@@ -22,7 +22,10 @@ export async function hookEdit({ root: project, folder }: CockpitLocation): Prom
   // With hooks left on, git answers with the folder that core.hooksPath names.
   const answer = await git(project, ['rev-parse', '--show-toplevel', '--git-path', 'hooks'], { hooks: true });
   const [top = '', hooksPath = ''] = answer.split('\n');
-  const hooks = resolve(project, hooksPath);
+  const configured = resolve(project, hooksPath);
+  // Husky generates "_" at each install, and runs the scripts beside it with sh.
+  const husky = basename(configured) === '_' && ['h', 'husky.sh'].some((name) => isTaken(configured, name));
+  const hooks = husky ? dirname(configured) : configured;
   const root = pathInside(top, hooks) === undefined ? hooks : top;
   const at = (name: string) => relative(root, join(hooks, name)).replaceAll('\\', '/');
 
@@ -33,9 +36,15 @@ export async function hookEdit({ root: project, folder }: CockpitLocation): Prom
     folder: shellQuote(repository.prefix + folder),
   };
   const block = fillTemplate('cockpit/pre-push.sh', values).trimEnd();
+  if (relative(top, hooks).split(/[\\/]/).includes('node_modules')) {
+    throw new CockpitError(
+      'refused',
+      `Git's hooks are in ${hooks}, which the next install erases. Add this to the pre-push script of the tool that manages them:\n\n${block}`,
+    );
+  }
   const existing = readText(join(hooks, 'pre-push'));
   const mode = statSync(join(hooks, 'pre-push'), { throwIfNoEntry: false })?.mode ?? 0;
-  const active = process.platform === 'win32' || (mode & 0o100) !== 0;
+  const active = husky || process.platform === 'win32' || (mode & 0o100) !== 0;
   const marked = existing?.text.includes(block.slice(0, block.indexOf('\n') + 1));
   const title = 'Install the pre-push hook';
   if (marked && active) return { title, root, files: [] };
@@ -47,6 +56,9 @@ export async function hookEdit({ root: project, folder }: CockpitLocation): Prom
         { file: at('pre-push'), before: existing.text, after: existing.text, encoding: existing.encoding, mode: 0o755 },
       ],
     };
+  if (existing && husky && !existing.text.startsWith('#!')) {
+    return { title, root, files: changeFile(root, at('pre-push'), (text) => spliceLines(text, 0, 0, [block])) };
+  }
   if (existing && active && SHELL_SCRIPT.test(existing.text)) {
     return { title, root, files: changeFile(root, at('pre-push'), (text) => spliceLines(text, 1, 0, [block])) };
   }

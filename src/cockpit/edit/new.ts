@@ -105,6 +105,16 @@ export function fromTemplate(
   return heading ? spliceLines(text, heading.at, heading.start - heading.at, [`# ${title}`]) : text;
 }
 
+/** A name as a person types it, made fit for a file's. One that is a slug already is kept. */
+export function slugFor(name: string): string {
+  const words = name.replace(/['’]/g, '').match(new RegExp(`[${ALPHANUMERIC}][${ALPHANUMERIC}._-]*`, 'gu')) ?? [];
+  const slug = words
+    .join('-')
+    .slice(0, 80)
+    .replace(/[-._]+$/, '');
+  return slug === name ? name : slug.toLowerCase() || 'untitled';
+}
+
 function requireSlug(slug: string): string {
   if (new RegExp(`^[${ALPHANUMERIC}][${ALPHANUMERIC}._-]{0,79}$`, 'u').test(slug)) return slug;
   const rule = 'Use up to 80 letters, digits, dots and hyphens, such as "0.4-close-loop".';

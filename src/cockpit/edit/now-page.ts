@@ -51,6 +51,28 @@ export function setAction(text: string, budget: string, action: string): string 
   return spliceLines(text, Math.max(end, last.start), 0, ['', block]);
 }
 
+/** The lines of the focus or action that starts at this line, as they were typed. */
+export function writtenAt(text: string, line: number): string[] {
+  const outline = outlineOf(text);
+  const section = sectionsOf(outline, NOW_SECTIONS).findLast(({ start }) => start < line);
+  if (!section) return [];
+  if (section.kind === 'actions') {
+    const [entry] = entriesIn(outline, line - 1, section.ownEnd).entries;
+    const lines = outline.lines.slice(entry?.at ?? line - 1, entry?.end ?? line);
+    return lines.with(0, (lines[0] ?? '').replace(/^[^:—]*[:—]\**\s*/, ''));
+  }
+  const body = outline.lines.slice(section.start, section.ownEnd);
+  const says = (each: string) => /[^\s-]/.test(each);
+  return body.slice(body.findIndex(says), body.findLastIndex(says) + 1);
+}
+
+/** Keeps a person's words at the end of the page, once ours have taken their place. */
+export function keepAsPrior(text: string, day: string, parts: { label: string; lines: string[] }[]): string {
+  const quoted = (lines: string[]) => lines.map((line) => `> ${line}`.trimEnd()).join('\n');
+  const blocks = parts.map(({ label, lines }) => `${label}:\n\n${quoted(lines)}`);
+  return blocks.length > 0 ? appendBlock(text, [`## Prior, until ${day}`, ...blocks].join('\n\n')) : text;
+}
+
 /** The same for "1 hour", "An hour" and "Une heure". */
 export function budgetKey(budget: string): string {
   const words = wordsOf(budget);

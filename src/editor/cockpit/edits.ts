@@ -7,7 +7,7 @@ import { isStarter } from '../../cockpit/base/queue';
 import { applyEdit, type Edit, editDiff } from '../../cockpit/edit/edit';
 import { hookEdit } from '../../cockpit/edit/hook';
 import { agentSectionEdit, initEdit, usualAgentFile } from '../../cockpit/edit/init';
-import { newLogEdit, newPromptEdit } from '../../cockpit/edit/new';
+import { newLogEdit, newPromptEdit, slugFor } from '../../cockpit/edit/new';
 import { AGENT_FILES } from '../../cockpit/git/history';
 import { pathInside } from '../../files/paths';
 import { answered, editorAsk, pickOne } from '../shell/ask';
@@ -54,8 +54,7 @@ export async function create(hub: Hub, about: WorkRef | undefined, kind: 'prompt
     detail: 'A short name, such as Credit notes.',
     flagHint: '',
   });
-  const words = answered(name.trim() || undefined).split(/\s+/);
-  const slug = words.length > 1 ? words.join('-').toLowerCase() : name.trim();
+  const slug = slugFor(answered(name.trim() || undefined));
   await saveBeforeEdit(hub, (await hub.cockpits.pick({ cockpitRoot })).cockpit);
   const { cockpit } = await hub.cockpits.pick({ cockpitRoot });
   const edit =

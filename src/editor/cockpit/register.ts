@@ -6,6 +6,7 @@ import { openingText, openSession, rulesText } from '../../cockpit/open';
 import { readStatus, statusText } from '../../cockpit/status';
 import { homeFolder } from '../../files/state-folder';
 import { prepareCloseDraft } from '../../jobs/draft-close';
+import { orient } from '../../session/orient';
 import { type Cockpits, isBuildable } from '../shell/cockpits';
 import { commandLink, type Handlers, VIEWS } from '../shell/commands';
 import { copyText, handOver } from '../shell/hand-over';
@@ -57,7 +58,8 @@ export function registerCockpit(hub: Hub): Handlers<'cockpit'> {
     },
     openSession: async (row) => {
       const cockpit = await locate(row);
-      const text = openingText(await openSession(cockpit, home, trust()));
+      const orientation = vscode.workspace.isTrusted ? await orient(cockpit, hub.workspace.env) : undefined;
+      const text = openingText({ ...(await openSession(cockpit, home, trust())), orientation });
       await hub.texts.show('Open session.txt', text);
       if (vscode.workspace.isTrusted) await handOver(await hub.context(cockpit.root), 'Open session', text);
       else await copyText(text);

@@ -96,6 +96,13 @@ export class Cockpits {
     throw new CockpitError('no-cockpit', 'This workspace has no cockpit yet.');
   }
 
+  /** For a command that commits. The active file is no more than a hint, so among several cockpits the user says. */
+  async pickSurely(about?: WorkRef): Promise<LiveCockpit> {
+    if (cockpitRootOf(about) ?? uriOf(about)) return this.pick(about);
+    await this.reader.now();
+    return (await oneOf(this.all)) ?? this.pick();
+  }
+
   /** The folder for a command that also works without a cockpit. One that is nested in the file's project counts. */
   async pickFolder(uri = vscode.window.activeTextEditor?.document.uri): Promise<string> {
     const { workspace } = this.hub;

@@ -26,6 +26,8 @@ export const EDITOR_WORDING: Wording = {
   sync: () => 'Repair the cockpit can do it.',
   check: () => 'Problems shows where. Correct it first.',
   close: () => 'Close the session to settle it.',
+  'close-again': () => "Close the session again to go on with the hook's fixes.",
+  'give-message': () => 'Close the session again, and choose Change the commit message.',
   'draft-close': () => 'Close the session to start from a fresh draft.',
   override: () => 'Settle this, or close all the same with a reason, which the log records.',
 };

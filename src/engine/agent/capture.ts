@@ -66,6 +66,7 @@ export async function capture(execution: Execution, id: string, task: Task, evid
       refusedCommands: task.brief.bounds && result.refused,
       // A GO from a run that was cut short must not be there for a script to find.
       verdict: reported ? report.verdict : null,
+      account: report.account,
       sections: {
         answer: reported ? answer : text.slice(0, RAW_TEXT_SHOWN),
         unverified,

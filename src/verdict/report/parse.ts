@@ -1,4 +1,5 @@
 import type { ChecklistItem, Verdict } from '../../model/finding';
+import type { RunRecord } from '../../model/record';
 import { oneLine } from '../../model/text';
 import { isFields, listOf } from '../../model/unknown';
 import { approves, readDecision } from './decision';
@@ -27,6 +28,7 @@ export interface Report {
   requirements: string[];
   topFive: string[];
   deferred: string[];
+  account?: RunRecord['account'];
   claimedFiles: string[];
   claimedGates: ClaimedGate[];
   /** A findings section holds text that is neither findings nor "none". */
@@ -53,6 +55,8 @@ export function parseReport(reply: string): Report {
   const hasGrounds =
     findings.length + earlier.length > 0 || unreadFindings || checklist.some(({ result }) => result !== 'PASS');
   const unverified = textOf(linesOf(sections, 'unverified'));
+  const said = (name: Section['name']) => items(name).filter((item) => !/^\W*(?:none|nothing|n\/a)\W*$/i.test(item));
+  const account = { decisions: said('decisions'), assumptions: said('assumptions'), left: said('left') };
   return {
     verdict: verdict?.decision === 'NO-GO' && !hasGrounds ? checkedAgainstAllClear(verdict, written) : verdict,
     findings,
@@ -70,6 +74,7 @@ export function parseReport(reply: string): Report {
     requirements: items('requirements'),
     topFive: items('topFive'),
     deferred: items('deferred'),
+    ...(Object.values(account).flat().length > 0 && { account }),
     claimedFiles: readClaimedFiles(items('done')),
     claimedGates: readClaimedGates(items('gates')),
     unreadFindings,

@@ -14,6 +14,9 @@ const NAMES = {
   done: 'done|(?:files )?changed(?: files)?|changes',
   gates: 'gates?(?: results)?',
   requirements: 'requirements',
+  decisions: 'decisions',
+  assumptions: 'assumptions',
+  left: 'left undone',
   rulings: 'rulings?',
   other: 'summary|overview|notes|conclusion|scope|strengths|next steps|what i (?:checked|read|ran)|tests run',
 };
@@ -40,7 +43,8 @@ export function splitSections(lines: Line[]): Section[] {
     const header = headers[index];
     // An answer keeps its own headings, but in a review it must not swallow the findings.
     const inAnswer: boolean = current.name === 'answer' && !isReview && index !== lastUnverified;
-    if (header && !inAnswer) {
+    const isWritersOwn = header !== undefined && ['decisions', 'assumptions', 'left'].includes(header.name);
+    if (header && !inAnswer && !(isWritersOwn && (isReview || current.name === 'findings'))) {
       current = header;
       sections.push(current);
       continue;

@@ -1,0 +1,71 @@
+import { isUnder } from '../files/paths';
+import { recentRecords } from '../history/recent';
+import type { RunRecord } from '../model/record';
+import { kindOf } from '../model/roles';
+import type { Project } from '../runs/project';
+import { CHECK } from '../verdict/checks/names';
+import type { Session } from './session';
+
+/** A writing run of this session, and what has become of it. */
+export interface Attempt {
+  record: RunRecord;
+  /** The prompt that it was given, in the working tree. */
+  prompt?: string;
+  /** It mends a review's findings, which says nothing of what the session was for. */
+  mends: boolean;
+  undone: boolean;
+  /** Some of what it changed is part of the work. */
+  kept: boolean;
+  /** The loop that it is a stage of. */
+  loop?: RunRecord;
+}
+
+/** However many runs have followed a failure, it is not forgotten. */
+export function everyRecord({ store }: Pick<Project, 'store'>): RunRecord[] {
+  return recentRecords(store, Number.POSITIVE_INFINITY);
+}
+
+/** Newest first. `files` is the session's work, relative to the cockpit's project. */
+export function sessionAttempts(records: RunRecord[], session: Session, files: string[] = []): Attempt[] {
+  const work = new Set(files.map(session.inTree));
+  const byId = new Map(records.map((record) => [record.id, record]));
+  const undos = records.filter(({ role }) => role === 'undo');
+  // An undo can itself be undone.
+  const isUndone = (id: string, path: string): boolean =>
+    undos.some((undo) => undo.follows === id && undo.changedFiles.includes(path) && !isUndone(undo.id, path));
+  return records
+    .filter((record) => record.session === session.key && kindOf(record.role) === 'write')
+    .map((record) => {
+      const left = record.changedFiles.filter((path) => !isUndone(record.id, path));
+      const job = byId.get(record.id.split('.')[0] ?? '');
+      const loop = job?.role === 'loop' ? job : undefined;
+      const followed = byId.get(record.follows ?? '');
+      return {
+        record,
+        loop,
+        prompt: record.prompt ?? loop?.prompt,
+        mends: followed !== undefined && kindOf(followed.role) === 'review',
+        undone: record.changedFiles.length > 0 && left.length === 0,
+        // A slice can be about the cockpit's own pages.
+        kept: left.some((path) => work.has(path) || isUnder(session.except, path)),
+      };
+    });
+}
+
+/**
+ * Did this slice finish? Undefined when it did, and otherwise why not. `attempts` are those at one slice, newest first.
+ * Gates and reviews are not asked here: they stop a close until they are settled, whoever wrote the work.
+ */
+export function whyUnfinished(attempts: Attempt[]): string | undefined {
+  const last =
+    attempts.find(({ record, kept, undone }) => kept || (!undone && record.outcome === 'reported')) ?? attempts[0];
+  if (!last) return undefined;
+  const { record, undone, loop } = last;
+  if (undone) return 'its run was undone';
+  if (record.outcome !== 'reported') return `its run ended as ${record.outcome}`;
+  if (record.verdict?.decision !== 'DONE') return `its writer said ${record.verdict?.line ?? 'nothing readable'}`;
+  if (!attempts.some(({ kept }) => kept)) return 'nothing that its run wrote is in the work';
+  if (/^(?:spec|plan)/.test(record.role)) return 'it is planned, and not built';
+  if (loop && loop.outcome !== 'reported') return 'its loop has not reached the end';
+  return record.checks.find(({ name, result }) => name === CHECK.allowList && result === 'failed')?.detail;
+}

@@ -1,0 +1,76 @@
+import type { Cockpit, CockpitLocation } from '../cockpit/base/model';
+import { isOpen } from '../cockpit/base/names';
+import { leftUndone } from '../cockpit/close/log';
+import type { Orientation } from '../cockpit/open';
+import { readCockpit } from '../cockpit/read/cockpit';
+import { readFrontMatter } from '../cockpit/read/front-matter';
+import { sessionWork } from '../cockpit/work';
+import { tryGit } from '../git/git';
+import { findingsOf } from '../history/findings';
+import type { Env } from '../model/agent';
+import { CockpitError } from '../model/errors';
+import type { RunRecord } from '../model/record';
+import { someOf } from '../model/text';
+import { openProject, type Project } from '../runs/project';
+import { isSettled } from '../verdict/recommend';
+import { everyRecord, sessionAttempts } from './attempts';
+import { backlogItem } from './deferrals';
+import { sessionReviews } from './reviews';
+import { sessionOf } from './session';
+
+const MOST_BRANCHES_READ = 20;
+
+/** Where the last session, the runs and the other branches have left things. It starts git. */
+export async function orient(location: CockpitLocation, env: Env): Promise<Orientation> {
+  const [cockpit, project] = await Promise.all([readCockpit(location), openProject(location.root, env)]);
+  const session = sessionOf(project.root, cockpit);
+  // The status says why the work cannot be measured.
+  const work = await sessionWork(cockpit).catch((error: unknown) => {
+    if (!(error instanceof CockpitError)) throw error;
+  });
+  const records = everyRecord(project);
+  const attempts = sessionAttempts(records, session, work?.files);
+  const task = ({ record, prompt }: (typeof attempts)[number]) => prompt ?? record.asked;
+  const blocked = attempts.filter(
+    (each) =>
+      each.record.verdict?.decision === 'BLOCKED' && attempts.find((other) => task(other) === task(each)) === each,
+  );
+  const reviews = work ? await sessionReviews(project, records, session, work) : [];
+  return {
+    shippedOn: work ? await branchesThatShipped(cockpit) : [],
+    leftUndone: leftUndone(cockpit.lastLog?.text ?? ''),
+    questions: blocked.map(({ record }) => `${record.verdict?.line} (${record.asked}, run ${record.id})`),
+    openFindings: reviews
+      .filter(({ superseded }) => !superseded)
+      .flatMap(({ run }) =>
+        run.findings.filter((each) => !isSettled(each)).map((each) => `${backlogItem(each)}, run ${run.id}`),
+      ),
+    deferredFindings: deferred(project, records),
+    work: [
+      ...(work?.uncommitted.length ? [`Not committed: ${someOf(work.uncommitted, 8)}`] : []),
+      ...(work?.commits.map(({ id, subject }) => `${subject} (${id})`) ?? []),
+    ],
+  };
+}
+
+function deferred({ store }: Project, records: RunRecord[]): string[] {
+  const findings = records.flatMap((record) => findingsOf(store, record));
+  return [...new Set(findings.filter(({ state }) => state === 'deferred').map(backlogItem))];
+}
+
+async function branchesThatShipped({ root, nextSlice }: Cockpit): Promise<string[]> {
+  if (!nextSlice || !isOpen(nextSlice)) return [];
+  const listed = await tryGit(root, [
+    'for-each-ref',
+    '--no-merged=HEAD',
+    '--sort=-committerdate',
+    `--count=${MOST_BRANCHES_READ}`,
+    '--format=%(refname)',
+    'refs/heads',
+    'refs/remotes',
+  ]);
+  const refs = listed?.split('\n').filter((ref) => ref && !ref.endsWith('/HEAD')) ?? [];
+  const texts = await Promise.all(refs.map((ref) => tryGit(root, ['cat-file', 'blob', `${ref}:./${nextSlice.file}`])));
+  const statusIn = (text = '') => readFrontMatter(text)?.fields.get('status')?.values[0]?.text.toLowerCase();
+  return refs.filter((_, at) => statusIn(texts[at]) === 'shipped').map((ref) => ref.replace(/^refs\/\w+\//, ''));
+}

@@ -1,0 +1,95 @@
+import type { Cockpit } from '../cockpit/base/model';
+import { isOpen } from '../cockpit/base/names';
+import type { CloseDraft } from '../cockpit/close/draft';
+import { outcomeText, type SessionKind } from '../cockpit/close/outcome';
+import { CockpitError } from '../model/errors';
+import { oneLine, someOf } from '../model/text';
+import { type Attempt, whyUnfinished } from './attempts';
+import type { Session } from './session';
+
+/** What the user says that the session was. What they leave unsaid comes from the evidence. */
+export interface Choice {
+  kind?: SessionKind | undefined;
+  prompt?: string | undefined;
+}
+
+export interface Outcome {
+  kind: SessionKind;
+  prompt: string;
+  /** The evidence for it, as a clause. */
+  because: string;
+  /** A writer was given this prompt, and did not finish. */
+  cutShort?: boolean;
+  /** A writer was given this prompt. */
+  attempted?: boolean;
+}
+
+/** What the runs say that the session was, or what they say of one prompt. */
+export function outcomeOf(session: Session, all: Attempt[], hasWork: boolean, named?: string): Outcome {
+  const { cockpit, inTree } = session;
+  const attempts = all.filter(({ mends }) => !mends);
+  const next = cockpit?.nextSlice?.file ?? '';
+  const slices = [...new Set(attempts.map(({ prompt }) => prompt))].flatMap((path) => {
+    const prompt = cockpit?.prompts.find((each) => isOpen(each) && inTree(each.file) === path)?.file;
+    if (!prompt || (named !== undefined && prompt !== named)) return [];
+    const own = attempts.filter((each) => each.prompt === path);
+    return { prompt, why: whyUnfinished(own), kept: own.some(({ kept }) => kept) };
+  });
+  const finished = slices.filter(({ why }) => why === undefined).map(({ prompt }) => prompt);
+  const built = finished.includes(next) ? next : finished[0];
+  if (built) {
+    const others = finished.filter((prompt) => prompt !== built);
+    const more = others.length > 0 ? `. A close ships one slice, so ${someOf(others)} still needs its own` : '';
+    return { kind: 'shipped', prompt: built, because: `its writer finished${more}`, attempted: true };
+  }
+  const task = named === undefined ? attempts.find(({ kept }) => kept) : undefined;
+  const begun = slices.find(({ kept }) => kept) ?? (task ? undefined : slices[0]);
+  if (begun) {
+    const because = oneLine(begun.why ?? '', 400).replace(/\.$/, '');
+    return { kind: 'unfinished', prompt: begun.prompt, because, cutShort: true, attempted: true };
+  }
+  if (task) return { kind: 'other-work', prompt: '', because: `its run was "${task.record.asked}"` };
+  const prompt = named ?? next;
+  if (!prompt) return { kind: 'other-work', prompt, because: 'no prompt is next' };
+  return hasWork
+    ? { kind: 'shipped', prompt, because: 'no run built a slice, so work done by hand is taken to finish this one' }
+    : { kind: 'unfinished', prompt, because: 'nothing outside the cockpit has changed' };
+}
+
+/** The draft's keys under the user's choice, which outranks the draft. */
+export function withChoice(given: Partial<CloseDraft>, { kind, prompt }: Choice): Partial<CloseDraft> {
+  const wanted = kind === 'other-work' ? '' : prompt;
+  const chosen = { ...given, ...(kind && { shipped: kind === 'shipped' }) };
+  const dropsNone = kind !== undefined && kind !== 'other-work' && given.prompt === '' && !given.phase;
+  if ((wanted === undefined && !dropsNone) || wanted === given.prompt) return chosen;
+  // These followed from the prompt that the draft named.
+  const { prompt: _, phase, slug, nextPhase, nextPrompt, ...rest } = chosen;
+  const own =
+    given.prompt === undefined
+      ? { ...chosen, phase: undefined }
+      : given.nextBody
+        ? { ...rest, nextPhase, nextPrompt }
+        : rest;
+  return Object.fromEntries(Object.entries({ ...own, prompt: wanted }).filter(([, value]) => value !== undefined));
+}
+
+/** Every answer to "what was this session?", with the present one first. */
+export function choicesFor(cockpit: Cockpit, now: Required<Choice>): { label: string; choice: Choice }[] {
+  const rank = (file: string) => (file === now.prompt ? 0 : file === cockpit.nextSlice?.file ? 1 : 2);
+  const slices = cockpit.prompts
+    .filter(isOpen)
+    .sort((a, b) => rank(a.file) - rank(b.file))
+    .flatMap(({ file, title }) =>
+      (['shipped', 'unfinished'] as const).map((kind) => ({
+        label: outcomeText(kind, title || file),
+        choice: { kind, prompt: file } as Choice,
+      })),
+    );
+  const all = slices.toSpliced(2, 0, { label: outcomeText('other-work', ''), choice: { kind: 'other-work' } });
+  const isNow = ({ kind, prompt = '' }: Choice) => Number(kind === now.kind && prompt === now.prompt);
+  return all.sort((a, b) => isNow(b.choice) - isNow(a.choice));
+}
+
+export function noSlice(): CockpitError {
+  return new CockpitError('refused', 'No prompt is next. Name the slice that this session was about.');
+}

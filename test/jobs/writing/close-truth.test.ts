@@ -1,0 +1,154 @@
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { healthy, NEXT, prompt } from '../../cockpit/project';
+import { windows } from '../../support/platform';
+import { standIn } from '../../support/stand-in';
+import { blocked, done, finding, json, ROUTES, reviews, write } from './support';
+
+const CODE = 'exports.total = () => 1;\n';
+const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);
+const build = (user, project, ...args) =>
+  json(user, project, 'implement', ...args, '--backend', 'claude', '--yes', ...(args.includes('--gate') ? [] : ['--gate', 'true']));
+
+describe.skipIf(windows)('a close records what happened', () => {
+  test('a blocked writer leaves the slice half done, in the log, now.md and open; a second one finishes it', async () => {
+    const account = 'DECISIONS\n- Round once\n\nASSUMPTIONS\n- Prices are in cents\n\nLEFT UNDONE\n- none';
+    const stuck = { report: 'VERDICT: BLOCKED, which database?\n\nLEFT UNDONE\n- The migration\n\nUNVERIFIED\nall\n' };
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', 'exports.total = (\n'), stuck] })];
+    await build(user, project);
+    expect((await user.cockpit(project, 'open')).stdout).toMatch(/Blocked runs ask:\n- .*which database.*Not committed: src\/total.js/s);
+    const first = await close(user, project);
+    expect(first).toMatchObject({ code: 0, session: { kind: 'unfinished', prompt: NEXT } });
+    expect(project.read(first.logFile)).toMatch(/## Work done.*which database.*The migration.*Finish `docs\/plan\/sessions\/PHASE-2.md`/s);
+    expect(project.read(first.logFile)).not.toMatch(/Shipped this|recorded/);
+    expect((await user.cockpit(project, 'open')).stdout).toMatch(/half done.*left undone:.*The migration/s);
+
+    user.script('claude', [write('src/total.js', CODE), done(account)]);
+    await build(user, project);
+    const second = await close(user, project);
+    expect(second.session.kind).toBe('shipped');
+    expect(project.read(second.logFile)).toContain('- Round once\n- Assumed: Prices are in cents');
+    expect(project.read(second.logFile)).not.toContain('Did not ship');
+  });
+
+  test('an undone run ships nothing, whatever else changed', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', CODE), done()] })];
+    await json(user, project, 'runs', 'undo', (await build(user, project)).id, '--yes');
+    project.write({ 'TODO.md': 'Later\n' });
+    expect(await close(user, project)).toMatchObject({ code: 0, session: { kind: 'unfinished' } });
+    expect(project.state().phases_shipped).not.toContain('phase-2');
+  });
+
+  test('a typed task is other work, through a draft too', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('README.md', 'Thanks.\n'), done()] })];
+    const [next, { focus }] = [project.read(NEXT), (await project.model()).now];
+    await build(user, project, 'Add a thank-you line to README.md');
+    project.write({ 'close.md': (await user.cockpit(project, 'close', '--draft')).stdout });
+    expect(await close(user, project, '--from', 'close.md')).toMatchObject({ code: 0, session: { kind: 'other-work' } });
+    expect(project.git('log', '-1', '--format=%s', 'HEAD~')).toContain('thank-you');
+    expect([project.read(NEXT), project.state().next_prompt]).toEqual([next, NEXT]);
+    expect((await project.model()).now.focus.text).toBe(focus.text);
+  });
+
+  test("a review's objection outlasts an edit, and an override is logged", async () => {
+    const user = standIn({ codex: reviews('NO-GO', [finding('Always one', 'src/total.js:1', CODE.trim())]) });
+    const project = healthy();
+    user.config(ROUTES);
+    project.write({ 'src/total.js': CODE });
+    await json(user, project, 'review');
+    project.write({ 'src/total.js': `${CODE}// More.\n` });
+    expect((await close(user, project)).error.message).toMatch(/objection stands.*Always one/);
+    expect((await json(user, project, 'open')).orientation.openFindings).toEqual([expect.stringContaining('Always one')]);
+    const log = project.read((await close(user, project, '--override', 'A stub on purpose')).logFile);
+    expect(log).toMatch(/\*\*Review\*\*.*NO-GO from codex.*Always one.*open.*\*\*Override\*\*.*A stub on purpose/s);
+    project.write({ 'src/total.js': 'exports.total = () => 2;\n' });
+    expect((await close(user, project, '--other-work')).code).toBe(0);
+  });
+
+  test('a later review of the mended code lifts an objection', async () => {
+    const user = standIn({ codex: reviews('NO-GO', [finding('Always one', 'src/total.js:1', CODE.trim())]) });
+    const project = healthy();
+    user.config(ROUTES);
+    project.write({ 'src/total.js': CODE });
+    await json(user, project, 'review');
+    project.write({ 'src/total.js': 'exports.total = (a) => a;\n' });
+    user.script('codex', reviews());
+    await json(user, project, 'review');
+    expect((await close(user, project)).code).toBe(0);
+  });
+
+  test("the built prompt's failed gate must pass, and Verify runs it", async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', CODE), done()] })];
+    project.commit('Queue', { 'docs/plan/sessions/EXPORT.md': prompt('status: queued', '# Export\n') });
+    await build(user, project, 'export', '--gate', 'test -f ready');
+    project.write({ ready: '' });
+    await json(user, project, 'verify', '--gate', 'true');
+    expect((await close(user, project)).error.message).toContain('`test -f ready` did not pass');
+    await json(user, project, 'verify', '--trust-gates');
+    expect((await close(user, project)).session).toEqual({ kind: 'shipped', prompt: 'docs/plan/sessions/EXPORT.md' });
+  });
+
+  test('a second try that finishes is logged with the first', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', CODE), blocked] })];
+    const { id } = await build(user, project);
+    user.script('claude', [done()]);
+    await json(user, project, 'runs', 'resume', id, '--yes');
+    const closed = await close(user, project);
+    expect(closed.session.kind).toBe('shipped');
+    expect(project.read(closed.logFile)).toMatch(/BLOCKED\).*DONE\)/s);
+  });
+
+  test('the user says what the session was; saying it twice ships nothing more', async () => {
+    const [project, user] = [healthy(), standIn({})];
+    const other = 'docs/plan/sessions/EXPORT.md';
+    project.write({ [other]: prompt('status: queued', '# Export\n') });
+    for (const wrong of [['--shipped', '--unfinished'], ['--other-work', '--prompt', 'export'], ['--leave', 'nope']])
+      expect((await close(user, project, ...wrong)).error.code).toBe('usage');
+    expect((await close(user, project, '--shipped', '--prompt', 'nope')).error.message).toContain('does not exist');
+    expect((await close(user, project, '--shipped', '--prompt', 'export')).session.prompt).toBe(other);
+    expect(await close(user, project, '--shipped')).toMatchObject({ alreadyClosed: true });
+    expect(project.read(NEXT)).toContain('status: queued');
+
+    project.write({ 'TODO.md': 'x\n', '.env': 'A=1\n', '.env.example': 'A=\n', 'tmp/a.txt': '' });
+    const { stdout } = await user.cockpit(project, 'close', '--dry-run');
+    expect(stdout).toMatch(/^.+\. Finished: .*work done by hand/);
+    expect(stdout).not.toContain('<work-commit>');
+    await close(user, project, '--other-work', '--leave', 'tmp', '--message', 'docs: note it');
+    expect(project.git('show', '--name-only', '--format=%s', 'HEAD~')).toBe('docs: note it\n\n.env.example\nTODO.md');
+    expect(project.git('status', '--porcelain')).toBe('?? .env\n?? tmp/');
+  });
+
+  test('a new branch is published on request, and open names it as having shipped the prompt', async () => {
+    const [project, user] = [healthy(), standIn({})];
+    project.git('init', '-q', '--bare', '.git/remote');
+    project.git('remote', 'add', 'origin', project.at('.git/remote'));
+    project.git('checkout', '-qb', 'totals');
+    project.write({ 'src/total.js': CODE });
+    expect(await close(user, project, '--push')).toMatchObject({ pushed: true });
+    project.git('checkout', '-q', '-');
+    expect((await json(user, project, 'open')).orientation.shippedOn.sort()).toEqual(['origin/totals', 'totals']);
+  });
+
+  test.each([
+    ['everything', ['add', '-A']],
+    ['the tracked files', ['add', '-u']],
+    ['something else', ['add', 'mine.txt']],
+  ])('after a killed close and a commit of %s, there is one session', async (_, add) => {
+    const [project, user] = [healthy(), standIn({})];
+    project.commit('Work', { 'src/total.js': CODE });
+    // The hook's parent is git, whose parent is the close that this test starts.
+    const hook = project.at('.git/hooks/pre-commit');
+    fs.writeFileSync(hook, '#!/bin/sh\nkill -9 $(ps -o ppid= -p $PPID)\nexit 1\n', { mode: 0o755 });
+    await user.cockpit(project, 'close', '--yes');
+    fs.rmSync(hook);
+    if (add.includes('mine.txt')) project.write({ 'mine.txt': '' });
+    project.git(...add);
+    project.git('commit', '-qm', 'Mine');
+    const moved = { ...project, root: `${project.root}-moved` };
+    fs.renameSync(project.root, moved.root);
+    const { stderr, code } = await user.cockpit(moved, 'close', '--yes');
+    fs.renameSync(moved.root, project.root);
+    expect([code, stderr]).toEqual([0, expect.stringMatching(/interrupted.*(?:committed since|rolled back)/)]);
+    expect([fs.readdirSync(project.at('session-logs')).length, project.git('status', '--porcelain')]).toEqual([3, '']);
+  });
+});
