@@ -49,7 +49,9 @@ export function promptGates(context: Context, session: Session): string[] {
   const attempts = sessionAttempts(records, session).filter(({ undone, mends }) => !undone && !mends);
   const built = cockpit?.prompts.filter(({ file }) => attempts.some(({ prompt }) => prompt === inTree(file))) ?? [];
   const named = (built.length > 0 ? built : [cockpit?.nextSlice]).flatMap((prompt) =>
-    commandsIn(parsePromptBody(cockpit && prompt ? readPromptText(cockpit.root, prompt.file) : '').sections.verify?.text ?? ''),
+    commandsIn(
+      parsePromptBody(cockpit && prompt ? readPromptText(cockpit.root, prompt.file) : '').sections.verify?.text ?? '',
+    ),
   );
   return [...new Set([...named, ...(cockpit ? owedGates(records, session) : []).map(({ command }) => command)])];
 }

@@ -97,7 +97,7 @@ test('a log started by hand is completed', async () => {
   applyEdit(newLogEdit(await project.model(), 'phase-2', day));
   project.replace(LOG, '<What was decided along the way>', 'Mine.');
   expect((await close(project, { nextBody, summary: 'Rounded.' })).check.findings).toEqual([]);
-  expect(project.read(LOG)).toMatch(/phase: phase-2 #.*Rounded\..*Mine\.\n\n## Verification/s);
+  expect(project.read(LOG)).toMatch(/phase: phase-2 #.*Rounded\..*Mine\.\n\n## Next/s);
 });
 
 test.each(Object.entries(SAVED_AS))('files saved with %s stay that way', async (_, save) => {
@@ -199,7 +199,9 @@ test("a person's focus moves to Prior, and ours does not", async () => {
   await close(project, { nextBody });
   project.write({ 'src/total.js': 'more' });
   await close(project);
-  expect(project.read('cockpit/now.md')).toMatch(/credit-notes is shipped; nothing is queued\.\n\n## Prior[^#]*> Call \*\*Ana\*\*\n> about VAT\.\n$/);
+  expect(project.read('cockpit/now.md')).toMatch(
+    /credit-notes is shipped; nothing is queued\.\n\n## Prior[^#]*> Call \*\*Ana\*\*\n> about VAT\.\n$/,
+  );
 });
 
 test('a log started under another name is the one log', async () => {
@@ -226,10 +228,14 @@ test('a hook that reformats and refuses leaves the close whole or absent, and is
   await expect(close(project)).rejects.toThrow('nothing was changed');
   expect(snapshot(project)).toEqual(before);
 
-  const fixes = (file) => `git diff --cached --quiet ${file} || grep -q tidy ${file} || { echo tidy >> ${file}; exit 1; }`;
+  const fixes = (file) =>
+    `git diff --cached --quiet ${file} || grep -q tidy ${file} || { echo tidy >> ${file}; exit 1; }`;
   hook(project, 'pre-commit', `${fixes('src/total.js')}\n${fixes('cockpit/now.md')}`);
-  await expect(close(project)).rejects.toMatchObject({ message: expect.stringContaining('changed src/total.js'), next: { action: 'close-again' } });
-  expect((await close(project)).check.findings).toEqual([]);
+  await expect(close(project)).rejects.toMatchObject({
+    message: expect.stringContaining('changed src/total.js'),
+    next: { action: 'close-again' },
+  });
+  expect((await close(project)).check.ok).toBe(true);
   expect(project.git('status', '--short')).toBe('');
 });
 

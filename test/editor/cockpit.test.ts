@@ -121,7 +121,10 @@ test('Close session previews, takes an edited draft, and leaves a clean tree', a
   await editor.screenshot('cockpit-close-choice');
   await editor.pick('Other work');
   await editor.pickRows.filter({ hasText: /Other work.*change what/ }).click();
-  await editor.pickRows.filter({ hasText: /^\s*Finished:/ }).first().click();
+  await editor.pickRows
+    .filter({ hasText: /^\s*Finished:/ })
+    .first()
+    .click();
   await editor.pickRows.filter({ hasText: /Finished:.*change what/ }).waitFor();
   await editor.screenshot('cockpit-close');
   await editor.pick('Edit the log');

@@ -8,7 +8,16 @@ import { blocked, done, finding, json, ROUTES, reviews, write } from './support'
 const CODE = 'exports.total = () => 1;\n';
 const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);
 const build = (user, project, ...args) =>
-  json(user, project, 'implement', ...args, '--backend', 'claude', '--yes', ...(args.includes('--gate') ? [] : ['--gate', 'true']));
+  json(
+    user,
+    project,
+    'implement',
+    ...args,
+    '--backend',
+    'claude',
+    '--yes',
+    ...(args.includes('--gate') ? [] : ['--gate', 'true']),
+  );
 
 describe.skipIf(windows)('a close records what happened', () => {
   test('a blocked writer leaves the slice half done, in the log, now.md and open; a second one finishes it', async () => {
@@ -16,10 +25,14 @@ describe.skipIf(windows)('a close records what happened', () => {
     const stuck = { report: 'VERDICT: BLOCKED, which database?\n\nLEFT UNDONE\n- The migration\n\nUNVERIFIED\nall\n' };
     const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', 'exports.total = (\n'), stuck] })];
     await build(user, project);
-    expect((await user.cockpit(project, 'open')).stdout).toMatch(/Blocked runs ask:\n- .*which database.*Not committed: src\/total.js/s);
+    expect((await user.cockpit(project, 'open')).stdout).toMatch(
+      /Blocked runs ask:\n- .*which database.*Not committed: src\/total.js/s,
+    );
     const first = await close(user, project);
     expect(first).toMatchObject({ code: 0, session: { kind: 'unfinished', prompt: NEXT } });
-    expect(project.read(first.logFile)).toMatch(/## Work done.*which database.*The migration.*Finish `docs\/plan\/sessions\/PHASE-2.md`/s);
+    expect(project.read(first.logFile)).toMatch(
+      /## Work done.*which database.*The migration.*Finish `docs\/plan\/sessions\/PHASE-2.md`/s,
+    );
     expect(project.read(first.logFile)).not.toMatch(/Shipped this|recorded/);
     expect((await user.cockpit(project, 'open')).stdout).toMatch(/half done.*left undone:.*The migration/s);
 
@@ -44,7 +57,10 @@ describe.skipIf(windows)('a close records what happened', () => {
     const [next, { focus }] = [project.read(NEXT), (await project.model()).now];
     await build(user, project, 'Add a thank-you line to README.md');
     project.write({ 'close.md': (await user.cockpit(project, 'close', '--draft')).stdout });
-    expect(await close(user, project, '--from', 'close.md')).toMatchObject({ code: 0, session: { kind: 'other-work' } });
+    expect(await close(user, project, '--from', 'close.md')).toMatchObject({
+      code: 0,
+      session: { kind: 'other-work' },
+    });
     expect(project.git('log', '-1', '--format=%s', 'HEAD~')).toContain('thank-you');
     expect([project.read(NEXT), project.state().next_prompt]).toEqual([next, NEXT]);
     expect((await project.model()).now.focus.text).toBe(focus.text);
@@ -58,7 +74,9 @@ describe.skipIf(windows)('a close records what happened', () => {
     await json(user, project, 'review');
     project.write({ 'src/total.js': `${CODE}// More.\n` });
     expect((await close(user, project)).error.message).toMatch(/objection stands.*Always one/);
-    expect((await json(user, project, 'open')).orientation.openFindings).toEqual([expect.stringContaining('Always one')]);
+    expect((await json(user, project, 'open')).orientation.openFindings).toEqual([
+      expect.stringContaining('Always one'),
+    ]);
     const log = project.read((await close(user, project, '--override', 'A stub on purpose')).logFile);
     expect(log).toMatch(/\*\*Review\*\*.*NO-GO from codex.*Always one.*open.*\*\*Override\*\*.*A stub on purpose/s);
     project.write({ 'src/total.js': 'exports.total = () => 2;\n' });
@@ -102,7 +120,11 @@ describe.skipIf(windows)('a close records what happened', () => {
     const [project, user] = [healthy(), standIn({})];
     const other = 'docs/plan/sessions/EXPORT.md';
     project.write({ [other]: prompt('status: queued', '# Export\n') });
-    for (const wrong of [['--shipped', '--unfinished'], ['--other-work', '--prompt', 'export'], ['--leave', 'nope']])
+    for (const wrong of [
+      ['--shipped', '--unfinished'],
+      ['--other-work', '--prompt', 'export'],
+      ['--leave', 'nope'],
+    ])
       expect((await close(user, project, ...wrong)).error.code).toBe('usage');
     expect((await close(user, project, '--shipped', '--prompt', 'nope')).error.message).toContain('does not exist');
     expect((await close(user, project, '--shipped', '--prompt', 'export')).session.prompt).toBe(other);
