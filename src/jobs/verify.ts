@@ -1,5 +1,5 @@
-import { recentRecords } from '../history/recent';
 import { parsePromptBody, readPromptText } from '../cockpit/read/prompt-body';
+import { recentRecords } from '../history/recent';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { count } from '../model/text';

@@ -30,13 +30,21 @@ export function sessionAttempts(records: RunRecord[], session: Session, files: s
   const work = new Set(files.map(session.inTree));
   const byId = new Map(records.map((record) => [record.id, record]));
   const undos = records.filter(({ role }) => role === 'undo');
+  const firstTurn = (id = ''): string => {
+    const earlier = byId.get(id)?.continues;
+    return earlier && earlier !== id ? firstTurn(earlier) : id;
+  };
+  const isAbout = ({ follows, undoesTurn }: RunRecord, id: string) =>
+    follows === id || (!undoesTurn && firstTurn(follows) === firstTurn(id));
   // An undo can itself be undone.
-  const isUndone = (id: string, path: string): boolean =>
-    undos.some((undo) => undo.follows === id && undo.changedFiles.includes(path) && !isUndone(undo.id, path));
+  const undoOf = (id: string, path: string): RunRecord | undefined =>
+    undos.find((undo) => isAbout(undo, id) && undo.changedFiles.includes(path) && !undoOf(undo.id, path));
   return records
     .filter((record) => record.session === session.key && kindOf(record.role) === 'write')
     .map((record) => {
-      const left = record.changedFiles.filter((path) => !isUndone(record.id, path));
+      // A later turn lists the whole slice's files, of which undoing the turn puts back only its own.
+      const turnUndone = record.changedFiles.some((path) => undoOf(record.id, path)?.undoesTurn);
+      const left = turnUndone ? [] : record.changedFiles.filter((path) => !undoOf(record.id, path));
       const job = byId.get(record.id.split('.')[0] ?? '');
       const loop = job?.role === 'loop' ? job : undefined;
       const followed = byId.get(record.follows ?? '');
@@ -67,5 +75,6 @@ export function whyUnfinished(attempts: Attempt[]): string | undefined {
   if (!attempts.some(({ kept }) => kept)) return 'nothing that its run wrote is in the work';
   if (/^(?:spec|plan)/.test(record.role)) return 'it is planned, and not built';
   if (loop && loop.outcome !== 'reported') return 'its loop has not reached the end';
-  return record.checks.find(({ name, result }) => name === CHECK.allowList && result === 'failed')?.detail;
+  const binding: string[] = [CHECK.allowList, CHECK.requirements];
+  return record.checks.find(({ name, result }) => binding.includes(name) && result === 'failed')?.detail;
 }

@@ -116,6 +116,18 @@ describe.skipIf(windows)('a close records what happened', () => {
     expect(project.read(closed.logFile)).toMatch(/BLOCKED\).*DONE\)/s);
   });
 
+  test('a continued slice is finished by its last turn, and not once it is undone', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', CODE), blocked] })];
+    const first = await build(user, project);
+    user.script('claude', [write('src/more.js', CODE), done()]);
+    const { id } = await json(user, project, 'runs', 'continue', first.id, '--message', 'Use SQLite', '--yes');
+    const ships = async () => (await json(user, project, 'close', '--draft')).draft.shipped;
+    expect(await ships()).toBe(true);
+    await json(user, project, 'runs', 'undo', id, '--yes');
+    project.write({ 'src/total.js': '// By hand.\n' });
+    expect(await ships()).toBe(false);
+  });
+
   test('the user says what the session was; saying it twice ships nothing more', async () => {
     const [project, user] = [healthy(), standIn({})];
     const other = 'docs/plan/sessions/EXPORT.md';
