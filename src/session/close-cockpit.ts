@@ -11,9 +11,8 @@ import { requireSoundState } from '../cockpit/edit/state-json';
 import { inspectCockpit } from '../cockpit/inspect';
 import { type SessionWork, sessionWork } from '../cockpit/work';
 import type { Env } from '../model/agent';
-import type { Ask } from '../model/ask';
 import { CockpitError } from '../model/errors';
-import { pushChecked } from './push';
+import { type MayPublish, pushChecked } from './push';
 
 export interface CloseRequest {
   env: Env;
@@ -93,11 +92,11 @@ export async function prepareClose(location: CockpitLocation, request: CloseRequ
 /** Applies a plan, checks the result, and pushes if that is asked for and the check has no failure. */
 export async function finishClose(
   plan: ClosePlan,
-  { env, push, ask }: { env: Env; push?: boolean; ask?: Ask },
+  { env, push, mayPublish }: { env: Env; push?: boolean; mayPublish?: MayPublish },
 ): Promise<Closed> {
   const commits = await applyClose(plan, env);
   const { check } = await inspectCockpit({ root: plan.root, folder: plan.folder });
-  const pushFailure = push ? await pushChecked(plan.root, check, ask) : undefined;
+  const pushFailure = push ? await pushChecked(plan.root, check, mayPublish) : undefined;
   return {
     version: 1,
     sessionId: plan.sessionId,

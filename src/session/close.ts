@@ -10,7 +10,6 @@ import { requireCockpit } from '../cockpit/find';
 import { makePrivateFolder } from '../files/write';
 import { tryGit } from '../git/git';
 import { requireNoWriter } from '../history/writing-lock';
-import type { Ask } from '../model/ask';
 import { CockpitError } from '../model/errors';
 import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
@@ -18,6 +17,7 @@ import { type Attempt, everyRecord, sessionAttempts } from './attempts';
 import { type Closed, type CloseRequest, finishClose, type PreparedClose, prepareClose } from './close-cockpit';
 import { type Evidence, sessionEvidence } from './evidence';
 import { type Choice, noSlice, outcomeOf, withChoice } from './outcome';
+import type { MayPublish } from './push';
 import { sessionOf } from './session';
 
 /** The draft never holds the evidence: that is measured each time, so an old draft cannot vouch for new work. */
@@ -42,7 +42,6 @@ export interface SessionClosed extends Closed {
 }
 
 interface Closer extends Project {
-  ask?: Ask;
   config: { settings: { afterClose?: string; gateTimeoutSeconds: number } };
 }
 
@@ -114,9 +113,14 @@ export function notReady(problems: string[]): CockpitError {
 }
 
 /** Applies the plan, checks, pushes if asked, and runs the `after_close` command of config.toml. */
-export async function finishSessionClose(context: Closer, plan: ClosePlan, push = false): Promise<SessionClosed> {
+export async function finishSessionClose(
+  context: Closer,
+  plan: ClosePlan,
+  push = false,
+  mayPublish?: MayPublish,
+): Promise<SessionClosed> {
   await requireNoWriter(context);
-  const closed = await finishClose(plan, { env: context.env, push, ask: context.ask });
+  const closed = await finishClose(plan, { env: context.env, push, mayPublish });
   return { ...closed, afterCloseFailure: await runAfterClose(context, plan).catch(String) };
 }
 

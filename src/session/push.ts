@@ -1,10 +1,15 @@
 import type { CheckResult } from '../cockpit/check/finding';
 import { git, tryGit } from '../git/git';
-import type { Ask } from '../model/ask';
 import { messageOf } from '../model/errors';
 
-/** Why the push did not happen, or undefined when it did. A branch with no upstream is offered one. */
-export async function pushChecked(root: string, check: CheckResult, ask?: Ask): Promise<string | undefined> {
+export type MayPublish = (branch: string, remote: string) => Promise<boolean>;
+
+/** Why the push did not happen, or undefined when it did. A branch with no upstream gets one if `mayPublish` agrees. */
+export async function pushChecked(
+  root: string,
+  check: CheckResult,
+  mayPublish?: MayPublish,
+): Promise<string | undefined> {
   if (!check.ok) return 'The check fails. Settle its failures, then run "git push".';
   const push = (...args: string[]) =>
     git(root, ['push', '--quiet', ...args], { hooks: true, env: { ELECTRON_RUN_AS_NODE: undefined } }).then(
@@ -16,11 +21,6 @@ export async function pushChecked(root: string, check: CheckResult, ask?: Ask): 
   if (!branch || !failure.includes('no upstream branch')) return failure;
   const remotes = (await git(root, ['remote'])).split('\n').filter(Boolean);
   const remote = remotes.length === 1 ? remotes[0] : remotes.find((name) => name === 'origin');
-  const question = {
-    title: `${branch} has no upstream yet. Publish it to ${remote}?`,
-    action: 'Publish',
-    flagHint: '',
-  };
-  if (remote && (await ask?.confirm(question).catch(() => false))) return push('--set-upstream', '--', remote, branch);
+  if (remote && (await mayPublish?.(branch, remote))) return push('--set-upstream', '--', remote, branch);
   return `${branch} has no upstream yet. Publish it with "git push --set-upstream ${remote ?? 'REMOTE'} ${branch}".`;
 }

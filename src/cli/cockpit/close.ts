@@ -12,6 +12,7 @@ import { inspectCockpit } from '../../cockpit/inspect';
 import { decodeText } from '../../files/decode';
 import { pathInside } from '../../files/paths';
 import { readText } from '../../files/read';
+import { askToPublish } from '../../jobs/publish';
 import { CockpitError } from '../../model/errors';
 import {
   finishSessionClose,
@@ -91,7 +92,7 @@ export const close: Handler = async (call) => {
   });
   if (!confirmed) throw new CockpitError('dismissed', 'Nothing was changed.');
 
-  const closed = await finishSessionClose(context, plan, call.flag('push'));
+  const closed = await finishSessionClose(context, plan, call.flag('push'), askToPublish(call.ask));
   const result = { ...closed, session };
   const commits = [closed.workCommit && `work commit ${closed.workCommit}`, `state commit ${closed.stateCommit}`];
   return conclude(
@@ -119,7 +120,7 @@ function saidIn(call: Call, root: string): SessionCloseRequest {
 async function alreadyClosed(call: Call, cockpit: Cockpit): Promise<number> {
   const { check } = await inspectCockpit(cockpit);
   const push = call.flag('push') && !call.flag('dry-run');
-  const pushFailure = push ? await pushChecked(cockpit.root, check, call.ask) : undefined;
+  const pushFailure = push ? await pushChecked(cockpit.root, check, askToPublish(call.ask)) : undefined;
   const sessionId = cockpit.lastLog?.id;
   const result = { version: 1, alreadyClosed: true, sessionId, check, pushed: push && !pushFailure, pushFailure };
   return conclude(call, result, `Session ${sessionId} is already closed, and there is no work since.`);

@@ -14,6 +14,7 @@ import { digest } from '../../git/disk';
 import { runGit } from '../../git/git';
 import { readRun } from '../../history/read-run';
 import { draftedClose } from '../../jobs/draft-close';
+import { askToPublish } from '../../jobs/publish';
 import type { Context } from '../../jobs/setup/context';
 import { adviceFor, CockpitError, codeOf, messageOf, nextStepOf } from '../../model/errors';
 import { count, someOf } from '../../model/text';
@@ -301,7 +302,7 @@ async function preview(
 async function finish(context: Context, plan: ClosePlan, push: boolean, project: string): Promise<void> {
   const progress = { location: vscode.ProgressLocation.Notification, title: 'Closing the session' };
   const { logFile, check, pushed, pushFailure, afterCloseFailure } = await vscode.window.withProgress(progress, () =>
-    finishSessionClose(context, plan, push),
+    finishSessionClose(context, plan, push, askToPublish(context.ask)),
   );
   const parts = [
     `${project}: the session is closed. Check: ${healthOf(check)}.`,
