@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { RUN_KEYS } from '../src/editor/runs/palette';
 import { COMMANDS, commandId, VIEWS } from '../src/editor/shell/commands';
 import { checkout } from './support/sandbox';
 
@@ -50,4 +51,17 @@ test('every file that it names exists', () => {
   const named = [...JSON.stringify(manifest).matchAll(/"(?:\.\/)?(media\/[^"]+)"/g)].map(([, file]) => file);
   expect(named.length).toBeGreaterThan(0);
   expect(named.filter((file) => !fs.existsSync(path.join(checkout, file)))).toEqual([]);
+});
+
+test('with no run and no cockpit, the palette offers only what can start from nothing', () => {
+  const conditional = new Set(menus.commandPalette.map(({ command }) => command));
+  const always = commands.filter(({ command }) => !conditional.has(command)).map(({ title }) => title);
+  expect(always).toEqual(expect.arrayContaining(['Second opinion', 'Implement slice', 'Create a cockpit']));
+  expect(always.filter((title) => /finding|verdict|undo|close session|cancel/i.test(title))).toEqual([]);
+  expect(commands.filter(({ title }) => !title.includes(' '))).toEqual([]);
+});
+
+test('the palette waits only for keys that the extension sets', () => {
+  const used = menus.commandPalette.flatMap(({ when }) => when.match(/(?<=harnessCockpit\.)\w+/g) ?? []);
+  expect(new Set(used)).toEqual(new Set([...Object.keys(RUN_KEYS), 'cockpits', 'editingDraft', 'hasFindings']));
 });

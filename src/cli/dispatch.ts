@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { shippedPath } from '../files/shipped';
+import { stackOf } from '../files/stack';
 import { adviceFor, CockpitError, messageOf } from '../model/errors';
 import { printable } from '../model/text';
 import { fieldsOf, parseJson } from '../model/unknown';
@@ -17,7 +18,7 @@ export async function dispatch(argv: string[]): Promise<number> {
     const known = error instanceof CockpitError;
     const message = known ? adviceFor(error, WORDING) : `Harness Cockpit failed unexpectedly: ${messageOf(error)}`;
     if (wantsJson(argv)) printJson({ error: { code: known ? error.code : 'internal', message: printable(message) } });
-    else note(known || !(error instanceof Error) ? message : `${message}\n${error.stack}`);
+    else note(known || !(error instanceof Error) ? message : `${message}\n${stackOf(error)}`);
     return known ? EXIT.notStarted : EXIT.unverified;
   }
 }

@@ -1,3 +1,4 @@
+import { stackOf } from '../files/stack';
 import { CockpitError, messageOf, nextStepOf } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import type { RunStore } from './store';
@@ -9,7 +10,7 @@ export async function finishing(store: RunStore, id: string, work: () => Promise
     await work();
   } catch (error) {
     failure = { message: messageOf(error), next: nextStepOf(error) };
-    if (!(error instanceof CockpitError)) console.error(error);
+    if (!(error instanceof CockpitError)) console.error(stackOf(error));
   }
   const unfinished = store.read(id).outcome === 'running';
   return store.update(id, { endedAt: new Date().toISOString(), ...(unfinished && { outcome: 'failed', failure }) });

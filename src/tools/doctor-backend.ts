@@ -12,6 +12,8 @@ export interface BackendHealth
     Pick<Backend, 'id' | 'name' | 'description' | 'install' | 'readOnly' | 'untested' | 'noResume'> {
   /** Absent when it is not installed. */
   path?: string;
+  /** Where one that is not installed was looked for. */
+  lookedIn?: string[];
   howToLogIn: string;
   howToUpdate: string;
   /** `too-old` rejects our flags. `older` has not been tried, being older than the version that the tests run. */
@@ -44,7 +46,8 @@ export async function healthOf(backend: Backend, context: Context): Promise<Back
     howToUpdate: backend.update ?? install,
   };
   const located = locate(backend, context);
-  if (!located.found) return { ...known, login: 'unknown', models: [], missing: [], managed: [], notes: [] };
+  if (!located.found)
+    return { ...known, lookedIn: located.lookedIn, login: 'unknown', models: [], missing: [], managed: [], notes: [] };
 
   const { own, refused } = examineSettings(backend, context);
   const probe = await probeBackend(backend, located, context.env, own?.needs);

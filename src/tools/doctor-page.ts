@@ -28,6 +28,8 @@ export function diagnosisDocument(diagnosis: Diagnosis): Document {
           columns: ['Backend', 'To install it'],
           rows: absent.map(({ id, install, untested }) => [untested ? `${id} (untested)` : id, install]),
         },
+        `We looked in: ${[...new Set(absent.flatMap(({ lookedIn = [] }) => lookedIn))].join(', ') || 'nowhere, since PATH is empty'}`,
+        'For one that is installed elsewhere, give its path under [cockpit.paths] in config.toml.',
       ],
     },
     { heading: 'Here', blocks: [surroundings(diagnosis)] },

@@ -89,9 +89,9 @@ test('the terminal has the cockpit command', async () => {
   await editor.screenshot('cockpit-terminal');
 });
 
-test('Open session gives the status, the prompt and the rules as one text', async () => {
+test('briefing my agent gives the status, the prompt and the rules as one text', async () => {
   const { editor } = fixture;
-  await editor.palette('Cockpit: Open session');
+  await editor.palette('Cockpit: Brief my agent on this session');
   await editor.pickRows.filter({ hasText: 'Start Claude' }).waitFor();
   await editor.screenshot('cockpit-open');
   await editor.pick('Copy it');

@@ -179,6 +179,9 @@ test("the editor's language model judges from the cited code", async () => {
   );
   await editor.webview().getByRole('button', { name: 'Judge these findings' }).click();
   await editor.pick("The editor's language model");
+  await editor.page.locator('.quick-input-title', { hasText: 'Which model should judge?' }).waitFor();
+  expect(fs.existsSync(inHome('model-prompt.txt'))).toBe(false);
+  await editor.pick('Scripted model');
   await editor.pageText(/Scripted model: No division/);
   expect(await written('model-prompt.txt')).toContain(`22:   ${PERCENT[3]}`);
   expect((await runs())[0].findings.map(({ ruling }) => ruling)).toEqual(['agree', undefined, 'agree', 'unsure']);
@@ -257,7 +260,7 @@ test('the project profile can be changed, and Verify then runs the new gate', as
   await editor.screenshot('profile-list');
   await editor.pick('Done');
   await editor.answer('Approve');
-  await editor.palette('Cockpit: Verify');
+  await editor.palette('Cockpit: Verify: run the tests and other gates');
   await editor.pageText(/node --check src\/cart\.js passed/);
   const [{ gates }] = await runs();
   expect(gates.map(({ command }) => command)).toEqual(['npm test', 'node --check src/cart.js']);
@@ -268,7 +271,7 @@ test('the project profile can be changed, and Verify then runs the new gate', as
 test('a finding is deferred to a cockpit, which is offered when there is none', async () => {
   const { editor, project, codex } = fixture;
   codex.script(reviewSteps(report(QUANTITY)));
-  await editor.palette('Cockpit: Run a role');
+  await editor.palette('Cockpit: Ask an agent to research, plan or write');
   await editor.pick('code-review:');
   await editor.pick('Uncommitted changes');
   await editor.pick('with Codex');
@@ -283,9 +286,9 @@ test('a finding is deferred to a cockpit, which is offered when there is none', 
   await eventually(() => project.read('cockpit/roadmap.md')).toContain('A negative quantity lowers the price');
 });
 
-test("Open session starts the user's own agent in a terminal", async () => {
+test("briefing my agent starts the user's own agent in a terminal", async () => {
   const { editor } = fixture;
-  await editor.palette('Cockpit: Open session');
+  await editor.palette('Cockpit: Brief my agent on this session');
   await editor.pick('Start Codex with it');
   await editor.terminalText(/OpenAI Codex|trust/i, 'sample-shop');
   await editor.screenshot('own-agent');

@@ -192,10 +192,10 @@ test('Doctor, the scorecard and the walkthrough are pages', async () => {
   await editor.palette('Notifications: Clear All Notifications');
   await editor.closeEditors();
   await editor.hidePanel();
-  await editor.palette('Cockpit: Doctor');
+  await editor.palette('Cockpit: Doctor: check the agent CLIs');
   await editor.pageText(/0\.177\.3/, 'untested');
   await editor.screenshot('doctor');
-  await editor.palette('Cockpit: Scorecard');
+  await editor.palette("Cockpit: Show the agents' scorecard");
   await editor.pageText(/^Scorecard/, 'Codex');
   await editor.screenshot('scorecard');
   await editor.palette('Welcome: Open Walkthrough...');
@@ -207,7 +207,7 @@ test('Doctor, the scorecard and the walkthrough are pages', async () => {
 test('Doctor tries a backend, and gives a report for a bug', async () => {
   const { editor, codex } = fixture;
   await editor.closeEditors();
-  await editor.palette('Cockpit: Doctor');
+  await editor.palette('Cockpit: Doctor: check the agent CLIs');
   await editor.pageText(/0\.177\.3/);
   codex.script([({ exchange }) => ({ read: `${exchange}/changes.diff` }), { text: GO }]);
   const page = editor.webview();

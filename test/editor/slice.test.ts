@@ -140,7 +140,7 @@ test('an agent drafts the close, which ends in a green check and a clean tree', 
   await editor.lens('Cancel').click();
   await editor.lens('Cancel').waitFor({ state: 'detached' });
   await editor.page.locator('.tab', { hasText: 'Close session.md' }).waitFor({ state: 'detached' });
-  await editor.palette('Cockpit: Draft the close');
+  await editor.palette("Cockpit: Have an agent draft the session's log");
   await editor.dialog.getByText('You already have a draft').waitFor();
   await editor.answer("Use the agent's");
   await editor.lens('Preview the close').waitFor();
@@ -168,7 +168,7 @@ test('a full loop waits at a stage of your own, and goes on after a reload', asy
     { write: project.at('src/credit.js'), content: 'exports.credit = (cents) => -cents;\n' },
     ...reports('VERDICT: DONE\n\nDONE\n- `src/credit.js`: negates\n\n$ALL_DONE'),
   ]);
-  await editor.palette('Cockpit: Run full loop');
+  await editor.palette('Cockpit: Run a slice through every stage');
   await editor.pick('next:');
   await editor.pick('research into');
   await editor.pick('a review');

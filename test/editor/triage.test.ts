@@ -149,7 +149,7 @@ test('a finding in other words is still there, once and with its mark, and only 
   expect(run.findings.find(({ line }) => line === 40).since).toBe('not-rechecked');
   await editor.screenshot('triage-again');
 
-  await editor.palette('Cockpit: Scorecard');
+  await editor.palette("Cockpit: Show the agents' scorecard");
   await editor.pageText(/^Scorecard/, 'Share accepted');
   const overflow = () =>
     editor

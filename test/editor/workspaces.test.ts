@@ -65,7 +65,7 @@ test('untrusted, nothing is launched, and the commands say why', async () => {
     await editor.notification('not trusted').waitFor({ state: 'detached' });
   }
   expect(await editor.lens('Implement slice').count()).toBe(0);
-  await editor.palette('Cockpit: Status');
+  await editor.palette('Cockpit: Show where the project stands');
   await activeTab(editor, 'Cockpit status');
   await editor.openFile(desk.at('shop/src/total.js'));
   expect(await editor.lens('Review this diff').count()).toBe(0);

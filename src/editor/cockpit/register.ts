@@ -61,7 +61,8 @@ export function registerCockpit(hub: Hub): Handlers<'cockpit'> {
       const orientation = vscode.workspace.isTrusted ? await orient(cockpit, hub.workspace.env) : undefined;
       const text = openingText({ ...(await openSession(cockpit, home, trust())), orientation });
       await hub.texts.show('Open session.txt', text);
-      if (vscode.workspace.isTrusted) await handOver(await hub.context(cockpit.root), 'Open session', text);
+      if (vscode.workspace.isTrusted)
+        await handOver(await hub.context(cockpit.root), 'Brief my agent on this session', text);
       else await copyText(text);
     },
     installHook: (row) => installHook(hub, row),

@@ -3,11 +3,13 @@ import { chooseJudge, judgeWithModel, prepareJudge } from '../../jobs/judge';
 import { JUDGE } from '../../jobs/setup/choose-judge';
 import { CockpitError, messageOf } from '../../model/errors';
 import { kindOf } from '../../model/roles';
+import { someOf } from '../../model/text';
 import { loadConfig } from '../../routing/config';
 import type { Project } from '../../runs/project';
 import { nextActions } from '../../verdict/show/next-actions';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
+import { agreedModel, editorModels, pickModel } from '../shell/models';
 import { plain } from '../shell/plain';
 import { ANY_RUN, offering, type RunRef, runFor } from '../shell/refs';
 import { everyRun } from '../shell/run-index';
@@ -15,9 +17,9 @@ import { everyRun } from '../shell/run-index';
 export async function judge(hub: Hub, ref: RunRef | undefined): Promise<void> {
   const { project, run } = await runFor(hub, ref, offering('judge', 'with findings to judge'));
   const context = await hub.context(project.root);
-  const [model] = await vscode.lm.selectChatModels();
-  const choice = await chooseJudge(context, run.id, model?.name);
-  if (choice === JUDGE.editor && model) await judgeInEditor(project, run.id, model);
+  const models = (await editorModels()).map(({ name }) => name);
+  const choice = await chooseJudge(context, run.id, someOf(models) || undefined);
+  if (choice === JUDGE.editor) await judgeInEditor(project, run.id, await pickModel(hub.extension));
   else await launch(hub, context, await prepareJudge(context, run.id, choice));
 }
 
@@ -30,12 +32,10 @@ export async function judgeIfWanted(hub: Hub, ref: RunRef | undefined): Promise<
   // One reviewer of a group is judged through the group's merged findings.
   const unjudged = reviews.filter((each) => !reviews.some(({ children }) => children.includes(each)));
   if (unjudged.length === 0 || (await loadConfig(project.env)).settings.judge !== JUDGE.editor) return;
-  const [model] = await vscode.lm.selectChatModels();
-  if (!model)
-    throw new CockpitError(
-      'config',
-      'The findings are not judged: the editor has no language model. Sign in to one, or change judge in config.toml.',
-    );
+  const agreed = await agreedModel(hub.extension);
+  if (!agreed && !(await vscode.window.showInformationMessage('The review has findings to judge.', 'Pick a model…')))
+    return;
+  const model = agreed ?? (await pickModel(hub.extension));
   for (const { id } of unjudged) await judgeInEditor(project, id, model);
 }
 

@@ -14,6 +14,7 @@ import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
 import { ANY_RUN, offering, type RunRef, runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
+import { announceRuns } from './palette';
 import { RunTerminals } from './terminals';
 import { RunsTree } from './tree';
 import { Watching } from './watching';
@@ -24,9 +25,9 @@ export function registerRuns(hub: Hub): Handlers<'runs'> {
   const view = hub.own(vscode.window.createTreeView(VIEWS.runs, { treeDataProvider: new RunsTree(hub) }));
   hub.own(
     hub.runs.onDidChange(() => {
-      const value = hub.workspace.projects
-        .flatMap((project) => hub.runs.of(project))
-        .filter(({ outcome }) => outcome === 'running').length;
+      const runs = hub.workspace.projects.flatMap((project) => hub.runs.of(project));
+      announceRuns(runs);
+      const value = runs.filter(({ outcome }) => outcome === 'running').length;
       view.badge = value > 0 ? { value, tooltip: `${count(value, 'run')} under way` } : undefined;
     }),
   );

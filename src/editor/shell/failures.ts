@@ -1,6 +1,9 @@
 import * as vscode from 'vscode';
+import { stackOf } from '../../files/stack';
 import { SelfRoute } from '../../jobs/setup/choose-agent';
 import { adviceFor, CockpitError, type ErrorCode, messageOf } from '../../model/errors';
+import { withNextStep } from '../../model/next-step';
+import { dialog } from './ask';
 import { commandLink, focusCommand } from './commands';
 import { toChatOrClipboard } from './hand-over';
 import { plain } from './plain';
@@ -8,10 +11,13 @@ import { EDITOR_WORDING } from './wording';
 
 const CONFIG = commandLink('Open config.toml', 'openConfig');
 
+const DETAILS: vscode.Command = { title: 'Details', command: '' };
+const LONGEST_MESSAGE = 300;
+
 /** The next step that each kind of failure offers, as buttons. */
 const WAYS_OUT: Partial<Record<ErrorCode, vscode.Command[]>> = {
   config: [CONFIG],
-  'not-installed': [commandLink('Doctor', 'doctor'), CONFIG],
+  'not-installed': [commandLink('How to install', 'doctor'), CONFIG],
   untrusted: [{ title: 'Manage Workspace Trust', command: 'workbench.trust.manage' }],
   'no-cockpit': [commandLink('Create a cockpit', 'init')],
   'no-git': [{ title: 'Open Source Control', command: 'workbench.view.scm' }],
@@ -23,7 +29,7 @@ export async function reportFailure(error: unknown, log: vscode.LogOutputChannel
   if (error instanceof SelfRoute)
     return toChatOrClipboard(error.task, 'Your config keeps this job for your own agent.');
   if (!(error instanceof CockpitError)) {
-    log.error(error instanceof Error ? error : String(error));
+    log.error(stackOf(error));
     if (
       await vscode.window.showErrorMessage(
         plain(`Harness Cockpit failed unexpectedly: ${messageOf(error)}`),
@@ -40,8 +46,20 @@ export async function reportFailure(error: unknown, log: vscode.LogOutputChannel
   const show: (message: string, ...buttons: vscode.Command[]) => Thenable<vscode.Command | undefined> = mild
     ? vscode.window.showWarningMessage
     : vscode.window.showErrorMessage;
-  const way = await show(plain(asSentences(adviceFor(error, EDITOR_WORDING))), ...ways);
-  if (way) await vscode.commands.executeCommand(way.command, ...(way.arguments ?? []));
+  const advice = adviceFor(error, EDITOR_WORDING);
+  const gist = gistOf(error.message);
+  const message = gist ? withNextStep(gist, error.next, EDITOR_WORDING) : asSentences(advice);
+  // Doctor has all that there is to say about a missing CLI.
+  const more = gist && error.code !== 'not-installed' ? [DETAILS] : [];
+  const way = await show(plain(message), ...ways, ...more);
+  if (way === DETAILS) await dialog('Harness Cockpit', advice);
+  else if (way) await vscode.commands.executeCommand(way.command, ...(way.arguments ?? []));
+}
+
+/** The opening of a message that is too long for a notification. */
+function gistOf(message: string): string | undefined {
+  const [first = '', ...rest] = message.split('\n');
+  return rest.length > 1 && message.length > LONGEST_MESSAGE ? first.replace(/:$/, '.') : undefined;
 }
 
 /** A notification runs its lines together. */

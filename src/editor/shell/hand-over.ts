@@ -4,6 +4,7 @@ import type { Context } from '../../jobs/setup/context';
 import { locate } from '../../jobs/setup/programs';
 import { interactiveLaunch } from '../../tools/hand-over';
 import { pickOne, type Row } from './ask';
+import { editorModels } from './models';
 
 const OPEN_CHAT = 'workbench.action.chat.open';
 
@@ -51,9 +52,7 @@ export async function toChatOrClipboard(text: string, why: string): Promise<void
 async function hasChat(): Promise<boolean> {
   const disabled = vscode.workspace.getConfiguration('chat').get('disableAIFeatures') === true;
   return (
-    !disabled &&
-    (await vscode.commands.getCommands(true)).includes(OPEN_CHAT) &&
-    (await vscode.lm.selectChatModels()).length > 0
+    !disabled && (await vscode.commands.getCommands(true)).includes(OPEN_CHAT) && (await editorModels()).length > 0
   );
 }
 

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { stackOf } from '../../files/stack';
 import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
 import { fieldsOf, stringOf } from '../../model/unknown';
@@ -34,7 +35,7 @@ export function registerVerdict(hub: Hub): Handlers<'verdict'> {
         loaded = runId;
         panel.webview.html = pageHtml(panel.webview, panel.title, main);
       },
-      (error) => hub.log.error(error instanceof Error ? error : String(error)),
+      (error) => hub.log.error(stackOf(error)),
     ),
   );
 

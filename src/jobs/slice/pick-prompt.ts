@@ -37,7 +37,7 @@ export function runnablePrompt(cockpit: Cockpit, named?: Prompt): Prompt {
   if (prompt?.discussion) {
     throw new CockpitError(
       'refused',
-      `${prompt.file} is a discussion: it needs you, and yields decisions rather than code. Use Open session for it.`,
+      `${prompt.file} is a discussion: it needs you, and yields decisions rather than code. Brief your own agent on it instead.`,
     );
   }
   const { state } = cockpit;
