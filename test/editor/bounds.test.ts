@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { addSettings } from '../agents/lived-in';
+import { healthy } from '../cockpit/project';
+import { folder } from '../support/sandbox';
+import { editorFixture } from './fixture';
+
+const reports = (content) => [
+  ({ exchange }) => ({ write: `${exchange}/report.md`, content: `${content}\n\nUNVERIFIED\nnone\n` }),
+  { text: 'The report is written.' },
+];
+
+const fixture = editorFixture(() => ({
+  project: healthy(),
+  config: '[defaults]\nimplement = "claude"\ncode-review = "codex"\n',
+}));
+const press = (name) => fixture.editor.webview().getByRole('button', { name }).first().click();
+
+test('the profile is changed in one list, and a refused command is allowed', async () => {
+  const { editor, project, claude, env } = fixture;
+  addSettings(folder({}, env.HOME), '.claude/settings.json', { sandbox: { enabled: false } });
+  const generate = { sh: `node -e "require('fs').writeFileSync('notes.txt', 'Made')"` };
+  claude.script([generate, ...reports('VERDICT: BLOCKED, I may not run the generator')]);
+  await editor.palette('Cockpit: Implement slice');
+  await editor.pick('Phase 2');
+  await editor.answer('Change…');
+  await editor.pickRows.filter({ hasText: 'gate: node --test' }).waitFor();
+  await editor.screenshot('bounds-profile');
+  await editor.pick('Done');
+  await editor.answer('Approve');
+  await editor.dialog.getByText('The task mentions').waitFor();
+  await editor.screenshot('bounds-start');
+  await editor.answer('Start');
+  await editor.pageText(/Refused commands.*writeFileSync/s);
+  await editor.screenshot('bounds-refused');
+
+  const workflow = { write: project.at('.github/workflows/ci.yml'), content: 'on: push\n' };
+  claude.script([generate, workflow, ...reports('VERDICT: DONE\n\nDONE\n- `notes.txt`: made\n\n$ALL_DONE')]);
+  await press('Allow and continue');
+  await editor.dialog.getByText('writeFileSync').waitFor();
+  await editor.screenshot('bounds-allow-command');
+  await editor.answer('Allow and continue');
+  await editor.pageText(/no stated path covers/);
+  expect(project.read('notes.txt')).toBe('Made');
+});
+
+test('a changed CI file is accepted from the verdict', async () => {
+  const { editor, runs } = fixture;
+  await editor.screenshot('bounds-guarded');
+  await press('Accept paths');
+  await editor.pickRows.filter({ hasText: 'ci.yml' }).waitFor();
+  await editor.screenshot('bounds-accept');
+  await editor.page.keyboard.press('Enter');
+  await editor.pageText(/you accepted \.github/);
+  await editor.screenshot('bounds-accepted');
+  expect((await runs())[0].recommendation).toBe('ship');
+});
