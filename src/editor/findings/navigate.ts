@@ -37,7 +37,7 @@ export class FindingNavigator {
     // Code that is no longer in the working tree is shown as it was reviewed.
     if (file && text)
       await this.hub.texts.show(file, text, {
-        viewColumn: vscode.ViewColumn.One,
+        viewColumn: codeColumn(),
         selection: new vscode.Range(line - 1, 0, line - 1, 0),
       });
     else await runCommand('showVerdict', { root: project.root, runId: run.id });
@@ -74,7 +74,7 @@ export class FindingNavigator {
       ({ document }) => document.uri.toString() === uri.toString(),
     )?.viewColumn;
     const editor = await vscode.window.showTextDocument(uri, {
-      viewColumn: beside ?? vscode.ViewColumn.One,
+      viewColumn: beside ?? codeColumn(),
       selection: new vscode.Range(range.start, range.start),
     });
     this.last = key;
@@ -84,6 +84,15 @@ export class FindingNavigator {
     show();
     setTimeout(() => this.last === key && editor.selection.start.isEqual(range.start) && show(), THREADS_REDRAWN_MS);
   }
+}
+
+/** The first column, unless the code would cover the verdict page there. */
+function codeColumn(): vscode.ViewColumn {
+  const shown = vscode.window.tabGroups.all.find(({ viewColumn }) => viewColumn === vscode.ViewColumn.One)?.activeTab
+    ?.input;
+  return shown instanceof vscode.TabInputWebview && shown.viewType.endsWith('harnessCockpit.verdict')
+    ? vscode.ViewColumn.Two
+    : vscode.ViewColumn.One;
 }
 
 function order(uri: vscode.Uri, position: vscode.Position, other: Placed): number {
