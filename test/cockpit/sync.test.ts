@@ -177,7 +177,7 @@ test('a state that was never committed is rebuilt from the prompts and the logs'
   expect(project.state()).toMatchObject({ phases_shipped, phases_queued, last_commit, last_session_id, next_prompt });
 });
 
-const SEEDS = Array.from({ length: Number(process.env.SYNC_SEEDS ?? 3) }, (_, seed) => seed + 1);
+const SEEDS = [1, 2, 3];
 
 test.each(SEEDS)(
   'two clones that close, squash, rebase and merge end green with the finished slices shipped (seed %i)',
