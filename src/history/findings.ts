@@ -7,16 +7,16 @@ import { readDismissals } from '../runs/dismissals';
 import type { FindingMark } from '../runs/notes';
 import { readNotes } from '../runs/notes';
 import type { RunStore } from '../runs/store';
-import { dismissalFor } from '../verdict/memory/dismissals';
+import { dismissalFinder } from '../verdict/memory/dismissals';
 
 /** A run's findings with what has been said of them since: rulings, the user's marks, and remembered dismissals. */
 export function findingsOf(store: RunStore, { id, findings }: RunRecord): RunFinding[] {
   if (findings.length === 0) return [];
-  const dismissals = readDismissals(store);
+  const dismissalFor = dismissalFinder(readDismissals(store));
   const notesOf = notesReader(store);
   return findings.map((finding) => {
     const { mark, ruled, replies } = notesOf(id, finding);
-    const remembered = mark ? undefined : dismissalFor(finding, dismissals);
+    const remembered = mark ? undefined : dismissalFor(finding);
     return {
       ...finding,
       state: mark?.state ?? (remembered ? 'dismissed' : 'open'),

@@ -25,9 +25,13 @@ export function citedLines({ excerpt, line, endLine }: Finding): string | undefi
 /** The same code, whatever its spacing, diff prefix or closing semicolon. */
 export function sameCode(a: string | undefined, b: string | undefined): boolean {
   if (a === undefined || b === undefined) return false;
-  const readings = (code: string) => [code.trim(), ...readingsOf(code)].map((each) => each.replace(/[;,{]$/, ''));
-  const others = readings(b);
-  return readings(a).some((reading) => others.includes(reading));
+  const others = formsOf(b);
+  return formsOf(a).some((form) => others.includes(form));
+}
+
+/** Two pieces of code are the same when they have one of these in common. */
+export function formsOf(code: string): string[] {
+  return [code.trim(), ...readingsOf(code)].map((each) => each.replace(/[;,{]$/, ''));
 }
 
 /** From 0 to 1, how surely two findings describe one problem; 0 when they do not. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { checkCitation } from '../../../src/verdict/citations/check';
 import { compareFindings } from '../../../src/verdict/memory/compare';
-import { codeOfFinding, dismissalFor } from '../../../src/verdict/memory/dismissals';
+import { codeOfFinding, dismissalFinder } from '../../../src/verdict/memory/dismissals';
 import { mergeFindings } from '../../../src/verdict/memory/merge';
 
 const CODE = 'start();\nlock.release(user);\nwrite();\n\n\n\n\nfinish();\n';
@@ -27,7 +27,24 @@ const dismiss = (finding) => {
   return { id: 'D1', title, severity, file, quote: codeOfFinding(finding), reason: 'Intended', at: '2026-01-01' };
 };
 
+const dismissalFor = (finding, dismissals) => dismissalFinder(dismissals)(finding);
+
 describe('after a dismissal', () => {
+  test('the latest one that fits counts, and each is read once for all the findings', async () => {
+    const [finding, other] = [await raise(), await raise({ line: 3, quote: 'write();' })];
+    let reads = 0;
+    const counted = Object.defineProperty({ ...dismiss(other), id: 'D3' }, 'quote', {
+      get: () => ++reads && 'write();',
+    });
+    const find = dismissalFinder([
+      dismiss(finding),
+      { ...dismiss(finding), id: 'D2', quote: 'lock.release( user )' },
+      counted,
+    ]);
+    expect([finding, other, finding].map((each) => find(each)?.id)).toEqual(['D2', 'D3', 'D2']);
+    expect(reads).toBe(1);
+  });
+
   test.each([
     ['ten lines down', { title: 'The lock is released before the write ends', line: 12 }, SHIFTED],
     ['in other words, with its id', { title: 'Writers can overlap', repeats: 'D1' }],
