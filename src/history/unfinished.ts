@@ -16,6 +16,8 @@ export interface Unfinished {
   /** Where the first of them started, and what they have changed since. */
   before: RawSnapshot;
   changes: FileChange[];
+  /** Those of the changes that were held against their writer's paths, and that the user has not accepted. */
+  unaccepted: string[];
 }
 
 /**
@@ -37,8 +39,8 @@ export async function unfinishedWork(
   if (writers.length === 0) return undefined;
 
   const dirty = new Set((await treeState(project.root)).dirty.map(({ path }) => path));
-  const found: Unfinished = { runs: [], before: own.before, changes: [] };
-  for (const { id, changes = [] } of writers) {
+  const found: Unfinished = { runs: [], before: own.before, changes: [], unaccepted: [] };
+  for (const { id, changes = [], unstated = [] } of writers) {
     const before = snapshotsOf(store, id)?.before;
     const left = changes.filter(({ path, by, byGate }) => by !== 'user' && !byGate && dirty.has(path));
     if (!before || left.length === 0) continue;
@@ -50,13 +52,17 @@ export async function unfinishedWork(
     found.runs.push(id);
     found.before = before;
     found.changes.push(...left.filter(({ path }) => paths.has(path)));
+    found.unaccepted.push(...unstated.flatMap(({ path, kind }) => (kind === 'unmentioned' ? [] : path)));
   }
   if (found.runs.length === 0) return undefined;
   const theirs = new Set(found.changes.map(({ path }) => path));
   const { changes } = await changesBetween(snapshotStore(store), found.before, own.after);
+  const standing = changes.filter(({ path }) => theirs.has(path));
+  const stands = new Set(standing.map(({ path }) => path));
   return {
     ...found,
-    changes: changes.filter(({ path }) => theirs.has(path)).map((change) => ({ ...change, by: 'agent' })),
+    changes: standing.map((change) => ({ ...change, by: 'agent' })),
+    unaccepted: found.unaccepted.filter((path) => stands.has(path)),
   };
 }
 

@@ -3,7 +3,7 @@ import type { Step } from '../engine/plan/step';
 import { readPlan, writePlan } from '../engine/plan/stored-plan';
 import { findStep, ownSteps, stepsIn } from '../engine/plan/walk';
 import { reviewDueStep } from '../engine/steps/review-due';
-import { hooksChangedBy, judgePaths } from '../engine/steps/write-paths';
+import { judgePaths, pathsBeyond } from '../engine/steps/write-paths';
 import { settle } from '../history/recover';
 import { snapshotsOf } from '../history/snapshots';
 import { requireNoWriter } from '../history/writing-lock';
@@ -20,7 +20,7 @@ import { startJob } from './setup/start';
 /** The changes of a run that wait for the user to accept them. */
 export async function pathsToAllow(context: Context, id: string): Promise<UnstatedPath[]> {
   const { record, step } = await writingRun(context, id);
-  const { unstated } = await judgePaths(step, record.changes ?? [], hooksChangedBy(record));
+  const { unstated } = await judgePaths(step, record.changes ?? [], pathsBeyond(record));
   return unstated.filter(({ kind }) => kind !== 'unmentioned');
 }
 
@@ -38,7 +38,7 @@ export async function allowPaths(context: Context, id: string, paths: string[]):
   step.accepted = [...new Set([...(step.accepted ?? []), ...paths])];
   const { bounds } = step.task.brief;
   if (bounds?.allow.length) bounds.allow = [...new Set([...bounds.allow, ...paths])];
-  const judged = await judgePaths(step, record.changes ?? [], hooksChangedBy(record));
+  const judged = await judgePaths(step, record.changes ?? [], pathsBeyond(record));
   writePlan(store, record.job, stored);
   const others = record.checks.filter(({ name }) => !PATH_CHECKS.includes(name));
   const checks = others.toSpliced(1, 0, ...judged.checks);
@@ -62,7 +62,7 @@ async function requireChanged(record: RunRecord, paths: string[], waiting: Unsta
   const names = someOf(waiting.map(({ path }) => path));
   const advice = names ? `These wait to be accepted: ${names}.` : 'None of its changes waits to be accepted.';
   if (paths.length === 0) throw new CockpitError('usage', `No path was named. ${advice}`);
-  const changed = [...record.changedFiles, ...hooksChangedBy(record)];
+  const changed = [...record.changedFiles, ...pathsBeyond(record)];
   for (const path of paths) {
     if (!changed.some(await pathMatcher([path])))
       throw new CockpitError('usage', `Run ${record.id} changed nothing in ${path}. ${advice}`);

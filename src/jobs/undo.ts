@@ -12,7 +12,7 @@ import {
 } from '../history/snapshots';
 import { busy, lockForWriting } from '../history/writing-lock';
 import type { Check } from '../model/finding';
-import type { FileChange } from '../model/record';
+import type { FileChange, RunRecord } from '../model/record';
 import { count, someOf } from '../model/text';
 import { finishing } from '../runs/finishing';
 import { markOf } from '../runs/processes';
@@ -38,7 +38,9 @@ export async function planUndo(project: Project, runId: string, oneTurn = false)
   const changedFrom = async (from: RawSnapshot) =>
     new Set((await changesBetween(snapshotStore(store), from, now)).changes.map(({ path }) => path));
   const [sinceStart, sinceEnd] = await Promise.all([changedFrom(before), changedFrom(after)]);
-  const { changes: ofSlice = [], notCovered = [] } = store.read(id);
+  const record = store.read(id);
+  const { changes: ofSlice = [] } = record;
+  const notCovered = [...(record.notCovered ?? []), ...hooksOf(record)];
   const changes = turn ? await changesOfTurn(project, before, after, ofSlice) : ofSlice;
   const history = historyMoved(before, after);
   return {
@@ -135,10 +137,15 @@ async function whatRemains(
   const { after: now } = requireSnapshots(store, undo);
   if (!now) return undefined;
   const { changes, lost } = await changesBetween(snapshotStore(store), before, now);
-  const ofRun = new Set(store.read(id).changedFiles);
+  const record = store.read(id);
+  const ofRun = new Set(record.changedFiles);
   const kept = changes.map(({ path }) => path).filter((path) => ofRun.has(path) && !refused.has(path));
-  const named = [...lost.map(({ path, reason }) => `${path} (${reason})`), ...kept];
+  const named = [...[...hooksOf(record), ...lost].map(({ path, reason }) => `${path} (${reason})`), ...kept];
   return named.length > 0 ? notRun(CHECK.restored, `not as before the run: ${someOf(named, 10)}`) : undefined;
+}
+
+function hooksOf({ changedHooks = [] }: RunRecord): { path: string; reason: string }[] {
+  return changedHooks.map((path) => ({ path, reason: 'a git hook, of which no copy is kept' }));
 }
 
 /** The run's changes, as a unified diff. */

@@ -136,6 +136,8 @@ export const RUN_FACTS = v.object({
   /** Files that the report says it changed, and that did not change. */
   unmetClaims: v.optional(texts),
   unstated: v.optional(v.array(UNSTATED_PATH)),
+  /** The hooks in git's own folder that a writer changed. No snapshot holds them. */
+  changedHooks: v.optional(texts),
   /** The commands that a writer's CLI would not run. */
   refusedCommands: v.optional(texts),
   /** Paths that those snapshots leave out. */

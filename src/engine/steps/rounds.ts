@@ -33,6 +33,7 @@ export async function roundsStep(
     if (!finished || scope.signal.aborted) return stop();
     if (review?.findings.some(isDisputed)) return stop('a finding is disputed');
     if (!hasFailed(run, review)) return stop();
+    if (review && hitLimit(review)) return stop('an agent hit a usage limit');
     if (used === most) return stop('no round is left');
 
     scope.log.step(id, `Round ${used + 1} of ${most}: handing the failures back`);
@@ -58,6 +59,11 @@ function hasFailed({ checks }: RunRecord, review?: Run): boolean {
     checks.some(({ name, result }) => result === 'failed' && MUST_PASS.includes(name)) ||
     (review?.recommendation === 'fix' && objectionsOf(review).length > 0)
   );
+}
+
+/** In the review itself, in one of its opinions, or in its judge. */
+function hitLimit({ outcome, children }: Run): boolean {
+  return outcome === 'usage-limit' || children.some(hitLimit);
 }
 
 /** The next round uses the same names, so this one's files move. Answers with its gates, whose logs have moved too. */

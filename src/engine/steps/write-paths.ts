@@ -14,24 +14,33 @@ export async function watchHooks(root: string): Promise<() => Promise<string[]>>
   };
 }
 
-/** No snapshot shows a changed hook, so a later look at the same work takes it from the record. */
-export function hooksChangedBy(record: RunRecord | undefined): string[] {
-  return record?.unstated?.map(({ path }) => path).filter((path) => path.startsWith('.git/')) ?? [];
+/** What a run answers for beyond its measured changes: git's hooks, and what earlier writers left for the user to accept. */
+export function pathsBeyond({ changedHooks = [], unstated = [], changes = [] }: RunRecord): string[] {
+  const own = new Set(changes.filter(isAgents).map(({ path }) => path));
+  return [...changedHooks, ...unstated.map(({ path }) => path).filter((path) => !own.has(path))];
 }
 
-/** Holds what a writer changed against its paths. */
-export async function judgePaths(step: StepOf<'write'>, changes: FileChange[], hooks: string[]) {
+const isAgents = ({ by, byGate }: FileChange) => by !== 'user' && !byGate;
+
+/** Holds what a writer changed against its paths. Those `beyond` its changes count only where they are guarded. */
+export async function judgePaths(step: StepOf<'write'>, changes: FileChange[], beyond: string[]) {
   const { role, bounds } = step.task.brief;
   const { allow = [], hints = [] } = bounds ?? {};
   const { accepted = [], state = [] } = step;
-  const agents = changes.filter(({ by, byGate }) => by !== 'user' && !byGate);
+  const agents = changes.filter(isAgents);
   // Drafting a new prompt or page is what a writer of prose is for.
   const drafts = ROLES[role].card === 'implement' ? [] : agents.filter(({ status }) => status === 'added');
   const isDraft = (path: string) =>
     allow.length === 0 && isUnder(state, path) && drafts.some((each) => each.path === path);
-  const unstated = await unstatedPaths(
-    [...agents.filter(({ path }) => !isDraft(path)), ...[...new Set(hooks)].map((path) => ({ path, ignored: true }))],
-    { allow, hints, state, companions: [...step.companions, ...accepted] },
+  const companions = [...step.companions, ...accepted];
+  const own = await unstatedPaths(
+    agents.filter(({ path }) => !isDraft(path)),
+    { allow, hints, state, companions },
   );
+  const others = await unstatedPaths(
+    [...new Set(beyond)].filter((path) => !own.some((each) => each.path === path)).map((path) => ({ path })),
+    { allow: [], hints: [], state, companions: [...allow, ...companions] },
+  );
+  const unstated = [...own, ...others];
   return { unstated, checks: pathChecks(unstated, allow, accepted) };
 }

@@ -22,7 +22,7 @@ import type { StepOf } from '../plan/step';
 import { withDeliverables } from './deliverables';
 import type { Result, StepScope } from './scope';
 import { sideReader } from './side-reader';
-import { hooksChangedBy, judgePaths, watchHooks } from './write-paths';
+import { judgePaths, watchHooks } from './write-paths';
 
 const OUR_FILES = [...GIVEN, 'brief.md', 'report.md', 'last.md', 'stderr.log', 'capture-status.txt'];
 
@@ -37,7 +37,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const earlier = continues === undefined ? undefined : store.tryRead(continues);
   const lastEnd = continues === undefined ? undefined : snapshotsOf(store, continues)?.after;
   await snapshotBefore(scope, id, { continues });
-  const changedHooks = await watchHooks(root);
+  const hooksSince = await watchHooks(root);
   const attempt = await runAgent(scope, id, task).catch(async (error: unknown) => {
     await snapshotAfter(scope, id);
     throw error;
@@ -55,8 +55,8 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const done = facts.outcome === 'reported' && facts.verdict?.decision !== 'BLOCKED';
   const strays = namesIn(attempt.exchange).filter((name) => !OUR_FILES.includes(name) && !name.startsWith('.'));
   const { gates = [] } = task.brief.bounds ?? {};
-  const earlierHooks = hooksChangedBy(earlier);
-  const paths = await judgePaths(step, changes, [...earlierHooks, ...(await changedHooks())]);
+  const hooks = [...new Set([...(earlier?.changedHooks ?? []), ...(await hooksSince())])];
+  const paths = await judgePaths(step, changes, [...hooks, ...(unfinished?.unaccepted ?? [])]);
   const requirements = done ? requirementsFor(askedIn(attempt), report.requirements) : [];
   const checks = [
     done ? changedSomething(agents) : undefined,
@@ -70,7 +70,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   ].filter((check) => check !== undefined);
   const idle = done && known.round !== undefined && sinceLast?.length === 0;
   const halted = !done || idle || agents.length === 0;
-  store.update(id, { unstated: paths.unstated });
+  store.update(id, { unstated: paths.unstated, changedHooks: hooks.length > 0 ? hooks : undefined });
   // The outcome waits for the gates: a crash before they end must not leave a report that looks checked.
   store.update(id, {
     ...facts,

@@ -155,8 +155,10 @@ function notes(run: Run): string[] {
     run.stale && `Stale: ${someOf(run.staleFiles) || 'the working tree'} changed since this run.`,
     run.continues && `It goes on from run ${run.continues}. The changes and checks are those of all the turns.`,
     run.rounds &&
-      `Failures were handed back ${count(run.rounds.used, 'time')}${run.rounds.stopped ? `, and then ${run.rounds.stopped}` : ''}.`,
-    run.covers && `The gates' and the audit's checks also cover the uncommitted work of ${someOf(run.covers)}.`,
+      (run.rounds.used === 0
+        ? `Nothing was handed back, since ${run.rounds.stopped}.`
+        : `Failures were handed back ${count(run.rounds.used, 'time')}${run.rounds.stopped ? `, and then ${run.rounds.stopped}` : ''}.`),
+    run.covers && `The checks also cover the uncommitted work of ${someOf(run.covers)}.`,
     run.sameVendor && "Same vendor as the change's author, in a fresh session.",
     named(run.subject?.leftOut) && `Left out: ${named(run.subject?.leftOut)}.`,
     named(run.notCovered) && `Not measured, and not covered by undo: ${named(run.notCovered)}.`,

@@ -7,6 +7,8 @@ import { AUTH, check, done, finding, implement, json, ROUTES, reviews, shop, wri
 const GATE = 'grep -q "a = 3" src/a.js || { echo "not ok 1 - a is $((1+2))"; seq 200; exit 1; }';
 const RIGHT = write('src/a.js', 'let a = 3;\n');
 const ASKS = { report: 'VERDICT: BLOCKED, I need to know\n\n1. Which port?\n2. Which user?\n\nUNVERIFIED\nall\n' };
+const limit = { type: 'result', is_error: true, result: "You've hit your usage limit" };
+const LIMIT = [{ stdout: `${JSON.stringify(limit)}\n` }, { exit: 1 }];
 const LEAK = finding('Leaks', 'src/a.js:1', AUTH.trim());
 const firstStep = (stdout) => /^Next +cockpit (.*)/m.exec(stdout)?.[1];
 
@@ -105,6 +107,15 @@ describe.skipIf(windows)('continue', () => {
     expect(run.children[0].subject.files.map(({ path }) => path)).toContain('src/a.js');
   });
 
+  test('a CI file that an unfinished run left waits for the user in the next run too', async () => {
+    const [project, ci] = [shop(), '.github/workflows/ci.yml'];
+    const user = writer([write('src/b.js'), write(ci, 'on: push\n'), done()], [RIGHT, done()]);
+    await implement(user, project, '--gate', GATE, '--allow', 'src/b.js');
+    const run = await implement(user, project, '--gate', GATE, '--allow', 'src/a.js');
+    expect([run.recommendation, run.unstated]).toEqual(['decide', [{ path: ci, kind: 'guarded' }]]);
+    expect((await json(user, project, 'runs', 'allow', 'last', ci)).recommendation).toBe('ship');
+  });
+
   test('an audit that failed is offered again first, and that works', async () => {
     const project = shop();
     const user = writer([write('src/a.js', AUTH), done()]);
@@ -173,12 +184,29 @@ describe.skipIf(windows)('rounds', () => {
       { recommendation: 'unverified', verdict: { decision: 'BLOCKED' }, gates: [{ result: 'failed' }] },
     ],
     ['crashes', [{ exit: 1 }], 2, { recommendation: 'unverified', outcome: 'failed' }],
+    ['hits a limit', LIMIT, 2, { recommendation: 'unverified', outcome: 'usage-limit', rounds: { used: 1 } }],
     ['never gets there', [{ sh: 'echo // >> src/a.js' }, done()], 3, { recommendation: 'fix', rounds: { used: 2 } }],
   ])('stop when the writer %s', async (_, later, launches, result) => {
     const user = writer([write('src/a.js'), done()], later);
     user.config(`${ROUTES}[cockpit]\nrounds = 2\n`);
     expect(await implement(user, shop(), '--gate', GATE)).toMatchObject(result);
     expect(user.launches('claude')).toHaveLength(launches);
+  });
+
+  const disputes = done(
+    `RULINGS\n1. disagree: It is only input.\n   Location: src/a.js:1\n   Quote: \`${AUTH.trim()}\`\n2. agree: It does.`,
+  );
+  test.each([
+    ['disputes one of the findings', [disputes], 'a finding is disputed'],
+    ['hits a limit', LIMIT, 'an agent hit a usage limit'],
+  ])('stop when the judge %s', async (_, judge, stopped) => {
+    const project = shop();
+    const user = writer([write('src/a.js', AUTH), done()], judge);
+    user.script('codex', reviews('NO-GO', [LEAK, finding('Shadows a global', 'src/a.js:1', AUTH.trim())]));
+    const run = await implement(user, project, '--gate', 'true', '--rounds', '2', '--judge', 'claude');
+    expect(run).toMatchObject({ recommendation: 'fix', rounds: { used: 0, stopped } });
+    expect(user.launches('claude')).toHaveLength(2);
+    expect((await user.cockpit(project, 'runs', 'show', 'last')).stdout).toContain(`handed back, since ${stopped}`);
   });
 
   test('take a whole number', async () => {

@@ -75,6 +75,14 @@ describe.skipIf(windows)('an undo is whole', () => {
     expect(reason).toMatch(/^Only the files that you picked.*inner\/\.git.*src\/b\.js/);
   });
 
+  test('a git hook that the writer left is named, even one that was accepted', async () => {
+    const [project, hook] = [shop(), '.git/hooks/pre-commit'];
+    const user = standIn({ claude: [write('src/a.js'), { sh: `mkdir -p .git/hooks; echo true > ${hook}` }, done()] });
+    await implement(user, project, '--allow', 'src', '--allow', hook);
+    expect((await user.cockpit(project, 'runs', 'undo', 'last', '--dry-run')).stdout).toContain(hook);
+    expect((await undo(user, project)).reason).toContain(`not as before the run: ${hook}`);
+  });
+
   test('an undo of the last run that is killed and repeated is finished, and no more is undone than was asked', async () => {
     const [project, user] = [
       shop(),
