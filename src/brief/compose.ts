@@ -4,7 +4,7 @@ import type { AskedItem } from '../model/asked-item';
 import { ROLES } from '../model/roles';
 import { partName } from '../model/subject';
 import { oneLine, someOf } from '../model/text';
-import { withoutRemoved } from './edits';
+import { addedText, withoutRemoved } from './edits';
 import { bullets, code, paragraphs, pathCode, quoted, withoutMentions } from './markdown';
 import type { Address, BriefRequest } from './request';
 import { whereToLook } from './where';
@@ -22,7 +22,7 @@ export function composeBrief(request: BriefRequest, address: Address): string {
   const gates = request.bounds?.gates ?? [];
   const brief = fillTemplate('brief/brief.md', {
     fence: wording('fence'),
-    objective: objective(request),
+    objective: objective(request, address),
     where: paragraphs(whereToLook(request, address.exchange), kind === 'review' && wholePrompt(request)),
     tried: paragraphs(...request.tried, earlier(request), dismissals(request)) || 'Nothing so far.',
     wouldChange: paragraphs(
@@ -122,13 +122,14 @@ function earlier(request: BriefRequest): string {
   return request.earlier?.items.length ? wording('earlier', { findings: listed(request.earlier.items) }) : '';
 }
 
-function objective({ role, objective, question, later = [], edits }: BriefRequest): string {
+function objective({ role, objective, question, later = [], edits }: BriefRequest, { exchange }: Address): string {
   const { card, skills } = ROLES[role];
+  const added = addedText(edits, exchange);
   return paragraphs(
     objective,
     question && quoted(question),
     ...later,
-    Boolean(edits?.added.length) && `The user adds:\n\n${quoted(edits?.added.join('\n') ?? '')}`,
+    added && `The user adds:\n\n${quoted(added)}`,
     fillTemplate(`roles/${card}.md`).trim(),
     role.endsWith('-ui') && wording('ui'),
     skills

@@ -7,13 +7,23 @@ type Edits = NonNullable<BriefRequest['edits']>;
 
 const linesOf = (text: string) => text.split(/\r?\n/).map((line) => line.trimEnd());
 
-export function editsBetween(composed: string, edited: string): Edits {
+/** Stands for the exchange folder, which is another in each run. */
+const EXCHANGE = '<exchange>';
+
+export function editsBetween(composed: string, edited: string, exchange: string): Edits {
   const changes = diffArrays(linesOf(composed), linesOf(edited));
+  const added = changes.flatMap(({ added, value }) => (added ? value.filter(Boolean) : []));
   const kept = new Set(linesOf(edited));
+  // A line that the user only wrote more on still has its job to do where it stands.
+  const isStruck = (line: string) => line !== '' && !kept.has(line) && !added.some((each) => each.startsWith(line));
   return {
-    added: changes.flatMap(({ added, value }) => (added ? value.filter(Boolean) : [])),
-    removed: changes.flatMap(({ removed, value }) => (removed ? value.filter((line) => line && !kept.has(line)) : [])),
+    added: added.map((line) => line.replaceAll(exchange, EXCHANGE)),
+    removed: changes.flatMap(({ removed, value }) => (removed ? value.filter(isStruck) : [])),
   };
+}
+
+export function addedText(edits: Edits | undefined, exchange: string): string {
+  return (edits?.added ?? []).join('\n').replaceAll(EXCHANGE, () => exchange);
 }
 
 export function withoutRemoved(brief: string, edits?: Edits): string {

@@ -3,6 +3,7 @@ import { contentMark, diskAt } from './disk';
 import { splitNul, tryGit } from './git';
 import { idsByPath, readIndex, readTree, type TreeEntry } from './listings';
 import type { WorkingTree } from './repository';
+import { scopeOf } from './scope';
 import { stagingIndex } from './staging';
 
 /** The reviewed files whose content now differs from their source: the working tree, the index or the branch tip. */
@@ -35,11 +36,13 @@ function differing(files: ReviewedFile[], source: TreeEntry[]): string[] {
   return files.filter(({ path, blob }) => ids.get(path) !== blob).map(({ path }) => path);
 }
 
-/** The reviewed files that are saved with other content than a repeat of the review would be given. */
-export async function savedElsewise(
-  { root }: WorkingTree,
-  { target, files, branch, tree }: Subject,
-): Promise<string[]> {
+/**
+ * The reviewed files that are saved with other content than a repeat of the review would be given. If it would be given
+ * the same files again, the fix may lie elsewhere: then it is the other files that were saved after `reviewedAt`.
+ */
+export async function savedElsewise(project: WorkingTree, subject: Subject, reviewedAt: number): Promise<string[]> {
+  const { root } = project;
+  const { target, files, branch, tree } = subject;
   const onItsBranch = async () => !branch || (await tryGit(root, ['branch', '--show-current'])) === branch;
   const source =
     target.kind === 'staged'
@@ -51,5 +54,13 @@ export async function savedElsewise(
   const env = { GIT_INDEX_FILE: await stagingIndex(root) };
   const listing = await tryGit(root, ['diff', '--name-only', '--no-renames', '-z', ...source, '--'], { env });
   const changed = new Set(splitNul(listing ?? ''));
-  return files.map(({ path }) => path).filter((path) => changed.has(path));
+  const reviewed = files.map(({ path }) => path).filter((path) => changed.has(path));
+  if (reviewed.length > 0 || (target.kind !== 'staged' && target.kind !== 'branch')) return reviewed;
+  if ((await staleFiles(project, subject)).length > 0) return [];
+  const untracked = await tryGit(root, ['ls-files', '--others', '--exclude-standard', '-z'], { env });
+  const [disk, scope] = [diskAt(root), scopeOf(root, target.paths)];
+  return [...changed, ...splitNul(untracked ?? '')].filter((path) => {
+    const entry = disk(path);
+    return scope.has(path) && 'stats' in entry && entry.stats.mtimeMs > reviewedAt;
+  });
 }

@@ -10,7 +10,7 @@ import type { RunRecord } from '../model/record';
 import { isComment } from '../model/relation';
 import { backendNamed } from '../routing/route';
 import { copyInto, frozenFolder } from '../runs/frozen-folder';
-import { parentOf } from '../runs/store';
+import { parentOf, type RunStore } from '../runs/store';
 import { MOST_FAILED_STARTS } from '../verdict/outcome-reason';
 import { gaveNoOpinion, resumeObstacle } from '../verdict/resumable';
 import { type AgentOptions, chooseAgent } from './setup/choose-agent';
@@ -88,9 +88,34 @@ export function prepareRetry(context: Context, runId: string, options: AgentOpti
 
 /** Of several opinions, it is the first that is missing. */
 async function attemptToRepeat(context: Context, id: string): Promise<RunRecord> {
-  const run = await settle(context, id);
-  const missing = run.endedAt ? context.store.related(run, 'opinion').find(gaveNoOpinion) : undefined;
-  return missing ? settle(context, missing.id) : run;
+  const run = await settle(context, asCompleted(context.store, id));
+  const opinions = run.endedAt ? context.store.related(run, 'opinion') : [];
+  const missing = opinions.find(gaveNoOpinion);
+  if (missing) return settle(context, missing.id);
+  if (opinions.length === 0) return run;
+  throw new CockpitError('refused', `Every reviewer has answered in run ${run.id}, so there is nothing to resume.`, {
+    next: { action: 'review-again', run: run.id },
+  });
+}
+
+/** A joint review, or one of its reviewers, in the newest run that went on with it. An older one lacks what was gained since. */
+function asCompleted(store: RunStore, id: string): string {
+  const isGroup = parentOf(id) === undefined;
+  const named = store.tryRead(id);
+  if (!named || named.job !== (parentOf(id) ?? id) || (!isGroup && store.relationOf(named) !== 'opinion')) return id;
+  let current = id;
+  for (const later of store
+    .ids()
+    .filter((each) => each > id)
+    .reverse()) {
+    const record = store.tryRead(later);
+    const opinions = record ? store.related(record, 'opinion') : [];
+    const group = parentOf(current) ?? current;
+    if (!opinions.some(({ keptFrom }) => keptFrom && parentOf(keptFrom) === group)) continue;
+    const heir = opinions.find(({ keptFrom }) => keptFrom === current) ?? opinions.find(({ keptFrom }) => !keptFrom);
+    current = isGroup ? later : (heir?.id ?? current);
+  }
+  return current;
 }
 
 const isFinal = ({ verdict }: RunRecord) => Boolean(verdict?.decision) && verdict?.decision !== 'BLOCKED';

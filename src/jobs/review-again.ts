@@ -13,6 +13,7 @@ import type { Subject, Target } from '../model/subject';
 import { someOf } from '../model/text';
 import { frozenFolder } from '../runs/frozen-folder';
 import type { Project } from '../runs/project';
+import { parentOf } from '../runs/store';
 import { prepareAudit } from './audit';
 import { prepareReview } from './review';
 import type { Context } from './setup/context';
@@ -76,7 +77,7 @@ async function targetWithFix(
   subject: Subject,
 ): Promise<{ target: Target; warning?: string }> {
   const target = await followSelection(context, review, subject.target);
-  const saved = await savedElsewise(context, subject);
+  const saved = await savedElsewise(context, subject, Date.parse(review.startedAt));
   const wider = withLaterWork(review);
   if (saved.length === 0 || !wider) return { target };
   const missing =
@@ -108,6 +109,9 @@ export function withLaterWork({ subject }: RunRecord): Target | undefined {
   return base && target.kind !== 'question' ? { kind: 'since', rev: base, paths: target.paths } : undefined;
 }
 
-function ownTask(project: Project, { id, job }: RunRecord): Task | undefined {
-  return id === job ? tasksOf(readPlan(project, job).plan)[0] : undefined;
+/** One of several reviewers had the same brief as the rest. */
+function ownTask(project: Project, review: RunRecord): Task | undefined {
+  const { id, job } = review;
+  const asked = project.store.relationOf(review) === 'opinion' ? parentOf(id) : id;
+  return asked === job ? tasksOf(readPlan(project, job).plan)[0] : undefined;
 }

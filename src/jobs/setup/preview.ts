@@ -37,6 +37,6 @@ export function useEditedBrief(project: Project, job: PreparedJob, text: string)
   if (!tasks[0] || composed === undefined || composed === text) return;
   const exchange = exchangePath(id);
   const address = { exchange, writesReport: launchFor(project, id, tasks[0], exchange).writesReport };
-  const edits = editsBetween(composed, text);
+  const edits = editsBetween(composed, text, exchange);
   for (const task of tasks) Object.assign(task, { edited: { text, address }, brief: { ...task.brief, edits } });
 }

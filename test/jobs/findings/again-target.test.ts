@@ -72,6 +72,17 @@ describe.each([
     });
     expect((await json(user, project, 'runs', 'again', first.id, '--yes')).recommendation).toBe('decide');
   });
+
+  test('is pointed out when it lies in a file that was not reviewed, and older changes are not', async () => {
+    const { project, user } = scene();
+    prepare(project);
+    project.write({ 'notes.txt': 'two\n' });
+    const first = await json(user, project, 'review', ...flags, '--backend', 'codex');
+    project.write({ 'src/b.js': 'flush();\n', 'src/c.js': 'wait();\n' });
+    const { message } = (await json(user, project, 'runs', 'again', first.id)).error;
+    expect(message).toMatch(new RegExp(`^Your changes to src/b.js(,| and) src/c.js are ${words}`));
+    expect(user.launches('codex')).toHaveLength(1);
+  });
 });
 
 test('what the user changed in a brief holds for every repeat of that review', async () => {
@@ -88,6 +99,22 @@ test('what the user changed in a brief holds for every repeat of that review', a
   const sent = user.launches('codex').at(-1).brief;
   expect(sent).toMatch(/Mind the half cents\..*src\/b\.js.*E1: /s);
   expect(sent).not.toContain(struck);
+});
+
+test("a line that the user wrote more on stays in its place, and names no earlier run's folder", async () => {
+  const { project, user } = scene();
+  const context = await answering(user, project);
+  const job = await prepareReview(context, { target: { kind: 'uncommitted' }, backends: ['codex'] });
+  const { brief } = previewJob(context, job)[0];
+  const listed = brief.split('\n').find((line) => line.startsWith('- ') && line.includes('src/a.js'));
+  const edited = brief.replace(listed, `${listed} Mind the cents.`).replace(/Write your report to .*/, '$& Be short.');
+  useEditedBrief(context, job, edited);
+  await json(user, project, 'runs', 'follow', await startJob(context, job));
+  expect((await json(user, project, 'runs', 'again', 'last')).recommendation).toBe('fix');
+  const sent = user.launches('codex').at(-1).brief;
+  expect(sent).toMatch(/Mind the cents\..*Be short\./s);
+  expect(sent.split('\n')).toContain(listed);
+  expect(sent).not.toContain(job.id);
 });
 
 test('a comment far from a finding does not make it fixed', async () => {

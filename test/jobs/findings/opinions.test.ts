@@ -31,6 +31,7 @@ describe('one of two reviewers hits a limit', () => {
     expect(resumed).toMatchObject({ recommendation: 'ship', children: [{ backend: 'claude' }, { backend: 'codex' }] });
     expect(user.launches('codex').at(-1).args).toContain(run.children[1].sessionId);
     expect(user.launches('claude')).toHaveLength(1);
+    expect((await runs('resume', run.id, '--yes')).error.message).toContain(`has answered in run ${resumed.id}`);
     expect((await json(user, project, 'scorecard')).backends.map((each) => each.runs)).toEqual([1, 2]);
   });
 
@@ -46,6 +47,41 @@ describe('one of two reviewers hits a limit', () => {
       [['claude'], 'accepted'],
     ]);
   });
+});
+
+test('of three reviewers two fail, and resuming from the first run loses nothing that was gained since', async () => {
+  const project = shop();
+  project.write({ 'src/a.js': CODE });
+  const user = standIn({ claude: [{ exit: 1 }], codex: LIMITED, gemini: [] });
+  const backends = ['claude', 'codex', 'gemini'].flatMap((id) => ['--backend', id]);
+  const run = await json(user, project, 'review', ...backends);
+  user.script('claude', reviews('NO-GO', [DATA]));
+  user.script('codex', reviews().slice(1));
+  await json(user, project, 'runs', 'resume', run.id);
+  const second = await json(user, project, 'runs', 'resume', run.children[1].id, '--yes');
+  expect(second.children.map(({ outcome }) => outcome)).toEqual(['reported', 'reported', 'failed']);
+  expect(second).toMatchObject({ recommendation: 'fix', findings: [{ raisedBy: ['claude'] }] });
+  const again = await json(user, project, 'runs', 'resume', run.children[0].id);
+  expect(again.error.message).toContain(`Run ${second.children[0].id} finished`);
+});
+
+test("Review again on one reviewer's own run keeps the question", async () => {
+  const project = shop();
+  project.write({ 'src/a.js': CODE });
+  const user = standIn({ claude: reviews('NO-GO', [DATA]), codex: reviews('NO-GO', [RACE]) });
+  const run = await json(
+    user,
+    project,
+    'review',
+    '--backend',
+    'claude',
+    '--backend',
+    'codex',
+    '--question',
+    'Is it fair?',
+  );
+  await json(user, project, 'runs', 'again', run.children[0].id);
+  expect(user.launches('claude').at(-1).brief).toMatch(/Is it fair\?.*E1: /s);
 });
 
 test('a merged finding shows each grade and text by name, and neither reviewer alone says to go ahead', async () => {
