@@ -52,3 +52,10 @@ test("a check's fix names its command in the words of whichever front end shows 
   const { check } = await inspectCockpit({ root: project.root, folder: 'cockpit' });
   expect(fixIn(wordedCheck(check, EDITOR_WORDING))).toBe('Correct the path, or add the prompt. New prompt drafts one.');
 });
+
+test('no page of the manual holds the markers of a merge conflict', () => {
+  const docs = fs.readdirSync(path.join(checkout, 'docs')).map((name) => `docs/${name}`);
+  const pages = ['README.md', 'CHANGELOG.md', ...docs].filter((name) => name.endsWith('.md'));
+  const marked = (name) => /^(?:<{7}|>{7}) /m.test(fs.readFileSync(path.join(checkout, name), 'utf8'));
+  expect(pages.filter(marked)).toEqual([]);
+});
