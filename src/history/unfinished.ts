@@ -1,3 +1,4 @@
+import { hookMarks } from '../git/hook-files';
 import { changesBetween } from '../git/raw/changes';
 import type { RawSnapshot } from '../git/raw/snapshot';
 import { treeState } from '../git/tree-state';
@@ -16,7 +17,7 @@ export interface Unfinished {
   /** Where the first of them started, and what they have changed since. */
   before: RawSnapshot;
   changes: FileChange[];
-  /** Those of the changes that were held against their writer's paths, and that the user has not accepted. */
+  /** What they changed beyond their stated paths, as far as it is still there and the user has not accepted it. */
   unaccepted: string[];
 }
 
@@ -57,11 +58,12 @@ export async function unfinishedWork(
   if (found.runs.length === 0) return undefined;
   const theirs = new Set(found.changes.map(({ path }) => path));
   const { changes } = await changesBetween(snapshotStore(store), found.before, own.after);
-  const standing = changes.filter(({ path }) => theirs.has(path));
-  const stands = new Set(standing.map(({ path }) => path));
+  // Ignored files and git's hooks are never uncommitted, and stay in force all the same.
+  const hooks = found.unaccepted.length > 0 ? (await hookMarks(project.root)).keys() : [];
+  const stands = new Set([...changes.map(({ path }) => path), ...hooks]);
   return {
     ...found,
-    changes: standing.map((change) => ({ ...change, by: 'agent' })),
+    changes: changes.filter(({ path }) => theirs.has(path)).map((change) => ({ ...change, by: 'agent' })),
     unaccepted: found.unaccepted.filter((path) => stands.has(path)),
   };
 }

@@ -15,7 +15,7 @@ import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';
-import { oneLine } from '../model/text';
+import { oneLine, someOf } from '../model/text';
 import { copyInto, frozenFolder } from '../runs/frozen-folder';
 import type { Session } from '../session/session';
 import { resumeObstacle } from '../verdict/resumable';
@@ -68,7 +68,7 @@ export function prepareContinue(context: Context, runId: string, request: Contin
     }
     // A turn that was cut short may never have acted on what it was handed.
     const unheard = earlier.outcome === 'reported' && !isAsking ? [] : (write.task.turn?.news ?? []);
-    turn.news = [...new Set([...unheard, ...turn.news, ...widened, ...said])];
+    turn.news = [...new Set([...unheard, ...turn.news, ...undoneSince(context, earlier), ...widened, ...said])];
     if (turn.news.length === 0) turn.news = ['See whether what stopped you is still in the way, and finish the job.'];
 
     const afresh = resumeObstacle(earlier) ? write.task.agent.backend : undefined;
@@ -98,10 +98,11 @@ export function prepareContinue(context: Context, runId: string, request: Contin
   });
 }
 
-/** Any turn of a slice, or its review, stands for the slice, which goes on from its last turn. */
+/** Any turn of a slice, its review or the undo of one turn stands for the slice, which goes on from its last turn. */
 async function latestTurn(context: Context, runId: string): Promise<RunRecord> {
   const { store } = context;
-  let { job: id } = store.read(runId);
+  const named = store.read(runId);
+  let id = (named.undoesTurn && named.follows) || named.job;
   const records = recentRecords(store, Number.POSITIVE_INFINITY).reverse();
   for (const record of records) if (record.continues === id) id = record.id;
   const run = await settle(context, id);
@@ -109,6 +110,17 @@ async function latestTurn(context: Context, runId: string): Promise<RunRecord> {
     throw new CockpitError('busy', `Run ${id} is still going.`, { next: { action: 'follow-run', run: id } });
   if (kindOf(run.role) !== 'write') throw notASlice(run);
   return run;
+}
+
+/** A writer that goes on in its own session would take its work to be still there. */
+function undoneSince({ store }: Context, turn: RunRecord): string[] {
+  const undos = recentRecords(store).filter(({ role }) => role === 'undo');
+  const inForce = (id: string): RunRecord[] =>
+    undos.filter((undo) => undo.follows === id && inForce(undo.id).length === 0);
+  const paths = [...new Set(inForce(turn.id).flatMap(({ changedFiles }) => changedFiles))];
+  return paths.length > 0
+    ? [`The user has undone changes of yours in ${someOf(paths.map(pathCode), 40)}. Read them again first.`]
+    : [];
 }
 
 function notASlice({ id, role }: RunRecord): CockpitError {

@@ -107,13 +107,25 @@ describe.skipIf(windows)('continue', () => {
     expect(run.children[0].subject.files.map(({ path }) => path)).toContain('src/a.js');
   });
 
-  test('a CI file that an unfinished run left waits for the user in the next run too', async () => {
-    const [project, ci] = [shop(), '.github/workflows/ci.yml'];
-    const user = writer([write('src/b.js'), write(ci, 'on: push\n'), done()], [RIGHT, done()]);
+  test('goes on after one turn is undone, and tells the writer', async () => {
+    const project = shop();
+    const user = writer([write('src/a.js'), done()], [write('src/b.js'), done()], [RIGHT, done()]);
+    await implement(user, project, '--gate', GATE);
+    await json(user, project, 'runs', 'continue', 'last');
+    await json(user, project, 'runs', 'undo', 'last', '--turn', '--yes');
+    const run = await json(user, project, 'runs', 'continue', 'last');
+    expect(run).toMatchObject({ recommendation: 'ship', changedFiles: ['src/a.js'] });
+    expect(user.launches('claude')[2].brief).toContain('undone changes of yours in `src/b.js`.');
+  });
+
+  test('guarded files that an unfinished run left wait for the user in the next run too', async () => {
+    const project = shop({ '.gitignore': '*.local.json\n' });
+    const left = ['.claude/settings.local.json', '.github/workflows/ci.yml', '.git/hooks/pre-commit'];
+    const user = writer([write('src/b.js'), ...left.map((path) => write(path, '{}')), done()], [RIGHT, done()]);
     await implement(user, project, '--gate', GATE, '--allow', 'src/b.js');
     const run = await implement(user, project, '--gate', GATE, '--allow', 'src/a.js');
-    expect([run.recommendation, run.unstated]).toEqual(['decide', [{ path: ci, kind: 'guarded' }]]);
-    expect((await json(user, project, 'runs', 'allow', 'last', ci)).recommendation).toBe('ship');
+    expect([run.recommendation, run.unstated]).toEqual(['decide', left.map((path) => ({ path, kind: 'guarded' }))]);
+    expect((await json(user, project, 'runs', 'allow', 'last', ...left)).recommendation).toBe('ship');
   });
 
   test('an audit that failed is offered again first, and that works', async () => {
