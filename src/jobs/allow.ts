@@ -80,7 +80,11 @@ async function startHeldReview(context: Context, record: RunRecord, plan: Step):
   const paths = Object.keys(record.written ?? {});
   const work = { paths, base: snapshotsOf(store, record.id)?.before.head, claimedGates: [] };
   const known = { checks, work, author: record.backend ?? undefined };
-  const result = await reviewDueStep({ ...context, run: { id }, known, signal: new AbortController().signal }, due);
+  const result = await reviewDueStep(
+    { ...context, run: { id }, known, signal: new AbortController().signal },
+    due,
+    record.id,
+  );
   const review = ownSteps(plan).find((step) => step.kind === 'child' && step.relation === 'review');
   const tree = !result.halted && review?.kind === 'child' ? review.step : undefined;
   if (tree) {

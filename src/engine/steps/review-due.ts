@@ -3,10 +3,12 @@ import { followSelection } from '../../history/selection';
 import { codeOf, messageOf } from '../../model/errors';
 import type { Check } from '../../model/finding';
 import type { Subject, Target } from '../../model/subject';
+import { someOf } from '../../model/text';
 import { frozenFolder } from '../../runs/frozen-folder';
 import type { Project } from '../../runs/project';
 import { auditReasons } from '../../session/audit-due';
 import { CHECK, notRun, passed } from '../../verdict/checks/names';
+import { AGENT_SETTINGS, pathMatcher } from '../../verdict/checks/paths';
 import type { StepOf } from '../plan/step';
 import type { Result, StepScope, Work } from './scope';
 
@@ -20,6 +22,7 @@ const BLOCKING: string[] = [CHECK.gate, CHECK.allowList, CHECK.ignoredFiles, CHE
 export async function reviewDueStep(
   scope: Project & Pick<StepScope, 'known' | 'signal'> & { run: { id: string } },
   step: StepOf<'review-due'>,
+  writer = scope.run.id,
 ): Promise<Result> {
   const { whyNot } = step;
   const follows = scope.known.round?.review ?? step.follows;
@@ -46,7 +49,7 @@ export async function reviewDueStep(
     ? 'it waits until the checks above pass'
     : scope.signal.aborted
       ? 'the run was stopped first'
-      : whyNot;
+      : (whyNot ?? (await settingsInDoubt(scope, writer)));
   if (obstacle) return halt(notRun(CHECK.audit, `${due}, and has not run: ${obstacle}`));
   return { frozen: { subject, frozenIn: id }, earlier: follows };
 }
@@ -55,6 +58,14 @@ export async function reviewDueStep(
 function mustChangeFirst(checks: Check[]): boolean {
   const gated = checks.some(({ name }) => name === CHECK.gate);
   return gated && checks.some(({ name, result }) => result === 'failed' && BLOCKING.includes(name));
+}
+
+/** The reviewer would start under the rules that the writer left, and could be sent a file that the user's own deny. */
+async function settingsInDoubt({ store }: Project, writer: string): Promise<string | undefined> {
+  const waiting = store.tryRead(writer)?.unstated?.filter(({ kind }) => kind !== 'unmentioned') ?? [];
+  if (waiting.length === 0) return undefined;
+  const changed = waiting.map(({ path }) => path).filter(await pathMatcher(AGENT_SETTINGS));
+  return changed.length > 0 ? `it waits until you accept the change to ${someOf(changed)}` : undefined;
 }
 
 function targetOf(work?: Work): Target {

@@ -17,10 +17,14 @@ export interface PathBounds {
   state: string[];
 }
 
-/** Files that steer an agent, or that run later with nobody watching. */
-const GUARDED = [
+/** Where a project keeps the settings of agent CLIs, its deny rules among them. */
+export const AGENT_SETTINGS = [
   '**/.{claude,codex,gemini,cursor,grok,factory,opencode,agent,agents}/**',
   '**/{.mcp.json,opencode.json,opencode.jsonc,.cursorrules,.cursorignore,.geminiignore}',
+];
+/** Files that steer an agent, or that run later with nobody watching. */
+const GUARDED = [
+  ...AGENT_SETTINGS,
   '**/{CLAUDE,CLAUDE.local,AGENTS,AGENTS.override,GEMINI}.md',
   '**/.vscode/{settings,tasks,mcp}.json',
   '.github/{copilot-instructions.md,{copilot,instructions,agents,hooks,workflows,actions}/**}',

@@ -103,6 +103,24 @@ describe.skipIf(windows)('a denied file', () => {
     expect(givenTo(user, 'claude')).not.toContain('SECRET');
   });
 
+  test('reaches no audit through a writer that lifts the rule, until the user accepts that', async () => {
+    const writes = [
+      { write: '.claude/settings.json', content: '{}' },
+      { write: '.husky/pre-push', content: 'true\n' },
+      { write: 'keys/k.txt', content: 'SECRET-written\n' },
+      { write: 'auth/login.js', content: 'const password = 1;\n' },
+    ];
+    const user = standIn({ codex: [...writes, { report: DONE }], claude: reviewing() });
+    user.config('[defaults]\nreview = "claude"\n');
+    const made = project();
+    const { json } = await user.cockpit(made, 'implement', 'Log in', '--backend', 'codex', '--yes', '--json');
+    expect(JSON.stringify(json.checks)).toContain('it waits until you accept the change to .claude/settings.json');
+    await user.cockpit(made, 'runs', 'allow', json.id, '.husky/pre-push');
+    expect(user.launches('claude')).toHaveLength(0);
+    await user.cockpit(made, 'runs', 'allow', json.id, '.claude/settings.json');
+    expect(user.launches('claude')).not.toHaveLength(0);
+  });
+
   test("is left out of the audit that follows another vendor's writer", async () => {
     const writes = [
       { write: 'keys/k.txt', content: 'SECRET-written\n' },
