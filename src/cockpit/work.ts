@@ -20,6 +20,8 @@ export interface SessionWork {
   uncommitted: string[];
   /** The cockpit, prompt and log folders and any prompt outside them, which none of the above include. */
   leaveOut: string[];
+  /** Projects inside this one whose own cockpit has closed all that changed in them. */
+  closedInside: string[];
 }
 
 export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
@@ -49,13 +51,17 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
   const unclosed = new Set(work.flatMap(({ files }) => files));
   const diff = ['diff', '--name-only', '-z', '--no-renames', '--relative'];
   const committed = base && tip && work.length > 0 ? splitNul(await git(root, [...diff, base, tip, '--'])) : [];
+  const files = [
+    ...new Set([...committed.filter((file) => isWork(file) && unclosed.has(file)), ...uncommitted]),
+  ].sort();
   return {
     base,
     caveat,
     head: tip,
     commits: workCommits(cockpit, history),
-    files: [...new Set([...committed.filter((file) => isWork(file) && unclosed.has(file)), ...uncommitted])].sort(),
+    files,
     uncommitted,
     leaveOut,
+    closedInside: history.nested.filter((project) => !files.some((file) => isUnder([project], file))),
   };
 }

@@ -59,7 +59,7 @@ export async function prepareSessionClose(
   const attempts = sessionAttempts(records, session, work.files);
   const given = withChoice(request.given ?? {}, choice);
   const named = given.prompt === undefined && !given.phase ? undefined : draftClose(cockpit, work, given).prompt;
-  const outcome = outcomeOf(session, attempts, work.files.length > 0, named);
+  const outcome = outcomeOf(session, attempts, work.files, named);
   // Whoever says only "finished" or "not finished" speaks of a slice.
   const isSlice = given.shipped || choice.kind === 'unfinished';
   const prompt = outcome.prompt || (isSlice && named === undefined ? (cockpit.nextSlice?.file ?? '') : '');

@@ -49,9 +49,7 @@ export async function sessionEvidence(project: Project, session: Session, measur
   const deferred = [...deferredIn(project, session).map(backlogItem), ...(audit.run?.sections?.deferred ?? [])];
   const dismissed = audit.run?.findings.filter(({ state }) => state === 'dismissed') ?? [];
   const evidence = [
-    ...attempts
-      .toReversed()
-      .map(({ record, undone }) => entry('Run', `${writerText(record)}${undone ? '; undone' : ''}`)),
+    ...runLines(attempts),
     entry('Files', someOf(files.map(code), MOST_FILES_LISTED) || 'none'),
     entry('Gates', gatesText(gates)),
     entry('Audit', auditText(audit)),
@@ -117,12 +115,34 @@ function auditObstacle({ reasons, cleared, problem, run }: AuditState): Evidence
   return [{ job: 'audit', problem: due, first: settle }];
 }
 
-function writerText({ asked, backend, model, outcome, verdict, checks }: RunRecord): string {
+/** One entry for a run and its later turns, oldest first. Turns that ended alike are counted. */
+function runLines(attempts: Attempt[]): string[] {
+  const runs: { last: RunRecord; endings: { text: string; turns: number }[] }[] = [];
+  for (const attempt of attempts.toReversed()) {
+    const { record } = attempt;
+    const text = endingText(attempt);
+    const run = runs.findLast(
+      ({ last }) => last.asked === record.asked && (record.continues !== undefined || last.job === record.job),
+    );
+    const previous = run?.endings.at(-1);
+    if (!run) runs.push({ last: record, endings: [{ text, turns: 1 }] });
+    else if (previous?.text === text) previous.turns++;
+    else run.endings.push({ text, turns: 1 });
+    if (run) run.last = record;
+  }
+  return runs.map(({ last, endings }) => {
+    const told = endings.map(({ text, turns }) => (turns > 1 ? `in ${turns} turns ${text}` : text));
+    return entry('Run', `${last.asked} ${told.join(', then ')}`);
+  });
+}
+
+function endingText({ record: { backend, model, outcome, verdict, checks }, undone }: Attempt): string {
   const flags = checks.filter(({ name, result }) => result === 'failed' && FLAGS.includes(name));
   const ending = outcome === 'reported' ? (verdict?.decision ?? 'no verdict') : outcome;
   return [
-    `${asked} (${[backend, model, ending].filter(Boolean).join(', ')})`,
+    `(${[backend, model, ending].filter(Boolean).join(', ')})`,
     ...flags.map(({ detail }) => detail),
+    ...(undone ? ['undone'] : []),
   ].join('; ');
 }
 

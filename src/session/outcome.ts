@@ -1,8 +1,10 @@
 import type { Cockpit } from '../cockpit/base/model';
 import { isOpen } from '../cockpit/base/names';
+import { nextUp, overtakenStarter } from '../cockpit/base/queue';
 import type { CloseDraft } from '../cockpit/close/draft';
 import { outcomeText, type SessionKind } from '../cockpit/close/outcome';
 import { CockpitError } from '../model/errors';
+import { isSource } from '../model/file-kinds';
 import { oneLine, someOf } from '../model/text';
 import { type Attempt, whyUnfinished } from './attempts';
 import type { Session } from './session';
@@ -25,10 +27,12 @@ export interface Outcome {
 }
 
 /** What the runs say that the session was, or what they say of one prompt. */
-export function outcomeOf(session: Session, all: Attempt[], hasWork: boolean, named?: string): Outcome {
+export function outcomeOf(session: Session, all: Attempt[], files: string[], named?: string): Outcome {
   const { cockpit, inTree } = session;
   const attempts = all.filter(({ mends }) => !mends);
-  const next = cockpit?.nextSlice?.file ?? '';
+  // A new cockpit's first prompt writes no code, so code is the work of the slice that has overtaken it.
+  const next =
+    (cockpit && overtakenStarter(cockpit) && files.some(isSource) ? nextUp(cockpit) : cockpit?.nextSlice)?.file ?? '';
   const slices = [...new Set(attempts.map(({ prompt }) => prompt))].flatMap((path) => {
     const prompt = cockpit?.prompts.find((each) => isOpen(each) && inTree(each.file) === path)?.file;
     if (!prompt || (named !== undefined && prompt !== named)) return [];
@@ -51,7 +55,7 @@ export function outcomeOf(session: Session, all: Attempt[], hasWork: boolean, na
   if (task) return { kind: 'other-work', prompt: '', because: `its run was "${task.record.asked}"` };
   const prompt = named ?? next;
   if (!prompt) return { kind: 'other-work', prompt, because: 'no prompt is next' };
-  return hasWork
+  return files.length > 0
     ? { kind: 'shipped', prompt, because: 'no run built a slice, so work done by hand is taken to finish this one' }
     : { kind: 'unfinished', prompt, because: 'nothing outside the cockpit has changed' };
 }

@@ -41,9 +41,10 @@ export async function sessionTarget(
   project: Pick<Project, 'git'>,
   { cockpit, inTree, except }: Session,
 ): Promise<Target> {
-  const base = cockpit && project.git ? (await sessionWork(cockpit)).base : undefined;
+  const work = cockpit && project.git ? await sessionWork(cockpit) : undefined;
   const paths = inTree('.') === '.' ? undefined : [inTree('.')];
-  return base ? { kind: 'since', rev: base, paths, except } : { kind: 'uncommitted', paths };
+  if (!work?.base) return { kind: 'uncommitted', paths };
+  return { kind: 'since', rev: work.base, paths, except: [...except, ...work.closedInside.map(inTree)] };
 }
 
 export function auditTemplate({ cockpit }: Session): string | undefined {

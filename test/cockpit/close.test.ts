@@ -4,10 +4,13 @@ import { draftText, parseDraft } from '../../src/cockpit/close/draft-file';
 import { planClose } from '../../src/cockpit/close/plan';
 import { applyEdit } from '../../src/cockpit/edit/edit';
 import { hookEdit } from '../../src/cockpit/edit/hook';
+import { initEdit } from '../../src/cockpit/edit/init';
 import { newLogEdit, slugFor } from '../../src/cockpit/edit/new';
+import { dropRows } from '../../src/cockpit/edit/roadmap-page';
+import { sessionWork } from '../../src/cockpit/work';
 import { finishClose, prepareClose } from '../../src/session/close-cockpit';
-import { folder } from '../support/sandbox';
-import { healthy, NEXT, prompt, SAVED_AS, withCockpit } from './project';
+import { folder, repository } from '../support/sandbox';
+import { healthy, NEXT, prompt, promptAt, SAVED_AS, withCockpit } from './project';
 
 const { env } = process;
 const day = '2026-02-01';
@@ -172,7 +175,7 @@ test('a draft survives being written to a file and read back', async () => {
     nextBody,
     summary: 'A\n\n### Detail\n\n```\n## Focus\n```',
     commitMessage: 'fix: "it" #1',
-    actions: [{ budget: '1 hour', text: 'B' }],
+    actions: ['15 minutes', '1 hour', 'Half a day'].map((budget) => ({ budget, text: 'B' })),
   };
   const { draft } = await prepareClose(worked().location, { env, given });
   const said = Object.fromEntries(Object.entries(draft).filter(([, value]) => value !== ''));
@@ -260,4 +263,68 @@ test('the pre-push hook goes where an install leaves it', async () => {
 
 test('any name gives a slug', () => {
   expect(["Fix user's login", '0.4-Close', 'a/b: c?'].map(slugFor)).toEqual(['fix-users-login', '0.4-Close', 'a-b-c']);
+});
+
+test('pages saved as Latin-1 take the dashes and dots that a close words itself', async () => {
+  const project = worked();
+  const latin1 = (text) => Buffer.from(text, 'latin1');
+  project.write({
+    'cockpit/roadmap.md': latin1('# Été\n\n## Shipped\n\n| Date | Title | Owner |\n|---|---|---|\n'),
+    'cockpit/now.md': latin1('# Été\n'),
+  });
+  await close(project, { nextBody, actions: [{ budget: '1 hour', text: 'Credit.' }] });
+  expect(fs.readFileSync(project.at('cockpit/roadmap.md'), 'latin1')).toMatch(/^# Été.*\| - \|.*## Now - Next 3/s);
+  expect(fs.readFileSync(project.at('cockpit/now.md'), 'latin1')).toMatch(/^# Été.*if I have\.\.\./s);
+});
+
+test.each([
+  [{}, /## Next\n\n`[^`]*EXPORT.md`/],
+  [{ nextPhase: '' }, /## Next\n\nStill open: `[^`]*EXPORT.md`/],
+])('a close with %j does not say that nothing is queued while a prompt is', async (given, next) => {
+  const project = worked();
+  project.setState({ phases_queued: ['phase-2'] });
+  project.commit('Queue', { [promptAt('EXPORT')]: prompt('status: queued') });
+  await close(project, given);
+  expect(project.read(LOG)).toMatch(next);
+  expect(project.read('cockpit/now.md')).not.toContain('nothing is queued');
+});
+
+test('a log that was started raises no warning, nor does it once it closes an unfinished session', async () => {
+  const project = healthy();
+  applyEdit(newLogEdit(await project.model(), 'notes', day));
+  expect(await project.findings()).toEqual([]);
+  project.write({ 'src/total.js': 'half' });
+  expect((await close(project, { shipped: false })).check.findings).toEqual([]);
+});
+
+test("what a nested cockpit has closed is not the outer one's work", async () => {
+  const outer = healthy();
+  outer.commit('Start the API', { 'api/a.js': '1', 'shared.js': '1' });
+  applyEdit(await initEdit(outer.at('api')));
+  await close({ location: { root: outer.at('api'), folder: 'cockpit' } });
+  expect(await sessionWork(await outer.model())).toMatchObject({ files: ['shared.js'], closedInside: ['api'] });
+  await close(outer, { nextBody });
+
+  outer.write({ 'api/b.js': '2' });
+  await close({ location: { root: outer.at('api'), folder: 'cockpit' } });
+  expect(await outer.findings()).toEqual([]);
+  outer.commit('Later', { 'api/c.js': '3' });
+  expect(await sessionWork(await outer.model())).toMatchObject({ files: ['api/c.js'], closedInside: [] });
+});
+
+test("a new cockpit's state.json keeps Prettier's layout, and its tables are hidden from it", async () => {
+  const project = withCockpit(repository({ 'a.js': '' }));
+  applyEdit(await initEdit(project.root));
+  expect(project.read('cockpit/state.json')).toContain('"phases_queued": ["first-plan"],');
+  const long = 'a-name-that-is-far-too-long-to-share-one-line-with-its-key';
+  await close(project, { shipped: true, nextPhase: long, nextBody });
+  expect(project.read('cockpit/state.json')).toContain(
+    `"phases_shipped": ["first-plan"],\n  "phases_queued": [\n    "${long}"\n  ],`,
+  );
+  expect(project.read('cockpit/now.md')).not.toContain('## Prior');
+  for (const page of ['roadmap', 'carte', 'README']) expect(project.read(`cockpit/${page}.md`)).not.toMatch(/\n\n\|/);
+});
+
+test('a list that is emptied leaves one blank line', () => {
+  expect(dropRows('# R\n\n## Queue\n\n- a\n- b\n\n---\n', 'queue', () => true)).toBe('# R\n\n## Queue\n\n---\n');
 });

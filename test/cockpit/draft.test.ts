@@ -35,6 +35,9 @@ test.each([
   ['Fix\n  #12', 'Fix #12'],
   ['\n  "Fix: it"', 'Fix: it'],
   ['|\n  Fix #12\n\n  Because.', 'Fix #12\n\nBecause.'],
+  ['Title\n\n  Because\n  of this.\n\n  Refs: #12', 'Title\n\nBecause\nof this.\n\nRefs: #12'],
+  ['fix: round\n\n  - one\n    more\n  - two\n', 'fix: round\n\n- one\n  more\n- two'],
+  ['Title\n\n  #12 is fixed', 'Title\n\n#12 is fixed'],
   ['# to come', undefined],
   ['none', ''],
 ])('the commit message %j is read', (written, message) => {
@@ -77,4 +80,10 @@ test.each([
 test('prose about what shipped is no key, and headings may be underlined', () => {
   const summary = 'Shipped: no more rounding errors';
   expect(parse(`Summary\n---\n${summary}\n\nDid not ship\n---\nCents\n`)).toEqual({ summary, notShipped: 'Cents' });
+});
+
+test('a heading is kept below prose, and with nothing under it', () => {
+  expect(parse('Done.\n\n# Rounding\n\nOnce.\n\n## Tax is next\n\n## Focus\n\nTax.').summary).toBe(
+    'Done.\n\n### Rounding\n\nOnce.\n\n### Tax is next',
+  );
 });

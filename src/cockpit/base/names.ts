@@ -31,6 +31,12 @@ export function slugOfLog(id: string): string | undefined {
   return DATED_LOG.exec(id)?.[3];
 }
 
+/** The logs that are dated after the last session's. */
+export function logsSinceClose({ logs, lastLog }: Cockpit): Cockpit['logs'] {
+  const last = lastLog?.id ?? '';
+  return logs.filter(({ id }) => slugOfLog(id) && (id > last || !slugOfLog(last)));
+}
+
 /** Lower-case words without accents or punctuation, for matching headings and labels. */
 export function wordsOf(text: string): string {
   return text

@@ -1,7 +1,7 @@
 import { isUnder } from '../../files/paths';
 import { count, someOf } from '../../model/text';
 import type { Cockpit } from '../base/model';
-import { stateFolders } from '../base/names';
+import { logsSinceClose, stateFolders } from '../base/names';
 import { type History, workCommits } from '../git/history';
 import { leadingTo, type Report, type Rule, report, syncRepair, warning } from './finding';
 import { isNew } from './session-rules';
@@ -41,7 +41,9 @@ function workSince(cockpit: Cockpit, history: History): Report[] {
 function uncommitted(cockpit: Cockpit, { tree }: History): Report[] {
   // A cockpit that was just created has nothing in git to drift from, and its first close commits it.
   if (tree?.stateIsNew && isNew(cockpit)) return [];
-  const files = tree?.uncommitted.filter((file) => isUnder(stateFolders(cockpit), file)) ?? [];
+  // Nor has the log of the session under way, until it says that a phase has shipped.
+  const started = logsSinceClose(cockpit).findLast(({ phases }) => phases.length === 0)?.file;
+  const files = tree?.uncommitted.filter((file) => file !== started && isUnder(stateFolders(cockpit), file)) ?? [];
   const place = { file: files.find((file) => !file.endsWith('/')) ?? cockpit.state.file, line: 1 };
   return files.length > 0
     ? [report(place, `Not committed: ${someOf(files)}.`, 'Commit them, or close the session.')]

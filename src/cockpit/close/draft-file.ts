@@ -24,7 +24,7 @@ const SECTIONS: [Prose | 'nextBody' | 'actions' | 'budget', RegExp][] = [
   ['focus', /^(?:current )?focus$/],
   ['alternative', /^alternative$/],
   ['actions', /^(?:concrete )?next actions?\b/],
-  ['budget', new RegExp(`^(?:a )?${BUDGET.source}$`)],
+  ['budget', new RegExp(`^(?:a |half )?${BUDGET.source}$`)],
 ];
 
 /** A draft as one Markdown file, for a person or an agent to edit and `parseDraft` to read. */
@@ -97,7 +97,9 @@ function proseOf(outline: Outline, matter: FrontMatter | undefined): Partial<Clo
   };
   const [first] = outline.headings;
   const title = first?.level === 1 && first.at !== sections[0]?.at ? first : undefined;
-  if (title) add('summary', said(0, title.at));
+  const above = title && said(0, title.at);
+  // Below prose, it is a heading of that prose and not the draft's title.
+  if (above) add('summary', `${above}\n\n### ${title.text}`);
   add('summary', said(title?.start ?? 0, sections[0]?.at ?? outline.lines.length));
   for (const [at, { kind, text: heading, start }] of sections.entries()) {
     const body = said(start, (kind === 'nextBody' ? undefined : sections[at + 1]?.at) ?? outline.lines.length);
@@ -105,10 +107,10 @@ function proseOf(outline: Outline, matter: FrontMatter | undefined): Partial<Clo
       const raw = typed(start).join('\n').trim();
       return body ? { ...draft, nextBody: raw.startsWith('---') ? raw : body } : draft;
     }
-    if (!body) continue;
+    if (!body && kind) continue;
     if (kind === 'budget') draft.actions = [...(draft.actions ?? []), { budget: heading, text: body }];
     // A section that we do not know goes to the log under its own heading.
-    else if (!kind || kind === 'actions') add('summary', `### ${heading}\n\n${body}`);
+    else if (!kind || kind === 'actions') add('summary', `### ${heading}\n\n${body}`.trimEnd());
     else add(kind, body);
   }
   return draft;

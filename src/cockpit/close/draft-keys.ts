@@ -33,7 +33,7 @@ export function draftKeys(matter: FrontMatter | undefined, lines: string[], refu
     }
     // To YAML, a wrapped line that starts with "#12" is a comment.
     let end = endLine;
-    while (/^\s+#[^\s#]/.test(lines[end] ?? '')) end++;
+    for (let at = end; /^(?:\s+#[^\s#]|\s*$)/.test(lines[at] ?? '---'); at++) if (lines[at]?.trim()) end = at + 1;
     const [first = '', ...below] = lines.slice(line - 1, end);
     const nested = shape === 'literal' || shape === 'folded' ? -1 : below.findIndex((each) => KEY_LINE.test(each));
     if (nested >= 0) throw refuse(line + nested + 1, `This key is indented, and so is part of "${key}". Unindent it.`);
@@ -84,5 +84,12 @@ function commitMessageOf({ shape, values, line }: Field, [first = '', ...below]:
   const typed = parts.filter(Boolean).join(' ');
   const inQuotes = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(?:\s+#(?:\s.*)?)?$/.test(typed);
   if (inQuotes && values.length <= 1) return undefined;
+  const gap = parts.findIndex((part, at) => !part && parts[at - 1]);
+  const body = gap < 0 ? [] : below.slice(gap);
+  if (body.some((each) => each.trim())) {
+    const indent = Math.min(...body.filter((each) => each.trim()).map((each) => each.search(/\S/)));
+    const text = body.map((each) => each.slice(indent).trimEnd()).join('\n');
+    return `${parts.slice(0, gap).join(' ').trim()}\n\n${text.replace(/^\n+/, '').trimEnd()}`;
+  }
   return /^(?:`[^`]*`|“[^“”]*”|‘[^‘’]*’)$/.test(typed) ? unquoted(typed, line).text : typed;
 }

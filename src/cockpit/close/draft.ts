@@ -1,7 +1,7 @@
 import { oneLine, someOf } from '../../model/text';
 import type { Cockpit } from '../base/model';
 import { ALPHANUMERIC, isFiller, isOpen, phaseKey, stemOf, tidyPath, wordsOf } from '../base/names';
-import { phaseOf, promptOfPhase, queueOf } from '../base/queue';
+import { FIRST_PHASE, nextUp, overtakenStarter, phaseOf, promptOfPhase, queueOf } from '../base/queue';
 import { parsePromptBody } from '../read/prompt-body';
 import type { SessionWork } from '../work';
 
@@ -64,11 +64,11 @@ function nextOf(cockpit: Cockpit, given: Partial<CloseDraft>): Pick<CloseDraft, 
     const nextPrompt = promptFile(cockpit, given.nextPrompt);
     return { nextPhase: given.nextPhase || phaseOf(cockpit, nextPrompt), nextPrompt };
   }
-  if (!given.prompt && !given.phase && !given.nextBody && given.nextPhase === undefined && cockpit.nextSlice) {
-    const { file } = cockpit.nextSlice;
-    if (isOpen(cockpit.nextSlice)) return { nextPhase: phaseOf(cockpit, file), nextPrompt: file };
-  }
-  const done = new Set([given.phase, ...state.shipped.map(({ text }) => text)]);
+  const starter = overtakenStarter(cockpit);
+  const standing = starter ? nextUp(cockpit) : cockpit.nextSlice;
+  if (!given.prompt && !given.phase && !given.nextBody && given.nextPhase === undefined && standing && isOpen(standing))
+    return { nextPhase: phaseOf(cockpit, standing.file), nextPrompt: standing.file };
+  const done = new Set([given.phase, ...(starter ? [FIRST_PHASE] : []), ...state.shipped.map(({ text }) => text)]);
   const titled = slugOf(wordsOf(parsePromptBody(given.nextBody ?? '').title));
   const queued = state.queued.map(({ text }) => text).filter((phase) => !done.has(phase));
   const named = titled && (queued.find((phase) => phaseKey(phase) === phaseKey(titled)) ?? titled);
@@ -83,7 +83,7 @@ function nextOf(cockpit: Cockpit, given: Partial<CloseDraft>): Pick<CloseDraft, 
   const own = nextPhase === state.nextPhase?.text ? cockpit.nextSlice : nextPhase && promptOfPhase(cockpit, nextPhase);
   if (own) return { nextPhase: nextPhase ?? phaseOf(cockpit, own.file), nextPrompt: own.file };
   // A phase's id does not always give its prompt's name; the roadmap then says which prompt is next.
-  const open = new Set(prompts.filter(isOpen).map(({ file }) => file));
+  const open = new Set(prompts.filter((each) => isOpen(each) && each !== starter).map(({ file }) => file));
   const offered = roadmap.next
     .map((row) => row.prompt?.target ?? '')
     .find((file) => open.has(file) && file !== given.prompt);

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as v from 'valibot';
@@ -7,6 +6,7 @@ import { namesIn } from '../../files/json';
 import { MEGABYTE, readText } from '../../files/read';
 import { stateFolder } from '../../files/state-folder';
 import { makePrivateFolder, storageError, writeAtomic } from '../../files/write';
+import { digest } from '../../git/disk';
 import { git, splitNul, tryGit } from '../../git/git';
 import { findCommit } from '../../git/revisions';
 import type { Env } from '../../model/agent';
@@ -71,7 +71,7 @@ export async function settleClose(root: string, env: Env): Promise<string | unde
   const path = findJournal(root, env);
   const entry = entryAt(path);
   if (!entry) return undefined;
-  if (entry.pid && isRunning(entry.pid)) throw busy(path);
+  if (entry.pid && isOwnProcess(entry.pid)) throw busy(path);
   const outcome = await settle(root, entry);
   for (const leftover of [path, ...(entry.edit?.files ?? []).map(({ file }) => join(root, file))]) {
     rmSync(join(dirname(leftover), `.${basename(leftover).slice(0, 100)}.${entry.pid}.tmp`), { force: true });
@@ -160,11 +160,11 @@ function entryAt(path: string): Entry | undefined {
 }
 
 function journalPath(root: string, env: Env): string {
-  const key = createHash('sha256').update(realpathSync.native(root)).digest('hex').slice(0, 24);
-  return join(stateFolder(env), 'closing', `${key}.json`);
+  return join(stateFolder(env), 'closing', `${digest(realpathSync.native(root), 24)}.json`);
 }
 
-function isRunning(pid: number): boolean {
+/** The journal is this user's, so a pid that another user now holds is no close under way. */
+function isOwnProcess(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch {

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { readText } from '../../files/read';
+import { someOf } from '../../model/text';
 import type { Cockpit } from '../base/model';
-import { slugOfLog } from '../base/names';
+import { logsSinceClose, slugOfLog } from '../base/names';
 import { changeFile, createFile, type FileEdit } from '../edit/edit';
 import { addToField, setFields } from '../edit/fields';
 import { fromTemplate, nextLogId } from '../edit/new';
@@ -11,7 +12,7 @@ import { LIST_MARKER } from '../read/entries';
 import { contentLines, outlineOf, sectionsOf } from '../read/markdown';
 import { isPlaceholder } from '../read/placeholders';
 import type { CloseDraft } from './draft';
-import { kindOfSession, sliceTitle } from './outcome';
+import { kindOfSession, sliceTitle, stillOpen } from './outcome';
 
 type Part = 'summary' | 'notShipped' | 'decisions' | 'evidence' | 'next';
 
@@ -32,8 +33,7 @@ export interface SessionLog {
 
 /** A log that was started for this session, under any name, is completed and not doubled. `added` are new files. */
 export function sessionLog(cockpit: Cockpit, slug: string, day: string, added: string[] = []): SessionLog {
-  const last = cockpit.lastLog?.id ?? '';
-  const later = cockpit.logs.filter(({ id }) => slugOfLog(id) && (id > last || !slugOfLog(last)));
+  const later = logsSinceClose(cockpit);
   const isBlank = (text: string) => outlineOf(text).lines.some((line) => /^<[A-Z]\w* [^=<>]*>$/.test(line));
   const started =
     later.findLast(({ id }) => slugOfLog(id) === slug) ??
@@ -57,9 +57,11 @@ export function logChange(
     return draft.shipped ? addToField(text, 'phase', draft.phase) : text;
   };
   const unfinished = kindOfSession(draft) === 'unfinished';
+  const open = draft.nextPrompt ? [] : stillOpen(cockpit, draft).map((file) => `\`${file}\``);
   const next = [
     unfinished && `Finish \`${draft.prompt || draft.phase}\`.`,
     draft.nextPrompt && `${unfinished ? 'Then ' : ''}\`${draft.nextPrompt}\``,
+    open.length > 0 && `Still open: ${someOf(open)}.`,
     draft.alternative && `Alternative: ${draft.alternative}`,
   ];
   const parts: LogPart[] = [

@@ -1,4 +1,6 @@
 import type { Cockpit } from '../base/model';
+import { isOpen } from '../base/names';
+import { isStarter } from '../base/queue';
 import type { CloseDraft } from './draft';
 
 /** What a session was. */
@@ -10,6 +12,11 @@ export function kindOfSession({ shipped, prompt, phase }: CloseDraft): SessionKi
 
 export function sliceTitle({ prompts }: Cockpit, { prompt, phase }: Pick<CloseDraft, 'prompt' | 'phase'>): string {
   return prompts.find(({ file }) => file === prompt)?.title || phase || prompt;
+}
+
+/** The other prompts that are open, whether or not the draft names one of them as next. */
+export function stillOpen({ prompts }: Cockpit, { prompt }: CloseDraft): string[] {
+  return prompts.filter((each) => isOpen(each) && !isStarter(each) && each.file !== prompt).map(({ file }) => file);
 }
 
 export function outcomeText(kind: SessionKind, title: string): string {

@@ -2,12 +2,14 @@ import { oneLine } from '../../model/text';
 import type { Cockpit, Row } from '../base/model';
 import { phaseKey, stemOf } from '../base/names';
 import { changeFile, type FileEdit } from '../edit/edit';
+import { isFirstWording } from '../edit/next-in-now';
 import { budgetKey, keepAsPrior, pushUpdated, setAction, setFocus, setUpdated, writtenAt } from '../edit/now-page';
 import { addRow, dropRows, updateRow } from '../edit/roadmap-page';
+import { fitFor } from '../edit/splice';
 import { parsePromptBody } from '../read/prompt-body';
 import type { CloseDraft } from './draft';
 import type { SessionLog } from './log';
-import { kindOfSession } from './outcome';
+import { kindOfSession, stillOpen } from './outcome';
 
 export interface Closing {
   draft: CloseDraft;
@@ -23,15 +25,15 @@ const OURS =
 /** `editedByHand`: the user has rewritten now.md in this session, so we invent nothing over it. */
 export function nowChange(cockpit: Cockpit, { draft, log, day }: Closing, editedByHand: boolean): FileEdit[] {
   const invent = kindOfSession(draft) !== 'other-work' && !editedByHand;
-  const focus = draft.focus || (invent ? usualFocus(cockpit, draft) : '');
   const given = new Set(draft.actions.map(({ budget }) => budgetKey(budget)));
   const stale = invent ? cockpit.now.actions.filter(({ budget }) => !given.has(budgetKey(budget))) : [];
   const actions = [...draft.actions, ...stale.map(({ budget }) => ({ budget, text: usualAction(draft, budget) }))];
   const oldFocus = invent && !draft.focus && cockpit.now.focus ? [{ ...cockpit.now.focus, budget: 'Focus' }] : [];
   return changeFile(cockpit.root, cockpit.now.file, (before) => {
+    const focus = draft.focus || (invent ? fitFor(before, usualFocus(cockpit, draft)) : '');
     const theirs = [...oldFocus, ...stale]
       .map(({ budget, line }) => ({ label: budget, lines: writtenAt(before, line) }))
-      .filter(({ lines }) => !OURS.test(lines.join('\n')));
+      .filter(({ lines }) => !OURS.test(lines.join('\n')) && !isFirstWording(lines.join('\n')));
     const dated = pushUpdated(before || '# Now\n', day, noteOf(draft, log));
     const written = actions.reduce(
       (text, action) => setAction(text, action.budget, action.text),
@@ -43,7 +45,8 @@ export function nowChange(cockpit: Cockpit, { draft, log, day }: Closing, edited
 
 function usualFocus(cockpit: Cockpit, draft: CloseDraft): string {
   if (draft.shipped) {
-    return `${draft.phase} is shipped; ${draft.nextPrompt ? `next is ${nextTitle(cockpit, draft)}` : 'nothing is queued'}.`;
+    const none = stillOpen(cockpit, draft).length > 0 ? 'next is still to be chosen' : 'nothing is queued';
+    return `${draft.phase} is shipped; ${draft.nextPrompt ? `next is ${nextTitle(cockpit, draft)}` : none}.`;
   }
   const left = oneLine(draft.notShipped.replace(/^\s*[-*] /gm, ''), 300).replace(/\.$/, '');
   return `${draft.phase} is half done${left && `. Left: ${left}`}.`;

@@ -4,6 +4,7 @@ import { someOf } from '../../model/text';
 import { splitLines } from '../base/lines';
 import type { Cockpit } from '../base/model';
 import { slugOfLog } from '../base/names';
+import { FIRST_PHASE, overtakenStarter } from '../base/queue';
 import { promptFileFor } from '../edit/new';
 import type { SessionWork } from '../work';
 import type { CloseDraft } from './draft';
@@ -55,7 +56,8 @@ export function validDraft(cockpit: Cockpit, given: CloseDraft): CloseDraft {
   }
   if (given.nextPrompt && !next && !nextBody)
     throw refuse(`${nextPrompt} does not exist. Correct "next_prompt", or write it under "Next prompt".`);
-  const waiting = cockpit.state.queued.map(({ text }) => text).filter((queued) => queued !== phase);
+  const over = [phase, overtakenStarter(cockpit) && FIRST_PHASE];
+  const waiting = cockpit.state.queued.map(({ text }) => text).filter((queued) => !over.includes(queued));
   if (!nextPrompt && (shipped || !prompt) && waiting.length > 0) {
     throw refuse(`There is no next prompt, and these phases are queued: ${someOf(waiting)}. Name one in "next_phase".`);
   }

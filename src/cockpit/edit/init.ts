@@ -42,7 +42,8 @@ export async function initEdit(
     phases_backlog: [],
   };
   // The state comes last, so that an interrupted run is completed by the next.
-  wanted.push({ file: `${folder}/state.json`, text: `${JSON.stringify(state, null, 2)}\n` });
+  const entries = Object.entries(state).map(([key, value]) => `  "${key}": ${JSON.stringify(value)}`);
+  wanted.push({ file: `${folder}/state.json`, text: `{\n${entries.join(',\n')}\n}\n` });
   const files = wanted.filter(({ file }) => !isTaken(root, file)).map(({ file, text }) => createFile(root, file, text));
   return { title: 'Create the cockpit', root, folder, files };
 }

@@ -11,6 +11,11 @@ const OWN_ACTION =
 const FIRST_ACTION =
   /^(?:Describe the system in \S+ and \S+|Fill the roadmap, draft the next prompt and close the session)\.$/;
 
+/** Whether this is what a new cockpit's now.md starts with. */
+export function isFirstWording(text: string): boolean {
+  return FIRST_FOCUS.test(text) || FIRST_ACTION.test(text);
+}
+
 /** Points the sentences that we wrote in now.md at the next prompt. A person's own words are left alone. */
 export function refreshNow(pending: PendingEdit, cockpit: Cockpit): void {
   const { state, nextSlice, now } = cockpit;

@@ -3,7 +3,7 @@ import { wordsOf } from '../base/names';
 import { entriesIn } from '../read/entries';
 import { outlineOf, sectionsOf } from '../read/markdown';
 import { NOW_SECTIONS, parseNow, UPDATED_LABEL, updatedAt } from '../read/now';
-import { appendBlock, replaceBody, spliceLines } from './splice';
+import { appendBlock, fitFor, replaceBody, spliceLines } from './splice';
 
 /** Writes a new Updated line above the old one, which becomes Prior. */
 export function pushUpdated(text: string, day: string, note: string): string {
@@ -46,7 +46,7 @@ export function setAction(text: string, budget: string, action: string): string 
   if (entry && label) return spliceLines(text, entry.at, entry.end - entry.at, [`${label} ${oneLine(action, 2000)}`]);
   const last = sections.findLast(({ kind }) => kind === 'budget' || kind === 'actions');
   const block = `### ${budget}\n\n${action}`;
-  if (!last) return appendBlock(text, `## Concrete next action if I have…\n\n${block}`);
+  if (!last) return appendBlock(text, `${fitFor(text, '## Concrete next action if I have…')}\n\n${block}`);
   const end = outline.lines.findLastIndex((line, at) => at < last.ownEnd && /[^\s-]/.test(line)) + 1;
   return spliceLines(text, Math.max(end, last.start), 0, ['', block]);
 }

@@ -76,9 +76,10 @@ export async function settleQueue(pending: PendingEdit, first: string[] = []): P
 export async function withQueueSettled(location: CockpitLocation, changes: FileEdit[]): Promise<FileEdit[]> {
   const pending = new PendingEdit(location, changes);
   await followRenames(pending, await readCockpit(location));
-  const { nextSlice, problems } = await pending.read();
+  const closed = await pending.read();
+  const goesOn = closed.nextSlice || (overtakenStarter(closed) && queueOf(closed).length === 0);
   // With no next prompt the user has parked the project. A damaged file is for the check to report.
-  if (nextSlice && problems.every(({ minor }) => minor)) await settleQueue(pending);
+  if (goesOn && closed.problems.every(({ minor }) => minor)) await settleQueue(pending);
   return pending.edit('').files;
 }
 

@@ -1,16 +1,21 @@
 import { oneLine } from '../../model/text';
+import { splitLines } from '../base/lines';
 import type { Row } from '../base/model';
 import { CELL_BORDER, type Entry, entriesIn } from '../read/entries';
 import { contentLines, outlineOf } from '../read/markdown';
 import { COLUMNS, type RoadmapPart, roadmapSections, rowOf } from '../read/roadmap';
-import { appendBlock, spliceLines } from './splice';
+import { appendBlock, fitFor, spliceLines } from './splice';
 
 /** A row's values by column. Those that a table has no column for are left out. */
 export type Cells = Partial<Record<keyof typeof COLUMNS, string>> & { title: string };
 
 export function dropRows(text: string, part: RoadmapPart, matches: (row: Row) => boolean): string {
   const doomed = partOf(text, part).rows.filter(({ row }) => row && matches(row));
-  const rest = doomed.reduceRight((result, { entry }) => spliceLines(result, entry.at, entry.end - entry.at, []), text);
+  const rest = doomed.reduceRight((result, { entry: { at, end } }) => {
+    // A list's last item takes one of the blank lines around it along.
+    const lines = splitLines(result);
+    return spliceLines(result, at, end - at + Number(lines[at - 1] === '' && lines[end] === ''), []);
+  }, text);
   return doomed.length > 0 ? renumber(rest, part) : text;
 }
 
@@ -38,10 +43,10 @@ export interface NewRow {
 export function addRow(text: string, part: RoadmapPart, { cells, item, first, heading }: NewRow): string {
   const { outline, section, rows, table } = partOf(text, part);
   const bullet = oneLine(item, 4000);
-  if (!section) return heading ? appendBlock(text, `## ${heading}\n\n- ${bullet}`) : text;
+  if (!section) return heading ? appendBlock(text, fitFor(text, `## ${heading}\n\n- ${bullet}`)) : text;
   const own = rows.filter(({ entry }) => entry.at < section.ownEnd && entry.table?.rulerAt === table?.rulerAt);
   const marker = /^\s*(?:[-*+]|\d+[.)]) /.exec(outline.lines[own[0]?.entry.at ?? -1] ?? '')?.[0] ?? '- ';
-  const line = table ? tableLine(table.columns, cells) : marker + bullet;
+  const line = fitFor(text, table ? tableLine(table.columns, cells) : marker + bullet);
   const placeholder = own.find(
     ({ row, entry }) => !row && !entry.cells.some((cell) => /\w{12}|\w+ \w+ \w+ \w+/.test(cell)),
   )?.entry;

@@ -7,7 +7,7 @@ import { fieldsOf, listOf, parseJson } from '../../model/unknown';
 import type { Cockpit, CockpitLocation, State } from '../base/model';
 import { bookkeeping, stateFolders } from '../base/names';
 import { parseNow } from '../read/now';
-import { closeOf, unclosedSince } from './closes';
+import { closeOf, nestedCloses, unclosedSince } from './closes';
 import { type Commit, commitIn, commitsBetween, NO_GIT, readObjects, repositoryOf, treeStatus } from './queries';
 
 /** What git knows about a cockpit. Paths are relative to the project. */
@@ -21,6 +21,8 @@ export interface History {
   base?: string | undefined;
   /** The commits since `last_commit` that change more than the cockpit, prompts and logs, newest first. */
   work: (Commit & { files: string[] })[];
+  /** The projects inside this one that have closed a session of their own since. What they closed is not in `work`. */
+  nested: string[];
   /** Absent when a commit is being judged, and not the working tree. */
   tree?: { branch: string; uncommitted: string[]; ignored: string[]; stateIsNew: boolean } | undefined;
   /** The last few commits, along first parents. */
@@ -90,11 +92,14 @@ export async function readHistory(
     const lastCommit = { file: state.file, line: 1, text: text ?? '' };
     if (text && text !== id) return readHistory({ root, folder }, { ...state, lastCommit }, { commit, wholeTree });
   }
+  const nested = base && standing === 'ancestor' ? await nestedCloses(root, base, commits).catch(() => []) : [];
+  const isClosedInside = (file: string, commitId: string) =>
+    nested.some(([project, covered]) => covered.has(commitId) && isUnder([project], file));
   const since = commits
     .map(({ id: short, subject, files }) => ({
       id: short,
       subject,
-      files: files.filter((file) => isWork(file, files)),
+      files: files.filter((file) => isWork(file, files) && !isClosedInside(file, short)),
     }))
     .filter(({ files }) => standing === 'ancestor' && files.length > 0);
   const closes = commits.filter(({ files }) => files.some((file) => isUnder([state.logsDir], file))).length;
@@ -115,6 +120,7 @@ export async function readHistory(
     standing,
     base,
     work,
+    nested: nested.map(([project]) => project),
     recent: recent.flatMap((object) => (object ? commitIn(object) : [])),
     tree: status.value && {
       branch: status.value.branch,

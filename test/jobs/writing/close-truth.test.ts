@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { healthy, NEXT, prompt } from '../../cockpit/project';
 import { windows } from '../../support/platform';
+import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { blocked, done, finding, json, ROUTES, reviews, write } from './support';
+import { appears, blocked, done, finding, json, ROUTES, reviews, write } from './support';
 
 const CODE = 'exports.total = () => 1;\n';
 const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);
@@ -42,6 +43,45 @@ describe.skipIf(windows)('a close records what happened', () => {
     expect(second.session.kind).toBe('shipped');
     expect(project.read(second.logFile)).toContain('- Round once\n- Assumed: Prices are in cents');
     expect(project.read(second.logFile)).not.toContain('Did not ship');
+  });
+
+  test('a writer that times out ships nothing', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', 'exports = (\n'), { hang: true }] })];
+    await build(user, project, '--timeout', '2');
+    // On a busy machine the time may be up before the writer has written.
+    project.write({ 'src/total.js': 'exports = (\n' });
+    const closed = await close(user, project);
+    expect(closed).toMatchObject({ code: 0, session: { kind: 'unfinished', prompt: NEXT } });
+    expect(project.read(closed.logFile)).toMatch(/not finished: its run ended as time/);
+    expect(project.state().phases_shipped).not.toContain('phase-2');
+  });
+
+  test('a run that is cancelled, resumed and continued has one true entry in the log', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', CODE), { hang: true }] })];
+    const { id } = await build(user, project, '--detach');
+    await appears(project, 'src/total.js');
+    await json(user, project, 'runs', 'cancel', id);
+    expect((await json(user, project, 'close', '--draft')).draft.shipped).toBe(false);
+    user.script('claude', [done()], [write('src/more.js', CODE), done()]);
+    const resumed = await json(user, project, 'runs', 'resume', id, '--yes');
+    await json(user, project, 'runs', 'continue', resumed.id, '--message', 'Add more', '--yes');
+    const closed = await close(user, project);
+    expect(closed.session.kind).toBe('shipped');
+    expect(project.read(closed.logFile).match(/\*\*Run\*\*.*/g)).toEqual([
+      expect.stringMatching(/cancelled\), then in 2 turns \(claude.*DONE\)$/),
+    ]);
+  });
+
+  test("code written by hand is not logged as a new cockpit's planning", async () => {
+    const [project, user] = [repository({ 'README.md': '# Shop\n' }), standIn({})];
+    await json(user, project, 'init', '--agent-file', 'CLAUDE.md');
+    project.write({ 'docs/plan/sessions/TAX.md': prompt('status: queued', '# Tax\n') });
+    expect((await json(user, project, 'close', '--draft')).draft.phase).toBe('first-plan');
+    project.write({ 'src/tax.js': CODE });
+    const closed = await close(user, project);
+    expect([closed.code, closed.session.prompt]).toEqual([0, 'docs/plan/sessions/TAX.md']);
+    expect(JSON.parse(project.read('cockpit/state.json'))).toMatchObject({ next_prompt: null, phases_queued: [] });
+    expect(project.read('docs/plan/sessions/PHASE-FIRST-PLAN.md')).toContain('status: archived');
   });
 
   test('an undone run ships nothing, whatever else changed', async () => {
