@@ -34,7 +34,10 @@ export function outcomeOf(session: Session, all: Attempt[], files: string[], nam
   const next =
     (cockpit && overtakenStarter(cockpit) && files.some(isSource) ? nextUp(cockpit) : cockpit?.nextSlice)?.file ?? '';
   const slices = [...new Set(attempts.map(({ prompt }) => prompt))].flatMap((path) => {
-    const prompt = cockpit?.prompts.find((each) => isOpen(each) && inTree(each.file) === path)?.file;
+    // The next prompt is still the slice when its writer has marked it as shipped.
+    const prompt = cockpit?.prompts.find(
+      (each) => (isOpen(each) || each.file === next) && inTree(each.file) === path,
+    )?.file;
     if (!prompt || (named !== undefined && prompt !== named)) return [];
     const own = attempts.filter((each) => each.prompt === path);
     return { prompt, why: whyUnfinished(own), kept: own.some(({ kept }) => kept) };

@@ -32,8 +32,12 @@ export function sessionOf(root: string, cockpit?: Cockpit): Session {
   const prefix = cockpit && pathInside(root, realpathSync.native(cockpit.root));
   if (!cockpit || prefix === undefined) return { folder: root, inTree: (path) => path, except: [], key: '' };
   const inTree = (path: string) => posix.join(prefix, path);
-  const key = `${inTree(cockpit.folder)} after ${cockpit.state.lastSessionId?.text ?? 'none'}`;
+  const key = sessionKey(inTree(cockpit.folder), cockpit.state.lastSessionId?.text);
   return { cockpit, folder: join(root, prefix), inTree, except: stateFolders(cockpit).map(inTree), key };
+}
+
+export function sessionKey(cockpitFolder: string, lastSessionId = 'none'): string {
+  return `${cockpitFolder} after ${lastSessionId}`;
 }
 
 /** A session's work: everything from `last_commit` to the working tree. Without a cockpit, what is uncommitted. */
