@@ -18,8 +18,14 @@ export function cockpitView({ page, palette }) {
 export const activeTab = ({ page }, name) =>
   page.locator('.editor-group-container.active .tab.active', { hasText: name }).waitFor();
 
+// The tree is clean for a moment between a close's two commits too.
 export const cleanTree = (project) =>
-  until(() => project.git('--no-optional-locks', 'status', '--porcelain') === '', 'a clean tree');
+  until(
+    () =>
+      project.git('log', '-1', '--format=%s').startsWith('chore(cockpit)') &&
+      project.git('--no-optional-locks', 'status', '--porcelain') === '',
+    'a closed session and a clean tree',
+  );
 
 /** Types at the end of a line of the active editor. */
 export async function typeAt(editor, line, text) {

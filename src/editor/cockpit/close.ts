@@ -286,7 +286,7 @@ async function preview(
     { label: `$(comment) ${NEW_MESSAGE}`, value: 'message' },
     hasDraft
       ? { label: '$(discard) Discard my draft', value: 'discard' }
-      : { label: '$(hubot) Have an agent draft them', value: 'ask-agent' },
+      : { label: '$(hubot) Have an agent draft the log and the next prompt', value: 'ask-agent' },
   ];
   const fate = draft.prompt && `${basename(draft.prompt)} ${draft.shipped ? 'will be marked shipped' : 'stays open'}. `;
   try {
