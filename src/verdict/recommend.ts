@@ -123,8 +123,7 @@ function shipReason(run: Facts): string {
     yours.length > 0
       ? ` For you to check: ${someOf(yours.map(({ id, text }) => `${id} (${oneLine(text, 90)})`))}.`
       : '';
-  const answer = run.question && run.sections?.answer ? ' Mind the answer to your question, above.' : '';
-  return `${said} check passed. Go ahead and ${landing(run)}.${answer}${toCheck}${aside}${notChecked(run)}`;
+  return `${said} check passed. Go ahead and ${landing(run)}.${toCheck}${aside}${notChecked(run)}`;
 }
 
 function gatesReason({ stillStanding }: Facts): string {

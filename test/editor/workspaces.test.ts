@@ -136,6 +136,22 @@ test('with no file open, Implement slice asks for the cockpit, and a nested one 
   await editor.page.keyboard.press('Escape');
 });
 
+test("with several projects, Close and Create ask where, and do not take the open file's", async () => {
+  const { editor } = fixture;
+  await editor.openFile('src/total.js');
+  for (const [command, other] of [
+    ['Close session', 'ledger'],
+    ['Create a cockpit', 'simulator'],
+  ]) {
+    await editor.palette(`Cockpit: ${command}`);
+    await editor.pickRows.filter({ hasText: other }).waitFor();
+    await editor.pickRows.filter({ hasText: /^shop/ }).waitFor();
+    await editor.page.keyboard.press('Escape');
+  }
+  expect(fixture.project.git('status', '--porcelain')).toContain('src/total.js');
+  await editor.closeEditors();
+});
+
 test('a cockpit above the open folder is followed too', async () => {
   const { editor } = fixture;
   desk.write({ 'warehouse/cockpit/roadmap.md': '<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n' });

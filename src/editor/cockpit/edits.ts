@@ -16,9 +16,10 @@ import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { saveFirst } from '../shell/unsaved';
 import type { WorkRef } from '../shell/work-ref';
+import { pickHome } from './pick-home';
 
 export async function init(hub: Hub): Promise<void> {
-  const root = await hub.workspace.pickFolder();
+  const root = await pickHome(hub);
   const edit = await initEdit(root, { trusted: vscode.workspace.isTrusted });
   const usual = usualAgentFile(root);
   const told = agentSectionEdit(edit, usual).files.length === 0;
