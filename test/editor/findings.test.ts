@@ -157,7 +157,7 @@ test('a dismissal outlasts the next review, which shows what is still there, not
     ),
   );
   await editor.webview().getByRole('button', { name: 'Review again' }).click();
-  await editor.pageText(/Shipping is left out.*\s+.*not re-checked/, 'still there');
+  await editor.pageText(/Shipping is left out.*not re-checked/s, 'still there');
   const [run] = await runs();
   expect(fs.readFileSync(run.briefPath, 'utf8')).toMatch(
     /D1: An order without a coupon throws.*always passes a coupon/,
