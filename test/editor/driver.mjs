@@ -12,8 +12,6 @@ const SETTINGS = {
   'extensions.autoCheckUpdates': false,
   'extensions.autoUpdate': false,
   'extensions.ignoreRecommendations': true,
-  // A tooltip that opens under the resting pointer would cover the next thing to click.
-  'workbench.hover.delay': 3_600_000,
   'workbench.enableExperiments': false,
   'workbench.startupEditor': 'none',
   'workbench.welcomePage.walkthroughs.openOnInstall': false,

@@ -245,7 +245,7 @@ test('the findings that the user picks are fixed, gated and reviewed again', asy
   await editor.screenshot('profile');
   await editor.answer('Approve');
   await editor.answer('Start');
-  await editor.pageText(/SHIP.*Gone since the last review\s+The percentage/is, 'npm test passed');
+  await editor.pageText(/SHIP.*Since the last review\s+Fixed: The percentage/is, 'npm test passed');
   expect((await runs())[0]).toMatchObject({ role: 'implement', changedFiles: ['src/cart.js'], recommendation: 'ship' });
 });
 

@@ -59,7 +59,13 @@ export function workbench(page) {
     },
     openSidebar: () => editor.palette('Cockpit: Focus on Runs View'),
     pickRows,
-    pick: (text) => pickRows.filter({ hasText: text }).first().click(),
+    async pick(text) {
+      const row = pickRows.filter({ hasText: text }).first();
+      await row.waitFor();
+      // A tooltip that has opened under the resting pointer would cover the row for good.
+      await page.mouse.move(0, 0);
+      await row.click();
+    },
     /** Answers the input box that has this title. */
     async type(title, text) {
       await page.locator('.quick-input-title', { hasText: title }).waitFor();
