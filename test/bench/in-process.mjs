@@ -35,7 +35,7 @@ export async function* runs({ scratch, env }) {
 
 /** Each parser on a large input, and on one ten times as large. */
 export async function* growth({ scratch }) {
-  const modules = ['verdict/report/parse', 'cockpit/read/roadmap', 'cockpit/prompt-body'];
+  const modules = ['verdict/report/parse', 'cockpit/read/roadmap', 'cockpit/read/prompt-body'];
   const { parseReport, parseRoadmap, parsePromptBody } = await load(scratch, modules);
   const finding = '1. [low] A fault\n   Location: src/a.js:1\n   Quote: `let a = 1;`\n   Failure case: It breaks.\n';
   const inputs = [
