@@ -6,7 +6,7 @@ import { checkout } from './support/sandbox';
 const LAYERS = [
   ['model'],
   ['files'],
-  ['backends', 'git'],
+  ['backends', 'git', 'sandbox'],
   ['cockpit', 'routing', 'brief', 'runs', 'verdict'],
   ['history'],
   ['session'],

@@ -2,6 +2,12 @@ import { join, resolve } from 'node:path';
 import { readText } from '../../files/read';
 import { scriptsBehind } from '../../model/scripts';
 
+import type { GatePlan } from './task';
+
+export function hasUnapprovedScript({ approved, cwd }: Pick<GatePlan, 'approved' | 'cwd'>, command: string): boolean {
+  return Object.hasOwn(approved, command) && approved[command] !== scriptText(cwd, command);
+}
+
 /** The package scripts that a command runs, as the user is shown them. */
 export function scriptText(folder: string, command: string): string {
   // After a "cd", they are those of that folder.

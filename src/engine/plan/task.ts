@@ -4,6 +4,7 @@ import type { RunRecord } from '../../model/record';
 import type { Infer } from '../../model/schema';
 import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
 import { ASKED_FROM } from '../../runs/place';
+import { ROOM } from '../../sandbox/room';
 
 /** Who does a step, and how. */
 export const AGENT_PLAN = v.object({
@@ -49,6 +50,8 @@ export const GATE_PLAN = v.object({
   except: texts,
   /** The key of the session that the work belongs to. */
   session: text,
+  /** For gates in a checkout of our own: what confines them. */
+  room: v.optional(ROOM),
 });
 export type GatePlan = Infer<typeof GATE_PLAN>;
 

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { childEnvironment } from '../../backends/environment';
+import type { GateResult } from '../../model/record';
+import { duration } from '../../model/time';
+import { CappedLog } from '../../runs/output';
+import type { Ending } from '../../runs/supervise';
+import { supervise } from '../../runs/supervise';
+import { enter } from '../../sandbox/enter';
+import type { Command, Room } from '../../sandbox/room';
+import type { Execution } from './execution';
+
+export interface ShellCommand {
+  line: string;
+  cwd: string;
+  timeoutSeconds: number;
+  /** The file in the run's folder that takes its output. */
+  logName: string;
+  room?: Room;
+}
+
+/** Runs a command line for a run, under its time limit and with its output kept. */
+export async function runCommand(execution: Execution, id: string, task: ShellCommand): Promise<GateResult> {
+  const { line, cwd, room } = task;
+  if (execution.signal.aborted) return { command: line, result: 'not-run', detail: `${line} was not started` };
+  const log = new CappedLog(execution.store.path(id, task.logName));
+  const started = Date.now();
+  // Many test runners wait for changes unless CI is set.
+  const command = { ...throughShell(line), cwd, env: { ...childEnvironment(execution.env, id), PWD: cwd, CI: 'true' } };
+  const ending = await supervise({
+    tag: id,
+    ...(room ? enter(room, command) : command),
+    input: '',
+    timeoutSeconds: task.timeoutSeconds,
+    signal: execution.signal,
+    marksFile: execution.store.path(id, 'processes.json'),
+    onOutput(chunk) {
+      execution.log.active();
+      log.write(chunk);
+    },
+  });
+  log.close();
+  const [result, words] = outcomeOf(ending, duration(Date.now() - started));
+  return { command: line, result, detail: `${line} ${words}`, logPath: log.path };
+}
+
+const BASH = '/bin/bash';
+const BROKEN_PIPE = 141;
+
+/** Left to itself, a shell reports only the last part of `npm test | tail`, which always succeeds. */
+function throughShell(command: string): Pick<Command, 'command' | 'args' | 'shell'> {
+  const hasPipe = /(?<!\|)\|(?!\|)/.test(command);
+  return hasPipe && existsSync(BASH)
+    ? { command: BASH, args: ['-o', 'pipefail', '-c', command] }
+    : { command, args: [], shell: true };
+}
+
+/** What a POSIX shell, and cmd.exe, exit with when they cannot start a command. */
+const NOT_STARTED = [126, 127, 9009];
+
+function outcomeOf({ code, signal, stopped, launchError }: Ending, took: string): [GateResult['result'], string] {
+  if (stopped === 'aborted') return ['not-run', 'was stopped before it ended'];
+  if (stopped) return ['failed', `did not end within ${took}`];
+  if (launchError || NOT_STARTED.includes(code ?? 0))
+    return ['not-run', `could not run (${launchError ?? 'command not found or not executable'})`];
+  if (code === BROKEN_PIPE) return ['not-run', 'was cut off by its own pipe, so run it without one'];
+  return code === 0 ? ['passed', `passed in ${took}`] : ['failed', `failed (${signal ?? `exit ${code}`})`];
+}
