@@ -5,6 +5,7 @@ import { realPath } from '../files/paths';
 import { programOnPath } from '../files/programs';
 import type { Env } from '../model/agent';
 import { CockpitError, codeOf } from '../model/errors';
+import { NO_REPOSITORY } from '../model/git-variables';
 import { oneLine } from '../model/text';
 
 export interface GitOptions {
@@ -20,18 +21,7 @@ export interface GitResult {
   stderr: string;
 }
 
-// A git hook that calls us exports these, and they would point our calls at the wrong index or repository.
-const NOT_INHERITED: Env = {
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_INDEX_FILE: undefined,
-  GIT_PREFIX: undefined,
-  GIT_COMMON_DIR: undefined,
-  GIT_OBJECT_DIRECTORY: undefined,
-  GIT_DIFF_OPTS: undefined,
-  GIT_GLOB_PATHSPECS: undefined,
-  GIT_ICASE_PATHSPECS: undefined,
-};
+const NOT_INHERITED: Env = { ...NO_REPOSITORY, GIT_DIFF_OPTS: undefined };
 
 /** Standard output as text. A non-zero exit is an error with git's own message. */
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
@@ -98,8 +88,7 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
 /** Where the repository keeps one of its own files, which differs in a linked worktree. */
 export async function gitPath(root: string, name: string): Promise<string> {
   // In an ordinary repository these two are where one would look, which saves a process.
-  const ordinary =
-    ['index', 'objects'].includes(name) && !process.env.GIT_OBJECT_DIRECTORY && !process.env.GIT_COMMON_DIR;
+  const ordinary = ['index', 'objects'].includes(name);
   if (ordinary && existsSync(resolvePath(root, '.git', 'objects'))) return resolvePath(root, '.git', name);
   return resolvePath(root, (await git(root, ['rev-parse', '--git-path', name])).replace(/\n$/, ''));
 }

@@ -11,6 +11,7 @@ import { makePrivateFolder } from '../files/write';
 import { tryGit } from '../git/git';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
+import { NO_REPOSITORY } from '../model/git-variables';
 import type { RunRecord } from '../model/record';
 import { oneLine } from '../model/text';
 import { fieldsOf, parseJson } from '../model/unknown';
@@ -178,7 +179,13 @@ async function runAfterClose({ config, env, store }: Closer, plan: ClosePlan): P
   const child = spawn(afterClose, {
     shell: true,
     cwd: plan.root,
-    env: { ...env, ELECTRON_RUN_AS_NODE: undefined, COCKPIT_SESSION_ID: plan.sessionId, COCKPIT_LOG: plan.logFile },
+    env: {
+      ...env,
+      ...NO_REPOSITORY,
+      ELECTRON_RUN_AS_NODE: undefined,
+      COCKPIT_SESSION_ID: plan.sessionId,
+      COCKPIT_LOG: plan.logFile,
+    },
     stdio: ['ignore', log, log],
     timeout: gateTimeoutSeconds * 1000,
     killSignal: 'SIGKILL',
