@@ -42,7 +42,7 @@ const oneEditorApi = {
 // agents run all day, and one that has everything.
 const CLI = `#!/usr/bin/env node
 const name = process.argv[2];
-const quick = ['check', 'status', 'open', 'rules'].includes(name);
+const quick = ['check', 'status', 'rules'].includes(name);
 require(quick ? './cli-quick.js' : './cli-full.js');
 `;
 
@@ -50,7 +50,7 @@ const onlyHandlers = (...handlers) => ({
   name: 'only-handlers',
   setup(builder) {
     builder.onResolve({ filter: /^\./ }, ({ path, kind, importer }) => {
-      const isHandler = kind === 'dynamic-import' && importer.endsWith('commands.ts');
+      const isHandler = kind === 'dynamic-import' && /(?:commands|show)\.ts$/.test(importer);
       return isHandler && !handlers.includes(path) ? { path, external: true } : undefined;
     });
   },
