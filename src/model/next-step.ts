@@ -33,6 +33,9 @@ export const NEXT_STEP = v.object({
     'give-message',
     'draft-close',
     'override',
+    'run-queue',
+    'host-network',
+    'land-queue',
   ]),
   /** The run that it is about. */
   run: optionalText,

@@ -3,6 +3,7 @@ import { CONFINEMENT, USAGE } from './agent';
 import { ANSWERED_REQUIREMENT } from './asked-item';
 import { CHECK_RESULT, CHECKLIST_ITEM, FINDING, FIXED_FINDING, RECHECK, VERDICT } from './finding';
 import { NEXT_STEP } from './next-step';
+import { QUEUE_FACTS, QUEUED_SLICE } from './queue';
 import { RELATION } from './relation';
 import { RUN_ROLE } from './roles';
 import type { Infer } from './schema';
@@ -161,6 +162,12 @@ export const RUN_FACTS = v.object({
   underCockpit: optionalFlag,
   /** For a stage of the full loop: its name. */
   stage: optionalText,
+  /** The checkout of our own that it works in. Its files are no part of the user's. */
+  checkout: optionalText,
+  /** For a queue: its branch, its slices in the queue's order, and the rest. */
+  branch: optionalText,
+  slices: v.optional(v.array(QUEUED_SLICE)),
+  queue: v.optional(QUEUE_FACTS),
 });
 
 export const RUN_RECORD = v.pipe(

@@ -13,6 +13,8 @@ export const RELATION = v.picklist([
   // The review of a writer's work.
   'review',
   'stage',
+  // One turn of a queue's slice.
+  'slice',
 ]);
 export type Relation = Infer<typeof RELATION>;
 

@@ -33,5 +33,9 @@ export const WORDING: Wording = {
   'close-again': () => 'To go on with the hook\'s fixes, run "cockpit close" again.',
   'give-message': () => "Give another with --message TEXT. When all the work is committed, it is the state commit's.",
   'draft-close': () => 'Start from the output of "cockpit close --draft".',
+  'run-queue': () => '"cockpit queue run" picks up where it stopped.',
+  'host-network': () =>
+    'If the tests need a local database, pass --host-network, which builds one slice at a time. If they need something installed, give "cockpit profile --setup COMMAND".',
+  'land-queue': ({ run }) => `"cockpit queue land ${run}" brings the shipped slices into your branch.`,
   override: () => 'To close all the same, give --override REASON. The log records it.',
 };

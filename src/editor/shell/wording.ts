@@ -29,5 +29,9 @@ export const EDITOR_WORDING: Wording = {
   'close-again': () => "Close the session again to go on with the hook's fixes.",
   'give-message': () => 'Close the session again, and choose Change the commit message.',
   'draft-close': () => 'Close the session to start from a fresh draft.',
+  'run-queue': () => 'Run the queue again to pick up where it stopped.',
+  'host-network': () =>
+    "If the tests need a local database, run the queue with this machine's network. If they need something installed, add a set-up command to the project profile.",
+  'land-queue': () => 'Land brings the shipped slices into your branch.',
   override: () => 'Settle this, or close all the same with a reason, which the log records.',
 };
