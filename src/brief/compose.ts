@@ -96,7 +96,7 @@ export function listed(items: AskedItem[]): string {
 }
 
 /** A review's layout has a section for the user's question, and for earlier findings, only when there are any. */
-function returnFormat({ role, question, earlier, requirements = [] }: BriefRequest): string {
+function returnFormat({ role, question, earlier, requirements = [], items = [] }: BriefRequest): string {
   const repeats = Boolean(earlier?.items.length);
   return fillTemplate(`formats/${ROLES[role].format}.md`, {
     answer: question ? '\nANSWER\n<your answer to the question in part 2, conclusion first, with no headings>\n' : '',
@@ -104,7 +104,9 @@ function returnFormat({ role, question, earlier, requirements = [] }: BriefReque
       ? '\nEARLIER\n- <id of the earlier finding>: <fixed or still there> — <how it was fixed, and in which file>\n'
       : '',
     requirements:
-      requirements.length > 0 ? `\n${REQUIREMENTS_SECTION[ROLES[role].kind === 'write' ? 'write' : 'review']}\n` : '',
+      requirements.length + items.length > 0
+        ? `\n${REQUIREMENTS_SECTION[ROLES[role].kind === 'write' ? 'write' : 'review']}\n`
+        : '',
     notes: repeats ? `${wording('earlier-answers')}\n\n` : '',
   }).trim();
 }

@@ -5,6 +5,7 @@ import type { RunRecord } from '../model/record';
 import { finishing } from '../runs/finishing';
 import { LiveLog } from '../runs/live-log';
 import { parentOf, RunStore } from '../runs/store';
+import { asksOf } from '../verdict/experiments/asks';
 import type { Execution } from './agent/execution';
 import { runTree } from './interpret';
 import { readPlan } from './plan/stored-plan';
@@ -39,10 +40,12 @@ export async function executeJob(root: string, id: string, env: Env): Promise<vo
 
 function knownAtStart(store: RunStore, { id, subject, frozenIn, author, follows }: RunRecord): Known {
   const parent = parentOf(id);
+  const above = parent === undefined ? undefined : store.read(parent);
   return {
     checks: [],
     frozen: subject && { subject, frozenIn: frozenIn ?? id },
-    review: parent === undefined ? undefined : store.read(parent),
+    review: above,
+    asks: asksOf(above?.checks ?? []),
     author,
     earlier: follows,
   };

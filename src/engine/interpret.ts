@@ -7,6 +7,7 @@ import { newRecord } from '../runs/store';
 import type { Execution } from './agent/execution';
 import { openingFacts } from './opening-facts';
 import type { Condition, Step } from './plan/step';
+import { experimentsStep } from './steps/experiments';
 import { gatesStep } from './steps/gates';
 import { findingsToJudge, judgeStep } from './steps/judge';
 import { readStep } from './steps/read';
@@ -37,6 +38,8 @@ function runStep(execution: Execution, run: RunRecord, step: Step, known: Known)
       return writeStep(scope, step);
     case 'gates':
       return gatesStep(scope, step);
+    case 'experiments':
+      return experimentsStep(scope, step);
     case 'review-due':
       return reviewDueStep(scope, step);
     case 'judge':
@@ -91,7 +94,8 @@ async function atOnce(running: Promise<Result>[]): Promise<Result> {
 }
 
 function combined(earlier: Result, later: Result): Known {
-  return { ...earlier, ...later, checks: [...(earlier.checks ?? []), ...(later.checks ?? [])] };
+  const kept = earlier.checks?.filter(({ name }) => !later.replaces?.includes(name)) ?? [];
+  return { ...earlier, ...later, checks: [...kept, ...(later.checks ?? [])] };
 }
 
 function runChild(
@@ -99,10 +103,10 @@ function runChild(
   parent: string,
   facts: Partial<RunRecord>,
   tree: Step,
-  { frozen, review, author, earlier, stages }: Known,
+  { frozen, asks, review, author, earlier, stages }: Known,
 ): Promise<RunRecord> {
   const { store, runner } = execution;
-  const known: Known = { checks: [], frozen, review, author, earlier, stages };
+  const known: Known = { checks: [], frozen, asks, review, author, earlier, stages };
   const opening = { ...openingFacts(execution, tree, known), ...facts };
   const run = store.write(newRecord({ ...opening, id: store.reserve(parent), job: execution.id, runner }));
   return finishing(store, run.id, () => runTree(execution, run, tree, known));

@@ -8,6 +8,7 @@ import { lastHolder, WRITING } from '../runs/lock';
 import type { Project } from '../runs/project';
 import { type RunStore, timeOfId } from '../runs/store';
 import { isRunning } from './recover';
+import { pruneScratch } from './scratch-folders';
 import { snapshotStore, snapshotsOf } from './snapshots';
 
 export const RETENTION = v.object({ keepRuns: v.number(), keepDays: v.number() });
@@ -40,6 +41,7 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retent
       rmSync(folder, { recursive: true, force: true });
     }
   }
+  pruneScratch(store);
   for (const name of namesIn(store.shared('locks')).filter((each) => each !== WRITING)) {
     const holder = lastHolder(store, name);
     if (holder && !(await isRunning(project, holder)))

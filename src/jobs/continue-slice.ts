@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { backendName } from '../backends/names';
 import { code, paragraphs, pathCode, quoted } from '../brief/markdown';
 import type { BriefRequest } from '../brief/request';
-import type { Step } from '../engine/plan/step';
+import type { Step, Tests } from '../engine/plan/step';
 import { readPlan } from '../engine/plan/stored-plan';
 import { agentFacts } from '../engine/plan/task';
 import { withRounds } from '../engine/plan/trees';
@@ -26,6 +26,7 @@ import { type PreparedJob, prepareJob } from './setup/prepare';
 import { promptParts } from './setup/purpose';
 import { settleProfile } from './slice/profile';
 import { promptAsItIs } from './slice/slice';
+import { statedField } from './slice/suggestions';
 
 export interface ContinueRequest extends Omit<ImplementRequest, 'slice' | 'role' | 'images'> {
   /** An answer, or anything else that the writer should know. */
@@ -47,10 +48,19 @@ export function prepareContinue(context: Context, runId: string, request: Contin
     const turn = turnAfter(context.store, earlier, review);
 
     const prompt = changedPrompt(context, earlier, write.task.brief);
+    retest(
+      context,
+      plan,
+      request.tests ?? (prompt.now && statedField(prompt.now.text, 'tests') === 'optional' ? 'optional' : undefined),
+    );
     const widened = await widen(context, session, plan, request);
     const isAsking = earlier.verdict?.decision === 'BLOCKED';
     const needsWords =
-      earlier.outcome === 'reported' && !prompt.now && widened.length === 0 && (isAsking || turn.news.length === 0);
+      earlier.outcome === 'reported' &&
+      !prompt.now &&
+      widened.length === 0 &&
+      !request.tests &&
+      (isAsking || turn.news.length === 0);
     const given = paragraphs(request.message, request.question, request.tried, request.wouldChange).trim();
     const message = given || (needsWords ? await askForMessage(context, earlier) : '');
     const said = [
@@ -172,7 +182,9 @@ async function widen(context: Context, session: Session, plan: Step, request: Co
   const regated = Boolean(request.gates?.length || request.trustGates);
   if (regated) {
     const profile = await settleProfile(context, session, gating.gates.commands, request);
-    gating.gates = writeBounds(context, session, profile).gates;
+    const { gates } = writeBounds(context, session, profile);
+    for (const step of ownSteps(plan))
+      if ('gates' in step) step.gates = { ...step.gates, commands: gates.commands, approved: gates.approved };
     bounds.gates = profile.gates;
   }
   write.accepted = [...new Set([...(write.accepted ?? []), ...allow])];
@@ -184,6 +196,12 @@ async function widen(context: Context, session: Session, plan: Step, request: Co
     commands.length > 0 && `You may now run ${commands.map(code).join(', ')}.`,
     regated && 'The gates are now those in part 5.',
   ].flatMap((each) => each || []);
+}
+
+/** A later turn follows what the user has since said of the tests, and of the experiments. */
+function retest({ config }: Context, plan: Step, tests?: Tests): void {
+  const step = findStep(ownSteps(plan), 'experiments');
+  if (step) Object.assign(step, { tests: tests ?? step.tests, off: !config.settings.experiments });
 }
 
 /** A blocked writer may need no answer, if the user has removed the obstacle. */

@@ -1,6 +1,7 @@
 import { BACKENDS } from '../backends';
 import { backendName } from '../backends/names';
 import type { BriefRequest } from '../brief/request';
+import type { Tests } from '../engine/plan/step';
 import { type AgentPlan, agentFacts } from '../engine/plan/task';
 import type { Writing } from '../engine/plan/trees';
 import { type FollowUp, withRounds, writingTree } from '../engine/plan/trees';
@@ -21,7 +22,7 @@ import { promptParts, sliceContext } from './setup/purpose';
 import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
 import type { Profile } from './slice/profile-file';
 import { architecturePointer, findSlice, type Slice } from './slice/slice';
-import { changedByInstalling, withTestPaths } from './slice/suggestions';
+import { changedByInstalling, statedField, withTestPaths } from './slice/suggestions';
 
 export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
   /** A prompt's path or name, or the task itself. By default, the cockpit's next prompt. */
@@ -34,6 +35,9 @@ export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
   judge?: string;
   /** How many times failures are handed back without asking. */
   rounds?: number;
+  /** Whether a test must notice the change. It outranks the prompt's own word, which outranks `defaultTests`. */
+  tests?: Tests;
+  defaultTests?: Tests;
 }
 
 /** Implement slice, and every other job in which an agent writes. */
@@ -84,7 +88,7 @@ export async function settleWriter(
   return {
     writing: {
       task: { agent, brief, network: profile.network },
-      ...writeBounds(context, session, profile),
+      ...writeBounds(context, session, profile, testsFor(slice, request)),
     },
     facts: {
       role,
@@ -96,13 +100,19 @@ export async function settleWriter(
   };
 }
 
+export function testsFor({ source }: Slice, { tests, defaultTests }: ImplementRequest): Tests | undefined {
+  return tests ?? (statedField(source?.text ?? '', 'tests') === 'optional' ? 'optional' : defaultTests);
+}
+
 export function writeBounds(
   context: Context,
   session: Session,
-  { gates, commands, companions }: Profile,
-): Pick<Writing, 'gates' | 'companions'> {
+  { gates, commands, companions, network }: Profile,
+  tests?: Tests,
+): Pick<Writing, 'gates' | 'experiments' | 'companions'> {
   return {
     gates: gatePlan(context, session, gates),
+    experiments: { tests, network, off: !context.config.settings.experiments },
     companions: [...companions, ...changedByInstalling(commands)].map(session.inTree),
   };
 }

@@ -10,7 +10,7 @@ import { CockpitError } from '../model/errors';
 import { kindOf } from '../model/roles';
 import type { Target } from '../model/subject';
 import { sessionTarget } from '../session/session';
-import { boundedBrief, type ImplementRequest, openWritableSession, writeBounds } from './implement';
+import { boundedBrief, type ImplementRequest, openWritableSession, testsFor, writeBounds } from './implement';
 import { authorOf } from './setup/authorship';
 import { briefBase } from './setup/brief-base';
 import { chooseAgent, SelfRoute } from './setup/choose-agent';
@@ -69,7 +69,7 @@ export function prepareLoop(context: Context, request: LoopRequest): Promise<Pre
     const target: Target =
       session.cockpit || !commit ? await sessionTarget(context, session) : { kind: 'since', rev: commit };
     return {
-      plan: loopTree({ stages, target, write: writeBounds(context, session, profile) }),
+      plan: loopTree({ stages, target, write: writeBounds(context, session, profile, testsFor(slice, request)) }),
       facts: { role: 'loop', asked, prompt: slice.prompt, frozenIn: id },
     };
   });

@@ -105,7 +105,13 @@ export const RULING = v.object({
 });
 export type Ruling = Infer<typeof RULING>;
 
-export const CHECK_RESULT = v.object({ name: text, result: v.picklist(['passed', 'failed', 'not-run']), detail: text });
+export const CHECK_RESULT = v.object({
+  name: text,
+  result: v.picklist(['passed', 'failed', 'not-run']),
+  detail: text,
+  /** Checklist items for the review of the work. They make one due if the check has failed, and PASS on each settles it. */
+  asks: v.optional(texts),
+});
 export type Check = Infer<typeof CHECK_RESULT>;
 
 /** A finding that the user turned down. It is remembered across the reviews of a repository. */

@@ -150,6 +150,8 @@ export const RUN_FACTS = v.object({
   /** The hash of each file that a writer left, or null where it left none. */
   written: v.optional(dictionary(v.nullable(text))),
   gates: v.optional(v.array(GATE_RESULT)),
+  /** What could not be tried of the experiments on the tests, and the test run behind each one that was. */
+  experiments: v.optional(v.object({ notes: texts, runs: v.optional(dictionary(GATE_RESULT)) })),
   /** The tree that the gates ran on, and the folders left out of that fingerprint. */
   gatedTree: v.optional(v.object({ fingerprint: text, except: texts })),
   /** For a writer or a gate run: the key of the cockpit session that it belongs to. */

@@ -97,11 +97,18 @@ export type Role = keyof typeof TABLE;
 export const ROLES: Record<Role, RoleSpec> = TABLE;
 
 /** Runs in which no agent of their own takes part. */
-const OWN_JOBS = { verify: 'Verify', undo: 'Undo', loop: 'Full loop', queue: 'Queue', unknown: 'Run' };
+const OWN_JOBS = {
+  verify: 'Verify',
+  prove: 'Experiments',
+  undo: 'Undo',
+  loop: 'Full loop',
+  queue: 'Queue',
+  unknown: 'Run',
+};
 export type RunRole = Role | keyof typeof OWN_JOBS;
 
 export const ROLE = v.custom<Role>((name) => typeof name === 'string' && isRole(name), 'Unknown role');
-export const RUN_ROLE = v.union([ROLE, v.picklist(['verify', 'undo', 'loop', 'queue', 'unknown'])]);
+export const RUN_ROLE = v.union([ROLE, v.picklist(['verify', 'prove', 'undo', 'loop', 'queue', 'unknown'])]);
 
 export function isRole(name: string): name is Role {
   return Object.hasOwn(ROLES, name);

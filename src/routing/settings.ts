@@ -11,6 +11,7 @@ export interface Settings {
   gateTimeoutSeconds: number;
   audit: 'auto' | 'ask';
   auditWithGates: boolean;
+  experiments: boolean;
   rounds: number;
   excludeRules: string[];
   /** Undefined until the user has been asked. */
@@ -62,6 +63,7 @@ export function readSettings(table: Fields, fault: Fault): { settings: Settings;
     gateTimeoutSeconds: amount('gate_timeout_seconds', MAX_TIMEOUT_SECONDS) ?? 900,
     audit: oneOf('audit', 'auto', 'ask') ?? 'auto',
     auditWithGates: yesNo('audit_with_gates') ?? false,
+    experiments: yesNo('experiments') ?? true,
     rounds: take('rounds', `a whole number from 0 to ${MAX_ROUNDS}`, isRounds) ?? 0,
     excludeRules: take('exclude_rules', 'a list of rule ids', isTextList) ?? [],
     sendOutsideRules: yesNo('send_outside_rules'),

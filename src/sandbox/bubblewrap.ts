@@ -18,7 +18,7 @@ const WITH_NETWORK = ['/run/postgresql', '/run/mysqld', '/run/redis'];
 const TOOL_FOLDERS = ['HOME', 'VIRTUAL_ENV', 'CARGO_HOME', 'RUSTUP_HOME', 'GOROOT', 'GOPATH', 'JAVA_HOME'];
 
 export function bubblewrapArguments(room: Room, folder: string, env: Env, overlay: boolean): string[] {
-  const { checkout, project, writable = [], network } = room;
+  const { checkout, project, lender = project, writable = [], network } = room;
   return [
     ...['--die-with-parent', '--cap-drop', 'ALL', '--unshare-pid', '--unshare-ipc'],
     ...(network ? [] : ['--unshare-net']),
@@ -27,9 +27,10 @@ export function bubblewrapArguments(room: Room, folder: string, env: Env, overla
     ...stillNeeded(room, env).flatMap((path) => ['--ro-bind-try', path, path]),
     ...[cacheFolder(room), ...writable].flatMap((path) => ['--bind', path, path]),
     ...['--bind', checkout, project],
-    ...mountable(room).flatMap((path) =>
-      overlay ? ['--overlay-src', path, '--tmp-overlay', path] : ['--ro-bind', path, path],
-    ),
+    ...mountable(room).flatMap((path) => {
+      const [from, to] = [join(lender, path), join(project, path)];
+      return overlay ? ['--overlay-src', from, '--tmp-overlay', to] : ['--ro-bind', from, to];
+    }),
     ...gitMounts(room),
     ...['--chdir', join(project, folder)],
   ];
@@ -51,12 +52,11 @@ function stillNeeded({ project, checkout, own, network }: Room, env: Env): strin
 }
 
 /** The borrowed folders that have a place in this revision, and none behind a link. */
-function mountable({ checkout, project, borrowed }: Room): string[] {
+function mountable({ checkout, project, lender = project, borrowed }: Room): string[] {
   const real = realPath(checkout);
   return borrowed
     .filter((path) => existsSync(join(real, dirname(path))) && realPath(join(real, path)) === join(real, path))
-    .map((path) => join(project, path))
-    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
+    .filter((path) => statSync(join(lender, path), { throwIfNoEntry: false })?.isDirectory());
 }
 
 /** The mount hides the project's `.git`. It is shown elsewhere, and the files that point at it are rewritten to match. */

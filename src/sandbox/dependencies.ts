@@ -16,16 +16,17 @@ const TOOL_CACHE = /^\.(?:cache|vite.*|te?mp)$/;
 export function linkDependencies(room: Room): void {
   for (const path of room.borrowed) {
     const folder = join(room.checkout, path);
-    if (existsSync(dirname(folder)) && existsSync(join(room.project, path)) && namesIn(folder).length === 0)
-      mirror(room, path);
+    if (existsSync(dirname(folder)) && existsSync(lent(room, path)) && namesIn(folder).length === 0) mirror(room, path);
   }
 }
 
+const lent = ({ project, lender = project }: Room, path: string) => join(lender, path);
+
 function mirror(room: Room, folder: string): void {
   mkdirSync(join(room.checkout, folder), { recursive: true });
-  for (const entry of readdirSync(join(room.project, folder), { withFileTypes: true })) {
+  for (const entry of readdirSync(lent(room, folder), { withFileTypes: true })) {
     const path = join(folder, entry.name);
-    const [original, link] = [join(room.project, path), join(room.checkout, path)];
+    const [original, link] = [lent(room, path), join(room.checkout, path)];
     if (TOOL_CACHE.test(entry.name) || entry.name === '.git' || !existsSync(original)) continue;
     if (entry.isDirectory() && HOLDS_LINKS.test(entry.name)) mirror(room, path);
     // Windows lets anyone link a folder, but not a file.
@@ -35,14 +36,14 @@ function mirror(room: Room, folder: string): void {
 }
 
 /** The checkout's counterpart of a path in the project's own code. */
-function ownCode({ project, checkout, borrowed }: Room, path: string): string | undefined {
-  const inside = pathInside(project, path);
+function ownCode({ project, lender = project, checkout, borrowed }: Room, path: string): string | undefined {
+  const inside = pathInside(lender, path) ?? pathInside(project, path);
   return inside === undefined || isUnder(borrowed, inside) ? undefined : join(checkout, inside);
 }
 
 /** Puts the checkout's Python code ahead of an editable install, which names the project by its absolute path. */
 export function unmountedEnvironment(room: Room, env: Env): Env {
-  const environments = [...room.borrowed.map((path) => join(room.project, path)), env.VIRTUAL_ENV ?? []].flat();
+  const environments = [...room.borrowed.map((path) => lent(room, path)), env.VIRTUAL_ENV ?? []].flat();
   const given = env.PYTHONPATH?.split(delimiter) ?? [];
   const installed = environments.flatMap(sitePackagesOf).flatMap(editablePathsIn);
   const own = [...given, ...installed].flatMap((path) => (isAbsolute(path) && ownCode(room, realPath(path))) || []);
@@ -51,7 +52,7 @@ export function unmountedEnvironment(room: Room, env: Env): Env {
   return own.length > 0 ? { ...kept, PYTHONPATH: [...new Set([...own, ...given])].join(delimiter) } : kept;
 }
 
-function sitePackagesOf(environment: string): string[] {
+export function sitePackagesOf(environment: string): string[] {
   const versions = namesIn(join(environment, 'lib')).filter((name) => name.startsWith('python'));
   return ['Lib', ...versions.map((name) => join('lib', name))].map((lib) => join(environment, lib, 'site-packages'));
 }

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { pathInside } from '../files/paths';
 import type { Env } from '../model/agent';
 import type { Infer } from '../model/schema';
-import { optionalFlag, text, texts } from '../model/schema';
+import { optionalFlag, optionalText, text, texts } from '../model/schema';
 
 /** A second checkout of a project, and all that a command in it may touch. */
 export const ROOM = v.object({
@@ -12,6 +12,8 @@ export const ROOM = v.object({
   project: text,
   /** The project's dependency folders, relative to it, that the checkout uses in place of its own. */
   borrowed: texts,
+  /** The folder that holds them, where that is not the project. */
+  lender: optionalText,
   /** A folder outside both, for the room's caches and other files. */
   own: text,
   /** Further folders that a command may write in. */

@@ -33,7 +33,16 @@ interface Measured {
 }
 
 const MOST_FILES_LISTED = 40;
-const FLAGS: string[] = [CHECK.allowList, CHECK.guardedPaths, CHECK.gatesIntact, CHECK.noCommit, CHECK.exchange];
+const FLAGS: string[] = [
+  CHECK.allowList,
+  CHECK.guardedPaths,
+  CHECK.gatesIntact,
+  CHECK.testsRan,
+  CHECK.testsNotice,
+  CHECK.oldTests,
+  CHECK.noCommit,
+  CHECK.exchange,
+];
 
 /** What the runs show of a session's work, and whether that is enough to close it. */
 export async function sessionEvidence(project: Project, session: Session, measured: Measured): Promise<Evidence> {

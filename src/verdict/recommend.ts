@@ -4,7 +4,8 @@ import { partsOf, related, relationOf } from '../model/relation';
 import { kindOf } from '../model/roles';
 import type { Recommendation, Run, RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
-import { CHECK, MUST_PASS } from './checks/names';
+import { CHECK, needsMoreWork } from './checks/names';
+import { openChecks } from './experiments/asks';
 import { fixReason, isDisputed, settledReason } from './finding-advice';
 import { outcomeReason } from './outcome-reason';
 import { gaveNoOpinion } from './resumable';
@@ -46,7 +47,9 @@ function unverified(run: Facts): Advice | undefined {
 }
 
 function toFix(run: Facts): Advice | undefined {
-  const broken = MUST_PASS.flatMap((name) => failedCheck(run, name) ?? []);
+  const broken = run.checks
+    .filter(needsMoreWork)
+    .filter((check, at, all) => all.findIndex(({ name }) => name === check.name) === at);
   if (broken.length > 0)
     return advise('fix', `Put this right before you commit: ${broken.map(({ detail }) => detail).join('; ')}.`);
   const standing = thoseThatMatter(run).filter((finding) => !isSettled(finding));
@@ -74,6 +77,8 @@ function toRead(run: Facts): Advice | undefined {
       : 'The files are restored.';
     return advise('read', `${said} This can itself be undone.`);
   }
+  if (run.role === 'prove' && run.checks.length === 0)
+    return advise('read', 'No experiment applies: the change holds no test, and no code that a test could notice.');
   return kindOf(run.role) === 'answer'
     ? advise('read', 'Read the answer and weigh it: it decides nothing for you.')
     : undefined;
@@ -93,7 +98,7 @@ function doubtsOf(run: Facts): string[] {
       : run.backend !== null &&
         run.verdict?.decision !== expected &&
         `the verdict is ${run.verdict?.decision}, not ${expected}`,
-    ...run.checks.filter(({ result }) => result !== 'passed').map(({ detail }) => detail),
+    ...openChecks(run).map(({ detail }) => detail),
     run.checks.length === 0 && 'nothing was checked',
     ...partsOf(run)
       .filter(({ recommendation }) => recommendation !== 'ship')
@@ -115,6 +120,8 @@ function yourCall(doubts: string[]): Advice {
 
 function shipReason(run: Facts): string {
   if (run.role === 'verify') return gatesReason(run);
+  if (run.role === 'prove')
+    return `${run.checks.map(({ detail }) => `${detail}.`).join(' ')} That speaks of the tests alone, and is no review.`;
   const minor = run.findings.filter((finding) => !isSettled(finding)).map(({ id }) => id);
   const aside = minor.length > 0 ? ` Worth a look, though not blocking: ${someOf(minor)}.` : '';
   const said = run.verdict ? `${run.verdict.decision}, and every` : 'Every';
@@ -123,7 +130,8 @@ function shipReason(run: Facts): string {
     yours.length > 0
       ? ` For you to check: ${someOf(yours.map(({ id, text }) => `${id} (${oneLine(text, 90)})`))}.`
       : '';
-  return `${said} check passed. Go ahead and ${landing(run)}.${toCheck}${aside}${notChecked(run)}`;
+  const untried = (run.experiments?.notes ?? []).map((note) => ` ${note}.`).join('');
+  return `${said} check passed. Go ahead and ${landing(run)}.${toCheck}${aside}${untried}${notChecked(run)}`;
 }
 
 function gatesReason({ stillStanding }: Facts): string {

@@ -22,11 +22,15 @@ export const AGENT: Record<string, Option> = {
   ...START,
 };
 
-const TARGET: Record<string, Option> = {
+const CHANGE: Record<string, Option> = {
   staged: { help: 'The staged changes' },
   commit: { value: 'REV', help: 'One commit' },
   base: { value: 'REF', help: 'This branch, since it left REF' },
   range: { value: 'A..B', help: 'A range of commits' },
+};
+
+const TARGET: Record<string, Option> = {
+  ...CHANGE,
   whole: { help: 'The named files in full, even if they have changes. FILE:10-40 selects lines' },
 };
 
@@ -35,8 +39,11 @@ const GATES: Record<string, Option> = {
   'trust-gates': { help: "Run the commands that the prompt and the project's scripts suggest" },
 };
 
+const GATE_TIME: Record<string, Option> = { timeout: { value: 'SECONDS', help: 'The time limit of each gate' } };
+
 const WRITE: Record<string, Option> = {
   allow: { value: 'GLOB', repeats: true, help: 'A path that may change; then no other may' },
+  tests: { value: 'required|optional', help: 'optional: no test has to fail without the change' },
   ...GATES,
 };
 
@@ -73,9 +80,17 @@ export const JOB_COMMANDS: Command[] = [
   {
     name: 'verify',
     summary: 'Run and record the gates',
-    options: { ...GATES, timeout: { value: 'SECONDS', help: 'The time limit of each gate' }, ...START },
+    options: { ...GATES, ...GATE_TIME, ...START },
     formats,
     load: async () => (await import('./write')).verify,
+  },
+  {
+    name: 'prove',
+    args: '[PATH...]',
+    summary: 'Do my tests notice this change? Runs them without it, and the earlier tests with it',
+    options: { ...CHANGE, ...GATES, ...GATE_TIME, ...START },
+    formats,
+    load: async () => (await import('./prove')).prove,
   },
   {
     name: 'profile',

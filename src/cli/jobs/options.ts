@@ -31,15 +31,11 @@ export async function contextOf(call: Call): Promise<Context> {
 }
 
 export function readerOptions(call: Call): Omit<ReviewRequest, 'target'> {
-  const permissions = call.value('permissions');
-  if (permissions !== undefined && permissions !== 'strict' && permissions !== 'auto') {
-    throw new CockpitError('usage', `--permissions takes strict or auto, not "${permissions}".`);
-  }
   return {
     backends: call.values('backend'),
     model: call.value('model'),
     effort: call.value('effort'),
-    permissions,
+    permissions: eitherOf(call, 'permissions', 'strict', 'auto'),
     timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS),
     judge: call.value('judge'),
     images: call.values('image'),
@@ -53,7 +49,20 @@ export function writerOptions(call: Call, context: Place): ImplementRequest {
   const { backends = [], ...options } = readerOptions(call);
   if (backends.length > 1)
     throw new CockpitError('usage', 'This job takes one --backend. Several give opinions only in a review.');
-  return { ...options, ...boundsOptions(call, context), backend: backends[0], rounds: roundsOf(call) };
+  return {
+    ...options,
+    ...boundsOptions(call, context),
+    backend: backends[0],
+    rounds: roundsOf(call),
+    tests: eitherOf(call, 'tests', 'required', 'optional'),
+  };
+}
+
+function eitherOf<Word extends string>(call: Call, name: string, ...words: Word[]): Word | undefined {
+  const given = call.value(name);
+  const word = words.find((each) => each === given);
+  if (word || given === undefined) return word;
+  throw new CockpitError('usage', `--${name} takes ${words.join(' or ')}, not "${given}".`);
 }
 
 function roundsOf(call: Call): number | undefined {

@@ -29,6 +29,7 @@ const USED_BY = {
   command: ['continue', 'resume'],
   message: ['continue', 'resume'],
   rounds: ['continue', 'resume', 'fix'],
+  tests: ['continue', 'resume', 'fix'],
   turn: ['undo'],
 };
 const ADDS_TO_BRIEF = [
@@ -41,6 +42,7 @@ const ADDS_TO_BRIEF = [
   'gate',
   'trust-gates',
   'rounds',
+  'tests',
 ];
 
 const isGiven = (call: Call, option: string) =>

@@ -7,7 +7,18 @@ import type { Call, Handler } from '../shell/command';
 import { launch, watch } from './launch';
 import { boundsOptions, contextOf, positive, writerOptions } from './options';
 
-const SETTLED_AT_START = ['dry-run', 'backend', 'model', 'effort', 'permissions', 'allow', 'gate', 'judge', 'timeout'];
+const SETTLED_AT_START = [
+  'dry-run',
+  'backend',
+  'model',
+  'effort',
+  'permissions',
+  'allow',
+  'gate',
+  'judge',
+  'timeout',
+  'tests',
+];
 
 export const implement: Handler = async (call) => {
   const context = await contextOf(call);

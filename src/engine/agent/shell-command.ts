@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { childEnvironment } from '../../backends/environment';
 import type { GateResult } from '../../model/record';
 import { duration } from '../../model/time';
@@ -22,7 +22,9 @@ export interface ShellCommand {
 export async function runCommand(execution: Execution, id: string, task: ShellCommand): Promise<GateResult> {
   const { line, cwd, room } = task;
   if (execution.signal.aborted) return { command: line, result: 'not-run', detail: `${line} was not started` };
-  const log = new CappedLog(execution.store.path(id, task.logName));
+  const logPath = execution.store.path(id, task.logName);
+  rmSync(logPath, { force: true });
+  const log = new CappedLog(logPath);
   const started = Date.now();
   // Many test runners wait for changes unless CI is set.
   const command = { ...throughShell(line), cwd, env: { ...childEnvironment(execution.env, id), PWD: cwd, CI: 'true' } };
@@ -40,7 +42,7 @@ export async function runCommand(execution: Execution, id: string, task: ShellCo
   });
   log.close();
   const [result, words] = outcomeOf(ending, duration(Date.now() - started));
-  return { command: line, result, detail: `${line} ${words}`, logPath: log.path };
+  return { command: line, result, detail: `${line} ${words}`, logPath };
 }
 
 const BASH = '/bin/bash';

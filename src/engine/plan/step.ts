@@ -12,6 +12,9 @@ import { AGENT_PLAN, GATE_PLAN, TASK } from './task';
 export const STAGE_ORDER = ['practices', 'implement', 'validate', 'visual', 'coherence'] as const;
 export type StageName = (typeof STAGE_ORDER)[number];
 
+const TESTS = v.picklist(['required', 'optional']);
+export type Tests = Infer<typeof TESTS>;
+
 /** The steps that do something. */
 const ACTION = v.variant('kind', [
   // Agents read and report. Several tasks are several opinions on one snapshot.
@@ -50,6 +53,16 @@ const ACTION = v.variant('kind', [
     /** Having no gate is fine, as it is for prose. */
     optional: optionalFlag,
   }),
+  // Runs the test gates on variations of a writer's work, or of the frozen change, in a scratch checkout.
+  v.object({
+    kind: v.literal('experiments'),
+    gates: GATE_PLAN,
+    /** By default a writer's own reason for having no test is enough. */
+    tests: v.optional(TESTS),
+    network: optionalFlag,
+    /** The user has turned them off, which the verdict says. */
+    off: optionalFlag,
+  }),
   // Freezes a writer's work. Its sequence goes on only if a review of that is due and can run.
   v.object({
     kind: v.literal('review-due'),
@@ -57,6 +70,8 @@ const ACTION = v.variant('kind', [
     target: v.optional(TARGET),
     /** The review whose findings the writer was fixing. Without one, a review is due only as an audit. */
     follows: optionalText,
+    /** A later stage reviews the work, so one is due here only for what an experiment leaves to a reviewer. */
+    onlyToAsk: optionalFlag,
     /** Why no reviewer can follow. */
     whyNot: optionalText,
   }),

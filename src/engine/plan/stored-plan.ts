@@ -38,7 +38,7 @@ export function readPlan({ store, root }: Pick<Project, 'store' | 'root'>, job: 
 
 function followMove(tree: Step, from: string, to: string): void {
   for (const step of stepsIn(tree)) {
-    if (step.kind === 'gates') step.gates.cwd = join(to, pathInside(from, step.gates.cwd) ?? '');
+    if ('gates' in step) step.gates.cwd = join(to, pathInside(from, step.gates.cwd) ?? '');
     if (step.kind === 'hand-back') step.brief.project = to;
     for (const { brief, edited } of tasksIn(step)) {
       brief.project = to;

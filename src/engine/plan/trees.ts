@@ -17,6 +17,7 @@ export interface Review extends Omit<StepOf<'read'>, 'kind'> {
 export interface Writing {
   task: Task;
   gates: GatePlan;
+  experiments?: Omit<StepOf<'experiments'>, 'kind' | 'gates'>;
   companions: string[];
   continues?: string;
   followUp?: FollowUp;
@@ -37,7 +38,7 @@ export interface Loop {
   /** The work that the later stages look at. */
   target: Target;
   /** How the implement stage is bounded and gated, whoever does it. */
-  write: Pick<Writing, 'gates' | 'companions'>;
+  write: Pick<Writing, 'gates' | 'experiments' | 'companions'>;
 }
 
 export interface LoopStage {
@@ -57,10 +58,15 @@ export function reviewTree({ judge, gates, ...reading }: Review): Step {
   return sequence(...gatesThen(child('gates', { kind: 'gates', gates: plan }), read, together), judging);
 }
 
-export function writingTree({ task, gates, companions, continues, followUp }: Writing): Step {
+export function writingTree({ task, gates, experiments, companions, continues, followUp }: Writing): Step {
   const write: Step = { kind: 'write', task, companions, state: gates.except, session: gates.session, continues };
   const gating: Step = { kind: 'gates', gates, optional: ROLES[task.brief.role].card !== 'implement' };
-  return sequence(write, ...(followUp ? gatesThen(gating, followUpTree(followUp), followUp.withGates) : [gating]));
+  // A review is asked about what the experiments show, so it waits for them even when it does not wait for the gates.
+  const checking = sequence(
+    experiments && { ...experiments, kind: 'experiments', gates },
+    followUp && followUpTree(followUp),
+  );
+  return sequence(write, ...gatesThen(gating, checking, followUp?.withGates ?? false));
 }
 
 /** A writer's tree with this many rounds, whatever it had. Without a number it stays as it is. */
@@ -84,17 +90,21 @@ export function loopTree(loop: Loop): Step {
   return sequence(...steps, { kind: 'sum-up' });
 }
 
-function stageTree({ name, agent, brief, network, judge }: LoopStage, { target, write }: Loop): Step {
+function stageTree({ name, agent, brief, network, judge }: LoopStage, { stages, target, write }: Loop): Step {
   if (!agent) return { kind: 'hand-back', brief };
-  if (name === 'implement') return writingTree({ task: { agent, brief, network }, ...write });
+  if (name === 'implement') {
+    const { agent: reviewer, brief: review } = stages.find((each) => each.name === 'validate') ?? {};
+    const followUp = reviewer && review && { reviewers: [reviewer], brief: review, onlyToAsk: true, withGates: false };
+    return writingTree({ task: { agent, brief, network }, ...write, followUp });
+  }
   const tasks = [{ agent, brief }];
   return reviewTree(name === 'practices' ? { tasks, needsGuidance: true } : { tasks, target, judge });
 }
 
-function followUpTree({ reviewers, brief, judge, template, target, follows, whyNot }: FollowUp): Step {
+function followUpTree({ reviewers, brief, judge, template, target, follows, onlyToAsk, whyNot }: FollowUp): Step {
   const tasks = reviewers.map((agent) => ({ agent, brief }));
   const review = tasks.length > 0 ? child('review', reviewTree({ tasks, judge, template })) : undefined;
-  return sequence({ kind: 'review-due', target, follows, whyNot }, review);
+  return sequence({ kind: 'review-due', target, follows, onlyToAsk, whyNot }, review);
 }
 
 function gatesThen(gates: Step, review: Step, together: boolean): Step[] {

@@ -3,6 +3,7 @@
 import { findingText } from '../../brief/finding-text';
 import { bullets, code, paragraphs, quoted } from '../../brief/markdown';
 import { readText } from '../../files/read';
+import { fillTemplate } from '../../files/shipped';
 import type { RunRecord } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
@@ -23,8 +24,8 @@ export function turnAfter(store: RunStore, run: RunRecord, review?: Run): Turn {
 
 function ownFailures({ checks, gates = [] }: RunRecord): string[] {
   const others = checks.filter(
-    ({ name, result }) =>
-      name !== CHECK.gate && (result === 'failed' || (name === CHECK.requirements && result !== 'passed')),
+    ({ name, result, asks }) =>
+      name !== CHECK.gate && !asks && (result === 'failed' || (name === CHECK.requirements && result !== 'passed')),
   );
   return [
     ...gates
@@ -39,6 +40,7 @@ function ownFailures({ checks, gates = [] }: RunRecord): string[] {
       'These checks of your work did not pass:',
       others.map(({ detail }) => detail),
     ),
+    ...(others.some(({ name }) => name === CHECK.testsNotice) ? [fillTemplate('brief/no-test.md').trim()] : []),
   ];
 }
 

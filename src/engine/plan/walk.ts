@@ -37,7 +37,7 @@ export function tasksIn(step: Step): Task[] {
 }
 
 export function gateCommandsOf(tree: Step): string[] {
-  return findStep(stepsIn(tree), 'gates')?.gates.commands ?? [];
+  return stepsIn(tree).find((step) => 'gates' in step)?.gates.commands ?? [];
 }
 
 /** A stage may be the user's to write, so a loop counts. */

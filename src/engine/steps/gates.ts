@@ -35,7 +35,7 @@ export async function gatesStep(scope: StepScope, step: StepOf<'gates'>): Promis
   const written = work && markFiles(scope.root, work.paths);
   scope.store.update(scope.run.id, { ...ran, gates, written, checks: [...scope.known.checks, ...checks] });
   const stopped = scope.signal.aborted && gates.some(({ result }) => result === 'not-run');
-  return { checks, conclusion: stopped ? abortFacts(scope) : { outcome: 'reported' } };
+  return { checks, gates, conclusion: stopped ? abortFacts(scope) : { outcome: 'reported' } };
 }
 
 /** Runs every gate ourselves, each under the time limit and with its output kept. `checks` cast doubt on the results. */

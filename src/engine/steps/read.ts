@@ -10,6 +10,7 @@ import { SEEN } from '../agent/frozen-change';
 import { RAISED } from '../agent/review-turns';
 import type { StepOf } from '../plan/step';
 import type { Task } from '../plan/task';
+import { withAsks } from './asks-brief';
 import { auditBrief } from './audit-brief';
 import { withDeliverables } from './deliverables';
 import { readSideBySide } from './opinions';
@@ -66,10 +67,10 @@ async function readAlone(scope: StepScope, step: StepOf<'read'>, task: Task): Pr
 /** A brief that was written before the work existed is told of it now. One of several reviewers has been told already. */
 function finishedBrief(scope: StepScope, planned: BriefRequest, template?: string): BriefRequest {
   if (scope.run.relation === 'opinion') return planned;
-  const { frozen, stages } = scope.known;
+  const { frozen, stages, asks } = scope.known;
   const brief = withDeliverables(planned, stages);
   if (brief.subject || !frozen) return brief;
   const folder = frozenFolder(scope, frozen.frozenIn);
   const told = briefOn(scope.store, brief, frozen.subject, folder, scope.run.follows);
-  return brief.role === 'audit' ? auditBrief(told, folder, template) : told;
+  return withAsks(brief.role === 'audit' ? auditBrief(told, folder, template) : told, asks);
 }

@@ -9,11 +9,12 @@ import type { Project } from '../../runs/project';
 import { auditReasons } from '../../session/audit-due';
 import { CHECK, notRun, passed } from '../../verdict/checks/names';
 import { AGENT_SETTINGS, pathMatcher } from '../../verdict/checks/paths';
+import { asksOf, reasonsToAsk } from '../../verdict/experiments/asks';
 import type { StepOf } from '../plan/step';
 import type { Result, StepScope, Work } from './scope';
 
 /** After one of these has failed the work must change, so a review of it would be wasted. */
-const BLOCKING: string[] = [CHECK.gate, CHECK.allowList, CHECK.ignoredFiles, CHECK.requirements];
+const BLOCKING: string[] = [CHECK.gate, CHECK.allowList, CHECK.ignoredFiles, CHECK.requirements, CHECK.testsNotice];
 
 /**
  * Freezes a writer's work for the review that follows: an audit when one is due, or the same review again after a fix.
@@ -28,6 +29,8 @@ export async function reviewDueStep(
   const follows = scope.known.round?.review ?? step.follows;
   const { id } = scope.run;
   const halt = (...checks: Check[]): Result => ({ checks, halted: true });
+  const toAsk = reasonsToAsk(scope.known.checks);
+  if (step.onlyToAsk && toAsk.length === 0) return halt();
   let subject: Subject;
   try {
     const target = step.target ?? targetOf(scope.known.work);
@@ -42,7 +45,7 @@ export async function reviewDueStep(
     return halt(notRun(CHECK.audit, `the work could not be frozen for its review: ${messageOf(error)}`));
   }
 
-  const reasons = auditReasons(subject, frozenFolder(scope, id));
+  const reasons = [...auditReasons(subject, frozenFolder(scope, id)), ...toAsk];
   if (!follows && reasons.length === 0) return halt(passed(CHECK.audit, 'no audit is due'));
   const due = follows ? 'the review is to be repeated' : `an audit is due (${reasons.join('; ')})`;
   const obstacle = mustChangeFirst(scope.known.checks)
@@ -51,13 +54,13 @@ export async function reviewDueStep(
       ? 'the run was stopped first'
       : (whyNot ?? (await settingsInDoubt(scope, writer)));
   if (obstacle) return halt(notRun(CHECK.audit, `${due}, and has not run: ${obstacle}`));
-  return { frozen: { subject, frozenIn: id }, earlier: follows };
+  return { frozen: { subject, frozenIn: id }, asks: asksOf(scope.known.checks), earlier: follows };
 }
 
 /** A review that runs beside the gates has their checks still to come, and waits for none. */
 function mustChangeFirst(checks: Check[]): boolean {
   const gated = checks.some(({ name }) => name === CHECK.gate);
-  return gated && checks.some(({ name, result }) => result === 'failed' && BLOCKING.includes(name));
+  return gated && checks.some(({ name, result, asks }) => result === 'failed' && !asks && BLOCKING.includes(name));
 }
 
 /** The reviewer would start under the rules that the writer left, and could be sent a file that the user's own deny. */

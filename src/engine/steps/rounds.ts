@@ -6,7 +6,7 @@ import type { Usage } from '../../model/agent';
 import type { RunRecord } from '../../model/record';
 import type { Run } from '../../model/run';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
-import { MUST_PASS } from '../../verdict/checks/names';
+import { needsMoreWork } from '../../verdict/checks/names';
 import { isDisputed } from '../../verdict/finding-advice';
 import { resumeObstacle } from '../../verdict/resumable';
 import { objectionsOf, turnAfter } from '../plan/turn';
@@ -55,10 +55,7 @@ export async function roundsStep(
 }
 
 function hasFailed({ checks }: RunRecord, review?: Run): boolean {
-  return (
-    checks.some(({ name, result }) => result === 'failed' && MUST_PASS.includes(name)) ||
-    (review?.recommendation === 'fix' && objectionsOf(review).length > 0)
-  );
+  return checks.some(needsMoreWork) || (review?.recommendation === 'fix' && objectionsOf(review).length > 0);
 }
 
 /** In the review itself, in one of its opinions, or in its judge. */

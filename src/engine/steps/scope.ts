@@ -1,9 +1,11 @@
 // What a step is given, and what it gives back.
 
+import type { RawSnapshot } from '../../git/raw/snapshot';
 import type { Check } from '../../model/finding';
-import type { Conclusion, RunRecord } from '../../model/record';
+import type { Conclusion, FileChange, GateResult, RunRecord } from '../../model/record';
 import type { Run } from '../../model/run';
 import type { Subject } from '../../model/subject';
+import type { ReadSide } from '../../verdict/checks/gates-intact';
 import type { Report } from '../../verdict/report/parse';
 import type { Execution } from '../agent/execution';
 import type { StageName, Step } from '../plan/step';
@@ -13,6 +15,10 @@ import type { Task } from '../plan/task';
 export interface Known {
   /** Those of the run that the step works on. */
   checks: Check[];
+  /** The names of earlier checks that these take the place of. */
+  replaces?: string[];
+  /** The gates as they ran on a writer's work. */
+  gates?: GateResult[];
   /** How that run comes out, unless a later step says otherwise. */
   conclusion?: Conclusion;
   /** The rest of this sequence has nothing to do. */
@@ -21,6 +27,8 @@ export interface Known {
   work?: Work;
   /** What is under review. */
   frozen?: { subject: Subject; frozenIn: string };
+  /** What the experiments on that work leave to its reviewer. */
+  asks?: string[];
   /** The review whose findings a judge would rule on. */
   review?: RunRecord;
   /** The family that wrote the work. */
@@ -42,6 +50,16 @@ export interface Work {
   paths: string[];
   base?: string;
   claimedGates: Report['claimedGates'];
+  written?: Written;
+}
+
+/** A writer's change, as it was measured. */
+export interface Written {
+  changes: FileChange[];
+  before: RawSnapshot;
+  read: ReadSide;
+  /** Its reason for having added no test. */
+  noTest?: string;
 }
 
 export interface StepScope extends Execution {

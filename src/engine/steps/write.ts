@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { namesIn } from '../../files/json';
 import { changesBetween } from '../../git/raw/changes';
+import { editedDependencies } from '../../history/dependency-edits';
 import { snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../../history/snapshots';
 import { unfinishedWork } from '../../history/unfinished';
 import type { Requirement } from '../../model/asked-item';
 import type { FileChange } from '../../model/record';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
-import { ignoredFilesKept } from '../../verdict/checks/ignored-files';
+import { dependenciesKept, ignoredFilesKept } from '../../verdict/checks/ignored-files';
 import { CHECK } from '../../verdict/checks/names';
 import {
   changedSomething,
@@ -14,6 +15,7 @@ import {
   noUnaskedCommit,
   requirementsMet,
 } from '../../verdict/checks/writing';
+import { reasonForNoTest } from '../../verdict/experiments/behaviour';
 import { requirementsFor } from '../../verdict/report/answers';
 import type { Report } from '../../verdict/report/parse';
 import type { Attempt } from '../agent/attempt';
@@ -58,12 +60,15 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const hooks = [...new Set([...(earlier?.changedHooks ?? []), ...(await hooksSince())])];
   const paths = await judgePaths(step, changes, [...hooks, ...(unfinished?.unaccepted ?? [])]);
   const requirements = done ? requirementsFor(askedIn(attempt), report.requirements) : [];
+  const read = await sideReader(store, sides, covered);
+  const changed = covered.map(({ path }) => path);
   const checks = [
     done ? changedSomething(agents) : undefined,
     ...(agents.length > 0 || paths.unstated.length > 0 ? paths.checks : []),
-    agents.length > 0 ? await gatesIntact(covered, gates, await sideReader(store, sides, covered)) : undefined,
+    agents.length > 0 ? await gatesIntact(covered, gates, read) : undefined,
     requirementsMet(requirements),
     ignoredFilesKept(changes),
+    done ? dependenciesKept(await editedDependencies(root, sides.before.takenAt, changed)) : undefined,
     earlier?.checks.find(({ name, result }) => name === CHECK.noCommit && result === 'failed') ??
       (done || measured.history ? noUnaskedCommit(measured.history) : undefined),
     nothingLeftInExchange(attempt.exchange, strays),
@@ -86,7 +91,12 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
     halted,
     idle,
     conclusion: { outcome: facts.outcome, failure: facts.failure },
-    work: { paths: covered.map(({ path }) => path), base: measured.before.head, claimedGates: report.claimedGates },
+    work: {
+      paths: changed,
+      base: measured.before.head,
+      claimedGates: report.claimedGates,
+      written: { changes: covered, before: sides.before, read, noTest: reasonForNoTest(attempt.text) },
+    },
     author: task.agent.backend,
   };
 }

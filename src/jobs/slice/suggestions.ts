@@ -35,7 +35,7 @@ export function withTestPaths(paths: string[]): string[] {
 
 /** The globs under `allow` in a prompt's front matter, as a list or on one line. */
 export function statedPaths(prompt: string): string[] {
-  const field = [...(readFrontMatter(prompt)?.fields ?? [])].find(([key]) => key.toLowerCase() === 'allow')?.[1];
+  const field = fieldOf(prompt, 'allow');
   const items = field?.values.map(({ text }) => text) ?? [];
   const isList = field?.shape === 'list' || field?.shape === 'flow';
   const globs = isList ? items : items.flatMap((text) => text.match(/(?:\{[^}]*\}|[^,\n])+/g) ?? []);
@@ -111,4 +111,13 @@ export function projectCompanions(folder: string): string[] {
   return [...LOCKFILES, 'drizzle/meta', 'prisma/migrations/migration_lock.toml'].filter((path) =>
     existsSync(join(folder, path)),
   );
+}
+
+/** The one word that a prompt's front matter gives under a key, in lower case. */
+export function statedField(prompt: string, key: string): string | undefined {
+  return fieldOf(prompt, key)?.values[0]?.text.trim().toLowerCase();
+}
+
+function fieldOf(prompt: string, name: string) {
+  return [...(readFrontMatter(prompt)?.fields ?? [])].find(([key]) => key.toLowerCase() === name)?.[1];
 }

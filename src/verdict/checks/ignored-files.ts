@@ -16,3 +16,10 @@ export function ignoredFilesKept(changes: FileChange[]): Check | undefined {
   const named = touched.map(({ path, status }) => `${path} was ${status}`);
   return failed(CHECK.ignoredFiles, `${someOf(named)}, which git ignores and so no review shows; an undo restores it`);
 }
+
+export function dependenciesKept(edited: string[]): Check | undefined {
+  const advice = 'which no review shows, no undo restores and the next install drops';
+  return edited.length > 0
+    ? failed(CHECK.ignoredFiles, `it edited ${someOf(edited, 3)} in an installed package, ${advice}`)
+    : undefined;
+}

@@ -15,6 +15,9 @@ export const CHECK = {
   mentionedPaths: 'mentioned-paths',
   gate: 'gate',
   gatesIntact: 'gates-intact',
+  testsRan: 'tests-ran',
+  testsNotice: 'tests-notice',
+  oldTests: 'old-tests',
   ignoredFiles: 'ignored-files',
   noCommit: 'no-commit',
   restored: 'restored',
@@ -24,8 +27,18 @@ export const CHECK = {
   audit: 'audit',
 } as const;
 
-/** A writer that fails one of these has more to do. */
-export const MUST_PASS: string[] = [CHECK.changedSomething, CHECK.gate, CHECK.allowList, CHECK.requirements];
+/** A writer that fails one of these has more to do, unless a reviewer is asked about it. */
+const MUST_PASS: string[] = [
+  CHECK.changedSomething,
+  CHECK.gate,
+  CHECK.allowList,
+  CHECK.requirements,
+  CHECK.testsNotice,
+];
+
+export function needsMoreWork({ name, result, asks }: Check): boolean {
+  return result === 'failed' && !asks && MUST_PASS.includes(name);
+}
 
 export const passed = (name: string, detail: string): Check => ({ name, result: 'passed', detail });
 export const failed = (name: string, detail: string): Check => ({ name, result: 'failed', detail });

@@ -3,6 +3,7 @@ import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import { CHECK } from '../checks/names';
 import { PATH_CHECKS } from '../checks/paths';
+import { waitsForReview } from '../experiments/asks';
 import { MOST_FAILED_STARTS } from '../outcome-reason';
 import { isSettled, isSlice } from '../recommend';
 import { gaveNoOpinion, resumeObstacle } from '../resumable';
@@ -91,7 +92,8 @@ export interface Offer {
 export function offersOf(run: Run): Offer[] {
   const of = (each: Run) => nextActions(each).map((action) => ({ action, id: each.id }));
   const own = of(run);
-  const isClear = run.checks.every(({ result }) => result === 'passed') && run.findings.every(isSettled);
+  const isClear =
+    run.checks.every((check) => check.result === 'passed' || waitsForReview(check)) && run.findings.every(isSettled);
   const part = partsOf(run).find(({ recommendation }) => recommendation !== 'ship');
   if (!part || !isClear || run.outcome !== 'reported' || run.role === 'loop') return own;
   // Continuing hands a slice all its review's findings; the user may also pick among them.

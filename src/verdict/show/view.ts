@@ -8,6 +8,7 @@ import type { Recommendation, Run } from '../../model/run';
 import { count, oneLine, someOf } from '../../model/text';
 import { duration } from '../../model/time';
 import { CHECK } from '../checks/names';
+import { isAgreedTo } from '../experiments/asks';
 import { gaveNoOpinion } from '../resumable';
 import { type FindingView, findingView, triageProgress } from './finding-view';
 import type { Offer } from './next-actions';
@@ -74,8 +75,12 @@ export function verdictView(run: Run): VerdictView {
     notes: notes(run),
     judging: judging(run),
     progress: triageProgress(run),
-    checks: run.checks,
-    gates: run.gates ?? [],
+    checks: run.checks.map((check) =>
+      isAgreedTo(check, run)
+        ? { ...check, result: 'passed', detail: `${check.detail}. The reviewer agreed to that` }
+        : check,
+    ),
+    gates: [...(run.gates ?? []), ...tellingRuns(run)],
     changes: (run.changes ?? []).map((change) => ({
       path: change.path,
       status: change.status,
@@ -97,6 +102,11 @@ export function verdictView(run: Run): VerdictView {
     reportPath: run.reportPath,
     briefPath: run.outcome === 'waiting' ? run.briefPath : undefined,
   };
+}
+
+/** The experiments' runs whose failure the user may want to read. That of `tests-notice` is the hoped-for one. */
+function tellingRuns({ experiments }: Run): GateResult[] {
+  return Object.entries(experiments?.runs ?? {}).flatMap(([name, gate]) => (name === CHECK.testsNotice ? [] : gate));
 }
 
 function replyOf(run: Run, reviewers: Run[]): string {
@@ -159,6 +169,7 @@ function notes(run: Run): string[] {
         ? `Nothing was handed back, since ${run.rounds.stopped}.`
         : `Failures were handed back ${count(run.rounds.used, 'time')}${run.rounds.stopped ? `, and then ${run.rounds.stopped}` : ''}.`),
     run.covers && `The checks also cover the uncommitted work of ${someOf(run.covers)}.`,
+    ...(run.experiments?.notes ?? []).map((note) => `${note}.`),
     run.sameVendor && "Same vendor as the change's author, in a fresh session.",
     named(run.subject?.leftOut) && `Left out: ${named(run.subject?.leftOut)}.`,
     named(run.notCovered) && `Not measured, and not covered by undo: ${named(run.notCovered)}.`,

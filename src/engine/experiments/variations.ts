@@ -1,0 +1,62 @@
+// A change, taken apart into its code and its tests.
+
+import { posix } from 'node:path';
+import { decodeText } from '../../files/decode';
+import type { Files, StoredFile } from '../../git/scratch/checkout';
+import { changesBehaviour, hasInlineTests } from '../../verdict/experiments/behaviour';
+import { sideOf } from '../../verdict/experiments/sides';
+import { withTestPartsOf } from '../../verdict/experiments/sides-mixed';
+
+export interface Variations {
+  /** The files whose change a test could be expected to notice. */
+  code: string[];
+  /** The files whose tests, helpers or test settings changed. */
+  tests: { path: string; status: 'added' | 'modified' | 'deleted'; isSetUp: boolean }[];
+  /** What to put in the new tree to take the code's change out, and to put the earlier tests back. */
+  withoutCode: Files;
+  withOldTests: Files;
+  /** Files with tests inside them that go when their code is taken out. */
+  inseparable: string[];
+}
+
+/** A runner loads these by itself, so a new one changes what the earlier tests do. */
+const SET_UP = /^(?:conftest\.py|(?:.*[._-])?(?:setup|main_test)\b.*)$/i;
+
+export function variationsOf(before: Files, after: Files): Variations {
+  const found: Variations = { code: [], tests: [], withoutCode: new Map(), withOldTests: new Map(), inseparable: [] };
+  for (const [path, old] of before) {
+    const now = after.get(path);
+    const side = sideOf(path);
+    if (same(old, now) || side === 'prose') continue;
+    const status = !old ? 'added' : now ? 'modified' : 'deleted';
+    if (side === 'test' || side === 'test-settings') {
+      found.tests.push({ path, status, isSetUp: side === 'test-settings' || SET_UP.test(posix.basename(path)) });
+      found.withOldTests.set(path, old);
+      continue;
+    }
+    const [oldText, text] = [textOf(old), textOf(now)];
+    const oldCode = old && now ? withTestPartsOf(path, oldText, text) : undefined;
+    const oldTests = now && (old || side === 'manifest') ? withTestPartsOf(path, text, oldText) : undefined;
+    const testsChanged = now && oldTests !== undefined && oldTests.trim() !== text.trim();
+    found.withoutCode.set(path, old && testsChanged && oldCode !== undefined ? withText(old, oldCode) : old);
+    if (testsChanged) {
+      found.tests.push({ path, status, isSetUp: side === 'manifest' });
+      found.withOldTests.set(path, withText(now, oldTests));
+    } else if (oldTests === undefined && (hasInlineTests(path, text) || hasInlineTests(path, oldText)))
+      found.inseparable.push(path);
+    if (side === 'code' && changesBehaviour(path, oldText, oldTests ?? text)) found.code.push(path);
+  }
+  return found;
+}
+
+function same(one?: StoredFile, other?: StoredFile): boolean {
+  return one && other ? one.bytes.equals(other.bytes) && one.mode === other.mode : one === other;
+}
+
+function textOf(file?: StoredFile): string {
+  return file ? decodeText(file.bytes).text : '';
+}
+
+function withText({ mode }: StoredFile, text: string): StoredFile {
+  return { mode, bytes: Buffer.from(text) };
+}

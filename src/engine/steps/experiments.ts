@@ -1,0 +1,158 @@
+import { rmSync } from 'node:fs';
+import { freeze } from '../../git/freeze';
+import { readManifest } from '../../git/raw/manifest';
+import { storeWorkspace } from '../../git/raw/store';
+import { runWorkspace } from '../../git/run-folder';
+import { type Files, filesIn } from '../../git/scratch/checkout';
+import { snapshotStore } from '../../history/snapshots';
+import { messageOf } from '../../model/errors';
+import type { Check } from '../../model/finding';
+import type { GateResult, RunRecord } from '../../model/record';
+import { frozenFolder } from '../../runs/frozen-folder';
+import { failingLines } from '../../runs/gate-output';
+import { findSandbox } from '../../sandbox/find';
+import { gatesIntact } from '../../verdict/checks/gates-intact';
+import { CHECK, notRun, passed } from '../../verdict/checks/names';
+import { testsRan } from '../../verdict/experiments/checks';
+import { sideOf } from '../../verdict/experiments/sides';
+import { abortFacts } from '../agent/execution';
+import { runExperiments, type Trial } from '../experiments/experiments';
+import { countsIn, TestRuns, testGatesOf } from '../experiments/test-runs';
+import { type Variations, variationsOf } from '../experiments/variations';
+import type { StepOf } from '../plan/step';
+import { type Frozen, openScratch } from '../scratch/scratch';
+import type { Result, StepScope, Written } from './scope';
+
+type Step = StepOf<'experiments'>;
+
+interface Outcome {
+  checks: Check[];
+  runs?: Record<string, GateResult>;
+  /** Present when the experiments could run. */
+  variations?: Variations;
+}
+
+const LINES_SHOWN = 16;
+
+/** The experiments on a writer's work, or on the frozen change of a job that asked for nothing else. */
+export function experimentsStep(scope: StepScope, step: Step): Promise<Result> {
+  const written = scope.known.work?.written;
+  return written ? afterWriter(scope, step, written) : byName(scope, step);
+}
+
+async function byName(scope: StepScope, step: Step): Promise<Result> {
+  const { subject, frozenIn = scope.run.id } = scope.known.frozen ?? {};
+  if (!subject?.base) throw new Error('Experiments need a change');
+  const folder = frozenFolder(scope, frozenIn);
+  const paths = [...subject.files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]), ...leftOutOf(subject)];
+  const before = await filesIn(runWorkspace(scope.root, folder), subject.base, paths);
+  const recognised = testGatesOf(step.gates);
+  const commands = recognised.length > 0 ? recognised : step.gates.commands;
+  const { checks, runs } = await experiment(scope, step, { subject, folder }, { before, commands });
+  store(scope, { notes: [], runs });
+  return { checks, conclusion: scope.signal.aborted ? abortFacts(scope) : { outcome: 'reported' } };
+}
+
+const leftOutOf = ({ leftOut }: Frozen['subject']) =>
+  leftOut.map(({ path }) => path).filter((path) => !path.endsWith('/'));
+
+/** What cannot be run or trusted is a note here, and `gates-intact` stands in for it. */
+async function afterWriter(scope: StepScope, step: Step, written: Written): Promise<Result> {
+  const { checks: sofar, gates = [] } = scope.known;
+  const commands = testGatesOf(step.gates, gates);
+  const isGreen = sofar.every(({ name, result }) => name !== CHECK.gate || result === 'passed');
+  const paths = written.changes.map(({ path }) => path);
+  store(scope, undefined);
+  if (!isGreen || commands.length === 0 || paths.every((path) => sideOf(path) === 'prose')) return {};
+  if (step.off) {
+    store(scope, { notes: ['The experiments on the tests are turned off in config.toml'] });
+    return {};
+  }
+
+  const { checks, runs, variations } = await onWork(scope, step, written, commands).catch(
+    (error: unknown): Outcome => ({ checks: [notTried(messageOf(error).replace(/\.$/, ''))] }),
+  );
+  if (scope.signal.aborted) return { conclusion: abortFacts(scope), halted: true };
+  const inProject = countsIn(gates.filter(({ command }) => commands.includes(command)));
+  const none = inProject?.ran === 0 ? [testsRan(inProject, undefined, [])] : [];
+  const ran = checks.filter(({ name, result }) => result !== 'not-run' && !none.some((each) => each.name === name));
+  const notes = checks.filter(({ result }) => result === 'not-run').map(({ detail }) => detail);
+  store(scope, { notes, runs });
+  if (!variations || notes.length > 0) return { checks: [...none, ...ran] };
+  const intact = await whatRemains(step, written, commands, variations);
+  return { checks: [intact, ...none, ...ran], replaces: [CHECK.gatesIntact] };
+}
+
+async function onWork(scope: StepScope, step: Step, written: Written, commands: string[]): Promise<Outcome> {
+  const paths = written.changes.map(({ path }) => path);
+  const folder = scope.store.path(scope.run.id, 'tested');
+  const snapshots = snapshotStore(scope.store);
+  const { head } = written.before;
+  try {
+    const subject = await freeze(scope, head ? { kind: 'since', rev: head, paths } : { kind: 'uncommitted' }, folder);
+    // Not from the last commit: the user's own uncommitted edits are no part of the writer's change.
+    const before = await filesIn(storeWorkspace(snapshots), readManifest(snapshots, written.before.id).tree, paths);
+    return await experiment(scope, step, { subject, folder }, { before, commands, reason: written.noTest });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function experiment(
+  scope: StepScope,
+  { gates, tests, network }: Step,
+  frozen: Frozen,
+  { before, commands, reason }: Pick<Trial, 'before' | 'reason'> & { commands: string[] },
+): Promise<Outcome> {
+  const after: Files = await filesIn(runWorkspace(scope.root, frozen.folder), frozen.subject.tree ?? '', [
+    ...before.keys(),
+  ]);
+  const variations = variationsOf(before, after);
+  if (variations.code.length + variations.tests.length + variations.inseparable.length === 0) return { checks: [] };
+  const scratch = await openScratch(scope, scope.run.id, frozen, { network, room: gates.room });
+  const runs = new TestRuns(scope, scope.run.id, scratch, gates, commands);
+  const { control, checks, evidence } = await runExperiments({ runs, variations, before, tests, reason });
+  if (control.gate.result === 'passed') return { checks, runs: evidence, variations };
+  const isOffline = findSandbox(scope.env).kind !== 'none' && !scratch.room.network;
+  const advice = isOffline
+    ? '. If the tests need the network or a local database, turn the network on in the project profile'
+    : '';
+  return {
+    checks: [notTried(`on the change as it is, in a scratch checkout, ${control.gate.detail}${advice}`)],
+    runs: { control: control.gate },
+  };
+}
+
+function notTried(why: string): Check {
+  return notRun(CHECK.testsNotice, `The experiments on the tests did not run: ${why}`);
+}
+
+/** No experiment runs a lint, or shows that the script behind a gate still does its job. */
+async function whatRemains({ gates }: Step, { changes, read }: Written, tests: string[], { tests: tried }: Variations) {
+  const covered = new Set(tried.map(({ path }) => path));
+  const isRunner = (path: string) => sideOf(path) === 'test' && /\.(?:sh|bash|ps1)$/.test(path);
+  const others = gates.commands.filter((command) => !tests.includes(command));
+  const checks = [
+    await gatesIntact(
+      changes.filter(({ path }) => !covered.has(path) || isRunner(path)),
+      gates.commands,
+      read,
+    ),
+    await gatesIntact(
+      changes.filter(({ path }) => covered.has(path) && sideOf(path) === 'manifest'),
+      others,
+      read,
+    ),
+  ];
+  return (
+    checks.find(({ result }) => result === 'failed') ?? passed(CHECK.gatesIntact, "left the gates' own settings intact")
+  );
+}
+
+function store({ store, run }: StepScope, experiments: RunRecord['experiments']): void {
+  const shown = Object.entries(experiments?.runs ?? {}).map(([name, gate]) => [
+    name,
+    { ...gate, output: failingLines(gate, LINES_SHOWN) },
+  ]);
+  store.update(run.id, { experiments: experiments && { ...experiments, runs: Object.fromEntries(shown) } });
+}

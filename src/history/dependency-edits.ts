@@ -1,0 +1,59 @@
+// A fix inside an installed package passes the gates here, and is gone with the next install.
+
+import { lstatSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn } from '../files/json';
+import { pathInside, realPath } from '../files/paths';
+import { ignoredIn, isDependencyFolder } from '../git/scratch/ignored';
+import { sitePackagesOf } from '../sandbox/dependencies';
+
+const CODE = /\.(?:[cm]?js|py|rb|php|go|exs?)$/;
+const MADE = /^(?:\.|__pycache__$)/;
+/** After one of these has changed, an installer may have rewritten anything. */
+const DECLARES = /(?:^|\/)(?:patches\/|[^/]*(?:lock(?:b|\.json|\.yaml)?|requirements[^/]*\.txt|go\.sum)$)/i;
+
+/** The code that was edited since a time, in packages that were installed before it. */
+export async function editedDependencies(root: string, since: string, changed: string[]): Promise<string[]> {
+  if (changed.some((path) => DECLARES.test(path))) return [];
+  const folders = (await ignoredIn(root)).filter((path) => isDependencyFolder(root, path));
+  return folders
+    .flatMap((path) => packagesIn(join(root, path)))
+    .flatMap((folder) => editedIn(folder, Date.parse(since)))
+    .flatMap((file) => pathInside(root, file) ?? []);
+}
+
+function packagesIn(folder: string): string[] {
+  const python = sitePackagesOf(folder).filter((each) => namesIn(each).length > 0);
+  const within = (parent: string): string[] =>
+    namesIn(parent)
+      .filter((name) => !MADE.test(name))
+      .flatMap((name) => (name.startsWith('@') ? within(join(parent, name)) : realPath(join(parent, name))));
+  // A link that leads out of the folder is the project's own code.
+  return (python.length > 0 ? python : [folder]).flatMap(within).filter((each) => pathInside(folder, each));
+}
+
+function editedIn(folder: string, since: number): string[] {
+  const made = lstatSync(folder, { throwIfNoEntry: false });
+  if (!made?.isDirectory()) return [];
+  let wasThere = made.birthtimeMs > 0 && made.birthtimeMs < since;
+  const edited: string[] = [];
+  const folders = [folder];
+  for (const each of folders) {
+    for (const entry of entriesOf(each)) {
+      const path = join(each, entry.name);
+      if (entry.isDirectory() && !MADE.test(entry.name)) folders.push(path);
+      if (!entry.isFile() || !CODE.test(entry.name)) continue;
+      if ((lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > since) edited.push(path);
+      else wasThere = true;
+    }
+  }
+  return wasThere ? edited : [];
+}
+
+function entriesOf(folder: string) {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,43 @@
+import { testGatesOf } from '../engine/experiments/test-runs';
+import { freeze } from '../git/freeze';
+import { CockpitError } from '../model/errors';
+import type { Target } from '../model/subject';
+import { frozenFolder } from '../runs/frozen-folder';
+import { openSession } from '../session/session';
+import { askedLine } from '../verdict/show/asked';
+import type { Context } from './setup/context';
+import { type PreparedJob, prepareJob } from './setup/prepare';
+import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
+import { promptGates } from './verify';
+
+export interface ProveRequest extends GateOptions {
+  /** By default, the uncommitted changes. */
+  target?: Target;
+  timeoutSeconds?: number;
+}
+
+/** "Do my tests notice this change?": the experiments on any change, with the gates that Verify would run and no agent. */
+export function prepareProve(context: Context, request: ProveRequest): Promise<PreparedJob> {
+  return prepareJob(context, async (id) => {
+    const { target = { kind: 'uncommitted' }, timeoutSeconds } = request;
+    if (target.kind === 'files' || target.kind === 'question')
+      throw new CockpitError(
+        'usage',
+        'The experiments take a change out and put it back, so they need a change and not whole files.',
+      );
+    const subject = await freeze(context, target, frozenFolder(context, id));
+    const session = await openSession(context);
+    const { gates: commands, network } = await settleProfile(context, session, promptGates(context, session), request);
+    const gates = gatePlan(context, session, commands);
+    if (!request.gates?.length && testGatesOf(gates).length === 0)
+      throw new CockpitError('usage', 'This project has no gate that runs tests.', { next: { action: 'name-gate' } });
+    return {
+      plan: {
+        kind: 'experiments',
+        gates: { ...gates, timeoutSeconds: timeoutSeconds ?? gates.timeoutSeconds },
+        network,
+      },
+      facts: { role: 'prove', asked: askedLine('Try the tests on', subject), subject, frozenIn: id },
+    };
+  });
+}

@@ -1,0 +1,54 @@
+// What the experiments say, and what they ask of a reviewer.
+
+import type { Check } from '../../model/finding';
+import { count, someOf } from '../../model/text';
+import { CHECK, failed, passed } from '../checks/names';
+import type { TestCounts } from './counts';
+
+const MOST_ASKED = 30;
+const NOT_NOTICED = 'No test fails without this change';
+
+export function testsRan(now: TestCounts, before: TestCounts | undefined, files: string[]): Check {
+  if (now.ran === 0) return failed(CHECK.testsRan, 'The test gate ran no test, so its passing shows nothing');
+  const loss =
+    before &&
+    (now.ran < before.ran
+      ? `Fewer tests ran than before this change (${now.ran}, down from ${before.ran})`
+      : now.skipped > before.skipped &&
+        `More tests are skipped than before this change (${now.skipped}, up from ${before.skipped})`);
+  return loss
+    ? { ...failed(CHECK.testsRan, loss), asks: askAbout(files) }
+    : passed(CHECK.testsRan, `The test gate ran ${count(now.ran, 'test')}`);
+}
+
+export function noticed(onlyToLoad: boolean): Check {
+  if (!onlyToLoad) return passed(CHECK.testsNotice, 'A test fails without this change');
+  return {
+    ...passed(CHECK.testsNotice, 'Without this change the tests do not load or compile, which is weak evidence'),
+    asks: [
+      'New tests: without the change they only fail to load or compile. Do they assert the new behaviour, so that a wrong implementation would fail them?',
+    ],
+  };
+}
+
+/** `reason` is the writer's. Where tests are `required`, it counts only once a reviewer has agreed. */
+export function notNoticed(code: string[], reason: string | undefined, required: boolean): Check {
+  if (!reason) return failed(CHECK.testsNotice, `${NOT_NOTICED} to ${someOf(code, 3)}`);
+  const detail = `${NOT_NOTICED}. The reason given: "${reason.replace(/\.$/, '')}"`;
+  const ask = `No test: none fails without this change, and the reason given is "${reason}". Is that true of the whole change? New behaviour or a bug fix with no test is a FAIL.`;
+  return required ? { ...failed(CHECK.testsNotice, detail), asks: [ask] } : passed(CHECK.testsNotice, detail);
+}
+
+export function oldTests(pass: boolean, files: string[]): Check {
+  if (pass) return passed(CHECK.oldTests, 'The earlier tests pass on the new code');
+  const detail = `The earlier tests fail on the new code, and pass only as changed in ${someOf(files, 3)}`;
+  return { ...failed(CHECK.oldTests, detail), asks: askAbout(files) };
+}
+
+function askAbout(files: string[]): string[] {
+  const question =
+    'the earlier tests fail on the new code, or fewer of them run. Does the task call for every expectation, helper, skip and test setting that changed here? A test that was weakened, switched off or removed to get past a gate is a FAIL.';
+  const named = files.slice(0, MOST_ASKED).map((path) => `Tests in ${path}: ${question}`);
+  const others = files.slice(MOST_ASKED);
+  return others.length > 0 ? [...named, `Other tests: in ${someOf(others, 200)}, ${question}`] : named;
+}
