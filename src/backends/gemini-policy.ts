@@ -1,4 +1,4 @@
-import { stringify } from 'smol-toml';
+import { tomlLibrary } from '../files/libraries';
 import { type Fields, listOf } from '../model/unknown';
 import type { LaunchRequest } from './backend';
 import { excludedTools, ownPolicies, ownRules, SHELL, toolsOf } from './gemini-settings';
@@ -39,7 +39,7 @@ export function policyFor(request: LaunchRequest): string {
     );
   }
   const checkers = ownPolicies(request).flatMap(({ fields }) => listOf(fields.safety_checker));
-  return stringify({ rule: rules, ...(checkers.length > 0 && { safety_checker: checkers }) });
+  return tomlLibrary().stringify({ rule: rules, ...(checkers.length > 0 && { safety_checker: checkers }) });
 }
 
 /** A user's approval counts in a review only as far as it lets the agent read. */

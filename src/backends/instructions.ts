@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import picomatch from 'picomatch';
+import { globLibrary } from '../files/libraries';
 import { realDisk } from './disk';
 
 const NAMES = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md', 'GEMINI.md'];
@@ -24,8 +24,10 @@ export function instructionFiles(root: string, files: string[], folders: string[
         globs.length === 0 ||
         below.some(
           (file) =>
-            picomatch.isMatch(file, globs, { dot: true }) ||
-            globs.some((glob) => !glob.includes('/') && picomatch.isMatch(posix.basename(file), glob, { dot: true })),
+            globLibrary().isMatch(file, globs, { dot: true }) ||
+            globs.some(
+              (glob) => !glob.includes('/') && globLibrary().isMatch(posix.basename(file), glob, { dot: true }),
+            ),
         )
       );
     });
@@ -36,7 +38,7 @@ export function instructionFiles(root: string, files: string[], folders: string[
 /** A writer's files are not known yet. So these are the instructions on the way to what it may change, and every rule. */
 export function instructionsForWriting(root: string, allow: string[]): string[] {
   const folders = allow
-    .map((glob) => picomatch.scan(glob).base.replace(/\/$/, ''))
+    .map((glob) => globLibrary().scan(glob).base.replace(/\/$/, ''))
     .filter((base) => !/^(?:\/|\.\.)/.test(base));
   return [...instructionFiles(root, [], folders), ...rulesIn(root, RULES, DEEPEST_RULES)];
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
+import type { Ignore } from 'ignore';
+import { ignoreLibrary } from '../files/libraries';
 import { pathInside, realPath } from '../files/paths';
 import { readText } from '../files/read';
 import type { OwnSettings, Place } from './backend';
@@ -71,6 +72,7 @@ export function ignoreFileRules(place: Place, name: string): PathRule[] {
 
 export function denier(place: Place, rules: PathRule[]): OwnSettings['deniedBy'] {
   if (rules.length === 0) return undefined;
+  const ignore = ignoreLibrary();
   const groups = new Map<string, { source: string; base: string; list: Ignore }>();
   for (const { source, base, glob, exception } of rules) {
     const group = groups.get(`${source}\0${base}`) ?? { source, base, list: ignore({ allowRelativePaths: true }) };

@@ -1,5 +1,5 @@
-import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
-import { parse as parseToml } from 'smol-toml';
+import type { ParseError } from 'jsonc-parser';
+import { jsoncLibrary, tomlLibrary } from '../files/libraries';
 import { readText } from '../files/read';
 import { CockpitError } from '../model/errors';
 import { type Fields, fieldsOf } from '../model/unknown';
@@ -27,8 +27,8 @@ function parsed(file: string, text: string): Fields {
   const errors: ParseError[] = [];
   try {
     const value: unknown = file.endsWith('.toml')
-      ? parseToml(text)
-      : parseJsonc(text, errors, { allowTrailingComma: true });
+      ? tomlLibrary().parse(text)
+      : jsoncLibrary().parse(text, errors, { allowTrailingComma: true });
     if (errors.length === 0) return fieldsOf(value);
   } catch {
     // The parser's own message quotes the file, which may hold a key.

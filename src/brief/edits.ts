@@ -1,6 +1,6 @@
 // What the user changed in a brief, in a form that outlasts the snapshot which that brief was about.
 
-import { diffArrays } from 'diff';
+import { diffLibrary } from '../files/libraries';
 import type { BriefRequest } from './request';
 
 type Edits = NonNullable<BriefRequest['edits']>;
@@ -11,7 +11,7 @@ const linesOf = (text: string) => text.split(/\r?\n/).map((line) => line.trimEnd
 const EXCHANGE = '<exchange>';
 
 export function editsBetween(composed: string, edited: string, exchange: string): Edits {
-  const changes = diffArrays(linesOf(composed), linesOf(edited));
+  const changes = diffLibrary().diffArrays(linesOf(composed), linesOf(edited));
   const added = changes.flatMap(({ added, value }) => (added ? value.filter(Boolean) : []));
   const kept = new Set(linesOf(edited));
   // A line that the user only wrote more on still has its job to do where it stands.

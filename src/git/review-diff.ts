@@ -34,8 +34,9 @@ export async function saveDiff(
   const untouched = kept.length === changes.length && ![...blobs.values()].some(isUtf16);
   const trees = (untouched && whole) || (await Promise.all([sideTree('before'), sideTree('after')]));
   const { cwd, env } = workspace;
+  const mayRename = kept.some(({ before }) => !before) && kept.some(({ after }) => !after);
   const [pairs, patch] = await Promise.all([
-    compareTrees(cwd, trees, { env, renames: true }),
+    untouched && !mayRename ? kept : compareTrees(cwd, trees, { env, renames: true }),
     patchBetween(workspace, trees, ['--text', '-M']),
   ]);
   save(join(folder, 'changes.diff'), patch);

@@ -21,7 +21,7 @@ type Stored = Infer<typeof STORED>;
 export function readDismissals(store: RunStore): Dismissal[] {
   return gathered(store)
     .flatMap(({ from: _, ...each }) => ('withdrawn' in each ? [] : each))
-    .sort((a, b) => a.at.localeCompare(b.at));
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }
 
 export function addDismissal(store: RunStore, facts: Omit<Dismissal, 'id'> & Pick<Stored, 'from'>): Dismissal {

@@ -100,7 +100,7 @@ export function isThisScope(scope: string): boolean {
 
 function readProc(file: string): string {
   try {
-    return readFileSync(`/proc/${file}`, 'latin1');
+    return readFileSync(`/proc/${file}`, 'utf8');
   } catch {
     return '';
   }

@@ -62,7 +62,14 @@ export async function readCockpit({ root, folder }: CockpitLocation, options: Re
     roadmap: linkRoadmap(roadmap, toPrompt, toLog),
     prompts,
     logs,
-    nextSlice: next && { ...next, text: nextText, goal: parsePromptBody(nextText).sections.goal?.text ?? '' },
+    nextSlice: next && {
+      ...next,
+      text: nextText,
+      // The check has no use for it, and would pay for every pattern that knows a heading.
+      get goal() {
+        return parsePromptBody(nextText).sections.goal?.text ?? '';
+      },
+    },
     lastLog: last && { ...last, text: rereadFile(reading, last.file) },
     shipped: shippedWithLogs(state, prompts, logs),
     pages: Object.entries(PAGES).flatMap(([name, text]) =>

@@ -1,0 +1,7 @@
+// An import would load each of these at every start, and most runs need none of them.
+
+export const diffLibrary = (): typeof import('diff') => require('diff');
+export const ignoreLibrary = (): typeof import('ignore') => require('ignore');
+export const jsoncLibrary = (): typeof import('jsonc-parser') => require('jsonc-parser');
+export const globLibrary = (): typeof import('picomatch') => require('picomatch');
+export const tomlLibrary = (): typeof import('smol-toml') => require('smol-toml');
