@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, rmSync } from 'node:fs';
+import { readStored, writeJson } from '../../files/json';
+import { makePrivateFolder } from '../../files/write';
+import { tryGit } from '../../git/git';
+import { applyMove, MOVE, type Move, undoMove } from '../../git/landing/move';
+import { requireBranchAtRest } from '../../git/landing/ready';
+import { isAncestor, type Workshop } from '../../git/landing/trees';
+import type { Workspace } from '../../git/objects';
+import { CockpitError, messageOf } from '../../model/errors';
+import { PROCESS_MARK } from '../../model/record';
+import { fitting } from '../../model/schema';
+import { parseJson } from '../../model/unknown';
+import { takeLock } from '../../runs/lock';
+import { isAlive, markOf } from '../../runs/processes';
+import type { Project } from '../../runs/project';
+
+const LOCK = 'landing';
+
+const journalOf = ({ store }: Project) => store.shared('landing', 'move.json');
+
+/** Runs `work` with a private folder, while no other landing works in this checkout. */
+export async function inWorkshop<T>(project: Project, work: (shop: Workshop) => Promise<T>): Promise<T> {
+  const { store, root } = project;
+  store.claim();
+  const self = JSON.stringify({ ...markOf(process.pid), call: randomUUID() });
+  const isAtWork = async (holder: string) => {
+    const mark = fitting(PROCESS_MARK, parseJson(holder));
+    return mark !== undefined && isAlive(mark, false);
+  };
+  if ((await takeLock(store, LOCK, self, isAtWork)) !== self)
+    throw new CockpitError('busy', 'Another landing is under way in this working tree. Wait for it.');
+  const folder = store.shared('landing', 'work');
+  const clear = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  try {
+    clear();
+    return await work({ root, folder: makePrivateFolder(folder) });
+  } finally {
+    try {
+      clear();
+    } finally {
+      // An editor's process lives on, so the lock is handed to nobody.
+      await takeLock(store, LOCK, '', async (holder) => holder !== self);
+    }
+  }
+}
+
+/** Moves files, index and branch, or none of them. What a kill leaves is for `settleLanding`. */
+export async function makeMove(project: Project, shop: Workshop, move: Move, index: Workspace, reason: string) {
+  writeJson(journalOf(project), move);
+  try {
+    await applyMove(shop.root, move, index, reason);
+  } catch (error) {
+    const state = await undoMove(shop, move).then(
+      () => {
+        rmSync(journalOf(project));
+        return 'Nothing was landed, and your files are as they were.';
+      },
+      () => 'Nothing was landed, and some of its changes are still in your files. Landing again takes them back first.',
+    );
+    throw new CockpitError('git', `${state} ${messageOf(error)}`, { cause: error });
+  }
+  rmSync(journalOf(project));
+}
+
+export function hasUnsettledLanding(project: Project): boolean {
+  return existsSync(journalOf(project));
+}
+
+/** Takes back a landing that was killed before the branch moved, and says what it did. */
+export async function settleLanding(project: Project, shop: Workshop): Promise<string | undefined> {
+  if (!hasUnsettledLanding(project)) return undefined;
+  const move = readStored(journalOf(project), MOVE);
+  const outcome = move ? await settle(shop, move) : 'Its journal is damaged, so your files are left as they are.';
+  rmSync(journalOf(project));
+  return `An earlier landing was interrupted. ${outcome}`;
+}
+
+async function settle(shop: Workshop, move: Move): Promise<string> {
+  const { root } = shop;
+  if (await isAncestor(root, move.commit.to, `refs/heads/${move.branch}`)) return 'Its commits had arrived.';
+  const { branch, commit } = await requireBranchAtRest(root, move.branch);
+  if (branch !== move.branch || commit !== move.commit.from)
+    return 'The branch has changed since, so your files are left as they are.';
+  for (const tree of [move.files, move.staged].flatMap(Object.values)) {
+    if ((await tryGit(root, ['cat-file', '-e', tree])) === undefined)
+      return 'Git no longer has its copy of your files, so they are left as they are.';
+  }
+  await undoMove(shop, move);
+  return 'Its changes are taken back.';
+}
