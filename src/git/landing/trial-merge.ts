@@ -13,7 +13,12 @@ export interface Conflict {
 const env = { GIT_LFS_SKIP_SMUDGE: '1' };
 
 /** Merges in a checkout of its own, whose HEAD is `head`. Conflicts are left there, as git leaves them. */
-export async function trialMerge(shop: Workshop, head: string, { base, ours, theirs }: Sides, moreBases: string[] = []) {
+export async function trialMerge(
+  shop: Workshop,
+  head: string,
+  { base, ours, theirs }: Sides,
+  moreBases: string[] = [],
+) {
   const checkout = await unlistedCheckout(shop, head);
   await readTreeInto({ cwd: checkout, env }, ['--reset', '-u', '--no-sparse-checkout', ours]);
   // Unlike `git merge`, this takes the base that it is given. A file is never moved because its neighbours were.

@@ -34,7 +34,8 @@ export async function readUncommitted(shop: Workshop, incoming: TreeChange[], fo
     .filter(({ path, unstaged, untracked, nested }) => unstaged && !nested && (!untracked || isUnder(folders, path)))
     .map(({ path }) => path);
   const hidden = flagged.map(({ path }) => path).filter((path) => inTheWay.has(path));
-  for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await updateIndex(index, [flag, '--stdin'], hidden);
+  for (const flag of ['--no-assume-unchanged', '--no-skip-worktree'])
+    await updateIndex(index, [flag, '--stdin'], hidden);
   const gone = changed.filter((path) => !isThere(path) && disk(path).kind !== 'unreadable');
   await updateIndex(index, ['--force-remove', '--stdin'], gone);
   await updateIndex(index, ['--add', '--replace', '--stdin'], [...changed.filter(isThere), ...inTheWay]);

@@ -57,7 +57,13 @@ export async function combineCommits(shop: Workshop, arrival: Arrival): Promise<
     ? [arrival.copiedUpTo]
     : (await git(root, ['merge-base', '--all', head, tip])).trim().split('\n');
   const base = await baseWithCopies(shop, plain, head, await promptsAfter(root, arrival, plain));
-  const merged = await mergeAndSettle(shop, place, isAhead ? tip : head, { base, ours: head, theirs: tip }, { moreBases });
+  const merged = await mergeAndSettle(
+    shop,
+    place,
+    isAhead ? tip : head,
+    { base, ours: head, theirs: tip },
+    { moreBases },
+  );
   if (!('tree' in merged)) return merged;
   const made = { tree: merged.tree, parents: isAhead ? [tip] : [head, tip], message };
   const commit = await commitTree(root, made);
@@ -103,7 +109,8 @@ async function carry(shop: Workshop, arrival: Arrival, sides: Sides): Promise<Me
 }
 
 async function promptsAfter(root: string, { prompts, tip }: Arrival, known: string): Promise<string[]> {
-  const isNew = async (commit: string) => (await isAncestor(root, commit, tip)) && !(await isAncestor(root, commit, known));
+  const isNew = async (commit: string) =>
+    (await isAncestor(root, commit, tip)) && !(await isAncestor(root, commit, known));
   const flags = await Promise.all(prompts.map(isNew));
   return prompts.filter((_, at) => flags[at]);
 }

@@ -15,7 +15,8 @@ import { takeLock } from '../../runs/lock';
 import { isAlive, markOf } from '../../runs/processes';
 import type { Project } from '../../runs/project';
 
-const LOCK = 'landing';
+// Beside the runs' locks and not among them, which are pruned unless a run holds them.
+const LOCK = '../landing/lock';
 
 const journalOf = ({ store }: Project) => store.shared('landing', 'move.json');
 

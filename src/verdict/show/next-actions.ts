@@ -94,12 +94,24 @@ export function offersOf(run: Run): Offer[] {
   const own = of(run);
   const isClear =
     run.checks.every((check) => check.result === 'passed' || waitsForReview(check)) && run.findings.every(isSettled);
+  if (run.role === 'loop') return own.length > 0 ? own : offersOfFinishedLoop(run);
   const part = partsOf(run).find(({ recommendation }) => recommendation !== 'ship');
-  if (!part || !isClear || run.outcome !== 'reported' || run.role === 'loop') return own;
+  if (!part || !isClear || run.outcome !== 'reported') return own;
   // Continuing hands a slice all its review's findings; the user may also pick among them.
   if (isSlice(run) && part.recommendation === 'fix')
     return own.toSpliced(1, 0, ...of(part).filter(({ action }) => action === 'fix'));
   return [...of(part).slice(0, 1), ...own];
+}
+
+/** A loop that has gone through all its stages cannot be continued, so the way on is that of the stage that holds it. */
+function offersOfFinishedLoop(loop: Run): Offer[] {
+  const stages = [...new Map(related(loop, 'stage').map((stage) => [stage.stage, stage])).values()];
+  const holding = stages.find(({ recommendation }) => recommendation === loop.recommendation) ?? stages.at(-1);
+  if (loop.recommendation === 'ship' || !holding) return [];
+  const offers = offersOf(holding);
+  if (offers.some(({ action }) => action !== 'changes' && action !== 'undo')) return offers;
+  const gated = stages.some(({ gates }) => gates?.length);
+  return [{ action: gated ? 'verify' : 'profile', id: holding.id }, ...offers];
 }
 
 /** The run that Resume goes on with: of several opinions, the first that is missing. */
