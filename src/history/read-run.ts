@@ -9,6 +9,7 @@ import { newRecord, parentOf, timeOfId } from '../runs/store';
 import { compareFindings } from '../verdict/memory/compare';
 import { type Facts, isSettled, recommend } from '../verdict/recommend';
 import { findingsOf } from './findings';
+import { landedOf } from './landed';
 import { settle } from './recover';
 import { stalenessReader } from './staleness';
 
@@ -45,6 +46,7 @@ async function assemble(project: Project, id: string, staleness: ReturnType<type
     stillStanding: stillStanding(project, record),
     outcome: record.endedAt ? record.outcome : 'running',
     children,
+    landed: record.queue && landedOf(store, id),
     reportPath: kept('report.md'),
     briefPath: kept('brief.md'),
   };

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { AGENT_EVENT } from './agent';
 import type { CheckedCitation, Finding, FindingState, Ruling } from './finding';
+import type { LandedSlice } from './landing';
 import type { RunRecord } from './record';
 import type { Infer } from './schema';
 import { optionalText, text } from './schema';
@@ -32,6 +33,8 @@ export interface Run
   doubts?: string[];
   /** For a gate run: the findings of the session's audit that still stand. */
   stillStanding?: { run: string; findings: string[] };
+  /** For a queue: the slices that have reached a branch of the user's. */
+  landed?: LandedSlice[];
   /** For one of several opinions: what they come to together. */
   joint?: Pick<Run, 'id' | 'recommendation' | 'reason'>;
 }

@@ -170,7 +170,11 @@ async function pagesChanged(cockpit: Cockpit, leaveOut: string[]): Promise<boole
   return Boolean(closed && (await tryGit(root, ['diff', '--name-only', closed, 'HEAD', ...paths])));
 }
 
-async function runAfterClose({ config, env, store }: Closer, plan: ClosePlan): Promise<string | undefined> {
+/** Answers with how the command failed, if it did. */
+export async function runAfterClose(
+  { config, env, store }: Closer,
+  plan: Pick<ClosePlan, 'root' | 'sessionId' | 'logFile'>,
+): Promise<string | undefined> {
   const { afterClose, gateTimeoutSeconds } = config.settings;
   if (!afterClose?.trim()) return undefined;
   // A file and not a pipe, so that a command which leaves something running does not hold us up.

@@ -1,6 +1,6 @@
 import type { Document, Table } from '../model/document';
 import { oneLine } from '../model/text';
-import { literal } from '../verdict/show/markdown';
+import { literal } from '../verdict/show/markdown-parts';
 
 export const LONGEST_CELL = 2000;
 

@@ -7,6 +7,7 @@ import type { Line } from '../../verdict/show/styled';
 import { verdictLines } from '../../verdict/show/text';
 import { type VerdictView, verdictView } from '../../verdict/show/view';
 import { type Call, EXIT } from '../shell/command';
+import { queueNextRows } from './queue-next';
 
 const EXIT_OF: Record<Recommendation, number> = {
   ship: EXIT.ok,
@@ -51,6 +52,7 @@ export function printRun(call: Call, run: Run, caller?: string): number {
 }
 
 function nextSteps(view: VerdictView): Line[] {
+  if (view.morning) return queueNextRows(view.morning);
   const commands = new Set(
     withParts(view).flatMap(({ offers }) => offers.map(({ action, id }) => `cockpit ${COMMAND_OF[action](id)}`)),
   );

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { backendName } from '../../backends/names';
 import { findingView } from '../../verdict/show/finding-view';
-import { literal } from '../../verdict/show/markdown';
+import { literal } from '../../verdict/show/markdown-parts';
 import type { RunRef } from '../shell/refs';
 import type { Placed } from './placed';
 import { refTo } from './placed';

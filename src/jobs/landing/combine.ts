@@ -26,7 +26,8 @@ export interface Arrival {
   copiedUpTo?: string;
   /** The queue's commits of the user's uncommitted prompts. */
   prompts: string[];
-  place: CockpitPlace;
+  /** Absent in a project with no cockpit. */
+  place?: CockpitPlace;
   message: string;
 }
 
@@ -77,7 +78,7 @@ export async function keepUncommitted(shop: Workshop, arrival: Arrival, commit: 
   const { root } = shop;
   const { head, place } = arrival;
   const incoming = await compareTrees(root, [head, commit]);
-  const before = await readUncommitted(shop, incoming, place.own);
+  const before = await readUncommitted(shop, incoming, place?.own ?? []);
   const copies = await promptsAfter(root, arrival, arrival.copiedUpTo ?? head);
   const sidesOf = async (theirs: string): Promise<Sides> => ({
     base: await baseWithCopies(shop, head, theirs, copies),
@@ -99,7 +100,7 @@ async function carry(shop: Workshop, arrival: Arrival, sides: Sides): Promise<Me
   const { place, message } = arrival;
   const isSound = async (tree: string) => {
     const left = await compareTrees(root, [sides.ours, tree]);
-    if (!left.some(({ path }) => isUnder(place.own, path))) return true;
+    if (!left.some(({ path }) => isUnder(place?.own ?? [], path))) return true;
     const trial = await commitTree(root, { tree, parents: [sides.ours], message });
     return (await newFailures(root, arrival, trial)).length === 0;
   };
@@ -117,6 +118,7 @@ async function promptsAfter(root: string, { prompts, tip }: Arrival, known: stri
 
 /** The check's failures on a commit, less those that the user's branch or files have already. */
 async function newFailures(root: string, { place, head }: Arrival, commit: string): Promise<CheckFinding[]> {
+  if (!place) return [];
   const failing = ({ findings }: CheckResult) => findings.filter(({ severity }) => severity === 'fail');
   const found = failing((await inspectAt(root, place, commit)).check);
   if (found.length === 0) return [];
@@ -126,7 +128,11 @@ async function newFailures(root: string, { place, head }: Arrival, commit: strin
 }
 
 /** The cockpit of a commit, or without one, that of the working tree. */
-export async function inspectAt(root: string, { prefix, folder }: Omit<CockpitPlace, 'own'>, commit?: string) {
+export async function inspectAt(
+  root: string,
+  { prefix, folder }: Pick<CockpitPlace, 'prefix' | 'folder'>,
+  commit?: string,
+) {
   const location = { root: join(root, prefix), folder };
   if (!commit) return inspectCockpit(location);
   return inspectCockpit(location, { commit, source: await commitSource(location.root, prefix, commit) });

@@ -14,6 +14,7 @@ export interface CockpitPlace {
   folder: CockpitLocation['folder'];
   /** Its own files and folders, from the repository's top. All else is code. */
   own: string[];
+  logs: string;
 }
 
 /** `conflicts` are in the code. `unsettled` is what the cockpit's files need a person for. */
@@ -22,14 +23,15 @@ export type Merged = { tree: string; notes: string[] } | { conflicts: string[] }
 /** Git merges the code, and the repair settles the cockpit, by the history of `head`. A clean merge that `isSound` is left as it is. */
 export async function mergeAndSettle(
   shop: Workshop,
-  place: CockpitPlace,
+  place: CockpitPlace | undefined,
   head: string,
   sides: Sides,
   { moreBases, isSound }: { moreBases?: string[]; isSound?: (tree: string) => Promise<boolean> },
 ): Promise<Merged> {
   const { checkout, conflicts } = await trialMerge(shop, head, sides, moreBases);
-  const inCode = conflicts.map(({ path }) => path).filter((path) => !isUnder(place.own, path));
+  const inCode = conflicts.map(({ path }) => path).filter((path) => !isUnder(place?.own ?? [], path));
   if (inCode.length > 0) return { conflicts: inCode };
+  if (!place) return { tree: await treeWithSettled(checkout, []), notes: [] };
   const clean = isSound && conflicts.length === 0 && (await treeWithSettled(checkout, []));
   if (clean && (await isSound(clean))) return { tree: clean, notes: [] };
   const settled = await settleCockpit(checkout, place, conflicts);
@@ -40,7 +42,7 @@ export async function mergeAndSettle(
 /** Repairs the cockpit of a checkout in which git has just merged. `paths` are then ready to be staged. */
 export async function settleCockpit(
   checkout: string,
-  { prefix, folder, own }: CockpitPlace,
+  { prefix, folder, own }: Omit<CockpitPlace, 'logs'>,
   conflicts: Conflict[],
 ): Promise<{ paths: string[]; notes: string[] } | { unsettled: string[] }> {
   try {

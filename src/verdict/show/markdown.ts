@@ -1,16 +1,7 @@
-import { printable } from '../../model/text';
-import type { FindingView } from './finding-view';
+import { blocks, changeList, finding, inline, list, literal, quotedLines, requirementList } from './markdown-parts';
+import { morningBlocks } from './morning-markdown';
 import type { VerdictView } from './view';
 import { goneWord } from './view';
-
-/** Text that Markdown shows as written: no links, images, HTML or mentions. */
-export function literal(text: string): string {
-  return printable(text)
-    .replace(/[\\`*_[\]<>#|!~&$]|^[ \t]*(?:[-+=]|\d+(?=[.)]))/gm, (mark) =>
-      /\d$/.test(mark) ? `${mark}\\` : `${mark.slice(0, -1)}\\${mark.at(-1)}`,
-    )
-    .replace(/@(?=\w)|:(?=\/\/)|(?<=www)(?=\.)/g, '$&\u2060');
-}
 
 /** The four-part verdict, for a pull request or a log. */
 export function verdictMarkdown(view: VerdictView): string {
@@ -19,7 +10,7 @@ export function verdictMarkdown(view: VerdictView): string {
     `## ${inline(view.title)}`,
     `**Asked:** ${inline(view.asked)}`,
     view.reply && `**Answer:** ${literal(view.reply)}`,
-    ...body(view),
+    ...(view.morning ? morningBlocks(view.morning, view.meta) : body(view)),
     '### Recommendation',
     recommendation ?? inline(view.reason),
   );
@@ -36,8 +27,8 @@ function body(view: VerdictView): string[] {
       ),
     ),
     ...view.gates.map(({ output }) => (output ? quotedLines(output) : '')),
-    list(view.changes.map(({ path, status, note }) => `${status} ${path}${note && ` (${note})`}`)),
-    list(view.requirements.map(({ id, text, answer, note }) => `${id} ${answer}: ${text}${note && ` (${note})`}`)),
+    changeList(view.changes),
+    requirementList(view.requirements),
     list(view.checklist.map(({ result, item, note }) => `${result} ${item}${note && `: ${note}`}`)),
     ...view.findings.map(finding),
     list(view.gone.map((gone) => `${goneWord(gone)}: ${gone.title}`)),
@@ -48,33 +39,4 @@ function body(view: VerdictView): string[] {
     list([view.judging, ...view.notes].filter(Boolean)),
     ...view.parts.flatMap((part) => [`### ${inline(part.title)}`, ...body(part)]),
   ];
-}
-
-function finding({ finding, place, tags, opinions, judgement, folded }: FindingView): string {
-  const own = [finding.body, finding.failureCase && `Failure case: ${finding.failureCase}`];
-  const details = [...(opinions.length > 0 ? opinions.map(({ who, text }) => `${who}: ${text}`) : own), judgement];
-  return blocks(
-    `#### ${finding.id}. ${finding.severity}: ${inline(finding.title)}`,
-    inline([place, ...tags].filter(Boolean).join(' · ')),
-    ...(folded ? [] : details.map((text) => literal(text ?? ''))),
-  );
-}
-
-function quotedLines(text: string): string {
-  return text
-    .split('\n')
-    .map((line) => `> ${inline(line)}  `)
-    .join('\n');
-}
-
-function inline(text: string): string {
-  return literal(text.replace(/\s+/g, ' '));
-}
-
-function list(items: string[]): string {
-  return items.map((item) => `- ${inline(item)}`).join('\n');
-}
-
-function blocks(...parts: string[]): string {
-  return parts.filter(Boolean).join('\n\n');
 }

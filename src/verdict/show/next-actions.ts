@@ -30,6 +30,8 @@ export type NextAction =
 /** What the user can do about a run, the likeliest first. */
 export function nextActions(run: Run): NextAction[] {
   if (run.outcome === 'running') return ['cancel'];
+  if (run.queue) return [];
+  if (run.checkout !== undefined) return actionsInQueue(run);
   const kind = kindOf(run.role);
   const standing = run.findings.filter((finding) => !isSettled(finding));
   const reported = run.outcome === 'reported';
@@ -82,6 +84,15 @@ export function nextActions(run: Run): NextAction[] {
   return offers.filter(([, offered]) => offered).map(([action]) => action);
 }
 
+/** Its files are in a checkout of the queue's, where the gates, the review and the close are the queue's to run. */
+function actionsInQueue(run: Run): NextAction[] {
+  if (run.relation !== 'slice') return [];
+  return [
+    ...(run.recommendation === 'ship' ? [] : ['continue-slice' as const]),
+    ...(run.changes?.length ? ['changes' as const] : []),
+  ];
+}
+
 export interface Offer {
   action: NextAction;
   /** The run that it acts on. */
@@ -92,9 +103,10 @@ export interface Offer {
 export function offersOf(run: Run): Offer[] {
   const of = (each: Run) => nextActions(each).map((action) => ({ action, id: each.id }));
   const own = of(run);
+  if (run.queue || run.checkout !== undefined) return own;
+  if (run.role === 'loop') return own.length > 0 ? own : offersOfFinishedLoop(run);
   const isClear =
     run.checks.every((check) => check.result === 'passed' || waitsForReview(check)) && run.findings.every(isSettled);
-  if (run.role === 'loop') return own.length > 0 ? own : offersOfFinishedLoop(run);
   const part = partsOf(run).find(({ recommendation }) => recommendation !== 'ship');
   if (!part || !isClear || run.outcome !== 'reported') return own;
   // Continuing hands a slice all its review's findings; the user may also pick among them.

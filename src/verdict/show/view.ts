@@ -11,8 +11,10 @@ import { CHECK } from '../checks/names';
 import { isAgreedTo } from '../experiments/asks';
 import { gaveNoOpinion } from '../resumable';
 import { type FindingView, findingView, triageProgress } from './finding-view';
+import { type MorningView, morningView } from './morning';
 import type { Offer } from './next-actions';
 import { type NextAction, nextActions, offersOf } from './next-actions';
+import { tokensText } from './spent';
 
 /** A run in the words that the terminal, the page and the CLI all show. */
 export interface VerdictView {
@@ -39,7 +41,7 @@ export interface VerdictView {
   requirements: AnsweredRequirement[];
   checklist: ChecklistItem[];
   /** The report's other sections, each under its label. */
-  lists: { label: string; items: string[] }[];
+  lists: { label: string; items: string[]; unverified?: boolean }[];
   /** The reviewers of a group: their findings are merged into this view's. */
   reviewers: VerdictView[];
   /** Runs with a verdict of their own: an audit, gates, the stages of a loop. */
@@ -52,6 +54,8 @@ export interface VerdictView {
   reportPath?: string;
   /** For a stage that waits for the user: what they are asked to do. */
   briefPath?: string;
+  /** For a queue: the morning page, which stands in for the verdict's body and its offers. */
+  morning?: MorningView;
 }
 
 export function verdictView(run: Run): VerdictView {
@@ -63,7 +67,11 @@ export function verdictView(run: Run): VerdictView {
     { label: 'Refused commands', items: run.refusedCommands ?? [] },
     { label: 'Top five', items: sections?.topFive ?? [] },
     { label: 'Can wait', items: sections?.deferred ?? [] },
-    { label: `Not checked by ${who}`, items: isNothing(sections?.unverified) ? [] : [sections?.unverified ?? ''] },
+    {
+      label: `Not checked by ${who}`,
+      items: isNothing(sections?.unverified) ? [] : [sections?.unverified ?? ''],
+      unverified: true,
+    },
   ];
   return {
     id: run.id,
@@ -94,13 +102,14 @@ export function verdictView(run: Run): VerdictView {
     checklist: sections?.checklist ?? [],
     lists: lists.filter(({ items }) => items.length > 0),
     reviewers: reviewers.map(verdictView),
-    parts: partsOf(run).map(verdictView),
+    parts: run.queue ? [] : partsOf(run).map(verdictView),
     recommendation: (run.joint ?? run).recommendation,
     reason: run.joint ? `All the reviewers together: ${run.joint.reason}` : run.reason,
     actions: nextActions(run),
     offers: offersOf(run),
     reportPath: run.reportPath,
     briefPath: run.outcome === 'waiting' ? run.briefPath : undefined,
+    morning: morningView(run, verdictView),
   };
 }
 
@@ -142,12 +151,12 @@ function judging(run: Run): string {
     : '';
 }
 
-function meta({ model, effort, startedAt, endedAt, usage }: Run): string {
-  const tokens = (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0);
+function meta({ model, effort, startedAt, endedAt, usage, slices }: Run): string {
+  const ofSlices = slices?.reduce((sum, { tokens = 0 }) => sum + tokens, 0);
   return [
     [model, effort && `(${effort})`].filter(Boolean).join(' '),
     endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt)),
-    tokens > 0 && `${tokens < 1000 ? tokens : `${Math.round(tokens / 1000)}k`} tokens`,
+    tokensText(ofSlices ?? (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0)),
     usage?.costUsd && (usage.costUsd < 0.01 ? 'under $0.01' : `$${usage.costUsd.toFixed(2)}`),
   ]
     .filter(Boolean)

@@ -1,0 +1,163 @@
+import { join } from 'node:path';
+import { stemOf } from '../../cockpit/base/names';
+import { changedSincePreview } from '../../cockpit/edit/edit';
+import { commitTree, signsCommits, type Workshop } from '../../git/landing/trees';
+import { findCommit } from '../../git/revisions';
+import { landedOf, noteLanded } from '../../history/landed';
+import type { QueueRecord } from '../../history/queues';
+import { CockpitError } from '../../model/errors';
+import { count } from '../../model/text';
+import { runAfterClose } from '../../session/close';
+import type { Context } from '../setup/context';
+import { inspectAt, keepUncommitted } from './combine';
+import { type FollowGates, gatesOnResult } from './gates';
+import { type Landing, previewText } from './landing';
+import { type LandingPlan, planLanding, requireRest, stoppedByUncommitted } from './plan';
+import { otherQueues, queueMeant } from './queue-meant';
+import { logOf, logsByWorkCommit } from './standing';
+import { hasUnsettledLanding, inWorkshop, makeMove, settleLanding } from './workshop';
+
+export interface LandRequest {
+  /** By default the latest queue. */
+  run?: string;
+  /** The last slice to land. */
+  through?: string;
+  /** The user knows that this is not the branch that the queue started from. */
+  here?: boolean;
+  /** Shows the gates' progress, and resolves when their run has ended. */
+  followGates?: FollowGates;
+}
+
+/** Previews, asks, and brings a queue's shipped slices into the user's branch. A dry run ends at `ready`. */
+export async function landQueue(context: Context, request: LandRequest = {}): Promise<Landing> {
+  const record = await queueMeant(context, request.run);
+  if (record.queue.discarded) {
+    const said = [
+      `Run ${record.id} was discarded, so it has nothing to land.`,
+      ...otherQueues(context.store, record.id),
+    ];
+    throw new CockpitError('refused', said.join(' '));
+  }
+  const plan = await inWorkshop(context, async (shop) => {
+    if (context.dryRun && hasUnsettledLanding(context))
+      throw new CockpitError(
+        'busy',
+        'An earlier landing was interrupted. Landing again settles it first; a dry run cannot.',
+      );
+    const settled = await settleLanding(context, shop);
+    if (settled) context.ask.tell?.(settled);
+    return planLanding(context, shop, record, request.through);
+  });
+  const { landing, work, standing } = plan;
+  const elsewhere = await usualBranch(context.root, record, landing.into);
+  if (work) landing.notes.push(...cautions(context, plan, elsewhere));
+  if (context.dryRun || (!work && landing.result !== 'already-landed')) return landing;
+  if (!work) return inWorkshop(context, () => conclude(context, record, plan, landing));
+
+  await confirm(context, landing, request.here ? undefined : elsewhere);
+  const { made } = work.combined;
+  const isSigned = made && (await signsCommits(context.root));
+  const commit = isSigned ? await commitTree(context.root, { ...made, sign: true }) : work.combined.commit;
+  const gates = landing.merges ? await gatesOnResult(context, record.id, commit, request.followGates) : undefined;
+  const gated = { ...landing, gatesRun: gates?.run };
+  if (gates?.problems.length) return { ...gated, result: 'gates-failed', problems: gates.problems };
+  return inWorkshop(context, async (shop) => {
+    const moved = await move(context, shop, record, { ...plan, landing: gated, work }, commit);
+    if (moved.result !== 'landed') return moved;
+    return conclude(
+      context,
+      record,
+      { standing: { ...standing, arrived: [...standing.arrived, ...work.slices] } },
+      moved,
+    );
+  });
+}
+
+/** The branch that the queue started from, when that still exists and the user is on another. */
+async function usualBranch(root: string, { queue: { from } }: QueueRecord, into: string): Promise<string | undefined> {
+  return from !== undefined && from !== into && (await findCommit(root, `refs/heads/${from}`)) ? from : undefined;
+}
+
+function cautions({ config }: Context, { landing, work }: LandingPlan, usual?: string): string[] {
+  const closes = work?.slices.filter(({ logFile }) => logFile).length ?? 0;
+  return [
+    usual && `The queue started from ${usual}, and you are on ${landing.into}.`,
+    closes > 0 &&
+      config.settings.afterClose?.trim() &&
+      `Your after_close command then runs for ${count(closes, 'session')}.`,
+  ].flatMap((note) => note || []);
+}
+
+async function confirm({ ask }: Context, landing: Landing, usual?: string): Promise<void> {
+  const { slices, into } = landing;
+  const agreed = await ask.confirm({
+    title: `Land ${count(slices.length, 'slice')} on ${into}?`,
+    detail: previewText(landing),
+    action: 'Land',
+    explicit: usual !== undefined,
+    flagHint: usual ? `Switch to ${usual}, or pass --here --yes to land on ${into}.` : 'Pass --yes to land.',
+  });
+  if (!agreed) throw new CockpitError('dismissed', 'Nothing was changed.');
+}
+
+/** The user may have gone on working since the preview, so their uncommitted changes are read again. */
+async function move(
+  context: Context,
+  shop: Workshop,
+  record: QueueRecord,
+  { landing, work }: Required<LandingPlan>,
+  commit: string,
+): Promise<Landing> {
+  const { branch, commit: head } = await requireRest(context, record);
+  if (branch !== landing.into || head !== landing.from || hasUnsettledLanding(context))
+    throw changedSincePreview(landing.into);
+  const kept = await keepUncommitted(shop, work.arrival, commit);
+  if (!('files' in kept)) return stoppedByUncommitted(landing, kept);
+  const { before } = kept;
+  const step = {
+    branch,
+    commit: { from: head, to: commit },
+    staged: { from: before.staged, to: kept.staged },
+    files: { from: before.files, to: kept.files },
+  };
+  await makeMove(context, shop, step, before.index, `cockpit: land ${record.branch}`);
+  return { ...landing, result: 'landed', commit, kept: kept.shared };
+}
+
+/** Records what has arrived, runs `after_close` for each session that is owed it, and checks. It is safe to repeat. */
+async function conclude(
+  context: Context,
+  { id }: QueueRecord,
+  { standing }: Pick<LandingPlan, 'standing'>,
+  landing: Landing,
+): Promise<Landing> {
+  const { root, store } = context;
+  const { place, arrived } = standing;
+  const commit = landing.commit ?? landing.from;
+  const known = landedOf(store, id);
+  const entries = arrived.map((slice) => {
+    const earlier = known.find(({ prompt }) => prompt === slice.prompt);
+    const fresh = { prompt: slice.prompt, into: landing.into, commit, at: new Date().toISOString() };
+    const isNew = landing.slices.some(({ prompt }) => prompt === slice.prompt);
+    return { slice, entry: { owesAfterClose: !earlier, ...fresh, ...earlier, ...(isNew && fresh) } };
+  });
+  noteLanded(
+    store,
+    id,
+    entries.map(({ entry }) => entry),
+  );
+  const logs = await logsByWorkCommit(root, place, commit);
+  let afterCloseFailure: string | undefined;
+  for (const { slice, entry } of entries.filter((each) => each.entry.owesAfterClose)) {
+    const logFile = logOf(logs, slice);
+    const session = place && logFile && { root: join(root, place.prefix), sessionId: stemOf(logFile), logFile };
+    afterCloseFailure = session ? await runAfterClose(context, session).catch(String) : undefined;
+    // The next session's output would replace that of the failure.
+    if (afterCloseFailure) {
+      afterCloseFailure += ` Landing again runs it again, from session ${stemOf(logFile ?? '')} on.`;
+      break;
+    }
+    noteLanded(store, id, [{ ...entry, owesAfterClose: false }]);
+  }
+  return { ...landing, commit, check: place && (await inspectAt(root, place)).check, afterCloseFailure };
+}

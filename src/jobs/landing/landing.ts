@@ -1,0 +1,84 @@
+import type { CheckResult } from '../../cockpit/check/finding';
+import { count, oneLine, someOf } from '../../model/text';
+
+/** What a landing would do, did, or was stopped by. */
+export interface Landing {
+  version: 1;
+  run: string;
+  /** The queue's branch, and the user's. */
+  branch: string;
+  into: string;
+  result:
+    | 'ready'
+    | 'landed'
+    | 'already-landed'
+    // Each of the rest has changed nothing, and `problems` says where the trouble is.
+    | 'conflict'
+    | 'cockpit-conflict'
+    | 'gates-failed'
+    | 'uncommitted-conflict';
+  slices: { prompt: string; title: string }[];
+  /** Oldest first. */
+  commits: { id: string; subject: string }[];
+  /** The user's branch has moved, so the landing adds a commit, on which the gates run first. */
+  merges: boolean;
+  /** Files that keep uncommitted changes on top of the queue's. */
+  kept: string[];
+  /** Shipped slices that stay on the queue's branch. */
+  left: string[];
+  problems: string[];
+  notes: string[];
+  /** The user's commit before, and after. */
+  from: string;
+  commit?: string;
+  gatesRun?: string;
+  check?: CheckResult;
+  afterCloseFailure?: string;
+}
+
+/** A writer's round can mend it: the queue's branch is built again on the user's. */
+export function offersRound({ result }: Landing): boolean {
+  return result === 'conflict' || result === 'cockpit-conflict' || result === 'gates-failed';
+}
+
+export function wentWell({ result, check, afterCloseFailure }: Landing): boolean {
+  return ['ready', 'landed', 'already-landed'].includes(result) && check?.ok !== false && !afterCloseFailure;
+}
+
+/** What the user sees before they say yes. */
+export function previewText({ branch, into, slices, commits, merges, kept, left, notes }: Landing): string {
+  return [
+    `${count(slices.length, 'slice')} from ${branch} into ${into}:`,
+    ...commits.map(({ id, subject }) => `  ${id.slice(0, 8)} ${oneLine(subject, 100)}`),
+    merges && `${into} has moved, so a merge commit joins them, and the gates run on it first.`,
+    kept.length > 0 && `Your uncommitted changes in ${someOf(kept)} are kept on top of the queue's.`,
+    left.length > 0 && `Left on the branch for now: ${someOf(left)}.`,
+    ...notes,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** The result, in a sentence or a few. */
+export function outcomeText(landing: Landing): string {
+  const { branch, into, slices, problems, left, commit = '' } = landing;
+  const rest = left.length > 0 ? ` Still on ${branch}: ${someOf(left)}.` : '';
+  const listed = (headline: string) =>
+    [`${headline} Nothing was changed.`, ...problems.map((each) => `- ${each}`)].join('\n');
+  switch (landing.result) {
+    case 'ready':
+      return previewText(landing);
+    case 'landed':
+      return `Landed ${count(slices.length, 'slice')} on ${into}, now at ${commit.slice(0, 8)}. Nothing was pushed.${rest}`;
+    case 'already-landed':
+      return `${into} has ${left.length > 0 ? 'that work' : `all that ${branch} has shipped`} already.${rest}`;
+    case 'conflict':
+      return listed(`The queue's code conflicts with what ${into} has gained since.`);
+    case 'cockpit-conflict':
+      return listed(`The queue's cockpit cannot be settled with that of ${into}.`);
+    case 'gates-failed':
+      return listed(`The gates do not pass on the queue's work together with what ${into} has gained since.`);
+    case 'uncommitted-conflict':
+      return `${listed("Your uncommitted changes conflict with the queue's.")}\nCommit them or move them aside, then land again.`;
+  }
+}

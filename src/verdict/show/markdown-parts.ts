@@ -1,0 +1,50 @@
+import type { AnsweredRequirement } from '../../model/asked-item';
+import { printable } from '../../model/text';
+import type { FindingView } from './finding-view';
+import type { VerdictView } from './view';
+
+/** Text that Markdown shows as written: no links, images, HTML or mentions. */
+export function literal(text: string): string {
+  return printable(text)
+    .replace(/[\\`*_[\]<>#|!~&$]|^[ \t]*(?:[-+=]|\d+(?=[.)]))/gm, (mark) =>
+      /\d$/.test(mark) ? `${mark}\\` : `${mark.slice(0, -1)}\\${mark.at(-1)}`,
+    )
+    .replace(/@(?=\w)|:(?=\/\/)|(?<=www)(?=\.)/g, '$&\u2060');
+}
+
+export function changeList(changes: VerdictView['changes']): string {
+  return list(changes.map(({ path, status, note }) => `${status} ${path}${note && ` (${note})`}`));
+}
+
+export function requirementList(requirements: AnsweredRequirement[]): string {
+  return list(requirements.map(({ id, text, answer, note }) => `${id} ${answer}: ${text}${note && ` (${note})`}`));
+}
+
+export function finding({ finding, place, tags, opinions, judgement, folded }: FindingView): string {
+  const own = [finding.body, finding.failureCase && `Failure case: ${finding.failureCase}`];
+  const details = [...(opinions.length > 0 ? opinions.map(({ who, text }) => `${who}: ${text}`) : own), judgement];
+  return blocks(
+    `#### ${finding.id}. ${finding.severity}: ${inline(finding.title)}`,
+    inline([place, ...tags].filter(Boolean).join(' · ')),
+    ...(folded ? [] : details.map((text) => literal(text ?? ''))),
+  );
+}
+
+export function quotedLines(text: string): string {
+  return text
+    .split('\n')
+    .map((line) => `> ${inline(line)}  `)
+    .join('\n');
+}
+
+export function inline(text: string): string {
+  return literal(text.replace(/\s+/g, ' '));
+}
+
+export function list(items: string[]): string {
+  return items.map((item) => `- ${inline(item)}`).join('\n');
+}
+
+export function blocks(...parts: string[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}

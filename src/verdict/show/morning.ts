@@ -1,0 +1,161 @@
+import type { AnsweredRequirement } from '../../model/asked-item';
+import type { Check } from '../../model/finding';
+import { isUnderWay, type QueuedSlice, type SliceStage } from '../../model/queue';
+import type { GateResult } from '../../model/record';
+import { related } from '../../model/relation';
+import type { Run } from '../../model/run';
+import { count } from '../../model/text';
+import { duration } from '../../model/time';
+import { isSettled } from '../recommend';
+import type { FindingView } from './finding-view';
+import { isLanded, type QueueOffer, queueOffers, sliceOffers } from './queue-offers';
+import { tokensText } from './spent';
+import type { VerdictView } from './view';
+
+/** A queue's run, in the words that the terminal, the page and Markdown all show. */
+export interface MorningView {
+  branch: string;
+  /** "3 shipped, 1 parked, 1 not started" */
+  summary: string;
+  /** The slices whose writer asks something. They stand first. */
+  questions: SliceView[];
+  slices: SliceView[];
+  /** The set-up and gates that were red before any slice was built. */
+  redOnBase: GateResult[];
+  /** The run that they belong to. */
+  baseRunId?: string;
+  notes: string[];
+  offers: QueueOffer[];
+}
+
+export type SliceStatus = 'landed' | 'shipped' | 'under-way' | 'parked' | 'paused' | 'dropped' | 'not-started';
+
+export interface SliceView {
+  prompt: string;
+  title: string;
+  status: SliceStatus;
+  /** The status in a word or two. While the slice is under way, its stage. */
+  word: string;
+  reason: string;
+  question: string;
+  /** Its time and tokens. */
+  meta: string;
+  /** Its latest turn, which has a verdict page of its own, and the review that the findings belong to. */
+  runId?: string;
+  reviewId?: string;
+  /** The commit that holds a shipped slice's diff. */
+  workCommit?: string;
+  checkout?: string;
+  changes: VerdictView['changes'];
+  requirements: AnsweredRequirement[];
+  /** "Written by Claude", and the reviewer's own verdict line. */
+  agents: string[];
+  /** The checks of the work and of its review. */
+  evidence: Check[];
+  failedGates: GateResult[];
+  /** Those that are still open. */
+  findings: FindingView[];
+  notes: string[];
+  offers: QueueOffer[];
+}
+
+const STATUS_WORD: Record<SliceStatus, string> = {
+  landed: 'landed',
+  shipped: 'shipped',
+  'under-way': 'under way',
+  parked: 'parked',
+  paused: 'paused',
+  dropped: 'dropped',
+  'not-started': 'not started',
+};
+
+const STAGE_WORD: Partial<Record<SliceStage, string>> = {
+  'setting-up': 'setting up',
+  writing: 'writing',
+  gates: 'in the gates',
+  review: 'in review',
+  limited: 'waiting for a usage limit',
+  joining: 'joining the branch',
+};
+
+/** Undefined for a run that is no queue. */
+export function morningView(run: Run, viewOf: (child: Run) => VerdictView): MorningView | undefined {
+  const { queue, branch } = run;
+  if (!queue || branch === undefined || !run.slices) return undefined;
+  const slices = run.slices.map((slice) => sliceView(run, slice, viewOf));
+  const onBase = queue.stopped?.by === 'base' ? related(run, 'gates').at(-1) : undefined;
+  const tally = Object.entries(STATUS_WORD).flatMap(([status, word]) => {
+    const amount = slices.filter((slice) => slice.status === status).length;
+    return amount > 0 ? `${amount} ${word}` : [];
+  });
+  const into = [...new Set(run.landed?.map((each) => each.into))];
+  const notes = [
+    queue.stopped && !run.reason.includes(queue.stopped.message) && queue.stopped.message,
+    into.length > 0 && `${count(run.landed?.length ?? 0, 'slice')} landed on ${into.join(' and ')}.`,
+    queue.discarded && 'The branch and the checkouts were discarded.',
+  ];
+  return {
+    branch,
+    summary: tally.join(', ') || 'no slice',
+    questions: slices.filter(({ question }) => question),
+    slices,
+    redOnBase: onBase?.gates?.filter(({ result }) => result !== 'passed') ?? [],
+    baseRunId: onBase?.id,
+    notes: notes.flatMap((note) => note || []),
+    offers: queueOffers(run),
+  };
+}
+
+/** A slice's status and its word, for a list that needs no more. */
+export function sliceStanding(run: Run, slice: QueuedSlice): Pick<SliceView, 'status' | 'word'> {
+  const status = statusOf(run, slice);
+  return { status, word: (status === 'under-way' && STAGE_WORD[slice.stage]) || STATUS_WORD[status] };
+}
+
+function statusOf(run: Run, slice: QueuedSlice): SliceStatus {
+  if (slice.result === 'shipped' && isLanded(run, slice)) return 'landed';
+  if (slice.dropped || (run.queue?.discarded && slice.result !== 'not-started')) return 'dropped';
+  if (run.outcome === 'running' && isUnderWay(slice)) return 'under-way';
+  return slice.result === 'parked' && slice.paused ? 'paused' : slice.result;
+}
+
+function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => VerdictView): SliceView {
+  const { prompt, title, runId, workCommit, checkout } = slice;
+  const standing = sliceStanding(run, slice);
+  const turn = run.children.find(({ id }) => id === runId);
+  const written = turn && viewOf(turn);
+  const reviewed = turn && related(turn, 'review').at(-1);
+  const review = reviewed && viewOf(reviewed);
+  const isParked = standing.status === 'parked' || standing.status === 'paused';
+  const unchecked = [written, review].flatMap((view) => view?.lists.filter(({ unverified }) => unverified) ?? []);
+  const rounds = turn?.rounds?.used ?? 0;
+  return {
+    prompt,
+    title,
+    ...standing,
+    reason: standing.status === 'under-way' && slice.stage !== 'limited' ? '' : slice.reason,
+    question: (isParked && slice.question) || '',
+    meta: [timeOf(slice, standing.status), tokensText(slice.tokens)].filter(Boolean).join(', '),
+    runId,
+    reviewId: review?.id,
+    workCommit: standing.status === 'dropped' ? undefined : workCommit,
+    checkout: isParked ? checkout : undefined,
+    changes: written?.changes ?? [],
+    requirements: written?.requirements ?? [],
+    agents: [
+      written && `Written by ${written.who}${rounds > 0 ? `, with ${count(rounds, 'round')} of fixes` : ''}`,
+      review &&
+        `Reviewed by ${review.who}${reviewed?.sameVendor ? ' (the same vendor, in a fresh session)' : ''}: ${review.said}`,
+    ].flatMap((line) => line || []),
+    evidence: [written, review, ...(review?.reviewers ?? [])].flatMap((view) => view?.checks ?? []),
+    failedGates: written?.gates.filter(({ result }) => result === 'failed') ?? [],
+    findings: review?.findings.filter(({ finding }) => !isSettled(finding)) ?? [],
+    notes: unchecked.map(({ label, items }) => `${label}: ${items.join('; ')}`),
+    offers: standing.status === 'under-way' ? [] : sliceOffers(run, slice),
+  };
+}
+
+function timeOf({ milliseconds, startedAt }: QueuedSlice, status: SliceStatus): string {
+  if (status === 'under-way' && startedAt) return duration(Date.now() - Date.parse(startedAt));
+  return milliseconds === undefined ? '' : duration(milliseconds);
+}
