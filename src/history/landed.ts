@@ -9,8 +9,7 @@ export function landedOf(store: RunStore, id: string): LandedSlice[] {
   return readStored(store.path(id, 'landed.json'), v.array(LANDED_SLICE)) ?? [];
 }
 
-export function noteLanded(store: RunStore, id: string, slices: LandedSlice[]): void {
-  const others = landedOf(store, id).filter(({ prompt }) => !slices.some((each) => each.prompt === prompt));
-  writeJson(store.path(id, 'landed.json'), [...others, ...slices]);
+export function writeLanded(store: RunStore, id: string, slices: LandedSlice[]): void {
+  writeJson(store.path(id, 'landed.json'), slices);
   store.announce();
 }

@@ -1,20 +1,16 @@
-import { join } from 'node:path';
-import { stemOf } from '../../cockpit/base/names';
 import { changedSincePreview } from '../../cockpit/edit/edit';
 import { commitTree, signsCommits, type Workshop } from '../../git/landing/trees';
 import { findCommit } from '../../git/revisions';
-import { landedOf, noteLanded } from '../../history/landed';
 import type { QueueRecord } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import { count } from '../../model/text';
-import { runAfterClose } from '../../session/close';
 import type { Context } from '../setup/context';
-import { inspectAt, keepUncommitted } from './combine';
+import { conclude, noteStanding } from './arrival';
+import { keepUncommitted } from './combine';
 import { type FollowGates, gatesOnResult } from './gates';
 import { type Landing, previewText } from './landing';
 import { type LandingPlan, planLanding, requireRest, stoppedByUncommitted } from './plan';
 import { otherQueues, queueMeant } from './queue-meant';
-import { logOf, logsByWorkCommit } from './standing';
 import { hasUnsettledLanding, inWorkshop, makeMove, settleLanding } from './workshop';
 
 export interface LandRequest {
@@ -46,13 +42,15 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
       );
     const settled = await settleLanding(context, shop);
     if (settled) context.ask.tell?.(settled);
-    return planLanding(context, shop, record, request.through);
+    const planned = await planLanding(context, shop, record, request.through);
+    if (!context.dryRun) noteStanding(context.store, planned);
+    return planned;
   });
   const { landing, work, standing } = plan;
   const elsewhere = await usualBranch(context.root, record, landing.into);
   if (work) landing.notes.push(...cautions(context, plan, elsewhere));
   if (context.dryRun || (!work && landing.result !== 'already-landed')) return landing;
-  if (!work) return inWorkshop(context, () => conclude(context, record, plan, landing));
+  if (!work) return inWorkshop(context, () => conclude(context, standing, landing));
 
   await confirm(context, landing, request.here ? undefined : elsewhere);
   const { made } = work.combined;
@@ -64,12 +62,7 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
   return inWorkshop(context, async (shop) => {
     const moved = await move(context, shop, record, { ...plan, landing: gated, work }, commit);
     if (moved.result !== 'landed') return moved;
-    return conclude(
-      context,
-      record,
-      { standing: { ...standing, arrived: [...standing.arrived, ...work.slices] } },
-      moved,
-    );
+    return conclude(context, { ...standing, arrived: [...standing.arrived, ...work.slices] }, moved);
   });
 }
 
@@ -122,42 +115,4 @@ async function move(
   };
   await makeMove(context, shop, step, before.index, `cockpit: land ${record.branch}`);
   return { ...landing, result: 'landed', commit, kept: kept.shared };
-}
-
-/** Records what has arrived, runs `after_close` for each session that is owed it, and checks. It is safe to repeat. */
-async function conclude(
-  context: Context,
-  { id }: QueueRecord,
-  { standing }: Pick<LandingPlan, 'standing'>,
-  landing: Landing,
-): Promise<Landing> {
-  const { root, store } = context;
-  const { place, arrived } = standing;
-  const commit = landing.commit ?? landing.from;
-  const known = landedOf(store, id);
-  const entries = arrived.map((slice) => {
-    const earlier = known.find(({ prompt }) => prompt === slice.prompt);
-    const fresh = { prompt: slice.prompt, into: landing.into, commit, at: new Date().toISOString() };
-    const isNew = landing.slices.some(({ prompt }) => prompt === slice.prompt);
-    return { slice, entry: { owesAfterClose: !earlier, ...fresh, ...earlier, ...(isNew && fresh) } };
-  });
-  noteLanded(
-    store,
-    id,
-    entries.map(({ entry }) => entry),
-  );
-  const logs = await logsByWorkCommit(root, place, commit);
-  let afterCloseFailure: string | undefined;
-  for (const { slice, entry } of entries.filter((each) => each.entry.owesAfterClose)) {
-    const logFile = logOf(logs, slice);
-    const session = place && logFile && { root: join(root, place.prefix), sessionId: stemOf(logFile), logFile };
-    afterCloseFailure = session ? await runAfterClose(context, session).catch(String) : undefined;
-    // The next session's output would replace that of the failure.
-    if (afterCloseFailure) {
-      afterCloseFailure += ` Landing again runs it again, from session ${stemOf(logFile ?? '')} on.`;
-      break;
-    }
-    noteLanded(store, id, [{ ...entry, owesAfterClose: false }]);
-  }
-  return { ...landing, commit, check: place && (await inspectAt(root, place)).check, afterCloseFailure };
 }

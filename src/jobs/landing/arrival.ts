@@ -1,0 +1,57 @@
+// What follows once a slice is on the user's branch, however it came there. All of it is safe to repeat.
+
+import { join } from 'node:path';
+import { stemOf } from '../../cockpit/base/names';
+import { landedOf, writeLanded } from '../../history/landed';
+import type { LandedSlice } from '../../model/landing';
+import type { RunStore } from '../../runs/store';
+import { runAfterClose } from '../../session/close';
+import type { Context } from '../setup/context';
+import { inspectAt } from './combine';
+import { type Landing, offersRound } from './landing';
+import { logOf, logsByWorkCommit, type Standing } from './standing';
+
+/** Brings our note of what has landed in line with git: the user may have merged by hand, or taken a landing back. */
+export function noteStanding(store: RunStore, { landing, standing }: { landing: Landing; standing: Standing }): void {
+  // A round builds on this branch, and must not leave out what has only reached another.
+  const isGone = ({ prompt, into }: LandedSlice) =>
+    standing.waiting.some((slice) => slice.prompt === prompt) && (into === landing.into || offersRound(landing));
+  const kept = landedOf(store, landing.run).filter((entry) => !isGone(entry));
+  writeLanded(store, landing.run, withArrivals(kept, standing, landing));
+}
+
+/** Runs `after_close` for each session that is owed it, and checks the cockpit. */
+export async function conclude(context: Context, standing: Standing, landing: Landing): Promise<Landing> {
+  const { root, store } = context;
+  const { place, arrived } = standing;
+  const { run, commit = landing.from } = landing;
+  const entries = withArrivals(landedOf(store, run), standing, landing);
+  writeLanded(store, run, entries);
+  const logs = await logsByWorkCommit(root, place, commit);
+  let afterCloseFailure: string | undefined;
+  for (const slice of arrived) {
+    const entry = entries.find(({ prompt }) => prompt === slice.prompt);
+    if (!entry?.owesAfterClose) continue;
+    const logFile = logOf(logs, slice);
+    const session = place && logFile && { root: join(root, place.prefix), sessionId: stemOf(logFile), logFile };
+    const failure = session && (await runAfterClose(context, session).catch(String));
+    if (session && failure) {
+      // The next session's output would replace that of the failure.
+      afterCloseFailure = `${failure} Landing again runs it again, from session ${session.sessionId} on.`;
+      break;
+    }
+    entry.owesAfterClose = undefined;
+    writeLanded(store, run, entries);
+  }
+  return { ...landing, commit, check: place && (await inspectAt(root, place)).check, afterCloseFailure };
+}
+
+function withArrivals(
+  known: LandedSlice[],
+  { arrived }: Standing,
+  { into, from, commit = from }: Landing,
+): LandedSlice[] {
+  const fresh = arrived.filter((slice) => !known.some(({ prompt }) => prompt === slice.prompt));
+  const at = new Date().toISOString();
+  return [...known, ...fresh.map(({ prompt }) => ({ prompt, into, commit, at, owesAfterClose: true }))];
+}

@@ -1,0 +1,101 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { planClose } from '../../src/cockpit/close/plan';
+import { applyEdit } from '../../src/cockpit/edit/edit';
+import { parsePlan, planEdit } from '../../src/cockpit/edit/planned-slices';
+import { landQueue } from '../../src/jobs/landing/land';
+import { openContext } from '../../src/jobs/setup/context';
+import { newRecord } from '../../src/runs/store';
+import { finishClose, prepareClose } from '../../src/session/close-cockpit';
+import { healthy, plannedSlice, withCockpit } from '../cockpit/project';
+import { folder, scratch } from '../support/sandbox';
+import { standIn } from '../support/stand-in';
+
+export const BRANCH = 'cockpit/queue';
+export const lines = (changes = {}) =>
+  Array.from({ length: 30 }, (_, at) => `${changes[at] ?? `line ${at}`}\n`).join('');
+
+export async function plan(project, ...titles) {
+  const slices = parsePlan(titles.map((title) => plannedSlice(title, 'depends_on: none')).join('\n'));
+  applyEdit(await planEdit(await project.model(), slices, 'plan'));
+}
+
+export async function close(project, env, files, given = {}) {
+  project.write(files);
+  const { cockpit, draft } = await prepareClose(project.location, { env, given });
+  return finishClose(await planClose(cockpit, draft), { env });
+}
+
+/**
+ * A project with a queue that has shipped phase-2, Alpha and Beta, made with real closes and no agent. The prompts of
+ * Alpha, Beta and Gamma are uncommitted, and so are the branch's first commit. `work` may change the last slice.
+ */
+export async function queued(work = (_checkout) => {}) {
+  const [project, user] = [healthy(), standIn({})];
+  const base = project.commit('Code', { 'src/long.js': lines(), 'notes.txt': lines(), '.gitignore': '*.local\n' });
+  await close(project, user.env, {}, { prompt: '', shipped: false });
+  await plan(project, 'Alpha', 'Beta', 'Gamma');
+
+  const checkout = withCockpit(folder({}, path.join(scratch('queue'), 'checkout')));
+  project.git('worktree', 'add', '-q', '-b', BRANCH, checkout.root);
+  for (const name of ['cockpit', 'docs']) fs.cpSync(project.at(name), checkout.at(name), { recursive: true });
+  const promptCommits = [checkout.commit('Queue the prompts')];
+  const slices = [];
+  for (const files of [
+    { 'src/two.js': '2\n' },
+    { 'src/long.js': lines({ 2: 'alpha' }) },
+    { 'src/beta.js': 'beta\n' },
+  ]) {
+    const { file, title } = (await checkout.model()).nextSlice;
+    if (slices.length === 2) work(checkout);
+    const { sessionId, logFile } = await close(checkout, user.env, files, { shipped: true });
+    const [workCommit, tip] = checkout.git('rev-parse', 'HEAD^', 'HEAD').split('\n');
+    slices.push({
+      prompt: file,
+      title,
+      needs: [],
+      stage: 'done',
+      result: 'shipped',
+      reason: '',
+      workCommit,
+      tip,
+      sessionId,
+      logFile,
+    });
+  }
+  project.git('worktree', 'remove', '--force', checkout.root);
+
+  const told = [];
+  const contextWith = (confirm = async (_question) => true, dryRun = false) =>
+    openContext({
+      cwd: project.root,
+      env: user.env,
+      dryRun,
+      ask: { interactive: true, confirm, tell: (text) => told.push(text) },
+    });
+  const { store } = await contextWith();
+  const id = store.reserve();
+  fs.mkdirSync(store.path(id, 'queue'));
+  const queue = { base, from: 'main', cockpit: { project: '', folder: 'cockpit' }, promptCommits, begun: true };
+  const facts = { role: 'queue', asked: 'Run the queue', outcome: 'reported', endedAt: new Date().toISOString() };
+  store.write(
+    newRecord({ id, job: id, runner: { pid: 0, started: '', scope: '' }, ...facts, branch: BRANCH, slices, queue }),
+  );
+  const land = async (request = {}, ...answering) => landQueue(await contextWith(...answering), request);
+  return { project, user, id, slices, store, land, told };
+}
+
+/** All that a landing may change, byte for byte. */
+export function stateOf({ git, at }) {
+  const files = git('ls-files', '-z', '--cached', '--others').split('\0').filter(Boolean).sort();
+  return {
+    refs: git('for-each-ref') + git('rev-parse', 'HEAD') + git('worktree', 'list'),
+    index: git('ls-files', '--stage', '-v'),
+    files: files.map((file) => [
+      file,
+      fs.statSync(at(file), { throwIfNoEntry: false })?.isFile() && fs.readFileSync(at(file), 'latin1'),
+    ]),
+  };
+}
+
+export const status = ({ git }) => git('status', '--porcelain', '--branch', '-uall').split('\n').slice(1);
