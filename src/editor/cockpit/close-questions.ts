@@ -1,0 +1,64 @@
+import * as vscode from 'vscode';
+import { kindOfSession } from '../../cockpit/close/outcome';
+import type { ClosePlan } from '../../cockpit/close/plan';
+import type { Context } from '../../jobs/setup/context';
+import { CockpitError } from '../../model/errors';
+import type { SessionClose } from '../../session/close';
+import { type Choice, choicesFor } from '../../session/outcome';
+import { answered, dialog, pickOne } from '../shell/ask';
+import { runCommand } from '../shell/commands';
+import { plain } from '../shell/plain';
+
+const REMEDIES = { audit: 'Audit', verify: 'Verify' };
+
+export const NEW_MESSAGE = 'Change the commit message…';
+
+export function askChoice({ cockpit, draft }: SessionClose): Promise<Choice> {
+  const choices = choicesFor(cockpit, { kind: kindOfSession(draft), prompt: draft.prompt });
+  const rows = choices.map(({ label, choice }) => ({ label: plain(label), value: choice }));
+  return pickOne(`${cockpit.name}: what was this session?`, 'Only a finished slice is marked shipped', rows);
+}
+
+export async function askFilesToLeave({ cockpit, work, left }: SessionClose): Promise<string[]> {
+  const rows = [...work.uncommitted, ...left]
+    .sort()
+    .map((file) => ({ file, label: plain(file), picked: !left.includes(file) }));
+  const options = {
+    title: plain(`${cockpit.name}: files to commit`),
+    placeHolder: 'A file that you untick stays uncommitted',
+    ignoreFocusOut: true,
+  };
+  const ticked = answered(await vscode.window.showQuickPick(rows, { ...options, canPickMany: true }));
+  return rows.map(({ file }) => file).filter((file) => !ticked.some((row) => row.file === file));
+}
+
+export async function askMessage(
+  { ask }: Context,
+  { workCommit, stateCommit }: ClosePlan,
+): Promise<string | undefined> {
+  return (
+    (await ask.text({ title: 'Commit message', flagHint: '' }, (workCommit ?? stateCommit).message)).trim() || undefined
+  );
+}
+
+export async function reasonToOverride({ ask, cwd }: Context, { obstacles, cockpit }: SessionClose): Promise<string> {
+  const remedies = [...new Set(obstacles.map(({ job }) => job))];
+  const detail = obstacles.map(({ problem }) => `${problem}.`).join('\n');
+  const answer = answered(
+    await dialog(
+      `${cockpit.name}: the session is not ready to close.`,
+      detail,
+      ...remedies.map((job) => REMEDIES[job]),
+      'Close anyway…',
+    ),
+  );
+  const remedy = remedies.find((job) => REMEDIES[job] === answer);
+  if (remedy) {
+    void runCommand(remedy, { cockpitRoot: cwd });
+    throw new CockpitError('dismissed', 'Cancelled.');
+  }
+  let reason = '';
+  while (!reason.trim())
+    reason = await ask.text({ title: 'Why close all the same?', detail: 'The log records your reason.', flagHint: '' });
+  return reason;
+}
