@@ -197,3 +197,63 @@ test('a full loop waits at a stage of your own, and goes on after a reload', asy
     'coherence reported',
   ]);
 });
+
+test('a typed task takes another backend, model and rounds, and its cancelled writer can be undone', async () => {
+  const { editor, project, codex, runs } = fixture;
+  project.commit('Keep the credit notes, and add a gate', { Makefile: 'test:\n\tnode --test\n' });
+  codex.script([{ write: project.at('src/fee.js'), content: 'exports.fee = 30;\n' }, { hang: true }]);
+  await editor.palette('Cockpit: Implement slice with options…');
+  await editor.pick('A task in my own words');
+  await editor.type('what should be built?', 'Charge a fee');
+  await editor.pick('Choose the backend');
+  await editor.pick('Codex');
+  await editor.pick('Choose the model');
+  await editor.pick('Type a name');
+  await editor.type('The model', codex.name);
+  await editor.pick('low');
+  await editor.pick('Hand failures back');
+  await editor.pick('Up to 2 rounds');
+  await editor.pickRows.filter({ hasText: 'with Codex' }).waitFor();
+  await editor.screenshot('slice-options');
+  await editor.pick('with Codex');
+  await editor.answer('Approve');
+  await editor.answer('Start');
+  await until(() => project.has('src/fee.js'), 'Codex to write');
+  await editor.palette('Cockpit: Cancel run');
+  await editor.pageText(/Charge a fee.*cancelled.*Undo run.*src\/fee\.js/s);
+  await editor.screenshot('slice-cancelled');
+  const [run] = await runs();
+  expect(run).toMatchObject({ backend: 'codex', model: codex.name, effort: 'low' });
+  const plan = fs.readFileSync(run.briefPath.replace('brief.md', 'plan.json'), 'utf8');
+  expect(plan).toMatch(/"kind":\s*"rounds"/);
+  await press('Undo run');
+  await editor.pickRows.filter({ hasText: 'src/fee.js' }).waitFor();
+  await editor.page.keyboard.press('Enter');
+  await editor.pageText(/restored 1 file/);
+  expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test('a typed task that is edited afterwards is verified from its page, and closed from there', async () => {
+  const { editor, project, claude } = fixture;
+  claude.script([
+    { write: project.at('docs/fees.md'), content: 'A fee is 30 cents.\n' },
+    ...reports('VERDICT: DONE\n\nDONE\n- `docs/fees.md`: the amount\n\n$ALL_DONE'),
+  ]);
+  await editor.palette('Cockpit: Implement slice');
+  await editor.pick('A task in my own words');
+  await editor.type('what should be built?', 'Describe the fee');
+  await editor.answer('Start');
+  await editor.pageText(/Describe the fee.*Close session/s);
+  project.write({ 'docs/fees.md': 'A fee is 35 cents.\n' });
+  await editor.pageText(/stale/i);
+  await editor.screenshot('slice-stale');
+  await press('Verify');
+  await editor.pageText(/^ASKED\s+Verify.*SHIP.*make test/is);
+  await editor.screenshot('slice-verified-again');
+  await press('Close session');
+  await editor.pickRows.filter({ hasText: 'of work' }).waitFor();
+  await editor.screenshot('slice-typed-close');
+  await editor.pick('of work');
+  await cleanTree(project);
+  expect(project.read(`session-logs/${project.state().last_session_id}.md`)).toContain('docs/fees.md');
+});
