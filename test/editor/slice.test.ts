@@ -233,7 +233,7 @@ test('a typed task takes another backend, model and rounds, and its cancelled wr
   expect(project.git('status', '--porcelain')).toBe('');
 });
 
-test('a typed task that is edited afterwards is verified from its page, and closed from there', async () => {
+test('a typed task has a Close button, and after an edit a Verify button', async () => {
   const { editor, project, claude } = fixture;
   claude.script([
     { write: project.at('docs/fees.md'), content: 'A fee is 30 cents.\n' },
@@ -244,15 +244,19 @@ test('a typed task that is edited afterwards is verified from its page, and clos
   await editor.type('what should be built?', 'Describe the fee');
   await editor.answer('Start');
   await editor.pageText(/Describe the fee.*Close session/s);
+  await press('Close session');
+  await editor.pickRows.filter({ hasText: '1 file of work' }).waitFor();
+  await editor.screenshot('slice-typed-close');
+  await editor.page.keyboard.press('Escape');
+  await editor.page.locator('.multiDiffEditor').waitFor({ state: 'detached' });
+
   project.write({ 'docs/fees.md': 'A fee is 35 cents.\n' });
   await editor.pageText(/stale/i);
   await editor.screenshot('slice-stale');
   await press('Verify');
   await editor.pageText(/^ASKED\s+Verify.*SHIP.*make test/is);
   await editor.screenshot('slice-verified-again');
-  await press('Close session');
-  await editor.pickRows.filter({ hasText: 'of work' }).waitFor();
-  await editor.screenshot('slice-typed-close');
+  await editor.palette('Cockpit: Close session');
   await editor.pick('of work');
   await cleanTree(project);
   expect(project.read(`session-logs/${project.state().last_session_id}.md`)).toContain('docs/fees.md');

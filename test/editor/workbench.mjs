@@ -38,8 +38,14 @@ export function workbench(page) {
   const editor = {
     page,
     ready: () => page.locator('.monaco-workbench .statusbar-item').first().waitFor({ timeout: 120_000 }),
-    palette: (label) =>
-      quickAccess(`>${label}`, pickRows.filter({ has: page.getByText(label, { exact: true }) }).first()),
+    palette(label) {
+      // The highlighted start of a longer name would also pass for the exact text.
+      const whole = new RegExp(`^${label.replace(/[^\w ]/g, '\\$&')}$`);
+      return quickAccess(
+        `>${label}`,
+        pickRows.filter({ has: page.locator('.label-name', { hasText: whole }) }).first(),
+      );
+    },
     async openFile(file) {
       await quickAccess(file, pickRows.filter({ hasText: path.basename(file) }).first());
       await editor.typingIn(file);

@@ -1,5 +1,4 @@
 import { basename, join } from 'node:path';
-import * as vscode from 'vscode';
 import { kindOfSession, outcomeText, sliceTitle } from '../../cockpit/close/outcome';
 import { type ClosePlan, commitsText, previewedEdit } from '../../cockpit/close/plan';
 import { decodeText } from '../../files/decode';
@@ -37,7 +36,7 @@ export async function previewClose(
   };
   const edited = new Set(edit.files.map(({ file }) => file));
   const asTheyAre = [...stateCommit.files.filter(({ file }) => !edited.has(file)), ...(workCommit?.files ?? [])];
-  await hub.texts.showChanges(title, [
+  const files = [
     // The pick hides the first lines, so they say nothing that it does not.
     {
       path: 'Commits.txt',
@@ -53,8 +52,7 @@ export async function previewClose(
       before: change === 'added' ? undefined : committed(file),
       after: change === 'removed' ? undefined : onDisk(file),
     })),
-  ]);
-  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+  ];
   const commits = [
     workCommit && `${count(workCommit.files.length, 'file')} of work`,
     `${count(stateCommit.files.length, 'file')} of state`,
@@ -87,12 +85,5 @@ export async function previewClose(
       : { label: '$(hubot) Have an agent draft the log and the next prompt', value: 'ask-agent' },
   ];
   const fate = draft.prompt && `${basename(draft.prompt)} ${draft.shipped ? 'will be marked shipped' : 'stays open'}. `;
-  try {
-    return await pickOne(title, plain(`${fate}Read the diff below, then choose`), rows);
-  } finally {
-    const stillOpen = vscode.window.tabGroups.all
-      .flatMap(({ tabs }) => tabs)
-      .filter((each) => each === tab && each.label.startsWith(title));
-    await vscode.window.tabGroups.close(stillOpen);
-  }
+  return hub.texts.preview(title, files, () => pickOne(title, plain(`${fate}Read the diff below, then choose`), rows));
 }

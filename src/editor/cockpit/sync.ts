@@ -17,17 +17,18 @@ export async function repairCockpit(hub: Hub, about: WorkRef | undefined): Promi
   let said = `There is nothing in ${cockpit.name} that the prompts, the logs and git can settle.`;
   if (edit.files.length > 0) {
     const title = `Repair the cockpit of ${cockpit.name}`;
-    await hub.texts.showChanges(
+    await hub.texts.preview(
       title,
       edit.files.map(({ file, before, after, removed }) => ({
         path: file,
         ...(before !== undefined && { before: () => before }),
         ...(!removed && { after: () => after }),
       })),
+      () =>
+        pickOne(title, 'The diff below is the whole repair', [
+          { label: `Repair ${files}`, detail: plain(notes.join(' ')), value: true },
+        ]),
     );
-    await pickOne(title, 'The diff below is the whole repair', [
-      { label: `Repair ${files}`, detail: plain(notes.join(' ')), value: true },
-    ]);
     applyEdit(edit);
     await hub.cockpits.refresh();
     said = `Repaired ${files} in ${cockpit.name}. Stage them, then commit, or go on with your merge or rebase.`;

@@ -3,6 +3,12 @@ import * as vscode from 'vscode';
 const SCHEME = 'harness-cockpit';
 const MOST_KEPT = 2000;
 
+export interface ShownChange {
+  path: string;
+  before?: () => Promise<string> | string;
+  after?: () => Promise<string> | string;
+}
+
 /** Texts of ours that open in an editor and cannot be changed there. */
 export class ReadOnlyTexts implements vscode.Disposable {
   private readonly sources = new Map<string, () => Promise<string> | string>();
@@ -29,15 +35,25 @@ export class ReadOnlyTexts implements vscode.Disposable {
   }
 
   /** Several files before and after, in one diff editor. A side that is undefined does not exist. */
-  async showChanges(
-    title: string,
-    files: { path: string; before?: () => Promise<string> | string; after?: () => Promise<string> | string }[],
-  ): Promise<void> {
+  async showChanges(title: string, files: ShownChange[]): Promise<void> {
     const rows = files.map(({ path, before, after }) => {
       const [left, right] = [before, after].map((side) => side && this.uri(path, side));
       return [right ?? left, left, right];
     });
     await vscode.commands.executeCommand('vscode.changes', title, rows);
+  }
+
+  /** The same, for as long as a question about them is open. */
+  async preview<T>(title: string, files: ShownChange[], ask: () => Promise<T>): Promise<T> {
+    await this.showChanges(title, files);
+    const { tabGroups } = vscode.window;
+    const tab = tabGroups.activeTabGroup.activeTab;
+    try {
+      return await ask();
+    } finally {
+      const open = tabGroups.all.flatMap(({ tabs }) => tabs);
+      await tabGroups.close(open.filter((each) => each === tab && each.label.startsWith(title)));
+    }
   }
 
   dispose(): void {
