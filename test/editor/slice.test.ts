@@ -254,7 +254,7 @@ test('a typed task has a Close button, and after an edit a Verify button', async
   await editor.pageText(/stale/i);
   await editor.screenshot('slice-stale');
   await press('Verify');
-  await editor.pageText(/^ASKED\s+Verify.*SHIP.*make test/is);
+  await editor.pageText(/SHIP.*Verify finished.*make test passed/s);
   await editor.screenshot('slice-verified-again');
   await editor.palette('Cockpit: Close session');
   await editor.pick('of work');
