@@ -4,7 +4,9 @@ import fs from 'node:fs';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { gatesOnResult } from '../../src/jobs/landing/gates';
 import { promptAt } from '../cockpit/project';
+import { cockpit } from '../support/cli';
 import { windows } from '../support/platform';
+import { folder } from '../support/sandbox';
 import { BRANCH, close, lines, plan, queued, stateOf, status } from './land-support';
 
 vi.mock('../../src/jobs/landing/gates', () => ({ gatesOnResult: vi.fn() }));
@@ -194,3 +196,52 @@ describe.skipIf(windows)('landing', () => {
     expect(project.read('go.local')).toBe('.\n.\n.\n');
   });
 });
+
+test.skipIf(windows)(
+  'a landing that is killed or fails at any step is taken back or finished by the next',
+  async () => {
+    const { project, user, slices } = await queued();
+    user.config('[cockpit]\nafter_close = "echo $COCKPIT_SESSION_ID >> closed.local"\n');
+    project.write({ 'src/long.js': lines({ 10: 'staged' }) });
+    project.git('add', 'src/long.js');
+    project.write({ 'src/long.js': lines({ 10: 'staged', 20: 'unstaged' }) });
+    const before = stateOf(project);
+    const git = user.env.PATH.split(':')
+      .map((each) => `${each}/git`)
+      .find((each) => fs.existsSync(each));
+    const shim = folder();
+    /** Lands with a git that runs `then` in place of the first call in the project that has these words. */
+    const landWith = (words, then) => {
+      const script = `case "$PWD $GIT_INDEX_FILE $*" in "${project.root} "${words}) if mkdir "${shim.at('once')}" 2>/dev/null; then ${then}; fi;; esac`;
+      fs.writeFileSync(shim.at('git'), `#!/bin/sh\ngit() { "${git}" "$@"; }\n${script}\nexec "${git}" "$@"\n`, {
+        mode: 0o755,
+      });
+      fs.rmSync(shim.at('once'), { recursive: true, force: true });
+      return cockpit(['queue', 'land', '--yes'], {
+        cwd: project.root,
+        env: { ...user.env, PATH: `${shim.root}:${user.env.PATH}` },
+      });
+    };
+    const [files, index, branch] = ['*"-m -u"*', '" "*--index-info*', '*update-ref*'];
+    for (const step of [index, branch]) {
+      expect((await landWith(step, 'exit 1')).stderr).toContain('your files are as they were');
+      expect(stateOf(project)).toEqual(before);
+    }
+    const torn = 'printf "line 0\\nli" > src/long.js; rm cockpit/state.json';
+    for (const [step, damage] of [
+      [files, torn],
+      [index, ':'],
+    ]) {
+      expect((await landWith(step, `git "$@"; ${damage}; kill -9 $PPID; exit`)).code).toBe(null);
+      expect(stateOf(project)).not.toEqual(before);
+      expect((await user.cockpit(project, 'queue', 'land')).stderr).toMatch(/taken back.*Pass --yes/s);
+      expect(stateOf(project)).toEqual(before);
+    }
+    await landWith(files, 'git "$@"; echo since >> src/long.js; kill -9 $PPID; exit');
+    await landWith(branch, 'git "$@"; kill -9 $PPID; exit');
+    const last = await user.cockpit(project, 'queue', 'land', '--json');
+    expect([last.code, last.json.result, status(project)]).toEqual([0, 'already-landed', ['MM src/long.js']]);
+    expect(project.read('src/long.js')).toBe(`${lines({ 2: 'alpha', 10: 'staged', 20: 'unstaged' })}since\n`);
+    expect(project.read('closed.local').trim().split('\n')).toEqual(slices.map(({ sessionId }) => sessionId));
+  },
+);

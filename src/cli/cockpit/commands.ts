@@ -1,7 +1,7 @@
 import { AGENT } from '../jobs/commands';
 import type { Command } from '../shell/command';
 
-const WRITES = {
+export const WRITES = {
   'dry-run': { help: 'Show the changes and write nothing' },
   yes: { help: 'Confirm without asking' },
 };
@@ -60,14 +60,6 @@ export const COCKPIT_COMMANDS: Command[] = [
     },
     formats: ['json'],
     load: async () => (await import('./plan')).plan,
-  },
-  {
-    name: 'queue',
-    args: '[add PROMPT | move PROMPT --before PROMPT]',
-    summary: 'List the queued prompts in order, add one, or move one',
-    options: { before: { value: 'PROMPT', help: 'With move: the slice that it goes ahead of' }, ...WRITES },
-    formats: ['json'],
-    load: async () => (await import('./queue')).queue,
   },
   {
     name: 'close',

@@ -82,7 +82,7 @@ async function settle(shop: Workshop, move: Move): Promise<string> {
   if (await isAncestor(root, move.commit.to, `refs/heads/${move.branch}`)) return 'Its commits had arrived.';
   const { branch, commit } = await requireBranchAtRest(root, move.branch);
   if (branch !== move.branch || commit !== move.commit.from)
-    return 'The branch has changed since, so your files are left as they are.';
+    return `The branch has changed since, so your files are left as they are. Git's tree ${move.files.from.slice(0, 12)} has them as they were before it.`;
   for (const tree of [move.files, move.staged].flatMap(Object.values)) {
     if ((await tryGit(root, ['cat-file', '-e', tree])) === undefined)
       return 'Git no longer has its copy of your files, so they are left as they are.';

@@ -1,0 +1,67 @@
+import { wordedCheck } from '../../cockpit/check/finding';
+import { followRun } from '../../history/follow';
+import { cancelRun } from '../../jobs/cancel';
+import { landQueue } from '../../jobs/landing/land';
+import { type Landing, offersRound, outcomeText, previewText, wentWell } from '../../jobs/landing/landing';
+import type { Context } from '../../jobs/setup/context';
+import { CockpitError } from '../../model/errors';
+import { checkText } from '../cockpit/check';
+import { contextOf } from '../jobs/options';
+import { progressOnStderr } from '../jobs/progress';
+import { type Call, EXIT, type Handler } from '../shell/command';
+import { say } from '../shell/say';
+import { WORDING } from '../shell/wording';
+
+export const land: Handler = async (call) => {
+  const [, run, extra] = call.args;
+  if (extra !== undefined)
+    throw new CockpitError('usage', `"queue land" takes one run. To stop at a slice, pass --through ${extra}.`);
+  const through = call.value('through');
+  if (through?.trim() === '') throw new CockpitError('usage', "--through needs a prompt's name or path.");
+  const context = await contextOf(call);
+  const followGates = (id: string) => watchGates(call, context, id);
+  const landing = await landQueue(context, { run, through, here: call.flag('here'), followGates });
+  if (offersRound(landing) && !context.dryRun && (await wantsRound(call, landing)))
+    throw new CockpitError('refused', 'A round cannot be given here. Merge the branch with git.');
+  if (landing.result === 'landed' && call.flag('yes')) call.note(previewText(landing));
+  const check = landing.check && wordedCheck(landing.check, WORDING);
+  const next = nextCommands(landing);
+  const lines = [
+    outcomeText(landing),
+    ...(landing.result === 'already-landed' ? landing.notes : []),
+    check && checkText(check),
+    landing.afterCloseFailure,
+    ...next.map((command, at) => `${(at === 0 ? 'Next' : '').padEnd(9)}${command}`),
+  ];
+  say(call, { ...landing, check, next }, lines.filter(Boolean).join('\n'));
+  return wentWell(landing) ? EXIT.ok : EXIT.attention;
+};
+
+/** A round costs tokens, so --yes alone never starts one. */
+async function wantsRound(call: Call, landing: Landing): Promise<boolean> {
+  const title = outcomeText(landing);
+  if (call.flag('round')) call.note(title);
+  if (call.flag('round') || !call.ask.interactive) return call.flag('round');
+  const detail = `A round builds the queue's branch again on ${landing.into}. Its writers mend what does not fit, and that is checked and reviewed.`;
+  return call.ask.confirm({ title, detail, action: 'Give it a round', flagHint: '' });
+}
+
+function nextCommands(landing: Landing): string[] {
+  const { run, result, gatesRun, left } = landing;
+  if (!offersRound(landing))
+    return left.length > 0 && result !== 'ready' && wentWell(landing) ? [`cockpit queue land ${run}`] : [];
+  return [`cockpit queue land ${run} --round`, ...(gatesRun ? [`cockpit runs show ${gatesRun}`] : [])];
+}
+
+async function watchGates(call: Call, context: Context, id: string): Promise<void> {
+  const cancel = () => void cancelRun(context, id);
+  process.once('SIGINT', cancel);
+  call.note(`Running the gates on the merge, as run ${id}.`);
+  const progress = progressOnStderr(context.store.tryRead(id)?.startedAt ?? '');
+  try {
+    await followRun(context, id, progress);
+  } finally {
+    progress.end();
+    process.off('SIGINT', cancel);
+  }
+}
