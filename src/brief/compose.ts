@@ -28,7 +28,7 @@ export function composeBrief(request: BriefRequest, address: Address): string {
     wouldChange: paragraphs(
       ...request.wouldChange,
       request.requirements?.length ? wording(`requirements-${kind}`, { items: listed(request.requirements) }) : '',
-      wording(`mind-${kind}`),
+      wording(`mind-${request.role === 'proof' ? 'proof' : kind}`),
       gates.length > 0 && `The gates:\n\n${bullets(gates.map(code))}`,
     ),
     delivery: delivery(address),

@@ -10,6 +10,7 @@ import type { Condition, Step } from './plan/step';
 import { experimentsStep } from './steps/experiments';
 import { gatesStep } from './steps/gates';
 import { findingsToJudge, judgeStep } from './steps/judge';
+import { proofStep } from './steps/proof';
 import { readStep } from './steps/read';
 import { reviewDueStep } from './steps/review-due';
 import { roundsStep } from './steps/rounds';
@@ -44,6 +45,8 @@ function runStep(execution: Execution, run: RunRecord, step: Step, known: Known)
       return reviewDueStep(scope, step);
     case 'judge':
       return judgeStep(scope, step);
+    case 'proof':
+      return proofStep(scope, step);
     case 'hand-back':
       return handBackStep(scope, step);
     case 'stage':

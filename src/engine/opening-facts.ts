@@ -6,6 +6,7 @@ import type { Step } from './plan/step';
 import { agentFacts } from './plan/task';
 import { ownSteps, tasksIn } from './plan/walk';
 import { judgeFacts } from './steps/judge';
+import { proofFacts } from './steps/proof';
 import type { Known } from './steps/scope';
 
 /** What a child's record says before its tree has run. The tree's first action tells what kind of run it is. */
@@ -13,6 +14,7 @@ export function openingFacts(project: Project, tree: Step, { frozen, review, aut
   for (const step of ownSteps(tree)) {
     if (step.kind === 'gates') return { role: 'verify', asked: 'Run the gates' };
     if (step.kind === 'judge' && review) return judgeFacts(project, review, step.agent);
+    if (step.kind === 'proof' && review) return proofFacts(step, review);
     if (step.kind === 'hand-back') return { role: step.brief.role, asked: titleOf(step.brief.role), author };
     const [task, another] = tasksIn(step);
     if (!task) continue;

@@ -1,5 +1,6 @@
 import type { Dismissal, Finding, Ruling } from '../model/finding';
 import { SEVERITY_RANK } from '../model/finding';
+import type { Proof } from '../model/proof';
 import type { RunRecord } from '../model/record';
 import type { RunFinding } from '../model/run';
 import type { Subject } from '../model/subject';
@@ -15,7 +16,7 @@ export function findingsOf(store: RunStore, { id, findings }: RunRecord): RunFin
   const dismissalFor = dismissalFinder(readDismissals(store));
   const notesOf = notesReader(store);
   return findings.map((finding) => {
-    const { mark, ruled, replies } = notesOf(id, finding);
+    const { mark, ruled, proof, replies } = notesOf(id, finding);
     const remembered = mark ? undefined : dismissalFor(finding);
     return {
       ...finding,
@@ -30,6 +31,8 @@ export function findingsOf(store: RunStore, { id, findings }: RunRecord): RunFin
         evidence: ruled.evidence,
         unsupported: ruled.unsupported,
       },
+      proof: proof?.result,
+      proofDetails: proof,
       earlierReplies: replies.length > 0 ? replies : undefined,
     };
   });
@@ -38,6 +41,7 @@ export function findingsOf(store: RunStore, { id, findings }: RunRecord): RunFin
 interface Said {
   mark?: FindingMark;
   ruled?: Ruling;
+  proof?: Proof;
   /** Those of earlier reviews. A run's own are its children. */
   replies: NonNullable<RunFinding['earlierReplies']>;
 }
@@ -52,11 +56,11 @@ function notesReader(store: RunStore): (run: string, finding: Finding) => Said {
   function said(run: string, finding: Finding): Said {
     const own = <Note extends { findingId: string }>(notes: Note[]) =>
       notes.find(({ findingId }) => findingId === finding.id);
-    const [mark, ruled] = [own(notesIn(run).marks), own(notesIn(run).rulings)];
+    const [mark, ruled, proof] = [own(notesIn(run).marks), own(notesIn(run).rulings), own(notesIn(run).proofs)];
     const link = finding.earlier?.run === run ? undefined : finding.earlier;
     const review = link && reviewAt(link.run);
     const original = review?.findings.find(({ id }) => id === link?.findingId);
-    if (!link || !review || !original) return { mark, ruled, replies: [] };
+    if (!link || !review || !original) return { mark, ruled, proof, replies: [] };
     const before = said(link.run, original);
     const replies = review.replies
       .filter(({ replyTo, outcome }) => replyTo?.findingId === original.id && outcome === 'reported')
@@ -70,6 +74,8 @@ function notesReader(store: RunStore): (run: string, finding: Finding) => Said {
     return {
       mark: mark ?? (worse && before.mark?.state !== 'accepted' ? undefined : before.mark),
       ruled: ruled ?? (worse && before.ruled?.ruling === 'disagree' ? undefined : before.ruled),
+      // One that waits for a yes was written for the earlier code.
+      proof: proof ?? (before.proof?.result && before.proof),
       replies: [...before.replies, ...replies],
     };
   }

@@ -8,6 +8,7 @@ import { RAW_SNAPSHOT, type RawSnapshot, takeSnapshot } from '../git/raw/snapsho
 import { CockpitError } from '../model/errors';
 import type { FileChange } from '../model/record';
 import { FILE_CHANGE } from '../model/record';
+import { isOwnWrite } from '../model/roles';
 import type { Infer } from '../model/schema';
 import { text } from '../model/schema';
 import type { Project } from '../runs/project';
@@ -128,7 +129,7 @@ export async function snapshotAfter(project: Project, id: string, clues: Clues =
 function removeHalfWritten({ root, store }: Project, id: string, changes: RawChange[]): boolean {
   const { role, runner } = store.read(id);
   const ours = changes.filter(
-    ({ path, status }) => role === 'undo' && status === 'added' && path.endsWith(`.${runner.pid}.tmp`),
+    ({ path, status }) => isOwnWrite(role) && status === 'added' && path.endsWith(`.${runner.pid}.tmp`),
   );
   for (const { path } of ours) rmSync(join(root, path));
   return ours.length > 0;

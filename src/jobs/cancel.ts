@@ -1,6 +1,7 @@
 import { writeAtomic } from '../files/write';
 import { followRun } from '../history/follow';
 import { isRunning } from '../history/recover';
+import { isOwnWrite } from '../model/roles';
 import { endProcesses } from '../runs/processes';
 import type { Project } from '../runs/project';
 
@@ -26,6 +27,6 @@ async function cancelJob(project: Project, job: string): Promise<void> {
   // The runner does not answer. Ending it leaves a dead runner, which the next reader cleans up after.
   const { runner, role } = store.read(job);
   // An undo has no runner of its own: its process is the editor or the CLI that asked for it.
-  if (role !== 'undo') await endProcesses(job, [runner], { recent: true });
+  if (!isOwnWrite(role)) await endProcesses(job, [runner], { recent: true });
   await followRun(project, job, { signal: AbortSignal.timeout(PATIENCE_MS) });
 }

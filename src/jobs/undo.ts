@@ -2,25 +2,15 @@ import { changesBetween, diffBetween, readAt } from '../git/raw/changes';
 import { restore } from '../git/raw/restore';
 import { type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
 import { isRunning, settle } from '../history/recover';
-import {
-  historyMoved,
-  requireSnapshots,
-  snapshotAfter,
-  snapshotBefore,
-  snapshotStore,
-  snapshotsOf,
-} from '../history/snapshots';
-import { busy, lockForWriting } from '../history/writing-lock';
+import { historyMoved, requireSnapshots, snapshotAfter, snapshotStore, snapshotsOf } from '../history/snapshots';
+import { busy } from '../history/writing-lock';
 import type { Check } from '../model/finding';
 import type { FileChange, RunRecord } from '../model/record';
 import { count, someOf } from '../model/text';
-import { finishing } from '../runs/finishing';
-import { markOf } from '../runs/processes';
 import type { Project } from '../runs/project';
-import { newRecord } from '../runs/store';
 import { CHECK, failed, notRun, passed } from '../verdict/checks/names';
 import { changeNote } from '../verdict/show/view';
-import { discardJob } from './setup/prepare';
+import { writeAsRun } from './setup/own-write';
 
 export interface UndoPlan {
   /** `yours` says how the user has touched the file. Such a file starts unticked. `note` is a clue to whose it is. */
@@ -81,40 +71,21 @@ export async function undoRun(project: Project, runId: string, paths: string[], 
   const { root, store } = project;
   const { undone: target, turn = oneTurn } = await toUndo(project, runId);
   const { id, before } = await measured(project, target, turn);
-  const undo = store.reserve();
-  try {
-    const undone = store.read(id);
-    const asked = `Undo ${count(paths.length, 'file')} of ${turn ? 'one turn of ' : ''}${undone.role === 'undo' ? 'an undo' : `"${undone.asked}"`}`;
-    store.write(
-      newRecord({
-        id: undo,
-        job: undo,
-        role: 'undo',
-        asked,
-        follows: id,
-        undoes: paths,
-        undoesTurn: turn || undefined,
-        runner: markOf(process.pid),
-      }),
-    );
-    await lockForWriting(project, undo);
-  } catch (error) {
-    discardJob(project, undo);
-    throw error;
-  }
-  await finishing(project.store, undo, async () => {
-    await snapshotBefore(project, undo, { scopeOf: id });
-    const { restored, left } = await restore(root, snapshotStore(store), before, paths).finally(() =>
-      snapshotAfter(project, undo),
-    );
-    const remains = await whatRemains(project, id, before, undo, new Set(left.map(({ path }) => path)));
-    const check =
-      left.length > 0
-        ? failed(CHECK.restored, `left as they are: ${someOf(left.map(({ path, reason }) => `${path} (${reason})`))}`)
-        : passed(CHECK.restored, `restored ${count(restored.length, 'file')}`);
-    store.update(undo, { outcome: 'reported', checks: remains ? [check, remains] : [check] });
+  const undone = store.read(id);
+  const asked = `Undo ${count(paths.length, 'file')} of ${turn ? 'one turn of ' : ''}${undone.role === 'undo' ? 'an undo' : `"${undone.asked}"`}`;
+  return writeAsRun(project, {
+    facts: { role: 'undo', asked, follows: id, undoes: paths, undoesTurn: turn || undefined },
+    scopeOf: id,
+    write: () => restore(root, snapshotStore(store), before, paths),
+    async check({ restored, left }, undo) {
+      const remains = await whatRemains(project, id, before, undo, new Set(left.map(({ path }) => path)));
+      const check =
+        left.length > 0
+          ? failed(CHECK.restored, `left as they are: ${someOf(left.map(({ path, reason }) => `${path} (${reason})`))}`)
+          : passed(CHECK.restored, `restored ${count(restored.length, 'file')}`);
+      return remains ? [check, remains] : [check];
+    },
   });
-  return undo;
 }
 
 /** To undo an undo that was cut off is to finish it: nobody wants half of it taken back. */

@@ -8,6 +8,8 @@ export const RELATION = v.picklist([
   'opinion',
   'judge',
   'reply',
+  // The proofs of a review's findings, and under that each one of them.
+  'proof',
   // The gates that go with an audit.
   'gates',
   // The review of a writer's work.
@@ -42,10 +44,10 @@ export function partsOf<Child extends Member>(parent: Member & { children: Child
   return related(parent, 'gates', 'review', 'stage', undefined).filter((child) => !repeated.includes(child));
 }
 
-/** A judge or a reply: what it says is shown on its parent's findings. */
+/** A judge, a reply or a proof: what it says is shown on its parent's findings. */
 export function isComment(run: Member): boolean {
   const relation = relationOf(run);
-  return relation === 'judge' || relation === 'reply';
+  return relation === 'judge' || relation === 'reply' || relation === 'proof';
 }
 
 /** Records of 0.1 store no relation. Their roles tell it, since that release made no other kind of child. */

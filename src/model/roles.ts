@@ -6,7 +6,7 @@ export interface RoleSpec {
   kind: 'review' | 'answer' | 'write';
   /** Its card in templates/roles and its contract in templates/formats. */
   card: string;
-  format: 'review' | 'answer' | 'diagnosis' | 'writer' | 'audit' | 'judge';
+  format: 'review' | 'answer' | 'diagnosis' | 'writer' | 'audit' | 'judge' | 'proof';
   /** The `[defaults]` keys that route it, tier by tier. Keys within one tier must agree. */
   keys: string[][];
   /** The only Superpowers skills that the agent may load. */
@@ -78,6 +78,7 @@ const TABLE = {
     keys: [['implement-ui', 'ui', 'ux', 'ui-ux'], ['implement']],
     skills: ['test-driven-development', VERIFY_SKILL],
   },
+  proof: { title: 'Proof', kind: 'write', card: 'proof', format: 'proof', keys: [['prove'], ['implement']] },
   spec: { ...spec, title: 'Spec', keys: [['spec']], skills: ['brainstorming'] },
   'spec-ui': { ...spec, title: 'UI spec', keys: [['spec-ui'], ['spec']], skills: ['brainstorming'] },
   plan: { ...plan, title: 'Plan', keys: [['plan']], skills: ['writing-plans'] },
@@ -100,6 +101,8 @@ export const ROLES: Record<Role, RoleSpec> = TABLE;
 const OWN_JOBS = {
   verify: 'Verify',
   prove: 'Experiments',
+  proofs: 'Proofs',
+  apply: 'Apply',
   undo: 'Undo',
   loop: 'Full loop',
   queue: 'Queue',
@@ -108,7 +111,10 @@ const OWN_JOBS = {
 export type RunRole = Role | keyof typeof OWN_JOBS;
 
 export const ROLE = v.custom<Role>((name) => typeof name === 'string' && isRole(name), 'Unknown role');
-export const RUN_ROLE = v.union([ROLE, v.picklist(['verify', 'prove', 'undo', 'loop', 'queue', 'unknown'])]);
+export const RUN_ROLE = v.union([
+  ROLE,
+  v.picklist(['verify', 'prove', 'proofs', 'apply', 'undo', 'loop', 'queue', 'unknown']),
+]);
 
 export function isRole(name: string): name is Role {
   return Object.hasOwn(ROLES, name);
@@ -120,4 +126,9 @@ export function kindOf(role: RunRole): RoleSpec['kind'] | undefined {
 
 export function titleOf(role: RunRole): string {
   return isRole(role) ? ROLES[role].title : (OWN_JOBS[role] ?? role);
+}
+
+/** We make its changes ourselves, in the process that asked for it. */
+export function isOwnWrite(role: RunRole | undefined): boolean {
+  return role === 'undo' || role === 'apply';
 }

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { AGENT_EVENT } from './agent';
 import type { CheckedCitation, Finding, FindingState, Ruling } from './finding';
 import type { LandedSlice } from './landing';
+import type { Proof, ProofResult } from './proof';
 import type { RunRecord } from './record';
 import type { Infer } from './schema';
 import { optionalText, text } from './schema';
@@ -14,6 +15,9 @@ export interface RunFinding extends Finding {
   dismissalId?: string;
   ruling?: Ruling['ruling'];
   judgement?: { by: string; byAuthor: boolean; reason: string; evidence?: CheckedCitation; unsupported?: boolean };
+  proof?: ProofResult;
+  /** With no `proof`, its command waits for the user's yes. */
+  proofDetails?: Proof;
   /** What was asked about it, and answered, in earlier reviews. */
   earlierReplies?: { asked: string; answer: string; by: string }[];
 }

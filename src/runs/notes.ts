@@ -4,6 +4,7 @@ import * as v from 'valibot';
 import { readAllStored, writeJson } from '../files/json';
 import type { Ruling } from '../model/finding';
 import { FINDING_STATE, RULING } from '../model/finding';
+import { PROOF, type Proof } from '../model/proof';
 import type { Infer } from '../model/schema';
 import { optionalFlag, optionalText, text } from '../model/schema';
 import type { RunStore } from './store';
@@ -18,9 +19,13 @@ const MARK = v.object({
 });
 export type FindingMark = Infer<typeof MARK>;
 
-export function readNotes(store: RunStore, id: string): { marks: FindingMark[]; rulings: Ruling[] } {
+export function readNotes(store: RunStore, id: string): { marks: FindingMark[]; rulings: Ruling[]; proofs: Proof[] } {
   const folder = store.path(id, 'notes');
-  return { marks: readAllStored(folder, MARK), rulings: readAllStored(folder, RULING) };
+  return {
+    marks: readAllStored(folder, MARK),
+    rulings: readAllStored(folder, RULING),
+    proofs: readAllStored(folder, PROOF),
+  };
 }
 
 export function writeMarks(store: RunStore, id: string, marks: FindingMark[]): void {
@@ -31,5 +36,10 @@ export function writeMarks(store: RunStore, id: string, marks: FindingMark[]): v
 
 export function writeRuling(store: RunStore, id: string, ruling: Ruling): void {
   writeJson(store.path(id, 'notes', `ruling-${ruling.findingId}.json`), ruling);
+  store.announce();
+}
+
+export function writeProof(store: RunStore, id: string, proof: Proof): void {
+  writeJson(store.path(id, 'notes', `proof-${proof.findingId}.json`), proof);
   store.announce();
 }

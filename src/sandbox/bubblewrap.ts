@@ -20,7 +20,7 @@ const TOOL_FOLDERS = ['HOME', 'VIRTUAL_ENV', 'CARGO_HOME', 'RUSTUP_HOME', 'GOROO
 export function bubblewrapArguments(room: Room, folder: string, env: Env, overlay: boolean): string[] {
   const { checkout, project, lender = project, writable = [], network } = room;
   return [
-    ...['--die-with-parent', '--cap-drop', 'ALL', '--unshare-pid', '--unshare-ipc'],
+    ...['--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--unshare-pid', '--unshare-ipc'],
     ...(network ? [] : ['--unshare-net']),
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     ...EMPTIED.filter(existsSync).flatMap((path) => ['--tmpfs', path]),

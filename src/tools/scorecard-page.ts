@@ -27,7 +27,7 @@ export function scorecardDocument({ since, backends }: Scorecard): Document {
         heading: 'Findings',
         blocks: [
           {
-            columns: ['Backend', 'Raised', 'Accepted', 'Dismissed', 'Deferred', 'Open', 'Share accepted'],
+            columns: ['Backend', 'Raised', 'Reproduced', 'Accepted', 'Dismissed', 'Deferred', 'Open', 'Share accepted'],
             rows: backends.map(findings),
           },
           'The share is of the findings that you accepted or dismissed. A fixed one counts as accepted. One that several reviewers raised counts for each.',
@@ -55,10 +55,10 @@ function work({ backend, runs, reported, milliseconds, inputTokens, outputTokens
 }
 
 function findings({ backend, findings, acceptedShare }: BackendScore): string[] {
-  const { raised, accepted, dismissed, deferred, open } = findings;
+  const { raised, reproduced, accepted, dismissed, deferred, open } = findings;
   const share =
     acceptedShare === null
       ? 'none decided'
       : `${Math.round(acceptedShare * 100)}% (${accepted} of ${accepted + dismissed})`;
-  return [backendName(backend), ...[raised, accepted, dismissed, deferred, open].map(String), share];
+  return [backendName(backend), ...[raised, reproduced, accepted, dismissed, deferred, open].map(String), share];
 }

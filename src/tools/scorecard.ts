@@ -25,7 +25,7 @@ export interface BackendScore {
   inputTokens: Measure;
   outputTokens: Measure;
   costUsd: Measure;
-  findings: Record<FindingState | 'raised', number>;
+  findings: Record<FindingState | 'raised' | 'reproduced', number>;
   /** Accepted, of those accepted or dismissed. Null when the user has done neither. */
   acceptedShare: number | null;
 }
@@ -117,7 +117,8 @@ function measure(amounts: number[]): Measure {
 }
 
 function tally(raised: RunFinding[]): Pick<BackendScore, 'findings' | 'acceptedShare'> {
-  const findings = { raised: raised.length, accepted: 0, dismissed: 0, deferred: 0, open: 0 };
+  const reproduced = raised.filter(({ proof }) => proof === 'reproduced').length;
+  const findings = { raised: raised.length, reproduced, accepted: 0, dismissed: 0, deferred: 0, open: 0 };
   for (const { state } of raised) findings[state]++;
   const decided = findings.accepted + findings.dismissed;
   return { findings, acceptedShare: decided > 0 ? findings.accepted / decided : null };

@@ -2,9 +2,19 @@ import { SEVERITY_RANK } from '../model/finding';
 import type { RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 
-/** The user's word outranks the judge's. */
-export function isDisputed({ state, ruling }: RunFinding): boolean {
-  return state === 'open' && ruling === 'disagree';
+/** The user's word outranks the judge's, and so does a test that we have seen fail. */
+export function isDisputed({ state, ruling, proof }: RunFinding): boolean {
+  return state === 'open' && ruling === 'disagree' && proof !== 'reproduced';
+}
+
+/** It has not been put aside, and no proof of it has been run. A disputed one is worth proving too. */
+export function canProve({ state, proof }: RunFinding): boolean {
+  return (state === 'open' || state === 'accepted') && !proof;
+}
+
+/** Once applied it is offered again only if the reviewed code is back, as after an undo. */
+export function canApply({ state, proof, proofDetails }: RunFinding, isStale: boolean): boolean {
+  return (state === 'open' || state === 'accepted') && proof === 'reproduced' && !(proofDetails?.appliedIn && isStale);
 }
 
 /** What to fix first and why, then what to make of the other findings. */
@@ -25,19 +35,20 @@ export function settledReason(all: RunFinding[]): string {
   return `the reviewer objects, but ${settledParts(all).join(' and ')}`;
 }
 
-function why({ title, severity, state, ruling }: RunFinding): string {
+function why({ title, severity, state, ruling, proof }: RunFinding): string {
   const backing = state === 'accepted' ? ', and you accepted it' : ruling === 'agree' ? ', and the judge agrees' : '';
-  return `${severity}${backing}: ${oneLine(title, 90).replace(/\.$/, '')}`;
+  return `${severity}${proof === 'reproduced' ? ', and reproduced' : backing}: ${oneLine(title, 90).replace(/\.$/, '')}`;
 }
 
 function byUrgency(a: RunFinding, b: RunFinding): number {
-  const doubt = (finding: RunFinding) => (finding.state === 'accepted' || finding.ruling === 'agree' ? 0 : 1);
+  const doubt = (finding: RunFinding) =>
+    finding.proof === 'reproduced' ? -1 : finding.state === 'accepted' || finding.ruling === 'agree' ? 0 : 1;
   return doubt(a) - doubt(b) || SEVERITY_RANK[a.severity] - SEVERITY_RANK[b.severity];
 }
 
-function citesNothing({ location, state, ruling }: RunFinding): boolean {
+function citesNothing({ location, state, ruling, proof }: RunFinding): boolean {
   const lost = location === 'missing-file' || location === 'out-of-range' || location === 'quote-not-found';
-  return lost && state !== 'accepted' && ruling !== 'agree';
+  return lost && state !== 'accepted' && ruling !== 'agree' && proof !== 'reproduced';
 }
 
 function settledParts(all: RunFinding[]): string[] {

@@ -22,6 +22,8 @@ export function recommend(run: Facts): Advice {
   if (run.outcome === 'running') return { recommendation: null, reason: 'Still running.' };
   if (run.role === 'loop') return ofLoop(run);
   if (related(run, 'opinion').length > 0) return ofReviewers(run);
+  if (run.relation === 'proof' && run.outcome === 'reported')
+    return advise('read', 'What came of it is shown on the finding.');
   return unverified(run) ?? toFix(run) ?? toRead(run) ?? toDecide(run) ?? advise('ship', shipReason(run));
 }
 
@@ -77,6 +79,11 @@ function toRead(run: Facts): Advice | undefined {
       : 'The files are restored.';
     return advise('read', `${said} This can itself be undone.`);
   }
+  if (run.role === 'apply')
+    return advise(
+      'read',
+      'The test and the fix are in the project. Review again to run that test on them. This can be undone.',
+    );
   if (run.role === 'prove' && run.checks.length === 0)
     return advise('read', 'No experiment applies: the change holds no test, and no code that a test could notice.');
   return kindOf(run.role) === 'answer'

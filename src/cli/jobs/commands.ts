@@ -148,6 +148,8 @@ export const JOB_COMMANDS: Command[] = [
       '  dismiss RUN FINDING... --reason TEXT',
       '  reply RUN FINDING --question TEXT',
       '  fix RUN FINDING...',
+      '  prove RUN [FINDING...]          an agent writes a failing test and a fix, and we run them',
+      "  apply RUN [FINDING...]          put a reproduced finding's test and fix in the project",
     ].join('\n'),
     options: {
       limit: { value: 'N', help: 'How many runs to list (50)' },
@@ -160,6 +162,7 @@ export const JOB_COMMANDS: Command[] = [
         help: 'With continue: a refused command that the writer may now run',
       },
       message: { value: 'TEXT', help: 'With continue: your answer, or what to do next' },
+      'allow-unconfined': { help: 'With prove: run the commands that wait for your yes, with no sandbox' },
       turn: { help: 'With undo: only this turn of the slice' },
       ...ROUNDS,
       ...WRITE,

@@ -1,7 +1,9 @@
 import { readRun } from '../../history/read-run';
+import { applyProofs, planApply } from '../../jobs/apply';
 import { deferFindings, markFindings } from '../../jobs/findings';
 import { prepareFix } from '../../jobs/fix';
 import { chooseJudge, prepareJudge, ruleOnFinding } from '../../jobs/judge';
+import { prepareProof } from '../../jobs/prove-findings';
 import { prepareReply } from '../../jobs/reply';
 import { JUDGE } from '../../jobs/setup/choose-judge';
 import type { Visit } from '../../jobs/setup/context';
@@ -11,6 +13,7 @@ import { parseLocation } from '../../verdict/citations/check';
 import { findingView } from '../../verdict/show/finding-view';
 import { type Call, EXIT } from '../shell/command';
 import { contextOf, writerOptions } from './options';
+import { printRun } from './print-run';
 import { type RunAction, startsJob } from './run-action';
 
 const RULINGS = ['agree', 'disagree', 'unsure'] as const;
@@ -53,6 +56,19 @@ export const FINDING_ACTIONS: Record<string, RunAction> = {
   reply: startsJob((call, context, id, [findingId = '']) =>
     prepareReply(context, id, findingId, call.value('question') ?? ''),
   ),
+  prove: startsJob((call, context, id, findingIds) =>
+    prepareProof(context, id, findingIds, {
+      ...writerOptions(call, context),
+      allowUnconfined: call.flag('allow-unconfined'),
+    }),
+  ),
+  async apply(call, context, id, findingIds) {
+    if (!context.dryRun) return printRun(call, await readRun(context, await applyProofs(context, id, findingIds)));
+    const files = [...(await planApply(context, id, findingIds)).files.keys()];
+    if (call.format === 'json') call.printJson({ version: 1, dryRun: true, files });
+    else call.print(['It would change:', ...files].join('\n  '));
+    return EXIT.ok;
+  },
   fix: startsJob((call, context, id, findingIds) => prepareFix(context, id, findingIds, writerOptions(call, context))),
 };
 

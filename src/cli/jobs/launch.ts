@@ -51,8 +51,8 @@ export async function follow(call: Call, context: Visit, id: string, show?: stri
   const progress = progressOnStderr(record?.startedAt ?? '');
   await followRun(context, id, progress);
   progress.end();
-  // What a judge says is shown on the findings that it judged.
-  const shown = record && relationOf(record) === 'judge' ? (parentOf(id) ?? id) : id;
+  // What a judge or a proof says is shown on the findings that it is about.
+  const shown = record && (relationOf(record) === 'judge' || record.role === 'proofs') ? (parentOf(id) ?? id) : id;
   return printRun(call, await readRun(context, show ?? shown), context.caller);
 }
 

@@ -29,6 +29,8 @@ const COMMAND_OF: Record<NextAction, (id: string) => string> = {
   verify: () => 'verify',
   profile: () => 'profile',
   judge: (id) => `runs judge ${id}`,
+  prove: (id) => `runs prove ${id} [FINDING...]`,
+  apply: (id) => `runs apply ${id} [FINDING...]`,
   fix: (id) => `runs fix ${id} FINDING...`,
   'review-again': (id) => `runs again ${id}`,
   audit: () => 'audit',

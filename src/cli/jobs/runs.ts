@@ -22,7 +22,7 @@ import { boundsOptions, contextOf, originOf, positive, treeGlob, treePath, write
 import { printRun } from './print-run';
 import { type RunAction, startsJob } from './run-action';
 
-const HAVE_DRY_RUN = ['resume', 'continue', 'again', 'judge', 'reply', 'fix', 'undo'];
+const HAVE_DRY_RUN = ['resume', 'continue', 'again', 'judge', 'reply', 'fix', 'prove', 'apply', 'undo'];
 
 /** The options that only some actions use. */
 const USED_BY = {
@@ -31,6 +31,7 @@ const USED_BY = {
   rounds: ['continue', 'resume', 'fix'],
   tests: ['continue', 'resume', 'fix'],
   turn: ['undo'],
+  'allow-unconfined': ['prove'],
 };
 const ADDS_TO_BRIEF = [
   'command',

@@ -32,6 +32,10 @@ export function testGatesOf({ commands, cwd }: GatePlan, ran: GateResult[] = [])
   return commands.filter((command) => isTestGate(command, scriptText(cwd, command)) || printedTests(command));
 }
 
+export function buildGatesOf({ commands }: GatePlan): string[] {
+  return commands.filter((command) => BUILD.test(command));
+}
+
 export function countsIn(gates: GateResult[]): TestCounts | undefined {
   const all = gates.flatMap(({ logPath }) => readTestOutput(outputOf(logPath)) ?? []);
   const sum = (key: 'ran' | 'failed' | 'skipped') => all.reduce((total, counts) => total + counts[key], 0);

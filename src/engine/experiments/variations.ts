@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import { decodeText } from '../../files/decode';
-import type { Files, StoredFile } from '../../git/scratch/checkout';
+import { type Files, isSameFile, type StoredFile } from '../../git/scratch/checkout';
 import { changesBehaviour, hasInlineTests } from '../../verdict/experiments/behaviour';
 import { sideOf } from '../../verdict/experiments/sides';
 import { withTestPartsOf } from '../../verdict/experiments/sides-mixed';
@@ -27,7 +27,7 @@ export function variationsOf(before: Files, after: Files): Variations {
   for (const [path, old] of before) {
     const now = after.get(path);
     const side = sideOf(path);
-    if (same(old, now) || side === 'prose') continue;
+    if (isSameFile(old, now) || side === 'prose') continue;
     const status = !old ? 'added' : now ? 'modified' : 'deleted';
     if (side === 'test' || side === 'test-settings') {
       found.tests.push({ path, status, isSetUp: side === 'test-settings' || SET_UP.test(posix.basename(path)) });
@@ -47,10 +47,6 @@ export function variationsOf(before: Files, after: Files): Variations {
     if (side === 'code' && changesBehaviour(path, oldText, oldTests ?? text)) found.code.push(path);
   }
   return found;
-}
-
-function same(one?: StoredFile, other?: StoredFile): boolean {
-  return one && other ? one.bytes.equals(other.bytes) && one.mode === other.mode : one === other;
 }
 
 function textOf(file?: StoredFile): string {

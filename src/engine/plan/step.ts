@@ -77,6 +77,14 @@ const ACTION = v.variant('kind', [
   }),
   // An agent rules on the open findings of the run above.
   v.object({ kind: v.literal('judge'), agent: AGENT_PLAN }),
+  // For each of these findings of the run above, an agent writes a test and a fix, and we run them.
+  v.object({
+    kind: v.literal('proof'),
+    /** `approved` names the run of a proof that is written already, and whose command the user has now allowed. */
+    findings: v.array(v.union([v.object({ id: text, task: TASK }), v.object({ id: text, approved: text })])),
+    gates: GATE_PLAN,
+    network: optionalFlag,
+  }),
   // The user or the caller is given a brief, and the job waits for their result.
   v.object({ kind: v.literal('hand-back'), brief: BRIEF_REQUEST }),
   // Gives a loop the result of its stages.

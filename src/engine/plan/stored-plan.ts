@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { code } from '../../brief/markdown';
 import { requireStored, writeJson } from '../../files/json';
 import { pathInside } from '../../files/paths';
 import { RETENTION } from '../../history/prune';
@@ -10,6 +9,7 @@ import type { Project } from '../../runs/project';
 import type { RunStore } from '../../runs/store';
 import type { Step } from './step';
 import { STEP } from './step';
+import { movedTo } from './task';
 import { VERSION_1_PLAN } from './version-1';
 import { stepsIn, tasksIn } from './walk';
 
@@ -40,9 +40,6 @@ function followMove(tree: Step, from: string, to: string): void {
   for (const step of stepsIn(tree)) {
     if ('gates' in step) step.gates.cwd = join(to, pathInside(from, step.gates.cwd) ?? '');
     if (step.kind === 'hand-back') step.brief.project = to;
-    for (const { brief, edited } of tasksIn(step)) {
-      brief.project = to;
-      if (edited) edited.text = edited.text.replaceAll(code(from), () => code(to));
-    }
+    for (const task of tasksIn(step)) Object.assign(task, movedTo(task, to));
   }
 }

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { code } from '../../brief/markdown';
 import { ADDRESS, BRIEF_REQUEST } from '../../brief/request';
 import type { RunRecord } from '../../model/record';
 import type { Infer } from '../../model/schema';
@@ -58,4 +59,10 @@ export type GatePlan = Infer<typeof GATE_PLAN>;
 /** What a record says of the agent that makes it. */
 export function agentFacts({ backend, model, effort, routeReason, sameVendor }: AgentPlan): Partial<RunRecord> {
   return { backend, model, effort, routeReason, sameVendor };
+}
+
+/** The same task for an agent that works in another folder. */
+export function movedTo({ brief, edited, ...task }: Task, project: string): Task {
+  const text = edited?.text.replaceAll(code(brief.project), () => code(project)) ?? '';
+  return { ...task, brief: { ...brief, project }, edited: edited && { ...edited, text } };
 }

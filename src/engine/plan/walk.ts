@@ -33,6 +33,7 @@ export function agentsOf(tree: Step): AgentPlan[] {
 }
 
 export function tasksIn(step: Step): Task[] {
+  if (step.kind === 'proof') return step.findings.flatMap((each) => ('task' in each ? each.task : []));
   return step.kind === 'read' ? step.tasks : step.kind === 'write' ? [step.task] : [];
 }
 

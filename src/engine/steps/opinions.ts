@@ -4,11 +4,10 @@ import type { BriefRequest } from '../../brief/request';
 import type { Finding } from '../../model/finding';
 import type { Conclusion, RunRecord } from '../../model/record';
 import { copyInto } from '../../runs/frozen-folder';
-import type { Project } from '../../runs/project';
 import { jointRecheck } from '../../verdict/memory/carry';
 import { mergeFindings } from '../../verdict/memory/merge';
 import { pairUp } from '../../verdict/memory/pair';
-import { abortFacts } from '../agent/execution';
+import { abortFacts, type Execution } from '../agent/execution';
 import { SEEN } from '../agent/frozen-change';
 import type { Task } from '../plan/task';
 import { withEarlier } from './recheck';
@@ -60,7 +59,7 @@ function linkedTo(group: RunRecord, findings: Finding[]): Finding[] {
 
 /** What a group's record says, from those of its reviewers. */
 async function jointFacts(
-  project: Project,
+  project: Execution,
   group: RunRecord,
   reviewers: RunRecord[],
   brief?: BriefRequest,

@@ -27,6 +27,7 @@ import { launchFor } from '../agent/launch';
 import type { Reviewed } from '../agent/review-turns';
 import { leftOverText, settleReview } from '../agent/review-turns';
 import type { Task } from '../plan/task';
+import { placeToRead } from '../scratch/revision';
 import { citationChecker } from './citations';
 import type { StepScope } from './scope';
 
@@ -40,14 +41,17 @@ export interface Reading {
 }
 
 /** One agent reads and reports; we check its citations, and that it only read. */
-export async function runReader(scope: StepScope, task: Task): Promise<Reading> {
-  const { id } = scope.run;
+export async function runReader(inProject: StepScope, planned: Task): Promise<Reading> {
+  const { id } = inProject.run;
+  const { root, task, keep } = await placeToRead(inProject, { ...inProject.run, ...inProject.known.frozen }, planned);
+  const scope = { ...inProject, root };
   const exchange = exchangePath(id);
   const { confinement, args } = launchFor(scope, id, task, exchange);
-  const measure = await watchTree(scope, id, confinement);
+  const measure = await watchTree(inProject, id, confinement);
   const attempt = await runAgent(scope, id, task, scope.run.relation === 'opinion');
   const review = kindOf(scope.run.role) === 'review' ? await settleReview(scope, scope.run, task, attempt) : undefined;
   const { report, facts: ended } = review ?? attempt;
+  keep?.(ended.sessionId);
   const { activity } = attempt;
   const cite = citationChecker(
     scope,

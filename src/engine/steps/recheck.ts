@@ -5,13 +5,17 @@ import type { BriefRequest } from '../../brief/request';
 import { openFrozen } from '../../git/frozen';
 import { findingsOf } from '../../history/findings';
 import type { Finding, FindingRef, Recheck } from '../../model/finding';
+import type { Proof } from '../../model/proof';
 import type { RunRecord } from '../../model/record';
 import { frozenFolder } from '../../runs/frozen-folder';
+import { writeProof } from '../../runs/notes';
 import type { Project } from '../../runs/project';
 import { earlierAnswered } from '../../verdict/checks/review';
 import { names } from '../../verdict/coverage/coverage';
 import type { Earlier } from '../../verdict/memory/carry';
 import { carryOver } from '../../verdict/memory/carry';
+import type { Execution } from '../agent/execution';
+import { measured, proofAfter, type Rerun, rerunProof } from '../proof/rerun';
 import { citationChecker } from './citations';
 
 /** What the location check added the last time. */
@@ -47,30 +51,41 @@ export async function soundRechecks(
 
 /** The run's own findings, then those of the earlier review that are not shown to be fixed. */
 export async function withEarlier(
-  project: Project,
+  project: Execution,
   run: RunRecord,
   asked: Asked,
   recheckOf: (id: string, finding: Finding) => Recheck | undefined,
   doubted: FindingRef[] = [],
 ): Promise<Pick<RunRecord, 'findings' | 'gone' | 'checks'>> {
   const review = project.store.tryRead(asked.run);
-  const states = new Map((review ? findingsOf(project.store, review) : []).map(({ id, state }) => [id, state]));
+  const standing = new Map((review ? findingsOf(project.store, review) : []).map((each) => [each.id, each]));
+  const retested = new Map<string, Proof>();
   const cite = citationChecker(project, run);
   const earlier: Earlier[] = [];
   for (const original of review?.findings ?? []) {
     const id = asked.items.find(({ findingId }) => findingId === original.id)?.id;
     const finding = id === undefined ? original : { ...original, ...UNPLACED, ...(await cite(original)) };
-    const recheck = id === undefined ? undefined : recheckOf(id, original);
+    const { state, proofDetails: proof } = standing.get(original.id) ?? {};
+    let recheck = id === undefined ? undefined : recheckOf(id, original);
+    if (id !== undefined && proof?.result === 'reproduced' && run.outcome === 'reported') {
+      const rerun = await rerunProof(project, run, proof).catch((): Rerun => ({ result: 'unknown' }));
+      recheck = measured(id, rerun, recheck);
+      retested.set(original.id, proofAfter(proof, rerun));
+    }
     earlier.push({
       run: asked.run,
       original,
       finding,
       asked: id,
       recheck,
-      dismissed: states.get(original.id) === 'dismissed',
+      dismissed: state === 'dismissed',
     });
   }
   const { findings, gone } = carryOver(run.findings, earlier);
+  for (const { id, earlier: was } of findings) {
+    const proof = was && retested.get(was.findingId);
+    if (proof) writeProof(project.store, run.id, { ...proof, findingId: id });
+  }
   const answers = run.outcome === 'reported' && asked.items.length > 0;
   return {
     findings,

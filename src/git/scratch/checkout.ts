@@ -98,3 +98,7 @@ export async function filesIn(workspace: Workspace, tree: string, paths: string[
   for (const { path, mode, id } of entries) files.set(path, { mode, bytes: blobs.get(id) ?? Buffer.alloc(0) });
   return files;
 }
+
+export function isSameFile(one?: StoredFile, other?: StoredFile): boolean {
+  return one && other ? one.bytes.equals(other.bytes) && one.mode === other.mode : one === other;
+}

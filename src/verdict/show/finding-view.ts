@@ -1,9 +1,11 @@
 import { backendName } from '../../backends/names';
 import type { CheckedCitation } from '../../model/finding';
 import { placeOf } from '../../model/finding';
+import type { Proof } from '../../model/proof';
 import { related } from '../../model/relation';
 import type { Run, RunFinding } from '../../model/run';
 import { count } from '../../model/text';
+import { canApply } from '../finding-advice';
 import { isSettled } from '../recommend';
 
 export interface FindingView {
@@ -18,6 +20,7 @@ export interface FindingView {
   opinions: { who: string; text: string }[];
   /** The judge's reasoning, with its own citation. */
   judgement?: string;
+  proof?: Pick<Proof, 'result' | 'summary' | 'command' | 'test' | 'failure' | 'fix'> & { canApply: boolean };
   /** The user turned it down or put it off, so only its title and the reason are shown. */
   folded: boolean;
   replies: { asked: string; answer: string; by: string }[];
@@ -33,6 +36,7 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
     finding.file && !finding.inDiff && finding.location !== 'missing-file' && run.subject?.files.length
       ? 'outside the change'
       : '',
+    proofNote(finding),
     rulingNote(finding),
     rule ? `breaks ${rule}` : '',
     related(run, 'opinion').length > 0 ? `raised by ${raisedBy.map(backendName).join(' and ')}` : '',
@@ -49,6 +53,7 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
       text: [title, body, failureCase && `Failure case: ${failureCase}`].filter(Boolean).join('\n'),
     })),
     judgement: judgementNote(finding),
+    proof: finding.proofDetails && { ...finding.proofDetails, canApply: canApply(finding, run.stale) },
     folded: state === 'dismissed' || state === 'deferred',
     replies: [
       ...(finding.earlierReplies ?? []).map((reply) => ({ ...reply, by: backendName(reply.by) })),
@@ -75,7 +80,18 @@ function locationNote({ location, citedLine, fileLines, oldSide }: CheckedCitati
   return `${words[location]}${oldSide ? ', in deleted code' : ''}`;
 }
 
-function rulingNote({ ruling, judgement }: RunFinding): string {
+/** What there is to read of a proof, each part under its label. */
+export function proofParts(proof: FindingView['proof']): [label: string, text: string][] {
+  const parts = { Command: proof?.command, Test: proof?.test, Failure: proof?.failure, Fix: proof?.fix };
+  return Object.entries(parts).flatMap(([label, text]) => (text ? [[label, text]] : []));
+}
+
+function proofNote({ proof, proofDetails }: RunFinding): string {
+  return proof?.replace('-', ' ') ?? (proofDetails ? 'its proof waits for your yes' : '');
+}
+
+function rulingNote({ ruling, judgement, proof }: RunFinding): string {
+  if (proof === 'reproduced' && !ruling) return '';
   return ruling ? `${ruling}${judgement?.byAuthor ? " (the author's ruling)" : ''}` : 'not judged';
 }
 

@@ -4,6 +4,7 @@ import type { Run } from '../../model/run';
 import { CHECK } from '../checks/names';
 import { PATH_CHECKS } from '../checks/paths';
 import { waitsForReview } from '../experiments/asks';
+import { canApply, canProve } from '../finding-advice';
 import { MOST_FAILED_STARTS } from '../outcome-reason';
 import { isSettled, isSlice } from '../recommend';
 import { gaveNoOpinion, resumeObstacle } from '../resumable';
@@ -20,6 +21,8 @@ export type NextAction =
   | 'verify'
   | 'profile'
   | 'judge'
+  | 'prove'
+  | 'apply'
   | 'fix'
   | 'review-again'
   | 'audit'
@@ -54,6 +57,10 @@ export function nextActions(run: Run): NextAction[] {
   const onlyPaths = !failed && !run.gates?.some(({ result }) => result === 'failed');
   // Only Claude is held to a list of commands, so only there does adding to it help.
   const refused = continuable && run.backend === 'claude' && Boolean(run.refusedCommands?.length);
+  const provable = reported && !run.stale && run.subject !== undefined && run.findings.some(canProve);
+  const awaitsYes = run.findings.some(({ proof, proofDetails }) => proofDetails && !proof);
+  const isApplied =
+    reported && run.stale && kind === 'review' && standing.some(({ proofDetails }) => proofDetails?.appliedIn);
   const offers: [NextAction, boolean][] = [
     // Handing back a path that the user would accept only has the writer take good work out.
     ['allow', strayed && onlyPaths],
@@ -64,7 +71,13 @@ export function nextActions(run: Run): NextAction[] {
     ['doctor', hopeless || attempt.outcome === 'auth'],
     ['continue', run.role === 'loop' && !reported],
     ['allow', strayed && !onlyPaths],
-    ['judge', reported && standing.some(({ ruling, state }) => !ruling && state === 'open')],
+    ['apply', reported && run.findings.some((finding) => canApply(finding, run.stale))],
+    ['prove', provable && awaitsYes],
+    ['review-again', isApplied],
+    [
+      'judge',
+      reported && standing.some(({ ruling, state, proof }) => !ruling && state === 'open' && proof !== 'reproduced'),
+    ],
     ['fix', reported && standing.length > 0],
     [
       'review-again',
@@ -73,6 +86,7 @@ export function nextActions(run: Run): NextAction[] {
         run.subject !== undefined &&
         (run.stale || run.recommendation !== 'ship'),
     ],
+    ['prove', provable],
     ['verify', run.role === 'verify' ? !run.stage && run.recommendation !== 'ship' : continuable && gatesInDoubt],
     ['audit', reported && !unfinished && notRun(CHECK.audit)],
     ['profile', continuable && !gated && notRun(CHECK.gate)],
@@ -81,7 +95,7 @@ export function nextActions(run: Run): NextAction[] {
     ['changes', changed],
     ['undo', changed],
   ];
-  return offers.filter(([, offered]) => offered).map(([action]) => action);
+  return [...new Set(offers.filter(([, offered]) => offered).map(([action]) => action))];
 }
 
 /** Its files are in a checkout of the queue's, where the gates, the review and the close are the queue's to run. */
@@ -105,6 +119,7 @@ export function offersOf(run: Run): Offer[] {
   const own = of(run);
   if (run.queue || run.checkout !== undefined) return own;
   if (run.role === 'loop') return own.length > 0 ? own : offersOfFinishedLoop(run);
+  if (run.role === 'apply' && run.follows) return [{ action: 'review-again', id: run.follows }, ...own];
   const isClear =
     run.checks.every((check) => check.result === 'passed' || waitsForReview(check)) && run.findings.every(isSettled);
   const part = partsOf(run).find(({ recommendation }) => recommendation !== 'ship');

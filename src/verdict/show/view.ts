@@ -26,7 +26,7 @@ export interface VerdictView {
   said: string;
   meta: string;
   notes: string[];
-  /** That a judge is at work, or has failed. */
+  /** That a judge or a prover is at work, or has failed. */
   judging: string;
   /** How many findings are left to go through. */
   progress: string;
@@ -81,7 +81,7 @@ export function verdictView(run: Run): VerdictView {
     said: run.verdict?.line ?? saidFor(run, reviewers),
     meta: meta(run),
     notes: notes(run),
-    judging: judging(run),
+    judging: [judging(run), proving(run)].filter(Boolean).join(' '),
     progress: triageProgress(run),
     checks: run.checks.map((check) =>
       isAgreedTo(check, run)
@@ -149,6 +149,18 @@ function judging(run: Run): string {
   return judge?.recommendation === 'unverified'
     ? `The judge gave no rulings. ${oneLine(judge.failure?.message ?? judge.reason, 300)}`
     : '';
+}
+
+function proving(run: Run): string {
+  const last = related(run, 'proof').at(-1);
+  if (!last) return '';
+  if (last.outcome === 'running') return `${last.children.at(-1)?.asked ?? last.asked}: at work.`;
+  const failed = (last.children.length > 0 ? last.children : [last]).filter(({ outcome }) => outcome !== 'reported');
+  const moved = [...new Set(last.children.flatMap(({ changedFiles }) => changedFiles))];
+  return [
+    ...failed.map(({ asked, failure, reason }) => `${asked}: no result. ${oneLine(failure?.message ?? reason, 300)}`),
+    ...(moved.length > 0 ? [`Changed in the project while an agent worked on a proof: ${someOf(moved)}.`] : []),
+  ].join(' ');
 }
 
 function meta({ model, effort, startedAt, endedAt, usage, slices }: Run): string {

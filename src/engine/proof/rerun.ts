@@ -1,0 +1,64 @@
+// A finding that was reproduced is fixed only if its test now passes.
+
+import { filesIn, treeWith } from '../../git/scratch/checkout';
+import type { Recheck } from '../../model/finding';
+import type { Proof } from '../../model/proof';
+import type { RunRecord } from '../../model/record';
+import { failingLines } from '../../runs/gate-output';
+import { readProofFiles } from '../../runs/proof-files';
+import { readTestOutput } from '../../verdict/experiments/counts';
+import type { Execution } from '../agent/execution';
+import { countsIn } from '../experiments/test-runs';
+import { openScratch, reviewedSource } from '../scratch/scratch';
+import { runProofCommand } from './trial';
+import { holdsOnlyTests, isPartOfTest, withTestsOf } from './written';
+
+export type Rerun = { result: 'passes' | 'unknown' } | { result: 'fails'; failure?: string };
+
+const LINES_SHOWN = 30;
+
+/** Runs the test as it was proved, whatever has become of it in the project, on what `review` looked at. */
+export async function rerunProof(execution: Execution, review: RunRecord, proof: Proof): Promise<Rerun> {
+  const { id } = review;
+  const { command, network, files, builds, timeoutSeconds } = readProofFiles(execution.store, proof.proofRun);
+  execution.log.step(id, `Running the test of finding ${proof.findingId} again`);
+  const scratch = await openScratch(execution, id, await reviewedSource(execution, review, id), { network });
+  const tests = files.filter(isPartOfTest);
+  const now = await filesIn(
+    scratch.checkout,
+    scratch.tree,
+    tests.map(({ path }) => path),
+  );
+  const placed = tests.map((file) => {
+    const isMixed = file.reviewed && !holdsOnlyTests(file.path);
+    return [file.path, isMixed ? withTestsOf(file.path, now.get(file.path), file.tested) : file.tested] as const;
+  });
+  await scratch.show(await treeWith(scratch.checkout, scratch.tree, new Map(placed)));
+  const run = (line: string, name: string) =>
+    runProofCommand(execution, id, scratch, line, `${name}-${proof.findingId}`, timeoutSeconds);
+  for (const build of builds) await run(build, 'proof-build');
+  const ran = await run(command, 'proof');
+  if (ran.result === 'passed') return { result: countsIn([ran])?.ran === 0 ? 'unknown' : 'passes' };
+  // A fix may rename what the test loads, which says nothing of the fault.
+  const loadedBefore = !readTestOutput(proof.failure ?? '')?.failedToLoad;
+  const isUnloadable = loadedBefore && countsIn([ran])?.failedToLoad;
+  return ran.result === 'not-run' || isUnloadable
+    ? { result: 'unknown' }
+    : { result: 'fails', failure: failingLines(ran, LINES_SHOWN) };
+}
+
+/** A failing test outranks the reviewer. A passing one backs its "fixed", and does not say it in its place. */
+export function measured(id: string, { result }: Rerun, said?: Recheck): Recheck | undefined {
+  if (result === 'fails') return { id, fixed: false, note: 'Its test still fails.' };
+  const test = result === 'passes' ? 'Its test now passes.' : 'Its test could not be run again.';
+  return said?.fixed ? { ...said, note: `${said.note.replace(/\.?$/, '.')} ${test}`.replace(/^\. /, '') } : said;
+}
+
+/** What the proof says of a finding that the new review still holds. */
+export function proofAfter(proof: Proof, rerun: Rerun): Proof {
+  if (rerun.result === 'fails')
+    return { ...proof, appliedIn: undefined, failure: rerun.failure, summary: 'Its test still fails on this code.' };
+  return rerun.result === 'passes'
+    ? { ...proof, result: 'not-reproduced', summary: 'Its test passes on this code.' }
+    : { ...proof, result: 'untestable', summary: 'It was reproduced earlier, but its test does not run on this code.' };
+}

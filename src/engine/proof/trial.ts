@@ -1,0 +1,121 @@
+// A finding is reproduced only by what we run ourselves.
+
+import { patchBetween } from '../../git/objects';
+import { treeWith } from '../../git/scratch/checkout';
+import type { Proof } from '../../model/proof';
+import type { GateResult } from '../../model/record';
+import { failingLines } from '../../runs/gate-output';
+import type { ProofFile, ProofFiles } from '../../runs/proof-files';
+import type { Execution } from '../agent/execution';
+import { runCommand } from '../agent/shell-command';
+import { TestRuns, testGatesOf } from '../experiments/test-runs';
+import type { GatePlan } from '../plan/task';
+import type { Scratch } from '../scratch/scratch';
+import { isPartOfFix, isPartOfTest } from './written';
+
+type Outcome = Pick<Proof, 'result' | 'summary' | 'failure'>;
+
+const LINES_SHOWN = 30;
+const LONGEST_DIFF = 60_000;
+
+const notReproduced = (summary: string): Outcome => ({ result: 'not-reproduced', summary });
+const untestable = (summary: string): Outcome => ({ result: 'untestable', summary });
+
+function treeOf({ checkout, tree }: Scratch, files: ProofFile[], version: (file: ProofFile) => ProofFile['fixed']) {
+  return treeWith(checkout, tree, new Map(files.map((file) => [file.path, version(file)])));
+}
+
+export async function diffsOf(scratch: Scratch, files: ProofFile[]): Promise<Pick<Proof, 'test' | 'fix'>> {
+  const tested = await treeOf(scratch, files, (file) => file.tested);
+  const fixed = await treeOf(scratch, files, (file) => file.fixed);
+  const diff = async (from: string, to: string) =>
+    (await patchBetween(scratch.checkout, [from, to], [])).toString().slice(0, LONGEST_DIFF) || undefined;
+  return { test: await diff(scratch.tree, tested), fix: await diff(tested, fixed) };
+}
+
+/** What is wrong with a proof before anything has run. */
+export function flawIn(files: ProofFile[], command?: string): Outcome | undefined {
+  if (!files.some(isPartOfTest)) return notReproduced('The agent wrote no test.');
+  if (!command) return notReproduced('The agent named no command that runs its test.');
+  return files.some((file) => file.reviewed && isPartOfFix(file))
+    ? undefined
+    : notReproduced('The agent changed none of the reviewed code, so nothing shows that its test can pass.');
+}
+
+export async function tryProof(
+  execution: Execution,
+  id: string,
+  scratch: Scratch,
+  { command, files }: ProofFiles,
+  gates: GatePlan,
+): Promise<Outcome> {
+  const runs = new TestRuns(execution, id, scratch, gates, testGatesOf(gates));
+  const show = async (doing: string, version: (file: ProofFile) => ProofFile['fixed']) => {
+    execution.log.step(id, doing);
+    await scratch.show(await treeOf(scratch, files, version));
+  };
+  const runTest = (name: string) => runProofCommand(execution, id, scratch, command, name, gates.timeoutSeconds);
+
+  await show('Running its test on the reviewed code', ({ tested }) => tested);
+  // The gate goes first, since it may build what the test loads.
+  const byGate = runs.commands.length > 0 ? (await runs.here('gate-before')).gate : undefined;
+  const failing = await runTest('test-before');
+  const unrun = [failing, byGate].find((gate) => gate?.result === 'not-run');
+  if (unrun) return untestable(`In a scratch checkout, ${unrun.detail}.`);
+  if (failing.result === 'passed') return notReproduced('Its test passes on the reviewed code.');
+  const failure = failingLines(failing, LINES_SHOWN);
+  if (byGate?.result === 'passed')
+    return { failure, ...notReproduced(`Its own command fails, but ${byGate.command} passes with its test in place.`) };
+
+  if (files.some((file) => !file.reviewed && isPartOfFix(file))) {
+    await show('Running it with the new files of the fix', ({ reviewed, tested, fixed }) =>
+      reviewed ? tested : fixed,
+    );
+    if ((await runTest('test-added')).result === 'passed')
+      return { failure, ...notReproduced('Its test fails only for want of a file that its fix adds.') };
+  }
+
+  await show('Running the gates and its test with the fix', ({ fixed }) => fixed);
+  const red = await firstRed(runs, gates.commands, 'gate-after');
+  const passing = await runTest('test-after');
+  if (passing.result !== 'passed') return { failure, ...notReproduced('Its test fails with its fix too.') };
+  if (!red) {
+    const gated = gates.commands.length > 0 ? ', as do the gates' : '. There is no gate to try the fix on';
+    return {
+      result: 'reproduced',
+      failure,
+      summary: `Its test fails on the reviewed code, and passes with its fix${gated}.`,
+    };
+  }
+  await show('Running the gates on the reviewed code', ({ reviewed }) => reviewed);
+  const redBefore = await firstRed(
+    runs,
+    gates.commands.slice(0, gates.commands.indexOf(red.command) + 1),
+    'gate-alone',
+  );
+  return redBefore
+    ? {
+        failure,
+        ...untestable(`Its test fails and then passes, but in a scratch checkout ${red.detail}, with or without it.`),
+      }
+    : { failure, ...notReproduced(`With its fix, ${red.detail}.`) };
+}
+
+async function firstRed(runs: TestRuns, commands: string[], name: string): Promise<GateResult | undefined> {
+  for (const [at, command] of commands.entries()) {
+    const gate = await runs.gate(command, `${name}-${at + 1}`);
+    if (gate.result !== 'passed') return gate;
+  }
+  return undefined;
+}
+
+export function runProofCommand(
+  execution: Execution,
+  id: string,
+  { room }: Scratch,
+  line: string,
+  name: string,
+  timeoutSeconds: number,
+): Promise<GateResult> {
+  return runCommand(execution, id, { line, cwd: room.checkout, room, timeoutSeconds, logName: `${name}.log` });
+}

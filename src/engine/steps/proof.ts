@@ -1,0 +1,111 @@
+import { MEGABYTE } from '../../files/read';
+import { changedSince, treeState } from '../../git/tree-state';
+import type { Proof } from '../../model/proof';
+import type { Conclusion, RunRecord } from '../../model/record';
+import { oneLine } from '../../model/text';
+import { writeProof } from '../../runs/notes';
+import { denialFor } from '../../runs/place';
+import { type ProofFiles, readProofFiles, writeProofFiles } from '../../runs/proof-files';
+import type { OpeningFacts } from '../../runs/store';
+import { linkDependencies, unmountedEnvironment } from '../../sandbox/dependencies';
+import { findSandbox } from '../../sandbox/find';
+import { readProof } from '../../verdict/report/proof';
+import { runAgent } from '../agent/attempt';
+import { abortFacts } from '../agent/execution';
+import { buildGatesOf } from '../experiments/test-runs';
+import type { StepOf } from '../plan/step';
+import { agentFacts, movedTo, type Task } from '../plan/task';
+import { diffsOf, flawIn, tryProof } from '../proof/trial';
+import { writtenProof } from '../proof/written';
+import { openScratch, reviewedSource, type Scratch } from '../scratch/scratch';
+import type { Result, StepScope } from './scope';
+
+type Step = StepOf<'proof'>;
+type Wanted = Step['findings'][number];
+type Said = Omit<Proof, 'findingId'>;
+
+const LARGEST_PROOF = 8 * MEGABYTE;
+/** The next finding would only meet the same. */
+const STOPS_THE_REST: string[] = ['usage-limit', 'auth', 'cancelled', 'interrupted'];
+
+/** Proves findings of the review above, one after another, each in a run of its own. */
+export async function proofStep(scope: StepScope, step: Step): Promise<Result> {
+  const { review } = scope.known;
+  const [first] = step.findings;
+  if (!review || !first) throw new Error('A proof needs a review and a finding');
+  if (scope.run.role === 'proof') return { conclusion: await proveOne(scope, step, review, first) };
+  for (const wanted of step.findings) {
+    if (scope.signal.aborted) return { conclusion: abortFacts(scope) };
+    const { outcome, failure } = await scope.runChild({ relation: 'proof' }, { ...step, findings: [wanted] });
+    if (STOPS_THE_REST.includes(outcome)) return { conclusion: { outcome, failure } };
+  }
+  return { conclusion: { outcome: 'reported' } };
+}
+
+export function proofFacts({ findings: [wanted] }: Step, { subject, frozenIn }: RunRecord): OpeningFacts {
+  const agent = wanted && 'task' in wanted ? agentFacts(wanted.task.agent) : {};
+  return { role: 'proof', asked: `Prove finding ${wanted?.id}`, subject, frozenIn, ...agent };
+}
+
+async function proveOne(scope: StepScope, step: Step, review: RunRecord, wanted: Wanted): Promise<Conclusion> {
+  const { store } = scope;
+  const { id } = scope.run;
+  const note = (said: Said): Conclusion => {
+    if (scope.signal.aborted) return abortFacts(scope);
+    writeProof(store, review.id, { ...said, findingId: wanted.id });
+    return { outcome: 'reported' };
+  };
+  const scratch = await openScratch(scope, id, await reviewedSource(scope, review, id), { network: step.network });
+  const tried = async (proofRun: string, proof: ProofFiles): Promise<Said> => ({
+    proofRun,
+    command: proof.command,
+    ...(await diffsOf(scratch, proof.files)),
+    ...(await tryProof(scope, id, scratch, proof, step.gates)),
+  });
+  if ('approved' in wanted) return note(await tried(wanted.approved, readProofFiles(store, wanted.approved)));
+
+  const { facts, text, report } = await runProver(scope, scratch, wanted.task);
+  if (facts.outcome !== 'reported') return { outcome: facts.outcome, failure: facts.failure };
+  if (report.verdict?.decision !== 'DONE') {
+    const summary = `The agent gave no proof. It said: ${oneLine(`${report.verdict?.line} ${report.answer}`, 500)}`;
+    return note({ proofRun: id, result: 'untestable', summary });
+  }
+  const { tests, command: named } = readProof(text);
+  // The folder that it worked in is elsewhere under a mount, and may be another in a later run.
+  const command = named?.replaceAll(scratch.room.checkout, '.');
+  const files = await writtenProof(scratch, tests);
+  if (files.reduce((sum, { fixed }) => sum + (fixed?.bytes.length ?? 0), 0) > LARGEST_PROOF)
+    return note({
+      proofRun: id,
+      result: 'not-reproduced',
+      summary: 'What the agent wrote is too large to be a proof.',
+    });
+  const flaw = flawIn(files, command);
+  const written = { proofRun: id, command, ...(await diffsOf(scratch, files)) };
+  if (flaw || !command) return note({ ...written, summary: '', ...flaw });
+
+  const { network, gates } = step;
+  const proof = { command, network, files, builds: buildGatesOf(gates), timeoutSeconds: gates.timeoutSeconds };
+  writeProofFiles(store, id, proof);
+  const sandbox = findSandbox(scope.env);
+  return sandbox.kind === 'none' && !gates.commands.includes(command)
+    ? note({ ...written, summary: `Its command waits for your yes, since ${sandbox.why} and it would run unconfined.` })
+    : note(await tried(id, proof));
+}
+
+async function runProver(scope: StepScope, scratch: Scratch, task: Task) {
+  const { id } = scope.run;
+  const { room } = scratch;
+  await scratch.show(scratch.tree, denialFor(scope, [task.agent]));
+  linkDependencies(room);
+  const before = await treeState(scope.root);
+  const env = { ...scope.env, ...unmountedEnvironment(room, scope.env) };
+  const attempt = await runAgent({ ...scope, root: room.checkout, env }, id, movedTo(task, room.checkout));
+  // Its outcome waits for our own runs.
+  scope.store.update(id, {
+    ...attempt.facts,
+    outcome: 'running',
+    changedFiles: await changedSince(scope.root, before),
+  });
+  return attempt;
+}

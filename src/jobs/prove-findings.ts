@@ -1,0 +1,122 @@
+import { findingText } from '../brief/finding-text';
+import type { StepOf } from '../engine/plan/step';
+import { findingsOf } from '../history/findings';
+import { CockpitError } from '../model/errors';
+import type { RunRecord } from '../model/record';
+import type { RunFinding } from '../model/run';
+import { count, someOf } from '../model/text';
+import { openSession } from '../session/session';
+import { canProve } from '../verdict/finding-advice';
+import { reviewWithFindings } from './findings';
+import { type Asked, briefBase } from './setup/brief-base';
+import { type AgentOptions, chooseAgent, routeFor } from './setup/choose-agent';
+import type { Context } from './setup/context';
+import { deniedFindings } from './setup/denied-findings';
+import { type PreparedJob, prepareJob } from './setup/prepare';
+import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
+import type { Profile } from './slice/profile-file';
+import { promptGates } from './verify';
+
+export interface ProofRequest extends Asked, AgentOptions, GateOptions {
+  /** Runs the commands that wait for a yes, which the user has seen on the verdict. */
+  allowUnconfined?: boolean;
+}
+
+type Wanted = StepOf<'proof'>['findings'];
+
+const OBJECTIVE =
+  'Come back with a test that fails because of the finding in part 4, and the smallest fix that makes it pass.';
+
+/** Has an agent prove the named findings, or every one that stands and has not been tried. */
+export function prepareProof(
+  context: Context,
+  reviewId: string,
+  findingIds: string[],
+  request: ProofRequest = {},
+): Promise<PreparedJob> {
+  const fill = async (): Promise<Omit<PreparedJob, 'id'>> => {
+    const { review, findings: named } = await reviewWithFindings(context, reviewId, findingIds);
+    const findings = findingIds.length > 0 ? named : findingsOf(context.store, review).filter(canProve);
+    requireProvable(context, review, findings);
+    const session = await openSession(context);
+    const profile = await settleProfile(context, session, promptGates(context, session), request);
+    const waiting = findings.filter(({ proof, proofDetails }) => proofDetails && !proof);
+    const others = findings.filter((finding) => !waiting.includes(finding));
+    const wanted = [
+      ...(await approved(context, waiting, request)),
+      ...(await tasksFor(context, review, others, profile, request)),
+    ];
+    const { network } = profile;
+    const asked = `Prove ${findings.length === 1 ? 'finding' : 'findings'} ${someOf(findings.map(({ id }) => id))}`;
+    return {
+      plan: { kind: 'proof', findings: wanted, gates: gatePlan(context, session, profile.gates), network },
+      facts: { role: 'proofs', relation: 'proof', asked },
+      sameAs: `proof-${reviewId}-${findings
+        .map(({ id }) => id)
+        .join('-')
+        .slice(0, 80)}`,
+    };
+  };
+  return prepareJob(context, fill, reviewId);
+}
+
+function requireProvable({ git, root }: Context, { id, endedAt, subject }: RunRecord, findings: RunFinding[]): void {
+  if (!endedAt)
+    throw new CockpitError('busy', `Run ${id} is still going.`, { next: { action: 'follow-run', run: id } });
+  if (!git)
+    throw new CockpitError(
+      'no-git',
+      `A proof needs a scratch checkout, and ${root} is not a git repository. Run "git init" first.`,
+    );
+  if (findings.length === 0 || !subject)
+    throw new CockpitError('refused', `Run ${id} has no finding that is still to be proved.`, {
+      next: { action: 'name-findings', run: id },
+    });
+}
+
+async function approved(context: Context, waiting: RunFinding[], { allowUnconfined }: ProofRequest): Promise<Wanted> {
+  const proofs = waiting.flatMap(({ id, proofDetails }) => (proofDetails ? { ...proofDetails, id } : []));
+  const question = {
+    title: `Run ${count(proofs.length, 'command')} that an agent wrote, with no sandbox?`,
+    detail: [
+      'Each runs as you, with the test and the fix that the verdict shows.',
+      ...proofs.map(({ id, command }) => `Finding ${id}: ${command}`),
+    ].join('\n'),
+    action: 'Run',
+    explicit: true,
+    flagHint: 'Once you have read them, pass --allow-unconfined.',
+  };
+  const isAllowed = proofs.length === 0 || allowUnconfined || context.dryRun || (await context.ask.confirm(question));
+  if (!isAllowed) throw new CockpitError('dismissed', 'Cancelled.');
+  return proofs.map(({ id, proofRun }) => ({ id, approved: proofRun }));
+}
+
+async function tasksFor(
+  context: Context,
+  { id: reviewId, subject }: RunRecord,
+  findings: RunFinding[],
+  { gates, commands, network }: Profile,
+  request: ProofRequest,
+): Promise<Wanted> {
+  if (findings.length === 0) return [];
+  // With nobody named for it, whoever raised a finding can show it.
+  const isRouted = routeFor(context, { ...request, role: 'proof' }).kind === 'run';
+  const backend = request.backend ?? (isRouted ? undefined : findings[0]?.raisedBy[0]);
+  const agent = await chooseAgent(context, {
+    ...request,
+    backend,
+    role: 'proof',
+    task: `Prove the findings of run ${reviewId}`,
+  });
+  const [denied] = deniedFindings(context, agent, findings);
+  if (denied) throw denied;
+  const base = await briefBase(context, 'proof', OBJECTIVE, request);
+  const where = subject?.target.kind === 'files' ? [] : [`The finding comes from a review of ${subject?.label}.`];
+  return findings.map((finding) => {
+    const bounds = { allow: [], hints: finding.file ? [finding.file] : [], gates, commands };
+    return {
+      id: finding.id,
+      task: { agent, network, brief: { ...base, where, bounds, tried: [findingText(finding), ...base.tried] } },
+    };
+  });
+}
