@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { messageOf } from '../model/errors';
-import { withNextStep } from '../model/next-step';
+import { messageOf, withNextStep } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';

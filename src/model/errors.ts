@@ -1,5 +1,4 @@
 import type { NextStep, Wording } from './next-step';
-import { withNextStep } from './next-step';
 
 export type ErrorCode =
   | 'usage'
@@ -43,6 +42,11 @@ export function messageOf(error: unknown): string {
 
 export function nextStepOf(error: unknown): NextStep | undefined {
   return error instanceof CockpitError ? error.next : undefined;
+}
+
+export function withNextStep(message: string, next: NextStep | undefined, wording?: Wording): string {
+  const advice = next && wording?.[next.action](next);
+  return advice ? `${message}${message.includes('\n') ? '\n' : ' '}${advice}` : message;
 }
 
 /** An error's message, with its next step in a front end's words. */

@@ -46,8 +46,3 @@ export type NextStep = Infer<typeof NEXT_STEP>;
 
 /** One front end's sentence for each action. */
 export type Wording = Record<NextStep['action'], (step: NextStep) => string>;
-
-export function withNextStep(message: string, next: NextStep | undefined, wording?: Wording): string {
-  const advice = next && wording?.[next.action](next);
-  return advice ? `${message}${message.includes('\n') ? '\n' : ' '}${advice}` : message;
-}

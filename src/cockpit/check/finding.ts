@@ -1,4 +1,5 @@
-import { type NextStep, type Wording, withNextStep } from '../../model/next-step';
+import { withNextStep } from '../../model/errors';
+import type { NextStep, Wording } from '../../model/next-step';
 import type { Cockpit, Place } from '../base/model';
 import type { History } from '../git/history';
 

@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
 import { stackOf } from '../../files/stack';
 import { SelfRoute } from '../../jobs/setup/choose-agent';
-import { adviceFor, CockpitError, type ErrorCode, messageOf } from '../../model/errors';
-import { withNextStep } from '../../model/next-step';
+import { adviceFor, CockpitError, type ErrorCode, messageOf, withNextStep } from '../../model/errors';
 import { dialog } from './ask';
 import { commandLink, focusCommand } from './commands';
 import { toChatOrClipboard } from './hand-over';
