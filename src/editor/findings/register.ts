@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import { readRun } from '../../history/read-run';
+import { applyProofs } from '../../jobs/apply';
 import { deferFindings, markFindings } from '../../jobs/findings';
 import { prepareFix } from '../../jobs/fix';
+import { prepareProof } from '../../jobs/prove-findings';
 import { prepareReply } from '../../jobs/reply';
 import { CockpitError } from '../../model/errors';
 import { placeOf } from '../../model/finding';
@@ -121,6 +123,17 @@ export function registerFindings(hub: Hub): Handlers<'findings'> {
         ),
       );
     }),
+    proveFindings: async (ref) => {
+      const { project, run } = await runFor(hub, ref, offering('prove', 'with findings to prove'));
+      const context = await hub.context(project.root);
+      await launch(hub, context, await prepareProof(context, run.id, []));
+    },
+    applyProofs: async (ref) => {
+      const { project, run } = await runFor(hub, ref, offering('apply', 'with a reproduced finding'));
+      await saveFirst(hub, project.root, { writes: true });
+      await applyProofs(project, run.id, []);
+      await hub.runs.refresh(project);
+    },
     replyToFinding: async (reply) => {
       const { thread, text = '' } = reply ?? {};
       const ref = threads.refOf(thread);

@@ -18,6 +18,8 @@ export const ACTIONS = {
   verify: { label: 'Verify', command: 'verify' },
   profile: { label: 'Add a gate…', command: 'editProfile' },
   judge: { label: 'Judge these findings', command: 'judge' },
+  prove: { label: 'Prove these findings', command: 'proveFindings' },
+  apply: { label: 'Apply', command: 'applyProofs' },
   fix: { label: 'Fix findings…', command: 'fixFindings' },
   'review-again': { label: 'Review again', command: 'reviewAgain' },
   audit: { label: 'Audit', command: 'audit' },

@@ -51,6 +51,8 @@ export const COMMANDS = {
     deferFinding: { takes: takes.finding },
     dismissFinding: { takes: takes.finding },
     sendFindings: { takes: takes.finding },
+    proveFindings: { takes: takes.run, internal: true },
+    applyProofs: { takes: takes.run, internal: true },
     fixFindings: { takes: takes.finding },
     replyToFinding: { takes: takes.reply },
     nextFinding: { takes: takes.nothing },

@@ -1,6 +1,6 @@
 import type { AnsweredRequirement } from '../../model/asked-item';
 import { printable } from '../../model/text';
-import type { FindingView } from './finding-view';
+import { type FindingView, proofParts } from './finding-view';
 import type { VerdictView } from './view';
 
 /** Text that Markdown shows as written: no links, images, HTML or mentions. */
@@ -20,13 +20,18 @@ export function requirementList(requirements: AnsweredRequirement[]): string {
   return list(requirements.map(({ id, text, answer, note }) => `${id} ${answer}: ${text}${note && ` (${note})`}`));
 }
 
-export function finding({ finding, place, tags, opinions, judgement, folded }: FindingView): string {
+export function finding({ finding, place, tags, opinions, judgement, proof, folded }: FindingView): string {
   const own = [finding.body, finding.failureCase && `Failure case: ${finding.failureCase}`];
-  const details = [...(opinions.length > 0 ? opinions.map(({ who, text }) => `${who}: ${text}`) : own), judgement];
+  const details = [
+    ...(opinions.length > 0 ? opinions.map(({ who, text }) => `${who}: ${text}`) : own),
+    judgement,
+    proof?.summary,
+  ];
   return blocks(
     `#### ${finding.id}. ${finding.severity}: ${inline(finding.title)}`,
     inline([place, ...tags].filter(Boolean).join(' · ')),
     ...(folded ? [] : details.map((text) => literal(text ?? ''))),
+    ...(folded ? [] : proofParts(proof).flatMap(([label, text]) => [`**${label}:**`, quotedLines(text)])),
   );
 }
 

@@ -2,11 +2,12 @@ import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check, Severity } from '../../model/finding';
 import type { GateResult } from '../../model/record';
 import { oneLine } from '../../model/text';
-import type { FindingView } from './finding-view';
+import { type FindingView, proofParts } from './finding-view';
 import { type Line, type Span, type Tone, wrap } from './styled';
 import type { VerdictView } from './view';
 
 const GUTTER = 9;
+const MOST_PROOF_LINES = 60;
 const MOST_CHANGES_LISTED = 40;
 
 const SEVERITY: Record<Severity, Span> = { high: ['bad', 'high '], medium: ['warn', 'med  '], low: ['dim', 'low  '] };
@@ -74,7 +75,7 @@ export function requirementRows(page: Page, requirements: AnsweredRequirement[])
 
 export function findingRows(
   page: Page,
-  { finding, place, tags, opinions, judgement, folded, replies }: FindingView,
+  { finding, place, tags, opinions, judgement, proof, folded, replies }: FindingView,
 ): void {
   const number: Span = ['bold', `${finding.id.padStart(2)} `];
   page.wrapped([number, SEVERITY[finding.severity], ' '], [folded ? 'dim' : 'bold', oneLine(finding.title, 300)]);
@@ -83,5 +84,14 @@ export function findingRows(
   if (opinions.length === 0) page.text('', finding.failureCase ?? oneLine(finding.body, 600));
   for (const { who, text } of opinions) page.text('', `${who}: ${oneLine(text.replaceAll('\n', ' — '), 900)}`);
   page.text('', judgement ?? '');
+  page.text(['dim', 'Proof'], proof?.summary ?? '');
+  for (const [label, text] of proofParts(proof)) {
+    const lines = text
+      .trimEnd()
+      .split('\n')
+      .filter((line) => !/^(?:diff --git|index |new file mode|--- )/.test(line));
+    for (const [at, line] of lines.slice(0, MOST_PROOF_LINES).entries()) page.row(['dim', at === 0 ? label : ''], line);
+    if (lines.length > MOST_PROOF_LINES) page.row('', `and ${lines.length - MOST_PROOF_LINES} more lines`);
+  }
   for (const { asked, answer, by } of replies) page.text('', `You: ${asked}\n${by}: ${answer}`);
 }
