@@ -150,7 +150,10 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
     evidence: [written, review, ...(review?.reviewers ?? [])].flatMap((view) => view?.checks ?? []),
     failedGates: written?.gates.filter(({ result }) => result === 'failed') ?? [],
     findings: review?.findings.filter(({ finding }) => !isSettled(finding)) ?? [],
-    notes: unchecked.map(({ label, items }) => `${label}: ${items.join('; ')}`),
+    notes: [
+      ...(turn?.experiments?.notes ?? []),
+      ...unchecked.map(({ label, items }) => `${label}: ${items.join('; ')}`),
+    ],
     offers: standing.status === 'under-way' ? [] : sliceOffers(run, slice),
   };
 }
