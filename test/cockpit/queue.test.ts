@@ -94,6 +94,33 @@ describe('the queue', () => {
     await expect(move(project, 'a', undefined)).rejects.toThrow('c depends on a');
   });
 
+  test('a new order makes up no need and drops none, and one chain moves freely', async () => {
+    const project = healthy();
+    const needs = async () =>
+      queueOf(await project.model()).map(
+        ({ phase, needs }) => `${phase}:${needs.map(({ file }) => file.replace(/.*\/|\.md$/g, ''))}`,
+      );
+    project.write({
+      ...queued('a'),
+      ...queued('b', 'next_after: a'),
+      ...queued('c', 'next_after: a'),
+      ...queued('d', 'depends_on: <what it needs>'),
+    });
+    await move(project, 'd', 'b');
+    expect(await needs()).toEqual(['phase-2:', 'a:', 'd:', 'b:a', 'c:a']);
+    expect(project.read(promptAt('d'))).toContain('depends_on: []\nnext_after: a\n');
+    await move(project, 'c', 'a');
+    expect(await needs()).toEqual(['phase-2:', 'c:', 'a:', 'd:', 'b:a']);
+    expect(await project.verdicts()).toEqual([]);
+
+    const chained = healthy();
+    chained.write({ ...queued('a', 'next_after: phase-2'), ...queued('b', 'next_after: a') });
+    await move(chained, 'b', 'phase-2');
+    await move(chained, 'a', 'b');
+    expect(await order(chained)).toEqual(['a', 'b', 'phase-2']);
+    expect([promptAt('a'), promptAt('b'), NEXT].map(chained.read).join()).not.toContain('depends_on');
+  });
+
   test("a move rewrites the chain, the state and the roadmap, and keeps a person's words", async () => {
     const project = healthy();
     project.write({ ...CHAIN, ...queued('zebra', 'next_after: once the bank agrees') });

@@ -129,6 +129,8 @@ export interface Prompt extends Place {
   nextAfter?: Item | undefined;
   /** Undefined when the prompt does not say, and empty when it needs nothing. */
   dependsOn?: Item[] | undefined;
+  /** Its `depends_on` only keeps what `next_after` once said, so a move may overrule it. */
+  keepsOldOrder?: boolean | undefined;
   /** Its phase, for a prompt that is not named like it. */
   phase?: string | undefined;
   parent?: Link | undefined;

@@ -2,7 +2,7 @@ import { oneLine } from '../../model/text';
 import type { Cockpit, Row } from '../base/model';
 import { phaseKey, stemOf } from '../base/names';
 import { changeFile, type FileEdit } from '../edit/edit';
-import { isFirstWording } from '../edit/next-in-now';
+import { halfDoneFocus, isOwnWording, shippedFocus, usualAction } from '../edit/next-in-now';
 import { budgetKey, keepAsPrior, pushUpdated, setAction, setFocus, setUpdated, writtenAt } from '../edit/now-page';
 import { addRow, dropRows, updateRow } from '../edit/roadmap-page';
 import { fitFor } from '../edit/splice';
@@ -18,22 +18,21 @@ export interface Closing {
   day: string;
 }
 
-/** The sentences that a close writes in now.md. Any other is a person's. */
-const OURS =
-  /^(?:\S+ is shipped; (?:next is .*|nothing is queued)|\S+ is half done(?:\. Left: .*)?|Read `?\S+\.md`?|(?:Start|Ship|Continue|Finish) \S+|Choose the next slice and draft its prompt)\.$/;
-
 /** `editedByHand`: the user has rewritten now.md in this session, so we invent nothing over it. */
 export function nowChange(cockpit: Cockpit, { draft, log, day }: Closing, editedByHand: boolean): FileEdit[] {
   const invent = kindOfSession(draft) !== 'other-work' && !editedByHand;
   const given = new Set(draft.actions.map(({ budget }) => budgetKey(budget)));
   const stale = invent ? cockpit.now.actions.filter(({ budget }) => !given.has(budgetKey(budget))) : [];
-  const actions = [...draft.actions, ...stale.map(({ budget }) => ({ budget, text: usualAction(draft, budget) }))];
+  const slice = draft.shipped
+    ? { prompt: draft.nextPrompt, phase: draft.nextPhase }
+    : { prompt: draft.prompt, phase: draft.phase, begun: true };
+  const actions = [...draft.actions, ...stale.map(({ budget }) => ({ budget, text: usualAction(slice, budget) }))];
   const oldFocus = invent && !draft.focus && cockpit.now.focus ? [{ ...cockpit.now.focus, budget: 'Focus' }] : [];
   return changeFile(cockpit.root, cockpit.now.file, (before) => {
     const focus = draft.focus || (invent ? fitFor(before, usualFocus(cockpit, draft)) : '');
     const theirs = [...oldFocus, ...stale]
       .map(({ budget, line }) => ({ label: budget, lines: writtenAt(before, line) }))
-      .filter(({ lines }) => !OURS.test(lines.join('\n')) && !isFirstWording(lines.join('\n')));
+      .filter(({ lines }) => !isOwnWording(cockpit, lines.join('\n')));
     const dated = pushUpdated(before || '# Now\n', day, noteOf(draft, log));
     const written = actions.reduce(
       (text, action) => setAction(text, action.budget, action.text),
@@ -45,11 +44,11 @@ export function nowChange(cockpit: Cockpit, { draft, log, day }: Closing, edited
 
 function usualFocus(cockpit: Cockpit, draft: CloseDraft): string {
   if (draft.shipped) {
-    const none = stillOpen(cockpit, draft).length > 0 ? 'next is still to be chosen' : 'nothing is queued';
-    return `${draft.phase} is shipped; ${draft.nextPrompt ? `next is ${nextTitle(cockpit, draft)}` : none}.`;
+    const none = stillOpen(cockpit, draft).length > 0 ? 'still to be chosen' : undefined;
+    return shippedFocus(draft.phase, draft.nextPrompt ? nextTitle(cockpit, draft) : none);
   }
   const left = oneLine(draft.notShipped.replace(/^\s*[-*] /gm, ''), 300).replace(/\.$/, '');
-  return `${draft.phase} is half done${left && `. Left: ${left}`}.`;
+  return halfDoneFocus(draft.phase, left);
 }
 
 export function roadmapChange(cockpit: Cockpit, closing: Closing): FileEdit[] {
@@ -121,16 +120,6 @@ function isRowOf({ state }: Cockpit, prompt: string, ...names: string[]): (row: 
 
 function nextTitle({ prompts }: Cockpit, { nextBody, nextPrompt, nextPhase }: CloseDraft): string {
   return parsePromptBody(nextBody).title || (prompts.find(({ file }) => file === nextPrompt)?.title ?? nextPhase);
-}
-
-function usualAction({ shipped, prompt, phase, nextPrompt, nextPhase }: CloseDraft, budget: string): string {
-  if (!shipped) {
-    if (prompt && budgetKey(budget).endsWith('min')) return `Read \`${prompt}\`.`;
-    return `${budgetKey(budget).endsWith('day') ? 'Finish' : 'Continue'} ${phase}.`;
-  }
-  if (!nextPrompt) return 'Choose the next slice and draft its prompt.';
-  if (budgetKey(budget).endsWith('min')) return `Read \`${nextPrompt}\`.`;
-  return `${budgetKey(budget).endsWith('hour') ? 'Start' : 'Ship'} ${nextPhase}.`;
 }
 
 function noteOf({ phase, shipped }: CloseDraft, log: SessionLog): string {

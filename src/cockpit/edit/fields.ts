@@ -15,6 +15,11 @@ export function setFields(text: string, values: Record<string, string>): string 
   );
 }
 
+export function setList(text: string, key: string, values: string[]): string {
+  const edited = setRaw(text, key, `[${values.map(yamlText).join(', ')}]`);
+  return checked(text, edited, key, (texts) => isDeepStrictEqual(texts, values));
+}
+
 /** Adds one value to a key, in whichever form the key is already written. */
 export function addToField(text: string, key: string, value: string): string {
   const field = soundMatter(text)?.fields.get(key);

@@ -1,46 +1,65 @@
+// The sentences that we write in now.md, and how to tell them from a person's.
+
 import type { Cockpit } from '../base/model';
 import { queueOf } from '../base/queue';
 import { parseNow } from '../read/now';
 import { budgetKey, setAction, setFocus } from './now-page';
 import type { PendingEdit } from './pending';
 
+// A merge of two closes leaves several in a row.
 const OWN_FOCUS = /\S+ is shipped; (?:next is .*?|nothing is queued)\.(?=\s+\S+ is shipped; |$)|^Next is .*\.$/g;
+const HALF_DONE = /^\S+ is half done(?:\. Left: .*)?\.$/;
 const FIRST_FOCUS = /^Write down what .* is and choose its first three slices\.$/;
 const OWN_ACTION =
   /(?:Read `?\S+\.md`?|(?:Start|Ship|Continue|Finish) (\S+)|Choose the next slice and draft its prompt)\.(?:\s+|$)/g;
 const FIRST_ACTION =
   /^(?:Describe the system in \S+ and \S+|Fill the roadmap, draft the next prompt and close the session)\.$/;
 
-/** Whether this is what a new cockpit's now.md starts with. */
-export function isFirstWording(text: string): boolean {
-  return FIRST_FOCUS.test(text) || FIRST_ACTION.test(text);
+/** Whether a focus or an action is one that we wrote. "Ship it." is a person's, since it names no phase. */
+export function isOwnWording({ state }: Cockpit, text: string): boolean {
+  const phases = [...state.shipped, ...state.queued, ...state.backlog, state.currentPhase, state.nextPhase];
+  const isPhase = (name: string) => phases.some((phase) => phase?.text === name);
+  return (
+    [FIRST_FOCUS, FIRST_ACTION, HALF_DONE].some((pattern) => pattern.test(text)) ||
+    !text.replace(OWN_FOCUS, '').trim() ||
+    !text.replace(OWN_ACTION, (all, phase) => (phase && !isPhase(phase) ? all : ''))
+  );
+}
+
+export function shippedFocus(phase: string, next: string | undefined): string {
+  return `${phase} is shipped; ${next ? `next is ${next}` : 'nothing is queued'}.`;
+}
+
+export function halfDoneFocus(phase: string, left: string): string {
+  return `${phase} is half done${left && `. Left: ${left}`}.`;
+}
+
+/** What to do in this much time about a slice that is next, or that is `begun`. */
+export function usualAction(slice: { prompt: string; phase: string; begun?: boolean }, budget: string): string {
+  const { prompt, phase, begun } = slice;
+  const time = budgetKey(budget);
+  if (prompt && time.endsWith('min')) return `Read \`${prompt}\`.`;
+  if (begun) return `${time.endsWith('day') ? 'Finish' : 'Continue'} ${phase}.`;
+  if (!prompt) return 'Choose the next slice and draft its prompt.';
+  return `${time.endsWith('hour') ? 'Start' : 'Ship'} ${phase}.`;
 }
 
 /** Points the sentences that we wrote in now.md at the next prompt. A person's own words are left alone. */
 export function refreshNow(pending: PendingEdit, cockpit: Cockpit): void {
   const { state, nextSlice, now } = cockpit;
   const [head] = nextSlice ? queueOf(cockpit) : [];
-  const phases = new Set([...state.shipped, ...state.queued].map(({ text }) => text));
-  const isOwnAction = (text: string) =>
-    FIRST_ACTION.test(text) || !text.replace(OWN_ACTION, (all, phase) => (phase && !phases.has(phase) ? all : ''));
+  const next = { prompt: head?.prompt.file ?? '', phase: head?.phase ?? '' };
   const last = state.shipped.length > 0 && state.currentPhase?.text;
-  const next = head ? `next is ${head.prompt.title}` : 'nothing is queued';
+  const sentence = last ? shippedFocus(last, head?.prompt.title) : head && `Next is ${head.prompt.title}.`;
   pending.change(now.file, (before) => {
     const { focus, actions } = parseNow(before, now.file);
-    const said = focus?.text ?? '';
-    const ownFocus = said !== '' && (FIRST_FOCUS.test(said) || !said.replace(OWN_FOCUS, '').trim());
-    const sentence = last ? `${last} is shipped; ${next}.` : head && `Next is ${head.prompt.title}.`;
+    // What is left of a slice stays true in any order.
+    const isOutdated = focus?.text && isOwnWording(cockpit, focus.text) && !HALF_DONE.test(focus.text);
     return actions
-      .filter(({ text }) => isOwnAction(text))
+      .filter(({ text }) => isOwnWording(cockpit, text))
       .reduce(
-        (text, { budget }) => setAction(text, budget, usualAction(head?.prompt.file ?? '', head?.phase ?? '', budget)),
-        ownFocus && sentence ? setFocus(before, sentence) : before,
+        (text, { budget }) => setAction(text, budget, usualAction(next, budget)),
+        isOutdated && sentence ? setFocus(before, sentence) : before,
       );
   });
-}
-
-export function usualAction(nextPrompt: string, nextPhase: string, budget: string): string {
-  if (!nextPrompt) return 'Choose the next slice and draft its prompt.';
-  if (budgetKey(budget).endsWith('min')) return `Read \`${nextPrompt}\`.`;
-  return `${budgetKey(budget).endsWith('hour') ? 'Start' : 'Ship'} ${nextPhase}.`;
 }

@@ -80,7 +80,8 @@ export async function planEdit(
     pending.create(fileOf(slug), text);
   }
   const queued = queueOf(cockpit).map(({ prompt }) => prompt.file);
-  await settleQueue(pending, [...queued, ...slices.map(({ slug }) => fileOf(slug))]);
+  const planned = slices.map(({ slug }) => fileOf(slug));
+  await settleQueue(pending, [...queued, ...planned], planned);
   return pending.edit('Queue the planned slices');
 }
 

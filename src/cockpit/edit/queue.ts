@@ -5,7 +5,8 @@ import { FIRST_PHASE, overtakenStarter, phaseOf, promptFinder, queueOf, type Sli
 import type { StateChange } from '../check/finding';
 import { readCockpit } from '../read/cockpit';
 import type { Edit, FileEdit } from './edit';
-import { setFields } from './fields';
+import { setFields, setList } from './fields';
+import { keptNeeds } from './kept-needs';
 import { refreshNow } from './next-in-now';
 import { PendingEdit } from './pending';
 import { listQueue } from './queue-rows';
@@ -21,7 +22,11 @@ export async function addToQueueEdit(cockpit: Cockpit, name: string): Promise<Ed
   }
   const pending = new PendingEdit(cockpit);
   if (!isOpen(prompt)) pending.change(prompt.file, (text) => setFields(text, { status: 'queued' }));
-  await settleQueue(pending, [...filesOf(queueOf(cockpit)), prompt.file]);
+  await settleQueue(
+    pending,
+    [...filesOf(queueOf(cockpit)), prompt.file],
+    isOpen(prompt) || prompt.nextAfter ? [] : [prompt.file],
+  );
   return pending.edit(`Queue ${prompt.file}`);
 }
 
@@ -42,7 +47,9 @@ export async function moveInQueueEdit(cockpit: Cockpit, names: string[], before:
   const rest = queue.filter((slice) => !moved.includes(slice));
   const order = rest.toSpliced(anchor ? rest.indexOf(anchor) : rest.length, 0, ...moved);
   const known = tooEarly(queue);
-  const broken = tooEarly(order).find(([slice, need]) => !known.some((pair) => pair[0] === slice && pair[1] === need));
+  const broken = tooEarly(order).find(
+    ([slice, need]) => !slice.prompt.keepsOldOrder && !known.some((pair) => pair[0] === slice && pair[1] === need),
+  );
   if (broken) {
     const [{ phase, prompt }, need] = broken;
     throw new CockpitError(
@@ -55,8 +62,11 @@ export async function moveInQueueEdit(cockpit: Cockpit, names: string[], before:
   return pending.edit('Reorder the queue');
 }
 
-/** Makes `next_after`, state.json and the pages all say one order: these files first, then the rest as they stand. */
-export async function settleQueue(pending: PendingEdit, first: string[] = []): Promise<void> {
+/**
+ * Makes `next_after`, state.json and the pages all say one order: these files first, then the rest as they stand. Only
+ * the prompts that are `joining` the queue come to need the one ahead of them.
+ */
+export async function settleQueue(pending: PendingEdit, first: string[] = [], joining: string[] = []): Promise<void> {
   const cockpit = await pending.read();
   const rank = ({ prompt }: Slice) => (first.includes(prompt.file) ? first.indexOf(prompt.file) : first.length);
   const queue = queueOf(cockpit).toSorted((a, b) => rank(a) - rank(b));
@@ -65,6 +75,11 @@ export async function settleQueue(pending: PendingEdit, first: string[] = []): P
   for (const [at, slice] of queue.entries()) {
     const fields = fieldsFor(cockpit, slice, queue[at - 1], at === 0);
     if (Object.keys(fields).length > 0) pending.change(slice.prompt.file, (text) => setFields(text, fields));
+  }
+  for (const [{ file }, needs] of keptNeeds(queue, joining)) {
+    const names = needs.map((need) => stemOf(need.file));
+    const note: Record<string, string> = names[0] ? { was_after: names[0] } : {};
+    pending.change(file, (text) => setFields(setList(text, 'depends_on', names), note));
   }
   await pending.changeState(cockpit, pointers(cockpit, queue, starter ? [FIRST_PHASE] : []));
   await showQueue(pending);

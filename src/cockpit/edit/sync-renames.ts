@@ -6,7 +6,7 @@ import { parsePrompt } from '../read/records';
 import { setFields } from './fields';
 import type { PendingEdit } from './pending';
 
-const LINK_KEY = /^(?:next_after|depends_on|parent_prompt):/;
+const LINK_KEY = /^(?:next_after|was_after|depends_on|parent_prompt):/;
 
 /** Points whatever names a prompt that was renamed at its new file. The prompt keeps its phase. */
 export async function followRenames(pending: PendingEdit, cockpit: Cockpit): Promise<string[]> {

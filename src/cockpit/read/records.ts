@@ -7,6 +7,7 @@ import { plain } from './markdown';
 export function parsePrompt(text: string, file: string, problems: Problem[]): Prompt {
   const matter = checkedFrontMatter(text, file, problems);
   const values = (key: string) => valuesOf(matter, key, file);
+  const dependsOn = dependenciesOf(matter, file);
   return {
     file,
     line: matter?.fields.get('status')?.line ?? 1,
@@ -20,7 +21,8 @@ export function parsePrompt(text: string, file: string, problems: Problem[]): Pr
     sessionId: values('session_id')[0],
     logs: namesOf(matter, 'session_log', file),
     nextAfter: values('next_after')[0],
-    dependsOn: dependenciesOf(matter, file),
+    dependsOn,
+    keepsOldOrder: dependsOn?.length === 1 && dependsOn[0]?.text === fieldText(matter, 'was_after') ? true : undefined,
     phase: fieldText(matter, 'phase'),
     parent: values('parent_prompt')[0],
   };
