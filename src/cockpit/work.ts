@@ -5,6 +5,7 @@ import type { Cockpit } from './base/model';
 import { bookkeeping } from './base/names';
 import { readHistory, workCommits } from './git/history';
 import type { Commit } from './git/queries';
+import { nestedBookkeeping } from './nested';
 
 /** Everything from `last_commit` to the working tree, whoever did it. Paths are relative to the project. */
 export interface SessionWork {
@@ -22,6 +23,8 @@ export interface SessionWork {
   leaveOut: string[];
   /** Projects inside this one whose own cockpit has closed all that changed in them. */
   closedInside: string[];
+  /** The cockpit, prompt and log folders of projects inside this one, which are for their own closes to commit. */
+  nested: string[];
 }
 
 export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
@@ -44,11 +47,12 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
       `The session's work cannot be measured: ${history.absent}. Make "git status" work first.`,
     );
   }
-  const leaveOut = bookkeeping(cockpit);
-  const isWork = (file: string) => !isUnder(leaveOut, file) && !file.endsWith('/');
   const { base, tip, work, tree } = history;
-  const uncommitted = tree?.uncommitted.filter(isWork) ?? [];
   const unclosed = new Set(work.flatMap(({ files }) => files));
+  const nested = await nestedBookkeeping(root, [...unclosed, ...(tree?.uncommitted ?? [])]);
+  const leaveOut = [...bookkeeping(cockpit), ...nested];
+  const isWork = (file: string) => !isUnder(leaveOut, file) && !file.endsWith('/');
+  const uncommitted = tree?.uncommitted.filter(isWork) ?? [];
   const diff = ['diff', '--name-only', '-z', '--no-renames', '--relative'];
   const committed = base && tip && work.length > 0 ? splitNul(await git(root, [...diff, base, tip, '--'])) : [];
   const files = [
@@ -62,6 +66,7 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
     files,
     uncommitted,
     leaveOut,
+    nested,
     closedInside: history.nested.filter((project) => !files.some((file) => isUnder([project], file))),
   };
 }

@@ -3,6 +3,7 @@ import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Cockpit } from '../cockpit/base/model';
 import { bookkeeping, isOpen } from '../cockpit/base/names';
+import { nextUp } from '../cockpit/base/queue';
 import { type CloseDraft, draftClose } from '../cockpit/close/draft';
 import { kindOfSession, outcomeText, sliceTitle } from '../cockpit/close/outcome';
 import { type ClosePlan, planClose } from '../cockpit/close/plan';
@@ -12,16 +13,15 @@ import { tryGit } from '../git/git';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { NO_REPOSITORY } from '../model/git-variables';
-import type { RunRecord } from '../model/record';
 import { oneLine } from '../model/text';
-import { fieldsOf, parseJson } from '../model/unknown';
 import type { Project } from '../runs/project';
 import { type Attempt, everyRecord, sessionAttempts } from './attempts';
 import { type Closed, type CloseRequest, finishClose, type PreparedClose, prepareClose } from './close-cockpit';
 import { type Evidence, sessionEvidence } from './evidence';
+import { requireSameSession } from './moved-session';
 import { type Choice, noSlice, outcomeOf, withChoice } from './outcome';
 import type { MayPublish } from './push';
-import { type Session, sessionKey, sessionOf } from './session';
+import { sessionOf } from './session';
 
 /** The draft never holds the evidence: that is measured each time, so an old draft cannot vouch for new work. */
 export interface SessionClose extends PreparedClose, Evidence {
@@ -59,14 +59,14 @@ export async function prepareSessionClose(
   const { cockpit, work, left } = prepared;
   const session = sessionOf(context.root, cockpit);
   const records = everyRecord(context);
-  await requireSameSession(cockpit, session, records);
+  await requireSameSession(context, cockpit, session, records);
   const attempts = sessionAttempts(records, session, work.files);
   const given = withChoice(request.given ?? {}, choice);
   const named = given.prompt === undefined && !given.phase ? undefined : draftClose(cockpit, work, given).prompt;
   const outcome = outcomeOf(session, attempts, work.files, named);
   // Whoever says only "finished" or "not finished" speaks of a slice.
   const isSlice = given.shipped || choice.kind === 'unfinished';
-  const prompt = outcome.prompt || (isSlice && named === undefined ? (cockpit.nextSlice?.file ?? '') : '');
+  const prompt = outcome.prompt || (isSlice && named === undefined ? (nextUp(cockpit)?.file ?? '') : '');
   if (choice.kind && isSlice && !prompt && !given.phase) throw noSlice();
   const shipped = given.shipped ?? (given.phase && !prompt ? work.files.length > 0 : outcome.kind === 'shipped');
   const task = prompt ? undefined : attempts.findLast(({ kept }) => kept)?.record.asked;
@@ -142,24 +142,6 @@ function accountOf(attempts: Attempt[], unfinishedBecause?: string): Partial<Clo
     decisions: list(decided),
     notShipped: list([...(unfinishedBecause ? [`The slice is not finished: ${unfinishedBecause}.`] : []), ...left]),
   };
-}
-
-/** Runs are matched to a session by `last_session_id`. A writer that moves it would hide its own failed gates. */
-async function requireSameSession({ root, folder, state }: Cockpit, { key, inTree }: Session, records: RunRecord[]) {
-  const movers = records.filter(
-    ({ session, changedFiles }) => session !== key && changedFiles.includes(inTree(state.file)),
-  );
-  if (movers.length === 0) return;
-  const committed = fieldsOf(
-    parseJson((await tryGit(root, ['cat-file', 'blob', `HEAD:./${state.file}`])) ?? ''),
-  ).last_session_id;
-  if (typeof committed !== 'string') return;
-  const mover = movers.find(({ session }) => session === sessionKey(inTree(folder), committed));
-  if (!mover) return;
-  throw new CockpitError(
-    'refused',
-    `Run ${mover.id} edited ${state.file}, and its last_session_id has changed with no close. Set it back to "${committed}", so that this session's runs and gates count, then close again.`,
-  );
 }
 
 async function pagesChanged(cockpit: Cockpit, leaveOut: string[]): Promise<boolean> {

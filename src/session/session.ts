@@ -48,7 +48,12 @@ export async function sessionTarget(
   const work = cockpit && project.git ? await sessionWork(cockpit) : undefined;
   const paths = inTree('.') === '.' ? undefined : [inTree('.')];
   if (!work?.base) return { kind: 'uncommitted', paths };
-  return { kind: 'since', rev: work.base, paths, except: [...except, ...work.closedInside.map(inTree)] };
+  return {
+    kind: 'since',
+    rev: work.base,
+    paths,
+    except: [...except, ...[...work.closedInside, ...work.nested].map(inTree)],
+  };
 }
 
 export function auditTemplate({ cockpit }: Session): string | undefined {

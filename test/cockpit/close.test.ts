@@ -312,6 +312,38 @@ test("what a nested cockpit has closed is not the outer one's work", async () =>
   expect(await sessionWork(await outer.model())).toMatchObject({ files: ['api/c.js'], closedInside: [] });
 });
 
+test("a nested cockpit's own files are not the outer one's work, and its close leaves them uncommitted", async () => {
+  const outer = healthy();
+  outer.commit('Start the API', { 'api/a.js': '1' });
+  applyEdit(await initEdit(outer.at('api')));
+  outer.commit();
+  await close(outer, { nextBody });
+  outer.write({ 'api/cockpit/now.md': '# Now\n', 'api/docs/plan/sessions/idea.md': '# An idea\n' });
+  expect((await sessionWork(await outer.model())).files).toEqual([]);
+
+  const fixture = { 'test/sample/cockpit/now.md': '', 'test/sample/cockpit/roadmap.md': '' };
+  outer.write({ 'api/b.js': '2', ...fixture });
+  expect((await sessionWork(await outer.model())).files).toEqual(['api/b.js', ...Object.keys(fixture)]);
+  await close(outer, { shipped: false });
+  expect(outer.git('status', '--porcelain')).toBe('M api/cockpit/now.md\n?? api/docs/plan/sessions/idea.md');
+});
+
+test('a clean merge of two changes to one file is no work of its own, and an edit made in a merge is', async () => {
+  const project = healthy();
+  const lines = (first, last, middle = '3') => ({ 'a.txt': `${first}\n2\n${middle}\n4\n${last}\n` });
+  project.commit('Start', lines(1, 5));
+  project.git('checkout', '-qb', 'side');
+  project.commit('First', lines('one', 5));
+  project.git('checkout', '-q', '-');
+  project.commit('Last', lines(1, 'five'));
+  project.git('merge', '-q', '-m', 'Merge', 'side');
+  const subjects = async () => (await sessionWork(await project.model())).commits.map(({ subject }) => subject);
+  expect((await subjects()).sort()).toEqual(['First', 'Last', 'Start']);
+  project.write(lines('one', 'five', 'three'));
+  project.git('commit', '-qa', '--amend', '--no-edit');
+  expect(await subjects()).toContain('Merge');
+});
+
 test("a new cockpit's state.json keeps Prettier's layout, and its tables are hidden from it", async () => {
   const project = withCockpit(repository({ 'a.js': '' }));
   applyEdit(await initEdit(project.root));

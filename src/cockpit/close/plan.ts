@@ -11,6 +11,7 @@ import { type Edit, editDiff, isTaken } from '../edit/edit';
 import { withQueueSettled } from '../edit/queue';
 import { changeState, requireSoundState } from '../edit/state-json';
 import { treeStatus } from '../git/queries';
+import { nestedBookkeeping } from '../nested';
 import type { CloseDraft } from './draft';
 import { logChange, sessionLog } from './log';
 import { nowChange, roadmapChange } from './pages';
@@ -61,7 +62,11 @@ export async function planClose(
     tryGit(root, ['rev-parse', '--short', 'HEAD']),
     uncommittedFiles(root),
   ]);
-  const pending = dirty.filter(({ file }) => !leaveOut.includes(file));
+  const nested = await nestedBookkeeping(
+    root,
+    dirty.map(({ file }) => file),
+  );
+  const pending = dirty.filter(({ file }) => !leaveOut.includes(file) && !isUnder(nested, file));
   const own = bookkeeping(cockpit);
   const isState = ({ file }: PlannedFile) => isUnder(own, file);
   const work = pending.filter((each) => !isState(each));

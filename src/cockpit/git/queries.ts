@@ -63,14 +63,30 @@ export async function readObjects(root: string, names: string[]): Promise<(GitOb
 
 /** The commits on either side of `base...tip`, newest first, with the files each changes inside the project. */
 export async function commitsBetween(root: string, base: string, tip: string) {
-  const options = ['--format=%x01%m%h %s', '--left-right', '--name-only', '--cc', '--no-renames', '--relative'];
-  const commits: (Commit & { files: string[]; inTip: boolean })[] = [];
+  const options = ['--format=%x01%m%p%x02%h %s', '--left-right', '--name-only', '--cc', '--no-renames', '--relative'];
+  const commits: (Commit & { files: string[]; inTip: boolean; isMerge: boolean })[] = [];
   for (const entry of splitNul(await git(root, [...LOG, ...options, `${base}...${tip}`, '--']))) {
     const text = entry.replace(/^\n/, '');
-    if (text.startsWith('\x01')) commits.push({ ...commitOf(text.slice(2)), files: [], inTip: text[1] === '>' });
-    else if (text) commits.at(-1)?.files.push(text);
+    if (text.startsWith('\x01')) {
+      const parentsEnd = text.indexOf('\x02');
+      const isMerge = text.slice(0, parentsEnd).includes(' ');
+      commits.push({ ...commitOf(text.slice(parentsEnd + 1)), files: [], inTip: text[1] === '>', isMerge });
+    } else if (text) commits.at(-1)?.files.push(text);
+  }
+  for (const commit of commits) {
+    if (commit.isMerge && commit.files.length > 0) commit.files = await editedInMerge(root, commit.id, commit.files);
   }
   return commits;
+}
+
+/** A file that both sides changed differs from each. It is the merge's own work only if a hunk is from neither. */
+async function editedInMerge(root: string, merge: string, files: string[]): Promise<string[]> {
+  const options = ['--cc', '--patch', '--unified=0', '--no-renames', '--no-commit-id'];
+  const patch = await git(root, ['-c', 'core.quotePath=false', 'diff-tree', ...options, merge, '--', '.']);
+  const edited = patch.split(/^diff --cc /m).filter((part) => /^(?:@@@|Binary|(?:new|deleted) file)/m.test(part));
+  const names = edited.map((part) => `/${part.slice(0, part.indexOf('\n'))}`);
+  // Git quotes an unusual name, which then counts whatever its hunks are.
+  return files.filter((file) => /["\\\t\n]/.test(file) || names.some((name) => name.endsWith(`/${file}`)));
 }
 
 /** Uncommitted and ignored files under `paths`, and the branch as `git status --branch` describes it. */

@@ -84,23 +84,27 @@ describe.skipIf(windows)('a close records what happened', () => {
     expect(project.read('docs/plan/sessions/PHASE-FIRST-PLAN.md')).toContain('status: archived');
   });
 
-  test('a writer that does the bookkeeping itself hides no failed gate, and its slice still closes', async () => {
-    const project = healthy();
-    const state = project.read('cockpit/state.json');
-    const books = [
-      write('cockpit/state.json', JSON.stringify({ ...project.state(), last_session_id: '26-01-02-001-mine' })),
-      write(NEXT, project.read(NEXT).replace('status: queued', 'status: shipped')),
-    ];
-    const user = standIn({ claude: [write('src/total.js', CODE), ...books, done()] });
-    await build(user, project, '--gate', 'false');
-    expect((await close(user, project)).error.message).toContain('Set it back to "26-01-01-002-phase-1"');
-    project.write({ 'cockpit/state.json': state });
-    expect((await close(user, project)).error.message).toContain('`false` did not pass');
-    expect(await close(user, project, '--override', 'Known')).toMatchObject({
-      code: 0,
-      session: { kind: 'shipped', prompt: NEXT },
-    });
-  });
+  test.each(['left uncommitted', 'committed'])(
+    'bookkeeping by a writer, %s, hides no failed gate, and its slice still closes',
+    async (how) => {
+      const project = healthy();
+      const state = project.read('cockpit/state.json');
+      const books = [
+        write('cockpit/state.json', JSON.stringify({ ...project.state(), last_session_id: '26-01-02-001-mine' })),
+        write(NEXT, project.read(NEXT).replace('status: queued', 'status: shipped')),
+        ...(how === 'committed' ? [{ sh: 'git commit -qam Close' }] : []),
+      ];
+      const user = standIn({ claude: [write('src/total.js', CODE), ...books, done()] });
+      await build(user, project, '--gate', 'false');
+      expect((await close(user, project)).error.message).toContain('Set it back to "26-01-01-002-phase-1"');
+      project.write({ 'cockpit/state.json': state });
+      expect((await close(user, project)).error.message).toContain('`false` did not pass');
+      expect(await close(user, project, '--override', 'Known')).toMatchObject({
+        code: 0,
+        session: { kind: 'shipped', prompt: NEXT },
+      });
+    },
+  );
 
   test('an undone run ships nothing, whatever else changed', async () => {
     const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', CODE), done()] })];

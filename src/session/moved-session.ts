@@ -1,0 +1,44 @@
+import type { Cockpit } from '../cockpit/base/model';
+import { workCommitIn } from '../cockpit/git/closes';
+import { decodeText } from '../files/decode';
+import { readAt } from '../git/raw/changes';
+import type { RawSnapshot } from '../git/raw/snapshot';
+import { snapshotStore, snapshotsOf } from '../history/snapshots';
+import { CockpitError } from '../model/errors';
+import type { RunRecord } from '../model/record';
+import { kindOf } from '../model/roles';
+import { fieldsOf, parseJson, stringOf } from '../model/unknown';
+import type { Project } from '../runs/project';
+import type { Session } from './session';
+
+/**
+ * Runs are matched to a session by `last_session_id`. A writer that moves it, committed or not, would hide its own
+ * failed gates. `records` are newest first.
+ */
+export async function requireSameSession(
+  { store }: Project,
+  { state, lastLog }: Cockpit,
+  { key, inTree }: Session,
+  records: RunRecord[],
+): Promise<void> {
+  const mover = records.find(
+    ({ role, session, changedFiles }) =>
+      kindOf(role) === 'write' && session && session !== key && changedFiles.includes(inTree(state.file)),
+  );
+  const { before, after } = (mover && snapshotsOf(store, mover.id)) ?? {};
+  if (!mover || !before || !after) return;
+  const textAt = async (snapshot: RawSnapshot, file: string) => {
+    const bytes = await readAt(snapshotStore(store), snapshot, inTree(file)).catch(() => undefined);
+    return bytes && decodeText(bytes).text;
+  };
+  const idAt = async (snapshot: RawSnapshot) =>
+    stringOf(fieldsOf(parseJson((await textAt(snapshot, state.file)) ?? '')).last_session_id)?.trim();
+  const [was, left] = await Promise.all([idAt(before), idAt(after)]);
+  if (was === undefined || was === left || left !== state.lastSessionId?.text) return;
+  // A true close may have taken the same id since, by completing the writer's log.
+  if (lastLog && workCommitIn(lastLog.text) && lastLog.text !== (await textAt(after, lastLog.file))) return;
+  throw new CockpitError(
+    'refused',
+    `Run ${mover.id} edited ${state.file}, and its last_session_id has changed with no close. Set it back to "${was}", so that this session's runs and gates count, then close again.`,
+  );
+}
