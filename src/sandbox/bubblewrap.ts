@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { pathInside, realPath } from '../files/paths';
 import { absoluteFolders } from '../files/programs';
 import { readText } from '../files/read';
+import { homeFolder } from '../files/state-folder';
 import { makePrivateFolder, writeAtomic } from '../files/write';
 import type { Env } from '../model/agent';
 import { cacheFolder, type Room } from './room';
@@ -15,6 +16,8 @@ const EMPTIED = ['/tmp', '/run'];
 const KEPT = ['/run/current-system', '/run/systemd/resolve'];
 /** For a database on the host that is reached by its socket. */
 const WITH_NETWORK = ['/run/postgresql', '/run/mysqld', '/run/redis'];
+/** Where test runners and package managers write as they go, in the home folder. */
+const HOME_CACHES = ['.cache', '.npm', '.bun', '.cargo', 'go/pkg', '.gradle', '.m2', '.nuget', '.dotnet', '.pub-cache'];
 const TOOL_FOLDERS = ['HOME', 'VIRTUAL_ENV', 'CARGO_HOME', 'RUSTUP_HOME', 'GOROOT', 'GOPATH', 'JAVA_HOME'];
 
 export function bubblewrapArguments(room: Room, folder: string, env: Env, overlay: boolean): string[] {
@@ -25,6 +28,7 @@ export function bubblewrapArguments(room: Room, folder: string, env: Env, overla
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     ...EMPTIED.filter(existsSync).flatMap((path) => ['--tmpfs', path]),
     ...stillNeeded(room, env).flatMap((path) => ['--ro-bind-try', path, path]),
+    ...(overlay ? homeCaches(env) : []).flatMap((path) => ['--overlay-src', path, '--tmp-overlay', path]),
     ...[cacheFolder(room), ...writable].flatMap((path) => ['--bind', path, path]),
     ...['--bind', checkout, project],
     ...mountable(room).flatMap((path) => {
@@ -34,6 +38,16 @@ export function bubblewrapArguments(room: Room, folder: string, env: Env, overla
     ...gitMounts(room),
     ...['--chdir', join(project, folder)],
   ];
+}
+
+/** One that is a link or a mount may not take an overlay, and stays read-only. */
+function homeCaches(env: Env): string[] {
+  const home = homeFolder(env);
+  const disk = statSync(home, { throwIfNoEntry: false })?.dev;
+  return HOME_CACHES.map((name) => join(home, name)).filter((path) => {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    return stats?.isDirectory() && stats.dev === disk;
+  });
 }
 
 /** What lies in an emptied folder, and is the user's home, a tool or a part of the room. */

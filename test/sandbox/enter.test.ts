@@ -56,6 +56,17 @@ describe.runIf(sandbox.kind === 'bubblewrap')('with bubblewrap', () => {
     expect([fs.readdirSync(env.HOME), checkout.read('.git'), project.git('tag')]).toEqual([[], pointer, '']);
   });
 
+  test.runIf(sandbox.overlay)(
+    'a tool can write its cache in the home folder, and leaves the real one alone',
+    async () => {
+      const { run } = await workspace();
+      const env = cleanEnv();
+      const home = folder({ '.cache/tool/old': 'old\n' }, env.HOME);
+      expect(run('cd ~/.cache/tool && echo new > new && cat old new', env).stdout).toBe('old\nnew\n');
+      expect(home.has('.cache/tool/new')).toBe(false);
+    },
+  );
+
   test("it has a loopback of its own, and the host's only when the room says so", async () => {
     const { run } = await workspace();
     const server = net.createServer().listen(0, '127.0.0.1');

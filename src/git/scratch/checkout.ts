@@ -23,6 +23,7 @@ export interface ScratchCheckout extends Workspace {
 }
 
 const SHA_256_LENGTH = 64;
+const LIST_REFS = ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/tags', 'refs/remotes'];
 // A filter may want the network, and a submodule is borrowed.
 const SETTINGS = ['submodule.recurse=false', 'core.sparseCheckout=false', 'checkout.workers=0'].flatMap((setting) => [
   '-c',
@@ -40,7 +41,12 @@ export async function openCheckout(root: string, folder: string, tree: string, f
   }
   // Whoever held the checkout before us has ended, and may have been killed.
   rmSync(join(gitFolder, 'index.lock'), { force: true });
-  const objects = await gitPath(root, 'objects');
+  const [objects, refs] = await Promise.all([gitPath(root, 'objects'), git(root, LIST_REFS)]);
+  // Builds and tests ask git for the version.
+  save(join(gitFolder, 'packed-refs'), refs);
+  const shallow = readBytes(join(objects, '..', 'shallow'), 16 * MEGABYTE);
+  if (shallow) save(join(gitFolder, 'shallow'), shallow);
+  else rmSync(join(gitFolder, 'shallow'), { force: true });
   save(join(gitFolder, 'objects', 'info', 'alternates'), `${quotePath(objects)}\n`);
   save(join(gitFolder, 'info', 'attributes'), '* -filter\n');
   save(join(gitFolder, 'info', 'exclude'), readBytes(join(objects, '..', 'info', 'exclude'), MEGABYTE) ?? '');

@@ -113,9 +113,9 @@ test.skipIf(windows)("a reviewer of a commit that is not checked out reads that 
   const commit = project.commit('Two', { 'src/a.js': 'let a = 2;\n' });
   project.commit('Later', { 'src/b.js': 'now\n' });
   const seen = path.join(scratch(), 'seen');
-  const user = standIn({ codex: [{ sh: `(cat src/b.js; git rev-parse HEAD) > ${seen}` }, ...reviews()] });
+  const user = standIn({ codex: [{ sh: `(cat src/b.js; git rev-parse HEAD main~) > ${seen}` }, ...reviews()] });
   const run = await json(user, project, 'review', '--commit', commit, '--backend', 'codex');
-  expect([run.recommendation, fs.readFileSync(seen, 'utf8')]).toEqual(['ship', `then\n${commit}\n`]);
+  expect([run.recommendation, fs.readFileSync(seen, 'utf8')]).toEqual(['ship', `then\n${commit}\n${commit}\n`]);
   expect(user.launches('codex')[0].brief).not.toContain(project.root);
 });
 
