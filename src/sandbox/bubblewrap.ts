@@ -2,12 +2,14 @@
 
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { namesIn } from '../files/json';
 import { pathInside, realPath } from '../files/paths';
 import { absoluteFolders } from '../files/programs';
 import { readText } from '../files/read';
 import { homeFolder } from '../files/state-folder';
 import { makePrivateFolder, writeAtomic } from '../files/write';
 import type { Env } from '../model/agent';
+import { TOOL_CACHE } from './dependencies';
 import { cacheFolder, type Room } from './room';
 
 /** They hold the sockets of the user's desktop, keys and containers, which a read-only mount would leave open. */
@@ -33,11 +35,17 @@ export function bubblewrapArguments(room: Room, folder: string, env: Env, overla
     ...['--bind', checkout, project],
     ...mountable(room).flatMap((path) => {
       const [from, to] = [join(lender, path), join(project, path)];
-      return overlay ? ['--overlay-src', from, '--tmp-overlay', to] : ['--ro-bind', from, to];
+      return overlay ? ['--overlay-src', from, '--tmp-overlay', to] : ['--ro-bind', from, to, ...toolCaches(from, to)];
     }),
     ...gitMounts(room),
     ...['--chdir', join(project, folder)],
   ];
+}
+
+/** Vite, for one, does not start unless it can write in these. Only one that is there can be mounted over. */
+function toolCaches(from: string, to: string): string[] {
+  const isFolder = (name: string) => lstatSync(join(from, name), { throwIfNoEntry: false })?.isDirectory();
+  return namesIn(from).flatMap((name) => (TOOL_CACHE.test(name) && isFolder(name) ? ['--tmpfs', join(to, name)] : []));
 }
 
 /** One that is a link or a mount may not take an overlay, and stays read-only. */

@@ -10,7 +10,7 @@ import type { Room } from './room';
 
 /** A workspace's packages and programs are links in these. */
 const HOLDS_LINKS = /^(?:@.+|\.bin)$/;
-const TOOL_CACHE = /^\.(?:cache|vite.*|te?mp)$/;
+export const TOOL_CACHE = /^\.(?:cache|vite.*|te?mp)$/;
 
 /** Fills each borrowed folder that the checkout lacks with links. A mount covers them, and an agent's commands use them. */
 export function linkDependencies(room: Room): void {

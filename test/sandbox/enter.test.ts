@@ -79,10 +79,16 @@ describe.runIf(sandbox.kind === 'bubblewrap')('with bubblewrap', () => {
     server.close();
   });
 
-  test('one too old for overlays mounts the dependencies read-only', async () => {
-    const { room } = await workspace();
+  test('one too old for overlays mounts the dependencies read-only, but for the caches in them', async () => {
+    const { room, project } = await workspace();
+    fs.mkdirSync(project.at('node_modules/.vite-temp'));
     fs.mkdirSync(path.join(room.own, 'caches'), { recursive: true });
-    const args = [...bubblewrapArguments(room, '', process.env, false), 'sh', '-c', `${LOADS}; touch node_modules/x`];
+    const args = [
+      ...bubblewrapArguments(room, '', process.env, false),
+      'sh',
+      '-c',
+      `touch node_modules/.vite-temp/x && ${LOADS}; touch node_modules/x`,
+    ];
     const { stdout, stderr } = spawnSync(sandbox.program, args, { encoding: 'utf8' });
     expect([stdout, stderr]).toEqual(['copy dep\n', expect.stringContaining('Read-only')]);
   });
