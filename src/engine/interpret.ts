@@ -4,9 +4,10 @@ import { isUserInterface } from '../model/file-kinds';
 import type { RunRecord } from '../model/record';
 import { finishing } from '../runs/finishing';
 import { newRecord } from '../runs/store';
-import type { Execution } from './agent/execution';
 import { openingFacts } from './opening-facts';
 import type { Condition, Step } from './plan/step';
+import { sideBySideStep } from './queue/side-by-side';
+import { inCheckoutStep, openBranchStep } from './queue/trial';
 import { experimentsStep } from './steps/experiments';
 import { gatesStep } from './steps/gates';
 import { findingsToJudge, judgeStep } from './steps/judge';
@@ -14,22 +15,25 @@ import { proofStep } from './steps/proof';
 import { readStep } from './steps/read';
 import { reviewDueStep } from './steps/review-due';
 import { roundsStep } from './steps/rounds';
-import type { Known, Result, StepScope } from './steps/scope';
+import type { Known, Result, StepScope, Workplace } from './steps/scope';
 import { handBackStep, stageStep, sumUpStep } from './steps/stage';
 import { writeStep } from './steps/write';
 
 /** Runs a tree on a run whose record exists, and stores what it comes to. */
-export async function runTree(execution: Execution, run: RunRecord, tree: Step, known: Known): Promise<void> {
+export async function runTree(execution: Workplace, run: RunRecord, tree: Step, known: Known): Promise<void> {
   const { checks = [], conclusion } = await runStep(execution, run, tree, known);
   execution.store.update(run.id, { checks, ...conclusion });
 }
 
-function runStep(execution: Execution, run: RunRecord, step: Step, known: Known): Promise<Result> {
+async function runStep(execution: Workplace, run: RunRecord, step: Step, known: Known): Promise<Result> {
+  await execution.overseer?.entering(step);
   const scope: StepScope = {
     ...execution,
     run,
     known,
-    runChild: (facts, tree, more) => runChild(execution, run.id, facts, tree, { ...known, ...more }),
+    runChild: (facts, tree, more) => runChild(execution, run, facts, tree, { ...known, ...more }),
+    runIn: (root, inner) => runStep({ ...execution, root }, run, inner, known),
+    runTree,
   };
   const runInner = (inner: Step, sofar = known) => runStep(execution, run, inner, sofar);
   switch (step.kind) {
@@ -53,12 +57,20 @@ function runStep(execution: Execution, run: RunRecord, step: Step, known: Known)
       return stageStep(scope, step);
     case 'sum-up':
       return sumUpStep(scope);
+    case 'in-checkout':
+      return inCheckoutStep(scope, step);
+    case 'open-branch':
+      return openBranchStep(scope, step);
+    case 'side-by-side':
+      return sideBySideStep(scope, step);
     case 'child':
       return scope.runChild({ relation: step.relation }, step.step).then(() => ({}));
     case 'when':
       return CONDITIONS[step.condition](scope) ? runInner(step.step) : Promise.resolve({});
     case 'rounds':
-      return roundsStep(scope, step.most, (round) => runInner(step.step, { ...known, round }));
+      return roundsStep(scope, step.most, (round) =>
+        runInner(step.step, round ? { ...known, round, resumed: undefined } : known),
+      );
     case 'sequence':
       return inOrder(step.steps, known, runInner);
     case 'together':
@@ -71,6 +83,8 @@ const CONDITIONS: Record<Condition, (scope: StepScope) => boolean> = {
     const { review } = scope.known;
     return !scope.signal.aborted && review?.outcome === 'reported' && findingsToJudge(scope, review).length > 0;
   },
+  'audit-due': ({ known }) => Boolean(known.auditDue),
+  'no-audit-due': ({ known }) => !known.auditDue,
   'screens-changed': ({ known }) =>
     known.stages?.validate?.subject?.files.some(({ path }) => isUserInterface(path)) ?? false,
 };
@@ -101,16 +115,18 @@ function combined(earlier: Result, later: Result): Known {
   return { ...earlier, ...later, checks: [...kept, ...(later.checks ?? [])] };
 }
 
-function runChild(
-  execution: Execution,
-  parent: string,
+async function runChild(
+  execution: Workplace,
+  parent: RunRecord,
   facts: Partial<RunRecord>,
   tree: Step,
   { frozen, asks, review, author, earlier, stages }: Known,
 ): Promise<RunRecord> {
   const { store, runner } = execution;
   const known: Known = { checks: [], frozen, asks, review, author, earlier, stages };
-  const opening = { ...openingFacts(execution, tree, known), ...facts };
-  const run = store.write(newRecord({ ...opening, id: store.reserve(parent), job: execution.id, runner }));
-  return finishing(store, run.id, () => runTree(execution, run, tree, known));
+  const opening = { ...openingFacts(execution, tree, known), checkout: parent.checkout, ...facts };
+  const run = store.write(newRecord({ ...opening, id: store.reserve(parent.id), job: execution.id, runner }));
+  const ended = await finishing(store, run.id, () => runTree(execution, run, tree, known));
+  execution.overseer?.spent(ended);
+  return ended;
 }

@@ -9,6 +9,8 @@ import { settle } from './recover';
 export interface Follower {
   onEvent?(event: LogEvent): void;
   onPulse?(pulse: Pulse): void;
+  /** Leaves out what happened before this time. */
+  since?: number;
   /** Stops the following, never the run. */
   signal?: AbortSignal;
 }
@@ -20,7 +22,7 @@ const PULSE_MS = 1000;
 export async function followRun(
   project: Project,
   id: string,
-  { onEvent, onPulse, signal }: Follower = {},
+  { onEvent, onPulse, signal, since = 0 }: Follower = {},
 ): Promise<boolean> {
   const { store } = project;
   let record = store.tryRead(id);
@@ -37,9 +39,9 @@ export async function followRun(
       record = await settle(project, id);
     }
     written = modified;
-    for (const event of fresh()) if (event.run === id || event.run.startsWith(`${id}.`)) onEvent?.(event);
+    for (const event of fresh()) if (event.at >= since && `${event.run}.`.startsWith(`${id}.`)) onEvent?.(event);
     if (record.endedAt) return true;
-    const started = Date.parse(record.startedAt);
+    const started = since || Date.parse(record.startedAt);
     if (due) {
       pulsed = now;
       onPulse?.({ elapsed: now - started, idle: now - (readPulse(store, record.job).activeAt ?? started) });

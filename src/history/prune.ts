@@ -7,6 +7,7 @@ import type { Infer } from '../model/schema';
 import { lastHolder, WRITING } from '../runs/lock';
 import type { Project } from '../runs/project';
 import { type RunStore, timeOfId } from '../runs/store';
+import { holdsWork } from './queues';
 import { isRunning } from './recover';
 import { pruneScratch } from './scratch-folders';
 import { snapshotStore, snapshotsOf } from './snapshots';
@@ -35,6 +36,7 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retent
   for (const id of expired.filter((each) => !needed.has(each))) {
     const family = store.family(id);
     if ((await Promise.all(family.map((member) => isRunning(project, member)))).includes(true)) continue;
+    if (await holdsWork(project, id)) continue;
     hadSnapshots ||= family.some((member) => snapshotsOf(store, member));
     const exchanges = family.flatMap((member) => store.tryRead(member)?.exchanges ?? []);
     for (const folder of [...exchanges.filter((path) => basename(path).startsWith(id)), store.path(id)]) {

@@ -1,8 +1,18 @@
 import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { namesIn } from '../files/json';
+import { realPath } from '../files/paths';
+import { git } from '../git/git';
+import { isAncestor } from '../git/landing/trees';
+import { findCommit } from '../git/revisions';
+import { removeWorktrees } from '../git/worktrees';
+import { CockpitError } from '../model/errors';
 import type { QueuedSlice, QueueFacts } from '../model/queue';
+import { isUnderWay } from '../model/queue';
 import type { RunRecord } from '../model/record';
 import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
+import { landedOf } from './landed';
 
 export type QueueRecord = RunRecord & { branch: string; slices: QueuedSlice[]; queue: QueueFacts };
 
@@ -28,4 +38,85 @@ export function currentQueue(store: RunStore): QueueRecord | undefined {
 /** Where a run's files are: in a checkout of our own, or in the user's. */
 export function projectOf<Place extends Project>(project: Place, { checkout }: Pick<RunRecord, 'checkout'>): Place {
   return checkout === undefined ? project : { ...project, root: checkout };
+}
+
+/** The folder of all the checkouts that a job makes. Each has a folder in it, beside what its sandbox keeps. */
+export function checkoutsOf(store: RunStore, job: string): string {
+  return realPath(store.shared('checkouts', job));
+}
+
+/** Removes a job's checkouts, but for those named. */
+export function removeCheckouts({ root, store }: Project, job: string, kept: string[] = []): void {
+  const all = checkoutsOf(store, job);
+  const held = new Set(kept.map((checkout) => dirname(checkout)));
+  const folders = held.size === 0 ? [all] : namesIn(all).map((name) => join(all, name));
+  for (const folder of folders) if (!held.has(folder)) removeWorktrees(root, folder);
+}
+
+/** Leaves a queue that has ended, in whatever way, with no slice under way and no checkout but those that hold work. */
+export async function settleSlices(project: Project, id: string): Promise<void> {
+  const record = project.store.read(id);
+  if (!isQueue(record)) return;
+  const slices = await Promise.all(
+    record.slices.map(async (slice): Promise<QueuedSlice> => {
+      if (!isUnderWay(slice)) return slice;
+      if (slice.tip && (await isAncestor(project.root, slice.tip, `refs/heads/${record.branch}`)))
+        return shipped(slice);
+      const unjoined = { ...slice, tip: undefined, workCommit: undefined };
+      return slice.runId
+        ? {
+            ...unjoined,
+            stage: 'done',
+            result: 'parked',
+            paused: true,
+            reason: 'The queue stopped before it was done.',
+          }
+        : { ...unjoined, stage: 'waiting', checkout: undefined, reason: 'The queue stopped before it began.' };
+    }),
+  );
+  project.store.update(id, { slices });
+  if (slices.every(({ result }) => result === 'shipped')) await forgetOldTips(project.root, id);
+  removeCheckouts(
+    project,
+    id,
+    slices.flatMap(({ checkout }) => checkout ?? []),
+  );
+}
+
+export function shipped(slice: QueuedSlice): QueuedSlice {
+  return { ...slice, stage: 'done', result: 'shipped', reason: 'It is on the branch.', checkout: undefined };
+}
+
+/** Whatever would write in the user's files, or read them in place of the run's, refuses a run that worked elsewhere. */
+export function requireUsersCheckout(store: RunStore, id: string): void {
+  const record = store.tryRead(id);
+  if (record?.role === 'queue')
+    throw new CockpitError('refused', `Run ${id} is a queue, and has changed none of your files.`, {
+      next: { action: 'run-queue' },
+    });
+  if (record?.checkout === undefined) return;
+  const turn = id.split('.').slice(0, 2).join('.');
+  throw new CockpitError('refused', `Run ${id} worked in a checkout of its own, and has changed none of your files.`, {
+    next: store.tryRead(turn)?.relation === 'slice' ? { action: 'continue-slice', run: turn } : undefined,
+  });
+}
+
+/** Where a queue keeps the earlier tips of its branch, while their slices have yet to join it again. */
+export const oldTipsOf = (id: string): string => `refs/cockpit/${id}`;
+
+export async function forgetOldTips(root: string, id: string): Promise<void> {
+  const input = await git(root, ['for-each-ref', '--format=delete %(refname)', oldTipsOf(id)]);
+  if (input) await git(root, ['update-ref', '--stdin'], { input });
+}
+
+/** Whether a queue holds work that is nowhere else: in a checkout, or on its branch and not the user's. */
+export async function holdsWork({ root, store }: Project, id: string): Promise<boolean> {
+  const record = store.tryRead(id);
+  if (!isQueue(record)) return namesIn(checkoutsOf(store, id)).length > 0;
+  if (record.queue.discarded) return false;
+  if (record.slices.some(({ runId, result }) => runId && result !== 'shipped')) return true;
+  const landed = new Set(landedOf(store, id).map(({ prompt }) => prompt));
+  if (record.slices.every(({ prompt, result }) => result !== 'shipped' || landed.has(prompt))) return false;
+  const tip = await findCommit(root, `refs/heads/${record.branch}`);
+  return tip !== undefined && !(await isAncestor(root, tip, 'HEAD'));
 }

@@ -1,10 +1,17 @@
 import type { RunRecord } from '../model/record';
 import type { RunStore } from '../runs/store';
 
-/** The stored records of the latest runs and their children, newest first. Damaged ones are passed over. */
+/**
+ * The stored records of the latest runs and their children, newest first. Damaged ones are passed over, as
+ * are those that worked in a checkout of our own, unless the store is that checkout's.
+ */
 export function recentRecords(store: RunStore, runs = 30): RunRecord[] {
   return store
     .newest(runs)
-    .flatMap((id) => store.family(id).flatMap((member) => store.tryRead(member) ?? []))
-    .sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+    .flatMap((id) => {
+      const run = store.tryRead(id);
+      if (run?.role === 'queue' || (run?.checkout && run.relation !== 'slice')) return [];
+      return store.family(id).flatMap((member) => (member === id ? run : store.tryRead(member)) ?? []);
+    })
+    .sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
 }

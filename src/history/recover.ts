@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { writeAtomic } from '../files/write';
+import { reattach } from '../git/worktrees';
 import type { RunRecord } from '../model/record';
 import { readPulse } from '../runs/live-log';
 import { ifDiskAllows } from '../runs/output';
@@ -7,6 +8,7 @@ import { isAlive } from '../runs/processes';
 import type { Project } from '../runs/project';
 import { readReportFile } from '../runs/report-file';
 import { endAbandoned } from '../runs/supervise';
+import { projectOf, removeCheckouts, settleSlices } from './queues';
 import { snapshotAfter, snapshotsOf } from './snapshots';
 
 const SIGN_OF_LIFE_MS = 30_000;
@@ -48,15 +50,19 @@ async function recover(project: Project, dead: RunRecord): Promise<void> {
 }
 
 /** Keeps what the agent had written, and measures what it had changed so that it can be undone. */
-async function rescue(project: Project, { id, exchanges }: RunRecord): Promise<void> {
+async function rescue(project: Project, record: RunRecord): Promise<void> {
   const { store } = project;
+  const { id, job, role, exchanges, checkout } = record;
+  if (role === 'queue') return settleSlices(project, id);
+  if (checkout && id === job) return removeCheckouts(project, id);
   rmSync(store.path(id, 'scratch'), { recursive: true, force: true });
   const exchange = exchanges?.at(-1);
   const report = exchange && !existsSync(store.path(id, 'report.md')) ? readReportFile(exchange).text : undefined;
   if (report) writeAtomic(store.path(id, 'report.md'), report, 0o600);
   const snapshots = snapshotsOf(store, id);
-  if (snapshots && !snapshots.after)
-    await snapshotAfter(project, id, { lastSeen: readPulse(store, store.read(id).job).beatAt });
+  const isThere = !checkout || reattach(project.root, checkout);
+  if (snapshots && !snapshots.after && isThere)
+    await snapshotAfter(projectOf(project, record), id, { lastSeen: readPulse(store, job).beatAt });
 }
 
 /** A stage that had finished keeps its result: only what was still under way is interrupted. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { diffArrays } from 'diff';
+import { diffLibrary } from '../files/libraries';
 import { readText } from '../files/read';
 import { openFrozen } from '../git/frozen';
 import type { RunRecord } from '../model/record';
@@ -27,8 +27,9 @@ export function movedRange({ start, end }: LineRange, before: string, now: strin
   const covered: number[] = [];
   let [oldLine, newLine] = [1, 1];
   let replacesSelected = false;
-  for (const { added, removed, count } of diffArrays(linesOf(before), linesOf(now), { maxEditLength: MOST_EDITS }) ??
-    []) {
+  for (const { added, removed, count } of diffLibrary().diffArrays(linesOf(before), linesOf(now), {
+    maxEditLength: MOST_EDITS,
+  }) ?? []) {
     const [first, last] = [Math.max(oldLine, start), Math.min(oldLine + count - 1, end)];
     if (added && replacesSelected) covered.push(newLine, newLine + count - 1);
     if (!added && !removed && first <= last) covered.push(first + newLine - oldLine, last + newLine - oldLine);

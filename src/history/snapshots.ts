@@ -109,7 +109,7 @@ export async function snapshotAfter(project: Project, id: string, clues: Clues =
   const files = changes.map(({ path }) => path);
   const notCovered = new Map([...before.notCovered, ...after.notCovered].map((entry) => [entry.path, entry]));
   const owned = withOwners(project, id, changes, { ...clues, inherited: snapshots.inherited });
-  store.update(id, {
+  const { checkout } = store.update(id, {
     changedFiles: files,
     changes: owned,
     notCovered: [
@@ -122,7 +122,10 @@ export async function snapshotAfter(project: Project, id: string, clues: Clues =
   writeJson(store.path(id, 'snapshots.json'), { ...snapshots, after });
   // Running a project's tests leaves ignored files behind, which is no change to the project.
   const moved = changes.filter(({ ignored, status }) => !(ignored && status === 'added')).map(({ path }) => path);
-  return { files: moved, history: historyMoved(snapshots.turnStart ?? before, after), changes: owned, before, after };
+  const start = snapshots.turnStart ?? before;
+  // The stash is the whole repository's, and the user goes on working beside a checkout of our own.
+  const history = historyMoved(start, checkout ? { ...after, stash: start.stash } : after);
+  return { files: moved, history, changes: owned, before, after };
 }
 
 /** An undo that was killed in the middle of a write leaves its temporary file in the project. */

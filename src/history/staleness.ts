@@ -21,8 +21,10 @@ export function stalenessReader(project: Project): (record: RunRecord) => Promis
   };
   const of = (files: string[]) => ({ stale: files.length > 0, staleFiles: files });
 
-  async function read({ id, role, subject, frozenIn, written, gatedTree, outcome }: RunRecord): Promise<Staleness> {
-    if (outcome !== 'reported') return of([]);
+  async function read(record: RunRecord): Promise<Staleness> {
+    const { id, role, subject, frozenIn, written, gatedTree, outcome, checkout = project.root } = record;
+    // What happens to the user's files says nothing of work that was done elsewhere.
+    if (outcome !== 'reported' || checkout !== project.root) return of([]);
     if (written) return of(writtenFilesChanged(project.root, written));
     if (gatedTree) {
       const now = await once(fingerprints, gatedTree.except.join('\0'), () =>

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { backendName } from '../backends/names';
-import { code, paragraphs, pathCode, quoted } from '../brief/markdown';
+import { paragraphs, pathCode } from '../brief/markdown';
 import type { BriefRequest } from '../brief/request';
 import type { Step, Tests } from '../engine/plan/step';
 import { readPlan } from '../engine/plan/stored-plan';
@@ -15,28 +14,26 @@ import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';
-import { oneLine, someOf } from '../model/text';
+import { someOf } from '../model/text';
 import { copyInto, frozenFolder } from '../runs/frozen-folder';
 import type { Session } from '../session/session';
 import { resumeObstacle } from '../verdict/resumable';
-import { type ImplementRequest, openWritableSession, writeBounds } from './implement';
+import { openWritableSession, writeBounds } from './implement';
+import { isOfQueue, prepareAnswer } from './queue/answer';
 import { avoidSelfAudit, nextTask } from './retry';
 import type { Context } from './setup/context';
 import { type PreparedJob, prepareJob } from './setup/prepare';
 import { promptParts } from './setup/purpose';
+import { askForMessage, type ContinueRequest, TRY_AGAIN, whatIsAllowed, whatWasSaid } from './slice/later-turn';
 import { settleProfile } from './slice/profile';
 import { promptAsItIs } from './slice/slice';
 import { statedField } from './slice/suggestions';
 
-export interface ContinueRequest extends Omit<ImplementRequest, 'slice' | 'role' | 'images'> {
-  /** An answer, or anything else that the writer should know. */
-  message?: string;
-  /** More commands that the writer may run. The user has seen them. */
-  commands?: string[];
-}
+export type { ContinueRequest } from './slice/later-turn';
 
 /** The next turn of a slice: in the writer's own session where that can go on, and measured from the slice's start. */
 export function prepareContinue(context: Context, runId: string, request: ContinueRequest): Promise<PreparedJob> {
+  if (isOfQueue(context.store, runId)) return prepareAnswer(context, runId, request);
   return prepareJob(context, async (id) => {
     const earlier = await latestTurn(context, runId);
     const { plan } = readPlan(context, earlier.id);
@@ -63,14 +60,7 @@ export function prepareContinue(context: Context, runId: string, request: Contin
       (isAsking || turn.news.length === 0);
     const given = paragraphs(request.message, request.question, request.tried, request.wouldChange).trim();
     const message = given || (needsWords ? await askForMessage(context, earlier) : '');
-    const said = [
-      prompt.now &&
-        paragraphs(
-          `The user has changed the prompt, ${pathCode(prompt.now.path)}. Where it differs from the rest of this brief, it counts:`,
-          quoted(prompt.now.text),
-        ),
-      message && paragraphs('The user has since said:', quoted(message)),
-    ].flatMap((each) => each || []);
+    const said = whatWasSaid(prompt.now, message);
     // The reviewer judges the work by what was asked in the end.
     for (const { brief } of stepsIn(plan).flatMap(tasksIn)) {
       brief.later = [...(brief.later ?? []), ...said];
@@ -79,7 +69,7 @@ export function prepareContinue(context: Context, runId: string, request: Contin
     // A turn that was cut short may never have acted on what it was handed.
     const unheard = earlier.outcome === 'reported' && !isAsking ? [] : (write.task.turn?.news ?? []);
     turn.news = [...new Set([...unheard, ...turn.news, ...undoneSince(context, earlier), ...widened, ...said])];
-    if (turn.news.length === 0) turn.news = ['See whether what stopped you is still in the way, and finish the job.'];
+    if (turn.news.length === 0) turn.news = [TRY_AGAIN];
 
     const afresh = resumeObstacle(earlier) ? write.task.agent.backend : undefined;
     const task = await nextTask(context, earlier, write.task, { ...request, backend: request.backend ?? afresh });
@@ -191,29 +181,11 @@ async function widen(context: Context, session: Session, plan: Step, request: Co
   // An empty list is the whole project, which a path must not narrow.
   if (bounds.allow.length > 0) bounds.allow = [...new Set([...bounds.allow, ...allow])];
   bounds.commands = [...new Set([...bounds.commands, ...commands])];
-  return [
-    allow.length > 0 && `You may now change ${allow.map(pathCode).join(', ')}.`,
-    commands.length > 0 && `You may now run ${commands.map(code).join(', ')}.`,
-    regated && 'The gates are now those in part 5.',
-  ].flatMap((each) => each || []);
+  return [...whatIsAllowed(allow, commands), ...(regated ? ['The gates are now those in part 5.'] : [])];
 }
 
 /** A later turn follows what the user has since said of the tests, and of the experiments. */
 function retest({ config }: Context, plan: Step, tests?: Tests): void {
   const step = findStep(ownSteps(plan), 'experiments');
   if (step) Object.assign(step, { tests: tests ?? step.tests, off: !config.settings.experiments });
-}
-
-/** A blocked writer may need no answer, if the user has removed the obstacle. */
-async function askForMessage({ ask, dryRun }: Context, { id, backend, verdict, sections }: RunRecord): Promise<string> {
-  const isAsking = verdict?.decision === 'BLOCKED';
-  const name = backendName(backend ?? '');
-  const question = isAsking
-    ? { title: `Your answer to ${name}`, detail: oneLine(sections?.answer || verdict.line, 400) }
-    : { title: `What should ${name} do next?` };
-  const message = ask.interactive && !dryRun ? (await ask.text({ ...question, flagHint: '' })).trim() : '';
-  if (message || isAsking) return message;
-  throw new CockpitError('usage', `Run ${id} has no failure to hand back, so it needs a message.`, {
-    next: { action: 'continue-slice', run: id },
-  });
 }

@@ -1,47 +1,21 @@
-import { BACKENDS } from '../backends';
-import { backendName } from '../backends/names';
-import type { BriefRequest } from '../brief/request';
-import type { Tests } from '../engine/plan/step';
-import { type AgentPlan, agentFacts } from '../engine/plan/task';
-import type { Writing } from '../engine/plan/trees';
-import { type FollowUp, withRounds, writingTree } from '../engine/plan/trees';
-import { AUDIT_OBJECTIVE } from '../engine/steps/audit-brief';
+import { withRounds, writingTree } from '../engine/plan/trees';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
-import { ROLES, type Role, titleOf } from '../model/roles';
-import { someOf } from '../model/text';
-import type { Author } from '../routing/author';
-import type { OpeningFacts } from '../runs/store';
-import { auditTemplate, openSession, type Session, sessionTarget } from '../session/session';
-import { type Asked, briefBase } from './setup/brief-base';
-import { type AgentOptions, chooseAgent, knownAgent } from './setup/choose-agent';
-import { plannedJudge } from './setup/choose-judge';
+import { openSession, type Session } from '../session/session';
+import { type Isolation, prepareIsolated } from './queue/isolated';
 import type { Context } from './setup/context';
 import { freezeImages, type PreparedJob, prepareJob } from './setup/prepare';
-import { promptParts, sliceContext } from './setup/purpose';
-import { type GateOptions, gatePlan, settleProfile } from './slice/profile';
-import type { Profile } from './slice/profile-file';
-import { architecturePointer, findSlice, type Slice } from './slice/slice';
-import { changedByInstalling, statedField, withTestPaths } from './slice/suggestions';
+import { findSlice } from './slice/slice';
+import { auditAfter, type ImplementRequest, settleWriter } from './slice/writer';
 
-export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
-  /** A prompt's path or name, or the task itself. By default, the cockpit's next prompt. */
-  slice?: string;
-  /** Any role that writes. */
-  role?: Role;
-  /** In place of the paths that the prompt states. */
-  allow?: string[];
-  images?: string[];
-  judge?: string;
-  /** How many times failures are handed back without asking. */
-  rounds?: number;
-  /** Whether a test must notice the change. It outranks the prompt's own word, which outranks `defaultTests`. */
-  tests?: Tests;
-  defaultTests?: Tests;
-}
+export { boundedBrief, type ImplementRequest, settleWriter, testsFor, writeBounds } from './slice/writer';
 
 /** Implement slice, and every other job in which an agent writes. */
-export function prepareImplement(context: Context, request: ImplementRequest): Promise<PreparedJob> {
+export function prepareImplement(
+  context: Context,
+  request: ImplementRequest & Partial<Isolation>,
+): Promise<PreparedJob> {
+  if (request.isolated) return prepareIsolated(context, request);
   return prepareJob(context, async (id) => {
     const role = request.role ?? 'implement';
     const session = await openWritableSession(context);
@@ -72,135 +46,4 @@ export async function openWritableSession(context: Context): Promise<Session> {
   }
   if (!context.dryRun) await requireNoWriter(context);
   return openSession(context);
-}
-
-/** Settles who writes, under which profile and in which paths. */
-export async function settleWriter(
-  context: Context,
-  session: Session,
-  slice: Slice,
-  request: Omit<ImplementRequest, 'role'> & { role: Role },
-): Promise<{ writing: Writing; facts: OpeningFacts }> {
-  const { role } = request;
-  const asked = `${titleOf(role)}: ${slice.title}`;
-  const agent = await chooseAgent(context, { ...request, task: asked });
-  const { brief, profile } = await boundedBrief(context, session, slice, request, backendName(agent.backend));
-  return {
-    writing: {
-      task: { agent, brief, network: profile.network },
-      ...writeBounds(context, session, profile, testsFor(slice, request)),
-    },
-    facts: {
-      role,
-      asked,
-      prompt: slice.prompt,
-      underCockpit: session.cockpit ? true : undefined,
-      ...agentFacts(agent),
-    },
-  };
-}
-
-export function testsFor({ source }: Slice, { tests, defaultTests }: ImplementRequest): Tests | undefined {
-  return tests ?? (statedField(source?.text ?? '', 'tests') === 'optional' ? 'optional' : defaultTests);
-}
-
-export function writeBounds(
-  context: Context,
-  session: Session,
-  { gates, commands, companions, network }: Profile,
-  tests?: Tests,
-): Pick<Writing, 'gates' | 'experiments' | 'companions'> {
-  return {
-    gates: gatePlan(context, session, gates),
-    experiments: { tests, network, off: !context.config.settings.experiments },
-    companions: [...companions, ...changedByInstalling(commands)].map(session.inTree),
-  };
-}
-
-/** The writer's brief, once the user has approved the commands and confirmed the paths. */
-export async function boundedBrief(
-  context: Context,
-  session: Session,
-  slice: Slice,
-  request: Omit<ImplementRequest, 'role'> & { role: Role },
-  writer: string,
-): Promise<{ brief: BriefRequest; profile: Profile }> {
-  const { role } = request;
-  // Prose has no tests to pass, unless the user names some.
-  const ungated = !role.startsWith('implement') && !request.gates?.length;
-  const profile = ungated
-    ? { gates: [], commands: [], companions: [], network: false }
-    : await settleProfile(context, session, slice.gates, request);
-  const offline = ungated || profile.network ? undefined : BACKENDS.find(({ name }) => name === writer)?.offline;
-  const limit = offline && `${offline} The project profile can turn it on.`;
-  if (limit && !context.ask.interactive) context.ask.tell?.(limit);
-  const allow = await confirmPaths(
-    context,
-    `${writer}: ${slice.title}`,
-    { allow: request.allow?.length ? request.allow : (slice.allow ?? []), hints: slice.paths },
-    profile,
-    limit,
-  );
-  const objective = `Come back with this ${ROLES[role].card === 'implement' ? 'built' : 'written'} in the project, and a report of what you did:`;
-  const base = await briefBase({ ...context, cwd: session.folder }, role, objective, {
-    ...request,
-    question: [slice.task, request.question].filter(Boolean).join('\n\n'),
-  });
-  const brief = {
-    ...base,
-    ...promptParts(slice.source),
-    where: [...slice.where, ...architecturePointer(session)],
-    tried: [...base.tried, ...slice.tried],
-    wouldChange: [...base.wouldChange, ...slice.verify],
-    bounds: { allow, hints: slice.paths, gates: profile.gates, commands: profile.commands },
-  };
-  return { brief, profile };
-}
-
-async function confirmPaths(
-  { ask, dryRun }: Context,
-  title: string,
-  { allow: stated, hints }: { allow: string[]; hints: string[] },
-  { gates }: Profile,
-  limit?: string,
-): Promise<string[]> {
-  const flagHint = 'Pass --yes to go ahead, and --allow GLOB to set the paths.';
-  for (let allow = stated; ; ) {
-    const detail = [
-      `It may change: ${allow.join(', ') || 'any file in the project'}`,
-      ...(allow.length === 0 && hints.length > 0 ? [`The task mentions: ${someOf(hints, 8)}`] : []),
-      `Gates: ${gates.join(', ') || 'none'}`,
-      ...(limit ? [limit] : []),
-    ].join('\n');
-    const answer = dryRun ? 'yes' : await ask.confirmOrChange({ title, detail, action: 'Start', flagHint });
-    if (answer === 'yes') return allow;
-    if (answer === 'no') throw new CockpitError('dismissed', 'Cancelled.');
-    const question = { title: 'The only paths that it may change (globs work; none means any)', flagHint };
-    allow = await ask.list(question, allow.length > 0 ? allow : withTestPaths(hints));
-  }
-}
-
-async function auditAfter(
-  context: Context,
-  session: Session,
-  slice: Slice,
-  writer: AgentPlan,
-  judge?: string,
-): Promise<FollowUp> {
-  const { settings } = context.config;
-  const author: Author = { family: writer.backend, reason: 'this run' };
-  const { agent, whyNot } =
-    settings.audit === 'ask'
-      ? { agent: undefined, whyNot: 'config.toml says to ask first' }
-      : knownAgent(context, { role: 'audit', author });
-  const base = await briefBase({ ...context, cwd: session.folder }, 'audit', AUDIT_OBJECTIVE, {});
-  return {
-    reviewers: agent ? [agent] : [],
-    whyNot,
-    judge: plannedJudge(context, judge, writer.backend),
-    brief: { ...base, ...promptParts(slice.source), where: [sliceContext(slice), ...architecturePointer(session)] },
-    target: session.cockpit && (await sessionTarget(context, session)),
-    template: auditTemplate(session),
-    withGates: settings.auditWithGates,
-  };
 }

@@ -129,7 +129,7 @@ export async function finishSessionClose(
 }
 
 /** The log's prose, as far as the writers' reports give it. */
-function accountOf(attempts: Attempt[], unfinishedBecause?: string): Partial<CloseDraft> {
+export function accountOf(attempts: Attempt[], unfinishedBecause?: string): Partial<CloseDraft> {
   const accounts = attempts.filter(({ undone }) => !undone).flatMap(({ record }) => record.account ?? []);
   const list = (items: string[]) => [...new Set(items)].map((item) => `- ${oneLine(item, 1000)}`).join('\n');
   const decided = accounts

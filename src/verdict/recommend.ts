@@ -8,6 +8,7 @@ import { CHECK, needsMoreWork } from './checks/names';
 import { openChecks } from './experiments/asks';
 import { fixReason, isDisputed, settledReason } from './finding-advice';
 import { outcomeReason } from './outcome-reason';
+import { ofQueue } from './queue-advice';
 import { gaveNoOpinion } from './resumable';
 
 export type Facts = Omit<Run, 'recommendation' | 'reason' | 'doubts'>;
@@ -21,6 +22,7 @@ export interface Advice extends Pick<Run, 'recommendation' | 'reason' | 'doubts'
 export function recommend(run: Facts): Advice {
   if (run.outcome === 'running') return { recommendation: null, reason: 'Still running.' };
   if (run.role === 'loop') return ofLoop(run);
+  if (run.role === 'queue') return ofQueue(run);
   if (related(run, 'opinion').length > 0) return ofReviewers(run);
   if (run.relation === 'proof' && run.outcome === 'reported')
     return advise('read', 'What came of it is shown on the finding.');
@@ -138,7 +140,7 @@ function shipReason(run: Facts): string {
       ? ` For you to check: ${someOf(yours.map(({ id, text }) => `${id} (${oneLine(text, 90)})`))}.`
       : '';
   const untried = (run.experiments?.notes ?? []).map((note) => ` ${note}.`).join('');
-  return `${said} check passed. Go ahead and ${landing(run)}.${toCheck}${aside}${untried}${notChecked(run)}`;
+  return `${said} check passed.${run.checkout ? '' : ` Go ahead and ${landing(run)}.`}${toCheck}${aside}${untried}${notChecked(run)}`;
 }
 
 function gatesReason({ stillStanding }: Facts): string {
@@ -148,8 +150,8 @@ function gatesReason({ stillStanding }: Facts): string {
 }
 
 /** A writer's run that can be continued by itself, as a loop's stage cannot. */
-export function isSlice({ role, job, id }: Pick<Run, 'role' | 'job' | 'id'>): boolean {
-  return kindOf(role) === 'write' && job === id;
+export function isSlice({ role, job, id, relation }: Pick<Run, 'role' | 'job' | 'id' | 'relation'>): boolean {
+  return kindOf(role) === 'write' && (job === id || relation === 'slice');
 }
 
 /** A `ship` repeats what its agents say that they could not check. */

@@ -19,8 +19,16 @@ fs.appendFileSync(
   `${JSON.stringify({ args, brief, exchange, env: process.env, cwd: process.cwd(), pid: process.pid })}\n`,
 );
 const scripts = JSON.parse(fs.readFileSync(path.join(folder, `${id}.json`), 'utf8'));
-const launches = fs.readFileSync(launchLog, 'utf8').trim().split('\n').length;
-const steps = scripts[Math.min(launches, scripts.length) - 1];
+const launches = fs.readFileSync(launchLog, 'utf8').trim().split('\n');
+const nth = (list, seen) => list[Math.min(seen.length, list.length) - 1];
+const script = nth(scripts, launches);
+const [words, own] = Object.entries(script[0]?.byBrief ?? {}).find(([each]) => brief.includes(each)) ?? [];
+const steps = own
+  ? nth(
+      own,
+      launches.filter((line) => line.includes(words)),
+    )
+  : script;
 
 const after = (flag) => (args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined);
 const session =

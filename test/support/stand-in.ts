@@ -13,6 +13,7 @@ import { cleanEnv, scratch } from './sandbox';
  *   { stdout, times } { stderr, times } { exit }    raw output, and an early exit
  *   { waitFor: file } { hang: true }                holds the run open
  *   { silent: true }                                as the first step: not even a first event
+ *   { byBrief: { words: [script, ...] } }           as the first step: for a brief with these words, one script per launch
  *   { session: id }                                 as the first step: the session that it claims to be
  */
 export function standIn(scripts, extraEnv = {}) {

@@ -51,6 +51,30 @@ const ROUNDS: Record<string, Option> = {
   rounds: { value: 'N', help: 'Hand failed gates and findings back to the writer, up to N times' },
 };
 
+/** For work in a checkout of our own. */
+const AWAY: Record<string, Option> = {
+  setup: { value: 'COMMAND', help: "Installs each checkout's dependencies, in place of the profile's set-up" },
+  'host-network': { help: "Give the gates this machine's network, for a local database. One slice at a time" },
+  'allow-unconfined': { help: 'Go ahead even if a writer or the gates have no sandbox' },
+};
+
+const ABOUT_ONE_TASK = ['question', 'tried', 'would-change'];
+const UNATTENDED = Object.fromEntries(Object.entries(AGENT).filter(([name]) => !ABOUT_ONE_TASK.includes(name)));
+
+export const QUEUE_RUN: Record<string, Option> = {
+  max: { value: 'N', help: 'Build only the first N slices' },
+  jobs: { value: 'N', help: 'Build up to N slices at once (1)' },
+  rounds: { value: 'N', help: 'Hand failed gates and findings back to the writer, up to N times (2)' },
+  until: { value: 'TIME', help: 'Start no agent after 06:30, 8h or an ISO time' },
+  'max-tokens': { value: 'N', help: 'Start no agent after N tokens' },
+  'wait-for-limits': { help: 'Wait out a usage limit, and go on with the same backend' },
+  reviewer: { value: 'ID', help: 'Who reviews each slice' },
+  ...AWAY,
+  ...WRITE,
+  ...UNATTENDED,
+  backend: { value: 'ID', help: 'Who writes' },
+};
+
 const IMAGE: Record<string, Option> = { image: { value: 'FILE', repeats: true, help: 'A screenshot for the agent' } };
 
 export const JOB_COMMANDS: Command[] = [
@@ -66,7 +90,13 @@ export const JOB_COMMANDS: Command[] = [
     name: 'implement',
     args: '[PROMPT|TASK]',
     summary: "Have an agent build the cockpit's next prompt, another prompt or a task",
-    options: { ...WRITE, ...ROUNDS, ...AGENT },
+    options: {
+      ...WRITE,
+      ...ROUNDS,
+      isolated: { help: 'Build it in a checkout of its own, onto a new branch that "cockpit queue land" brings in' },
+      ...AWAY,
+      ...AGENT,
+    },
     formats,
     load: async () => (await import('./write')).implement,
   },
@@ -100,7 +130,8 @@ export const JOB_COMMANDS: Command[] = [
       'trust-gates': { help: 'Approve the gates that the project declares, and keep them beside any --gate' },
       command: { value: 'COMMAND', repeats: true, help: 'Add a command that the agent may run' },
       allow: { value: 'GLOB', repeats: true, help: 'Add a path that may always change' },
-      remove: { value: 'ENTRY', repeats: true, help: 'Take out a gate, a command or a path' },
+      setup: { value: 'COMMAND', help: "What installs the dependencies in a queue's checkout" },
+      remove: { value: 'ENTRY', repeats: true, help: 'Take out a gate, a command, a path or the set-up' },
       network: { value: 'on|off', help: "Whether the agent's commands may use the network" },
       show: { help: 'Print the profile' },
     },

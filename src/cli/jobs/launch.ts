@@ -1,4 +1,4 @@
-import { gateCommandsOf } from '../../engine/plan/walk';
+import { gateCommandsOf, slicesIn } from '../../engine/plan/walk';
 import { followRun } from '../../history/follow';
 import { readRun } from '../../history/read-run';
 import { cancelRun } from '../../jobs/cancel';
@@ -16,7 +16,9 @@ import { progressOnStderr } from './progress';
 /** Takes a prepared job to its exit code. */
 export async function launch(call: Call, context: Context, job: PreparedJob): Promise<number> {
   if (job.warning) call.note(job.warning);
-  if (!context.dryRun) return watch(call, context, await startJob(context, job));
+  // A queue that goes on has its earlier events in the same log.
+  const since = job.resumes && Date.now();
+  if (!context.dryRun) return watch(call, context, await startJob(context, job), undefined, since);
   try {
     printDryRun(call, context, job);
     return EXIT.ok;
@@ -26,7 +28,7 @@ export async function launch(call: Call, context: Context, job: PreparedJob): Pr
 }
 
 /** Follows a run that this command started, so Ctrl+C cancels it. */
-export async function watch(call: Call, context: Context, id: string, show?: string): Promise<number> {
+export async function watch(call: Call, context: Context, id: string, show?: string, since?: number): Promise<number> {
   if (call.flag('detach')) {
     if (call.format === 'json') call.printJson(await readRun(context, id));
     else call.print(id);
@@ -40,16 +42,16 @@ export async function watch(call: Call, context: Context, id: string, show?: str
   process.once('SIGINT', cancel);
   call.note(`Run ${id}. Ctrl+C cancels it; if this command ends any other way, the run goes on.`);
   try {
-    return await follow(call, context, id, show);
+    return await follow(call, context, id, show, since);
   } finally {
     process.off('SIGINT', cancel);
   }
 }
 
-export async function follow(call: Call, context: Visit, id: string, show?: string): Promise<number> {
+export async function follow(call: Call, context: Visit, id: string, show?: string, since = 0): Promise<number> {
   const record = context.store.tryRead(id);
-  const progress = progressOnStderr(record?.startedAt ?? '');
-  await followRun(context, id, progress);
+  const progress = progressOnStderr(since ? new Date(since).toISOString() : (record?.startedAt ?? ''));
+  await followRun(context, id, { ...progress, since });
   progress.end();
   // What a judge or a proof says is shown on the findings that it is about.
   const shown = record && (relationOf(record) === 'judge' || record.role === 'proofs') ? (parentOf(id) ?? id) : id;
@@ -58,10 +60,22 @@ export async function follow(call: Call, context: Visit, id: string, show?: stri
 
 function printDryRun(call: Call, context: Context, job: PreparedJob): void {
   const { plan, facts } = job;
-  const launches = previewJob(context, job);
-  const gates = gateCommandsOf(plan);
+  const { branch } = facts;
+  const slices = slicesIn(plan);
+  const trees = facts.queue ? slices.map(({ step }) => step) : [plan];
+  const launches = trees.flatMap((tree) => previewJob(context, { ...job, plan: tree }));
+  const gates = [...new Set(trees.flatMap(gateCommandsOf))];
   if (call.format === 'json') {
-    call.printJson({ version: 1, dryRun: true, role: facts.role, asked: facts.asked, gates, launches });
+    call.printJson({
+      version: 1,
+      dryRun: true,
+      role: facts.role,
+      asked: facts.asked,
+      branch,
+      slices: facts.slices,
+      gates,
+      launches,
+    });
     return;
   }
   call.print(`Asked: ${facts.asked}`);

@@ -5,7 +5,7 @@ import { openSession } from '../../session/session';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { contextOf } from './options';
 
-const LISTS = ['gate', 'command', 'allow', 'remove'];
+const LISTS = ['gate', 'command', 'allow', 'remove', 'setup'];
 
 export const profile: Handler = async (call) => {
   const context = await contextOf(call);
@@ -45,6 +45,7 @@ function amendmentOf(call: Call) {
     commands: call.values('command'),
     companions: call.values('allow'),
     remove: call.values('remove'),
+    setup: call.value('setup'),
     network: network === undefined ? undefined : network === 'on' || network === 'yes',
     trustGates: call.flag('trust-gates'),
   };

@@ -1,3 +1,4 @@
+import { requireUsersCheckout } from '../../history/queues';
 import { listRuns, readRun } from '../../history/read-run';
 import { allowPaths } from '../../jobs/allow';
 import { cancelRun } from '../../jobs/cancel';
@@ -23,6 +24,9 @@ import { printRun } from './print-run';
 import { type RunAction, startsJob } from './run-action';
 
 const HAVE_DRY_RUN = ['resume', 'continue', 'again', 'judge', 'reply', 'fix', 'prove', 'apply', 'undo'];
+
+/** A run that worked in a checkout of its own is continued instead. */
+const ON_USERS_FILES = ['again', 'judge', 'reply', 'fix', 'undo', 'allow', 'prove', 'apply'];
 
 /** The options that only some actions use. */
 const USED_BY = {
@@ -83,7 +87,9 @@ export const runs: Handler = async (call) => {
     throw new CockpitError('usage', `"runs ${name}" has no --dry-run, so nothing was done.`);
   for (const [option, actions] of Object.entries(USED_BY))
     if (isGiven(call, option) && !actions.includes(name)) call.note(`--${option} has no effect on "runs ${name}".`);
-  return action(call, context, context.store.resolve(run), rest);
+  const id = context.store.resolve(run);
+  if (ON_USERS_FILES.includes(name)) requireUsersCheckout(context.store, id);
+  return action(call, context, id, rest);
 };
 
 function continueSlice(call: Call, context: Context, id: string, rest: string[]): Promise<PreparedJob> {
@@ -99,7 +105,7 @@ function continueSlice(call: Call, context: Context, id: string, rest: string[])
 function resume(call: Call, context: Context, id: string): Promise<PreparedJob> {
   const added = ADDS_TO_BRIEF.filter((option) => isGiven(call, option));
   const run = context.store.read(id);
-  if (isSlice(run) && (added.length > 0 || run.verdict?.decision === 'BLOCKED'))
+  if (run.checkout || run.queue || (isSlice(run) && (added.length > 0 || run.verdict?.decision === 'BLOCKED')))
     return continueSlice(call, context, id, []);
   for (const option of added) call.note(`--${option} has no effect here: the same brief is sent again.`);
   return prepareRetry(context, id, writerOptions(call, context));

@@ -6,6 +6,7 @@ import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
 import type { Call, Handler } from '../shell/command';
 import { launch, watch } from './launch';
 import { boundsOptions, contextOf, positive, writerOptions } from './options';
+import { awayOptions, launchQueue } from './queue-job';
 
 const SETTLED_AT_START = [
   'dry-run',
@@ -22,11 +23,15 @@ const SETTLED_AT_START = [
 
 export const implement: Handler = async (call) => {
   const context = await contextOf(call);
-  return launch(
-    call,
-    context,
-    await prepareImplement(context, { ...writerOptions(call, context), slice: sliceOf(call) }),
-  );
+  const request = { ...writerOptions(call, context), slice: sliceOf(call) };
+  const away = awayOptions(call);
+  if (call.flag('isolated'))
+    return launchQueue(call, context, (more) =>
+      prepareImplement(context, { ...request, ...away, ...more, isolated: true }),
+    );
+  if (Object.values(away).some(Boolean))
+    call.note('--setup, --host-network and --allow-unconfined have no effect without --isolated.');
+  return launch(call, context, await prepareImplement(context, request));
 };
 
 export const verify: Handler = async (call) => {

@@ -1,5 +1,6 @@
 import { CockpitError } from '../../model/errors';
 import { WRITES } from '../cockpit/commands';
+import { QUEUE_RUN } from '../jobs/commands';
 import type { Call, Command, Format, Handler, Option } from '../shell/command';
 
 interface Action {
@@ -20,6 +21,17 @@ const ACTIONS: Record<string, Action> = {
     usage: ['PROMPT --before PROMPT', 'change the order'],
     options: { before: { value: 'PROMPT', help: 'With move: the slice that it goes ahead of' }, ...WRITES },
     load: loadEdit,
+  },
+  run: {
+    usage: ['', 'build the slices unattended, onto a new branch'],
+    options: QUEUE_RUN,
+    formats: ['markdown'],
+    load: async () => (await import('./run')).runQueue,
+  },
+  drop: {
+    usage: ['PROMPT', "give up a parked slice's work"],
+    options: WRITES,
+    load: async () => (await import('./run')).dropSlice,
   },
   land: {
     usage: ['[RUN] [--through PROMPT]', 'bring the shipped slices into your branch'],

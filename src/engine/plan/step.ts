@@ -5,14 +5,16 @@ import { BRIEF_REQUEST } from '../../brief/request';
 import type { Relation } from '../../model/relation';
 import { RELATION } from '../../model/relation';
 import type { Infer } from '../../model/schema';
-import { optionalFlag, optionalText, text, texts } from '../../model/schema';
+import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
 import { TARGET } from '../../model/subject';
+import type { Limits, Site } from './site';
+import { LIMITS, SITE } from './site';
 import { AGENT_PLAN, GATE_PLAN, TASK } from './task';
 
 export const STAGE_ORDER = ['practices', 'implement', 'validate', 'visual', 'coherence'] as const;
 export type StageName = (typeof STAGE_ORDER)[number];
 
-const TESTS = v.picklist(['required', 'optional']);
+export const TESTS = v.picklist(['required', 'optional']);
 export type Tests = Infer<typeof TESTS>;
 
 /** The steps that do something. */
@@ -72,6 +74,8 @@ const ACTION = v.variant('kind', [
     follows: optionalText,
     /** A later stage reviews the work, so one is due here only for what an experiment leaves to a reviewer. */
     onlyToAsk: optionalFlag,
+    /** It is due whatever the work is. */
+    always: optionalFlag,
     /** Why no reviewer can follow. */
     whyNot: optionalText,
   }),
@@ -92,8 +96,25 @@ const ACTION = v.variant('kind', [
 ]);
 export type Action = Infer<typeof ACTION>;
 
-const CONDITION = v.picklist(['open-findings', 'screens-changed']);
+const CONDITION = v.picklist(['open-findings', 'screens-changed', 'audit-due', 'no-audit-due']);
 export type Condition = Infer<typeof CONDITION>;
+
+const BRANCHING = v.object({
+  /** The user's commit, where the branch is now if it exists, and where it is to be. */
+  base: text,
+  from: optionalText,
+  start: text,
+  /** `start` is a commit of the user's uncommitted prompts. */
+  holdsPrompts: optionalFlag,
+  /** A digest of each prompt, as `start` holds it. */
+  prompts: dictionary(text),
+  /** The branch starts again from the user's commit, and these shipped slices join it again. */
+  rejoin: v.optional(texts),
+  /** The branch stays as it is, unchecked: this sitting only goes on with what was confirmed before. */
+  atRest: optionalFlag,
+  /** The check has no network, which may be why it is red. */
+  offerNetwork: optionalFlag,
+});
 
 /** A recursive type cannot be inferred, so the steps that hold others are spelled out, and `STEP` is held to them. */
 export type Step =
@@ -107,7 +128,22 @@ export type Step =
   /** With a record and a verdict of its own. */
   | { kind: 'child'; relation: Relation; step: Step }
   /** A child that is not run again once it is done, and that halts its sequence until then. A `mandatory` one cannot be waived. */
-  | { kind: 'stage'; name: StageName; step: Step; mandatory?: boolean };
+  | { kind: 'stage'; name: StageName; step: Step; mandatory?: boolean }
+  /** On a commit, in a checkout that is made for it. */
+  | { kind: 'in-checkout'; site: Site; commit: string; step: Step }
+  /** Puts a queue's branch at its start, unless the `check` on that commit is red. */
+  | ({ kind: 'open-branch'; check?: Step } & Infer<typeof BRANCHING>)
+  /** Builds the slices named in `take`, each in a checkout of its own, and closes those that ship onto the branch. */
+  | { kind: 'side-by-side'; site: Site; limits: Limits; slices: PlannedSlice[]; take: string[] };
+
+/** A writer's tree, planned for the user's checkout. No walk enters it: it is a job of its own once it is moved. */
+export interface PlannedSlice {
+  prompt: string;
+  asked: string;
+  /** It is a prompt of the cockpit, and so is closed. */
+  inCockpit?: boolean;
+  step: Step;
+}
 
 const inner = v.lazy(() => STEP);
 
@@ -119,6 +155,15 @@ export const STEP: v.GenericSchema<unknown, Step> = v.variant('kind', [
   v.object({ kind: v.literal('when'), condition: CONDITION, step: inner }),
   v.object({ kind: v.literal('child'), relation: RELATION, step: inner }),
   v.object({ kind: v.literal('stage'), name: v.picklist(STAGE_ORDER), step: inner, mandatory: optionalFlag }),
+  v.object({ kind: v.literal('in-checkout'), site: SITE, commit: text, step: inner }),
+  v.object({ kind: v.literal('open-branch'), check: v.optional(inner), ...BRANCHING.entries }),
+  v.object({
+    kind: v.literal('side-by-side'),
+    site: SITE,
+    limits: LIMITS,
+    slices: v.array(v.object({ prompt: text, asked: text, inCockpit: optionalFlag, step: inner })),
+    take: texts,
+  }),
 ]);
 
 export type StepOf<Kind extends Step['kind']> = Extract<Step, { kind: Kind }>;

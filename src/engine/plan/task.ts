@@ -23,7 +23,7 @@ export const AGENT_PLAN = v.object({
 export type AgentPlan = Infer<typeof AGENT_PLAN>;
 
 /** What opens a later turn of a slice: what came of the one before, and that one's report for a fresh session. */
-const TURN = v.object({ news: texts, report: optionalText });
+export const TURN = v.object({ news: texts, report: optionalText });
 export type Turn = Infer<typeof TURN>;
 
 /** One agent and what it is told. */

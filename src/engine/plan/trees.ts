@@ -4,6 +4,7 @@ import type { BriefRequest } from '../../brief/request';
 import type { Relation } from '../../model/relation';
 import { ROLES } from '../../model/roles';
 import type { Target } from '../../model/subject';
+import type { Site } from './site';
 import type { Condition, StageName, Step, StepOf } from './step';
 import { STAGE_ORDER } from './step';
 import type { AgentPlan, GatePlan, Task } from './task';
@@ -31,6 +32,8 @@ export interface FollowUp extends Omit<StepOf<'review-due'>, 'kind'> {
   brief: BriefRequest;
   template?: string;
   withGates: boolean;
+  /** The review that there always is, when no audit is due. */
+  otherwise?: Task;
 }
 
 export interface Loop {
@@ -76,6 +79,15 @@ export function withRounds(tree: Step, most?: number): Step {
   return most > 0 ? { kind: 'rounds', most, step } : step;
 }
 
+/** The gates on a commit, away from the user's files. */
+export function trialTree(site: Site, commit: string, gates: GatePlan): Step {
+  return { kind: 'in-checkout', site, commit, step: { kind: 'gates', gates, optional: true } };
+}
+
+export function queueTree(opening: StepOf<'open-branch'>, building: StepOf<'side-by-side'>): Step {
+  return sequence(opening, building);
+}
+
 export function loopTree(loop: Loop): Step {
   const { gates } = loop.write;
   const gating: StepOf<'stage'> = { kind: 'stage', name: 'implement', step: { kind: 'gates', gates } };
@@ -101,10 +113,15 @@ function stageTree({ name, agent, brief, network, judge }: LoopStage, { stages, 
   return reviewTree(name === 'practices' ? { tasks, needsGuidance: true } : { tasks, target, judge });
 }
 
-function followUpTree({ reviewers, brief, judge, template, target, follows, onlyToAsk, whyNot }: FollowUp): Step {
+function followUpTree({ reviewers, brief, judge, template, otherwise, withGates: _, ...due }: FollowUp): Step {
   const tasks = reviewers.map((agent) => ({ agent, brief }));
   const review = tasks.length > 0 ? child('review', reviewTree({ tasks, judge, template })) : undefined;
-  return sequence({ kind: 'review-due', target, follows, onlyToAsk, whyNot }, review);
+  if (!otherwise || !review) return sequence({ ...due, kind: 'review-due' }, review);
+  return sequence(
+    { ...due, kind: 'review-due', always: true },
+    when('audit-due', review),
+    when('no-audit-due', child('review', reviewTree({ tasks: [otherwise], judge }))),
+  );
 }
 
 function gatesThen(gates: Step, review: Step, together: boolean): Step[] {

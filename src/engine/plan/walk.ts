@@ -1,6 +1,6 @@
 // Looking into a step tree, and changing one.
 
-import type { Step, StepOf } from './step';
+import type { PlannedSlice, Step, StepOf } from './step';
 import type { AgentPlan, Task } from './task';
 
 /** Every step of a tree, each before those that it holds. `enter` can keep the walk out of one. */
@@ -44,4 +44,10 @@ export function gateCommandsOf(tree: Step): string[] {
 /** A stage may be the user's to write, so a loop counts. */
 export function mayWrite(tree: Step): boolean {
   return stepsIn(tree).some(({ kind }) => kind === 'write' || kind === 'stage');
+}
+
+/** The slices that a queue's tree is to build. */
+export function slicesIn(tree: Step): PlannedSlice[] {
+  const step = findStep(stepsIn(tree), 'side-by-side');
+  return step?.slices.filter(({ prompt }) => step.take.includes(prompt)) ?? [];
 }

@@ -31,6 +31,7 @@ export async function reviewDueStep(
   const halt = (...checks: Check[]): Result => ({ checks, halted: true });
   const toAsk = reasonsToAsk(scope.known.checks);
   if (step.onlyToAsk && toAsk.length === 0) return halt();
+  if (scope.known.resumed?.reviewed) return halt();
   let subject: Subject;
   try {
     const target = step.target ?? targetOf(scope.known.work);
@@ -46,15 +47,20 @@ export async function reviewDueStep(
   }
 
   const reasons = [...auditReasons(subject, frozenFolder(scope, id)), ...toAsk];
-  if (!follows && reasons.length === 0) return halt(passed(CHECK.audit, 'no audit is due'));
-  const due = follows ? 'the review is to be repeated' : `an audit is due (${reasons.join('; ')})`;
+  const auditDue = reasons.length > 0;
+  if (!follows && !auditDue && !step.always) return halt(passed(CHECK.audit, 'no audit is due'));
+  const due = follows
+    ? 'the review is to be repeated'
+    : auditDue
+      ? `an audit is due (${reasons.join('; ')})`
+      : 'a review is due';
   const obstacle = mustChangeFirst(scope.known.checks)
     ? 'it waits until the checks above pass'
     : scope.signal.aborted
       ? 'the run was stopped first'
       : (whyNot ?? (await settingsInDoubt(scope, writer)));
   if (obstacle) return halt(notRun(CHECK.audit, `${due}, and has not run: ${obstacle}`));
-  return { frozen: { subject, frozenIn: id }, asks: asksOf(scope.known.checks), earlier: follows };
+  return { frozen: { subject, frozenIn: id }, asks: asksOf(scope.known.checks), earlier: follows, auditDue };
 }
 
 /** A review that runs beside the gates has their checks still to come, and waits for none. */

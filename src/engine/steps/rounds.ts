@@ -10,6 +10,7 @@ import { needsMoreWork } from '../../verdict/checks/names';
 import { isDisputed } from '../../verdict/finding-advice';
 import { resumeObstacle } from '../../verdict/resumable';
 import { objectionsOf, turnAfter } from '../plan/turn';
+import { saveProgress } from './progress';
 import type { Known, Result, StepScope } from './scope';
 
 /** Hands a writer its failures until none is left, the rounds are spent, or something needs the user. */
@@ -21,7 +22,10 @@ export async function roundsStep(
   const { store } = scope;
   const { id } = scope.run;
   let result = await runRound();
-  for (let used = 0; ; used++) {
+  if (scope.known.resumed && !scope.known.resumed.reported)
+    store.update(id, { usage: together(scope.run.usage, store.read(id).usage) });
+  // A run that is taken up again has the rounds that it had left.
+  for (let used = scope.run.rounds?.used ?? 0; ; used++) {
     const run = { ...store.read(id), checks: result.checks ?? [] };
     const reviewed = store.related(run, 'review').at(-1);
     const review = reviewed && (await readRun(scope, reviewed.id));
@@ -34,7 +38,7 @@ export async function roundsStep(
     if (review?.findings.some(isDisputed)) return stop('a finding is disputed');
     if (!hasFailed(run, review)) return stop();
     if (review && hitLimit(review)) return stop('an agent hit a usage limit');
-    if (used === most) return stop('no round is left');
+    if (used >= most) return stop('no round is left');
 
     scope.log.step(id, `Round ${used + 1} of ${most}: handing the failures back`);
     const turn = turnAfter(store, run, review);
@@ -43,7 +47,9 @@ export async function roundsStep(
     // The gates' results stand until they run again, which a round that stops early never does.
     store.update(id, { outcome: 'running', rounds: { used: used + 1 }, gates });
     const objected = review && objectionsOf(review).length > 0;
-    const { idle, ...next } = await runRound({ task: { turn, resume }, review: objected ? review.id : undefined });
+    const round = { task: { turn, resume }, review: objected ? review.id : undefined };
+    if (scope.overseer) saveProgress(store, id, { round });
+    const { idle, ...next } = await runRound(round);
     store.update(id, { usage: together(run.usage, store.read(id).usage) });
     if (idle) {
       // Whatever it says now, the work is what failed before.

@@ -1,6 +1,7 @@
 // What a step is given, and what it gives back.
 
 import type { RawSnapshot } from '../../git/raw/snapshot';
+import type { Env } from '../../model/agent';
 import type { Check } from '../../model/finding';
 import type { Conclusion, FileChange, GateResult, RunRecord } from '../../model/record';
 import type { Run } from '../../model/run';
@@ -10,6 +11,7 @@ import type { Report } from '../../verdict/report/parse';
 import type { Execution } from '../agent/execution';
 import type { StageName, Step } from '../plan/step';
 import type { Task } from '../plan/task';
+import type { Progress } from './progress';
 
 /** What the steps so far have established. A step returns what it adds. */
 export interface Known {
@@ -37,6 +39,10 @@ export interface Known {
   earlier?: string;
   /** For a round after the first: what its task gains, and the review whose findings it was handed. */
   round?: { task: Pick<Task, 'turn' | 'resume'>; review?: string };
+  /** The run was cut off, and is taken up again: with its writer's report if it had one, and perhaps its review too. */
+  resumed?: Pick<Progress, 'reported'> & { reviewed?: boolean };
+  /** The frozen work calls for an audit. */
+  auditDue?: boolean;
   /** That round's writer changed nothing. */
   idle?: boolean;
   /** The loop's stages that are done. */
@@ -62,10 +68,30 @@ export interface Written {
   noTest?: string;
 }
 
-export interface StepScope extends Execution {
+/** How a queue follows a slice's steps, and holds them back. */
+export interface Overseer {
+  /** May wait, and throws if the step is not to begin. */
+  entering(step: Step): Promise<void>;
+  /** An agent has ended. */
+  spent(run: Pick<RunRecord, 'id' | 'backend' | 'outcome' | 'failure' | 'sessionId' | 'usage'>): void;
+  /** Has the writer's own test runs load its checkout's code. */
+  writerEnv: Env;
+  /** Comes before any git call on what the writer left. */
+  afterWriter(): void;
+}
+
+export interface Workplace extends Execution {
+  overseer?: Overseer;
+}
+
+export interface StepScope extends Workplace {
   /** The run that the step works on, as it was opened. */
   run: RunRecord;
   known: Known;
   /** Runs a tree as a child run. Its failure is its own record's, and never the parent's. */
   runChild(facts: Partial<RunRecord>, tree: Step, known?: Result): Promise<RunRecord>;
+  /** Runs a step on this same run, in another checkout. */
+  runIn(root: string, step: Step): Promise<Result>;
+  /** Runs a tree on a run that the step has opened itself, and stores what it comes to. */
+  runTree(place: Workplace, run: RunRecord, tree: Step, known: Known): Promise<void>;
 }

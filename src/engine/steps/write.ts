@@ -18,13 +18,13 @@ import {
 import { reasonForNoTest } from '../../verdict/experiments/behaviour';
 import { requirementsFor } from '../../verdict/report/answers';
 import type { Report } from '../../verdict/report/parse';
-import type { Attempt } from '../agent/attempt';
-import { GIVEN, runAgent } from '../agent/attempt';
+import { GIVEN } from '../agent/attempt';
 import type { StepOf } from '../plan/step';
 import { withDeliverables } from './deliverables';
 import type { Result, StepScope } from './scope';
 import { sideReader } from './side-reader';
 import { judgePaths, watchHooks } from './write-paths';
+import { runWriter, type WriterReport } from './writer';
 
 const OUR_FILES = [...GIVEN, 'brief.md', 'report.md', 'last.md', 'stderr.log', 'capture-status.txt'];
 
@@ -35,22 +35,27 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const task = { ...step.task, ...known.round?.task, brief: withDeliverables(step.task.brief, known.stages) };
   store.update(id, { session: step.session });
   scope.log.step(id, 'Taking a snapshot, so that this can be undone');
-  const continues = known.round ? id : (step.continues ?? (scope.run.stage && known.earlier));
+  const continues =
+    known.round || (known.resumed && snapshotsOf(store, id))
+      ? id
+      : (step.continues ?? (scope.run.stage && known.earlier));
   const earlier = continues === undefined ? undefined : store.tryRead(continues);
   const lastEnd = continues === undefined ? undefined : snapshotsOf(store, continues)?.after;
   await snapshotBefore(scope, id, { continues });
   const hooksSince = await watchHooks(root);
-  const attempt = await runAgent(scope, id, task).catch(async (error: unknown) => {
+  const attempt = await runWriter(scope, task).catch(async (error: unknown) => {
     await snapshotAfter(scope, id);
     throw error;
   });
-  const measured = await snapshotAfter(scope, id, { agentWrote: attempt.activity.wrote });
+  const measured = await snapshotAfter(scope, id, { agentWrote: attempt.wrote });
 
   const { report, facts } = attempt;
   const sinceLast = lastEnd && (await changesBetween(snapshotStore(store), lastEnd, measured.after)).changes;
   const changes = withEarlierMarks(withClaims(measured.changes, report, root), earlier?.changes, sinceLast);
   const agents = changes.filter(({ by, ignored, byGate }) => by !== 'user' && !ignored && !byGate);
-  const unfinished = agents.length > 0 ? await unfinishedWork(scope, scope.id, measured) : undefined;
+  // A checkout of our own holds no other writer's work.
+  const unfinished =
+    agents.length > 0 && !scope.run.checkout ? await unfinishedWork(scope, scope.id, measured) : undefined;
   const covered = [...new Map([...agents, ...(unfinished?.changes ?? [])].map((each) => [each.path, each])).values()];
   const sides = { ...measured, before: unfinished?.before ?? measured.before };
   const unmetClaims = claimedPaths(report, root).filter((claim) => !changes.some(({ path }) => sameFile(path, claim)));
@@ -73,7 +78,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
       (done || measured.history ? noUnaskedCommit(measured.history) : undefined),
     nothingLeftInExchange(attempt.exchange, strays),
   ].filter((check) => check !== undefined);
-  const idle = done && known.round !== undefined && sinceLast?.length === 0;
+  const idle = done && known.round !== undefined && !known.resumed && sinceLast?.length === 0;
   const halted = !done || idle || agents.length === 0;
   store.update(id, { unstated: paths.unstated, changedHooks: hooks.length > 0 ? hooks : undefined });
   // The outcome waits for the gates: a crash before they end must not leave a report that looks checked.
@@ -116,7 +121,7 @@ function withEarlierMarks(
 }
 
 /** The user may have taken some out of the brief. */
-function askedIn({ request, brief }: Attempt): Requirement[] {
+function askedIn({ request, brief }: WriterReport): Requirement[] {
   return request.requirements?.filter(({ id }) => brief.includes(`\n- ${id}: `)) ?? [];
 }
 

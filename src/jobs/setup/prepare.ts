@@ -3,6 +3,7 @@ import { basename, join, resolve } from 'node:path';
 import * as v from 'valibot';
 import type { Step } from '../../engine/plan/step';
 import { STEP } from '../../engine/plan/step';
+import type { Request } from '../../engine/queue/notes';
 import { makePrivateFolder } from '../../files/write';
 import { CockpitError, codeOf } from '../../model/errors';
 import { RUN_FACTS } from '../../model/record';
@@ -21,6 +22,16 @@ export interface PreparedJob {
   sameAs?: string;
   /** What the user would have been asked about, had anyone been there to ask. */
   warning?: string;
+  /** It goes on in this queue's run, and not in one of its own. */
+  resumes?: Resumption;
+}
+
+export interface Resumption {
+  id: string;
+  /** How many times that queue had been started when this was prepared. */
+  sittings: number;
+  /** For a queue that may be running. */
+  request?: Request;
 }
 
 /** A job that is put aside while the user edits its brief. */

@@ -4,6 +4,7 @@ import type { Cockpit, Prompt } from '../../cockpit/base/model';
 import { isOpen, phaseKey, stemOf } from '../../cockpit/base/names';
 import { nextUp } from '../../cockpit/base/queue';
 import { checkCockpit } from '../../cockpit/check/check';
+import type { CheckResult } from '../../cockpit/check/finding';
 import { pathInside } from '../../files/paths';
 import { CockpitError } from '../../model/errors';
 import { someOf } from '../../model/text';
@@ -21,7 +22,7 @@ export function promptNamed(cockpit: Cockpit, cwd: string, words: string): Promp
 }
 
 /** The prompt to implement, by default the next one, unless something stands in its way. */
-export function runnablePrompt(cockpit: Cockpit, named?: Prompt): Prompt {
+export function runnablePrompt(cockpit: Cockpit, named?: Prompt, findings = promptFindings(cockpit)): Prompt {
   const prompt = named ?? nextUp(cockpit);
   const queued = cockpit.prompts.filter(isOpen).map(({ file }) => file);
   const others = queued.length > 0 ? `Name a queued prompt (${someOf(queued, 3)})` : 'Draft a prompt';
@@ -41,13 +42,11 @@ export function runnablePrompt(cockpit: Cockpit, named?: Prompt): Prompt {
     );
   }
   const { state } = cockpit;
-  const failures = checkCockpit(cockpit, { absent: 'only the prompt is being checked' }).findings.filter(
-    ({ severity, file, line, rule }) => {
-      const aboutNext =
-        file === state.file && (!state.sound || line === state.nextPrompt?.line) && /^(PROMPT|STATE-001|IO)/.test(rule);
-      return severity === 'fail' && (file === prompt?.file || (!named && aboutNext));
-    },
-  );
+  const failures = findings.filter(({ severity, file, line, rule }) => {
+    const aboutNext =
+      file === state.file && (!state.sound || line === state.nextPrompt?.line) && /^(PROMPT|STATE-001|IO)/.test(rule);
+    return severity === 'fail' && (file === prompt?.file || (!named && aboutNext));
+  });
   if (failures.length > 0) {
     const lines = failures.map(({ rule, file, line, message, fix }) => `${file}:${line} ${rule}: ${message} ${fix}`);
     throw new CockpitError('refused', ['The check fails on this prompt. Put that right first:', ...lines].join('\n'));
@@ -56,4 +55,8 @@ export function runnablePrompt(cockpit: Cockpit, named?: Prompt): Prompt {
   throw new CockpitError('refused', `The cockpit has no next prompt. ${others}, or give the task in your own words.`, {
     next,
   });
+}
+
+export function promptFindings(cockpit: Cockpit): CheckResult['findings'] {
+  return checkCockpit(cockpit, { absent: 'only the prompt is being checked' }).findings;
 }

@@ -5,7 +5,7 @@ import { readStored, writeJson } from '../../files/json';
 import { renamePatiently } from '../../files/write';
 import { digest } from '../../git/disk';
 import type { Infer } from '../../model/schema';
-import { dictionary, text, texts } from '../../model/schema';
+import { dictionary, optionalText, text, texts } from '../../model/schema';
 import type { RunStore } from '../../runs/store';
 import type { Session } from '../../session/session';
 
@@ -16,6 +16,8 @@ const PROFILE = v.object({
   commands: texts,
   companions: texts,
   network: v.boolean(),
+  /** Installs the dependencies in a checkout of our own. Without it, the project's are used. */
+  setup: optionalText,
 });
 export type Profile = Infer<typeof PROFILE>;
 

@@ -55,7 +55,9 @@ export function currentProfile({ store }: Context, session: Session): { profile:
   };
 }
 
-export interface Amendment extends GateOptions, Partial<Pick<Profile, 'commands' | 'companions' | 'network'>> {
+export interface Amendment
+  extends GateOptions,
+    Partial<Pick<Profile, 'commands' | 'companions' | 'network' | 'setup'>> {
   remove?: string[];
 }
 
@@ -64,7 +66,7 @@ export function amendProfile(context: Context, session: Session, amendment: Amen
   const { gates = [], commands = [], companions = [], remove = [], network, trustGates } = amendment;
   const stored = readProfile(context.store, session);
   const proposal = propose(session, stored, [], true);
-  const present = [...proposal.gates, ...proposal.commands, ...proposal.companions];
+  const present = [...proposal.gates, ...proposal.commands, ...proposal.companions, proposal.setup ?? []].flat();
   const absent = remove.find((each) => !present.includes(each));
   if (absent)
     throw new CockpitError(
@@ -80,6 +82,7 @@ export function amendProfile(context: Context, session: Session, amendment: Amen
     commands: kept([...proposal.commands, ...commands]),
     companions: kept([...proposal.companions, ...companions]),
     network: network ?? proposal.network,
+    setup: amendment.setup ?? (remove.includes(proposal.setup ?? '') ? undefined : proposal.setup),
   };
   saveProfile(context.store, session, {
     ...profile,
@@ -124,8 +127,8 @@ function propose({ folder }: Session, stored: StoredProfile | undefined, suggest
   const wanted = [...found, ...suggested].filter((command) => !declined.has(keyOf(command)));
   const all = [...(stored?.gates ?? []), ...wanted];
   const gates = all.filter((command, at) => all.findIndex((each) => keyOf(each) === keyOf(command)) === at);
-  const { commands = [], companions = projectCompanions(folder), network = false } = stored ?? {};
-  return { gates, commands, companions, network };
+  const { commands = [], companions = projectCompanions(folder), network = false, setup } = stored ?? {};
+  return { gates, commands, companions, network, setup };
 }
 
 async function approve(context: Context, session: Session, proposal: Profile, suggested: string[]): Promise<Profile> {
@@ -163,16 +166,27 @@ async function approve(context: Context, session: Session, proposal: Profile, su
   return profile;
 }
 
-export function describeProfile(session: Session, { gates, commands, companions, network }: Profile): string {
-  const withScripts = (command: string) =>
-    [`  ${command}`, ...scriptText(session.folder, command).split('\n').filter(Boolean)].join('\n      runs ');
+export function describeProfile(session: Session, { gates, commands, companions, network, setup }: Profile): string {
+  const withScripts = (command: string) => commandLines(session, command);
   return [
     'Gates, which we run as you, outside any sandbox:',
     ...(gates.length > 0 ? gates.map(withScripts) : ['  none']),
     ...(commands.length > 0 ? ['The agent may also run:', ...commands.map(withScripts)] : []),
+    ...(setup ? ["Set-up, for a queue's checkouts, with the network:", withScripts(setup)] : []),
     `Paths that may always change: ${companions.join(', ') || 'none'}`,
     `Network for the agent's commands: ${network ? 'yes' : 'no'}`,
   ].join('\n');
+}
+
+/** A command as the user is shown it, with the scripts that it runs. */
+export function commandLines({ folder }: Session, command: string): string {
+  return [`  ${command}`, ...scriptText(folder, command).split('\n').filter(Boolean)].join('\n      runs ');
+}
+
+/** Those of these commands that the user has yet to see. */
+export function unseenAmong({ store }: Pick<Context, 'store'>, session: Session, commands: string[]): string[] {
+  const stored = readProfile(store, session);
+  return commands.filter((command) => !isApproved(session, stored, command));
 }
 
 function isApproved(session: Session, stored: StoredProfile | undefined, command: string): boolean {

@@ -15,7 +15,7 @@ import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
-import { promptNamed, runnablePrompt } from './pick-prompt';
+import { promptFindings, promptNamed, runnablePrompt } from './pick-prompt';
 import { commandsIn, pathsIn, statedPaths } from './suggestions';
 import { documentsBeside, noPrompt, taskFileNamed, titleOfFile } from './task-file';
 
@@ -58,6 +58,15 @@ export async function findSlice(context: Context, session: Session, words?: stri
   if (!task.trim())
     throw new CockpitError('usage', 'The task is empty. Say what should be built, or create a cockpit with a prompt.');
   return withConstraints(typedSlice(task), session);
+}
+
+/** Several prompts of the session's cockpit, for which the check is run once. */
+export function slicesOfPrompts(session: Session, prompts: Prompt[]): Slice[] {
+  const { cockpit } = session;
+  const findings = cockpit && promptFindings(cockpit);
+  return prompts.map((prompt) =>
+    withConstraints(promptSlice(session, cockpit ? runnablePrompt(cockpit, prompt, findings) : prompt), session),
+  );
 }
 
 export function typedSlice(task: string): Slice {

@@ -1,0 +1,96 @@
+// A checkout of our own: making it, and making it fit to work in.
+
+import { cpSync, existsSync, lstatSync, renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { realPath } from '../../files/paths';
+import { git, splitNul } from '../../git/git';
+import { gitFolderOf } from '../../git/git-folder';
+import { withoutSlash } from '../../git/scope';
+import { addWorktree, moveWorktree, reattach, removeWorktrees } from '../../git/worktrees';
+import { checkoutsOf } from '../../history/queues';
+import type { GateResult } from '../../model/record';
+import { failingLines } from '../../runs/gate-output';
+import { linkDependencies } from '../../sandbox/dependencies';
+import type { Room } from '../../sandbox/room';
+import type { Execution } from '../agent/execution';
+import { runCommand } from '../agent/shell-command';
+import type { Site } from '../plan/site';
+import { oneAtATime } from './one-at-a-time';
+
+const LINES_SHOWN = 16;
+const changingWorktrees = oneAtATime();
+
+/** The room of a job's checkout of this name. The checkout has the project's name, which some tools go by. */
+export function roomNamed({ root, store, id }: Execution, site: Site, name: string): Room {
+  const folder = join(checkoutsOf(store, id), name);
+  const { borrowed, network } = site;
+  return { checkout: join(folder, basename(root)), own: join(folder, '.room'), project: root, borrowed, network };
+}
+
+/** Makes the room's checkout at a commit. A `spare` is one that is done with: taking it over spares most of the writing. */
+export async function makeCheckout(room: Room, commit: string, spare?: Room): Promise<void> {
+  const { project, checkout } = room;
+  await changingWorktrees(async () => {
+    removeWorktrees(project, dirname(checkout));
+    if (!spare || !reattach(project, spare.checkout)) return addWorktree(project, checkout, commit);
+    await moveWorktree(project, spare.checkout, checkout);
+    if (existsSync(spare.own)) renameSync(spare.own, room.own);
+    removeWorktrees(project, dirname(spare.checkout));
+  });
+  await resetCheckout(room, commit);
+}
+
+/** Whether the room's checkout is still there. If so, git can be run in it, whatever cut off its last use. */
+export function reopenCheckout({ project, checkout }: Room): boolean {
+  if (!reattach(project, checkout)) return false;
+  for (const name of ['index.lock', 'HEAD.lock']) rmSync(join(gitFolderOf(checkout), name), { force: true });
+  return true;
+}
+
+/** Leaves nothing in the checkout but the commit's files. */
+export async function resetCheckout({ checkout }: Room, commit: string): Promise<void> {
+  // A writer may have put it on a branch, which the reset would then move.
+  await git(checkout, ['update-ref', '--no-deref', 'HEAD', commit]);
+  await git(checkout, ['reset', '--quiet', '--hard', '--no-recurse-submodules']);
+  await git(checkout, ['clean', '--quiet', '-ffdx']);
+}
+
+/** Gives a checkout the ignored files and the dependencies that it needs. */
+export function furnish(room: Room, { included }: Site): void {
+  for (const path of included) {
+    const [from, to] = [join(room.project, path), join(room.checkout, path)];
+    const isFree = realPath(to) === join(realPath(room.checkout), path) && !lstatSync(to, { throwIfNoEntry: false });
+    if (isFree && existsSync(from)) cpSync(from, to, { recursive: true, dereference: true });
+  }
+  linkDependencies(room);
+}
+
+/** Runs the set-up command, as a part of run `id`. It has the network, since it is there to install. */
+export async function setUp(execution: Execution, id: string, room: Room, site: Site): Promise<GateResult | undefined> {
+  if (!site.setup) return undefined;
+  execution.log.step(id, `Set-up: ${site.setup}`);
+  const result = await runCommand(execution, id, {
+    line: site.setup,
+    cwd: join(room.checkout, site.folder),
+    timeoutSeconds: site.timeoutSeconds,
+    logName: 'setup.log',
+    room: { ...room, network: true },
+  });
+  reattach(room.project, room.checkout);
+  // An installer's changes to a lockfile are no part of any slice.
+  await git(room.checkout, ['checkout-index', '--all', '--force', '-u']);
+  return { ...result, output: failingLines(result, LINES_SHOWN) };
+}
+
+/** What git neither tracks nor ignores. A folder stands for all that is in it. */
+export async function untrackedIn({ checkout }: Room): Promise<string[]> {
+  const listed = await git(checkout, [
+    'ls-files',
+    '-z',
+    '-o',
+    '--exclude-standard',
+    '--directory',
+    '--no-empty-directory',
+  ]);
+  return splitNul(listed).map(withoutSlash);
+}

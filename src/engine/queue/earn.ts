@@ -1,0 +1,140 @@
+// From a turn's `ship` to a commit that may join the branch.
+
+import { join, posix } from 'node:path';
+import { code } from '../../brief/markdown';
+import type { Cockpit } from '../../cockpit/base/model';
+import { bookkeeping } from '../../cockpit/base/names';
+import { likelySecrets } from '../../cockpit/close/left-out';
+import { readCockpit } from '../../cockpit/read/cockpit';
+import type { SessionWork } from '../../cockpit/work';
+import { isUnder } from '../../files/paths';
+import { readText } from '../../files/read';
+import { git, joinNul } from '../../git/git';
+import { readStatus } from '../../git/listings';
+import { commitIndex } from '../../git/plain-commits';
+import { related } from '../../model/relation';
+import type { Run } from '../../model/run';
+import { oneLine, someOf } from '../../model/text';
+import { everyRecord, sessionAttempts } from '../../session/attempts';
+import { accountOf } from '../../session/close';
+import { sessionEvidence } from '../../session/evidence';
+import { sessionOf } from '../../session/session';
+import { findStep, ownSteps } from '../plan/walk';
+import type { Bench } from './bench';
+import { queueRecord } from './ledger';
+import type { Earned } from './notes';
+import { writeOf } from './turn';
+
+const CONFLICT_MARKER = /^(?:<{7}|>{7}) /m;
+/** What running the tests leaves behind. */
+const BY_PRODUCT = /cache|coverage|\.(?:py[co]|log|tsbuildinfo)$/i;
+
+/** The work as a commit with its evidence, or what stands in the way. The checkout's files stay as they are. */
+export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle: string }> {
+  const { root } = bench.place;
+  const { base = 'HEAD', title } = bench.slice;
+  const { leftovers = [], conflicts = [] } = bench.notes;
+  const { changes = [], notCovered = [] } = run;
+  const output = changes.filter(({ byGate, status }) => byGate && status === 'added').map(({ path }) => path);
+  const leaveOut = [...leftovers, ...output];
+  const { head, entries } = await readStatus(root);
+  const files = entries.map(({ path }) => path).filter((path) => !isUnder(leaveOut, path));
+
+  const paths = (what: string, found: string[]) => found.length > 0 && `${what}: ${someOf(found)}`;
+  const written = changes.filter(({ byGate, ignored }) => !byGate && !ignored).map(({ path }) => path);
+  const obstacle =
+    missingEvidence(bench, run) ||
+    (head !== base && 'Its checkout is no longer at the commit that it started from') ||
+    paths(
+      'Conflict markers are left',
+      conflicts.filter((path) => CONFLICT_MARKER.test(readText(join(root, path))?.text ?? '')),
+    ) ||
+    paths(
+      'It changed what the set-up makes, which no commit holds',
+      written.filter((path) => isUnder(leftovers, path)),
+    ) ||
+    paths(
+      'It made a repository inside the project',
+      entries.flatMap(({ path, nested, untracked }) => (nested && untracked && files.includes(path) ? path : [])),
+    ) ||
+    paths(
+      'A new file may hold a secret, and is committed only once you allow its path',
+      await unallowedSecrets(bench, files),
+    );
+  if (obstacle) return { obstacle: `${obstacle}.` };
+
+  const told = await evidenceOf(bench, files, leaveOut);
+  if ('obstacle' in told) return told;
+  await git(root, ['read-tree', '--reset', base]);
+  await git(root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(files) });
+  const unseen = [...changes.filter(({ ignored, byGate }) => ignored && !byGate), ...notCovered].map(
+    ({ path }) => path,
+  );
+  const given = [...bench.shop.site.borrowed, ...bench.shop.site.included];
+  const unproven = unseen.some((path) => !BY_PRODUCT.test(path) && !isUnder(given, path) && !files.includes(path));
+  return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, unproven };
+}
+
+/** `ship` already says as much. The branch is what the user lands unread, so it is asked once more, and directly. */
+function missingEvidence({ planned }: Bench, run: Run): string | false {
+  const { gates = [] } = run;
+  if (gates.length === 0 || gates.some(({ result }) => result !== 'passed')) return 'Its gates have not all passed';
+  const needsReview = findStep(ownSteps(planned.step), 'review-due')?.always;
+  return Boolean(needsReview) && related(run, 'review').at(-1)?.recommendation !== 'ship' && 'No review has passed it';
+}
+
+async function unallowedSecrets({ place, notes }: Bench, files: string[]): Promise<string[]> {
+  return (await likelySecrets(place.root, files)).filter((path) => !notes.told?.allow.includes(path));
+}
+
+/** The cockpit in a slice's checkout, if the slice is one of its prompts. */
+export async function cockpitOf({ place, planned }: Bench): Promise<Cockpit | undefined> {
+  const { cockpit } = queueRecord(place).queue;
+  return cockpit && planned.inCockpit
+    ? readCockpit({ root: join(place.root, cockpit.project), folder: cockpit.folder })
+    : undefined;
+}
+
+/** The slice's own files, as a close counts them. Whatever was committed before its base is none of its work. */
+export function workOf(bench: Bench, cockpit: Cockpit, base: string, paths: string[]): SessionWork {
+  const leaveOut = bookkeeping(cockpit);
+  const files = paths.map((path) => inProject(bench, path)).filter((file) => !isUnder(leaveOut, file));
+  return { base, head: base, commits: [], files, uncommitted: files, leaveOut, closedInside: [], nested: [] };
+}
+
+export function inProject({ shop }: Bench, path: string): string {
+  return posix.relative(`/${shop.site.folder}`, `/${path}`);
+}
+
+async function evidenceOf(
+  bench: Bench,
+  files: string[],
+  leaveOut: string[],
+): Promise<Pick<Earned, 'evidence' | 'account'> | { obstacle: string }> {
+  const { place, slice, planned } = bench;
+  const found = await cockpitOf(bench);
+  if (!found) return { evidence: [], account: {} };
+  const base = slice.base ?? 'HEAD';
+  const lastCommit = { file: found.state.file, line: 1, text: base };
+  const cockpit = { ...found, state: { ...found.state, lastCommit } };
+  const records = everyRecord(place);
+  const session = { ...sessionOf(place.root, cockpit), key: writeOf(planned.step).session };
+  const work = workOf(bench, cockpit, base, files);
+  const attempts = sessionAttempts(records, session, work.files);
+  const except = [...session.except, ...(bench.notes.leftovers ?? [])];
+  const { evidence, obstacles } = await sessionEvidence(
+    place,
+    { ...session, except },
+    {
+      work,
+      records,
+      attempts,
+      leaveOut: leaveOut.map((path) => inProject(bench, path)),
+      left: [],
+    },
+  );
+  if (obstacles.length > 0) return { obstacle: obstacles.map(({ problem }) => `${problem}.`).join(' ') };
+  const { decisions, notShipped } = accountOf(attempts);
+  const built = `- **Queue** : built in a checkout of its own, from ${code(base.slice(0, 7))}`;
+  return { evidence: [...evidence, built], account: { decisions, notShipped } };
+}

@@ -1,0 +1,48 @@
+// The slices in a queue's record.
+
+import { dirname } from 'node:path';
+import { removeWorktrees } from '../../git/worktrees';
+import { isQueue, type QueueRecord } from '../../history/queues';
+import type { QueuedSlice, QueueFacts } from '../../model/queue';
+import type { Project } from '../../runs/project';
+import { note } from './notes';
+
+type Queue = Project & { id: string };
+
+export function queueRecord({ store, id }: Pick<Queue, 'store' | 'id'>): QueueRecord {
+  const record = store.read(id);
+  if (isQueue(record)) return record;
+  throw new Error(`Run ${id} is not a queue`);
+}
+
+export function sliceIn(queue: Queue, prompt: string): QueuedSlice {
+  const slice = queueRecord(queue).slices.find((each) => each.prompt === prompt);
+  if (slice) return slice;
+  throw new Error(`${prompt} is not in the queue`);
+}
+
+export function changeSlice(queue: Queue, prompt: string, change: Partial<QueuedSlice>): void {
+  const record = queueRecord(queue);
+  const slices = record.slices.map((slice) => (slice.prompt === prompt ? { ...slice, ...change } : slice));
+  queue.store.write({ ...record, slices });
+}
+
+export function changeQueue(queue: Queue, change: Partial<QueueFacts>): void {
+  const record = queueRecord(queue);
+  queue.store.write({ ...record, queue: { ...record.queue, ...change } });
+}
+
+/** Gives up a slice's work. Its prompt stays queued, and is built afresh the next time. */
+export function dropWork(queue: Queue, prompt: string): void {
+  const { checkout } = sliceIn(queue, prompt);
+  const gone = { question: undefined, runId: undefined, checkout: undefined, base: undefined, paused: undefined };
+  changeSlice(queue, prompt, {
+    ...gone,
+    stage: 'done',
+    result: 'not-started',
+    dropped: true,
+    reason: 'You dropped it.',
+  });
+  note(queue, prompt, { told: undefined, next: undefined, earned: undefined, conflicts: undefined });
+  if (checkout) removeWorktrees(queue.root, dirname(checkout));
+}

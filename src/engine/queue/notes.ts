@@ -1,0 +1,113 @@
+// What a queue keeps of each slice beside its record, and what the user asks of a queue that may be running.
+
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { BRIEF_REQUEST } from '../../brief/request';
+import { namesIn, readStored, writeJson } from '../../files/json';
+import { digest } from '../../git/disk';
+import { USAGE } from '../../model/agent';
+import type { Infer } from '../../model/schema';
+import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
+import type { RunStore } from '../../runs/store';
+import { TESTS } from '../plan/step';
+import { TURN } from '../plan/task';
+
+/** What the user has added to a slice since it began. */
+const TOLD = v.object({
+  later: texts,
+  allow: texts,
+  commands: texts,
+  tests: v.optional(TESTS),
+  /** The prompt, as they have rewritten it. */
+  ...v.pick(BRIEF_REQUEST, ['prompt', 'requirements']).entries,
+});
+export type Told = Infer<typeof TOLD>;
+
+/** Work that has earned `ship`, as a commit on no branch, with all that its close will say. */
+const EARNED = v.object({
+  commit: text,
+  base: text,
+  evidence: texts,
+  account: v.object({ decisions: optionalText, notShipped: optionalText }),
+  /** Its gates passed beside files that no commit holds. */
+  unproven: optionalFlag,
+});
+export type Earned = Infer<typeof EARNED>;
+
+/** A turn after the first. */
+const NEXT_TURN = v.object({
+  turn: TURN,
+  /** The turn before it, and the run whose start its changes are measured from. */
+  after: text,
+  measureFrom: text,
+  /** The review whose findings it is handed. */
+  review: optionalText,
+  /** Once it has begun. */
+  run: optionalText,
+});
+
+const NOTES = v.object({
+  told: v.optional(TOLD),
+  /** The untracked paths that making its checkout left there. Absent until that is done. */
+  leftovers: v.optional(texts),
+  next: v.optional(NEXT_TURN),
+  /** The files in which it was handed conflict markers. */
+  conflicts: v.optional(texts),
+  earned: v.optional(EARNED),
+  /** By agent session. */
+  usage: v.optional(v.record(text, USAGE)),
+});
+export type Notes = Infer<typeof NOTES>;
+
+const REQUEST = v.variant('kind', [
+  v.object({ kind: v.literal('continue'), prompt: text, told: TOLD, next: v.optional(NEXT_TURN) }),
+  v.object({ kind: v.literal('drop'), prompt: text }),
+]);
+export type Request = Infer<typeof REQUEST>;
+
+interface Queue {
+  store: RunStore;
+  id: string;
+}
+
+export function keyOf(prompt: string): string {
+  return digest(prompt, 8);
+}
+
+export function notesOf({ store, id }: Queue, prompt: string): Notes {
+  return readStored(store.path(id, 'queue', `${keyOf(prompt)}.json`), NOTES) ?? {};
+}
+
+export function note(queue: Queue, prompt: string, more: Notes): Notes {
+  const notes = { ...notesOf(queue, prompt), ...more };
+  writeJson(queue.store.path(queue.id, 'queue', `${keyOf(prompt)}.json`), notes);
+  return notes;
+}
+
+/** A digest of each prompt, as the branch was last given it. */
+export function givenPrompts({ store, id }: Queue): Record<string, string> {
+  return readStored(store.path(id, 'queue', 'prompts.json'), dictionary(text)) ?? {};
+}
+
+export function noteGivenPrompts({ store, id }: Queue, prompts: Record<string, string>): void {
+  writeJson(store.path(id, 'queue', 'prompts.json'), prompts);
+}
+
+/** Only the runner changes a running queue, so a request is left for it. Answers with the file, which goes when it is met. */
+export function leaveRequest({ store, id }: Queue, request: Request): string {
+  const file = store.path(id, 'queue', 'requests', `${Date.now()}-${randomUUID()}.json`);
+  writeJson(file, request);
+  return file;
+}
+
+export function meetRequests({ store, id }: Queue, meet: (request: Request) => void): void {
+  const folder = store.path(id, 'queue', 'requests');
+  for (const name of namesIn(folder).sort()) {
+    const request = name.endsWith('.json') ? readStored(join(folder, name), REQUEST) : undefined;
+    if (!request) continue;
+    meet(request);
+    rmSync(join(folder, name), { force: true });
+  }
+}

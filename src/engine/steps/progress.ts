@@ -1,0 +1,30 @@
+// How far a slice's writer has come, so that a run which is taken up again pays for nothing twice.
+
+import * as v from 'valibot';
+import { readStored, writeJson } from '../../files/json';
+import { RUN_FACTS } from '../../model/record';
+import type { Infer } from '../../model/schema';
+import { optionalText, text, time } from '../../model/schema';
+import type { RunStore } from '../../runs/store';
+import { TASK } from '../plan/task';
+
+const PROGRESS = v.object({
+  round: v.optional(v.object({ task: v.pick(TASK, ['turn', 'resume']), review: optionalText })),
+  /** That round's writer has reported. Its report and brief are in the run's folder. */
+  reported: v.optional(
+    v.object({
+      at: time,
+      exchange: text,
+      facts: v.object({ ...v.partial(RUN_FACTS).entries, outcome: RUN_FACTS.entries.outcome }),
+    }),
+  ),
+});
+export type Progress = Infer<typeof PROGRESS>;
+
+export function saveProgress(store: RunStore, id: string, progress: Progress): void {
+  writeJson(store.path(id, 'progress.json'), progress);
+}
+
+export function progressOf(store: RunStore, id: string): Progress {
+  return readStored(store.path(id, 'progress.json'), PROGRESS) ?? {};
+}

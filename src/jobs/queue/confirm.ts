@@ -1,0 +1,139 @@
+// The one confirmation. After it, nothing is asked.
+
+import { backendName } from '../../backends/names';
+import { launchFor } from '../../engine/agent/launch';
+import type { Limits, Site } from '../../engine/plan/site';
+import type { PlannedSlice } from '../../engine/plan/step';
+import type { AgentPlan } from '../../engine/plan/task';
+import { agentsOf, gateCommandsOf, stepsIn, tasksIn } from '../../engine/plan/walk';
+import { writeOf } from '../../engine/queue/turn';
+import { signsCommits } from '../../git/landing/trees';
+import { CockpitError } from '../../model/errors';
+import { kindOf } from '../../model/roles';
+import { count, oneLine, someOf } from '../../model/text';
+import { localTime } from '../../model/time';
+import { exchangePath } from '../../runs/exchange';
+import { findSandbox } from '../../sandbox/find';
+import type { Session } from '../../session/session';
+import { cautionOnce } from '../setup/cautions';
+import type { Context } from '../setup/context';
+import { commandLines, unseenAmong } from '../slice/profile';
+import type { Crew } from './crew';
+import type { QueueRequest } from './request';
+import type { StartPoint } from './start-point';
+
+export interface Proposal {
+  id: string;
+  branch: string;
+  slices: (PlannedSlice & { title: string })[];
+  crew: Crew;
+  site: Site;
+  limits: Limits;
+  rounds: number;
+  point: StartPoint;
+  notes: string[];
+}
+
+/** False when the user wants to change the profile first. */
+export async function confirmQueue(
+  context: Context,
+  session: Session,
+  proposal: Proposal,
+  request: QueueRequest,
+): Promise<boolean> {
+  const { ask } = context;
+  const { slices, branch } = proposal;
+  const gates = [...new Set(slices.flatMap(({ step }) => gateCommandsOf(step)))];
+  const commands = [...new Set(slices.flatMap(({ step }) => writeOf(step).task.brief.bounds?.commands ?? []))];
+  const unconfined = unconfinedIn(context, proposal);
+  const detail = [
+    ...describe(session, proposal, gates, commands),
+    ...((await signsCommits(context.root))
+      ? ['Its commits are not signed, since nobody is there to unlock a key.']
+      : []),
+    ...unconfined.map((line) => `Unconfined: ${line}`),
+  ].join('\n');
+  if (!ask.interactive || context.dryRun) ask.tell?.(detail);
+  if (context.dryRun) return true;
+
+  const isOwn = request.trustGates || Boolean(request.gates?.length);
+  const explicit = !isOwn && unseenAmong(context, session, [...gates, ...commands]).length > 0;
+  const answer = await ask.confirmOrChange({
+    title: `Build ${count(slices.length, 'slice')} on ${branch}?`,
+    detail: ask.interactive ? detail : undefined,
+    action: 'Start',
+    change: 'Change the profile…',
+    explicit,
+    flagHint: explicit
+      ? 'Commands from the repository never run unseen. Pass --yes, with --trust-gates to run these or --gate COMMAND for your own.'
+      : 'Pass --yes to go ahead.',
+  });
+  if (answer === 'change') return false;
+  const isAllowed = async () =>
+    unconfined.length === 0 ||
+    request.allowUnconfined ||
+    ask.confirm({
+      title: 'Let this run unattended, with no sandbox?',
+      detail: unconfined.join('\n'),
+      action: 'Run unconfined',
+      explicit: true,
+      flagHint: 'Pass --allow-unconfined to go ahead all the same.',
+    });
+  if (answer === 'no' || !(await isAllowed())) throw new CockpitError('dismissed', 'Cancelled.');
+  await cautionOnce(
+    context,
+    slices.flatMap(({ step }) => agentsOf(step).map(({ backend }) => backend)),
+  );
+  return true;
+}
+
+function describe(session: Session, proposal: Proposal, gates: string[], commands: string[]): string[] {
+  const { slices, crew, site, limits, rounds, point, notes } = proposal;
+  const { writer, reviewer, auditor, judge } = crew;
+  const shown = (command: string) => commandLines(session, command);
+  const ends = [
+    limits.until && `until ${localTime(limits.until)}`,
+    limits.maxTokens !== undefined && `${limits.maxTokens} tokens`,
+    limits.waitForLimits && 'it waits out a usage limit',
+  ].filter(Boolean);
+  return [
+    ...slices.map(({ title }, at) => `${at + 1}. ${oneLine(title, 100)}`),
+    `Writer: ${nameOf(writer)}`,
+    reviewer && `Reviewer: ${nameOf(reviewer)}`,
+    auditor && auditor.backend !== reviewer?.backend && `Audits, where one is due: ${nameOf(auditor)}`,
+    judge && `Judge: ${nameOf(judge)}`,
+    `Gates, with ${site.network ? "this machine's network" : 'no network'}:`,
+    ...gates.map(shown),
+    ...(commands.length > 0 ? ['The writer may also run:', ...commands.map(shown)] : []),
+    site.setup
+      ? `Set-up, with the network:\n${shown(site.setup)}`
+      : `Set-up: none${site.borrowed.length > 0 ? `. Each checkout uses your ${someOf(site.borrowed)}` : ''}`,
+    site.included.length > 0 && `Copied into each checkout: ${someOf(site.included)}`,
+    `Rounds: ${rounds}. At once: ${limits.jobs}. Limits: ${ends.join(', ') || 'none'}.`,
+    point.files.length > 0 && `Committed on the branch first: ${someOf(point.files)}`,
+    point.unseen.length > 0 && `Uncommitted work that it will not see: ${someOf(point.unseen, 20)}`,
+    point.unclosed > 0 &&
+      `It builds on ${count(point.unclosed, 'commit')} that no close has logged, and no slice's log will. Close the session first to have that done.`,
+    ...notes,
+  ].flatMap((line) => line || []);
+}
+
+function nameOf({ backend, model, sameVendor }: AgentPlan): string {
+  return `${[backendName(backend), model].filter(Boolean).join(', ')}${sameVendor ? ' (the same vendor as the writer)' : ''}`;
+}
+
+/** Working out a launch also refuses a backend that will not work in this project, before anything is spent. */
+function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[] {
+  const agents = (slices[0] ? stepsIn(slices[0].step).flatMap(tasksIn) : []).flatMap((task) => {
+    const { confinement, temporary } = launchFor(context, id, task, exchangePath(id));
+    const name = backendName(task.agent.backend);
+    if (kindOf(task.brief.role) !== 'write')
+      return confinement === 'none' ? `${name} reviews with nothing to keep it from writing.` : [];
+    // A CLI that only filters its tools has a folder of its own when a sandbox holds its commands too.
+    const isSandboxed = confinement === 'sandbox' || (confinement === 'filter' && temporary !== undefined);
+    return isSandboxed ? [] : `${name} writes with no sandbox, so the code that it runs can do all that you can.`;
+  });
+  const sandbox = findSandbox(context.env);
+  const ours = `The ${site.setup ? 'set-up, ' : ''}gates and commit hooks run a writer's code as you`;
+  return [...new Set(agents), ...(sandbox.kind === 'none' ? [`${ours}, since ${sandbox.why}.`] : [])];
+}

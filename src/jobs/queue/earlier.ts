@@ -1,0 +1,66 @@
+// Where an earlier queue stopped, for running the queue again.
+
+import type { PlannedSlice } from '../../engine/plan/step';
+import { givenPrompts, notesOf } from '../../engine/queue/notes';
+import { isAncestor } from '../../git/landing/trees';
+import { findCommit } from '../../git/revisions';
+import { landedOf } from '../../history/landed';
+import { type QueueRecord, queuesOf } from '../../history/queues';
+import { readRun } from '../../history/read-run';
+import type { QueuedSlice } from '../../model/queue';
+import type { Session } from '../../session/session';
+import type { Context } from '../setup/context';
+import type { Going } from './start-point';
+import { openQueue, requireEnded, storedPlan } from './stored';
+
+export interface Earlier {
+  record: QueueRecord;
+  planned: PlannedSlice[];
+  /** Where its branch is, unless the user has deleted it. */
+  tip?: string;
+  /** The branch goes on from there while it holds a slice that has not landed. Otherwise it starts again. */
+  going?: Going;
+  /** The shipped slices that the user's branch lacks, in their order on the queue's. */
+  unlanded: QueuedSlice[];
+}
+
+/** This cockpit's queue that still holds work, if there is one. `open` are the user's open prompts. */
+export async function earlierQueue(context: Context, session: Session, open: string[]): Promise<Earlier | undefined> {
+  const found = queuesOf(context.store).find(
+    ({ queue }) => !queue.isolated && queue.cockpit?.project === session.inTree('.'),
+  );
+  if (!found) return undefined;
+  const record = await openQueue(context, found.id);
+  requireEnded(record);
+  if (!record.queue.begun) return undefined;
+  const tip = await findCommit(context.root, `refs/heads/${record.branch}`);
+  const unlanded = (await unlandedIn(context, record)).filter(({ prompt }) => open.includes(prompt));
+  const holdsWork = record.slices.some(({ runId, result }) => runId && result !== 'shipped');
+  // One that stopped before its first slice still has its branch to use.
+  const isUnused = record.slices.every(({ result }) => result !== 'shipped');
+  if (!holdsWork && !(tip && (unlanded.length > 0 || isUnused))) return undefined;
+  const { building } = storedPlan(context, record.id);
+  const prompts = givenPrompts({ store: context.store, id: record.id });
+  const closed = record.slices.flatMap(({ prompt, result }) => (result === 'shipped' ? prompt : []));
+  const going = tip && unlanded.length > 0 ? { base: record.queue.base, from: tip, prompts, closed } : undefined;
+  return { record, planned: building.slices, tip, going, unlanded };
+}
+
+export async function unlandedIn({ root, store }: Context, { id, slices }: QueueRecord): Promise<QueuedSlice[]> {
+  const landed = new Set(landedOf(store, id).map(({ prompt }) => prompt));
+  const unlanded: QueuedSlice[] = [];
+  for (const slice of slices) {
+    const { prompt, result, tip } = slice;
+    if (result === 'shipped' && tip && !landed.has(prompt) && !(await isAncestor(root, tip, 'HEAD')))
+      unlanded.push(slice);
+  }
+  return unlanded.sort((a, b) => Date.parse(a.endedAt ?? '') - Date.parse(b.endedAt ?? '') || 0);
+}
+
+/** Whether running the queue takes a parked slice up. One that waits for the user would only fail the same way again. */
+export async function goesOn(context: Context, { id }: QueueRecord, slice: QueuedSlice): Promise<boolean> {
+  if (slice.paused || !slice.runId) return true;
+  const { next } = notesOf({ store: context.store, id }, slice.prompt);
+  // The user may have dismissed the findings that parked it.
+  return (!next || next.run !== undefined) && (await readRun(context, slice.runId)).recommendation === 'ship';
+}

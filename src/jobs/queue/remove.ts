@@ -1,0 +1,16 @@
+import { changeQueue, queueRecord } from '../../engine/queue/ledger';
+import { forgetOldTips, removeCheckouts } from '../../history/queues';
+import type { Project } from '../../runs/project';
+
+/** Removes all that a queue that has ended keeps in the repository and beside it, but for its branch. */
+export async function removeQueueCheckouts(project: Project, id: string): Promise<void> {
+  removeCheckouts(project, id);
+  await forgetOldTips(project.root, id);
+  const slices = queueRecord({ ...project, id }).slices.map((slice) => ({ ...slice, checkout: undefined }));
+  project.store.update(id, { slices });
+}
+
+/** From now on it is never resumed, and may be pruned. */
+export function markDiscarded(project: Project, id: string): void {
+  changeQueue({ ...project, id }, { discarded: true });
+}

@@ -1,0 +1,163 @@
+// Run the queue.
+
+import type { Cockpit } from '../../cockpit/base/model';
+import { queueOf } from '../../cockpit/base/queue';
+import { requireSoundState } from '../../cockpit/edit/state-json';
+import { requireCockpit } from '../../cockpit/find';
+import { outlineOf } from '../../cockpit/read/markdown';
+import { isPlaceholder } from '../../cockpit/read/placeholders';
+import { readPromptText } from '../../cockpit/read/prompt-body';
+import { queueTree } from '../../engine/plan/trees';
+import { CockpitError } from '../../model/errors';
+import type { QueuedSlice } from '../../model/queue';
+import { count, someOf } from '../../model/text';
+import { openSession, type Session } from '../../session/session';
+import { briefBase } from '../setup/brief-base';
+import type { Context } from '../setup/context';
+import { type PreparedJob, prepareJob } from '../setup/prepare';
+import { sittingsOf } from '../setup/resume-queue';
+import { slicesOfPrompts } from '../slice/slice';
+import { settleCrew } from './crew';
+import { type Earlier, earlierQueue, goesOn } from './earlier';
+import { branchFor, confirmedPlan, queueFacts } from './propose';
+import type { QueueRequest } from './request';
+import { startPoint } from './start-point';
+import { atRest, storedPlan } from './stored';
+
+export type { QueueRequest } from './request';
+
+const USUAL_ROUNDS = 2;
+const LOCK = 'queue';
+
+/** Settles everything in one confirmation. A queue that still holds work is picked up where it stopped. */
+export function prepareQueue(context: Context, given: QueueRequest = {}): Promise<PreparedJob> {
+  return prepareJob(context, async (fresh) => {
+    requireCockpit(context.cwd);
+    const session = await openSession(context);
+    const { cockpit } = session;
+    if (!cockpit) throw new CockpitError('no-cockpit', 'The cockpit is outside this working tree.');
+    requireSoundState(cockpit);
+    const queued = queuedSlices(cockpit, session);
+    const earlier = await earlierQueue(
+      context,
+      session,
+      queued.map(({ prompt }) => prompt),
+    );
+    const { slices, take } = await lineUp(context, cockpit, session, queued, earlier, given.max);
+    const id = earlier?.record.id ?? fresh;
+    const branch = earlier?.record.branch ?? branchFor(id);
+    const resumes = earlier && { id, sittings: sittingsOf(context.store, id) };
+    const asked = `Run the queue: ${count(slices.filter(({ beyondMax }) => !beyondMax).length, 'slice')}`;
+    const facts = { role: 'queue' as const, asked, branch, slices };
+    const rejoin = earlier && !earlier.going ? earlier.unlanded.map(({ prompt }) => prompt) : undefined;
+    if (take.length === 0 && !rejoin?.length) {
+      if (!earlier) throw nothingToBuild(slices);
+      const plan = queueTree(...idle(context, id));
+      const warning = 'No slice can be built until you have landed, answered or dropped what is there.';
+      return { plan, facts: { ...facts, queue: earlier.record.queue }, resumes, warning };
+    }
+
+    const prompts = cockpit.prompts.filter(({ file }) => take.includes(session.inTree(file)));
+    requireFilledIn(cockpit, prompts);
+    const inOrder = slicesOfPrompts(session, prompts).sort(
+      (a, b) => take.indexOf(a.prompt ?? '') - take.indexOf(b.prompt ?? ''),
+    );
+    const point = await startPoint(context, session, earlier?.going);
+    point.opening.from = earlier?.tip;
+    const rounds = given.rounds ?? (context.config.settings.rounds || USUAL_ROUNDS);
+    const request = { ...given, rounds, defaultTests: 'required' as const };
+    const crew = await settleCrew(context, request);
+    // Whether rules from outside the repository are sent is asked here, once, and not for each slice.
+    await briefBase({ ...context, cwd: session.folder }, 'implement', '', {});
+    const notes = notesOn(slices, take, earlier);
+    const wish = { id: fresh, branch, slices: inOrder, crew, point, request, earlier: earlier?.planned, rejoin, notes };
+    const plan = await confirmedPlan(context, session, wish);
+    const queue = earlier?.record.queue ?? (await queueFacts(context, session, point));
+    return { plan, facts: { ...facts, queue }, resumes, sameAs: LOCK };
+  });
+}
+
+function queuedSlices(cockpit: Cockpit, { inTree }: Session): QueuedSlice[] {
+  return queueOf(cockpit).map(({ prompt, needs }) => ({
+    prompt: inTree(prompt.file),
+    title: prompt.title || prompt.file,
+    needs: needs.map(({ file }) => inTree(file)),
+    stage: 'waiting',
+    result: 'not-started',
+    reason: 'It waits its turn.',
+  }));
+}
+
+/** Every slice as it stands at the start, and those that this sitting is to build. */
+async function lineUp(
+  context: Context,
+  cockpit: Cockpit,
+  { inTree }: Session,
+  queued: QueuedSlice[],
+  earlier: Earlier | undefined,
+  max = Number.POSITIVE_INFINITY,
+): Promise<{ slices: QueuedSlice[]; take: string[] }> {
+  const before = earlier?.record.slices ?? [];
+  const isUnlanded = (prompt: string) => earlier?.unlanded.some((each) => each.prompt === prompt);
+  // What has landed, or whose prompt is gone, stays on the page if it has work to show.
+  const past = before.filter(({ prompt, runId }) => runId && !queued.some((each) => each.prompt === prompt));
+  const slices = queued.map((slice): QueuedSlice => {
+    const old = before.find(({ prompt }) => prompt === slice.prompt);
+    const stands = old?.runId && (old.result !== 'shipped' || isUnlanded(old.prompt));
+    return stands ? { ...old, title: slice.title, needs: slice.needs, beyondMax: undefined } : slice;
+  });
+  const discussions = new Set(cockpit.prompts.flatMap(({ file, discussion }) => (discussion ? inTree(file) : [])));
+  const wanted: QueuedSlice[] = [];
+  for (const slice of slices) {
+    if (discussions.has(slice.prompt)) slice.reason = 'It is a discussion, which needs you.';
+    else if (slice.result === 'not-started') wanted.push(slice);
+    else if (slice.result === 'parked' && earlier && (await goesOn(context, earlier.record, slice))) wanted.push(slice);
+  }
+  const reachable = new Set(slices.flatMap(({ prompt, result }) => (result === 'shipped' ? prompt : [])));
+  const take: string[] = [];
+  for (let next: QueuedSlice | undefined; take.length < max; reachable.add(next.prompt)) {
+    next = wanted.find(({ prompt, needs }) => !reachable.has(prompt) && needs.every((need) => reachable.has(need)));
+    if (!next) break;
+    take.push(next.prompt);
+  }
+  // Those that wait for a parked slice are planned too, so that an answer frees them.
+  for (const slice of wanted.filter(({ prompt }) => !take.includes(prompt))) {
+    if (take.length < max) take.push(slice.prompt);
+    else if (slice.result === 'not-started')
+      Object.assign(slice, { beyondMax: true, reason: `It lies beyond the limit of ${count(max, 'slice')}.` });
+  }
+  return { slices: [...past, ...slices], take };
+}
+
+function requireFilledIn({ root }: Cockpit, prompts: Cockpit['prompts']): void {
+  const places = prompts.flatMap(({ file }) => {
+    const { lines, hidden } = outlineOf(readPromptText(root, file));
+    const at = lines.findIndex((line, number) => !hidden[number] && isPlaceholder(line));
+    return at < 0 ? [] : `${file}:${at + 1}`;
+  });
+  if (places.length > 0)
+    throw new CockpitError(
+      'refused',
+      `A prompt still holds a placeholder, and nobody would be there to say what it means: ${someOf(places, 10)}. Fill them in, or delete them.`,
+    );
+}
+
+function notesOn(slices: QueuedSlice[], take: string[], earlier?: Earlier): string[] {
+  const left = slices.filter(({ prompt, result }) => result !== 'shipped' && !take.includes(prompt));
+  return [
+    earlier?.going &&
+      `It goes on from the ${count(earlier.unlanded.length, 'slice')} on its branch, and does not see your later commits.`,
+    left.length > 0 && `Left as they are: ${someOf(left.map(({ title }) => title))}`,
+  ].flatMap((line) => line || []);
+}
+
+function nothingToBuild(slices: QueuedSlice[]): CockpitError {
+  const problem = slices.length > 0 ? 'Only discussions are queued, and they need you.' : 'Nothing is queued.';
+  return new CockpitError('refused', problem, { next: { action: 'new-prompt' } });
+}
+
+/** Its plan with nothing to take, which ends at once and shows the queue as it stands. */
+function idle(context: Context, id: string): Parameters<typeof queueTree> {
+  const { opening, building } = storedPlan(context, id);
+  return [atRest(opening), { ...building, take: [] }];
+}
