@@ -5,8 +5,10 @@ import { isOpen } from '../../src/cockpit/base/names';
 import { queueOf } from '../../src/cockpit/base/queue';
 import { planClose } from '../../src/cockpit/close/plan';
 import { applyEdit } from '../../src/cockpit/edit/edit';
+import { isOwnWording } from '../../src/cockpit/edit/next-in-now';
 import { parsePlan, planEdit } from '../../src/cockpit/edit/planned-slices';
 import { syncCockpit } from '../../src/cockpit/edit/sync';
+import { mergedPage } from '../../src/cockpit/edit/sync-conflicts';
 import { sessionWork } from '../../src/cockpit/work';
 import { finishClose, prepareClose } from '../../src/session/close-cockpit';
 import { cockpit } from '../support/cli';
@@ -99,6 +101,26 @@ async function twoCloses(theirs = { prompt: at('b') }, ours = {}) {
   project.git('fetch', '-q', other.root);
   return project;
 }
+
+test("a merge of a close with a person's own focus keeps their words, and each row once", async () => {
+  const project = await planned('a', 'b');
+  await close(project);
+  const other = cloneOf(project);
+  await close(other);
+  project.replace('cockpit/now.md', /phase-2 is shipped; next is .*/, 'Make it all exact.');
+  project.commit('Focus');
+  project.git('fetch', '-q', other.root);
+  await takeIn(project, 'merge');
+  expect((await project.model()).now.focus.text).toContain('Make it all exact.');
+  const cockpit = await project.model();
+  const texts = ['a is shipped; next is b. Mind the VAT.', 'Ship it.', 'a is shipped; next is v1.2.', 'Ship b.'];
+  expect(texts.map((text) => isOwnWording(cockpit, text))).toEqual([false, false, true, true]);
+
+  const page = (day, number) => `> **Updated** : 2026-01-0${day}\n\n| ${number} | Credit notes |\n`;
+  expect(await mergedPage({ ours: page(1, 2), theirs: page(2, 3) })).toMatch(
+    /^> \*\*Updated\*\* : 2026-01-02\n> \*\*Prior\*\* : 2026-01-01\n\n\| \d \| Credit notes \|\n$/,
+  );
+});
 
 test.each(['merge', 'diff3'])('a merge of two closes keeps both, with %s markers', async (style) => {
   const project = await twoCloses();

@@ -7,7 +7,7 @@ import { budgetKey, setAction, setFocus } from './now-page';
 import type { PendingEdit } from './pending';
 
 // A merge of two closes leaves several in a row.
-const OWN_FOCUS = /\S+ is shipped; (?:next is .*?|nothing is queued)\.(?=\s+\S+ is shipped; |$)|^Next is .*\.$/g;
+const OWN_FOCUS = /(?:\S+ is shipped; (?:nothing is queued|next is (?=\S))|Next is )(?:(?![.!?]\s).)*\.(?:\s+|$)/g;
 const HALF_DONE = /^\S+ is half done(?:\. Left: .*)?\.$/;
 const FIRST_FOCUS = /^Write down what .* is and choose its first three slices\.$/;
 const OWN_ACTION =
@@ -16,12 +16,17 @@ const FIRST_ACTION =
   /^(?:Describe the system in \S+ and \S+|Fill the roadmap, draft the next prompt and close the session)\.$/;
 
 /** Whether a focus or an action is one that we wrote. "Ship it." is a person's, since it names no phase. */
-export function isOwnWording({ state }: Cockpit, text: string): boolean {
+export function isOwnWording({ state, prompts }: Cockpit, text: string): boolean {
   const phases = [...state.shipped, ...state.queued, ...state.backlog, state.currentPhase, state.nextPhase];
   const isPhase = (name: string) => phases.some((phase) => phase?.text === name);
+  // A second sentence is a person's, unless it is part of a prompt's title.
+  const untitled = prompts.reduce(
+    (rest, { title }) => (/[.!?]/.test(title) ? rest.replaceAll(`ext is ${title}.`, 'ext is it.') : rest),
+    text,
+  );
   return (
     [FIRST_FOCUS, FIRST_ACTION, HALF_DONE].some((pattern) => pattern.test(text)) ||
-    !text.replace(OWN_FOCUS, '').trim() ||
+    !untitled.replace(OWN_FOCUS, '').trim() ||
     !text.replace(OWN_ACTION, (all, phase) => (phase && !isPhase(phase) ? all : ''))
   );
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { tryGit } from '../../git/git';
 import { CockpitError } from '../../model/errors';
 import { fieldsOf, listOf, parseJson } from '../../model/unknown';
+import { findDay } from '../base/dates';
 import { splitLines } from '../base/lines';
 import type { Cockpit } from '../base/model';
 import { isFiller } from '../base/names';
@@ -20,6 +21,7 @@ export interface Sides {
 const REBUILT = ['updated_at', 'last_session_id', 'last_commit', 'current_phase', 'next_phase', 'next_prompt'];
 const PROGRESS = ['', 'queued', 'in-progress', 'archived', 'shipped'];
 const GATHERED = ['session_log', 'progress', 'phase', 'depends_on'];
+const ROW_NUMBER = /^\|\s*\d{1,3}\s*(?=\|)|^\d{1,3}[.)](?= )/;
 const EITHER = ['status', 'session_id', 'next_after', 'drafted_at'];
 
 /** A file with conflict markers, as each side would have it. */
@@ -40,20 +42,25 @@ export function sidesOf(text: string, file: string): Sides {
 }
 
 /** Every line of both sides, and those that they share only once. */
-export async function bothSides({ ours, theirs }: Sides): Promise<string> {
+export async function bothSides({ ours, theirs }: Sides, gist = (line: string) => line): Promise<string> {
   const { diffArrays } = await import('diff');
-  return diffArrays(splitLines(ours), splitLines(theirs))
+  return diffArrays(splitLines(ours), splitLines(theirs), { comparator: (a, b) => gist(a) === gist(b) })
     .flatMap(({ value }) => value)
     .join(lineEndOf(ours));
 }
 
-/** Both sides of now.md or roadmap.md. Of two Updated lines, the second becomes Prior. */
+/** Both sides of now.md or roadmap.md. Of two Updated lines, the earlier becomes Prior. */
 export async function mergedPage(sides: Sides): Promise<string> {
-  const lines = splitLines(await bothSides(sides));
+  const lines = splitLines(await bothSides(sides, (line) => line.replace(ROW_NUMBER, '')));
   const own = [sides.ours, sides.theirs].map((side) => splitLines(side).find((line) => UPDATED_LABEL.test(line)));
   const [first, second] = lines.flatMap((line, at) => (own.includes(line) ? at : []));
-  if (first !== undefined && second !== undefined)
-    lines[second] = lines[second]?.replace(UPDATED_LABEL, '$1Prior') ?? '';
+  if (first !== undefined && second !== undefined) {
+    const when = (line: string) => `${findDay(line) ?? ''} ${/session (\S+)/.exec(line)?.[1] ?? ''}`;
+    const [one = '', other = ''] = [lines[first], lines[second]];
+    const [later, earlier] = when(other) > when(one) ? [other, one] : [one, other];
+    lines[first] = later;
+    lines[second] = earlier.replace(UPDATED_LABEL, '$1Prior');
+  }
   return lines.join(lineEndOf(sides.ours));
 }
 
