@@ -2,14 +2,16 @@ import { join } from 'node:path';
 import { decodeText } from '../../files/decode';
 import { isUnder } from '../../files/paths';
 import { isPlainPath } from '../disk';
-import { runGit } from '../git';
+import { outputOf, runGit } from '../git';
 import { withinBudget } from '../left-out';
 import { compareTrees, idsByPath, readTree, type TreeChange } from '../listings';
 import { blobSizes, patchBetween, readBlobs, treeOf, withIndex } from '../objects';
 import { byPath, withoutSlash } from '../scope';
+import { readingStore } from './damage';
 import { blindSpots, type Manifest, readManifest } from './manifest';
+import { storeWorkspace } from './repository';
 import type { RawSnapshot } from './snapshot';
-import { storeWorkspace, usingStore } from './store';
+import { usingStore } from './store';
 
 export interface RawChange {
   path: string;
@@ -33,7 +35,7 @@ export async function changesBetween(
   const [oldMarks, newMarks] = [marksOf(from), marksOf(to)];
   const { cwd, env } = storeWorkspace(store);
   const idsIn = async ({ tree }: Manifest) => idsByPath(await readTree(cwd, tree, env));
-  const [oldIds, newIds] = await Promise.all([idsIn(from), idsIn(to)]);
+  const [oldIds, newIds] = await readingStore(store, () => Promise.all([idsIn(from), idsIn(to)]));
 
   for (const change of await contentChanges(store, from, to))
     statuses.set(change.path, statusOf(change.before, change.after));
@@ -62,8 +64,12 @@ export async function readAt(store: string, snapshot: RawSnapshot, path: string)
   const { tree } = readManifest(store, snapshot.id);
   if (!isPlainPath(path)) return undefined;
   const { cwd, env } = storeWorkspace(store);
-  const { exitCode, stdout } = await runGit(cwd, ['cat-file', 'blob', `${tree}:${path}`], { env });
-  return exitCode === 0 ? stdout : undefined;
+  return readingStore(store, async () => {
+    const read = await runGit(cwd, ['cat-file', 'blob', `${tree}:${path}`], { env });
+    if (read.exitCode === 0) return read.stdout;
+    const isHeld = (await readTree(cwd, tree, env)).some((entry) => entry.path === path);
+    return isHeld ? outputOf(cwd, read) : undefined;
+  });
 }
 
 /** The bytes of as many of these files as fit in `mostBytes`, with three git commands. */
@@ -73,7 +79,10 @@ export async function readAllAt(
   paths: string[],
   mostBytes: number,
 ): Promise<Map<string, Buffer | undefined>> {
-  if (paths.length === 0) return new Map();
+  return paths.length === 0 ? new Map() : readingStore(store, () => readFitting(store, snapshot, paths, mostBytes));
+}
+
+async function readFitting(store: string, snapshot: RawSnapshot, paths: string[], mostBytes: number) {
   const workspace = storeWorkspace(store);
   const ids = idsByPath(await readTree(workspace.cwd, readManifest(store, snapshot.id).tree, workspace.env));
   const sizes = await blobSizes(
@@ -107,8 +116,10 @@ export function diffBetween(store: string, before: RawSnapshot, after: RawSnapsh
         withIndex(workspace, join(scratch, side)),
         changes.flatMap((change) => change[side] ?? []),
       );
-    const trees = await Promise.all([sideTree('before'), sideTree('after')]);
-    return decodeText(await patchBetween(workspace, trees, ['--no-renames'])).text;
+    return readingStore(store, async () => {
+      const trees = await Promise.all([sideTree('before'), sideTree('after')]);
+      return decodeText(await patchBetween(workspace, trees, ['--no-renames'])).text;
+    });
   });
 }
 
@@ -116,7 +127,7 @@ export function diffBetween(store: string, before: RawSnapshot, after: RawSnapsh
 async function contentChanges(store: string, from: Manifest, to: Manifest): Promise<TreeChange[]> {
   const { cwd, env } = storeWorkspace(store);
   const [unseenBefore, unseenAfter] = [blindSpots(from), blindSpots(to)];
-  const changes = await compareTrees(cwd, [from.tree, to.tree], { env });
+  const changes = await readingStore(store, () => compareTrees(cwd, [from.tree, to.tree], { env }));
   return changes.filter(({ path, before, after }) => (before || !unseenBefore(path)) && (after || !unseenAfter(path)));
 }
 

@@ -2,8 +2,9 @@ import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from '../git';
 import { findManifest, manifestFolder } from './manifest';
+import { repositoryOf, storeWorkspace } from './repository';
 import type { RawSnapshot } from './snapshot';
-import { ifStoreIsIdle, repositoryOf, storeWorkspace } from './store';
+import { ifStoreIsIdle } from './store';
 
 /** A snapshot this young may belong to a run that has not recorded it yet. */
 const GRACE_MS = 60 * 60_000;

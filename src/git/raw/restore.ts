@@ -9,9 +9,11 @@ import { REASONS } from '../left-out';
 import { LINK_MODE, readTree, type TreeEntry } from '../listings';
 import { blobSizes, readBlobs, type Workspace } from '../objects';
 import { byPath } from '../scope';
+import { readingStore } from './damage';
 import { blindSpots, latestManifest, permissionsIn, readManifest } from './manifest';
+import { storeWorkspace } from './repository';
 import type { RawSnapshot } from './snapshot';
-import { storeWorkspace, usingStore } from './store';
+import { usingStore } from './store';
 
 export interface Restored {
   restored: string[];
@@ -28,7 +30,7 @@ export function restore(root: string, store: string, to: RawSnapshot, paths: str
   return usingStore(store, async () => {
     const manifest = readManifest(store, to.id);
     const workspace = storeWorkspace(store);
-    const entries = await readTree(workspace.cwd, manifest.tree, workspace.env);
+    const entries = await readingStore(store, () => readTree(workspace.cwd, manifest.tree, workspace.env));
     const held = new Map(entries.map((entry) => [entry.path, entry]));
     const [unseen, permissions] = [blindSpots(manifest), permissionsIn(manifest)];
     const uncopied = new Map(
@@ -36,9 +38,11 @@ export function restore(root: string, store: string, to: RawSnapshot, paths: str
     );
     const wanted = [...new Set(paths)];
     // This fails on a damaged store before any file is touched.
-    const batches = await inBatches(
-      workspace,
-      wanted.flatMap((path) => held.get(path) ?? []),
+    const batches = await readingStore(store, () =>
+      inBatches(
+        workspace,
+        wanted.flatMap((path) => held.get(path) ?? []),
+      ),
     );
 
     const reasons = new Map<string, string>();
@@ -58,9 +62,11 @@ export function restore(root: string, store: string, to: RawSnapshot, paths: str
       attempt(path, () => remove(root, path, Date.parse(to.takenAt)));
     }
     for (const batch of batches) {
-      const blobs = await readBlobs(
-        workspace,
-        batch.map(({ id }) => id),
+      const blobs = await readingStore(store, () =>
+        readBlobs(
+          workspace,
+          batch.map(({ id }) => id),
+        ),
       );
       for (const entry of batch) {
         attempt(entry.path, () =>

@@ -1,4 +1,4 @@
-import { existsSync, utimesSync } from 'node:fs';
+import { existsSync, rmSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as v from 'valibot';
 import { pathInside } from '../../files/paths';
@@ -10,13 +10,15 @@ import { diskAt } from '../disk';
 import { git, splitNul, tryGit } from '../git';
 import { foldCrowds, REASONS } from '../left-out';
 import { readTree } from '../listings';
-import { copyIndexFile, updateIndex, type Workspace, withIndex, writeTree } from '../objects';
+import { blobSizes, copyIndexFile, updateIndex, type Workspace, withIndex, writeTree } from '../objects';
 import { headOf } from '../repository';
 import { withoutSlash } from '../scope';
 import { chooseFiles, type EarlierScope } from './coverage';
+import { mendingStore, readingStore } from './damage';
 import { sortIgnored } from './ignored';
 import { type Manifest, readManifest, saveManifest } from './manifest';
-import { cachedIndex, storeWorkspace, usingStore } from './store';
+import { cachedIndex, repositoryOf, storeWorkspace, writeAttributes } from './repository';
+import { usingStore } from './store';
 import { survey } from './survey';
 
 /** The working tree's files, byte for byte. Plain data: the content itself stays in the store. */
@@ -38,7 +40,7 @@ export function takeSnapshot(root: string, store: string, earlier?: RawSnapshot)
     const takenAt = new Date().toISOString();
     const inGit = existsSync(join(root, '.git'));
     const previous = earlier && readManifest(store, earlier.id);
-    const manifest = await record(root, store, { scratch, inGit, previous });
+    const manifest = await mendingStore(store, () => record(root, store, { scratch, inGit, previous }));
     const notCovered = foldCrowds(manifest.skipped.map(({ path, reason }) => ({ path, reason })));
     return { id: saveManifest(store, manifest), takenAt, ...(inGit && (await refsOf(root))), notCovered };
   });
@@ -64,11 +66,13 @@ async function record(
   );
 
   const paths = files.map(({ path }) => path);
+  if (existsSync(join(repositoryOf(store), 'HEAD'))) writeAttributes(repositoryOf(store));
   const cache = cachedIndex(store);
   // The second attempt starts from nothing, which gets past a damaged cache and a file that changed its kind midway.
   const { tree, stored } = await storeFiles(workspace, paths, join(scratch, 'index'), cache, true).catch(() =>
     storeFiles(workspace, paths, join(scratch, 'fresh'), cache, false),
   );
+  if (!previous) await requireCopies(workspace, tree);
   for (const path of paths) {
     // Git refuses a few names without failing.
     if (!stored.has(path) && disk(path).kind !== 'absent') skipped.push({ path, reason: REASONS.name });
@@ -95,7 +99,7 @@ async function record(
 async function scopeAfter(store: string, previous?: Manifest): Promise<EarlierScope> {
   if (!previous) return { paths: new Set(), skipped: [] };
   const { cwd, env } = storeWorkspace(store);
-  const held = (await readTree(cwd, previous.tree, env)).map(({ path }) => path);
+  const held = (await readingStore(store, () => readTree(cwd, previous.tree, env))).map(({ path }) => path);
   return { paths: new Set([...held, ...previous.missing]), skipped: previous.skipped };
 }
 
@@ -104,6 +108,7 @@ async function storeFiles(base: Workspace, paths: string[], index: string, cache
   const started = Math.floor(Date.now() / 1000) - 1;
   const workspace = withIndex(base, index);
   const indexed = async () => splitNul(await git(workspace.cwd, ['ls-files', '-z'], workspace));
+  rmSync(index, { force: true });
   if (useCache) copyIndexFile(cache, index);
   const wanted = new Set(paths);
   await updateIndex(
@@ -119,6 +124,15 @@ async function storeFiles(base: Workspace, paths: string[], index: string, cache
     renamePatiently(index, cache);
   }
   return { tree, stored: new Set(stored) };
+}
+
+/** An undo depends on the first snapshot of a series, so it must not trust a copy that an earlier one made. */
+async function requireCopies(workspace: Workspace, tree: string): Promise<void> {
+  const entries = await readTree(workspace.cwd, tree, workspace.env);
+  await blobSizes(
+    workspace,
+    entries.map(({ id }) => id),
+  );
 }
 
 async function refsOf(root: string): Promise<Pick<RawSnapshot, 'head' | 'branch' | 'stash'>> {

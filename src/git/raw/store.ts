@@ -2,33 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { makePrivateFolder, renamePatiently, storageError, writeAtomic } from '../../files/write';
+import { makePrivateFolder, renamePatiently, storageError } from '../../files/write';
 import { codeOf } from '../../model/errors';
-import { git } from '../git';
-import type { Workspace } from '../objects';
+import { initRepository, repositoryOf } from './repository';
 
-// Neither the user's settings nor the project's attributes may convert a byte or hide an edit.
-const NO_SETTINGS = {
-  GIT_CONFIG_GLOBAL: '/dev/null',
-  GIT_CONFIG_NOSYSTEM: '1',
-  GIT_ALTERNATE_OBJECT_DIRECTORIES: undefined,
-};
-const NO_CONVERSION = '* -text -filter -ident -working-tree-encoding\n';
+export { storeWorkspace } from './repository';
 
 /** After this long a claim is void, in case its process id has gone to another program. */
 const CLAIM_MS = { use: 60 * 60_000, prune: 5 * 60_000 };
 type Purpose = keyof typeof CLAIM_MS;
-
-/** Git on the store's own bare repository, and on the files under `root` when one is given. */
-export function storeWorkspace(store: string, root?: string): Workspace {
-  const env = { ...NO_SETTINGS, GIT_DIR: repositoryOf(store), GIT_WORK_TREE: root && '.' };
-  return { cwd: root ?? store, env };
-}
-
-/** The index of the last snapshot. It spares the next one from reading the files that have not changed. */
-export function cachedIndex(store: string): string {
-  return join(repositoryOf(store), 'index');
-}
 
 /** Runs `work` with a scratch folder of its own. Any number may run at once, but never during a prune. */
 export function usingStore<Result>(store: string, work: (scratch: string) => Promise<Result>): Promise<Result> {
@@ -45,10 +27,6 @@ export async function ifStoreIsIdle(store: string, work: () => Promise<void>): P
   await claiming(store, 'prune', async (claim) => {
     if (otherClaims(store, claim).length === 0) await work();
   });
-}
-
-export function repositoryOf(store: string): string {
-  return resolve(store, 'repository');
 }
 
 async function claiming<Result>(store: string, purpose: Purpose, work: (claim: string) => Promise<Result>) {
@@ -83,8 +61,7 @@ function isRunning(pid: number): boolean {
 
 async function createRepository(store: string, scratch: string): Promise<void> {
   const draft = join(scratch, 'repository');
-  await git(scratch, ['init', '--quiet', '--bare', '--template=', draft], { env: NO_SETTINGS });
-  writeAtomic(join(draft, 'info', 'attributes'), NO_CONVERSION);
+  await initRepository(draft);
   try {
     renamePatiently(draft, repositoryOf(store));
   } catch (error) {

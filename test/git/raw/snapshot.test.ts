@@ -143,6 +143,45 @@ test('a damaged cache costs only time', async () => {
   expect((await takeSnapshot(project.root, store)).id).toBe(first.id);
 });
 
+const objectsIn = (repository) =>
+  fs
+    .readdirSync(`${repository}/objects`, { recursive: true })
+    .flatMap((name) => (name.length > 40 ? `${repository}/objects/${name}` : []));
+const overwrite = (file, content) => {
+  fs.rmSync(file, { recursive: true });
+  fs.writeFileSync(file, content);
+};
+
+test.each([
+  ['no HEAD', true, (at) => fs.rmSync(`${at}/HEAD`)],
+  ['a garbled config', true, (at) => overwrite(`${at}/config`, '[[[')],
+  ['no refs', true, (at) => fs.rmSync(`${at}/refs`, { recursive: true })],
+  ['no attributes', true, (at) => fs.rmSync(`${at}/info`, { recursive: true })],
+  ['emptied objects', false, (at) => objectsIn(at).map((file) => overwrite(file, ''))],
+  ['no objects', false, (at) => objectsIn(at).map((file) => fs.rmSync(file))],
+  ['a file in its place', false, (at) => overwrite(at, 'x')],
+  ['nothing left', false, (at) => fs.rmSync(at, { recursive: true })],
+])('a store with %s undoes what it still can, says what it cannot, and covers the next run', async (_, whole, harm) => {
+  const project = repository({ 'a.ts': 'a\n', 'b.ts': 'b\r\n', '.gitattributes': '* text\n' });
+  const { store, before, after, undo } = await measure(project, () => project.write({ 'a.ts': 'one\n' }));
+  for (const read of [() => diffBetween(store, before, after), () => readAt(store, before, 'a.ts'), undo]) {
+    const kept = scratch('kept');
+    fs.cpSync(store, kept, { recursive: true });
+    harm(`${store}/repository`);
+    if (whole) expect(await read()).toBeTruthy();
+    else await expect(read()).rejects.toThrow(/is damaged.*Use git's history/);
+    fs.rmSync(store, { recursive: true });
+    fs.renameSync(kept, store);
+  }
+  expect(project.read('a.ts')).toBe(whole ? 'a\n' : 'one\n');
+
+  harm(`${store}/repository`);
+  const next = await takeSnapshot(project.root, store);
+  project.write({ 'b.ts': 'two\n' });
+  await restore(project.root, store, next, ['b.ts']);
+  expect(project.read('b.ts')).toBe('b\r\n');
+});
+
 test('pruning frees old snapshots, keeps listed and young ones, and waits for an idle store', async () => {
   const [project, store] = [repository(), scratch('store')];
   const snapshotOf = (content) => {
