@@ -77,7 +77,7 @@ describe.skipIf(windows)('landing', () => {
     const { result, check } = await land();
     expect([result, check.findings.map(({ message }) => message)]).toEqual([
       'landed',
-      [expect.stringContaining(`${unclosed.slice(0, 7)} Unclosed.`)],
+      [`1 commit of work since the last close: ${unclosed.slice(0, 7)} Unclosed.`],
     ]);
     expect(logs(project).slice(1)).toEqual(['002-mine', '003-phase-2', '004-more', '005-alpha', '006-beta']);
     expect(project.read('closed.local').match(/\d{3}-[\w-]+/g)).toEqual(['003-phase-2', '005-alpha', '006-beta']);
@@ -92,10 +92,13 @@ describe.skipIf(windows)('landing', () => {
     const { project, land } = await queued();
     project.git('add', '-A');
     await plan(project, 'Delta');
+    project.replace('cockpit/now.md', 'Make invoice totals exact', 'Make it all exact');
     expect(await land()).toMatchObject({ result: 'landed', check: { ok: true } });
     expect(project.state().phases_queued).toEqual(['gamma', 'delta']);
     expect(status(project)).toContain(`?? ${promptAt('PHASE-DELTA')}`);
     expect(project.git('diff', '--cached')).toBe('');
+    expect(project.git('diff', 'cockpit/now.md')).toContain('+Make it all exact');
+    expect(project.read('cockpit/roadmap.md').match(/Credit notes/g)).toHaveLength(1);
   });
 
   test('changes nothing for a conflict, red gates, or a branch that moves under it', async () => {

@@ -43,6 +43,11 @@ const ACTIONS: Record<string, Action> = {
     },
     load: async () => (await import('./land')).land,
   },
+  discard: {
+    usage: ['[RUN]', "remove the queue's branch and checkouts"],
+    options: WRITES,
+    load: async () => (await import('./discard')).discard,
+  },
 };
 
 const OPTIONS: Record<string, Option> = Object.assign({}, ...Object.values(ACTIONS).map(({ options }) => options));

@@ -3,9 +3,11 @@ import { followRun } from '../../history/follow';
 import { cancelRun } from '../../jobs/cancel';
 import { landQueue } from '../../jobs/landing/land';
 import { type Landing, offersRound, outcomeText, previewText, wentWell } from '../../jobs/landing/landing';
+import { prepareLandingRound } from '../../jobs/queue/landing-round';
 import type { Context } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import { checkText } from '../cockpit/check';
+import { launch } from '../jobs/launch';
 import { contextOf } from '../jobs/options';
 import { progressOnStderr } from '../jobs/progress';
 import { type Call, EXIT, type Handler } from '../shell/command';
@@ -22,7 +24,7 @@ export const land: Handler = async (call) => {
   const followGates = (id: string) => watchGates(call, context, id);
   const landing = await landQueue(context, { run, through, here: call.flag('here'), followGates });
   if (offersRound(landing) && !context.dryRun && (await wantsRound(call, landing)))
-    throw new CockpitError('refused', 'A round cannot be given here. Merge the branch with git.');
+    return launch(call, context, await prepareLandingRound(context, landing.run));
   if (landing.result === 'landed' && call.flag('yes')) call.note(previewText(landing));
   const check = landing.check && wordedCheck(landing.check, WORDING);
   const next = nextCommands(landing);

@@ -1,16 +1,31 @@
+import { followRun } from '../../history/follow';
+import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
+import { prepareGatesOnCommit } from '../queue/gates-on-commit';
 import type { Context } from '../setup/context';
+import { startJob } from '../setup/start';
 
 export type FollowGates = (id: string) => Promise<unknown>;
 
+/** Runs the gates of these slices on a commit. No problem is answered only when every gate has run and passed. */
 export async function gatesOnResult(
-  _context: Context,
-  _queueId: string,
-  _commit: string,
-  _follow?: FollowGates,
+  context: Context,
+  queueId: string,
+  commit: string,
+  prompts: string[],
+  follow?: FollowGates,
 ): Promise<{ run: string; problems: string[] }> {
-  throw new CockpitError(
-    'refused',
-    'The branch has moved, and the gates cannot run on the merge here. Merge it with git.',
-  );
+  const run = await startJob(context, await prepareGatesOnCommit(context, queueId, commit, prompts));
+  await follow?.(run);
+  await followRun(context, run);
+  const { outcome, gates = [], reason } = await readRun(context, run);
+  if (outcome === 'cancelled') throw new CockpitError('dismissed', 'The gates were cancelled, so nothing was landed.');
+  // What kept the gates from running is not a writer's to mend.
+  if (outcome !== 'reported' || gates.length === 0)
+    throw new CockpitError(
+      'refused',
+      `The gates did not run to their end, so nothing was landed. Run ${run}: ${reason}`,
+    );
+  const red = gates.filter(({ result }) => result !== 'passed');
+  return { run, problems: red.map(({ detail, output }) => [detail, output].filter(Boolean).join('\n')) };
 }

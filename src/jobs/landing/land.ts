@@ -56,13 +56,17 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
   const { made } = work.combined;
   const isSigned = made && (await signsCommits(context.root));
   const commit = isSigned ? await commitTree(context.root, { ...made, sign: true }) : work.combined.commit;
-  const gates = landing.merges ? await gatesOnResult(context, record.id, commit, request.followGates) : undefined;
+  const arrived = [...standing.arrived, ...work.slices];
+  const prompts = arrived.map(({ prompt }) => prompt);
+  const gates = landing.merges
+    ? await gatesOnResult(context, record.id, commit, prompts, request.followGates)
+    : undefined;
   const gated = { ...landing, gatesRun: gates?.run };
   if (gates?.problems.length) return { ...gated, result: 'gates-failed', problems: gates.problems };
   return inWorkshop(context, async (shop) => {
     const moved = await move(context, shop, record, { ...plan, landing: gated, work }, commit);
     if (moved.result !== 'landed') return moved;
-    return conclude(context, { ...standing, arrived: [...standing.arrived, ...work.slices] }, moved);
+    return conclude(context, { ...standing, arrived }, moved);
   });
 }
 

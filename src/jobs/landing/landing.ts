@@ -64,7 +64,7 @@ export function outcomeText(landing: Landing): string {
   const { branch, into, slices, problems, left, commit = '' } = landing;
   const rest = left.length > 0 ? ` Still on ${branch}: ${someOf(left)}.` : '';
   const listed = (headline: string) =>
-    [`${headline} Nothing was changed.`, ...problems.map((each) => `- ${each}`)].join('\n');
+    [`${headline} Nothing was changed.`, ...problems.map((each) => `- ${each.replaceAll('\n', '\n  ')}`)].join('\n');
   switch (landing.result) {
     case 'ready':
       return previewText(landing);

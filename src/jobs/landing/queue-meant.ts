@@ -39,9 +39,14 @@ function isWork(store: RunStore, id: string) {
   return ({ result, prompt }: QueuedSlice) => result === 'shipped' && !landed.includes(prompt);
 }
 
+/** By its end and not by its id, since a queue that is run again keeps that. One that is running is the latest. */
 function latestQueue(store: RunStore): string | undefined {
-  return store.ids().find((id) => {
-    const record = existsSync(store.path(id, 'queue')) ? store.tryRead(id) : undefined;
-    return isQueue(record) && (record.queue.begun || !record.endedAt);
-  });
+  const ended = ({ endedAt }: QueueRecord) => (endedAt ? Date.parse(endedAt) : Number.MAX_SAFE_INTEGER);
+  return store
+    .ids()
+    .filter((id) => existsSync(store.path(id, 'queue')))
+    .map((id) => store.tryRead(id))
+    .filter(isQueue)
+    .filter(({ queue, endedAt }) => queue.begun || !endedAt)
+    .sort((a, b) => ended(b) - ended(a))[0]?.id;
 }
