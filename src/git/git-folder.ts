@@ -50,3 +50,10 @@ export function headLog(root: string): { commit: string; at: number }[] {
   const entries = log?.text.matchAll(/^\w+ (\w+) [^\t\n]*> (\d+) /gm) ?? [];
   return [...entries].map(([, commit = '', seconds]) => ({ commit, at: Number(seconds) * 1000 }));
 }
+
+/** The path or address that a working tree was cloned from. */
+export function clonedFrom(root: string): string | undefined {
+  if (!existsSync(join(root, '.git'))) return undefined;
+  const log = readText(join(gitFolderOf(root), 'logs', 'HEAD'), Number.POSITIVE_INFINITY);
+  return /^[^\n]*\tclone: from (?:file:\/\/)?(.+)/.exec(log?.text ?? '')?.[1];
+}

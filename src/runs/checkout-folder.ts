@@ -7,7 +7,7 @@ import { namesIn, readJson, readStored, writeJson } from '../files/json';
 import { stateFolder } from '../files/state-folder';
 import { makePrivateFolder } from '../files/write';
 import { digest } from '../git/disk';
-import { headLog } from '../git/git-folder';
+import { clonedFrom, headLog } from '../git/git-folder';
 import type { Env } from '../model/agent';
 import type { Infer } from '../model/schema';
 import { optionalText, text, texts } from '../model/schema';
@@ -58,7 +58,9 @@ export function checkoutFolder(root: string, env: Env): CheckoutFolder {
   const claim = () =>
     ifDiskAllows(() => {
       if (claimed) return;
-      const identities = [...new Set([identity, ...(found?.claim?.identities ?? [])])]
+      // One that comes back, from wherever it was moved to, takes its state from those that took it over meanwhile.
+      const earlier = found?.claim?.identities ?? [];
+      const identities = [identity, ...earlier.slice(earlier.indexOf(identity) + 1)]
         .filter(Boolean)
         .slice(0, MOST_IDENTITIES);
       writeJson(join(makePrivateFolder(folder), 'checkout.json'), { root, identities, origin: originOf(root) });
@@ -93,12 +95,12 @@ function originOf(root: string): string | undefined {
   return first && `${first.commit} ${first.at}`;
 }
 
-/** The checkout that was here is now beside this one, under another name, and keeps its history. */
+/** The checkout that was here is now beside this one, or is what this one was cloned from, and keeps its history. */
 function wasSetAside({ claim }: Candidate, root: string): boolean {
   const [latest] = claim?.identities ?? [];
-  return (
-    latest !== undefined && namesIn(dirname(root)).some((name) => identityOf(join(dirname(root), name)) === latest)
-  );
+  if (latest === undefined) return false;
+  const beside = namesIn(dirname(root)).map((name) => join(dirname(root), name));
+  return [...beside, clonedFrom(root) ?? ''].some((folder) => identityOf(folder) === latest);
 }
 
 /** The state of a checkout that is gone from its path, and that this one is shown by its reflog, or by its times, to be. */
