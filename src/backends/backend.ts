@@ -59,6 +59,10 @@ export interface Place extends Host {
   startedIn?: string;
   /** Whether git tracks a file. Undefined outside a repository. */
   isTracked?(file: string): boolean | undefined;
+  /** The settings files that the change under review alters, by absolute path, with the text that each had before. */
+  altered?: Map<string, string>;
+  /** Read those files as they were. */
+  asBefore?: boolean;
 }
 
 /** What the user has set up in a CLI, as far as it bears on a run. */

@@ -7,6 +7,7 @@ import { realDisk } from './disk';
 import { homeOf, ownFile, ownSandboxNeeds, pathsOn, projectAndParents } from './launch';
 import { absoluteGlob, denier, ignoreStyleRules, type PathRule, pathRules } from './path-rules';
 import {
+  beforeAndAfter,
   filesIn,
   type Layer,
   lastText,
@@ -77,7 +78,7 @@ export function carriedSettings(
 ): Fields & { env: Fields; permissions: Fields & { deny: string[] } } {
   const routing = routingLayers(place);
   // An exception takes back only what comes before it, so the repository's rules go first.
-  const layers = [...claudeProjectLayers(place), ...userLayers(place)];
+  const layers = [...beforeAndAfter(place).toReversed().flatMap(claudeProjectLayers), ...userLayers(place)];
   const restrictions = RESTRICTIONS.map((key) => [
     key,
     layers.map(({ fields }) => valueAt(fields, `permissions.${key}`)).find(Boolean),

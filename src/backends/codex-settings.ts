@@ -5,6 +5,7 @@ import { realDisk } from './disk';
 import { ownFile, pathsOn } from './launch';
 import { denier, type PathRule, pathRules } from './path-rules';
 import {
+  beforeAndAfter,
   checkoutsOf,
   filesIn,
   type Layer,
@@ -80,7 +81,9 @@ export function isTrusted(place: Place): boolean {
 export function profileOf(place: Place): Profile {
   const own = ownLayers(place);
   const profile = resolve(own);
-  const fromProject = resolve([...own, ...codexProjectLayers(place)]).grants.filter(isDenial);
+  const fromProject = beforeAndAfter(place).flatMap((each) =>
+    resolve([...own, ...codexProjectLayers(each)]).grants.filter(isDenial),
+  );
   return { ...profile, grants: [...profile.grants, ...fromProject] };
 }
 

@@ -3,7 +3,7 @@ import type { OwnSettings, Place } from './backend';
 import { claudeProjectLayers, rulesOf, userLayers } from './claude-settings';
 import { ownFile } from './launch';
 import { absoluteGlob, denier, type PathRule, pathRules } from './path-rules';
-import { type Layer, lastText, layersIn, projectLayers, splitRule, valueAt } from './settings-files';
+import { beforeAndAfter, type Layer, lastText, layersIn, projectLayers, splitRule, valueAt } from './settings-files';
 
 /** The tools that Grok's rules can name, by the word that its tables use. */
 const TOOLS: Record<string, string> = {
@@ -51,8 +51,12 @@ export function denyRules(place: Place): string[] {
 
 /** Grok follows Claude Code's rules as well as its own. One that asks about particular files or commands refuses them. */
 function refusals(place: Place): { tool: string; rule: string; paths?: PathRule[] }[] {
-  const own = [...managedLayers(place), ...configLayers(place), ...projectLayers(place, '.grok/config.toml')];
-  return [...own, ...userLayers(place), ...claudeProjectLayers(place)].flatMap((layer) => {
+  const own = [
+    ...managedLayers(place),
+    ...configLayers(place),
+    ...beforeAndAfter(place).flatMap((each) => projectLayers(each, '.grok/config.toml')),
+  ];
+  return [...own, ...userLayers(place), ...beforeAndAfter(place).flatMap(claudeProjectLayers)].flatMap((layer) => {
     const table = fieldsOf(layer.fields.permission ?? layer.fields.permissions);
     const listed = (action: string) => [
       ...stringsOf(table[action]),

@@ -5,7 +5,7 @@ import { pathInside, realPath } from '../files/paths';
 import { readText } from '../files/read';
 import type { OwnSettings, Place } from './backend';
 import { homeOf, pathsOn } from './launch';
-import { checkoutsOf, foldersOf, type Layer, projectPaths } from './settings-files';
+import { checkoutsOf, earlierText, foldersOf, type Layer, projectPaths } from './settings-files';
 
 /** A rule about files, in the one form that every CLI's own spelling is turned into. */
 export interface PathRule {
@@ -62,7 +62,7 @@ export function ignoreStyleRules(place: Place, layer: Omit<Layer, 'fields'>, lin
 /** The rules of a project's `.geminiignore`, `.cursorignore` or the like. */
 export function ignoreFileRules(place: Place, name: string): PathRule[] {
   return projectPaths(place, name).flatMap((layer) =>
-    (readText(layer.file)?.text ?? '')
+    (earlierText(place, layer.file) ?? readText(layer.file)?.text ?? '')
       .split(/\r?\n/)
       .map((line) => line.trimEnd())
       .filter((line) => line && !line.startsWith('#'))

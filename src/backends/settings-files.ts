@@ -70,9 +70,25 @@ export function projectPaths(place: Place, ...names: string[]): { file: string; 
 }
 
 export function projectLayers(place: Place, ...names: string[]): Layer[] {
-  return projectPaths(place, ...names).flatMap(({ file, folder }) =>
-    layersIn(file).map((layer) => ({ ...layer, folder })),
-  );
+  return projectPaths(place, ...names).flatMap(({ file, folder }) => {
+    const earlier = earlierText(place, file);
+    if (earlier === undefined) return layersIn(file).map((layer) => ({ ...layer, folder }));
+    try {
+      return [{ file, folder, fields: parsed(file, earlier) }];
+    } catch {
+      // It held no rule that could be followed, and this change may be its repair.
+      return [];
+    }
+  });
+}
+
+export function earlierText({ altered, asBefore }: Place, file: string): string | undefined {
+  return asBefore ? altered?.get(file) : undefined;
+}
+
+/** A rule that the change under review removes holds for that review, so the rules of both places count. */
+export function beforeAndAfter<Where extends Place>(place: Where): Where[] {
+  return place.altered?.size && !place.asBefore ? [{ ...place, asBefore: true }, place] : [place];
 }
 
 /** A nested value, such as `permissions.deny`. */

@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve as resolvePath } from 'node:path';
+import { decodeText } from '../files/decode';
 import { realPath } from '../files/paths';
 import { programOnPath } from '../files/programs';
 import type { Env } from '../model/agent';
@@ -105,4 +106,11 @@ export function joinNul(entries: string[]): string {
 /** A path as git reads it where input is split by lines. */
 export function quotePath(path: string): string {
   return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n').replaceAll('\r', '\\r')}"`;
+}
+
+/** A file's text in a commit, for a caller that cannot wait. Undefined when the commit has no such file. */
+export function committedText(root: string, commit: string, path: string): string | undefined {
+  const call = invocation(root, ['cat-file', 'blob', `${commit}:${path}`], {});
+  const result = call && spawnSync(...call);
+  return result?.status === 0 ? decodeText(result.stdout).text : undefined;
 }

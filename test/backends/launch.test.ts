@@ -194,3 +194,29 @@ test.each([
   expect(() => launch(id, { ...request, permissions: 'auto' })).not.toThrow();
   if (trustList) expect(() => launch(id, onDisk(project, folder()))).not.toThrow();
 });
+
+test("a sandboxed writer gets caches of its own, and keeps the user's downloads while it cannot fetch any", () => {
+  const variables = (files, network) => {
+    const { args } = launch('codex', { ...onDisk(folder(files), folder()), writes: true, network });
+    return Object.assign(
+      {},
+      ...args.filter((arg) => arg.startsWith('shell_env')).map((arg) => parse(arg).shell_environment_policy.set),
+    );
+  };
+  const own = expect.stringMatching(/run-1.tmp./);
+  const modern = { 'pnpm-lock.yaml': '', '.yarnrc.yml': '' };
+  expect(variables({}, true)).toMatchObject({
+    YARN_CACHE_FOLDER: own,
+    CARGO_HOME: own,
+    GOMODCACHE: own,
+    GOFLAGS: '-modcacherw',
+  });
+  expect(variables(modern, true)).toMatchObject({
+    npm_config_store_dir: own,
+    YARN_GLOBAL_FOLDER: own,
+    YARN_ENABLE_GLOBAL_CACHE: 'false',
+  });
+  const offline = variables(modern, false);
+  expect(offline).toMatchObject({ npm_config_cache_dir: own, GOCACHE: own });
+  expect(Object.keys(offline).join()).not.toMatch(/store|YARN|CARGO|GOMOD/);
+});
