@@ -17,6 +17,10 @@ function refocus() {
   (document.getElementById(place.focused) ?? sameFinding)?.focus({ preventScroll: true });
 }
 
+function unfold() {
+  for (const id of place.unfolded ?? []) document.getElementById(id)?.setAttribute('open', '');
+}
+
 /** Loading the page afresh would take the keyboard away from it. */
 function redraw(markup) {
   if (markup === drawn) return;
@@ -24,6 +28,7 @@ function redraw(markup) {
   const hadFocus = document.hasFocus();
   const { scrollY } = window;
   document.querySelector('main').outerHTML = markup;
+  unfold();
   window.scrollTo(0, scrollY);
   if (hadFocus) refocus();
 }
@@ -38,6 +43,7 @@ function step(by, from) {
 }
 
 remember({});
+unfold();
 window.scrollTo(0, place.scrollY ?? 0);
 if (document.hasFocus()) refocus();
 
@@ -46,6 +52,11 @@ window.addEventListener('focus', () => document.activeElement === document.body 
 window.addEventListener('message', ({ data }) => data.runId === runId && data.markup && redraw(data.markup));
 document.addEventListener('focusin', ({ target }) =>
   remember({ focused: target.id, finding: target.closest('.finding')?.id }),
+);
+document.addEventListener(
+  'toggle',
+  () => remember({ unfolded: [...document.querySelectorAll('details[open]')].map(({ id }) => id) }),
+  { capture: true },
 );
 document.addEventListener('click', ({ target }) => {
   const button = target.closest('button[data-command]');

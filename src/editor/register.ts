@@ -3,6 +3,7 @@ import { registerChatTools } from './chat/register';
 import { registerCockpit } from './cockpit/register';
 import { registerFindings } from './findings/register';
 import { registerPages } from './pages/register';
+import { registerQueue } from './queue/register';
 import { registerReview } from './review/register';
 import { registerRuns } from './runs/register';
 import type { Handlers, Surface } from './shell/commands';
@@ -18,6 +19,7 @@ const SURFACES: { [S in Surface]: (hub: Hub) => Handlers<S> } = {
   verdict: registerVerdict,
   findings: registerFindings,
   slice: registerSlice,
+  queue: registerQueue,
   cockpit: registerCockpit,
   pages: registerPages,
 };

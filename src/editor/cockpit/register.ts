@@ -27,7 +27,7 @@ export function registerCockpit(hub: Hub): Handlers<'cockpit'> {
   const { cockpits } = hub;
   const view = hub.own(
     vscode.window.createTreeView(VIEWS.cockpit, {
-      treeDataProvider: new CockpitTree(cockpits),
+      treeDataProvider: new CockpitTree(hub),
       dragAndDropController: queueDragging(hub),
       showCollapseAll: true,
     }),

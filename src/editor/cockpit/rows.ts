@@ -22,8 +22,8 @@ export interface Row {
   place?: Place;
   /** A run whose verdict a click opens. */
   run?: RunRef;
-  /** For menus: `prompt` is one that can be implemented. */
-  kind?: 'cockpit' | 'prompt' | 'audit';
+  /** For menus: `prompt` is one that can be implemented, and a row of a queue's run lists its actions. */
+  kind?: 'cockpit' | 'prompt' | 'audit' | ` queue ${string} `;
   /** That prompt. */
   uri?: vscode.Uri;
   /** The file of the queued prompt that it stands for. Such a row can be dragged. */
@@ -38,7 +38,7 @@ const GOOD = 'testing.iconPassed';
 const LAYERS = { project: 'Project', parent: 'Parent folders', user: 'Yours' };
 
 /** What answers "where am I, what is next, is any of it stale?" comes first, and open. */
-export function cockpitRows(live: LiveCockpit): Row[] {
+export function cockpitRows(live: LiveCockpit, queueRuns: Row[]): Row[] {
   const { now, roadmap, state, shipped, pages } = live.cockpit;
   const road = (rows: RoadmapRow[]) => rows.filter(({ done }) => !done).map((row) => roadmapRow(live, row));
   const launch = findDay(state.launchDate?.text ?? '');
@@ -47,6 +47,7 @@ export function cockpitRows(live: LiveCockpit): Row[] {
     slice ? sliceRow(live, slice, row) : row ? roadmapRow(live, row) : [],
   );
   const rows: (Row | false | undefined | '')[] = [
+    ...queueRuns,
     nextSlice(live),
     health(live),
     audit(live),

@@ -1,24 +1,37 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { healthOf } from '../../cockpit/check/check';
-import type { Cockpits, LiveCockpit } from '../shell/cockpits';
+import { realPath } from '../../files/paths';
+import type { LiveCockpit } from '../shell/cockpits';
 import { commandLink } from '../shell/commands';
+import type { Hub } from '../shell/hub';
+import { queueRunRow } from './queue-rows';
 import { cockpitRows, type Row, shortText } from './rows';
 
 export type Node = Row & { id: string; cockpitRoot: string };
 
 export class CockpitTree implements vscode.TreeDataProvider<Node> {
-  readonly onDidChangeTreeData: vscode.Event<void>;
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private drawnQueues = '';
 
-  constructor(private readonly cockpits: Cockpits) {
-    this.onDidChangeTreeData = cockpits.onDidChange;
+  constructor(private readonly hub: Hub) {
+    hub.own(hub.cockpits.onDidChange(() => this.changed.fire()));
+    hub.own(
+      hub.runs.onDidChange(() => {
+        const rows = hub.cockpits.all.flatMap((live) => this.queueRuns(live));
+        const queues = JSON.stringify(rows.map((row) => [row, row.children?.()]));
+        if (queues !== this.drawnQueues) this.changed.fire();
+        this.drawnQueues = queues;
+      }),
+    );
   }
 
   getChildren(parent?: Node): Node[] {
     if (parent) return nodes(parent.children?.() ?? [], parent);
-    const { all } = this.cockpits;
+    const { all } = this.hub.cockpits;
     return all.flatMap((live) =>
-      nodes(all.length > 1 ? [cockpitRow(live)] : cockpitRows(live), {
+      nodes(all.length > 1 ? [cockpitRow(live, this.queueRuns(live))] : cockpitRows(live, this.queueRuns(live)), {
         id: live.cockpit.root,
         cockpitRoot: live.cockpit.root,
       }),
@@ -61,9 +74,20 @@ export class CockpitTree implements vscode.TreeDataProvider<Node> {
         : opening && { title: 'Open', command: 'vscode.open', arguments: opening },
     };
   }
+
+  private queueRuns({ cockpit }: LiveCockpit): Row[] {
+    const { workspace, runs } = this.hub;
+    const home = realPath(cockpit.root);
+    return workspace.projects.flatMap((project) =>
+      runs
+        .queuesOf(project)
+        .filter(({ queue }) => resolve(project.root, queue?.cockpit?.project ?? '') === home)
+        .flatMap((run) => queueRunRow(project.root, run) ?? []),
+    );
+  }
 }
 
-function cockpitRow(live: LiveCockpit): Row {
+function cockpitRow(live: LiveCockpit, queueRuns: Row[]): Row {
   const { cockpit, check } = live;
   return {
     label: cockpit.name,
@@ -72,7 +96,7 @@ function cockpitRow(live: LiveCockpit): Row {
     icon: 'dashboard',
     kind: 'cockpit',
     expanded: true,
-    children: () => cockpitRows(live),
+    children: () => cockpitRows(live, queueRuns),
   };
 }
 

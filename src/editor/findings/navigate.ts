@@ -90,7 +90,7 @@ export class FindingNavigator {
 function codeColumn(): vscode.ViewColumn {
   const shown = vscode.window.tabGroups.all.find(({ viewColumn }) => viewColumn === vscode.ViewColumn.One)?.activeTab
     ?.input;
-  return shown instanceof vscode.TabInputWebview && shown.viewType.endsWith('harnessCockpit.verdict')
+  return shown instanceof vscode.TabInputWebview && /harnessCockpit\.(?:verdict|morning)$/.test(shown.viewType)
     ? vscode.ViewColumn.Two
     : vscode.ViewColumn.One;
 }

@@ -48,14 +48,14 @@ export class PlacedFindings {
     );
   }
 
-  /** Undefined for a finding with no file to show it in. */
+  /** Undefined for a finding with no file of the user's to show it in. */
   locate(
     project: Project,
     run: Run,
     finding: RunFinding,
     texts = new Map<string, string[] | undefined>(),
   ): Placed | undefined {
-    if (finding.file === undefined || finding.location === 'missing-file') return undefined;
+    if (run.checkout || finding.file === undefined || finding.location === 'missing-file') return undefined;
     const uri = this.hub.workspace.uriOf(project.root, finding.file);
     if (!texts.has(uri.fsPath)) texts.set(uri.fsPath, linesOf(uri));
     const text = texts.get(uri.fsPath);

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { backendName } from '../../backends/names';
 import { findingView } from '../../verdict/show/finding-view';
 import { literal } from '../../verdict/show/markdown-parts';
+import { findingContext } from '../shell/actions';
 import type { RunRef } from '../shell/refs';
 import type { Placed } from './placed';
 import { refTo } from './placed';
@@ -106,7 +107,7 @@ function draw(shown: Shown): void {
   if (content === shown.content) return;
   shown.content = content;
   thread.label = `Finding ${finding.id}, ${finding.state}`;
-  thread.contextValue = ` finding ${finding.state} `;
+  thread.contextValue = findingContext(finding, run);
   thread.state = folded ? vscode.CommentThreadState.Resolved : vscode.CommentThreadState.Unresolved;
   if (folded) thread.collapsibleState = vscode.CommentThreadCollapsibleState.Collapsed;
   thread.comments = remarks.map(({ author, label, paragraphs }) => ({

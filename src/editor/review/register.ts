@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { prepareProve } from '../../jobs/prove';
 import { prepareReview } from '../../jobs/review';
 import { CockpitError } from '../../model/errors';
 import type { Target } from '../../model/subject';
@@ -8,7 +9,7 @@ import { launch } from '../shell/launch';
 import { type Options, pickOptions } from '../shell/options';
 import { saveFirst } from '../shell/unsaved';
 import { ReviewLens, sideOf } from './lens';
-import { fileTarget, pickTarget } from './pick-target';
+import { fileTarget, pickChange, pickTarget } from './pick-target';
 import { runRole, unstuck, unstuckActions } from './roles';
 
 const TITLE = 'Second opinion';
@@ -64,6 +65,12 @@ export function registerReview(hub: Hub): Handlers<'review'> {
     reviewFile: (uri = vscode.window.activeTextEditor?.document.uri) => {
       const { root, target } = needed(uri && fileTarget(hub, uri));
       return review(root, target);
+    },
+    proveChange: async (inside) => {
+      const context = await hub.context(await folderOf(hub, inside));
+      await saveFirst(hub, context.root, { writes: false });
+      const target = await pickChange(context, 'Do my tests notice this change?');
+      await launch(hub, context, await prepareProve(context, { target }));
     },
     runRole: () => runRole(hub),
     unstuck: (uri, diagnostic) => unstuck(hub, uri, diagnostic),

@@ -3,6 +3,7 @@ import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import { isSlice } from '../../verdict/recommend';
 import { type NextAction, nextActions } from '../../verdict/show/next-actions';
+import { queueOffers, sliceOffers } from '../../verdict/show/queue-offers';
 import { everyRun } from '../shell/run-index';
 
 const offers = (action: NextAction) => (run: Run) => nextActions(run).includes(action);
@@ -21,6 +22,9 @@ export const RUN_KEYS: Record<string, (run: Run) => boolean> = {
   canUndo: offers('undo'),
   canAllow: offers('allow'),
   canContinueLoop: offers('continue'),
+  hasQueue: ({ queue }) => Boolean(queue?.begun && !queue.discarded),
+  canLand: (run) => queueOffers(run).some(({ action }) => action === 'land'),
+  hasParked: (run) => Boolean(run.slices?.some((slice) => sliceOffers(run, slice).some(({ action }) => action === 'drop'))),
 };
 
 export function announceRuns(runs: Run[]): void {

@@ -11,6 +11,8 @@ import type { Project } from '../../runs/project';
 import { isSettled } from '../../verdict/recommend';
 import { findingSummary, findingView, triageProgress } from '../../verdict/show/finding-view';
 import { nextActions } from '../../verdict/show/next-actions';
+import { queueOffers } from '../../verdict/show/queue-offers';
+import { findingContext } from '../shell/actions';
 import { commandLink } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
@@ -110,12 +112,12 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
         ? icon(...ICONS[run.recommendation])
         : icon('loading~spin'),
     collapsibleState: leaf ? None : expanded ? Expanded : Collapsed,
-    contextValue: ` run ${nextActions(run).join(' ')} ${run.reportPath ? 'report ' : ''}${run.briefPath ? 'brief ' : ''}`,
-    command: commandLink('Open', run.outcome === 'running' ? 'showTerminal' : 'showVerdict', ref),
+    contextValue: ` run ${[...nextActions(run), ...queueOffers(run).filter(({ prompt }) => !prompt).map(({ action }) => action)].join(' ')} ${run.reportPath ? 'report ' : ''}${run.briefPath ? 'brief ' : ''}`,
+    command: commandLink('Open', run.outcome === 'running' && !run.queue ? 'showTerminal' : 'showVerdict', ref),
   };
   const children = () => [
     ...own.findings.map((finding) => findingRow(ref, run, finding)),
-    ...run.children.map((child) => runRow(root, child, expanded && child.relation !== 'opinion')),
+    ...run.children.map((child) => runRow(root, child, expanded && child.relation !== 'opinion' && !run.queue)),
   ];
   return { ...ref, item, children };
 }
@@ -135,7 +137,7 @@ function findingRow(runRef: RunRef, run: Run, finding: RunFinding): Row {
     description: plain(oneLine(finding.title)),
     tooltip: [`${finding.severity}: ${finding.title}`, place, tags.join(', ')].filter(Boolean).join('\n'),
     iconPath: isSettled(finding) ? icon('circle-slash') : severity[finding.severity],
-    contextValue: ` finding ${finding.state} `,
+    contextValue: findingContext(finding, run),
     command: commandLink('Open', 'openFinding', ref),
   };
   return { ...ref, item };

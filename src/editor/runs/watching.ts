@@ -54,7 +54,8 @@ export class Watching {
     await this.save();
     await this.hub.runs.refresh(project);
     const run = await readRun(project, runId);
-    if (run.relation === 'reply' || (run.outcome === 'cancelled' && !run.changes?.length)) return;
+    // A queue has news of its own, whoever started it.
+    if (run.queue || run.relation === 'reply' || (run.outcome === 'cancelled' && !run.changes?.length)) return;
     const ref = { root: project.root, runId: verdictOwner(run) };
     if (run.role === 'draft-close' && run.recommendation === 'read') await runCommand('closeSession', ref);
     else if (run.role === 'plan-slices' && run.recommendation === 'read') await runCommand('planSlices', ref);

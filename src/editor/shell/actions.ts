@@ -1,4 +1,6 @@
+import type { Run, RunFinding } from '../../model/run';
 import type { NextAction } from '../../verdict/show/next-actions';
+import type { QueueAction } from '../../verdict/show/queue-offers';
 import type { RunCommand } from './commands';
 
 interface Action {
@@ -37,10 +39,35 @@ export const FINDING_ACTIONS = {
   send: { label: 'Send to my agent…', command: 'sendFindings' },
 } satisfies Record<string, Action>;
 
+/** What the menus of a finding's row and thread go by. */
+export function findingContext(finding: RunFinding, run: Run): string {
+  return ` finding ${finding.state} ${run.checkout ? 'elsewhere ' : ''}`;
+}
+
+export const QUEUE_ACTIONS = {
+  answer: { label: 'Answer…', command: 'continueParkedSlice' },
+  'continue-slice': { label: 'Continue…', command: 'continueParkedSlice' },
+  changes: { label: 'Show changes', command: 'showChanges' },
+  open: { label: 'Open in a window', command: 'openSlice' },
+  drop: { label: 'Drop…', command: 'dropSlice' },
+  'land-through': { label: 'Land up to here…', command: 'landQueue' },
+  cancel: { label: 'Stop the queue', command: 'cancelRun' },
+  'run-queue': { label: 'Run the queue again', command: 'runQueue' },
+  profile: { label: 'Edit the profile…', command: 'editProfile' },
+  doctor: { label: 'Doctor', command: 'doctor' },
+  land: { label: 'Land…', command: 'landQueue' },
+  discard: { label: 'Discard…', command: 'discardQueue' },
+} satisfies Record<QueueAction, Action>;
+
+export const HOST_NETWORK = {
+  label: "Run it with this machine's network",
+  command: 'runQueueOnHostNetwork',
+} satisfies Action;
+
 /** The only commands that the page may run. */
 export const PAGE_COMMANDS = [
-  ...[...Object.values(ACTIONS), ...Object.values(FINDING_ACTIONS)].map(({ command }) => command),
-  ...(['openFinding', 'openReport', 'openBrief', 'showTerminal', 'openGateOutput'] satisfies RunCommand[]),
+  ...[ACTIONS, FINDING_ACTIONS, QUEUE_ACTIONS, { HOST_NETWORK }].flatMap((table) => Object.values<Action>(table).map(({ command }) => command)),
+  ...(['openFinding', 'openReport', 'openBrief', 'showTerminal', 'openGateOutput', 'showVerdict', 'copyQueue'] satisfies RunCommand[]),
 ];
 
 export type PageCommand = (typeof PAGE_COMMANDS)[number];

@@ -21,6 +21,11 @@ export function run(ref: unknown): [ref?: RunRef] {
   return isRunRef(ref) ? [ref] : [];
 }
 
+/** A row of the Cockpit view holds the run that it stands for. */
+export function runOrRow(source: unknown): [ref?: RunRef] {
+  return run(fieldsOf(source).run ?? source);
+}
+
 export function runToShow(ref: unknown, how: unknown): [ref?: RunRef, how?: { quietly: boolean }] {
   return [run(ref)[0], { quietly: fieldsOf(how).quietly === true }];
 }

@@ -37,6 +37,7 @@ export async function launchEdited(hub: Hub, cwd: string, job: PreparedJob, brie
 async function start(context: Context, job: PreparedJob): Promise<string> {
   const runId = await startJob(context, job);
   await runCommand('watchRun', { root: context.root, runId });
+  if (context.store.tryRead(runId)?.queue) await runCommand('showQueue', { root: context.root, runId });
   return runId;
 }
 

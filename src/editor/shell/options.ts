@@ -1,4 +1,5 @@
 import { backendName } from '../../backends/names';
+import type { Tests } from '../../engine/plan/step';
 import { authorOf } from '../../jobs/setup/authorship';
 import type { Asked } from '../../jobs/setup/brief-base';
 import { routeFor } from '../../jobs/setup/choose-agent';
@@ -16,11 +17,13 @@ export interface Options extends Asked {
   model?: string;
   effort?: string;
   rounds?: number;
+  tests?: Tests;
+  isolated?: boolean;
   editBrief?: boolean;
 }
 
 /** A row changes the options and comes back, or starts the job. */
-type Choice = () => Promise<Options | 'start' | 'edit'>;
+export type Choice<T> = () => Promise<T | 'start' | 'edit'>;
 
 const WORDS = [
   ['question', '$(question) Add a question', 'What do you want to know?'],
@@ -35,12 +38,12 @@ export async function pickOptions(
   wanted: { role: Role; label?: string },
   initial: Options = {},
 ): Promise<Options> {
-  for (let options = initial; ; ) {
-    const current = options;
+  const isSlice = wanted.role === 'implement';
+  return collectOptions(title, 'Press Enter to start, or add to the brief', initial, (current) => {
     const routed = routeFor(context, { ...wanted, author: authorOf(context) });
     const backends = current.backends ?? (routed.kind === 'run' ? [routed.backend] : []);
     const [sole, second] = backends;
-    const rows: (Row<Choice> | false)[] = [
+    return [
       {
         label: '$(play) Start',
         description: sole && `with ${backends.map(backendName).join(' and ')}`,
@@ -67,34 +70,62 @@ export async function pickOptions(
         description: roundsLabel(current.rounds ?? context.config.settings.rounds),
         value: pickRounds,
       },
+      isSlice && {
+        label: '$(beaker) Must a test notice the change?',
+        description: current.tests ? TESTS[current.tests] : 'As the prompt says',
+        value: pickTests,
+      },
+      isSlice && {
+        label: '$(git-branch) Work in a checkout of its own',
+        description: current.isolated ? 'Yes: your files stay as they are until you land it' : 'No',
+        value: async () => ({ isolated: !current.isolated }),
+      },
       { label: '$(edit) Read and edit the brief first', value: async () => 'edit' },
     ];
-    const choice = await pickOne(
-      title,
-      'Press Enter to start, or add to the brief',
-      rows.flatMap((row) => row || []),
-    );
+  });
+}
+
+/** Offers the rows again, with what has been chosen so far, until one of them starts the job. */
+export async function collectOptions<T extends object>(
+  title: string,
+  hint: string,
+  initial: T,
+  rowsFor: (current: T) => (Row<Choice<T>> | false)[],
+): Promise<T & { editBrief: boolean }> {
+  for (let current = initial; ; ) {
+    const choice = await pickOne(title, hint, rowsFor(current).flatMap((row) => row || []));
     // Esc in a question that a row asks comes back here, with everything that was typed.
-    const answer = await choice().catch((error: unknown): Options => {
-      if (codeOf(error) === 'dismissed') return {};
+    const answer = await choice().catch((error: unknown) => {
+      if (codeOf(error) === 'dismissed') return current;
       throw error;
     });
     if (typeof answer === 'string') return { ...current, editBrief: answer === 'edit' };
-    options = { ...current, ...answer };
+    current = { ...current, ...answer };
   }
 }
 
-const roundsLabel = (rounds: number) => (rounds > 0 ? `Up to ${count(rounds, 'round')}` : 'Never');
+export const roundsLabel = (rounds: number) => (rounds > 0 ? `Up to ${count(rounds, 'round')}` : 'Never');
 
-async function pickRounds(): Promise<Options> {
+const TESTS = { required: 'Yes, or a reviewer must agree that none can', optional: 'No' };
+
+async function pickTests(): Promise<Options> {
+  const rows = (['required', 'optional'] as const).map((value) => ({ label: TESTS[value], value }));
+  return { tests: await pickOne('Must a test fail without this change?', 'For this run only', rows) };
+}
+
+export async function pickRounds(): Promise<{ rounds: number }> {
   const rows = [0, 1, 2, 3, 5].map((value) => ({ label: roundsLabel(value), value }));
   return { rounds: await pickOne('Hand failed gates and findings back?', 'Each round costs tokens', rows) };
 }
 
-async function pickBackends(context: Context, several: boolean): Promise<Options> {
-  const rows = installedBackends(context)
+export function backendRows(context: Context): Row<string>[] {
+  return installedBackends(context)
     .map((backend) => backendChoice(context, backend))
     .map(({ value, label, detail }) => ({ value, label, description: detail }));
+}
+
+async function pickBackends(context: Context, several: boolean): Promise<Options> {
+  const rows = backendRows(context);
   const backends = several
     ? await pickSeveral('Who should review it?', 'They run side by side, and each costs tokens', rows)
     : [await pickOne('Who should do it?', 'For this run only', rows)];

@@ -20,9 +20,11 @@ export interface RunRef {
   findingId?: string;
   /** Its place among the run's gates. */
   gate?: number;
+  /** One of a queue's slices. */
+  prompt?: string;
 }
 
-interface Wanted {
+export interface Wanted {
   /** Completes "There is no run". */
   what: string;
   fits(run: Run): boolean;

@@ -3,7 +3,8 @@ import * as vscode from 'vscode';
 import { pathInside } from '../../files/paths';
 import { makePrivateFolder } from '../../files/write';
 import { followRun } from '../../history/follow';
-import { listRuns } from '../../history/read-run';
+import { queuesOf } from '../../history/queues';
+import { listRuns, readRun } from '../../history/read-run';
 import { messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Project } from '../../runs/project';
@@ -56,8 +57,13 @@ export class RunIndex implements vscode.Disposable {
     return this.tracked.get(root)?.runs ?? [];
   }
 
+  /** The queues that have a branch, or are on their way to one. Newest first. */
+  queuesOf(project: Pick<Project, 'root'>): Run[] {
+    return this.of(project).filter(({ queue, endedAt }) => queue && !queue.discarded && (queue.begun || !endedAt));
+  }
+
   hasMore({ root }: Project): boolean {
-    return this.of({ root }).length === this.tracked.get(root)?.limit;
+    return this.of({ root }).length >= (this.tracked.get(root)?.limit ?? 1);
   }
 
   async refresh({ root }: Project, more = false): Promise<void> {
@@ -99,7 +105,10 @@ export class RunIndex implements vscode.Disposable {
 
   private async load(root: string, tracked: Tracked): Promise<void> {
     const project = this.workspace.projectAt(root);
-    tracked.runs = await listRuns(project, tracked.limit);
+    const latest = await listRuns(project, tracked.limit);
+    // A queue is one run for as long as its branch lives, so newer runs must not push it out of sight.
+    const older = latest.length < tracked.limit ? [] : queuesOf(project.store).filter(({ id }) => !latest.some((run) => run.id === id));
+    tracked.runs = [...latest, ...(await Promise.all(older.map(({ id }) => readRun(project, id))))];
     this.changed.fire(project);
     // A runner that dies writes nothing, so each running job is followed until it ends one way or the other.
     for (const { id } of everyRun(tracked.runs).filter(({ outcome, id, job }) => outcome === 'running' && id === job)) {

@@ -1,5 +1,11 @@
 import * as vscode from 'vscode';
 import { decodeText } from '../../files/decode';
+import { runGit } from '../../git/git';
+import { changesByPath } from '../../git/landing/trees';
+import { REPOSITORY_MODE, type TreeEntry } from '../../git/listings';
+import { projectOf } from '../../history/queues';
+import type { Project } from '../../runs/project';
+import { parentOf } from '../../runs/store';
 import { isBinary } from '../../git/left-out';
 import { fileAround, planUndo, undoRun } from '../../jobs/undo';
 import { CockpitError } from '../../model/errors';
@@ -14,12 +20,17 @@ import { saveFirst } from '../shell/unsaved';
 const NOT_SHOWN = 'Git ignores this file and it may hold secrets, so it is not shown.';
 
 export async function showChanges(hub: Hub, ref: RunRef | undefined): Promise<void> {
-  const { project, run } = await runFor(hub, ref, offering('changes', 'that changed files'));
+  const { project, run: named } = await runFor(hub, ref, offering('changes', 'that changed files'));
+  const slices = named.slices ?? project.store.tryRead(parentOf(named.id) ?? named.id)?.slices ?? [];
+  const slice = slices.find(({ prompt, runId }) => (named.queue ? prompt === ref?.prompt : runId === named.id));
+  // What joined the branch may differ from what its last turn wrote.
+  if (slice?.workCommit) return showCommit(hub, project, slice.title, slice.workCommit);
+  const run = named.children.find(({ id }) => id === slice?.runId) ?? named;
   if (!run.changes?.length) throw new CockpitError('refused', 'This run changed no file, so there is no diff to show.');
   const side = (which: 'before' | 'after', path: string) => async () => {
-    const bytes = await fileAround(project, run.id, which, path);
+    const bytes = await fileAround(projectOf(project, run), run.id, which, path);
     if (!bytes) return 'No copy of this file was kept.';
-    return isBinary(bytes) ? `A binary file of ${count(bytes.length, 'byte')}.` : decodeText(bytes).text;
+    return textOf(bytes);
   };
   await hub.texts.showChanges(
     `Changes: ${oneLine(run.asked, 50)}`,
@@ -35,6 +46,20 @@ export async function showChanges(hub: Hub, ref: RunRef | undefined): Promise<vo
             : side('after', path),
     })),
   );
+}
+
+async function showCommit(hub: Hub, { root }: Project, title: string, commit: string): Promise<void> {
+  const side = (entry: TreeEntry | undefined) =>
+    entry && (async () => (entry.mode === REPOSITORY_MODE ? entry.id : textOf((await runGit(root, ['cat-file', 'blob', entry.id])).stdout)));
+  const changes = [...(await changesByPath(root, `${commit}^`, commit))];
+  await hub.texts.showChanges(
+    `Changes: ${oneLine(title, 50)}`,
+    changes.map(([path, { before, after }]) => ({ path, before: side(before), after: side(after) })),
+  );
+}
+
+function textOf(bytes: Buffer): string {
+  return isBinary(bytes) ? `A binary file of ${count(bytes.length, 'byte')}.` : decodeText(bytes).text;
 }
 
 export async function undo(hub: Hub, ref: RunRef | undefined): Promise<void> {

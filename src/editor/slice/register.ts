@@ -43,7 +43,7 @@ export function registerSlice(hub: Hub): Handlers<'slice'> {
     implementSliceWith: async (about) => {
       const { context, slice } = await pickSlice(hub, about, 'Implement slice');
       const { backends, editBrief, ...options } = await pickOptions(context, 'Implement slice', { role: 'implement' });
-      await saveFirst(hub, context.root, { writes: true });
+      await saveFirst(hub, context.root, { writes: !options.isolated });
       await launch(hub, context, await prepareImplement(context, { ...options, slice, backend: backends?.[0] }), {
         editBrief,
       });

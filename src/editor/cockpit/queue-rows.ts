@@ -1,0 +1,43 @@
+import type { Run } from '../../model/run';
+import { type SliceStatus, sliceStanding } from '../../verdict/show/morning';
+import { queueOffers, sliceOffers } from '../../verdict/show/queue-offers';
+import { resultOf } from '../shell/refs';
+import type { Row } from './rows';
+
+const LOOKS: Record<SliceStatus, Pick<Row, 'icon' | 'colour'>> = {
+  landed: { icon: 'check-all' },
+  shipped: { icon: 'pass', colour: 'testing.iconPassed' },
+  'under-way': { icon: 'loading~spin' },
+  parked: { icon: 'warning', colour: 'list.warningForeground' },
+  paused: { icon: 'debug-pause' },
+  dropped: { icon: 'circle-slash' },
+  'not-started': { icon: 'circle-large-outline' },
+};
+
+/** A queue's run with each slice's stage, for as long as it has work that is under way, parked or waiting to land. */
+export function queueRunRow(root: string, run: Run): Row | undefined {
+  const slices = (run.slices ?? []).map((slice) => ({ slice, ...sliceStanding(run, slice) }));
+  const running = run.outcome === 'running';
+  if (!running && !slices.some(({ status }) => ['shipped', 'parked', 'paused'].includes(status))) return undefined;
+  const built = slices.filter(({ slice }) => slice.result === 'shipped').length;
+  const ref = { root, runId: run.id };
+  const kind = (offers: { action: string }[]) => ` queue ${offers.map(({ action }) => action).join(' ')} ` as const;
+  return {
+    label: run.queue?.isolated ? 'Isolated slice' : 'Queue run',
+    description: `${running ? 'running' : resultOf(run)}, ${built} of ${slices.length} shipped`,
+    tooltip: `${run.branch}\n${run.reason}`,
+    icon: 'run-all',
+    run: ref,
+    kind: kind(queueOffers(run).filter(({ prompt }) => !prompt)),
+    expanded: true,
+    children: () =>
+      slices.map(({ slice, status, word }) => ({
+        label: slice.title,
+        description: status === 'parked' && slice.question ? 'asks a question' : word,
+        tooltip: [slice.title, status === 'under-way' ? word : (slice.question ?? slice.reason)].join('\n'),
+        ...LOOKS[status],
+        run: { ...ref, prompt: slice.prompt },
+        kind: kind(status === 'under-way' ? [] : sliceOffers(run, slice)),
+      })),
+  };
+}

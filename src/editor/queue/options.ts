@@ -1,0 +1,81 @@
+import * as vscode from 'vscode';
+import { backendName } from '../../backends/names';
+import type { QueueRequest } from '../../jobs/queue/run';
+import type { Context } from '../../jobs/setup/context';
+import { count } from '../../model/text';
+import { localTime } from '../../model/time';
+import { answered, pickOne } from '../shell/ask';
+import { backendRows, collectOptions, pickRounds, roundsLabel } from '../shell/options';
+
+const NO_LIMIT = 'No limit';
+const HOUR_MS = 3_600_000;
+
+/** Who builds and reviews, and the limits. The queue's one confirmation then repeats them. */
+export function pickQueueOptions(context: Context): Promise<QueueRequest> {
+  const who = (title: string) => pickOne(title, 'For this queue only', backendRows(context));
+  return collectOptions<QueueRequest>('Run the queue', 'Press Enter to go on, or change a setting', {}, (chosen) => [
+    { label: '$(play) Go on', description: 'to the confirmation', value: async () => 'start' },
+    {
+      label: '$(hubot) Choose the writer…',
+      description: chosen.backend && backendName(chosen.backend),
+      value: async () => ({ backend: await who('Who should write?') }),
+    },
+    {
+      label: '$(comment-discussion) Choose the reviewer…',
+      description: chosen.reviewer && backendName(chosen.reviewer),
+      value: async () => ({ reviewer: await who('Who should review?') }),
+    },
+    {
+      label: '$(sync) Hand failures back by itself…',
+      description: chosen.rounds === undefined ? undefined : roundsLabel(chosen.rounds),
+      value: pickRounds,
+    },
+    {
+      label: '$(split-horizontal) Build several slices at once…',
+      description: chosen.jobs ? `Up to ${chosen.jobs}` : undefined,
+      value: async () => ({ jobs: await typeNumber('How many slices at once?', chosen.jobs) }),
+    },
+    {
+      label: '$(list-ordered) Limit the number of slices…',
+      description: chosen.max ? count(chosen.max, 'slice') : NO_LIMIT,
+      value: async () => ({ max: await typeNumber('How many slices at most?', chosen.max) }),
+    },
+    {
+      label: '$(watch) Limit the time…',
+      description: chosen.until ? `Until ${localTime(chosen.until.toISOString())}` : NO_LIMIT,
+      value: async () => ({ until: await pickEnd() }),
+    },
+    {
+      label: '$(dashboard) Limit the tokens…',
+      description: chosen.maxTokens?.toLocaleString('en') ?? NO_LIMIT,
+      value: async () => ({ maxTokens: await typeNumber('How many tokens at most?', chosen.maxTokens) }),
+    },
+    {
+      label: '$(debug-pause) Wait for a usage limit to lift',
+      description: chosen.waitForLimits ? 'Yes' : 'No',
+      value: async () => ({ waitForLimits: !chosen.waitForLimits }),
+    },
+  ]);
+}
+
+async function typeNumber(title: string, initial: number | undefined): Promise<number | undefined> {
+  const typed = await vscode.window.showInputBox({
+    title,
+    value: initial?.toString(),
+    prompt: 'Leave it empty for the usual.',
+    ignoreFocusOut: true,
+    validateInput: (text) => (/^\s*(?:[1-9]\d*)?\s*$/.test(text) ? undefined : 'Type a whole number above 0.'),
+  });
+  return Number(answered(typed)) || undefined;
+}
+
+function pickEnd(): Promise<Date | undefined> {
+  const ends = [1, 2, 3, 4, 6, 8, 10, 12].map((hours) => {
+    const value = new Date(Date.now() + hours * HOUR_MS);
+    return { label: `In ${count(hours, 'hour')}`, description: localTime(value.toISOString()), value };
+  });
+  return pickOne<Date | undefined>('When should it stop?', 'The step under way is finished first', [
+    { label: NO_LIMIT, value: undefined },
+    ...ends,
+  ]);
+}

@@ -1,0 +1,57 @@
+import { readRun } from '../../history/read-run';
+import type { Context } from '../../jobs/setup/context';
+import { CockpitError } from '../../model/errors';
+import type { QueuedSlice } from '../../model/queue';
+import type { Run } from '../../model/run';
+import type { Project } from '../../runs/project';
+import { parentOf } from '../../runs/store';
+import { pickOne } from '../shell/ask';
+import type { Hub } from '../shell/hub';
+import { plain } from '../shell/plain';
+import { type RunRef, runSummary } from '../shell/refs';
+
+interface Queue {
+  project: Project;
+  run: Run;
+}
+
+/** The queue that a command is about: that of its argument, the only one that fits, or the one that the user picks. */
+export async function queueFor(hub: Hub, ref: RunRef | undefined, fits = (_: Run) => true): Promise<Queue> {
+  if (ref) {
+    const project = hub.workspace.projectAt(ref.root);
+    const id = project.store.resolve(ref.runId);
+    const run = await readRun(project, parentOf(id) ?? id);
+    if (run.queue) return { project, run };
+  }
+  const { projects } = hub.workspace;
+  await Promise.all(projects.map((project) => hub.runs.refresh(project)));
+  const all = projects.flatMap((project) => hub.runs.queuesOf(project).map((run) => ({ project, run })));
+  const fitting = all.filter(({ run }) => fits(run));
+  // With none that fits, the job itself says why the latest will not do.
+  const [first = all[0], second] = fitting;
+  if (!first) throw new CockpitError('refused', 'No queue has a branch here. Run the queue makes one.');
+  if (!second) return first;
+  const rows = fitting.map((value) => ({
+    value,
+    label: plain(value.run.branch ?? value.run.asked),
+    description: plain(`${runSummary(value.run)} · ${value.run.asked}`),
+  }));
+  return pickOne('Which queue?', 'Each has a branch of its own', rows);
+}
+
+/** A queue's jobs are prepared from the folder of its cockpit. */
+export function queueContext(hub: Hub, { project, run }: Queue): Promise<Context> {
+  return hub.context(hub.workspace.folderFor(project.root, run.queue?.cockpit?.project));
+}
+
+/** The slice that was clicked, or else one of the parked ones, which the user picks. */
+export async function parkedSliceFor(hub: Hub, ref: RunRef | undefined): Promise<Queue & { slice: QueuedSlice }> {
+  const parkedIn = ({ slices = [] }: Run) => slices.filter(({ result, dropped }) => result === 'parked' && !dropped);
+  const queue = await queueFor(hub, ref, (run) => parkedIn(run).length > 0);
+  const parked = parkedIn(queue.run).filter(({ prompt }) => prompt === (ref?.prompt ?? prompt));
+  const [first, second] = parked;
+  if (!first)
+    throw new CockpitError('refused', `${ref?.prompt ? 'That slice is not' : 'No slice is'} parked. The morning page shows how each stands.`);
+  const rows = parked.map((value) => ({ value, label: plain(value.title), detail: plain(value.reason) }));
+  return { ...queue, slice: second ? await pickOne('Which slice?', 'These are parked', rows) : first };
+}

@@ -1,0 +1,85 @@
+import { existsSync } from 'node:fs';
+import * as vscode from 'vscode';
+import { prepareContinue } from '../../jobs/continue-slice';
+import { discardedText, discardQueue } from '../../jobs/landing/discard';
+import { dropSlice } from '../../jobs/queue/drop';
+import { prepareQueue, type QueueRequest } from '../../jobs/queue/run';
+import type { Context } from '../../jobs/setup/context';
+import { CockpitError } from '../../model/errors';
+import { oneLine } from '../../model/text';
+import { verdictMarkdown } from '../../verdict/show/markdown';
+import { verdictView } from '../../verdict/show/view';
+import { type Handlers, runCommand } from '../shell/commands';
+import type { Hub } from '../shell/hub';
+import { launch } from '../shell/launch';
+import { plain } from '../shell/plain';
+import { isRunRef, type RunRef } from '../shell/refs';
+import { saveFirst } from '../shell/unsaved';
+import type { WorkRef } from '../shell/work-ref';
+import { land } from './land';
+import { QueueNews } from './news';
+import { pickQueueOptions } from './options';
+import { parkedSliceFor, queueContext, queueFor } from './queue-for';
+
+export function registerQueue(hub: Hub): Handlers<'queue'> {
+  const news = new QueueNews(hub);
+  hub.own(hub.runs.onDidChange((project) => news.tell(project)));
+
+  return {
+    runQueue: (about) => runQueue(hub, about, async () => ({})),
+    runQueueWith: (about) => runQueue(hub, about, pickQueueOptions),
+    runQueueOnHostNetwork: (about) => runQueue(hub, about, async () => ({ hostNetwork: true })),
+    showQueue: async (ref) => {
+      const { project, run } = await queueFor(hub, ref);
+      await runCommand('showVerdict', { root: project.root, runId: run.id });
+    },
+    copyQueue: async (ref) => {
+      const { run } = await queueFor(hub, ref);
+      await vscode.env.clipboard.writeText(verdictMarkdown(verdictView(run)));
+      void vscode.window.showInformationMessage('Copied as Markdown, fit for a pull request.');
+    },
+    landQueue: (ref) => land(hub, ref),
+    discardQueue: async (ref) => {
+      const queue = await queueFor(hub, ref);
+      const discarding = await discardQueue(await queueContext(hub, queue), queue.run.id);
+      await hub.runs.refresh(queue.project);
+      void vscode.window.showInformationMessage(plain(discardedText(discarding)));
+    },
+    openSlice: async (ref) => {
+      const { checkout, title } = (await parkedSliceFor(hub, ref)).slice;
+      if (!checkout || !existsSync(checkout))
+        throw new CockpitError('not-found', `"${title}" has no checkout to open. Continue it to make one.`);
+      await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(checkout), { forceNewWindow: true });
+    },
+    dropSlice: async (ref) => {
+      const parked = await parkedSliceFor(hub, ref);
+      await dropSlice(await queueContext(hub, parked), parked.run.id, parked.slice.prompt);
+      await hub.runs.refresh(parked.project);
+    },
+    continueParkedSlice: (ref) => continueParked(hub, ref),
+  };
+}
+
+async function runQueue(hub: Hub, about: WorkRef | undefined, options: (context: Context) => Promise<QueueRequest>): Promise<void> {
+  const context = isRunRef(about)
+    ? await queueContext(hub, await queueFor(hub, about))
+    : await hub.context((await hub.cockpits.pickSurely(about)).cockpit.root);
+  const request = await options(context);
+  // It works elsewhere, but takes its prompts from the disk.
+  await saveFirst(hub, context.root, { writes: false });
+  await launch(hub, context, await prepareQueue(context, request));
+}
+
+async function continueParked(hub: Hub, ref: RunRef | undefined): Promise<void> {
+  const parked = await parkedSliceFor(hub, ref);
+  const { runId, title, question } = parked.slice;
+  const context = await queueContext(hub, parked);
+  if (!runId) return runQueue(hub, { root: context.root, runId: parked.run.id }, async () => ({}));
+  const asked = question
+    ? { title: `Your answer for ${title}`, detail: oneLine(question, 600) }
+    : { title: `Continue ${title}`, detail: 'The writer is told what failed. Add a message, or leave this empty.' };
+  const message = (await context.ask.text({ ...asked, flagHint: '' })).trim() || undefined;
+  // An answer may be waiting, unsaved, in the prompt.
+  await saveFirst(hub, context.root, { writes: false });
+  await launch(hub, context, await prepareContinue(context, runId, { message }));
+}

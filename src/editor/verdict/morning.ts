@@ -1,0 +1,91 @@
+import type { GateResult } from '../../model/record';
+import type { Run } from '../../model/run';
+import { count } from '../../model/text';
+import type { MorningView, SliceView } from '../../verdict/show/morning';
+import type { QueueOffer } from '../../verdict/show/queue-offers';
+import type { VerdictView } from '../../verdict/show/view';
+import { HOST_NETWORK, QUEUE_ACTIONS } from '../shell/actions';
+import { type Content, type Html, html } from '../shell/html';
+import { findingMarkup } from './finding';
+import { button, changeList, checkRow, list, outputLines, requirementList } from './parts';
+
+/** A queue's run as a page: how it stands, what it asks, and then each slice with its evidence. */
+export function morningMarkup(view: VerdictView, morning: MorningView, root: string, run: Run): Html {
+  const { id, recommendation } = view;
+  const { branch, summary, questions, slices, redOnBase, notes } = morning;
+  return html`<main class="morning" data-root="${root}" data-run="${id}">
+<header><h2>${view.title}</h2><h1>${view.asked}</h1>
+<p class="quiet meta"><code>${branch}</code> <span>${view.meta}</span> ${button('link', 'What it did', 'showTerminal', id)} ${button('link', 'Copy as Markdown', 'copyQueue', id)}</p></header>
+<section class="recommendation ${recommendation ?? 'running'}" aria-label="Recommendation">
+  <p role="status"><strong class="word">${recommendation ?? 'running'}</strong> ${recommendation ? view.reason : summary}</p>
+  ${notes.map((note) => html`<p>${note}</p>`)}
+  <div class="actions">${queueButtons(morning, run)}</div>
+</section>
+${redOnBase.length > 0 && html`<section aria-label="The base"><h2>Red before any slice was built</h2>${list('checks', redOnBase.map(gateRow))}</section>`}
+${questions.length > 0 && html`<section aria-label="Questions"><h2>Questions</h2>${questions.map(question)}</section>`}
+<section aria-label="Slices"><h2>Slices: ${summary}</h2>${slices.map((each, at) => slice(each, at, id))}</section>
+</main>`;
+}
+
+function queueButtons({ offers, slices }: MorningView, run: Run): Content {
+  const buttons = offers.map(({ action, id, prompt }) => {
+    const { label, command } = QUEUE_ACTIONS[action];
+    const title = slices.find((each) => each.prompt === prompt)?.title;
+    return { label: title ? `${label.replace('…', '')}: ${title}` : label, command, id, prompt };
+  });
+  const network = run.failure?.next?.action === 'host-network' ? [{ ...HOST_NETWORK, id: run.id, prompt: undefined }] : [];
+  return buttons
+    .toSpliced(1, 0, ...network)
+    .map(({ label, command, id, prompt }, at) =>
+      button(at === 0 && command !== 'cancelRun' ? 'primary' : 'secondary', label, command, id, { prompt }),
+    );
+}
+
+function question({ title, question, offers }: SliceView): Html {
+  const answer = offers.filter(({ action }) => action === 'answer').map((offer) => offered('secondary', offer));
+  return html`<article class="slice parked" aria-label="Question of ${title}">
+  <h3>${title}</h3>
+  <p class="prose">${question}</p>
+  <div class="actions">${answer}</div>
+</article>`;
+}
+
+function slice(view: SliceView, at: number, queueId: string): Html {
+  const { prompt, title, status, word, meta, runId, reviewId, findings } = view;
+  const isBuilt = status === 'shipped' || status === 'landed';
+  const evidence = [
+    changeList(view.changes),
+    requirementList(view.requirements),
+    view.evidence.length > 0 && html`<h3>Checks</h3>${list('checks', view.evidence.map((check) => checkRow(check)))}`,
+    list('notes', view.notes),
+  ];
+  return html`<article class="slice ${status}" aria-label="${title}">
+  <h3>${at + 1}. ${title} <span class="word">${word}</span> <span class="size">${meta}</span></h3>
+  ${!isBuilt && view.reason && html`<p class="prose">${view.reason}</p>`}
+  ${view.agents.length > 0 && html`<p class="quiet">${view.agents.join('. ')}</p>`}
+  ${view.failedGates.map(({ output }) => outputLines('The failing lines', output))}
+  ${reviewId && findings.map((each) => findingMarkup(each, reviewId, { inCheckout: true }))}
+  ${evidence.some(Boolean) && html`<details id="evidence-${queueId}-${prompt}"><summary id="summary-${prompt}">${evidenceSummary(view)}</summary>${evidence}</details>`}
+  <p class="meta">${view.offers.map((offer) => offered('link', offer))}${runId && button('link', 'Full verdict', 'showVerdict', runId)}</p>
+</article>`;
+}
+
+function evidenceSummary({ evidence, requirements, changes }: SliceView): string {
+  const passed = evidence.filter(({ result }) => result === 'passed');
+  const done = requirements.filter(({ answer }) => answer === 'done');
+  return [
+    `${count(changes.length, 'file')} changed`,
+    requirements.length > 0 && `${done.length} of ${count(requirements.length, 'requirement')} done`,
+    evidence.length > 0 && `${passed.length} of ${count(evidence.length, 'check')} passed`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function gateRow(gate: GateResult): Html {
+  return checkRow(gate, outputLines('The failing lines', gate.output));
+}
+
+function offered(kind: string, { action, id, prompt }: QueueOffer): Html {
+  return button(kind, QUEUE_ACTIONS[action].label, QUEUE_ACTIONS[action].command, id, { prompt });
+}

@@ -1,0 +1,49 @@
+// What the verdict page and the morning page are both made of.
+
+import type { Check } from '../../model/finding';
+import type { VerdictView } from '../../verdict/show/view';
+import type { PageCommand } from '../shell/actions';
+import { type Content, type Html, html } from '../shell/html';
+import type { RunRef } from '../shell/refs';
+
+const MOST_CHANGES_LISTED = 200;
+const CHECK_WORDS: Record<Check['result'], string> = { passed: 'ok', failed: 'failed', 'not-run': 'not run' };
+
+export function checkRow({ result, detail }: Pick<Check, 'result' | 'detail'>, more?: Content): Html {
+  return html`<span class="mark ${result}">${CHECK_WORDS[result]}</span><span>${detail} ${more}</span>`;
+}
+
+export function outputLines(label: string, lines: string | undefined): Content {
+  return lines && html`<pre class="output" tabindex="0" aria-label="${label}"><code>${lines}</code></pre>`;
+}
+
+export function requirementList(requirements: VerdictView['requirements']): Content {
+  return requirements.length > 0 && html`<h3>Requirements, in the writer's words</h3>${list('checks', requirements.map(requirementRow))}`;
+}
+
+export function changeList(changes: VerdictView['changes']): Content {
+  return changes.length > 0 && html`<h3>Changed, as measured</h3>${list('changes', changes.slice(0, MOST_CHANGES_LISTED).map(changeRow))}`;
+}
+
+function requirementRow({ id, text, answer, note }: VerdictView['requirements'][number]): Html {
+  const mark = answer === 'done' ? 'passed' : answer === 'not done' ? 'failed' : 'not-run';
+  return html`<span class="mark ${mark}">${answer === 'needs a person' ? 'for you' : answer}</span><span>${id}: ${text} <span class="quiet">${note}</span></span>`;
+}
+
+function changeRow({ path, status, note }: VerdictView['changes'][number]): Html {
+  return html`<span class="mark">${status}</span><span><code>${path}</code> <span class="quiet">${note}</span></span>`;
+}
+
+export function list(kind: string, items: Content[]): Content {
+  return items.length > 0 && html`<ul class="${kind}">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+}
+
+export function button(
+  kind: string,
+  label: string,
+  command: PageCommand,
+  runId: string,
+  { findingId, gate, prompt }: Pick<RunRef, 'findingId' | 'gate' | 'prompt'> = {},
+): Html {
+  return html`<button type="button" class="${kind}" id="${command}-${runId}-${findingId ?? gate ?? prompt}" data-command="${command}" data-run="${runId}" data-finding="${findingId}" data-gate="${gate}" data-prompt="${prompt}">${label}</button>`;
+}

@@ -1,0 +1,93 @@
+import * as vscode from 'vscode';
+import { stackOf } from '../../files/stack';
+import { readRun } from '../../history/read-run';
+import { fieldsOf, stringOf } from '../../model/unknown';
+import { verdictView } from '../../verdict/show/view';
+import { PAGE_COMMANDS } from '../shell/actions';
+import { runCommand } from '../shell/commands';
+import type { Hub } from '../shell/hub';
+import { pageHtml, pageOptions } from '../shell/page';
+import { Refresher } from '../shell/refresher';
+import { isRunRef, type RunRef } from '../shell/refs';
+import { verdictMarkup } from './markup';
+import { morningMarkup } from './morning';
+
+/** A panel that shows one run at a time. It follows that run, and comes back after a reload. */
+export class RunPage {
+  private readonly redraw: Refresher;
+  private panel?: vscode.WebviewPanel;
+  private shown?: RunRef;
+  /** The run whose page is loaded. */
+  private loaded?: string;
+
+  constructor(
+    private readonly hub: Hub,
+    private readonly viewType: string,
+    private readonly viewColumn: vscode.ViewColumn,
+  ) {
+    this.redraw = hub.own(
+      new Refresher(
+        () => this.draw(),
+        (error) => hub.log.error(stackOf(error)),
+      ),
+    );
+    hub.own(hub.runs.onDidChange(() => this.redraw.soon()));
+    hub.own(
+      vscode.window.registerWebviewPanelSerializer(viewType, {
+        deserializeWebviewPanel: (restored, state: unknown) => this.restore(restored, state),
+      }),
+    );
+  }
+
+  async show(ref: RunRef, preserveFocus?: boolean): Promise<void> {
+    const { viewType, viewColumn } = this;
+    this.shown = ref;
+    if (this.panel) this.panel.reveal(undefined, preserveFocus);
+    else this.adopt(vscode.window.createWebviewPanel(viewType, 'Verdict', { viewColumn, preserveFocus }, pageOptions()));
+    await this.redraw.now();
+  }
+
+  private async restore(restored: vscode.WebviewPanel, state: unknown): Promise<void> {
+    const known =
+      isRunRef(state) &&
+      this.hub.workspace.projects.some(({ root, store }) => root === state.root && store.has(state.runId));
+    if (!known || this.panel || !vscode.workspace.isTrusted) return void restored.dispose();
+    this.shown = state;
+    restored.webview.options = pageOptions();
+    this.adopt(restored);
+    await this.redraw.now();
+  }
+
+  private async draw(): Promise<void> {
+    if (!this.panel || !this.shown) return;
+    const { root, runId } = this.shown;
+    const run = await readRun(this.hub.workspace.projectAt(root), runId);
+    const view = verdictView(run);
+    const { panel } = this;
+    if (!panel) return;
+    panel.title = view.morning ? 'Morning page' : `Verdict: ${view.who}`;
+    const main = view.morning ? morningMarkup(view, view.morning, root, run) : verdictMarkup(view, root, run);
+    if (this.loaded === runId) return void panel.webview.postMessage({ runId, markup: main.markup });
+    this.loaded = runId;
+    panel.webview.html = pageHtml(panel.webview, panel.title, main);
+  }
+
+  private adopt(opened: vscode.WebviewPanel): void {
+    this.panel = opened;
+    this.loaded = undefined;
+    opened.onDidDispose(() => {
+      if (this.panel === opened) this.panel = undefined;
+    });
+    opened.webview.onDidReceiveMessage((message: unknown) => this.receive(fieldsOf(message)));
+  }
+
+  private receive(message: Record<string, unknown>): void {
+    if (message.loaded) return void this.redraw.now();
+    const [name, runId, findingId, gate, prompt] = ['command', 'run', 'finding', 'gate', 'prompt'].map(
+      (key) => stringOf(message[key]) || undefined,
+    );
+    const command = PAGE_COMMANDS.find((each) => each === name);
+    if (this.shown && runId && command)
+      void runCommand(command, { root: this.shown.root, runId, findingId, prompt, gate: gate ? Number(gate) : undefined });
+  }
+}
