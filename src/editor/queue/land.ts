@@ -33,7 +33,9 @@ export async function land(hub: Hub, ref: RunRef | undefined): Promise<void> {
   await Promise.all([hub.runs.refresh(queue.project), hub.cockpits.refresh()]);
   if (landing.problems.length > 0 || offersRound(landing)) return offerWayOn(hub, context, landing);
   const { check, afterCloseFailure } = landing;
-  const said = plain([outcomeText(landing), check && `Check: ${healthOf(check)}.`, afterCloseFailure].filter(Boolean).join(' '));
+  const said = plain(
+    [outcomeText(landing), check && `Check: ${healthOf(check)}.`, afterCloseFailure].filter(Boolean).join(' '),
+  );
   void (wentWell(landing) ? vscode.window.showInformationMessage(said) : vscode.window.showWarningMessage(said));
 }
 

@@ -51,7 +51,10 @@ export async function parkedSliceFor(hub: Hub, ref: RunRef | undefined): Promise
   const parked = parkedIn(queue.run).filter(({ prompt }) => prompt === (ref?.prompt ?? prompt));
   const [first, second] = parked;
   if (!first)
-    throw new CockpitError('refused', `${ref?.prompt ? 'That slice is not' : 'No slice is'} parked. The morning page shows how each stands.`);
+    throw new CockpitError(
+      'refused',
+      `${ref?.prompt ? 'That slice is not' : 'No slice is'} parked. The morning page shows how each stands.`,
+    );
   const rows = parked.map((value) => ({ value, label: plain(value.title), detail: plain(value.reason) }));
   return { ...queue, slice: second ? await pickOne('Which slice?', 'These are parked', rows) : first };
 }

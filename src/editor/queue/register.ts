@@ -60,7 +60,11 @@ export function registerQueue(hub: Hub): Handlers<'queue'> {
   };
 }
 
-async function runQueue(hub: Hub, about: WorkRef | undefined, options: (context: Context) => Promise<QueueRequest>): Promise<void> {
+async function runQueue(
+  hub: Hub,
+  about: WorkRef | undefined,
+  options: (context: Context) => Promise<QueueRequest>,
+): Promise<void> {
   const context = isRunRef(about)
     ? await queueContext(hub, await queueFor(hub, about))
     : await hub.context((await hub.cockpits.pickSurely(about)).cockpit.root);

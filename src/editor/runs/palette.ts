@@ -24,7 +24,8 @@ export const RUN_KEYS: Record<string, (run: Run) => boolean> = {
   canContinueLoop: offers('continue'),
   hasQueue: ({ queue }) => Boolean(queue?.begun && !queue.discarded),
   canLand: (run) => queueOffers(run).some(({ action }) => action === 'land'),
-  hasParked: (run) => Boolean(run.slices?.some((slice) => sliceOffers(run, slice).some(({ action }) => action === 'drop'))),
+  hasParked: (run) =>
+    Boolean(run.slices?.some((slice) => sliceOffers(run, slice).some(({ action }) => action === 'drop'))),
 };
 
 export function announceRuns(runs: Run[]): void {

@@ -112,7 +112,12 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
         ? icon(...ICONS[run.recommendation])
         : icon('loading~spin'),
     collapsibleState: leaf ? None : expanded ? Expanded : Collapsed,
-    contextValue: ` run ${[...nextActions(run), ...queueOffers(run).filter(({ prompt }) => !prompt).map(({ action }) => action)].join(' ')} ${run.reportPath ? 'report ' : ''}${run.briefPath ? 'brief ' : ''}`,
+    contextValue: ` run ${[
+      ...nextActions(run),
+      ...queueOffers(run)
+        .filter(({ prompt }) => !prompt)
+        .map(({ action }) => action),
+    ].join(' ')} ${run.reportPath ? 'report ' : ''}${run.briefPath ? 'brief ' : ''}`,
     command: commandLink('Open', run.outcome === 'running' && !run.queue ? 'showTerminal' : 'showVerdict', ref),
   };
   const children = () => [

@@ -66,8 +66,18 @@ export const HOST_NETWORK = {
 
 /** The only commands that the page may run. */
 export const PAGE_COMMANDS = [
-  ...[ACTIONS, FINDING_ACTIONS, QUEUE_ACTIONS, { HOST_NETWORK }].flatMap((table) => Object.values<Action>(table).map(({ command }) => command)),
-  ...(['openFinding', 'openReport', 'openBrief', 'showTerminal', 'openGateOutput', 'showVerdict', 'copyQueue'] satisfies RunCommand[]),
+  ...[ACTIONS, FINDING_ACTIONS, QUEUE_ACTIONS, { HOST_NETWORK }].flatMap((table) =>
+    Object.values<Action>(table).map(({ command }) => command),
+  ),
+  ...([
+    'openFinding',
+    'openReport',
+    'openBrief',
+    'showTerminal',
+    'openGateOutput',
+    'showVerdict',
+    'copyQueue',
+  ] satisfies RunCommand[]),
 ];
 
 export type PageCommand = (typeof PAGE_COMMANDS)[number];

@@ -93,7 +93,11 @@ export async function collectOptions<T extends object>(
   rowsFor: (current: T) => (Row<Choice<T>> | false)[],
 ): Promise<T & { editBrief: boolean }> {
   for (let current = initial; ; ) {
-    const choice = await pickOne(title, hint, rowsFor(current).flatMap((row) => row || []));
+    const choice = await pickOne(
+      title,
+      hint,
+      rowsFor(current).flatMap((row) => row || []),
+    );
     // Esc in a question that a row asks comes back here, with everything that was typed.
     const answer = await choice().catch((error: unknown) => {
       if (codeOf(error) === 'dismissed') return current;

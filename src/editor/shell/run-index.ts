@@ -107,7 +107,10 @@ export class RunIndex implements vscode.Disposable {
     const project = this.workspace.projectAt(root);
     const latest = await listRuns(project, tracked.limit);
     // A queue is one run for as long as its branch lives, so newer runs must not push it out of sight.
-    const older = latest.length < tracked.limit ? [] : queuesOf(project.store).filter(({ id }) => !latest.some((run) => run.id === id));
+    const older =
+      latest.length < tracked.limit
+        ? []
+        : queuesOf(project.store).filter(({ id }) => !latest.some((run) => run.id === id));
     tracked.runs = [...latest, ...(await Promise.all(older.map(({ id }) => readRun(project, id))))];
     this.changed.fire(project);
     // A runner that dies writes nothing, so each running job is followed until it ends one way or the other.

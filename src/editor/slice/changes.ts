@@ -2,14 +2,14 @@ import * as vscode from 'vscode';
 import { decodeText } from '../../files/decode';
 import { runGit } from '../../git/git';
 import { changesByPath } from '../../git/landing/trees';
+import { isBinary } from '../../git/left-out';
 import { REPOSITORY_MODE, type TreeEntry } from '../../git/listings';
 import { projectOf } from '../../history/queues';
-import type { Project } from '../../runs/project';
-import { parentOf } from '../../runs/store';
-import { isBinary } from '../../git/left-out';
 import { fileAround, planUndo, undoRun } from '../../jobs/undo';
 import { CockpitError } from '../../model/errors';
 import { count, oneLine } from '../../model/text';
+import type { Project } from '../../runs/project';
+import { parentOf } from '../../runs/store';
 import { pickOne, pickSeveral } from '../shell/ask';
 import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
@@ -50,7 +50,9 @@ export async function showChanges(hub: Hub, ref: RunRef | undefined): Promise<vo
 
 async function showCommit(hub: Hub, { root }: Project, title: string, commit: string): Promise<void> {
   const side = (entry: TreeEntry | undefined) =>
-    entry && (async () => (entry.mode === REPOSITORY_MODE ? entry.id : textOf((await runGit(root, ['cat-file', 'blob', entry.id])).stdout)));
+    entry &&
+    (async () =>
+      entry.mode === REPOSITORY_MODE ? entry.id : textOf((await runGit(root, ['cat-file', 'blob', entry.id])).stdout));
   const changes = [...(await changesByPath(root, `${commit}^`, commit))];
   await hub.texts.showChanges(
     `Changes: ${oneLine(title, 50)}`,

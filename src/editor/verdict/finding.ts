@@ -42,4 +42,3 @@ function excerpt({ excerpt, line = 0, endLine = line }: FindingView['finding']):
   });
   return rows && html`<pre tabindex="0" aria-label="The cited code"><code>${rows}</code></pre>`;
 }
-

@@ -47,7 +47,9 @@ function body(view: VerdictView, inCheckout: boolean): Html {
   ${all.every(({ checks }) => checks.length === 0) && html`<p>${view.parts.length > 0 ? 'Each stage below has its own checks.' : 'Nothing has been checked.'}</p>`}
   ${list(
     'checks',
-    all.flatMap((each) => each.checks.map((check) => checkWithOutput(check, each, each === view ? '' : `${each.who}: `))),
+    all.flatMap((each) =>
+      each.checks.map((check) => checkWithOutput(check, each, each === view ? '' : `${each.who}: `)),
+    ),
   )}
   ${changeList(view.changes)}
   ${requirementList(view.requirements)}
@@ -106,5 +108,8 @@ function checkWithOutput(check: Check, { id, checks, gates }: VerdictView, prefi
   // Each gate has one check, and they are in the same order.
   const gate = checks.filter(({ name }) => name === CHECK.gate).indexOf(check);
   const output = gates[gate]?.logPath && button('link', 'Output', 'openGateOutput', id, { gate });
-  return checkRow({ ...check, detail: prefix + check.detail }, [output, outputLines('The failing lines', gates[gate]?.output)]);
+  return checkRow({ ...check, detail: prefix + check.detail }, [
+    output,
+    outputLines('The failing lines', gates[gate]?.output),
+  ]);
 }

@@ -4,10 +4,17 @@ import { count } from '../../model/text';
 import type { MorningView, SliceView } from '../../verdict/show/morning';
 import type { QueueOffer } from '../../verdict/show/queue-offers';
 import type { VerdictView } from '../../verdict/show/view';
-import { HOST_NETWORK, QUEUE_ACTIONS } from '../shell/actions';
+import { HOST_NETWORK, type PageCommand, QUEUE_ACTIONS } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import { findingMarkup } from './finding';
 import { button, changeList, checkRow, list, outputLines, requirementList } from './parts';
+
+interface Button {
+  label: string;
+  command: PageCommand;
+  id: string;
+  prompt?: string;
+}
 
 /** A queue's run as a page: how it stands, what it asks, and then each slice with its evidence. */
 export function morningMarkup(view: VerdictView, morning: MorningView, root: string, run: Run): Html {
@@ -28,12 +35,13 @@ ${questions.length > 0 && html`<section aria-label="Questions"><h2>Questions</h2
 }
 
 function queueButtons({ offers, slices }: MorningView, run: Run): Content {
-  const buttons = offers.map(({ action, id, prompt }) => {
+  const buttons = offers.map(({ action, id, prompt }): Button => {
     const { label, command } = QUEUE_ACTIONS[action];
     const title = slices.find((each) => each.prompt === prompt)?.title;
     return { label: title ? `${label.replace('…', '')}: ${title}` : label, command, id, prompt };
   });
-  const network = run.failure?.next?.action === 'host-network' ? [{ ...HOST_NETWORK, id: run.id, prompt: undefined }] : [];
+  const network =
+    run.failure?.next?.action === 'host-network' ? [{ ...HOST_NETWORK, id: run.id }] : [];
   return buttons
     .toSpliced(1, 0, ...network)
     .map(({ label, command, id, prompt }, at) =>
@@ -56,7 +64,11 @@ function slice(view: SliceView, at: number, queueId: string): Html {
   const evidence = [
     changeList(view.changes),
     requirementList(view.requirements),
-    view.evidence.length > 0 && html`<h3>Checks</h3>${list('checks', view.evidence.map((check) => checkRow(check)))}`,
+    view.evidence.length > 0 &&
+      html`<h3>Checks</h3>${list(
+        'checks',
+        view.evidence.map((check) => checkRow(check)),
+      )}`,
     list('notes', view.notes),
   ];
   return html`<article class="slice ${status}" aria-label="${title}">

@@ -18,11 +18,17 @@ export function outputLines(label: string, lines: string | undefined): Content {
 }
 
 export function requirementList(requirements: VerdictView['requirements']): Content {
-  return requirements.length > 0 && html`<h3>Requirements, in the writer's words</h3>${list('checks', requirements.map(requirementRow))}`;
+  return (
+    requirements.length > 0 &&
+    html`<h3>Requirements, in the writer's words</h3>${list('checks', requirements.map(requirementRow))}`
+  );
 }
 
 export function changeList(changes: VerdictView['changes']): Content {
-  return changes.length > 0 && html`<h3>Changed, as measured</h3>${list('changes', changes.slice(0, MOST_CHANGES_LISTED).map(changeRow))}`;
+  return (
+    changes.length > 0 &&
+    html`<h3>Changed, as measured</h3>${list('changes', changes.slice(0, MOST_CHANGES_LISTED).map(changeRow))}`
+  );
 }
 
 function requirementRow({ id, text, answer, note }: VerdictView['requirements'][number]): Html {

@@ -43,7 +43,8 @@ export class RunPage {
     const { viewType, viewColumn } = this;
     this.shown = ref;
     if (this.panel) this.panel.reveal(undefined, preserveFocus);
-    else this.adopt(vscode.window.createWebviewPanel(viewType, 'Verdict', { viewColumn, preserveFocus }, pageOptions()));
+    else
+      this.adopt(vscode.window.createWebviewPanel(viewType, 'Verdict', { viewColumn, preserveFocus }, pageOptions()));
     await this.redraw.now();
   }
 
@@ -88,6 +89,12 @@ export class RunPage {
     );
     const command = PAGE_COMMANDS.find((each) => each === name);
     if (this.shown && runId && command)
-      void runCommand(command, { root: this.shown.root, runId, findingId, prompt, gate: gate ? Number(gate) : undefined });
+      void runCommand(command, {
+        root: this.shown.root,
+        runId,
+        findingId,
+        prompt,
+        gate: gate ? Number(gate) : undefined,
+      });
   }
 }
