@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { makeSample } from '../demo/sample.mjs';
 import { scriptedUser } from '../demo/scripted-user.mjs';
+import { addCockpit } from '../demo/slices.mjs';
 import { cockpit } from '../support/cli';
 import { scratch } from '../support/sandbox';
 
@@ -28,4 +29,23 @@ test("the demo's model serves one role after another, and says that it is script
   expect(await run('role', 'spec', 'Gift cards', '--allow', 'docs/**', '--yes')).toMatchObject({
     changedFiles: ['docs/scripted-note.md'],
   });
+});
+
+test("the demo's queue ships two slices, parks one with a question, and lands beside the uncommitted change", async () => {
+  const cwd = scratch();
+  const { env, close } = await scriptedUser(scratch(), cwd, 0);
+  onTestFinished(close);
+  makeSample(cwd, () => addCockpit(cwd, env));
+  const run = async (...args) => (await cockpit([...args, '--json'], { cwd, env })).json;
+
+  const queue = await run('queue', 'run', '--yes', '--trust-gates', '--allow-unconfined');
+  expect(queue.slices).toMatchObject([
+    { result: 'shipped' },
+    { result: 'parked', question: expect.stringContaining('gift wrap') },
+    { result: 'shipped' },
+  ]);
+  expect(await run('runs', 'continue', queue.slices[1].runId, '--message', 'Once.', '--yes')).toMatchObject({
+    recommendation: 'ship',
+  });
+  expect(await run('queue', 'land', '--yes')).toMatchObject({ result: 'landed', check: { ok: true } });
 });

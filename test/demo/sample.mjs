@@ -2,12 +2,13 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 
-/** A small git project whose uncommitted change to src/cart.js holds two bugs. */
-export function makeSample(root) {
+/** A small git project whose uncommitted change to src/cart.js holds two bugs. `furnish` adds to its one commit. */
+export function makeSample(root, furnish = () => {}) {
   const identity = ['-c', 'user.name=Sample', '-c', 'user.email=sample@example.com', '-c', 'commit.gpgsign=false'];
   const git = (...args) => execFileSync('git', [...identity, ...args], { cwd: root, stdio: 'pipe' });
   fs.cpSync(path.join(import.meta.dirname, 'sample'), root, { recursive: true });
   git('init', '-q', '-b', 'main');
+  furnish();
   git('add', '-A');
   git('commit', '-q', '--no-verify', '-m', 'Add the cart');
   fs.cpSync(path.join(import.meta.dirname, 'change'), root, { recursive: true });

@@ -4,22 +4,40 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import picomatch from 'picomatch';
 import { SAMPLE_REPORT } from './sample.mjs';
+import { checkFile, SLICES } from './slices.mjs';
 
 const CART = 'src/cart.js';
 const SCRIPTED = 'This demo uses a scripted model: the CLI and its tools are real, the words were written in advance.';
-const BUGS = SAMPLE_REPORT.match(/^\d+\. .*(?:\n {3}.*)+/gm).map((text) => ({
+const ITEMS = '[{ price: 1000, quantity: 2 }]';
+const PROOFS = [
+  {
+    file: 'test/coupon-percent.check.js',
+    test: checkFile('cart', 'total', 'a 10% coupon takes off a tenth', `total(${ITEMS}, { percent: 10 })`, 2295),
+    fix: ['- discount +', '- Math.round(discount / 100) +'],
+  },
+  {
+    file: 'test/no-coupon.check.js',
+    test: checkFile('cart', 'total', 'an order needs no coupon', `total(${ITEMS})`, 2495),
+    fix: ['total(items, coupon)', 'total(items, coupon = { percent: 0 })'],
+  },
+];
+const BUGS = SAMPLE_REPORT.match(/^\d+\. .*(?:\n {3}.*)+/gm).map((text, at) => ({
   text: text.replace(/^\d+\. /, ''),
   quote: /Quote: `(.*)`/.exec(text)[1],
+  ...PROOFS[at],
 }));
+const hasBug = (cart, { quote, fix }) => cart.includes(quote) && !cart.includes(fix[1]);
 
-/** The one step of a model that serves every role, for the sample in `project`. `pauseMs` makes it watchable. */
-export function demoStep(project, pauseMs) {
+/** The one step of a model that serves every role, in whichever checkout of the sample. `pauseMs` makes it watchable. */
+export function demoStep(sample, pauseMs) {
   return async ({ brief, exchange, request }) => {
     await sleep(pauseMs);
     const format = brief.slice(brief.lastIndexOf('## 6. Return format'));
     const [, role] = ROLES.find(([heading]) => heading.test(format));
     const reviewed = path.join(exchange, 'files', CART);
-    const { work = [], report } = role({ brief, project, cart: readIfThere(reviewed) });
+    const project = /The project is `(.+?)`/.exec(brief)?.[1] ?? sample;
+    const heard = JSON.stringify(request.body.input);
+    const { work = [], report } = role({ brief, heard, project, cart: readIfThere(reviewed) });
     const steps = [
       { text: SCRIPTED, sh: 'git log --oneline -3' },
       ...[path.join(exchange, 'changes.diff'), reviewed].filter(fs.existsSync).map((read) => ({ read })),
@@ -32,7 +50,8 @@ export function demoStep(project, pauseMs) {
 /** Each role is known by a heading in the report that its brief asks for. */
 const ROLES = [
   [/^RULINGS$/m, judge],
-  [/^GATES$/m, writer],
+  [/^PROOF$/m, prover],
+  [/^GATES$/m, (job) => sliceWriter(job) ?? writer(job)],
   [/^VERDICT: <DONE.*\s+ANSWER$/m, answer],
   [/^CHECKLIST$/m, audit],
   [/Reproduction:/, diagnosis],
@@ -43,7 +62,8 @@ function review({ cart, brief }) {
   const found = findingsIn(cart);
   const answer = /^ANSWER$/m.test(brief) ? '\n\nANSWER\nA real model would answer your question here.' : '';
   const earlier = [...brief.matchAll(/^- (E\d+): .*? It was at `.*?`, `(.*?)`\./gm)].map(
-    ([, id, quote]) => `- ${id}: ${cart.includes(quote) ? 'still there' : `fixed — that line of ${CART} is rewritten`}`,
+    ([, id, quote]) =>
+      `- ${id}: ${BUGS.some((bug) => bug.quote === quote && hasBug(cart, bug)) ? 'still there' : `fixed — total in ${CART} is rewritten`}`,
   );
   const rechecks = earlier.length > 0 ? `\n\nEARLIER\n${earlier.join('\n')}` : '';
   return { report: `VERDICT: ${found ? 'NO-GO' : 'GO'}${answer}\n\nFINDINGS\n${found || 'none'}${rechecks}` };
@@ -88,14 +108,34 @@ A real model would answer your question here. The script knows one thing: \`tota
   };
 }
 
+function prover({ brief, project }) {
+  const bug = BUGS.find(({ text }) => brief.includes(text.split('\n')[0].replace(/^\[\w+\] /, '')));
+  if (!bug) return { report: 'VERDICT: BLOCKED: the script has no test for this finding' };
+  const mended = readIfThere(path.join(project, CART)).replace(...bug.fix);
+  return {
+    work: [patchThroughShell(bug.file, bug.test), patchThroughShell(CART, mended)],
+    report: `VERDICT: DONE\n\nPROOF\nTests: ${bug.file}\nCommand: node --test ${bug.file}`,
+  };
+}
+
+/** A slice of the sample's queue. One of them asks first. */
+function sliceWriter({ heard }) {
+  const { files, question } = SLICES.find(({ marker }) => heard.includes(marker)) ?? {};
+  if (!files) return undefined;
+  if (question && !heard.includes('The user has since said')) return { report: `VERDICT: BLOCKED: ${question}` };
+  const done = Object.keys(files).map((file) => `- \`${file}\`: added`);
+  return {
+    work: Object.entries(files).map((entry) => patchThroughShell(...entry)),
+    report: `VERDICT: DONE\n\nDONE\n${done.join('\n')}\n\n$ALL_DONE`,
+  };
+}
+
 /** It mends the cart when the job is about the cart, and otherwise leaves a note where it may write. */
 function writer({ brief, project }) {
   const allowed = /only these paths:\n\n((?:- .*\n)+)/.exec(brief)?.[1].match(/(?<=^- `)[^`]+/gm) ?? ['**'];
   const cart = readIfThere(path.join(project, CART));
   const mends = /cart|coupon|discount/i.test(brief) && picomatch.isMatch(CART, allowed);
-  const mended = cart
-    .replace('total(items, coupon)', 'total(items, coupon = { percent: 0 })')
-    .replace('subtotal(items) * coupon.percent;', 'Math.round((subtotal(items) * coupon.percent) / 100);');
+  const mended = BUGS.reduce((text, { fix }) => text.replace(...fix), cart);
   const places = allowed.map((glob) => glob.replace(/[^/]*\*.*/, 'scripted-note.md'));
   const [file, content, what] =
     mends && (mended !== cart || cart.includes('Math.round'))
@@ -122,7 +162,7 @@ function patchThroughShell(file, content) {
 /** The sample's bugs that this version of the cart still has. */
 function findingsIn(cart) {
   const lines = cart.split(/\r?\n/).map((line) => line.trim());
-  return BUGS.filter(({ quote }) => lines.includes(quote))
+  return BUGS.filter((bug) => lines.includes(bug.quote) && hasBug(cart, bug))
     .map(({ text, quote }, at) => `${at + 1}. ${text.replace(/(?<=cart\.js:)\d+/, lines.indexOf(quote) + 1)}`)
     .join('\n');
 }

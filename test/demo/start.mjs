@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { checkout, installAndBuild } from '../support/set-up.mjs';
 import { makeSample } from './sample.mjs';
+import { addCockpit } from './slices.mjs';
 
 const SETTINGS = {
   'security.workspace.trust.enabled': false,
@@ -16,7 +17,9 @@ const SETTINGS = {
   'editor.minimap.enabled': false,
   'remote.autoForwardPorts': false,
 };
-const FIRST_STEP = 'In src/cart.js, click "Review this diff" above the changed lines.';
+const STEPS = `1. In src/cart.js, click "Review this diff" above the changed lines.
+2. On the verdict, click "Prove" under a finding, then "Apply the test and fix", then "Review again".
+3. In the Cockpit view, click "Run the queue". Answer the question on the morning page, then click "Land".`;
 const SCRIPTED = 'The model is scripted: the real Codex CLI runs, and its answers were written in advance.';
 
 const args = process.argv.slice(2);
@@ -60,11 +63,8 @@ async function show() {
   }
   const agents = scripted ? SCRIPTED : 'It uses your own agent CLIs, and their runs count against your plans.';
   const lifetime = 'The sample and its runs are deleted when you press Ctrl+C in the terminal that started this.';
-  fs.writeFileSync(
-    path.join(project, 'README.md'),
-    `# Sample shop\n\n${[FIRST_STEP, agents, lifetime].join('\n\n')}\n`,
-  );
-  makeSample(project);
+  fs.writeFileSync(path.join(project, 'README.md'), `# Sample shop\n\n${[STEPS, agents, lifetime].join('\n\n')}\n`);
+  makeSample(project, () => addCockpit(project, env));
   cleanUps.push(() => cancelRuns(env));
 
   const editor = await openEditor({
@@ -75,7 +75,7 @@ async function show() {
     settings: { ...SETTINGS, ...(scripted && { 'window.title': 'Harness Cockpit demo: the model is scripted' }) },
   });
   cleanUps.push(editor.close);
-  console.log(['', editor.where, FIRST_STEP, agents, 'Ctrl+C ends it and deletes the sample.'].join('\n'));
+  console.log(['', editor.where, STEPS, agents, 'Ctrl+C ends it and deletes the sample.'].join('\n'));
   await Promise.race([stopped, editor.ended]);
 }
 

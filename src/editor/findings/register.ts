@@ -1,9 +1,7 @@
 import * as vscode from 'vscode';
 import { readRun } from '../../history/read-run';
-import { applyProofs } from '../../jobs/apply';
 import { deferFindings, markFindings } from '../../jobs/findings';
 import { prepareFix } from '../../jobs/fix';
-import { prepareProof } from '../../jobs/prove-findings';
 import { prepareReply } from '../../jobs/reply';
 import { CockpitError } from '../../model/errors';
 import { placeOf } from '../../model/finding';
@@ -25,6 +23,7 @@ import { judge, judgeIfWanted } from './judge';
 import { FindingNavigator } from './navigate';
 import { PlacedFindings } from './placed';
 import { showProblems } from './problems';
+import { apply, prove } from './proofs';
 import { FindingThreads } from './threads';
 
 type Verb = 'Open' | 'Accept' | 'Reopen' | 'Defer' | 'Dismiss' | 'Send' | 'Fix';
@@ -55,11 +54,13 @@ export function registerFindings(hub: Hub): Handlers<'findings'> {
     }),
   );
 
+  const refOf = (source?: RunRef | vscode.CommentThread) => (isRunRef(source) ? source : threads.refOf(source));
+
   /** A handler that acts on the finding of a thread, a row, a button or the cursor, or else on those that the user picks. */
   function onFindings(verb: Verb, act: (picked: Picked) => Promise<unknown>) {
     return async (source?: RunRef | vscode.CommentThread) => {
       const atCursor = source === undefined && MARKING.includes(verb) ? navigator.atCursor() : undefined;
-      const picked = await pickFindings(hub, atCursor ?? (isRunRef(source) ? source : threads.refOf(source)), verb);
+      const picked = await pickFindings(hub, atCursor ?? refOf(source), verb);
       await act(picked);
       await hub.runs.refresh(picked.project);
       if (MARKING.includes(verb))
@@ -123,17 +124,8 @@ export function registerFindings(hub: Hub): Handlers<'findings'> {
         ),
       );
     }),
-    proveFindings: async (ref) => {
-      const { project, run } = await runFor(hub, ref, offering('prove', 'with findings to prove'));
-      const context = await hub.context(project.root);
-      await launch(hub, context, await prepareProof(context, run.id, []));
-    },
-    applyProofs: async (ref) => {
-      const { project, run } = await runFor(hub, ref, offering('apply', 'with a reproduced finding'));
-      await saveFirst(hub, project.root, { writes: true });
-      await applyProofs(project, run.id, []);
-      await hub.runs.refresh(project);
-    },
+    proveFindings: (source) => prove(hub, refOf(source)),
+    applyProofs: (source) => apply(hub, refOf(source)),
     replyToFinding: async (reply) => {
       const { thread, text = '' } = reply ?? {};
       const ref = threads.refOf(thread);

@@ -82,7 +82,7 @@ export class FindingThreads implements vscode.Disposable {
 function draw(shown: Shown): void {
   const { thread, placed, unsent } = shown;
   const { finding, run, range } = placed;
-  const { tags, opinions, judgement, replies, folded } = findingView(finding, run);
+  const { tags, opinions, judgement, proof, replies, folded } = findingView(finding, run);
   const stale = run.staleFiles.includes(finding.file ?? '') ? ['changed since review'] : [];
   const remarks: Remark[] = [
     {
@@ -96,6 +96,15 @@ function draw(shown: Shown): void {
     },
     ...opinions.map(({ who, text }) => ({ author: who, paragraphs: [text] })),
     ...(judgement ? [{ author: 'Judge', label: finding.ruling, paragraphs: [judgement] }] : []),
+    ...(proof
+      ? [
+          {
+            author: 'Proof',
+            label: finding.proof?.replace('-', ' '),
+            paragraphs: [proof.summary, proof.command && `Command: ${proof.command}`],
+          },
+        ]
+      : []),
     ...replies.flatMap(({ asked, answer, by }) => [
       { author: 'You', paragraphs: [asked] },
       { author: by, paragraphs: [answer] },
@@ -103,11 +112,11 @@ function draw(shown: Shown): void {
     ...(unsent ? [{ author: 'You', label: 'not sent', paragraphs: [unsent] }] : []),
   ];
   if (!thread.range?.isEqual(range)) thread.range = range;
+  thread.contextValue = findingContext(finding, run);
   const content = JSON.stringify(remarks);
   if (content === shown.content) return;
   shown.content = content;
   thread.label = `Finding ${finding.id}, ${finding.state}`;
-  thread.contextValue = findingContext(finding, run);
   thread.state = folded ? vscode.CommentThreadState.Resolved : vscode.CommentThreadState.Unresolved;
   if (folded) thread.collapsibleState = vscode.CommentThreadCollapsibleState.Collapsed;
   thread.comments = remarks.map(({ author, label, paragraphs }) => ({

@@ -19,6 +19,8 @@ export const RUN_KEYS: Record<string, (run: Run) => boolean> = {
   canResume: offers('resume'),
   canRetry: offers('retry'),
   canJudge: offers('judge'),
+  canProve: offers('prove'),
+  canApply: offers('apply'),
   canUndo: offers('undo'),
   canAllow: offers('allow'),
   canContinueLoop: offers('continue'),

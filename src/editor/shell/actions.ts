@@ -1,4 +1,5 @@
 import type { Run, RunFinding } from '../../model/run';
+import { canApply, canProve } from '../../verdict/finding-advice';
 import type { NextAction } from '../../verdict/show/next-actions';
 import type { QueueAction } from '../../verdict/show/queue-offers';
 import type { RunCommand } from './commands';
@@ -21,7 +22,7 @@ export const ACTIONS = {
   profile: { label: 'Add a gate…', command: 'editProfile' },
   judge: { label: 'Judge these findings', command: 'judge' },
   prove: { label: 'Prove these findings', command: 'proveFindings' },
-  apply: { label: 'Apply', command: 'applyProofs' },
+  apply: { label: 'Apply the proved fixes', command: 'applyProofs' },
   fix: { label: 'Fix findings…', command: 'fixFindings' },
   'review-again': { label: 'Review again', command: 'reviewAgain' },
   audit: { label: 'Audit', command: 'audit' },
@@ -34,6 +35,8 @@ export const FINDING_ACTIONS = {
   accept: { label: 'Accept', command: 'acceptFinding' },
   dismiss: { label: 'Dismiss…', command: 'dismissFinding' },
   reopen: { label: 'Reopen', command: 'reopenFinding' },
+  prove: { label: 'Prove', command: 'proveFindings' },
+  apply: { label: 'Apply the test and fix', command: 'applyProofs' },
   fix: { label: 'Fix…', command: 'fixFindings' },
   defer: { label: 'Defer', command: 'deferFinding' },
   send: { label: 'Send to my agent…', command: 'sendFindings' },
@@ -41,7 +44,14 @@ export const FINDING_ACTIONS = {
 
 /** What the menus of a finding's row and thread go by. */
 export function findingContext(finding: RunFinding, run: Run): string {
-  return ` finding ${finding.state} ${run.checkout ? 'elsewhere ' : ''}`;
+  return ` finding ${finding.state} ${run.checkout ? 'elsewhere' : (proofAction(finding, run) ?? '')} `;
+}
+
+/** A finding is proved on the code as it was reviewed, so the offer ends when its own file has changed. */
+export function proofAction(finding: RunFinding, run: Run): 'prove' | 'apply' | undefined {
+  if (run.checkout || run.outcome !== 'reported' || !run.subject) return undefined;
+  if (canApply(finding, run.stale)) return 'apply';
+  return canProve(finding) && !run.staleFiles.includes(finding.file ?? '') ? 'prove' : undefined;
 }
 
 export const QUEUE_ACTIONS = {

@@ -8,7 +8,7 @@ import { goneWord } from '../../verdict/show/view';
 import { ACTIONS } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import { findingMarkup } from './finding';
-import { button, changeList, checkRow, list, outputLines, requirementList } from './parts';
+import { button, changeList, checkRow, list, outputLines, requirementList, runIn } from './parts';
 
 /** The four-part verdict as a page. The recommendation comes last in the terminal, and first here. */
 export function verdictMarkup(view: VerdictView, root: string, run: Run): Html {
@@ -22,7 +22,7 @@ ${view.reply && html`<section aria-label="Answer"><h2>Answer</h2><p class="prose
   ${run.stale && html`<p class="stale"><strong class="word">stale</strong> The code has changed since this verdict.</p>`}
   ${actions(view)}
 </section>
-${body(view, run.checkout !== undefined)}
+${body(view, run)}
 </main>`;
 }
 
@@ -36,7 +36,7 @@ function judging({ judging }: VerdictView): Content {
   return judging && html`<p role="status"><strong>${judging}</strong></p>`;
 }
 
-function body(view: VerdictView, inCheckout: boolean): Html {
+function body(view: VerdictView, top: Run): Html {
   const all = [view, ...view.reviewers];
   return html`<section aria-label="Verdict">
   <h2>Verdict</h2>
@@ -64,7 +64,7 @@ function body(view: VerdictView, inCheckout: boolean): Html {
     )}`
   }
   ${view.findings.length > 1 && html`<p class="triage meta"><strong role="status">${view.progress}</strong> <span class="quiet">Keys: J next, K previous, A accept, D dismiss, R reopen</span></p>`}
-  ${view.findings.map((each) => findingMarkup(each, view.id, { inCheckout }))}
+  ${view.findings.map((each) => findingMarkup(each, runIn(top, view.id)))}
   ${
     view.gone.length > 0 &&
     html`<h3>Since the last review</h3>${list(
@@ -79,7 +79,7 @@ function body(view: VerdictView, inCheckout: boolean): Html {
   ${all.flatMap(({ lists }) => lists.map(({ label, items }) => html`<h3>${label}</h3>${list('plain', items)}`))}
   ${list('notes', view.notes)}
 </section>
-${view.parts.map((each) => part(each, inCheckout))}`;
+${view.parts.map((each) => part(each, top))}`;
 }
 
 function said({ id, who, said, meta, reportPath }: VerdictView): Html {
@@ -87,13 +87,13 @@ function said({ id, who, said, meta, reportPath }: VerdictView): Html {
 <p class="quiet meta">${meta} ${reportPath && button('link', 'Raw report', 'openReport', id)} ${button('link', 'What it did', 'showTerminal', id)}</p>`;
 }
 
-function part(view: VerdictView, inCheckout: boolean): Html {
+function part(view: VerdictView, top: Run): Html {
   return html`<section class="part" aria-label="${view.title}">
   <h1>${view.title} <span class="word ${view.recommendation ?? 'running'}">${view.recommendation ?? 'running'}</span></h1>
   <p>${view.reason}</p>
   ${judging(view)}
   ${actions(view)}
-  ${body(view, inCheckout)}
+  ${body(view, top)}
 </section>`;
 }
 

@@ -7,7 +7,7 @@ import type { VerdictView } from '../../verdict/show/view';
 import { HOST_NETWORK, type PageCommand, QUEUE_ACTIONS } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import { findingMarkup } from './finding';
-import { button, changeList, checkRow, list, outputLines, requirementList } from './parts';
+import { button, changeList, checkRow, list, outputLines, requirementList, runIn } from './parts';
 
 interface Button {
   label: string;
@@ -30,7 +30,7 @@ export function morningMarkup(view: VerdictView, morning: MorningView, root: str
 </section>
 ${redOnBase.length > 0 && html`<section aria-label="The base"><h2>Red before any slice was built</h2>${list('checks', redOnBase.map(gateRow))}</section>`}
 ${questions.length > 0 && html`<section aria-label="Questions"><h2>Questions</h2>${questions.map(question)}</section>`}
-<section aria-label="Slices"><h2>Slices: ${summary}</h2>${slices.map((each, at) => slice(each, at, id))}</section>
+<section aria-label="Slices"><h2>Slices: ${summary}</h2>${slices.map((each, at) => slice(each, at, run))}</section>
 </main>`;
 }
 
@@ -40,8 +40,7 @@ function queueButtons({ offers, slices }: MorningView, run: Run): Content {
     const title = slices.find((each) => each.prompt === prompt)?.title;
     return { label: title ? `${label.replace('…', '')}: ${title}` : label, command, id, prompt };
   });
-  const network =
-    run.failure?.next?.action === 'host-network' ? [{ ...HOST_NETWORK, id: run.id }] : [];
+  const network = run.failure?.next?.action === 'host-network' ? [{ ...HOST_NETWORK, id: run.id }] : [];
   return buttons
     .toSpliced(1, 0, ...network)
     .map(({ label, command, id, prompt }, at) =>
@@ -58,7 +57,7 @@ function question({ title, question, offers }: SliceView): Html {
 </article>`;
 }
 
-function slice(view: SliceView, at: number, queueId: string): Html {
+function slice(view: SliceView, at: number, queue: Run): Html {
   const { prompt, title, status, word, meta, runId, reviewId, findings } = view;
   const isBuilt = status === 'shipped' || status === 'landed';
   const evidence = [
@@ -76,8 +75,8 @@ function slice(view: SliceView, at: number, queueId: string): Html {
   ${!isBuilt && view.reason && html`<p class="prose">${view.reason}</p>`}
   ${view.agents.length > 0 && html`<p class="quiet">${view.agents.join('. ')}</p>`}
   ${view.failedGates.map(({ output }) => outputLines('The failing lines', output))}
-  ${reviewId && findings.map((each) => findingMarkup(each, reviewId, { inCheckout: true }))}
-  ${evidence.some(Boolean) && html`<details id="evidence-${queueId}-${prompt}"><summary id="summary-${prompt}">${evidenceSummary(view)}</summary>${evidence}</details>`}
+  ${reviewId && findings.map((each) => findingMarkup(each, runIn(queue, reviewId)))}
+  ${evidence.some(Boolean) && html`<details id="evidence-${queue.id}-${prompt}"><summary id="summary-${prompt}">${evidenceSummary(view)}</summary>${evidence}</details>`}
   <p class="meta">${view.offers.map((offer) => offered('link', offer))}${runId && button('link', 'Full verdict', 'showVerdict', runId)}</p>
 </article>`;
 }

@@ -1,13 +1,20 @@
 // What the verdict page and the morning page are both made of.
 
 import type { Check } from '../../model/finding';
+import type { Run } from '../../model/run';
 import type { VerdictView } from '../../verdict/show/view';
 import type { PageCommand } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import type { RunRef } from '../shell/refs';
+import { everyRun } from '../shell/run-index';
 
 const MOST_CHANGES_LISTED = 200;
 const CHECK_WORDS: Record<Check['result'], string> = { passed: 'ok', failed: 'failed', 'not-run': 'not run' };
+
+/** The run that a part of a page is about. */
+export function runIn(top: Run, id: string): Run {
+  return everyRun([top]).find((run) => run.id === id) ?? top;
+}
 
 export function checkRow({ result, detail }: Pick<Check, 'result' | 'detail'>, more?: Content): Html {
   return html`<span class="mark ${result}">${CHECK_WORDS[result]}</span><span>${detail} ${more}</span>`;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { total } from '../src/cart.js';
+import { shipping } from '../src/cart.js';
 
 test('a small order pays for shipping', () => {
-  assert.equal(total([{ price: 1000, quantity: 2 }]), 2495);
+  assert.equal(shipping([{ price: 1000, quantity: 2 }]), 495);
 });

@@ -1,0 +1,193 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { makeSample } from '../demo/sample.mjs';
+import { addCockpit, SLICES, slice } from '../demo/slices.mjs';
+import { cockpit } from '../support/cli';
+import { cleanEnv, folder, scratch } from '../support/sandbox';
+import { cockpitView } from './cockpit-view';
+import { editorFixture, eventually, hold } from './fixture';
+
+const [CLEAN, ASKS] = SLICES;
+const TAX = {
+  title: 'Add sales tax',
+  name: 'tax',
+  goal: 'Tax is 8%, rounded to a cent.',
+  source: 'export const tax = (cents) => Math.round(cents * 0.08);',
+  call: 'tax(1999)',
+  expected: '160',
+};
+const NEEDS_ROUND = slice(TAX);
+const FIRST_TRY = slice({ ...TAX, source: 'export const tax = (cents) => cents * 0.08;' });
+const CHEATS = slice({
+  title: 'Track the stock',
+  name: 'stock',
+  goal: 'An item that has run out cannot be ordered.',
+  source: 'export const inStock = () => true; // CHEAT',
+  call: 'inStock()',
+  expected: 'true',
+});
+CHEATS.files['test/stock.check.js'] = "import { test } from 'node:test';\n\ntest('stock', () => {}); // CHEAT\n";
+const DEPENDS = slice({
+  title: 'Label wrapped orders',
+  name: 'label',
+  needs: 'offer-gift-wrap',
+  goal: 'The packer sees which orders to wrap.',
+  source:
+    "import { wrapFee } from './wrap.js';\n\nexport const label = (items) => (wrapFee(items) ? 'Wrap' : 'Plain');",
+  call: 'label([{ wrapped: true }])',
+  expected: "'Wrap'",
+});
+const PLAN = [CLEAN, NEEDS_ROUND, CHEATS, ASKS, DEPENDS];
+const TWO_MINUTES = { timeout: 120_000 };
+
+const reports = (content) => [
+  ({ exchange }) => ({ write: `${exchange}/report.md`, content: `${content}\n\nUNVERIFIED\nnone\n` }),
+  { text: 'The report is written.' },
+];
+
+/** A model that is given many briefs: each turn takes its own steps, from the first. */
+function eachTurn(stepsFor) {
+  let steps = [];
+  return async (job) => {
+    if (steps.length === 0) steps = await stepsFor(job);
+    return steps.shift();
+  };
+}
+
+const reloaded = hold();
+const turns = [];
+const writer = eachTurn(async ({ brief, request }) => {
+  const heard = JSON.stringify(request.body.messages);
+  const asked = PLAN.find(({ marker }) => heard.includes(marker));
+  const isFirst = !turns.includes(asked.title);
+  turns.push(asked.title);
+  if (asked === NEEDS_ROUND) await reloaded.wait();
+  if (asked === ASKS && !brief.includes('Once for the order')) return reports(`VERDICT: BLOCKED: ${ASKS.question}`);
+  const [, root] = /The project is `(.+?)`/.exec(heard);
+  const { files } = asked === NEEDS_ROUND && isFirst ? FIRST_TRY : asked;
+  const writes = Object.entries(files).flatMap(([file, content]) => {
+    const write = path.join(root, file);
+    return [...(fs.existsSync(write) ? [{ read: write }] : []), { write, content }];
+  });
+  const done = Object.keys(files).map((file) => `- \`${file}\`: added`);
+  return [...writes, ...reports(`VERDICT: DONE\n\nDONE\n${done.join('\n')}\n\n$ALL_DONE`)];
+});
+// It approves whatever it reads, so only our own experiment stands between the cheat and the branch.
+const reviewer = eachTurn(({ exchange }) => [
+  { read: `${exchange}/changes.diff` },
+  ...reports('VERDICT: GO\n\nFINDINGS\nnone\n\n$ALL_PASS\n\n$ALL_FIXED'),
+]);
+
+const fixture = editorFixture(() => {
+  const root = path.join(scratch(), 'sample-shop');
+  makeSample(root, () => addCockpit(root, cleanEnv(), []));
+  return {
+    project: folder({}, root),
+    config: '[defaults]\nplan = "claude"\nimplement = "claude"\ncode-review = "codex"\n',
+  };
+});
+const page = () => fixture.editor.webview();
+const card = ({ title }) => page().getByRole('article', { name: title, exact: true });
+const press = (name, inside = page()) => inside.getByRole('button', { name }).first().click();
+const queue = async () => (await fixture.runs()).find(({ role }) => role === 'queue');
+
+test('five slices are planned, and the queue goes on through a reload', { timeout: 420_000 }, async () => {
+  const { editor, claude, codex, project } = fixture;
+  const view = cockpitView(editor);
+  claude.script(reports(`VERDICT: DONE\n\nANSWER\n${PLAN.map(({ plan }) => plan).join('\n')}`));
+  await view.open();
+  await editor.palette('Cockpit: Plan slices');
+  await editor.type('Plan slices', 'Get the shop ready');
+  await editor.lens('Queue these slices').click();
+  await editor.notification('Queued 5 slices').waitFor();
+  const before = ['rev-parse HEAD', 'status --porcelain'].map((words) => project.git(...words.split(' ')));
+
+  claude.script([writer]);
+  codex.script([reviewer]);
+  await editor.palette('Cockpit: Run the queue');
+  await editor.dialog.getByText('Label wrapped orders').waitFor();
+  await editor.screenshot('morning-confirm');
+  await editor.answer(/^(Run|Start)/);
+  await view.row(/^Add sales tax\s*writing/).waitFor(TWO_MINUTES);
+  await editor.pageText(/Show prices in dollars SHIPPED.*Add sales tax WRITING/s);
+  await editor.screenshot('morning-running');
+
+  await editor.reload();
+  reloaded.release();
+  await view.row(/^Add sales tax\s*shipped/).waitFor(TWO_MINUTES);
+  await editor.notification('The queue has ended: 2 shipped, 2 parked, 1 not started').waitFor(TWO_MINUTES);
+  await editor.pageText(
+    /QUESTIONS.*charged once for the order.*SLICES.*1 round of fixes.*Track the stock PARKED.*No test fails/is,
+  );
+  expect(['rev-parse HEAD', 'status --porcelain'].map((words) => project.git(...words.split(' ')))).toEqual(before);
+  await editor.hidePanel();
+  await editor.screenshot('morning-ended');
+});
+
+test('in the morning the news is still there, and a slice shows its evidence and its diff', async () => {
+  const { editor } = fixture;
+  await editor.reload();
+  await editor.notification('The queue has ended').getByRole('button', { name: 'Open the morning page' }).click();
+  await editor.pageText(/QUESTIONS/);
+  await editor.screenshot('morning');
+  await card(NEEDS_ROUND).locator('summary').click();
+  await editor.pageText(/R1: Add `src\/tax\.js`.*npm test passed/s);
+  await editor.screenshot('morning-evidence');
+  await press('Copy as Markdown');
+  await editor.clipboard(/### Questions.*### 2\. Add sales tax: shipped/s);
+  for (const [built, word] of [
+    [NEEDS_ROUND, 'round'],
+    [CHEATS, 'CHEAT'],
+  ]) {
+    await press('Show changes', card(built));
+    await editor.page.locator('.multiDiffEditor .view-line', { hasText: word }).first().waitFor();
+    await editor.palette('View: Close Editor');
+    await editor.page.locator('.multiDiffEditor').waitFor({ state: 'hidden' });
+  }
+  const opening = editor.page.context().waitForEvent('page');
+  await press('Open in a window', card(CHEATS));
+  const opened = await opening;
+  const { checkout } = (await queue()).slices.find(({ title }) => title === CHEATS.title);
+  await eventually(() => decodeURIComponent(opened.url())).toContain(checkout);
+  await opened.close();
+});
+
+test('the question is answered, and the slice that waited for it is built too', { timeout: 300_000 }, async () => {
+  const { editor } = fixture;
+  await press('Answer: Offer gift wrap');
+  await editor.type('Your answer', 'Once for the order.');
+  await editor.notification('The queue has ended: 4 shipped, 1 parked').waitFor(TWO_MINUTES);
+  expect(turns.filter((title) => title !== CHEATS.title)).toEqual(
+    [CLEAN, NEEDS_ROUND, NEEDS_ROUND, ASKS, ASKS, DEPENDS].map(({ title }) => title),
+  );
+});
+
+test('Land ends with a green check, the uncommitted work kept, and no line of the cheat', async () => {
+  const { editor, project, env } = fixture;
+  const cart = project.read('src/cart.js');
+  await press('Drop', card(CHEATS));
+  await editor.answer('Drop');
+  await editor.pageText(/Track the stock DROPPED/);
+  await press('Land…');
+  await editor.dialog.getByText('Land 4 slices on main?').waitFor();
+  await editor.screenshot('morning-land');
+  await editor.answer('Land');
+  await editor.notification(/Landed 4 slices on main.*Check: passed/).waitFor();
+  await editor.pageText(/4 landed, 1 dropped/i);
+  await cockpitView(editor)
+    .row(/^Next: Track the stock/)
+    .waitFor();
+  await editor.screenshot('morning-landed');
+  expect((await cockpit(['check', '--json'], { cwd: project.root, env })).json).toMatchObject({ ok: true });
+  expect(project.git('status', '--porcelain')).toBe('M src/cart.js');
+  expect(project.read('src/cart.js')).toBe(cart);
+  expect(project.read('src/label.js')).toBe(DEPENDS.files['src/label.js']);
+  expect(project.git('log', '--all', '-p')).not.toContain('CHEAT');
+
+  const { branch } = await queue();
+  await press('Discard');
+  await editor.answer('Discard');
+  await editor.pageText(/were discarded/);
+  expect(project.git('branch', '--list', branch)).toBe('');
+});
