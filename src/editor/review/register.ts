@@ -7,6 +7,7 @@ import type { Handlers } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
 import { type Options, pickOptions } from '../shell/options';
+import { ANY_RUN, runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
 import { ReviewLens, sideOf } from './lens';
 import { fileTarget, pickChange, pickTarget } from './pick-target';
@@ -71,6 +72,12 @@ export function registerReview(hub: Hub): Handlers<'review'> {
       await saveFirst(hub, context.root, { writes: false });
       const target = await pickChange(context, 'Do my tests notice this change?');
       await launch(hub, context, await prepareProve(context, { target }));
+    },
+    proveChangeAgain: async (ref) => {
+      const { project, run } = await runFor(hub, ref, ANY_RUN);
+      const context = await hub.context(hub.workspace.folderFor(project.root, run.subject?.files[0]?.path));
+      await saveFirst(hub, context.root, { writes: false });
+      await launch(hub, context, await prepareProve(context, { target: run.subject?.target }));
     },
     runRole: () => runRole(hub),
     unstuck: (uri, diagnostic) => unstuck(hub, uri, diagnostic),

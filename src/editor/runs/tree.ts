@@ -84,7 +84,10 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
       iconPath: icon('ellipsis'),
       command: commandLink('Open', 'showOlderRuns', root),
     };
-    const rows = this.hub.runs.of(project).map((run, at) => runRow(root, run, at === 0));
+    const runs = this.hub.runs.of(project);
+    // Applying one proof must not fold the review whose other findings are next.
+    const latest = runs.find(({ role }) => role !== 'apply');
+    const rows = runs.map((run) => runRow(root, run, run === latest));
     return this.hub.runs.hasMore(project) ? [...rows, { item: more }] : rows;
   }
 }
@@ -122,7 +125,9 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
   };
   const children = () => [
     ...own.findings.map((finding) => findingRow(ref, run, finding)),
-    ...run.children.map((child) => runRow(root, child, expanded && child.relation !== 'opinion' && !run.queue)),
+    ...run.children.map((child) =>
+      runRow(root, child, expanded && child.relation !== 'opinion' && child.relation !== 'proof' && !run.queue),
+    ),
   ];
   return { ...ref, item, children };
 }
@@ -139,7 +144,7 @@ function findingRow(runRef: RunRef, run: Run, finding: RunFinding): Row {
     id: `${ref.root} ${run.id} finding ${finding.id}`,
     // A long title would push everything else out of a narrow sidebar.
     label: plain(`${finding.id} · ${findingSummary(finding)}`),
-    description: plain(oneLine(finding.title)),
+    description: plain([finding.proof?.replace('-', ' '), oneLine(finding.title)].filter(Boolean).join(' · ')),
     tooltip: [`${finding.severity}: ${finding.title}`, place, tags.join(', ')].filter(Boolean).join('\n'),
     iconPath: isSettled(finding) ? icon('circle-slash') : severity[finding.severity],
     contextValue: findingContext(finding, run),

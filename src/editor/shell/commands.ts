@@ -27,6 +27,7 @@ export const COMMANDS = {
     reviewStagedDiff: { takes: takes.files },
     reviewFile: { takes: takes.file },
     proveChange: { takes: takes.repository },
+    proveChangeAgain: { takes: takes.run, internal: true },
     runRole: { takes: takes.nothing },
     unstuck: { takes: takes.problem, internal: true },
   },

@@ -8,6 +8,7 @@ import { previewJob, useEditedBrief } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';
 import { runCommand } from './commands';
 import type { Hub } from './hub';
+import { plain } from './plain';
 
 /** Starts a prepared job, after the user has read its brief if they asked to, and shows it at work. */
 export async function launch(
@@ -36,6 +37,7 @@ export async function launchEdited(hub: Hub, cwd: string, job: PreparedJob, brie
 
 async function start(context: Context, job: PreparedJob): Promise<string> {
   const runId = await startJob(context, job);
+  if (job.warning) void vscode.window.showWarningMessage(plain(job.warning));
   await runCommand('watchRun', { root: context.root, runId });
   if (context.store.tryRead(runId)?.queue) await runCommand('showQueue', { root: context.root, runId });
   return runId;

@@ -12,7 +12,6 @@ import type { Handlers } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
 import { pickOptions } from '../shell/options';
-import { plain } from '../shell/plain';
 import type { RunRef } from '../shell/refs';
 import { runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
@@ -76,9 +75,7 @@ async function continueSlice(hub: Hub, ref: RunRef | undefined, withMessage: boo
     : undefined;
   // An answer may be waiting, unsaved, in the prompt.
   await saveFirst(hub, project.root, { writes: true });
-  const job = await prepareContinue(context, run.id, { message });
-  if (job.warning) void vscode.window.showWarningMessage(plain(job.warning));
-  await launch(hub, context, job);
+  await launch(hub, context, await prepareContinue(context, run.id, { message }));
 }
 
 async function examine(

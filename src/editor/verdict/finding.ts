@@ -39,9 +39,9 @@ export function findingMarkup(
 }
 
 function proofMarkup(proof: NonNullable<FindingView['proof']>): Html {
-  const { summary, command, test, failure, fix } = proof;
+  const { result, summary, command, test, failure, fix } = proof;
   return html`<section class="proof" aria-label="Proof">
-  <p class="prose"><strong>Proof.</strong> ${summary}</p>
+  <p class="prose"><strong class="word">${result?.replace('-', ' ') ?? 'Proof'}</strong> ${summary}</p>
   ${test && html`<h4>The test</h4>${diffLines('The test', test)}`}
   ${(failure || command) && html`<h4>${failure ? 'Its failure' : 'Its command'} <code class="quiet">${command}</code></h4>${outputLines('Its failure', failure)}`}
   ${fix && html`<h4>The fix</h4>${diffLines('The fix', fix)}`}
@@ -63,7 +63,7 @@ function diffLines(label: string, diff: string): Html {
         lines.map((line) => html`<span class="line ${kinds[line.charAt(0)]}">${line}\n</span>`),
       ];
     });
-  return html`<pre class="output" tabindex="0" aria-label="${label}"><code>${rows}</code></pre>`;
+  return html`<pre class="output diff" tabindex="0" aria-label="${label}"><code>${rows}</code></pre>`;
 }
 
 function excerpt({ excerpt, line = 0, endLine = line }: FindingView['finding']): Content {
