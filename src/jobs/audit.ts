@@ -1,6 +1,8 @@
+import { withAsks } from '../engine/steps/asks-brief';
 import { auditBrief } from '../engine/steps/audit-brief';
 import { auditTemplate, openSession, sessionTarget } from '../session/session';
-import { lastGateRun } from '../session/state';
+import { checksToAskAbout, lastGateRun } from '../session/state';
+import { asksOf } from '../verdict/experiments/asks';
 import { prepareReview, type ReviewRequest } from './review';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
@@ -23,6 +25,7 @@ export async function prepareAudit(context: Context, request: AuditRequest): Pro
     : approvedGates(context, session, promptGates(context, session));
   const passed = last?.standing === 'passed' ? last.gates.map(({ command }) => command) : [];
   const due = commands.some((command) => named || !passed.includes(command));
+  const asks = asksOf(await checksToAskAbout(context, session));
   return prepareReview(context, {
     ...request,
     role: 'audit',
@@ -31,6 +34,9 @@ export async function prepareAudit(context: Context, request: AuditRequest): Pro
       ? { ...gatePlan(context, session, commands), together: context.config.settings.auditWithGates }
       : undefined,
     extend: (brief, frozen) =>
-      auditBrief({ ...brief, where: [...where, ...architecturePointer(session)] }, frozen, auditTemplate(session)),
+      withAsks(
+        auditBrief({ ...brief, where: [...where, ...architecturePointer(session)] }, frozen, auditTemplate(session)),
+        asks,
+      ),
   });
 }

@@ -5,11 +5,13 @@ import { freeze } from '../git/freeze';
 import { fingerprint } from '../git/tree-state';
 import { readRun } from '../history/read-run';
 import { codeOf } from '../model/errors';
+import type { Check } from '../model/finding';
 import type { GateResult, RunRecord } from '../model/record';
 import { related } from '../model/relation';
 import type { Run } from '../model/run';
 import type { Subject } from '../model/subject';
 import type { Project } from '../runs/project';
+import { openChecks, reasonsToAsk, waitsForReview } from '../verdict/experiments/asks';
 import { everyRecord, sessionAttempts } from './attempts';
 import { auditReasons } from './audit-due';
 import { type Session, sessionTarget } from './session';
@@ -80,7 +82,7 @@ export async function auditState(project: Project, session: Session, leaveOut: s
       await sessionTarget(project, { ...session, except: [...session.except, ...leaveOut] }),
       folder,
     );
-    const reasons = auditReasons(work, folder);
+    const reasons = [...auditReasons(work, folder), ...reasonsToAsk(await checksToAskAbout(project, session))];
     // One reviewer of a group speaks only through the group's verdict.
     const record = everyRecord(project).find(
       (each) =>
@@ -98,6 +100,15 @@ export async function auditState(project: Project, session: Session, leaveOut: s
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** What the experiments on the session's last writer left to a reviewer, as far as its own review has not settled it. */
+export async function checksToAskAbout(project: Project, session: Session): Promise<Check[]> {
+  const last = sessionAttempts(everyRecord(project), session).find(
+    ({ undone, record }) => !undone && record.changedFiles.length > 0,
+  );
+  if (!last?.record.checks.some(waitsForReview)) return [];
+  return openChecks(await readRun(project, last.record.id)).filter(waitsForReview);
 }
 
 function ofSession(records: RunRecord[], { key }: Session): RunRecord[] {

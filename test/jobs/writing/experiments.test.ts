@@ -62,6 +62,18 @@ describe.skipIf(windows)('the experiments after a writer', () => {
     expect((await implement(user(writer, unsure), shop(), ...GATE)).recommendation).toBe('decide');
   });
 
+  test('with no reviewer at hand it is your call, and a later audit is asked about it', async () => {
+    const writer = [
+      write('src/price.js', code('n * 3')),
+      write('test/price.test.js', tests(FREE, 'price(1), 3')),
+      done(),
+    ];
+    const [project, me] = [shop(), user(writer, reviews(), 'audit = "ask"')];
+    expect((await implement(me, project, ...GATE)).recommendation).toBe('decide');
+    expect((await json(me, project, 'audit')).recommendation).toBe('ship');
+    expect(me.launches('codex')[0].brief).toMatch(/^- C\d+: Tests in test\/price\.test\.js/m);
+  });
+
   test('turned off, or unable to run, they are a note and gates-intact stands in', async () => {
     const off = await implement(user([BULK, done()], reviews(), 'experiments = false'), shop(), ...GATE);
     expect([off.recommendation, off.reason]).toEqual(['ship', expect.stringContaining('turned off')]);
