@@ -1,6 +1,8 @@
+import { parsePromptBody } from '../cockpit/read/prompt-body';
 import { withAsks } from '../engine/steps/asks-brief';
 import { auditBrief } from '../engine/steps/audit-brief';
 import { auditTemplate, openSession, sessionTarget } from '../session/session';
+import { slicesInHand } from '../session/slice-in-hand';
 import { checksToAskAbout, lastGateRun } from '../session/state';
 import { asksOf } from '../verdict/experiments/asks';
 import { prepareReview, type ReviewRequest } from './review';
@@ -16,8 +18,9 @@ export type AuditRequest = Omit<ReviewRequest, 'target' | 'role' | 'extend'> & G
 /** A read-only audit of the session's work. Approved gates run first, unless they have passed on this very tree. */
 export async function prepareAudit(context: Context, request: AuditRequest): Promise<PreparedJob> {
   const session = await openSession(context);
-  const slice = session.cockpit?.nextSlice;
-  const where = slice ? [sliceContext({ task: slice.goal || slice.title, prompt: session.inTree(slice.file) })] : [];
+  const [slice] = slicesInHand(context, session);
+  const goal = slice && parsePromptBody(slice.text).sections.goal?.text;
+  const where = slice ? [sliceContext({ task: goal || slice.title, prompt: session.inTree(slice.file) })] : [];
   const named = request.gates?.length || request.trustGates;
   const [target, last] = await Promise.all([sessionTarget(context, session), lastGateRun(context, session)]);
   const commands = named

@@ -6,6 +6,7 @@ import type { RunRecord } from '../model/record';
 import { isRole, kindOf } from '../model/roles';
 import { oneLine, someOf } from '../model/text';
 import { auditTemplate, type Session } from '../session/session';
+import { slicesInHand } from '../session/slice-in-hand';
 import { reviewWithFindings } from './findings';
 import { type ImplementRequest, openWritableSession, settleWriter } from './implement';
 import { objectiveOf } from './review';
@@ -53,13 +54,13 @@ export function prepareFix(
     const [denied] = deniedFindings(context, writing.task.agent, findings);
     if (denied) throw denied;
     const followUp = await reviewAfterFix(context, session, review, writing.task.agent.backend, request.judge);
-    const next = session.cockpit?.nextSlice;
+    const [built] = slicesInHand(context, session);
     return {
       plan: withRounds(writingTree({ ...writing, followUp }), request.rounds ?? context.config.settings.rounds),
       facts: {
         ...facts,
         follows: runId,
-        prompt: review.role === 'audit' && next ? session.inTree(next.file) : undefined,
+        prompt: review.role === 'audit' && built ? session.inTree(built.file) : undefined,
       },
     };
   });

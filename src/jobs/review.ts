@@ -13,6 +13,7 @@ import { ROLES, type Role, titleOf } from '../model/roles';
 import type { Subject, Target } from '../model/subject';
 import { count, oneLine } from '../model/text';
 import { frozenFolder } from '../runs/frozen-folder';
+import { askedFrom, reviewing } from '../runs/place';
 import { askedLine } from '../verdict/show/asked';
 import { authorOf } from './setup/authorship';
 import { type Asked, briefBase } from './setup/brief-base';
@@ -64,17 +65,18 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
         'One model cannot go with several backends. Set each one under [models] in config.toml.',
       );
     }
+    const asking = { ...context, askedFrom: reviewing(context.askedFrom ?? askedFrom(context), whole) };
     const agents: AgentPlan[] = [];
     for (const backend of named.length > 0 ? named : [undefined]) {
       const besides = [...named, ...agents.map((agent) => agent.backend)];
-      const agent = await chooseAgent(context, { ...request, role, backend, author, besides, task: askedOf(whole) });
+      const agent = await chooseAgent(asking, { ...request, role, backend, author, besides, task: askedOf(whole) });
       if (agents.some((other) => other.backend === agent.backend)) {
         throw new CockpitError('usage', `${agent.backend} is named twice. Several opinions need different backends.`);
       }
       agents.push(agent);
     }
 
-    const judge = ROLES[role].kind === 'review' ? plannedJudge(context, request.judge, author?.family) : undefined;
+    const judge = ROLES[role].kind === 'review' ? plannedJudge(asking, request.judge, author?.family) : undefined;
     const subject = readableBy(context, [...agents, judge], whole, frozen);
     const asked = askedOf(subject);
     const base = await briefBase(context, role, objectiveOf(role, subject, question), { ...request, question });

@@ -1,10 +1,11 @@
-import { parsePromptBody, readPromptText } from '../cockpit/read/prompt-body';
+import { parsePromptBody } from '../cockpit/read/prompt-body';
 import { recentRecords } from '../history/recent';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { count } from '../model/text';
-import { everyRecord, sessionAttempts } from '../session/attempts';
+import { everyRecord } from '../session/attempts';
 import { openSession, type Session } from '../session/session';
+import { slicesInHand } from '../session/slice-in-hand';
 import { auditState, owedGates } from '../session/state';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
@@ -44,14 +45,13 @@ async function auditWithFindings(context: Context, session: Session): Promise<st
 
 /** What the prompts that this session built say to run, or else the next one, and any gate that has yet to pass. */
 export function promptGates(context: Context, session: Session): string[] {
-  const { cockpit, inTree } = session;
-  const records = everyRecord(context);
-  const attempts = sessionAttempts(records, session).filter(({ undone, mends }) => !undone && !mends);
-  const built = cockpit?.prompts.filter(({ file }) => attempts.some(({ prompt }) => prompt === inTree(file))) ?? [];
-  const named = (built.length > 0 ? built : [cockpit?.nextSlice]).flatMap((prompt) =>
-    commandsIn(
-      parsePromptBody(cockpit && prompt ? readPromptText(cockpit.root, prompt.file) : '').sections.verify?.text ?? '',
-    ),
+  const named = slicesInHand(context, session).flatMap(({ text }) =>
+    commandsIn(parsePromptBody(text).sections.verify?.text ?? ''),
   );
-  return [...new Set([...named, ...(cockpit ? owedGates(records, session) : []).map(({ command }) => command)])];
+  return [
+    ...new Set([
+      ...named,
+      ...(session.cockpit ? owedGates(everyRecord(context), session) : []).map(({ command }) => command),
+    ]),
+  ];
 }

@@ -2,6 +2,7 @@
 
 import { paragraphs, pathCode, quoted } from '../../brief/markdown';
 import type { BriefRequest } from '../../brief/request';
+import { nextUp } from '../../cockpit/base/queue';
 import { parsePromptBody, readPromptText } from '../../cockpit/read/prompt-body';
 import { requirementsOf } from '../../cockpit/read/requirements';
 import { sessionWork } from '../../cockpit/work';
@@ -14,6 +15,7 @@ import type { Role } from '../../model/roles';
 import { kindOf } from '../../model/roles';
 import type { Subject } from '../../model/subject';
 import { openSession } from '../../session/session';
+import { slicesInHand } from '../../session/slice-in-hand';
 import { writerOf } from './authorship';
 import type { Context } from './context';
 
@@ -40,9 +42,9 @@ export async function promptUnderReview(
   const writer = writerOf(context, subject);
   if (writer) return toldTo(context, writer);
   if (role !== 'audit') return {};
-  const { cockpit, inTree } = await openSession(context);
-  const next = cockpit?.nextSlice;
-  return promptParts(next && { path: inTree(next.file), text: next.text });
+  const session = await openSession(context);
+  const [slice] = slicesInHand(context, session);
+  return promptParts(slice && { path: session.inTree(slice.file), text: slice.text });
 }
 
 /** A fix has no prompt of its own, so it is that of the review which it answered. */
@@ -75,7 +77,9 @@ async function workInHand(context: Context, subject: Subject): Promise<string | 
   const writer = writerOf(context, subject);
   if (writer && !writer.prompt) return sliceContext({ task: writer.asked });
   const { cockpit, inTree } = await openSession(context);
-  const built = writer ? cockpit?.prompts.find(({ file }) => inTree(file) === writer.prompt) : cockpit?.nextSlice;
+  const built = writer
+    ? cockpit?.prompts.find(({ file }) => inTree(file) === writer.prompt)
+    : cockpit && nextUp(cockpit);
   if (!cockpit || !built) return undefined;
   const slice = {
     task: paragraphs(built.title, parsePromptBody(readPromptText(cockpit.root, built.file)).sections.goal?.text),

@@ -59,6 +59,24 @@ describe.skipIf(windows)('a denied file', () => {
     expect(given + textIn(path.join(user.env.HOME, '.local/state'))).not.toContain('SECRET');
   });
 
+  test.each([
+    ['claude', '.claude/settings.json', JSON.stringify({ permissions: { deny: ['Read(./keys/**)'] } })],
+    [
+      'codex',
+      '.codex/config.toml',
+      'default_permissions = "p"\n[permissions.p.filesystem.":workspace_roots"]\n"keys/**" = "deny"\n',
+    ],
+  ])('stays denied to %s in a review of the change that removes its rule', async (backend, file, rule) => {
+    const made = repository({ [file]: rule, 'a.js': 'const one = 1;\n', 'keys/k.txt': 'SECRET-old\n' });
+    made.git('rm', '-q', file);
+    made.commit('Open up', { 'a.js': 'const one = 2;\n', 'keys/k.txt': 'SECRET-new\n' });
+    const user = standIn({ [backend]: reviewing() });
+    const { json } = await user.cockpit(made, 'review', '--commit', 'HEAD', '--backend', backend, '--json');
+    expect(json.subject.leftOut).toMatchObject([{ path: 'keys/k.txt', reason: expect.stringContaining(file) }]);
+    expect(givenTo(user, backend)).not.toContain('SECRET');
+    if (backend === 'codex') expect(user.launches('codex')[0].args.join()).toContain('"keys/**"="deny"');
+  });
+
   test('is nothing to review by itself, under its new name too', async () => {
     const user = standIn({ claude: reviewing() });
     const made = project();

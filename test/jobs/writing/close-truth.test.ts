@@ -45,6 +45,31 @@ describe.skipIf(windows)('a close records what happened', () => {
     expect(project.read(second.logFile)).not.toContain('Did not ship');
   });
 
+  test('verify, audit and fix are about the slice that was built, or else the head of the queue', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', CODE), done()], codex: reviews() })];
+    user.config(ROUTES);
+    const slice = (name) =>
+      prompt(
+        'status: queued',
+        `# ${name}\n\n## Goal\n\nAdd ${name}.\n\n## Verify\n\n- \`node --check src/${name}.js\`\n`,
+      );
+    const later = 'docs/plan/sessions/z-total.md';
+    project.git('rm', '-q', NEXT);
+    project.setState({ next_phase: null, next_prompt: null, phases_queued: [] });
+    project.commit('Plan', { 'docs/plan/sessions/first.md': slice('first'), [later]: slice('total') });
+    const gates = async () =>
+      (await json(user, project, 'verify', '--yes', '--trust-gates')).gates.map(({ command }) => command);
+    expect(await gates()).toContain('node --check src/first.js');
+
+    await build(user, project, later);
+    project.write({ 'src/total.js': `${CODE}// By hand.\n` });
+    user.script('codex', reviews('NO-GO', [finding('Wrong', 'src/total.js:1', 'exports.total')]));
+    const audit = await json(user, project, 'audit', '--yes');
+    expect(user.launches('codex').at(-1).brief).toMatch(/z-total\.md/);
+    expect(user.launches('codex').at(-1).brief).not.toContain('first.md');
+    expect((await json(user, project, 'runs', 'fix', audit.id, '1', '--yes', '--gate', 'true')).prompt).toBe(later);
+  });
+
   test('a writer that times out ships nothing', async () => {
     const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', 'exports = (\n'), { hang: true }] })];
     await build(user, project, '--timeout', '2');
