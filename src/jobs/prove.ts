@@ -1,6 +1,8 @@
 import { testGatesOf } from '../engine/experiments/test-runs';
+import { readPlan } from '../engine/plan/stored-plan';
+import { findStep, stepsIn } from '../engine/plan/walk';
 import { freeze } from '../git/freeze';
-import { CockpitError } from '../model/errors';
+import { CockpitError, codeOf } from '../model/errors';
 import type { Target } from '../model/subject';
 import { frozenFolder } from '../runs/frozen-folder';
 import { openSession } from '../session/session';
@@ -25,7 +27,12 @@ export function prepareProve(context: Context, request: ProveRequest): Promise<P
         'usage',
         'The experiments take a change out and put it back, so they need a change and not whole files.',
       );
-    const subject = await freeze(context, target, frozenFolder(context, id));
+    if (!context.git)
+      throw new CockpitError(
+        'no-git',
+        `${context.root} is not a git repository, so it has no change to take out. Run "git init" first.`,
+      );
+    const subject = await freeze(context, target, frozenFolder(context, id)).catch(inOurWords);
     const session = await openSession(context);
     const { gates: commands, network } = await settleProfile(context, session, promptGates(context, session), request);
     const gates = gatePlan(context, session, commands);
@@ -40,4 +47,18 @@ export function prepareProve(context: Context, request: ProveRequest): Promise<P
       facts: { role: 'prove', asked: askedLine('Try the tests on', subject), subject, frozenIn: id },
     };
   });
+}
+
+/** The same change as it is now. Gates that the user named or trusted for that run hold for this one too. */
+export function prepareProveAgain(context: Context, runId: string, request: GateOptions = {}): Promise<PreparedJob> {
+  const { commands = [], approved = {} } = findStep(stepsIn(readPlan(context, runId).plan), 'experiments')?.gates ?? {};
+  const own = commands.every((command) => Object.hasOwn(approved, command)) ? undefined : commands;
+  const gates = request.gates?.length || request.trustGates ? request.gates : own;
+  return prepareProve(context, { ...request, gates, target: context.store.read(runId).subject?.target });
+}
+
+function inOurWords(error: unknown): never {
+  if (codeOf(error) !== 'nothing-to-review') throw error;
+  const message = 'There is no change here to try the tests on. Choose a branch or a commit that has one.';
+  throw new CockpitError('nothing-to-review', message, { cause: error });
 }

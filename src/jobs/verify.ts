@@ -31,6 +31,7 @@ export function prepareVerify(
       facts: {
         role: 'verify',
         asked: `Run ${count(gates.length, 'gate')}`,
+        underCockpit: session.cockpit ? true : undefined,
         follows: await auditWithFindings(context, session),
       },
     };

@@ -111,6 +111,8 @@ export const CHECK_RESULT = v.object({
   detail: text,
   /** Checklist items for the review of the work. They make one due if the check has failed, and PASS on each settles it. */
   asks: v.optional(texts),
+  /** For an experiment that did not pass: the files that it is about. */
+  files: v.optional(texts),
 });
 export type Check = Infer<typeof CHECK_RESULT>;
 

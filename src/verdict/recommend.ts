@@ -5,7 +5,7 @@ import { kindOf } from '../model/roles';
 import type { Recommendation, Run, RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 import { CHECK, needsMoreWork } from './checks/names';
-import { openChecks } from './experiments/asks';
+import { openChecks, waitsForReview } from './experiments/asks';
 import { fixReason, isDisputed, settledReason } from './finding-advice';
 import { outcomeReason } from './outcome-reason';
 import { ofQueue } from './queue-advice';
@@ -54,8 +54,9 @@ function toFix(run: Facts): Advice | undefined {
   const broken = run.checks
     .filter(needsMoreWork)
     .filter((check, at, all) => all.findIndex(({ name }) => name === check.name) === at);
-  if (broken.length > 0)
-    return advise('fix', `Put this right before you commit: ${broken.map(({ detail }) => detail).join('; ')}.`);
+  const faults = broken.map(({ detail }) => detail).join('; ');
+  if (faults && run.role === 'prove') return advise('fix', `${faults}. Add a test that does, then try again.`);
+  if (faults) return advise('fix', `Put this right before you commit: ${faults}.`);
   const standing = thoseThatMatter(run).filter((finding) => !isSettled(finding));
   if (standing.length > 0) return advise('fix', fixReason(standing, run.findings, landing(run)));
   if (objects(run) && run.backend === null && run.stage) {
@@ -139,8 +140,9 @@ function shipReason(run: Facts): string {
     yours.length > 0
       ? ` For you to check: ${someOf(yours.map(({ id, text }) => `${id} (${oneLine(text, 90)})`))}.`
       : '';
+  const agreed = run.checks.some(waitsForReview) ? ', or the reviewer agreed to what it found' : '';
   const untried = (run.experiments?.notes ?? []).map((note) => ` ${note}.`).join('');
-  return `${said} check passed.${run.checkout ? '' : ` Go ahead and ${landing(run)}.`}${toCheck}${aside}${untried}${notChecked(run)}`;
+  return `${said} check passed${agreed}.${run.checkout ? '' : ` Go ahead and ${landing(run)}.`}${toCheck}${aside}${untried}${notChecked(run)}`;
 }
 
 function gatesReason({ stillStanding }: Facts): string {

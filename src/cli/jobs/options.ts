@@ -119,7 +119,15 @@ export function targetOf(
     (call.flag('whole') || lines !== undefined) && whole,
   ];
   const [target, another] = targets.filter((each) => each !== false);
-  if (another) throw new CockpitError('usage', 'Give only one of --staged, --commit, --base, --range and --whole.');
+  if (another) {
+    const given = ['staged', 'commit', 'base', 'range', 'whole'].filter(
+      (name) => call.flag(name) || call.value(name) !== undefined,
+    );
+    throw new CockpitError(
+      'usage',
+      `Give only one of ${[...given.map((name) => `--${name}`), ...(lines ? ['a range of lines'] : [])].join(' and ')}.`,
+    );
+  }
   if (target === whole && !paths)
     throw new CockpitError('usage', '--whole needs the files to review. Name them after it.');
   if (target) return { target };

@@ -30,6 +30,7 @@ const COMMAND_OF: Record<NextAction, (id: string) => string> = {
   profile: () => 'profile',
   judge: (id) => `runs judge ${id}`,
   prove: (id) => `runs prove ${id} [FINDING...]`,
+  'prove-again': (id) => `runs again ${id}`,
   apply: (id) => `runs apply ${id} [FINDING...]`,
   fix: (id) => `runs fix ${id} FINDING...`,
   'review-again': (id) => `runs again ${id}`,

@@ -3,6 +3,7 @@ import { listRuns, readRun } from '../../history/read-run';
 import { allowPaths } from '../../jobs/allow';
 import { cancelRun } from '../../jobs/cancel';
 import { prepareContinue } from '../../jobs/continue-slice';
+import { prepareProveAgain } from '../../jobs/prove';
 import { prepareRetry } from '../../jobs/retry';
 import { prepareReviewAgain } from '../../jobs/review-again';
 import type { Context } from '../../jobs/setup/context';
@@ -64,7 +65,11 @@ const ACTIONS: Record<string, RunAction> = {
   },
   resume: startsJob(resume),
   continue: startsJob(continueSlice),
-  again: startsJob((call, context, id) => prepareReviewAgain(context, id, call.value('judge'))),
+  again: startsJob((call, context, id) =>
+    context.store.read(id).role === 'prove'
+      ? prepareProveAgain(context, id, boundsOptions(call, context))
+      : prepareReviewAgain(context, id, call.value('judge')),
+  ),
   async diff(call, context, id) {
     call.print(await runDiff(context, id));
     return EXIT.ok;

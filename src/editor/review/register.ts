@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { prepareProve } from '../../jobs/prove';
+import { prepareProve, prepareProveAgain } from '../../jobs/prove';
 import { prepareReview } from '../../jobs/review';
 import { CockpitError } from '../../model/errors';
 import type { Target } from '../../model/subject';
@@ -77,7 +77,7 @@ export function registerReview(hub: Hub): Handlers<'review'> {
       const { project, run } = await runFor(hub, ref, ANY_RUN);
       const context = await hub.context(hub.workspace.folderFor(project.root, run.subject?.files[0]?.path));
       await saveFirst(hub, context.root, { writes: false });
-      await launch(hub, context, await prepareProve(context, { target: run.subject?.target }));
+      await launch(hub, context, await prepareProveAgain(context, run.id));
     },
     runRole: () => runRole(hub),
     unstuck: (uri, diagnostic) => unstuck(hub, uri, diagnostic),

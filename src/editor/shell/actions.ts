@@ -22,6 +22,7 @@ export const ACTIONS = {
   profile: { label: 'Add a gate…', command: 'editProfile' },
   judge: { label: 'Judge these findings', command: 'judge' },
   prove: { label: 'Prove these findings', command: 'proveFindings' },
+  'prove-again': { label: 'Try the tests again', command: 'proveChangeAgain' },
   apply: { label: 'Apply the proved fixes', command: 'applyProofs' },
   fix: { label: 'Fix findings…', command: 'fixFindings' },
   'review-again': { label: 'Review again', command: 'reviewAgain' },

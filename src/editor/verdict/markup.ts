@@ -42,8 +42,8 @@ function body(view: VerdictView, top: Run): Html {
   <h2>Verdict</h2>
   ${all.map(said)}
 </section>
-<section aria-label="Agree and disagree">
-  <h2>Agree and disagree</h2>
+<section aria-label="${view.heading}">
+  <h2>${view.heading}</h2>
   ${all.every(({ checks }) => checks.length === 0) && html`<p>${view.parts.length > 0 ? 'Each stage below has its own checks.' : 'Nothing has been checked.'}</p>`}
   ${list(
     'checks',

@@ -20,7 +20,7 @@ function body(view: VerdictView): string[] {
   const all = [view, ...view.reviewers];
   return [
     ...all.map(({ who, said, meta }) => `**${inline(who)}:** ${inline(said)}${meta && ` (${inline(meta)})`}`),
-    '### Agree and disagree',
+    `### ${view.heading}`,
     list(
       all.flatMap((each) =>
         each.checks.map(({ result, detail }) => `${result}: ${each === view ? '' : `${each.who}: `}${detail}`),

@@ -22,6 +22,7 @@ export type NextAction =
   | 'profile'
   | 'judge'
   | 'prove'
+  | 'prove-again'
   | 'apply'
   | 'fix'
   | 'review-again'
@@ -87,11 +88,12 @@ export function nextActions(run: Run): NextAction[] {
         (run.stale || run.recommendation !== 'ship'),
     ],
     ['prove', provable],
+    ['prove-again', run.role === 'prove' && run.recommendation !== 'ship' && run.recommendation !== 'read'],
     ['verify', run.role === 'verify' ? !run.stage && run.recommendation !== 'ship' : continuable && gatesInDoubt],
     ['audit', reported && !unfinished && notRun(CHECK.audit)],
     ['profile', continuable && !gated && notRun(CHECK.gate)],
     ['continue-slice', continuable && !unfinished],
-    ['close', underCockpit && run.recommendation === 'ship'],
+    ['close', underCockpit && run.recommendation === 'ship' && !run.stillStanding],
     ['changes', changed],
     ['undo', changed],
   ];

@@ -2,6 +2,8 @@ import type { Severity } from '../../model/finding';
 import { partsOf, related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { type SarifResult, sarifLog } from '../../model/sarif';
+import { needsMoreWork } from '../checks/names';
+import { openChecks } from '../experiments/asks';
 import { isSettled } from '../recommend';
 import { findingView } from './finding-view';
 
@@ -15,7 +17,25 @@ export function verdictSarif(run: Run): ReturnType<typeof sarifLog> {
   const overall: SarifResult[] = fine
     ? []
     : [{ ruleId: `verdict/${recommendation ?? 'running'}`, level, message: reason }];
-  return sarifLog([...overall, ...findingResults(run)]);
+  return sarifLog([...overall, ...checkResults(run), ...findingResults(run)]);
+}
+
+/** Code scanning shows only a result with a place, so an experiment has one for each of its files. */
+function checkResults(run: Run): SarifResult[] {
+  return openChecks(run).flatMap((check) =>
+    (check.files ?? []).map((file) => ({
+      ruleId: `check/${check.name}`,
+      level: needsMoreWork(check) ? 'error' : 'warning',
+      message: unlinked(check.detail),
+      file,
+      line: run.subject?.files.find(({ path }) => path === file)?.hunks[0]?.start ?? 1,
+    })),
+  );
+}
+
+/** SARIF reads square brackets as links. */
+function unlinked(text: string): string {
+  return text.replace(/[[\]]/g, '\\$&');
 }
 
 function findingResults(run: Run): SarifResult[] {
@@ -26,11 +46,7 @@ function findingResults(run: Run): SarifResult[] {
     return {
       ruleId: rule ? `rule/${rule}` : `finding/${severity}`,
       level: isSettled(finding) ? 'note' : LEVEL[severity],
-      // SARIF reads square brackets as links.
-      message: [title, failureCase ?? body, judgement, `(${tags.join(', ')})`]
-        .filter(Boolean)
-        .join('\n')
-        .replace(/[[\]]/g, '\\$&'),
+      message: unlinked([title, failureCase ?? body, judgement, `(${tags.join(', ')})`].filter(Boolean).join('\n')),
       ...(openable && { file, ...lines }),
     };
   });

@@ -30,6 +30,8 @@ export interface VerdictView {
   judging: string;
   /** How many findings are left to go through. */
   progress: string;
+  /** What stands over the checks and findings. */
+  heading: string;
   checks: Check[];
   gates: GateResult[];
   changes: { path: string; status: string; note: string }[];
@@ -82,6 +84,7 @@ export function verdictView(run: Run): VerdictView {
     meta: meta(run),
     notes: notes(run),
     judging: [judging(run), proving(run)].filter(Boolean).join(' '),
+    heading: run.role === 'prove' ? 'Checks' : 'Agree and disagree',
     progress: triageProgress(run),
     checks: run.checks.map((check) =>
       isAgreedTo(check, run)

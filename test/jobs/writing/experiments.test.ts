@@ -105,6 +105,8 @@ test.skipIf(windows)('prove tries any change with no agent, and a stale build is
   project.commit('Bulk', { [BULK.write]: BULK.content });
   project.write({ [BULK_TEST.write]: BULK_TEST.content });
   expect(await prove('--commit', 'HEAD', ...GATE)).toMatchObject({ recommendation: 'fix', code: 1 });
+  const commit = await json(me, project, 'runs', 'again', 'last');
+  expect(commit).toMatchObject({ role: 'prove', recommendation: 'fix', subject: { target: { kind: 'commit' } } });
 
   project.commit('Build', { '.gitignore': 'dist/\n', 'test/price.test.js': tests(FREE).replace('src/', 'dist/') });
   project.write({ 'src/price.js': code('n * 5'), 'dist/price.js': code('n * 5') });
