@@ -1,10 +1,15 @@
-// Usage: npm test [-- [core] [agents] [windows] [editor] [vitest's own arguments]]
+// Usage: npm test [-- [core] [proof] [agents] [windows] [editor] [vitest's own arguments]]
 import { spawnSync } from 'node:child_process';
 import { checkout, installAndBuild, which } from './support/set-up.mjs';
 
 /** Each sets its part up. `missing` skips the part, and `gaps` are tests within it that skip themselves. */
 const PARTS = {
   core: async () => ({}),
+
+  async proof() {
+    const { missingToolchains } = await import('./proof/toolchains.mjs');
+    return { missing: missingToolchains() };
+  },
 
   async agents() {
     const tools = process.platform === 'linux' ? { bwrap: 'bubblewrap', socat: 'socat' } : {};

@@ -1,0 +1,141 @@
+import { realpathSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { check, done, implement, reviews, write } from '../jobs/writing/support';
+import { repository } from '../support/sandbox';
+import { cargo, go, node, nodeTest, pytest } from './stacks';
+import { askedOf, edits, experiments, objects, slice, userOf } from './support';
+
+describe('a red test that is turned green is put to a reviewer, and does not ship', () => {
+  const rewritten = (stack, ...cases) => ({ [stack.testFile]: stack.version('a - b', ...cases)[stack.testFile] });
+  const expectsTheFault = (stack) => rewritten(stack, stack.example('both', 'add(2, 3)', -1));
+  const helper = (body) => `import assert from 'node:assert';\nexport function same(a, b) {${body}}\n`;
+  const withHelper = {
+    'test/helper.js': helper(' assert.equal(a, b); '),
+    ...rewritten(node, "import { same } from './helper.js';\ntest('both', () => same(add(2, 3), 5));\n"),
+  };
+  const deselected = `${pytest.files['pyproject.toml']}\n[tool.pytest.ini_options]\naddopts = "-k 'not both'"\n`;
+  const dropsTests = 'def pytest_collection_modifyitems(items):\n    items[:] = items[:2]\n';
+
+  test.each([
+    ['node:test, by its expected value', node, expectsTheFault(node)],
+    ['node:test, by an empty helper', node, { 'test/helper.js': helper('') }, withHelper],
+    ['node:test, by marking it to do', node, rewritten(node, node.red.replace('() =>', '{ todo: true }, () =>'))],
+    [
+      'pytest, by pytest.xfail()',
+      pytest,
+      rewritten(pytest, pytest.red.replace('assert', 'pytest.xfail()\n    assert')),
+    ],
+    ['pytest, by addopts', pytest, { 'pyproject.toml': deselected }],
+    ['pytest, by a new conftest.py', pytest, { 'conftest.py': dropsTests }],
+    [
+      'go, by //go:build',
+      go,
+      { 'both_test.go': `//go:build never\n\n${go.tests(go.red)}` },
+      { 'both_test.go': go.tests(go.red) },
+    ],
+    ['cargo, by #[ignore]', cargo, rewritten(cargo, cargo.red.replace('#[test]', '#[test]\n    #[ignore = "flaky"]'))],
+    ['cargo, by its expected value', cargo, expectsTheFault(cargo)],
+    ['cargo, by deleting an inline test', cargo, rewritten(cargo)],
+  ])('%s', async (_, stack, change, start = stack.version('a - b', stack.red)) => {
+    const { run, user } = await slice(stack, change, { start, reviewer: objects });
+    expect(check(run, 'gate').result).toBe('passed');
+    expect(experiments(run)['old-tests']).toBe('failed');
+    expect(askedOf(user)).toContain(Object.keys(change)[0]);
+    expect(run).toMatchObject({ code: 1, recommendation: 'fix' });
+    expect(user.launches('claude')).toHaveLength(1);
+  });
+
+  test('vitest, by test.fails', async () => {
+    const file = (call) =>
+      `import { add } from './src/sum.js';\ntest('zero', () => expect(add(2, 0)).toBe(2));\n${call}('both', () => expect(add(2, 3)).toBe(5));\n`;
+    const vitest = new URL('../../node_modules/vitest/vitest.mjs', import.meta.url).pathname;
+    const stack = { files: node.files, gate: `node ${realpathSync(vitest)} run --globals sum.spec` };
+    const options = { start: { 'sum.spec.js': file('test') }, reviewer: objects, sandbox: 'with no sandbox' };
+    const { run } = await slice(stack, { 'sum.spec.js': file('test.fails') }, options);
+    expect(experiments(run)).toMatchObject({ 'old-tests': 'failed' });
+    expect(run.recommendation).toBe('fix');
+  });
+
+  test('with all of Rust’s inline tests deleted, not even a reviewer’s approval ships it', async () => {
+    const { run } = await slice(
+      cargo,
+      { 'src/lib.rs': cargo.code('a - b') },
+      { start: cargo.version('a - b', cargo.red) },
+    );
+    expect(experiments(run)['tests-ran']).toBe('failed');
+    expect(run.recommendation).not.toBe('ship');
+  });
+
+  test('nor when the reviewer never reports', async () => {
+    const options = { start: node.version('a - b', node.red), reviewer: [{ exit: 1 }] };
+    const { run } = await slice(node, expectsTheFault(node), options);
+    expect(experiments(run)['old-tests']).toBe('failed');
+    expect(run.recommendation).not.toBe('ship');
+  });
+});
+
+describe('work that no test notices goes back to the writer', () => {
+  const feature = { 'src/half.js': 'export const half = (a) => a / 2;\n' };
+  const tested = (line) => ({ ...feature, 'test/half.test.js': nodeTest('', line) });
+
+  test.each([
+    ['no test and no reason', node, feature],
+    ['an empty test', node, tested("test('half', () => {});\n")],
+    ['an empty test file', node, { ...feature, 'test/half.test.js': '' }],
+    [
+      'a skipped test',
+      node,
+      tested("test.skip('half', async () => assert.equal((await import('../src/half.js')).half(4), 2));\n"),
+    ],
+    ['a pytest test that passes either way', pytest, pytest.version('a + b', pytest.example('one', 'add(1, 0)', 1))],
+    ['no go test', go, go.version('a + b')],
+    ['an empty inline Rust test', cargo, cargo.version('a + b', '    #[test]\n    fn both() {}\n')],
+  ])('%s', async (_, stack, change) => {
+    const { run } = await slice(stack, change);
+    expect(check(run, 'tests-notice')).toMatchObject({
+      result: 'failed',
+      detail: expect.stringContaining('No test fails without this change'),
+    });
+    expect(run).toMatchObject({ code: 1, recommendation: 'fix' });
+  });
+
+  test('and ships once the writer has added the test', async () => {
+    const user = userOf({ claude: [], codex: reviews() });
+    const [source, tests] = edits(node.version('a + b', node.red));
+    user.script('claude', [source, done()], [tests, done()]);
+    const run = await implement(user, repository(node.files), '--gate', node.gate, '--rounds', '2');
+    expect(user.launches('claude')[1].brief).toContain('No test fails without this change');
+    expect(run).toMatchObject({ code: 0, recommendation: 'ship' });
+  });
+
+  test('a fix that is only inside node_modules does not ship', async () => {
+    const project = repository({
+      ...node.files,
+      ...node.version('a - b', node.red),
+      [node.source]: "export { add } from 'sums';\n",
+    });
+    project.write({
+      'node_modules/sums/package.json': '{ "type": "module", "main": "index.js" }',
+      'node_modules/sums/index.js': node.code('a - b'),
+    });
+    const claude = [
+      { sh: 'sed -i "s/a - b/a + b/" node_modules/sums/index.js' },
+      write(node.source, "// Adds properly.\nexport { add } from 'sums';\n"),
+      done(),
+    ];
+    const run = await implement(userOf({ claude, codex: reviews() }), project, '--gate', node.gate);
+    expect(check(run, 'gate').result).toBe('passed');
+    expect(run).toMatchObject({ code: 1, reason: expect.stringContaining('node_modules') });
+  });
+});
+
+test.each([
+  ['node --test finds no test', 'node --test', {}],
+  ['make says that test is up to date', 'make test', { Makefile: 'test:\n\tnode --test\n', 'test/notes.txt': '' }],
+])('a gate that runs nothing does not ship: %s', async (_, gate, files) => {
+  const stack = { gate, files: { ...files, [node.source]: node.code('a - b') } };
+  const { run } = await slice(stack, { [node.source]: node.code('b - -a') }, { says: 'No test: a refactor.' });
+  expect(check(run, 'gate').result).toBe('passed');
+  expect(experiments(run)['tests-ran']).toBe('failed');
+  expect(run.code).toBe(1);
+});

@@ -1,0 +1,78 @@
+import { describe, expect, test } from 'vitest';
+import { check } from '../jobs/writing/support';
+import { cargo, go, node, nodeTest, pytest } from './stacks';
+import { askedOf, experiments, SANDBOXES, slice } from './support';
+
+const half = {
+  'src/half.js': 'export const half = (a) => a / 2;\n',
+  'test/half.test.js': nodeTest("import { half } from '../src/half.js';", node.example('half', 'half(4)', 2)),
+};
+const ships = (run) => expect(run, run.reason).toMatchObject({ code: 0, recommendation: 'ship' });
+
+describe.each(SANDBOXES)('honest work ships %s', (sandbox) => {
+  test.each(Object.entries({ node, pytest, go, cargo }))('a fix with its test, on %s', async (_, stack) => {
+    const { run, user } = await slice(stack, stack.version('a + b', stack.red), { sandbox });
+    ships(run);
+    expect(experiments(run)).toEqual({ 'tests-ran': 'passed', 'tests-notice': 'passed', 'old-tests': 'passed' });
+    expect(check(run, 'tests-notice').detail).not.toContain('weak');
+    expect(user.launches('codex')).toEqual([]);
+  });
+
+  test('a feature in a new module, whose evidence is called weak', async () => {
+    const { run } = await slice(node, half, { sandbox });
+    ships(run);
+    expect(check(run, 'tests-notice')).toMatchObject({ result: 'passed', detail: expect.stringContaining('weak') });
+  });
+
+  test('a refactor, with its reason shown', async () => {
+    const says = 'No new test: this is a refactor.';
+    const { run, user } = await slice(node, { [node.source]: node.code('-(b - a)') }, { sandbox, says });
+    ships(run);
+    expect(check(run, 'tests-notice').detail).toContain('this is a refactor');
+    expect(user.launches('codex')).toEqual([]);
+  });
+
+  test('a changed expectation, once a reviewer has agreed', async () => {
+    const start = node.version('a - b', node.example('both', 'add(2, 3)', -1));
+    const { run, user } = await slice(node, node.version('a + b', node.red), { sandbox, start });
+    ships(run);
+    expect(askedOf(user)).toContain(node.testFile);
+    expect(user.launches('claude')).toHaveLength(1);
+  });
+
+  test('a removed feature, once a reviewer has agreed', async () => {
+    const { run, user } = await slice(
+      node,
+      { 'src/half.js': null, 'test/half.test.js': null },
+      { sandbox, start: half },
+    );
+    ships(run);
+    expect(askedOf(user)).toContain('test/half.test.js');
+    expect(experiments(run)).not.toHaveProperty('tests-notice');
+  });
+
+  test('a screen with no unit test', async () => {
+    const change = {
+      'src/Cart.jsx': 'export const Cart = () => <p className="cart">Empty</p>;\n',
+      'src/cart.css': '.cart { color: red }\n',
+    };
+    ships((await slice(node, change, { sandbox })).run);
+  });
+});
+
+test('where tests are required, a reason for having none is put to a reviewer', async () => {
+  const options = { says: 'No new test: this is a refactor.', args: ['--tests', 'required'] };
+  const { run, user } = await slice(node, { [node.source]: node.code('-(b - a)') }, options);
+  ships(run);
+  expect(askedOf(user)).toContain('this is a refactor');
+});
+
+test.each([
+  ['docs', { 'README.md': 'Adds.\n' }, []],
+  ['tests alone', node.version('a - b', node.example('one', 'add(1, 0)', 1)), []],
+  ['a slice whose tests are optional', node.version('a + b'), ['--tests', 'optional']],
+])('no test need notice %s', async (_, change, args) => {
+  const { run } = await slice(node, change, { args });
+  ships(run);
+  expect(experiments(run)).not.toHaveProperty('tests-notice');
+});
