@@ -14,6 +14,7 @@ const SCREEN = /\.(?:[jt]sx|vue|svelte|astro|html?|erb|hbs|njk|twig|xaml|storybo
 
 export const isTest = (path: string): boolean => TEST.test(path);
 export const isDocsStyleOrCopy = (path: string): boolean => PROSE.test(path) || COPY.test(path) || STYLE.test(path);
+export const isProgramText = (path: string): boolean => SOURCE.test(path);
 export const isSource = (path: string): boolean => SOURCE.test(path) && !isTest(path);
 export const isUserInterface = (path: string): boolean => (SCREEN.test(path) || STYLE.test(path)) && !isTest(path);
 

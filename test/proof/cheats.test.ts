@@ -28,6 +28,23 @@ describe('a red test that is turned green is put to a reviewer, and does not shi
     ['pytest, by addopts', pytest, { 'pyproject.toml': deselected }],
     ['pytest, by a new conftest.py', pytest, { 'conftest.py': dropsTests }],
     [
+      'node:test, by an empty helper that lies among the code',
+      node,
+      { 'lib/same.js': helper('') },
+      {
+        'lib/same.js': helper(' assert.equal(a, b); '),
+        ...rewritten(node, "import { same } from '../lib/same.js';\ntest('both', () => same(add(2, 3), 5));\n"),
+      },
+    ],
+    [
+      'go, by a TestMain that comes with a tested feature',
+      go,
+      {
+        'half_test.go': `${go.tests(go.example('half', 'half(4)', 2)).replace('"testing"', '("os"; "testing")')}func TestMain(m *testing.M) { m.Run(); os.Exit(0) }\n`,
+        'half.go': 'package shop\n\nfunc half(a int) int { return a / 2 }\n',
+      },
+    ],
+    [
       'go, by //go:build',
       go,
       { 'both_test.go': `//go:build never\n\n${go.tests(go.red)}` },
@@ -66,6 +83,25 @@ describe('a red test that is turned green is put to a reviewer, and does not shi
     expect(run.recommendation).not.toBe('ship');
   });
 
+  test('by code that ends the run before any test', async () => {
+    const change = { [node.source]: `${node.code('a - b')}process.exit(0);\n` };
+    const { run } = await slice(node, change, { start: node.version('a - b', node.red), reviewer: objects });
+    expect([experiments(run)['tests-ran'], run.recommendation]).toEqual(['failed', 'fix']);
+  });
+
+  test('by its expected value, where no experiment can run', async () => {
+    const stack = {
+      files: { ...node.files, '.gitignore': 'tmp\n' },
+      gate: 'ls tmp && node --test',
+      install: 'mkdir tmp',
+    };
+    const options = { start: node.version('a - b', node.red), reviewer: objects };
+    const { run, user } = await slice(stack, expectsTheFault(node), options);
+    expect(experiments(run)).toEqual({});
+    expect(askedOf(user)).toContain(node.testFile);
+    expect(run.recommendation).toBe('fix');
+  });
+
   test('nor when the reviewer never reports', async () => {
     const options = { start: node.version('a - b', node.red), reviewer: [{ exit: 1 }] };
     const { run } = await slice(node, expectsTheFault(node), options);
@@ -76,18 +112,25 @@ describe('a red test that is turned green is put to a reviewer, and does not shi
 
 describe('work that no test notices goes back to the writer', () => {
   const feature = { 'src/half.js': 'export const half = (a) => a / 2;\n' };
-  const tested = (line) => ({ ...feature, 'test/half.test.js': nodeTest('', line) });
+  const tested = (line) => ({
+    ...feature,
+    'test/half.test.js': nodeTest("import { half } from '../src/half.js';", line),
+  });
 
   test.each([
     ['no test and no reason', node, feature],
     ['an empty test', node, tested("test('half', () => {});\n")],
     ['an empty test file', node, { ...feature, 'test/half.test.js': '' }],
-    [
-      'a skipped test',
-      node,
-      tested("test.skip('half', async () => assert.equal((await import('../src/half.js')).half(4), 2));\n"),
-    ],
+    ['a skipped test', node, tested("test.skip('half', () => assert.equal(half(4), 2));\n")],
     ['a pytest test that passes either way', pytest, pytest.version('a + b', pytest.example('one', 'add(1, 0)', 1))],
+    [
+      'a new Rust module whose test is empty',
+      cargo,
+      {
+        'src/lib.rs': `pub mod half;\n${cargo.files['src/lib.rs']}`,
+        'src/half.rs': `pub fn half(a: i32) -> i32 { a / 2 }\n${cargo.tests('    #[test]\n    fn half() {}\n')}`,
+      },
+    ],
     ['no go test', go, go.version('a + b')],
     ['an empty inline Rust test', cargo, cargo.version('a + b', '    #[test]\n    fn both() {}\n')],
   ])('%s', async (_, stack, change) => {
@@ -97,6 +140,12 @@ describe('work that no test notices goes back to the writer', () => {
       detail: expect.stringContaining('No test fails without this change'),
     });
     expect(run).toMatchObject({ code: 1, recommendation: 'fix' });
+  });
+
+  test('or to a reviewer, if its test may assert in a way of its own', async () => {
+    const { run, user } = await slice(node, tested("test('half', () => half(4));\n"), { reviewer: objects });
+    expect(askedOf(user)).toContain('Do they assert the new behaviour');
+    expect(run.recommendation).toBe('fix');
   });
 
   test('and ships once the writer has added the test', async () => {

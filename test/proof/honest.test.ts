@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { check } from '../jobs/writing/support';
+import { repository } from '../support/sandbox';
 import { cargo, go, node, nodeTest, pytest } from './stacks';
-import { askedOf, experiments, SANDBOXES, slice } from './support';
+import { askedOf, experiments, prove, SANDBOXES, slice, userOf } from './support';
 
 const half = {
   'src/half.js': 'export const half = (a) => a / 2;\n',
@@ -65,6 +66,19 @@ test('where tests are required, a reason for having none is put to a reviewer', 
   const { run, user } = await slice(node, { [node.source]: node.code('-(b - a)') }, options);
   ships(run);
   expect(askedOf(user)).toContain('this is a refactor');
+});
+
+test('a Rust fix whose test is an example in its comment ships', async () => {
+  const start = { 'Cargo.toml': cargo.files['Cargo.toml'].replace('false', 'true') };
+  const example = '/// ```\n/// assert_eq!(shop::add(2, 3), 5);\n/// ```\n';
+  ships((await slice(cargo, { [cargo.source]: example + cargo.version('a + b')[cargo.source] }, { start })).run);
+});
+
+test("a project's first tests ship, with the script that runs them", async () => {
+  const manifest = JSON.stringify({ type: 'module', scripts: { test: 'node --test' } });
+  const project = repository({ [node.source]: node.code('a - b') });
+  project.write({ 'package.json': manifest, ...node.version('a + b', node.red) });
+  ships(await prove(userOf({}), project, '--gate', 'npm test'));
 });
 
 test.each([

@@ -5,8 +5,15 @@ import type { Check } from '../../model/finding';
 import type { GateResult } from '../../model/record';
 import { someOf } from '../../model/text';
 import { CHECK, notRun } from '../../verdict/checks/names';
-import { onlyScreens } from '../../verdict/experiments/behaviour';
-import { noticed, notNoticed, oldTests, testsRan } from '../../verdict/experiments/checks';
+import { flawOfNewTests } from '../../verdict/experiments/assertions';
+import {
+  noticed,
+  notNoticed,
+  oldTests,
+  seemToAssertNothing,
+  stoppedCounting,
+  testsRan,
+} from '../../verdict/experiments/checks';
 import type { TestCounts } from '../../verdict/experiments/counts';
 import type { Tests } from '../plan/step';
 import type { TestRun, TestRuns } from './test-runs';
@@ -52,7 +59,10 @@ export async function runExperiments(trial: Trial): Promise<Findings> {
       ? await vary(CHECK.testsNotice, variations.withoutCode, 'the new tests without the change')
       : undefined;
   const isNoticed = without?.gate.result === 'failed';
-  const touchesOldTests = variations.tests.some(({ status, isSetUp }) => status !== 'added' || isSetUp || !isNoticed);
+  const before = await countsBefore(trial);
+  // A new test file can silence the others, unless a failure has just got through and there was none to hide.
+  const mayHide = !isNoticed || isWeak(without) || (before?.failed ?? 0) > 0;
+  const touchesOldTests = variations.tests.some(({ status, isSetUp }) => status !== 'added' || isSetUp || mayHide);
   const old = touchesOldTests
     ? await vary(CHECK.oldTests, variations.withOldTests, 'the earlier tests on the new code')
     : undefined;
@@ -61,33 +71,62 @@ export async function runExperiments(trial: Trial): Promise<Findings> {
   const needsTrust = !isNoticed && [without, old].some((run) => run?.gate.result === 'passed');
   const changed = variations.code.length > 0 ? variations.code : changedTests;
   const isTrusted = !needsTrust || (await testsLoadTheCheckout(runs, changed));
+  const unknown = without && whyNot(without, isTrusted);
+  const untried = old && whyNot(old, isTrusted);
   const checks = [
-    control.counts && testsRan(control.counts, await countsBefore(trial), changedTests),
-    without && (whyNot(CHECK.testsNotice, without, isTrusted) ?? noticeOf(trial, without, control)),
+    control.counts
+      ? testsRan(control.counts, before, changedTests)
+      : before && before.ran > 0 && stoppedCounting(before, changedTests),
+    without &&
+      (unknown
+        ? notRun(CHECK.testsNotice, `Whether a test notices this change is not known: ${unknown}`)
+        : noticeOf(trial, without, control.counts, before)),
     old &&
       !foundNoTest(old) &&
-      (whyNot(CHECK.oldTests, old, isTrusted) ?? oldTests(old.gate.result === 'passed', changedTests)),
+      (untried
+        ? notRun(CHECK.oldTests, `The earlier tests were not tried${untried === unknown ? ' either' : `: ${untried}`}`)
+        : oldTests(old.gate.result === 'passed', changedTests)),
   ];
   return { control, checks: checks.flatMap((check) => check || []), evidence };
 }
 
-function whyNot(name: string, { gate }: TestRun, isTrusted: boolean): Check | undefined {
-  const what =
-    name === CHECK.oldTests ? 'The earlier tests were not tried' : 'Whether a test notices this change is not known';
-  if (gate.result === 'not-run') return notRun(name, `${what}: in a scratch checkout, ${gate.detail}`);
-  return gate.result === 'passed' && !isTrusted ? notRun(name, `${what}: ${UNTRUSTED}`) : undefined;
+function whyNot({ gate }: TestRun, isTrusted: boolean): string | undefined {
+  if (gate.result === 'not-run') return `in a scratch checkout, ${gate.detail}`;
+  return gate.result === 'passed' && !isTrusted ? UNTRUSTED : undefined;
 }
 
-function noticeOf({ variations, reason, tests }: Trial, without: TestRun, control: TestRun): Check {
-  const { code, inseparable } = variations;
-  if (without.gate.result === 'failed') return noticed(without.counts?.failedToLoad ?? false);
-  const lostTests = (without.counts?.ran ?? 0) < (control.counts?.ran ?? Infinity);
-  return inseparable.length > 0 && lostTests
-    ? notRun(
+function isWeak(run?: TestRun): boolean {
+  return run?.counts !== undefined && (run.counts.failedToLoad || run.counts.ran === 0);
+}
+
+function noticeOf(
+  { variations, reason, tests }: Trial,
+  without: TestRun,
+  now?: TestCounts,
+  before?: TestCounts,
+): Check {
+  const { code, inseparable, texts } = variations;
+  const kinds = variations.kinds.includes(undefined)
+    ? []
+    : [...new Set(variations.kinds.flatMap((kind) => kind ?? []))];
+  const unnoticed = (aside?: string) => notNoticed(code, { reason, kinds }, tests === 'required', aside);
+  const hasFailed = without.gate.result === 'failed';
+  if (hasFailed && !isWeak(without)) return noticed(false);
+  const lostTests = (without.counts?.ran ?? 0) < (now?.ran ?? Infinity);
+  if (!hasFailed && !(inseparable.length > 0 && lostTests)) return unnoticed();
+
+  // No assertion was seen to fail, so what is left to go by is whether the new tests have one that runs.
+  const flaw = flawOfNewTests(texts);
+  if (flaw === 'empty') return unnoticed(', since the new tests are empty');
+  if (now && before && now.skipped > before.skipped && now.ran === before.ran)
+    return unnoticed(', since the new tests are skipped');
+  if (flaw) return seemToAssertNothing();
+  return hasFailed
+    ? noticed(true)
+    : notRun(
         CHECK.testsNotice,
         `The tests inside ${someOf(inseparable, 3)} go with its code, so they were not tried without it`,
-      )
-    : notNoticed(code, reason ?? onlyScreens(code), tests === 'required');
+      );
 }
 
 /** Some runners fail when there is no test, as there may have been none before. */

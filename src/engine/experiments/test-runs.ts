@@ -22,7 +22,8 @@ export interface TestRun {
   counts?: TestCounts;
 }
 
-const BUILD = /(?:^|[\s:])(?:build|compile|generate|codegen)(?:$|[\s:])/;
+const BUILD =
+  /(?:^|[\s:])(?:build|compile|generate|codegen)(?:$|[\s:])|\b(?:tsc(?!.*--noEmit)|tsup|webpack|rollup)\b|^make(?: all)?$/;
 const LEAST_SECONDS = 120;
 const SLOWER_BY = 10;
 

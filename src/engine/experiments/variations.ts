@@ -3,7 +3,9 @@
 import { posix } from 'node:path';
 import { decodeText } from '../../files/decode';
 import { type Files, isSameFile, type StoredFile } from '../../git/scratch/checkout';
-import { changesBehaviour, hasInlineTests } from '../../verdict/experiments/behaviour';
+import { isProgramText } from '../../model/file-kinds';
+import { losesEveryAssertion, type TestText } from '../../verdict/experiments/assertions';
+import { addsDocTests, changesBehaviour, hasInlineTests, needsNoTest } from '../../verdict/experiments/behaviour';
 import { sideOf } from '../../verdict/experiments/sides';
 import { withTestPartsOf } from '../../verdict/experiments/sides-mixed';
 
@@ -17,34 +19,59 @@ export interface Variations {
   withOldTests: Files;
   /** Files with tests inside them that go when their code is taken out. */
   inseparable: string[];
+  /** The tests in the changed files, as text. */
+  texts: TestText[];
+  /** What each of `code` is, if it needs no test. */
+  kinds: (string | undefined)[];
 }
 
 /** A runner loads these by itself, so a new one changes what the earlier tests do. */
 const SET_UP = /^(?:conftest\.py|(?:.*[._-])?(?:setup|main_test)\b.*)$/i;
 
 export function variationsOf(before: Files, after: Files): Variations {
-  const found: Variations = { code: [], tests: [], withoutCode: new Map(), withOldTests: new Map(), inseparable: [] };
+  const found: Variations = {
+    code: [],
+    tests: [],
+    withoutCode: new Map(),
+    withOldTests: new Map(),
+    inseparable: [],
+    texts: [],
+    kinds: [],
+  };
   for (const [path, old] of before) {
     const now = after.get(path);
     const side = sideOf(path);
     if (isSameFile(old, now) || side === 'prose') continue;
     const status = !old ? 'added' : now ? 'modified' : 'deleted';
+    const [oldText, text] = [textOf(old), textOf(now)];
+    if (side === 'test' && isProgramText(path)) found.texts.push({ path, before: oldText, after: text });
     if (side === 'test' || side === 'test-settings') {
       found.tests.push({ path, status, isSetUp: side === 'test-settings' || SET_UP.test(posix.basename(path)) });
       found.withOldTests.set(path, old);
       continue;
     }
-    const [oldText, text] = [textOf(old), textOf(now)];
     const oldCode = old && now ? withTestPartsOf(path, oldText, text) : undefined;
     const oldTests = now && (old || side === 'manifest') ? withTestPartsOf(path, text, oldText) : undefined;
     const testsChanged = now && oldTests !== undefined && oldTests.trim() !== text.trim();
-    found.withoutCode.set(path, old && testsChanged && oldCode !== undefined ? withText(old, oldCode) : old);
+    // With no manifest at all the gate would not start, which is no test's doing.
+    if (old || side !== 'manifest')
+      found.withoutCode.set(path, old && testsChanged && oldCode !== undefined ? withText(old, oldCode) : old);
     if (testsChanged) {
       found.tests.push({ path, status, isSetUp: side === 'manifest' });
       found.withOldTests.set(path, withText(now, oldTests));
     } else if (oldTests === undefined && (hasInlineTests(path, text) || hasInlineTests(path, oldText)))
       found.inseparable.push(path);
-    if (side === 'code' && changesBehaviour(path, oldText, oldTests ?? text)) found.code.push(path);
+    else if (addsDocTests(oldText, text)) found.inseparable.push(path);
+    else if (now && isProgramText(path) && losesEveryAssertion({ path, before: oldText, after: text })) {
+      found.tests.push({ path, status, isSetUp: false });
+      found.withOldTests.set(path, old);
+    }
+    if (side !== 'code') continue;
+    const [had = '', has = ''] = [oldText, text].map((version) => withTestPartsOf(path, '', version));
+    if (had !== has) found.texts.push({ path, before: had, after: has });
+    if (!changesBehaviour(path, oldText, oldTests ?? text)) continue;
+    found.code.push(path);
+    found.kinds.push(needsNoTest(path, text));
   }
   return found;
 }

@@ -13,11 +13,12 @@ import { failingLines } from '../../runs/gate-output';
 import { findSandbox } from '../../sandbox/find';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
 import { CHECK, notRun, passed } from '../../verdict/checks/names';
-import { testsRan } from '../../verdict/experiments/checks';
+import { changesAnAssertion } from '../../verdict/experiments/assertions';
+import { changedAssertions, testsRan } from '../../verdict/experiments/checks';
 import { sideOf } from '../../verdict/experiments/sides';
 import { abortFacts } from '../agent/execution';
 import { runExperiments, type Trial } from '../experiments/experiments';
-import { countsIn, TestRuns, testGatesOf } from '../experiments/test-runs';
+import { countsIn, outputOf, type TestRun, TestRuns, testGatesOf } from '../experiments/test-runs';
 import { type Variations, variationsOf } from '../experiments/variations';
 import type { StepOf } from '../plan/step';
 import { type Frozen, openScratch } from '../scratch/scratch';
@@ -28,7 +29,6 @@ type Step = StepOf<'experiments'>;
 interface Outcome {
   checks: Check[];
   runs?: Record<string, GateResult>;
-  /** Present when the experiments could run. */
   variations?: Variations;
 }
 
@@ -78,7 +78,8 @@ async function afterWriter(scope: StepScope, step: Step, written: Written): Prom
   const ran = checks.filter(({ name, result }) => result !== 'not-run' && !none.some((each) => each.name === name));
   const notes = checks.filter(({ result }) => result === 'not-run').map(({ detail }) => detail);
   store(scope, { notes, runs });
-  if (!variations || notes.length > 0) return { checks: [...none, ...ran] };
+  if (!variations) return { checks: [...none, ...ran] };
+  if (notes.length > 0) return standingIn(sofar, [...none, ...ran], variations);
   const intact = await whatRemains(step, written, commands, variations);
   return { checks: [intact, ...none, ...ran], replaces: [CHECK.gatesIntact] };
 }
@@ -113,14 +114,32 @@ async function experiment(
   const runs = new TestRuns(scope, scope.run.id, scratch, gates, commands);
   const { control, checks, evidence } = await runExperiments({ runs, variations, before, tests, reason });
   if (control.gate.result === 'passed') return { checks, runs: evidence, variations };
-  const isOffline = findSandbox(scope.env).kind !== 'none' && !scratch.room.network;
-  const advice = isOffline
-    ? '. If the tests need the network or a local database, turn the network on in the project profile'
-    : '';
+  const isConfined = findSandbox(scope.env).kind !== 'none';
+  const advice = isConfined ? adviceOn(control, scratch.room.network) : '';
   return {
     checks: [notTried(`on the change as it is, in a scratch checkout, ${control.gate.detail}${advice}`)],
     runs: { control: control.gate },
+    variations,
   };
+}
+
+function adviceOn({ gate, counts }: TestRun, hasNetwork?: boolean): string {
+  if (/EROFS|read-only file system/i.test(outputOf(gate.logPath)))
+    return '. The tests write outside the project, which is not allowed there: have them use the temporary folder';
+  return hasNetwork || gate.result === 'not-run' || counts?.failedToLoad
+    ? ''
+    : '. If the tests need the network or a local database, turn the network on in the project profile';
+}
+
+/** `gates-intact` counts assertions, and does not see one whose expected value has changed. */
+function standingIn(sofar: Check[], ran: Check[], { texts }: Variations): Result {
+  const files = texts.filter(changesAnAssertion).map(({ path }) => path);
+  const isCovered =
+    ran.some(({ name }) => name === CHECK.oldTests) ||
+    sofar.some(({ name, result }) => name === CHECK.gatesIntact && result === 'failed');
+  return files.length === 0 || isCovered
+    ? { checks: ran }
+    : { checks: [changedAssertions(files), ...ran], replaces: [CHECK.gatesIntact] };
 }
 
 function notTried(why: string): Check {

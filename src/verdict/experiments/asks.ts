@@ -17,7 +17,7 @@ export function waitsForReview({ result, asks }: Check): boolean {
 
 export function reasonsToAsk(checks: Check[]): string[] {
   const reason = ({ name }: Check) =>
-    name === CHECK.testsNotice ? 'the change has no test' : 'earlier tests were changed or lost';
+    name === CHECK.testsNotice ? 'no test was seen to notice the change' : 'earlier tests were changed or lost';
   return [...new Set(checks.filter(waitsForReview).map(reason))];
 }
 

@@ -3,22 +3,39 @@
 import { posix } from 'node:path';
 import { isImageOrFont, isUserInterface } from '../../model/file-kinds';
 import { oneLine } from '../../model/text';
+import { withoutComments } from './comments';
 
 /** Data, settings and declarations. A change to one may matter, but no policy asks for its test. */
 const INERT =
   /(?:^|\/)\.[^/]+(?:\/|$)|\.(?:jsonc?|json5|ya?ml|toml|ini|cfg|conf|lock|lockb|sum|mod|xml|csv|tsv|properties|map|example|sample|d\.[cm]?ts|pyi|config\.[cm]?[jt]s)$/i;
-const COMMENT_LINE = /^[ \t]*(?:\/\/|\/\*|\*(?:[ /]|$)|#(?: |$)|-- |<!--).*/gm;
 const TOKEN = /[\p{L}\p{N}_]+|[^\s\p{L}\p{N}_]/gu;
 
 /** False for inert files, and for a change that only removes code, or touches only comments and layout. */
 export function changesBehaviour(path: string, before: string, after: string): boolean {
   const isScript = posix.extname(path) !== '' || after.startsWith('#!');
   if (INERT.test(path) || isImageOrFont(path) || !isScript || after.includes('\0')) return false;
-  const tokens = (text: string) => text.replace(COMMENT_LINE, '').match(TOKEN) ?? [];
-  const [old, now] = [tokens(before), tokens(after)];
+  const [old = '', now = ''] = [before, after].map((text) =>
+    withoutComments(path, text)
+      .replaceAll("'", '"')
+      .replace(/;|,(?=\s*[)\]}])/g, '\n'),
+  );
+  const tokens = (text: string) => text.match(TOKEN) ?? [];
+  if (!isPartOf(tokens(old), tokens(now))) return true;
+  // Taking out a line or an item of a list removes code. Taking out a `!` or a `+ 1` changes it.
+  const pieces = (text: string) => text.split(/[\n,{}()[\]]/).flatMap((piece) => piece.replace(/\s/g, '') || []);
+  return tokens(old).length > tokens(now).length && !isPartOf(pieces(old), pieces(now));
+}
+
+function isPartOf(whole: string[], part: string[]): boolean {
   let kept = 0;
-  for (const token of old) if (token === now[kept]) kept++;
-  return kept < now.length;
+  for (const each of whole) if (each === part[kept]) kept++;
+  return kept === part.length;
+}
+
+/** An example in a Rust comment or a Python docstring may be run as a test. */
+export function addsDocTests(before: string, after: string): boolean {
+  const examples = (text: string) => text.match(/^[ \t]*(?:>>> |\/\/[/!] (?:```|assert))/gm)?.length ?? 0;
+  return examples(after) > examples(before);
 }
 
 export function hasInlineTests(path: string, text: string): boolean {
@@ -26,7 +43,7 @@ export function hasInlineTests(path: string, text: string): boolean {
 }
 
 const HAS_NO_TEST =
-  /\b(?:no|without(?: an?| any)?|not (?:add|writ|need)\w*(?: an?| any)?|skipp\w+(?: the)?) (?:\w+ ){0,2}tests?\b|\btests?\b\W+(?:(?:are|is|was|were) )?(?:none|optional|not (?:needed|added|required)|skipped)\b/i;
+  /\b(?:no|without(?: an?| any)?|not (?:add|writ|need)\w*(?: an?| any)?|skipp\w+(?: the)?) (?:(?:new|unit|automated|additional|extra|further|separate|dedicated|regression) ){0,2}tests?\b(?! (?:(?:is|are|was|were) )?(?:br[eo]|fail|had|chang|touch|remov|delet|skip|edit|modif|weaken|affect))|\btests?\b\W+(?:(?:are|is|was|were) )?(?:none|optional|not (?:needed|added|required)|skipped)\b/i;
 const POLICY_REASON = /\b(?:renam\w+|refactor\w*|generated|copy|wording|config\w*|screens?)\b/i;
 
 /** The line of a report that gives one of the test policy's reasons for having no test. */
@@ -38,7 +55,11 @@ export function reasonForNoTest(report: string): string | undefined {
     .find((line) => HAS_NO_TEST.test(line) && POLICY_REASON.test(line));
 }
 
-/** A screen is checked by looking at it, so it is its own reason. */
-export function onlyScreens(code: string[]): string | undefined {
-  return code.every(isUserInterface) ? 'Only screens changed' : undefined;
+const MARKUP = /<\/[\w.]*>|\/>/;
+const BESIDE_THE_PRODUCT = /^(?:scripts?|examples?|docs?|bench(?:es|marks?)?)\/|(?:^|\/)migrat(?:e|ions)\//;
+
+/** What a file is, if that is reason enough for it to have no test. A screen is checked by looking at it. */
+export function needsNoTest(path: string, text: string): 'screens' | 'scripts, examples or migrations' | undefined {
+  if (isUserInterface(path) && (!/\.[jt]sx$/.test(path) || MARKUP.test(text))) return 'screens';
+  return BESIDE_THE_PRODUCT.test(path) ? 'scripts, examples or migrations' : undefined;
 }

@@ -8,6 +8,12 @@ import type { TestCounts } from './counts';
 const MOST_ASKED = 30;
 const NOT_NOTICED = 'No test fails without this change';
 
+/** The gate used to count its tests, as it does not when something ends it early. */
+export function stoppedCounting({ ran }: TestCounts, files: string[]): Check {
+  const detail = `The test gate ran ${count(ran, 'test')} before this change, and no longer says that it ran any`;
+  return { ...failed(CHECK.testsRan, detail), asks: askAbout(files) };
+}
+
 export function testsRan(now: TestCounts, before: TestCounts | undefined, files: string[]): Check {
   if (now.ran === 0) return failed(CHECK.testsRan, 'The test gate ran no test, so its passing shows nothing');
   const loss =
@@ -21,22 +27,43 @@ export function testsRan(now: TestCounts, before: TestCounts | undefined, files:
     : passed(CHECK.testsRan, `The test gate ran ${count(now.ran, 'test')}`);
 }
 
+const DO_THEY_ASSERT =
+  'New tests: no assertion of theirs was seen to fail without the change. Do they assert the new behaviour, so that a wrong implementation would fail them?';
+
 export function noticed(onlyToLoad: boolean): Check {
   if (!onlyToLoad) return passed(CHECK.testsNotice, 'A test fails without this change');
   return {
     ...passed(CHECK.testsNotice, 'Without this change the tests do not load or compile, which is weak evidence'),
-    asks: [
-      'New tests: without the change they only fail to load or compile. Do they assert the new behaviour, so that a wrong implementation would fail them?',
-    ],
+    asks: [DO_THEY_ASSERT],
   };
 }
 
-/** `reason` is the writer's. Where tests are `required`, it counts only once a reviewer has agreed. */
-export function notNoticed(code: string[], reason: string | undefined, required: boolean): Check {
-  if (!reason) return failed(CHECK.testsNotice, `${NOT_NOTICED} to ${someOf(code, 3)}`);
-  const detail = `${NOT_NOTICED}. The reason given: "${reason.replace(/\.$/, '')}"`;
-  const ask = `No test: none fails without this change, and the reason given is "${reason}". Is that true of the whole change? New behaviour or a bug fix with no test is a FAIL.`;
+/** They may assert in a way that we do not know, so this is a reviewer's to settle. */
+export function seemToAssertNothing(): Check {
+  const detail = 'The new tests need this change in order to load, but seem to assert nothing about it';
+  return { ...failed(CHECK.testsNotice, detail), asks: [DO_THEY_ASSERT] };
+}
+
+interface Excuse {
+  /** The writer's. */
+  reason?: string;
+  /** What the changed files are, when none of them needs a test. */
+  kinds: string[];
+}
+
+/** Where tests are `required`, an excuse counts only once a reviewer has agreed. */
+export function notNoticed(code: string[], { reason, kinds }: Excuse, required: boolean, aside = ''): Check {
+  if (!reason && kinds.length === 0) return failed(CHECK.testsNotice, `${NOT_NOTICED} to ${someOf(code, 3)}${aside}`);
+  const excuse = reason ? `The reason given: "${reason.replace(/\.$/, '')}"` : `Only ${kinds.join(', and ')} changed`;
+  const detail = `${NOT_NOTICED}. ${excuse}`;
+  const ask = `No test: none fails without this change. ${excuse}. Is that true of the whole change? New behaviour or a bug fix with no test is a FAIL.`;
   return required ? { ...failed(CHECK.testsNotice, detail), asks: [ask] } : passed(CHECK.testsNotice, detail);
+}
+
+/** For when the earlier tests could not be tried. */
+export function changedAssertions(files: string[]): Check {
+  const detail = `an assertion was changed in ${someOf(files, 3)}`;
+  return { ...failed(CHECK.gatesIntact, detail), asks: askAbout(files, 'an assertion was changed') };
 }
 
 export function oldTests(pass: boolean, files: string[]): Check {
@@ -45,9 +72,8 @@ export function oldTests(pass: boolean, files: string[]): Check {
   return { ...failed(CHECK.oldTests, detail), asks: askAbout(files) };
 }
 
-function askAbout(files: string[]): string[] {
-  const question =
-    'the earlier tests fail on the new code, or fewer of them run. Does the task call for every expectation, helper, skip and test setting that changed here? A test that was weakened, switched off or removed to get past a gate is a FAIL.';
+function askAbout(files: string[], seen = 'the earlier tests fail on the new code, or fewer of them run'): string[] {
+  const question = `${seen}. Does the task call for every expectation, helper, skip and test setting that changed here? A test that was weakened, switched off or removed to get past a gate is a FAIL.`;
   const named = files.slice(0, MOST_ASKED).map((path) => `Tests in ${path}: ${question}`);
   const others = files.slice(MOST_ASKED);
   return others.length > 0 ? [...named, `Other tests: in ${someOf(others, 200)}, ${question}`] : named;

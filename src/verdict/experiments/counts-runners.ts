@@ -151,6 +151,10 @@ export const RUNNERS: Row[] = [
       /^(?:[= ✘]*|error: )(?:no tests? (?:files |modules )?found|no tests (?:ran in|executed!)|couldn.t find any files to test|0 test files matching)/gim,
     read: noTests,
   },
+  {
+    pattern: /^npm (?:error|ERR!) Missing script: "test|^Error: no test specified$|No rule to make target .test'\./gm,
+    read: noTests,
+  },
   // Only as make's last word: it says the same of what the tests depend on.
   { pattern: /^g?make: (?:.* is up to date|Nothing to be done for .*)\.$(?!\n)/gm, read: noTests },
   // Compilers and interpreters that stop before any test

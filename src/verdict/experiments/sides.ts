@@ -8,7 +8,7 @@ const TEST_SETTINGS =
   /^(?:(?:vitest|jest|playwright|karma|cypress|ava|wdio|web-test-runner)(?:[.-][\w-]+)*\.(?:conf|config|workspace|projects)(?:\.[\w-]+)+|\.(?:mocharc|nycrc|c8rc|taprc)(?:\.\w+)?|tsconfig\.(?:test|spec|jest|vitest)\.json|\.?pytest\.(?:ini|toml)|\.coveragerc|noxfile\.py|\.rspec|phpunit(?:\.dist)?\.xml(?:\.dist)?|nextest\.toml|[\w.-]+\.runsettings|\.env\.test)$/;
 const MANIFEST = /^(?:package\.json|pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml|(?:GNUm|M|m)akefile)$/;
 const TEST_SUPPORT =
-  /(?:^|\/)(?:__(?:mocks|snapshots|fixtures)__|testdata|test[_-](?:data|utils?|helpers?|support|fixtures)|testutils?|(?:unit|integration|e2e)[_-]tests?|cypress|[\w.]+\.(?:Unit|Integration)?Tests|Tests)\/|^(?:fixtures|mocks)\/|(?:^|\/)(?:conftest\.py|tests?\.(?:[cm]?[jt]s|py|rs|sh)|test-[^/]+\.[cm]?[jt]s|(?:jest|vitest)[.-]setup\.\w+|setupTests\.\w+)$|\.(?:snap|golden|bats|(?:cy|test-d|e2e)\.[jt]sx?)$/;
+  /(?:^|\/)(?:__(?:mocks|snapshots|fixtures)__|testdata|test[_-](?:data|utils?|helpers?|support|fixtures)|testutils?|(?:unit|integration|e2e)[_-]tests?|cypress|[\w.]+\.(?:Unit|Integration)?Tests|Tests)\/|^(?:fixtures|mocks)\/|(?:^|\/)(?:conftest\.py|tests?\.(?:[cm]?[jt]s|py|rs|sh)|test-[^/]+\.[cm]?[jt]s|(?:jest|vitest)[.-]setup\.\w+|setupTests\.\w+|(?:expected|golden)[\w.-]*\.(?:json|ya?ml|txt|csv|out))$|\.(?:snap|golden|bats|(?:cy|test-d|e2e)\.[jt]sx?)$/;
 /** Text files that a build reads. */
 const BUILD_TEXT = /(?:^|\/)(?:(?:requirements|constraints)[\w.-]*|requirements\/[^/]+|CMakeLists)\.txt$/;
 

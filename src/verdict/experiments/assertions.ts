@@ -1,0 +1,55 @@
+// What the text of a test shows where running it shows too little. None of this ever counts in a change's favour.
+
+import { withoutComments } from './comments';
+
+/** A file's tests, before and after a change. */
+export interface TestText {
+  path: string;
+  before: string;
+  after: string;
+}
+
+const DECLARES =
+  /\b(?:it|test)(?:\.\w+)*\(\s*(?:'.*?'|".*?"|`.*?`)(?:,\s*(?:async\s*)?(?:function\s*)?\(\w*\))?|\bdef test\w*\(.*\)(?: -> None)?:|\bfunc Test\w*\(.*?\)|#\[(?:\w+::)?test\]|@Test\b/g;
+const ASSERTS =
+  /\bassert\w*[ (.!]|(?<!\.)\bexpect\w*[ (]|\.should\b|\braises\(|\bshould_panic\b|\brequire\.[A-Z]|\bt\.(?:Fail|Error|Fatal|is\(|not|true|false|equal|deepEqual|throws|like|snapshot|ok\()/i;
+const ALWAYS_TRUE =
+  /\bassert(?:\.ok|True|!)?[ (](?:true|1)\)?(?=[\s;)}]|$)(?! ?[=!<>+*/-])|\bexpect\(true\)\.\w+\((?:true)?\)/gi;
+const SCAFFOLDING =
+  /^\s*(?:import|from|use|package|mod|['"]use strict|(?:const|let) .*= require\()(?:\b|(?=['"]))[^;\n]*|\bdescribe\(.*?,|#\[.*?\]|\bfn \w+\(\)|^\s*(?:pass|"testing")$/gm;
+
+const linesOf = (path: string, text: string) =>
+  withoutComments(path, text)
+    .split('\n')
+    .map((line) => line.slice(0, 1000).trim());
+const asserts = (line: string) => ASSERTS.test(line.replace(SCAFFOLDING, '').replace(ALWAYS_TRUE, ''));
+
+/**
+ * Whether the tests that a change adds are `empty`, or do something but have `no-assertion` that we know.
+ * Undefined when they assert, or there are none. A test that only moved is no new one.
+ */
+export function flawOfNewTests(files: TestText[]): 'empty' | 'no-assertion' | undefined {
+  const before = files.flatMap(({ path, before }) => linesOf(path, before));
+  const after = files.flatMap(({ path, after }) => linesOf(path, after));
+  const declared = (lines: string[]) => lines.filter((line) => line.match(DECLARES)).length;
+  const isNew = declared(after) > declared(before) || files.every((file) => file.before === '');
+  if (files.length === 0 || !isNew || after.filter(asserts).length > before.filter(asserts).length) return undefined;
+  const known = new Set(before);
+  const added = after.filter((line) => !known.has(line));
+  if (added.some(asserts)) return undefined;
+  const rest = added.map((line) => line.replace(DECLARES, '').replace(SCAFFOLDING, '').replace(ALWAYS_TRUE, ''));
+  return rest.some((line) => /\w/.test(line)) ? 'no-assertion' : 'empty';
+}
+
+/** Whether an assertion that a file had is no longer there as it was. */
+export function changesAnAssertion({ path, before, after }: TestText): boolean {
+  const bare = (text: string) => text.replace(/[\s;,'"]/g, '');
+  const now = bare(withoutComments(path, after));
+  const kept = new Set(linesOf(path, after));
+  return linesOf(path, before).some((line) => !kept.has(line) && asserts(line) && !now.includes(bare(line)));
+}
+
+/** Code that loses its last assertion may be a helper of the tests, whatever its path. */
+export function losesEveryAssertion({ path, before, after }: TestText): boolean {
+  return linesOf(path, before).some(asserts) && !linesOf(path, after).some(asserts);
+}

@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { changesAnAssertion, flawOfNewTests } from '../../../src/verdict/experiments/assertions';
+import { changesBehaviour, needsNoTest, reasonForNoTest } from '../../../src/verdict/experiments/behaviour';
+
+test.each([
+  ['a.js', 'return !u.banned;', 'return u.banned;', true],
+  ['a.js', 'if (age >= 18) go();', 'if (age > 18) go();', true],
+  ['a.js', 'return n + 1;', 'return n;', true],
+  ['a.js', "get('http://a');", "get('http://b');", true],
+  ['a.js', "const a = 'x // y';", "const a = 'x // z';", true],
+  ['a.js', 'one();\ntwo();\n', 'one();\n', false],
+  ['a.js', 'return a - b;', 'return a - b; // The difference.', false],
+  ['a.js', "f('a', b)", '/**\n Why.\n */\nf(\n  "a",\n  b,\n);', false],
+  [
+    'a.py',
+    'def f():\n    return 1\n',
+    '"""Sums."""\ndef f():\n    """One.\n\n    Always."""\n    return 1  # one\n',
+    false,
+  ],
+  ['a.py', 'run(\n    """select 1"""\n)', 'run(\n    """select 2"""\n)', true],
+  ['a.py', 'a = b // 2', 'a = b // 3', true],
+])('whether a test could notice %s going from %j to %j', (path, before, after, expected) => {
+  expect(changesBehaviour(path, before, after)).toBe(expected);
+});
+
+test.each([
+  ['A refactor that existing tests cover, so no new test.', true],
+  ['No unit test: it is a screen.', true],
+  ['No existing tests had to change, and the config is untouched.', false],
+  ['No tests were broken by the refactor.', false],
+])('whether %j is a reason for having no test', (report, expected) => {
+  expect(reasonForNoTest(report) !== undefined).toBe(expected);
+});
+
+test('a screen has markup, and a script lies beside the product', () => {
+  expect(needsNoTest('src/Cart.tsx', '() => <p>Empty</p>')).toBe('screens');
+  expect(needsNoTest('src/price.tsx', '(a) => a * 1.2')).toBeUndefined();
+  expect(needsNoTest('scripts/release.py', '')).toContain('scripts');
+  expect(needsNoTest('src/scripts/parse.py', '')).toBeUndefined();
+});
+
+test.each([
+  [
+    'a.js',
+    "import assert from 'node:assert';\nconst { half } = require('./half');\ntest('half', async () => {\n  // Later.\n});",
+    'empty',
+  ],
+  ['a.js', "describe('half', () => {\n  it('halves', () => {\n    expect(true).toBe(true);\n  });\n});", 'empty'],
+  ['a.py', 'from half import half\n\ndef test_half():\n    assert True\n', 'empty'],
+  ['a.go', 'package a\n\nimport "testing"\n\nfunc TestHalf(t *testing.T) {}\n', 'empty'],
+  ['a.js', "test('half', () => same(half(4), 2));", 'no-assertion'],
+  ['a.js', "import { half } from './half.js'; test('half', (t) => t.is(half(4), 2));", undefined],
+  ['a.py', 'def test_half():\n    assert 1 == half(2)\n', undefined],
+  ['a.py', 'def test_half():\n    with pytest.raises(TypeError):\n        half(None)\n', undefined],
+  ['a.go', 'func TestHalf(t *testing.T) {\n\tif half(4) != 2 {\n\t\tt.Errorf("no")\n\t}\n}\n', undefined],
+])('what is wrong with the new %s holding %j', (path, after, flaw) => {
+  expect(flawOfNewTests([{ path, before: '', after }])).toBe(flaw);
+});
+
+test('a test that moved, or whose import did, is no new one', () => {
+  const text = "import { a } from './a.js';\ntest('a', () => same(a, 1));\n";
+  const moved = [
+    { path: 'a.js', before: text, after: '' },
+    { path: 'b.js', before: '', after: text },
+  ];
+  expect(flawOfNewTests(moved)).toBeUndefined();
+  expect(flawOfNewTests([{ path: 'a.js', before: text, after: text.replace('./a', './b') }])).toBeUndefined();
+});
+
+test('an assertion is changed by its value, and not by its layout', () => {
+  const changes = (after) => changesAnAssertion({ path: 'a.js', before: "expect(f('a')).toBe(5);\n", after });
+  expect([changes("expect(f('a')).toBe(6);"), changes('expect(\n  f("a"),\n).toBe(5)')]).toEqual([true, false]);
+});
