@@ -2,12 +2,13 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
 import { makeSample, SAMPLE_REPORT } from '../demo/sample.mjs';
 import { windows } from '../support/platform';
-import { checkout, cleanEnv, folder, scratch } from '../support/sandbox';
+import { checkout, cleanEnv, folder, repository, scratch } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 
 const installed = {};
@@ -39,10 +40,20 @@ beforeAll(async () => {
   vsix = { bytes: fs.statSync(file).size, names: Object.keys(entries) };
   const root = folder(entries).at('extension');
   installed.vsix = { root, command: [process.execPath, path.join(root, 'dist/cli.js')] };
+
+  // npm builds in a clone inside its cache. With no registry here, the clone finds the build tools above that cache.
+  const manifest = { ...JSON.parse(fs.readFileSync(path.join(copy, 'package.json'), 'utf8')), devDependencies: {} };
+  fs.rmSync(path.join(copy, 'package-lock.json'));
+  const source = repository({ 'package.json': JSON.stringify(manifest) }, copy);
+  const [packed, prefix] = [scratch('packed'), scratch('global')];
+  const offline = ['--offline', '--no-audit', '--no-fund', '--cache', path.join(copy, 'test/.cache')];
+  await npm(packed, 'pack', ...offline, `git+${pathToFileURL(source.root)}`);
+  await npm(packed, 'install', '--global', '--prefix', prefix, ...offline, `./${fs.readdirSync(packed)[0]}`);
+  installed['git address'] = { command: [path.join(prefix, 'bin/cockpit')] };
   fs.rmSync(copy, { recursive: true });
 }, 240_000);
 
-test.skipIf(windows).each(['tarball', 'vsix'])('a review runs from the %s alone', async (kind) => {
+test.skipIf(windows).each(['tarball', 'vsix', 'git address'])('a review runs from the %s alone', async (kind) => {
   const user = standIn({ codex: [{ read: '$EXCHANGE/changes.diff' }, { report: SAMPLE_REPORT }] });
   user.config('[defaults]\nreview = "codex"\n');
   const [program, ...args] = installed[kind].command;

@@ -128,19 +128,17 @@ describe('the state folder', () => {
     expect([stateOf(aside), stateOf(fresh)]).toEqual([state, own]);
   });
 
-  test.each([true, false])(
-    'is never shared by a moved checkout and a clone at its old path (clone first: %s)',
-    (first) => {
-      const { project, stateOf, state } = used();
-      const moved = renamed(project, path.join(scratch(), 'moved'));
-      moved.git('clone', '-q', '.', project.root);
-      if (first) stateOf(project);
-      expect(stateOf(moved)).toBe(state);
-      const own = stateOf(project);
-      expect(own).not.toBe(state);
-      expect([stateOf(moved), stateOf(project)]).toEqual([state, own]);
-    },
-  );
+  test.each([true, false])('parts a moved checkout from a clone at its old path (cloned from it: %s)', (direct) => {
+    const { project, stateOf, state } = used();
+    const moved = renamed(project, path.join(scratch(), 'moved'));
+    moved.git('clone', '-q', direct ? moved.root : shop().root, project.root);
+    // Otherwise nothing tells it from a checkout that was deleted and cloned again, until the moved one is opened.
+    expect(stateOf(project) === state).toBe(!direct);
+    expect(stateOf(moved)).toBe(state);
+    const own = stateOf(project);
+    expect(own).not.toBe(state);
+    expect([stateOf(moved), stateOf(project)]).toEqual([state, own]);
+  });
 
   test('is shared with no copy, and with no other project once its own is deleted', () => {
     const { project, stateOf, state } = used();
