@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -81,3 +81,12 @@ await Promise.all([
   }),
 ]);
 writeFileSync(new URL('dist/cli.js', import.meta.url), CLI, { mode: 0o755 });
+
+// A stack trace needs the file and the line. The original columns and names would be a third of the package.
+const FIRST_THREE_FIELDS = /((?:[g-z\d+/]*[A-Za-f]){3})[^,;]+/g;
+for (const name of readdirSync(new URL('dist', import.meta.url), { recursive: true })) {
+  if (!name.endsWith('.map')) continue;
+  const file = new URL(`dist/${name}`, import.meta.url);
+  const map = JSON.parse(readFileSync(file, 'utf8'));
+  writeFileSync(file, JSON.stringify({ ...map, names: [], mappings: map.mappings.replace(FIRST_THREE_FIELDS, '$1A') }));
+}
