@@ -113,7 +113,7 @@ describe.skipIf(windows)('landing', () => {
       expect(stateOf(project)).toEqual(before);
       for (const file of Object.keys(files)) fs.rmSync(project.at(file));
       project.git('checkout', 'src');
-      return [result, ...problems.map((each) => each.replace(/~.*/, ''))];
+      return [result, ...problems];
     };
     for (const file of ['src/long.js', 'src/beta.js', 'kept.local', 'lib', 'spot/x.local'])
       expect(await stopped({ [file]: 'mine\n' })).toEqual(['uncommitted-conflict', file.replace('/x.local', '')]);

@@ -2,7 +2,7 @@ import { wordedCheck } from '../../cockpit/check/finding';
 import { followRun } from '../../history/follow';
 import { cancelRun } from '../../jobs/cancel';
 import { landQueue } from '../../jobs/landing/land';
-import { type Landing, offersRound, outcomeText, previewText, wentWell } from '../../jobs/landing/landing';
+import { type Landing, offersRound, outcomeText, wentWell } from '../../jobs/landing/landing';
 import { prepareLandingRound } from '../../jobs/queue/landing-round';
 import type { Context } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
@@ -22,10 +22,10 @@ export const land: Handler = async (call) => {
   if (through?.trim() === '') throw new CockpitError('usage', "--through needs a prompt's name or path.");
   const context = await contextOf(call);
   const followGates = (id: string) => watchGates(call, context, id);
-  const landing = await landQueue(context, { run, through, here: call.flag('here'), followGates });
+  const onAgreed = call.flag('yes') ? call.note : undefined;
+  const landing = await landQueue(context, { run, through, here: call.flag('here'), onAgreed, followGates });
   if (offersRound(landing) && !context.dryRun && (await wantsRound(call, landing)))
     return launch(call, context, await prepareLandingRound(context, landing.run));
-  if (landing.result === 'landed' && call.flag('yes')) call.note(previewText(landing));
   const check = landing.check && wordedCheck(landing.check, WORDING);
   const next = nextCommands(landing);
   const lines = [

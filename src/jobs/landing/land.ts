@@ -20,6 +20,8 @@ export interface LandRequest {
   through?: string;
   /** The user knows that this is not the branch that the queue started from. */
   here?: boolean;
+  /** Called once the user has agreed, for a front end that may not have shown the question. */
+  onAgreed?(preview: string): void;
   /** Shows the gates' progress, and resolves when their run has ended. */
   followGates?: FollowGates;
 }
@@ -53,6 +55,7 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
   if (!work) return inWorkshop(context, () => conclude(context, standing, landing));
 
   await confirm(context, landing, request.here ? undefined : elsewhere);
+  request.onAgreed?.(previewText(landing));
   const { made } = work.combined;
   const isSigned = made && (await signsCommits(context.root));
   const commit = isSigned ? await commitTree(context.root, { ...made, sign: true }) : work.combined.commit;

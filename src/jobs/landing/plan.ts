@@ -110,7 +110,7 @@ async function notesOn(root: string, record: QueueRecord, { waiting, arrived, ti
 }
 
 function nothingShipped({ id, endedAt }: QueueRecord): CockpitError {
-  const next = { action: 'follow-run', run: id } as const;
+  const next = { action: endedAt ? 'list-runs' : 'follow-run', run: id } as const;
   return new CockpitError(
     'refused',
     `No slice of run ${id} has shipped${endedAt ? '' : ' yet'}, so there is nothing to land.`,

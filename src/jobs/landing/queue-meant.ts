@@ -15,10 +15,10 @@ export async function queueMeant(project: Project, name?: string): Promise<Queue
       'nested',
       `You are the worker of run ${env.HARNESS_SUBAGENT_RUN}. Only the user lands or discards a queue.`,
     );
-  const id = name === undefined ? latestQueue(store) : store.resolve(name);
+  const id = name === undefined || name === 'last' ? latestQueue(store) : store.resolve(name);
   if (id === undefined)
-    throw new CockpitError('not-found', 'No queue has run in this working tree, so there is no branch.', {
-      next: { action: 'run-queue' },
+    throw new CockpitError('not-found', 'No queue has made a branch in this working tree.', {
+      next: { action: 'list-runs' },
     });
   const record = await settle(project, id);
   if (isQueue(record)) return record;

@@ -30,7 +30,8 @@ export async function mergeAndSettle(
 ): Promise<Merged> {
   const { checkout, conflicts } = await trialMerge(shop, head, sides, moreBases);
   const inCode = conflicts.map(({ path }) => path).filter((path) => !isUnder(place?.own ?? [], path));
-  if (inCode.length > 0) return { conflicts: inCode };
+  // Git moves a file that meets a folder aside, under its name and the id of its side.
+  if (inCode.length > 0) return { conflicts: [...new Set(inCode.map((path) => path.replace(/~[0-9a-f]{40,}$/, '')))] };
   if (!place) return { tree: await treeWithSettled(checkout, []), notes: [] };
   const clean = isSound && conflicts.length === 0 && (await treeWithSettled(checkout, []));
   if (clean && (await isSound(clean))) return { tree: clean, notes: [] };

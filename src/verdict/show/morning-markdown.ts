@@ -2,7 +2,7 @@ import type { GateResult } from '../../model/record';
 import { blocks, changeList, finding, inline, list, quotedLines, requirementList } from './markdown-parts';
 import type { MorningView, SliceView } from './morning';
 
-/** It names no folder of this machine, since it is meant for other people. */
+/** Checkouts, logs and run ids are left out, since it is meant for other people. */
 export function morningBlocks(morning: MorningView, meta: string): string[] {
   const { branch, summary, questions, slices, redOnBase, notes } = morning;
   const rows = slices.map(

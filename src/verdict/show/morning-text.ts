@@ -23,9 +23,9 @@ export function morningRows(page: Page, morning: MorningView, meta: string): voi
     page.row(['dim', 'On base'], CHECK_MARK[gate.result], ' ', gate.detail);
     gateRows(page, [gate]);
   }
-  for (const { title, question } of morning.questions) {
+  for (const { title, question, runId } of morning.questions) {
     page.gap();
-    page.row(['warn', 'Question'], ['bold', oneLine(title, 300)]);
+    page.row(['warn', 'Question'], ['bold', oneLine(title, 300)], ['dim', runId ? `   run ${runId}` : '']);
     page.text('', question);
   }
   for (const [at, slice] of morning.slices.entries()) sliceRows(page, slice, at + 1);

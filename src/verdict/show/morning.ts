@@ -92,7 +92,6 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
   const notes = [
     queue.stopped && !run.reason.includes(queue.stopped.message) && queue.stopped.message,
     into.length > 0 && `${count(run.landed?.length ?? 0, 'slice')} landed on ${into.join(' and ')}.`,
-    queue.discarded && 'The branch and the checkouts were discarded.',
   ];
   return {
     branch,
@@ -143,7 +142,8 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
     changes: written?.changes ?? [],
     requirements: written?.requirements ?? [],
     agents: [
-      written && `Written by ${written.who}${rounds > 0 ? `, with ${count(rounds, 'round')} of fixes` : ''}`,
+      written &&
+        `${written.changes.length > 0 ? 'Written by' : 'Given to'} ${written.who}${rounds > 0 ? `, with ${count(rounds, 'round')} of fixes` : ''}`,
       review &&
         `Reviewed by ${review.who}${reviewed?.sameVendor ? ' (the same vendor, in a fresh session)' : ''}: ${review.said}`,
     ].flatMap((line) => line || []),

@@ -74,9 +74,10 @@ export function queueOffers(run: Run): QueueOffer[] {
     ...own('doctor', queue.stopped?.by === 'failures'),
     ...waiting.filter(({ action }) => action === 'continue-slice'),
     ...resumed.flatMap((slice) => sliceOffers(run, slice).slice(0, 1)),
-    ...own('run-queue', again),
+    ...own('run-queue', again && run.recommendation !== 'ship'),
     ...own('profile', queue.stopped?.by === 'base'),
     ...land,
+    ...own('run-queue', again && run.recommendation === 'ship'),
     ...own('discard', Boolean(queue.begun)),
   ];
 }

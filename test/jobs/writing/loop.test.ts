@@ -34,6 +34,12 @@ describe.skipIf(windows)('the full loop', () => {
     expect(project.git('status', '--porcelain')).toBe('');
   });
 
+  test('a finished loop that is not ship leads with the way on of the stage that holds it', async () => {
+    const user = routed({});
+    const { stdout } = await user.cockpit(shop(), 'loop', 'Raise a', '--yes', ...SHORT);
+    expect(stdout).toMatch(/DECIDE.*no gate.*Next +cockpit profile/s);
+  });
+
   test('nothing is launched until every route is settled', async () => {
     const [project, user] = [shop(), routed({}, '[defaults]\nresearch = "claude"\nimplement = "claude"\n')];
     expect((await loop(user, project)).error.code).toBe('ask');
