@@ -46,7 +46,11 @@ export async function night(needs, { writers = {}, reviewers = {}, files = {}, e
     project,
     store,
     flags,
-    run: (...args) => json(user, project, ...flags, ...args),
+    async run(...args) {
+      const result = await json(user, project, ...flags, ...args);
+      if (result.error) throw new Error(JSON.stringify(result.error));
+      return result;
+    },
     cockpit: (...args) => json(user, project, ...args),
     launches: (backend, name) => user.launches(backend).filter(({ brief }) => brief.includes(goalOf(name))),
     subjects: (branch) => project.git('log', '--reverse', '--format=%s', `main..${branch}`).split('\n').filter(Boolean),

@@ -53,6 +53,7 @@ const ROUNDS: Record<string, Option> = {
 
 /** For work in a checkout of our own. */
 const AWAY: Record<string, Option> = {
+  reviewer: { value: 'ID', help: 'Who reviews the work' },
   setup: { value: 'COMMAND', help: "Installs each checkout's dependencies, in place of the profile's set-up" },
   'host-network': { help: "Give the gates this machine's network, for a local database. One slice at a time" },
   'allow-unconfined': { help: 'Go ahead even if a writer or the gates have no sandbox' },
@@ -68,7 +69,6 @@ export const QUEUE_RUN: Record<string, Option> = {
   until: { value: 'TIME', help: 'Start no agent after 06:30, 8h or an ISO time' },
   'max-tokens': { value: 'N', help: 'Start no agent after N tokens' },
   'wait-for-limits': { help: 'Wait out a usage limit, and go on with the same backend' },
-  reviewer: { value: 'ID', help: 'Who reviews each slice' },
   ...AWAY,
   ...WRITE,
   ...UNATTENDED,

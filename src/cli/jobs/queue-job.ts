@@ -10,7 +10,12 @@ export function awayOptions(call: Call): AwayOptions {
   const setup = call.value('setup');
   if (setup?.trim() === '')
     throw new CockpitError('usage', '--setup was given an empty value. Fill it in, or leave it out.');
-  return { setup, hostNetwork: call.flag('host-network'), allowUnconfined: call.flag('allow-unconfined') };
+  return {
+    setup,
+    reviewer: call.value('reviewer'),
+    hostNetwork: call.flag('host-network'),
+    allowUnconfined: call.flag('allow-unconfined'),
+  };
 }
 
 /** A queue whose base is red has not started. If that may be for want of a local database, the user is offered it. */

@@ -30,7 +30,7 @@ export const implement: Handler = async (call) => {
       prepareImplement(context, { ...request, ...away, ...more, isolated: true }),
     );
   if (Object.values(away).some(Boolean))
-    call.note('--setup, --host-network and --allow-unconfined have no effect without --isolated.');
+    call.note('--reviewer, --setup, --host-network and --allow-unconfined have no effect without --isolated.');
   return launch(call, context, await prepareImplement(context, request));
 };
 

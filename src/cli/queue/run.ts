@@ -22,7 +22,6 @@ export const runQueue: Handler = async (call) => {
   const request = {
     ...writerOptions(call, context),
     ...awayOptions(call),
-    reviewer: call.value('reviewer'),
     max: wholeNumber(call, 'max'),
     jobs: wholeNumber(call, 'jobs', MOST_JOBS),
     maxTokens: wholeNumber(call, 'max-tokens'),

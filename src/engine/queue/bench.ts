@@ -90,12 +90,20 @@ export class Bench {
     return result;
   }
 
+  /** Waits out the backend's usage limit, and throws `Paused` if the queue is to spend no more on it. */
+  waitFor(backend: string): Promise<void> {
+    return this.shop.allowance.clear(backend, this.place.signal, (reason) => {
+      this.change({ stage: 'limited', reason });
+      this.say(`waiting. ${reason}`);
+    });
+  }
+
   /** Follows a turn's steps, and holds back those that would spend what the queue may not. */
   overseer(tree: Step, isPaidFor: (step: Step) => boolean): Overseer {
     const steps = stepsIn(tree);
     const agents = {
       write: findStep(steps, 'write')?.task.agent,
-      'review-due': findStep(steps, 'read')?.tasks[0]?.agent,
+      'review-due': steps.findLast((step) => step.kind === 'read')?.tasks[0]?.agent,
     };
     return {
       writerEnv: unmountedEnvironment(this.room, this.place.env),
@@ -104,11 +112,7 @@ export class Bench {
       entering: async (step) => {
         const stage = STAGE_OF[step.kind];
         const agent = step.kind === 'write' || step.kind === 'review-due' ? agents[step.kind] : undefined;
-        if (agent && !isPaidFor(step))
-          await this.shop.allowance.clear(agent.backend, this.place.signal, (reason) => {
-            this.change({ stage: 'limited', reason });
-            this.say(`waiting. ${reason}`);
-          });
+        if (agent && !isPaidFor(step)) await this.waitFor(agent.backend);
         if (stage) this.change({ stage, reason: 'It is under way.' });
       },
     };

@@ -12,6 +12,8 @@ import { readText } from '../../files/read';
 import { git, joinNul } from '../../git/git';
 import { readStatus } from '../../git/listings';
 import { commitIndex } from '../../git/plain-commits';
+import { changesBetween } from '../../git/raw/changes';
+import { requireSnapshots, snapshotStore } from '../../history/snapshots';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { oneLine, someOf } from '../../model/text';
@@ -27,14 +29,14 @@ import { writeOf } from './turn';
 
 const CONFLICT_MARKER = /^(?:<{7}|>{7}) /m;
 /** What running the tests leaves behind. */
-const BY_PRODUCT = /cache|coverage|\.(?:py[co]|log|tsbuildinfo)$/i;
+const BY_PRODUCT = /cache|coverage|(?:^|\/)target\/$|\.(?:py[co]|log|tsbuildinfo)$/i;
 
 /** The work as a commit with its evidence, or what stands in the way. The checkout's files stay as they are. */
 export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle: string }> {
   const { root } = bench.place;
   const { base = 'HEAD', title } = bench.slice;
   const { leftovers = [], conflicts = [] } = bench.notes;
-  const { changes = [], notCovered = [] } = run;
+  const { changes = [] } = run;
   const output = changes.filter(({ byGate, status }) => byGate && status === 'added').map(({ path }) => path);
   const leaveOut = [...leftovers, ...output];
   const { head, entries } = await readStatus(root);
@@ -67,11 +69,7 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
   if ('obstacle' in told) return told;
   await git(root, ['read-tree', '--reset', base]);
   await git(root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(files) });
-  const unseen = [...changes.filter(({ ignored, byGate }) => ignored && !byGate), ...notCovered].map(
-    ({ path }) => path,
-  );
-  const given = [...bench.shop.site.borrowed, ...bench.shop.site.included];
-  const unproven = unseen.some((path) => !BY_PRODUCT.test(path) && !isUnder(given, path) && !files.includes(path));
+  const unproven = await leansOnIgnored(bench, run);
   return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, unproven };
 }
 
@@ -81,6 +79,15 @@ function missingEvidence({ planned }: Bench, run: Run): string | false {
   if (gates.length === 0 || gates.some(({ result }) => result !== 'passed')) return 'Its gates have not all passed';
   const needsReview = findStep(ownSteps(planned.step), 'review-due')?.always;
   return Boolean(needsReview) && related(run, 'review').at(-1)?.recommendation !== 'ship' && 'No review has passed it';
+}
+
+/** Whether its checkout has gained ignored files, without which the gates may fail. */
+async function leansOnIgnored({ place }: Bench, { id, changes = [], notCovered = [] }: Run): Promise<boolean> {
+  const { before, after = before } = requireSnapshots(place.store, id);
+  const folders =
+    notCovered.length > 0 ? (await changesBetween(snapshotStore(place.store), before, after)).newlyIgnored : [];
+  const files = changes.flatMap(({ path, ignored, byGate }) => (ignored && !byGate ? path : []));
+  return [...files, ...folders].some((path) => !BY_PRODUCT.test(path));
 }
 
 async function unallowedSecrets({ place, notes }: Bench, files: string[]): Promise<string[]> {

@@ -20,7 +20,8 @@ export function takeRequests(queue: Queue, wanted: Set<string>): boolean {
       wanted.delete(slice.prompt);
       return;
     }
-    keepAnswer(queue, request);
+    // A second answer may come when the first has started it. Its words count from the next turn.
+    keepAnswer(queue, isUnderWay(slice) ? { ...request, next: undefined } : request);
     if (isUnderWay(slice)) return;
     const freed = new Set([slice.prompt]);
     for (const prompt of freed)

@@ -30,7 +30,7 @@ export async function buildSlice(bench: Bench): Promise<void> {
   const parking = await build(bench).catch((error: unknown): Parking => {
     if (!(error instanceof CockpitError)) console.error(stackOf(error));
     const reason = messageOf(error);
-    return { reason, paused: true, cause: bench.place.signal.aborted ? undefined : oneLine(reason, 40) };
+    return { reason, paused: true, cause: bench.place.signal.aborted ? undefined : causeIn(reason) };
   });
   bench.change({ endedAt: new Date().toISOString(), milliseconds: (slice.milliseconds ?? 0) + Date.now() - began });
   if (parking) {
@@ -53,8 +53,11 @@ async function build(bench: Bench): Promise<Parking | undefined> {
     if (!earned) {
       const run = await takeTurn(bench);
       const cut = cutOff(run);
-      const waits = cut?.outcome === 'usage-limit' && !place.signal.aborted && shop.allowance.allows(cut.backend ?? '');
-      if (waits) continue;
+      const limited = cut?.outcome === 'usage-limit' && !place.signal.aborted && cut.backend;
+      if (limited && shop.allowance.allows(limited)) {
+        await bench.waitFor(limited);
+        continue;
+      }
       if (cut || run.recommendation !== 'ship') return parkingOf(run, cut);
       const result = await earn(bench, run);
       if ('obstacle' in result) return { reason: result.obstacle };
@@ -99,9 +102,9 @@ function parkingOf(run: Run, cut?: Run): Parking {
   if (cut) {
     const isOurs = ['interrupted', 'cancelled', 'usage-limit'].includes(cut.outcome);
     const reason = cut.failure?.message ?? cut.reason;
-    return { reason, paused: true, cause: isOurs ? undefined : `${cut.backend} ${cut.outcome}` };
+    return { reason, paused: true, cause: isOurs ? undefined : causeIn(reason) };
   }
-  const { verdict, sections, rounds, outcome, backend } = run;
+  const { verdict, sections, rounds } = run;
   if (verdict?.decision === 'BLOCKED') {
     const answer = sections?.answer.trim() ?? '';
     const question = answer.includes(verdict.line) ? answer : `${verdict.line}\n\n${answer}`;
@@ -109,5 +112,10 @@ function parkingOf(run: Run, cut?: Run): Parking {
     return { reason: 'Its writer has a question.', question: asked.slice(0, LONGEST_QUESTION) };
   }
   const spent = rounds?.stopped ? ` The rounds stopped, since ${rounds.stopped}.` : '';
-  return { reason: `${run.reason}${spent}`, cause: outcome === 'no-verdict' ? `${backend} ${outcome}` : undefined };
+  return { reason: `${run.reason}${spent}` };
+}
+
+/** Two failures have one cause if they start alike, but for numbers such as times and ids. */
+function causeIn(message: string): string {
+  return oneLine(message.replace(/\S*\d\S*/g, ''), 100);
 }

@@ -51,6 +51,8 @@ export async function openBranchStep(scope: StepScope, step: StepOf<'open-branch
   if (problem) {
     const message = `The queue did not start, since the base is red in a checkout of its own: ${problem}`;
     changeQueue(scope, { stopped: { by: 'base', message } });
+    for (const { prompt, result } of queueRecord(scope).slices)
+      if (result === 'not-started') changeSlice(scope, prompt, { reason: 'The base is red.' });
     const next = step.offerNetwork ? { action: 'host-network' as const } : undefined;
     return { halted: true, conclusion: { outcome: 'failed', failure: { message, next } } };
   }

@@ -100,7 +100,7 @@ function describe(session: Session, proposal: Proposal, gates: string[], command
     ...slices.map(({ title }, at) => `${at + 1}. ${oneLine(title, 100)}`),
     `Writer: ${nameOf(writer)}`,
     reviewer && `Reviewer: ${nameOf(reviewer)}`,
-    auditor && auditor.backend !== reviewer?.backend && `Audits, where one is due: ${nameOf(auditor)}`,
+    auditor.backend !== reviewer?.backend && `Audits, where one is due: ${nameOf(auditor)}`,
     judge && `Judge: ${nameOf(judge)}`,
     `Gates, with ${site.network ? "this machine's network" : 'no network'}:`,
     ...gates.map(shown),

@@ -15,26 +15,25 @@ export interface Crew {
   writer: AgentPlan;
   /** Absent for a slice that is reviewed only when an audit is due. */
   reviewer?: AgentPlan;
-  auditor?: AgentPlan;
+  auditor: AgentPlan;
   judge?: AgentPlan;
 }
 
-const TASK = 'Run the queue';
 /** Their streams hold no count of tokens. */
 const UNCOUNTED = ['cursor', 'copilot'];
 
-export async function settleCrew(context: Context, request: QueueRequest): Promise<Crew> {
+export async function settleCrew(context: Context, request: QueueRequest, task: string): Promise<Crew> {
   // A dry run is asked nothing about a usage limit, which is what a queue that will wait for it needs.
   const patient = { ...context, dryRun: true };
   const writer = await chooseAgent(request.waitForLimits ? patient : context, {
     ...request,
     role: 'implement',
-    task: TASK,
+    task,
   });
   const author = { family: writer.backend, reason: 'it writes the queue' };
   const { timeoutSeconds } = request;
   const inRole = (role: Role, backend?: string) =>
-    chooseAgent(patient, { role, backend, author, timeoutSeconds, task: TASK });
+    chooseAgent(patient, { role, backend, author, timeoutSeconds, task });
   const isRouted = (role: Role) => request.reviewer === undefined && routeFor(context, { role, author }).kind === 'run';
 
   const picked = isRouted('code-review') ? undefined : await pickReviewer(context, writer.backend, request.reviewer);
@@ -51,7 +50,7 @@ export async function settleCrew(context: Context, request: QueueRequest): Promi
   return crew;
 }
 
-export function agentsIn({ writer, reviewer, auditor, judge }: Crew): AgentPlan[] {
+function agentsIn({ writer, reviewer, auditor, judge }: Crew): AgentPlan[] {
   return [writer, reviewer, auditor, judge].filter((agent) => agent !== undefined);
 }
 

@@ -24,8 +24,8 @@ export interface Earlier {
   unlanded: QueuedSlice[];
 }
 
-/** This cockpit's queue that still holds work, if there is one. `open` are the user's open prompts. */
-export async function earlierQueue(context: Context, session: Session, open: string[]): Promise<Earlier | undefined> {
+/** This cockpit's queue that still holds work, if there is one. */
+export async function earlierQueue(context: Context, session: Session): Promise<Earlier | undefined> {
   const found = queuesOf(context.store).find(
     ({ queue }) => !queue.isolated && queue.cockpit?.project === session.inTree('.'),
   );
@@ -34,7 +34,11 @@ export async function earlierQueue(context: Context, session: Session, open: str
   requireEnded(record);
   if (!record.queue.begun) return undefined;
   const tip = await findCommit(context.root, `refs/heads/${record.branch}`);
-  const unlanded = (await unlandedIn(context, record)).filter(({ prompt }) => open.includes(prompt));
+  // The user may have brought a slice in by hand, as a squash.
+  const theirs = session.cockpit?.prompts.flatMap(({ file, status }) =>
+    status === 'shipped' ? session.inTree(file) : [],
+  );
+  const unlanded = (await unlandedIn(context, record)).filter(({ prompt }) => !theirs?.includes(prompt));
   const holdsWork = record.slices.some(({ runId, result }) => runId && result !== 'shipped');
   // One that stopped before its first slice still has its branch to use.
   const isUnused = record.slices.every(({ result }) => result !== 'shipped');

@@ -4,11 +4,11 @@ import type { QueuedSlice } from '../../model/queue';
 import { titleOf } from '../../model/roles';
 import { openSession } from '../../session/session';
 import { briefBase } from '../setup/brief-base';
-import { chooseAgent } from '../setup/choose-agent';
 import type { Context } from '../setup/context';
 import { type PreparedJob, prepareJob } from '../setup/prepare';
 import { findSlice } from '../slice/slice';
 import type { ImplementRequest } from '../slice/writer';
+import { settleCrew } from './crew';
 import { branchFor, confirmedPlan, queueFacts } from './propose';
 import type { AwayOptions } from './request';
 import { startPoint } from './start-point';
@@ -25,12 +25,20 @@ export function prepareIsolated(context: Context, given: ImplementRequest & Away
     const session = slice.prompt ? whole : { ...whole, cockpit: undefined };
     const point = await startPoint(context, session);
     const asked = `${titleOf('implement')}: ${slice.title}`;
-    const writer = await chooseAgent(context, { ...given, role: 'implement', task: asked });
+    const crew = { ...(await settleCrew(context, given, asked)), reviewer: undefined };
     await briefBase({ ...context, cwd: session.folder }, 'implement', '', {});
     const question = slice.task === given.question ? undefined : given.question;
     const request = { ...given, question, rounds: given.rounds ?? context.config.settings.rounds };
     const branch = branchFor(id);
-    const plan = await confirmedPlan(context, whole, { id, branch, slices: [slice], crew: { writer }, point, request });
+    const plan = await confirmedPlan(context, whole, {
+      id,
+      branch,
+      slices: [slice],
+      crew,
+      point,
+      request,
+      mayBeRed: true,
+    });
     const waiting: QueuedSlice = {
       prompt: slice.prompt ?? slice.title,
       title: slice.title,

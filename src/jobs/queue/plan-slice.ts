@@ -1,7 +1,7 @@
 // A slice's tree: the one that `implement` builds, with the questions left to the queue's one confirmation.
 
+import type { BriefRequest } from '../../brief/request';
 import type { PlannedSlice } from '../../engine/plan/step';
-import type { FollowUp } from '../../engine/plan/trees';
 import { withRounds, writingTree } from '../../engine/plan/trees';
 import type { Ask } from '../../model/ask';
 import { CockpitError } from '../../model/errors';
@@ -31,13 +31,9 @@ export async function planSlice(
       next: { action: 'name-gate' },
     });
   const audit = await auditAfter(context, session, slice, writer, request.judge, false);
-  const always: Partial<FollowUp> | undefined = reviewer && {
-    reviewers: [auditor ?? reviewer],
-    judge,
-    whyNot: undefined,
-    otherwise: { agent: reviewer, brief: { ...audit.brief, role: 'code-review', objective: REVIEW_OBJECTIVE } },
-  };
-  const followUp = { ...audit, ...always, withGates: false };
+  const review: BriefRequest = { ...audit.brief, role: 'code-review', objective: REVIEW_OBJECTIVE };
+  const otherwise = reviewer && { agent: reviewer, brief: review };
+  const followUp = { ...audit, reviewers: [auditor], whyNot: undefined, judge, otherwise, withGates: false };
   const tree = writingTree({ ...writing, task: { ...writing.task, agent: writer }, followUp });
   return {
     prompt: slice.prompt ?? slice.title,

@@ -27,6 +27,8 @@ export interface Wish {
   earlier?: PlannedSlice[];
   rejoin?: string[];
   notes?: string[];
+  /** The base is not checked: one slice by itself may be there to mend it. */
+  mayBeRed?: boolean;
 }
 
 export async function confirmedPlan(context: Context, session: Session, wish: Wish): Promise<Step> {
@@ -49,7 +51,7 @@ export async function confirmedPlan(context: Context, session: Session, wish: Wi
       continue;
     }
     const opening = context.dryRun ? { ...point.opening, start: point.parent } : await openingAt(context, id, point);
-    const check = trialTree(site, opening.start, gatePlan(context, session, profile.gates));
+    const check = wish.mayBeRed ? undefined : trialTree(site, opening.start, gatePlan(context, session, profile.gates));
     const offerNetwork = !site.network && findSandbox(context.env).kind !== 'none';
     const fresh = slices.map(({ title: _, ...planned }) => planned);
     const names = fresh.map(({ prompt }) => prompt);

@@ -2,6 +2,8 @@ import type { ImplementRequest } from '../slice/writer';
 
 /** What a request may say about work in a checkout of our own. */
 export interface AwayOptions {
+  /** The backend that reviews each slice. */
+  reviewer?: string;
   /** In place of the profile's set-up command. */
   setup?: string;
   /** The gates have the host's network, so slices are built one at a time. */
@@ -16,6 +18,4 @@ export interface QueueRequest extends Omit<ImplementRequest, 'slice' | 'role' | 
   until?: Date;
   maxTokens?: number;
   waitForLimits?: boolean;
-  /** The backend that reviews each slice. */
-  reviewer?: string;
 }

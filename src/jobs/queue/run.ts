@@ -8,6 +8,7 @@ import { outlineOf } from '../../cockpit/read/markdown';
 import { isPlaceholder } from '../../cockpit/read/placeholders';
 import { readPromptText } from '../../cockpit/read/prompt-body';
 import { queueTree } from '../../engine/plan/trees';
+import { digest } from '../../git/disk';
 import { CockpitError } from '../../model/errors';
 import type { QueuedSlice } from '../../model/queue';
 import { count, someOf } from '../../model/text';
@@ -27,7 +28,6 @@ import { atRest, storedPlan } from './stored';
 export type { QueueRequest } from './request';
 
 const USUAL_ROUNDS = 2;
-const LOCK = 'queue';
 
 /** Settles everything in one confirmation. A queue that still holds work is picked up where it stopped. */
 export function prepareQueue(context: Context, given: QueueRequest = {}): Promise<PreparedJob> {
@@ -38,11 +38,7 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
     if (!cockpit) throw new CockpitError('no-cockpit', 'The cockpit is outside this working tree.');
     requireSoundState(cockpit);
     const queued = queuedSlices(cockpit, session);
-    const earlier = await earlierQueue(
-      context,
-      session,
-      queued.map(({ prompt }) => prompt),
-    );
+    const earlier = await earlierQueue(context, session);
     const { slices, take } = await lineUp(context, cockpit, session, queued, earlier, given.max);
     const id = earlier?.record.id ?? fresh;
     const branch = earlier?.record.branch ?? branchFor(id);
@@ -66,14 +62,14 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
     point.opening.from = earlier?.tip;
     const rounds = given.rounds ?? (context.config.settings.rounds || USUAL_ROUNDS);
     const request = { ...given, rounds, defaultTests: 'required' as const };
-    const crew = await settleCrew(context, request);
+    const crew = await settleCrew(context, request, asked);
     // Whether rules from outside the repository are sent is asked here, once, and not for each slice.
     await briefBase({ ...context, cwd: session.folder }, 'implement', '', {});
     const notes = notesOn(slices, take, earlier);
     const wish = { id: fresh, branch, slices: inOrder, crew, point, request, earlier: earlier?.planned, rejoin, notes };
     const plan = await confirmedPlan(context, session, wish);
     const queue = earlier?.record.queue ?? (await queueFacts(context, session, point));
-    return { plan, facts: { ...facts, queue }, resumes, sameAs: LOCK };
+    return { plan, facts: { ...facts, queue }, resumes, sameAs: `queue-${digest(session.inTree('.'), 12)}` };
   });
 }
 
