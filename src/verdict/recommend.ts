@@ -56,6 +56,7 @@ function toFix(run: Facts): Advice | undefined {
     .filter((check, at, all) => all.findIndex(({ name }) => name === check.name) === at);
   const faults = broken.map(({ detail }) => detail).join('; ');
   if (faults && run.role === 'prove') return advise('fix', `${faults}. Add a test that does, then try again.`);
+  if (faults && run.checkout) return advise('fix', `It did not pass: ${faults}.`);
   if (faults) return advise('fix', `Put this right before you commit: ${faults}.`);
   const standing = thoseThatMatter(run).filter((finding) => !isSettled(finding));
   if (standing.length > 0) return advise('fix', fixReason(standing, run.findings, landing(run)));
@@ -169,7 +170,8 @@ function notChecked(run: Facts): string {
 }
 
 /** What comes next for work that passes. */
-function landing({ subject }: Facts): string {
+function landing({ subject, checkout }: Facts): string {
+  if (checkout) return 'land it';
   return ['branch', 'commit', 'range'].includes(subject?.target.kind ?? '') ? 'merge' : 'commit';
 }
 

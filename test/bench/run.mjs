@@ -7,11 +7,12 @@ import { idle, vsix } from './extension.mjs';
 import { flood } from './flood.mjs';
 import { edit, growth, runs } from './in-process.mjs';
 import { cleanEnv } from './measure.mjs';
+import { queue } from './queue.mjs';
 import { large, review } from './review.mjs';
 import { scale } from './scale.mjs';
 
 /** A section takes { scratch, env } and yields rows of { name, target? } with { ms, baselineMs, ratio } or { amount, unit? }. */
-const SECTIONS = { cockpit, review, large, idle, edit, flood, runs, scale, growth, vsix };
+const SECTIONS = { cockpit, review, large, idle, edit, flood, runs, scale, queue, growth, vsix };
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = wanted.find((name) => !Object.hasOwn(SECTIONS, name));

@@ -37,7 +37,7 @@ test("a workspace's gates, experiments and writer all test the checkout's code",
   project.write({ 'node_modules/one/index.js': 'module.exports = 1;\n', '.env': 'A=1\n', 'other.secret': 'x' });
   fs.symlinkSync('../lib', project.at('node_modules/lib'));
   const prompt = (await project.model()).prompts.find(({ title }) => title === 'leaning').file;
-  project.replace(prompt, 'status: queued', 'status: queued\ntests: optional');
+  project.replace(prompt, 'tests: required', 'tests: optional');
 
   const queue = await run('--gate', 'node --test test/lib.test.js', '--rounds', '0');
   expect(queue.slices.map(({ reason }) => reason)).toEqual([

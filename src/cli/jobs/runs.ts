@@ -117,9 +117,12 @@ function resume(call: Call, context: Context, id: string): Promise<PreparedJob> 
 }
 
 function list(call: Call, found: Run[]): number {
+  const widthOf = ({ id, children }: Run, depth: number): number =>
+    Math.max(2 * depth + id.length + 1, ...children.map((child) => widthOf(child, depth + 1)));
+  const width = found.reduce((most, run) => Math.max(most, widthOf(run, 0)), 28);
   const rows = (run: Run, depth: number): Line[] => [
     [
-      ['dim', `${'  '.repeat(depth)}${run.id}`.padEnd(28)],
+      ['dim', `${'  '.repeat(depth)}${run.id}`.padEnd(width)],
       run.recommendation ? [RECOMMENDATION_TONE[run.recommendation], run.recommendation.padEnd(11)] : 'running    ',
       `${(run.backend ?? '').padEnd(9)}${localTime(run.startedAt)}  ${oneLine(run.asked, 70)}`,
       ['warn', run.stale ? '  stale' : ''],

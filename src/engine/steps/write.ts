@@ -3,6 +3,7 @@ import { namesIn } from '../../files/json';
 import { changesBetween } from '../../git/raw/changes';
 import { editedDependencies } from '../../history/dependency-edits';
 import { snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../../history/snapshots';
+import { markFiles } from '../../history/staleness';
 import { unfinishedWork } from '../../history/unfinished';
 import type { Requirement } from '../../model/asked-item';
 import type { FileChange } from '../../model/record';
@@ -89,6 +90,8 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
     unmetClaims,
     checks,
     covers: unfinished?.runs,
+    // No gate will mark this round's files, and the marks of the round before would make its own edits look stale.
+    ...(known.round && halted && !idle && { written: markFiles(root, changed) }),
     requirements: requirements.length > 0 ? requirements : undefined,
   });
   return {

@@ -131,7 +131,10 @@ function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[
       return confinement === 'none' ? `${name} reviews with nothing to keep it from writing.` : [];
     // A CLI that only filters its tools has a folder of its own when a sandbox holds its commands too.
     const isSandboxed = confinement === 'sandbox' || (confinement === 'filter' && temporary !== undefined);
-    return isSandboxed ? [] : `${name} writes with no sandbox, so the code that it runs can do all that you can.`;
+    if (!isSandboxed) return `${name} writes with no sandbox, so the code that it runs can do all that you can.`;
+    const { commands = [], gates = [] } = task.brief.bounds ?? {};
+    const letOut = confinement === 'filter' && commands.length > 0;
+    return letOut ? `${name} may run approved commands outside its sandbox: ${someOf([...commands, ...gates])}.` : [];
   });
   const sandbox = findSandbox(context.env);
   const ours = `The ${site.setup ? 'set-up, ' : ''}gates and commit hooks run a writer's code as you`;

@@ -195,6 +195,12 @@ describe.skipIf(windows)('rounds', () => {
       2,
       { recommendation: 'unverified', verdict: { decision: 'BLOCKED' }, gates: [{ result: 'failed' }] },
     ],
+    [
+      'takes all its work back',
+      [write('src/a.js', 'let a = 1;\n'), done()],
+      3,
+      { recommendation: 'fix', stale: false },
+    ],
     ['crashes', [{ exit: 1 }], 2, { recommendation: 'unverified', outcome: 'failed' }],
     ['hits a limit', LIMIT, 2, { recommendation: 'unverified', outcome: 'usage-limit', rounds: { used: 1 } }],
     ['never gets there', [{ sh: 'echo // >> src/a.js' }, done()], 3, { recommendation: 'fix', rounds: { used: 2 } }],

@@ -1,0 +1,43 @@
+import fs from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { night } from '../queue/run-support';
+import { scriptedAgents } from '../support/agents.mjs';
+import { withAnswers } from '../support/answers.mjs';
+import { cockpit } from '../support/cli';
+import { cleanEnv, folder, scratch } from '../support/sandbox';
+import { eachAgent, readDiff } from './workbench';
+
+const reporting = (report) => [
+  ({ exchange, brief }) => ({ write: `${exchange}/report.md`, content: withAnswers(report, brief) }),
+  ({ brief }) => ({ text: withAnswers(report, brief) }),
+];
+
+eachAgent(
+  (writer) =>
+    test("a queue's writer runs the checkout's code in its own sandbox, and the other vendor reviews it there", async () => {
+      const reviewer = writer === 'claude' ? 'codex' : 'claude';
+      const { project } = await night({ a: [] }, { files: { '.gitignore': 'node_modules\n', 'lib/index.js': '\n' } });
+      project.write({ 'node_modules/one/index.js': 'module.exports = 41;\n' });
+      fs.symlinkSync('../lib', project.at('node_modules/lib'));
+      const agents = await scriptedAgents(
+        {
+          [writer]: [
+            { sh: `echo "module.exports = require('one') + 1;" > lib/index.js` },
+            { sh: `node -p "'seen-' + require('lib')" && git status --short` },
+            { sh: `touch ${project.at('escaped')} node_modules/one/escaped` },
+            ...reporting('VERDICT: DONE\n\n$ALL_DONE\n\nUNVERIFIED\nnone\n'),
+          ],
+          [reviewer]: [readDiff, ...reporting('VERDICT: GO\n\nFINDINGS\nnone\n\n$ALL_PASS\n\nUNVERIFIED\nnone\n')],
+        },
+        folder({}, scratch('home')).root,
+      );
+      onTestFinished(() => agents.close());
+      const args = ['queue', 'run', '--yes', '--gate', 'sh lint.sh', '--backend', writer, '--json'];
+      const { json } = await cockpit(args, { cwd: project.root, env: cleanEnv(agents.env) });
+      expect(json.slices).toMatchObject([{ reason: 'It is on the branch.' }]);
+      expect(JSON.stringify(agents.models[writer].requests)).toMatch(/seen-42.* M lib\/index\.js/);
+      expect(project.git('diff', '--name-only', json.slices[0].base, json.slices[0].workCommit)).toBe('lib/index.js');
+      expect([project.has('escaped'), project.has('node_modules/one/escaped')]).toEqual([false, false]);
+    }),
+  ['claude', 'codex'],
+);
