@@ -94,8 +94,11 @@ async function confirm({ ask }: Context, landing: Landing, usual?: string): Prom
     title: `Land ${count(slices.length, 'slice')} on ${into}?`,
     detail: previewText(landing),
     action: 'Land',
-    explicit: usual !== undefined,
-    flagHint: usual ? `Switch to ${usual}, or pass --here --yes to land on ${into}.` : 'Pass --yes to land.',
+    flagHint: 'Pass --yes to land.',
+    ...(usual !== undefined && {
+      explicit: true,
+      flagHint: `Switch to ${usual}, or pass --here --yes to land on ${into}.`,
+    }),
   });
   if (!agreed) throw new CockpitError('dismissed', 'Nothing was changed.');
 }
