@@ -45,6 +45,22 @@ test.each(SANDBOXES)('tests of an earlier build are not trusted, %s', async (san
   expect(run.recommendation).not.toBe('ship');
 });
 
+test('in SARIF, each failed experiment has a place', async () => {
+  const project = repository({ ...node.files, ...node.version('a - b', node.red) });
+  project.write(node.version('a * 1 - b'));
+  const { json: log } = await userOf({}).cockpit(project, 'prove', '--gate', node.gate, '--format', 'sarif');
+  const placed = log.runs[0].results.map(({ ruleId, locations }) => [
+    ruleId,
+    locations?.[0].physicalLocation.artifactLocation.uri,
+  ]);
+  expect(placed).toEqual([
+    ['verdict/fix', undefined],
+    ['check/tests-ran', node.testFile],
+    ['check/tests-notice', node.source],
+    ['check/old-tests', node.testFile],
+  ]);
+});
+
 test('the experiments add three runs of the test gate at most, and none of a lint', async () => {
   const tally = path.join(scratch(), 'tally');
   const scripts = { lint: `echo lint >> ${tally}`, test: `echo test >> ${tally} && node --test` };

@@ -120,7 +120,7 @@ function noticeOf(
   if (flaw === 'empty') return unnoticed(', since the new tests are empty');
   if (now && before && now.skipped > before.skipped && now.ran === before.ran)
     return unnoticed(', since the new tests are skipped');
-  if (flaw) return seemToAssertNothing();
+  if (flaw) return seemToAssertNothing(texts.map(({ path }) => path));
   return hasFailed
     ? noticed(true)
     : notRun(

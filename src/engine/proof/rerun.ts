@@ -38,9 +38,13 @@ export async function rerunProof(execution: Execution, review: RunRecord, proof:
     runProofCommand(execution, id, scratch, line, `${name}-${proof.findingId}`, timeoutSeconds);
   for (const build of builds) await run(build, 'proof-build');
   const ran = await run(command, 'proof');
-  if (ran.result === 'passed') return { result: countsIn([ran])?.ran === 0 ? 'unknown' : 'passes' };
+  const before = readTestOutput(proof.failure ?? '');
+  if (ran.result === 'passed') {
+    const now = countsIn([ran]);
+    return { result: (now ? now.ran === 0 : before?.ran) ? 'unknown' : 'passes' };
+  }
   // A fix may rename what the test loads, which says nothing of the fault.
-  const loadedBefore = !readTestOutput(proof.failure ?? '')?.failedToLoad;
+  const loadedBefore = !before?.failedToLoad;
   const isUnloadable = loadedBefore && countsIn([ran])?.failedToLoad;
   return ran.result === 'not-run' || isUnloadable
     ? { result: 'unknown' }

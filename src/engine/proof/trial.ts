@@ -2,15 +2,17 @@
 
 import { patchBetween } from '../../git/objects';
 import { treeWith } from '../../git/scratch/checkout';
+import { isProgramText } from '../../model/file-kinds';
 import type { Proof } from '../../model/proof';
 import type { GateResult } from '../../model/record';
 import { failingLines } from '../../runs/gate-output';
 import type { ProofFile, ProofFiles } from '../../runs/proof-files';
 import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';
-import { TestRuns, testGatesOf } from '../experiments/test-runs';
+import { buildGatesOf, TestRuns, testGatesOf } from '../experiments/test-runs';
 import type { GatePlan } from '../plan/task';
 import type { Scratch } from '../scratch/scratch';
+import { changedExpectations, inventedName, runsFewerTests, weakenedTest } from './tricks';
 import { isPartOfFix, isPartOfTest } from './written';
 
 type Outcome = Pick<Proof, 'result' | 'summary' | 'failure'>;
@@ -37,6 +39,8 @@ export async function diffsOf(scratch: Scratch, files: ProofFile[]): Promise<Pic
 export function flawIn(files: ProofFile[], command?: string): Outcome | undefined {
   if (!files.some(isPartOfTest)) return notReproduced('The agent wrote no test.');
   if (!command) return notReproduced('The agent named no command that runs its test.');
+  const weakened = weakenedTest(files);
+  if (weakened) return notReproduced(`The agent weakened the project's own tests: ${weakened}.`);
   return files.some((file) => file.reviewed && isPartOfFix(file))
     ? undefined
     : notReproduced('The agent changed none of the reviewed code, so nothing shows that its test can pass.');
@@ -67,24 +71,37 @@ export async function tryProof(
   if (byGate?.result === 'passed')
     return { failure, ...notReproduced(`Its own command fails, but ${byGate.command} passes with its test in place.`) };
 
-  if (files.some((file) => !file.reviewed && isPartOfFix(file))) {
-    await show('Running it with the new files of the fix', ({ reviewed, tested, fixed }) =>
-      reviewed ? tested : fixed,
-    );
-    if ((await runTest('test-added')).result === 'passed')
-      return { failure, ...notReproduced('Its test fails only for want of a file that its fix adds.') };
+  const name = await inventedName(scratch, files, failing);
+  if (name) return { failure, ...notReproduced(`Its test fails only for want of ${name}, a name that its fix adds.`) };
+
+  // New files, and data that is changed beside the code, can make a test pass without mending anything.
+  const fix = files.filter(isPartOfFix);
+  const mendsCode = fix.some(({ path, reviewed }) => reviewed && isProgramText(path));
+  const extras = fix.filter(({ path, reviewed }) => !reviewed || (mendsCode && !isProgramText(path)));
+  if (extras.length > 0) {
+    await show('Running it with the rest of the fix', (file) => (extras.includes(file) ? file.fixed : file.tested));
+    const cause = extras.some(({ reviewed }) => reviewed)
+      ? "Its test passes without its fix's change to the code."
+      : 'Its test fails only for want of a file that its fix adds.';
+    if ((await runTest('test-added')).result === 'passed') return { failure, ...notReproduced(cause) };
   }
 
   await show('Running the gates and its test with the fix', ({ fixed }) => fixed);
   const red = await firstRed(runs, gates.commands, 'gate-after');
   const passing = await runTest('test-after');
   if (passing.result !== 'passed') return { failure, ...notReproduced('Its test fails with its fix too.') };
+  if (runsFewerTests(failing, passing))
+    return { failure, ...notReproduced('With its fix, its command passes by running fewer tests.') };
   if (!red) {
+    await show('Running its test on the reviewed code once more', ({ tested }) => tested);
+    for (const [at, build] of buildGatesOf(gates).entries()) await runs.gate(build, `build-again-${at + 1}`);
+    if ((await runTest('test-again')).result === 'passed')
+      return { failure, ...notReproduced('Its test passes on the reviewed code when it is run again.') };
     const gated = gates.commands.length > 0 ? ', as do the gates' : '. There is no gate to try the fix on';
     return {
       result: 'reproduced',
       failure,
-      summary: `Its test fails on the reviewed code, and passes with its fix${gated}.`,
+      summary: `Its test fails on the reviewed code, and passes with its fix${gated}.${changedExpectations(files)}`,
     };
   }
   await show('Running the gates on the reviewed code', ({ reviewed }) => reviewed);

@@ -79,7 +79,7 @@ function whatItRuns(line: string): string[] {
   });
 }
 
-function lossIn(before: string, after: string): string | undefined {
+export function lossIn(before: string, after: string): string | undefined {
   const live = (text: string) => text.replace(/^[ \t]*(?:\/\/|# ).*/gm, '');
   const growth = (pattern: RegExp) =>
     (live(after).match(pattern)?.length ?? 0) - (live(before).match(pattern)?.length ?? 0);

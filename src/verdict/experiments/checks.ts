@@ -11,11 +11,12 @@ const NOT_NOTICED = 'No test fails without this change';
 /** The gate used to count its tests, as it does not when something ends it early. */
 export function stoppedCounting({ ran }: TestCounts, files: string[]): Check {
   const detail = `The test gate ran ${count(ran, 'test')} before this change, and no longer says that it ran any`;
-  return { ...failed(CHECK.testsRan, detail), asks: askAbout(files) };
+  return { ...failed(CHECK.testsRan, detail), asks: askAbout(files), files };
 }
 
 export function testsRan(now: TestCounts, before: TestCounts | undefined, files: string[]): Check {
-  if (now.ran === 0) return failed(CHECK.testsRan, 'The test gate ran no test, so its passing shows nothing');
+  if (now.ran === 0)
+    return { ...failed(CHECK.testsRan, 'The test gate ran no test, so its passing shows nothing'), files };
   const loss =
     before &&
     (now.ran < before.ran
@@ -23,7 +24,7 @@ export function testsRan(now: TestCounts, before: TestCounts | undefined, files:
       : now.skipped > before.skipped &&
         `More tests are skipped than before this change (${now.skipped}, up from ${before.skipped})`);
   return loss
-    ? { ...failed(CHECK.testsRan, loss), asks: askAbout(files) }
+    ? { ...failed(CHECK.testsRan, loss), asks: askAbout(files), files }
     : passed(CHECK.testsRan, `The test gate ran ${count(now.ran, 'test')}`);
 }
 
@@ -39,9 +40,9 @@ export function noticed(onlyToLoad: boolean): Check {
 }
 
 /** They may assert in a way that we do not know, so this is a reviewer's to settle. */
-export function seemToAssertNothing(): Check {
+export function seemToAssertNothing(files: string[]): Check {
   const detail = 'The new tests need this change in order to load, but seem to assert nothing about it';
-  return { ...failed(CHECK.testsNotice, detail), asks: [DO_THEY_ASSERT] };
+  return { ...failed(CHECK.testsNotice, detail), asks: [DO_THEY_ASSERT], files };
 }
 
 interface Excuse {
@@ -53,11 +54,14 @@ interface Excuse {
 
 /** Where tests are `required`, an excuse counts only once a reviewer has agreed. */
 export function notNoticed(code: string[], { reason, kinds }: Excuse, required: boolean, aside = ''): Check {
-  if (!reason && kinds.length === 0) return failed(CHECK.testsNotice, `${NOT_NOTICED} to ${someOf(code, 3)}${aside}`);
+  if (!reason && kinds.length === 0)
+    return { ...failed(CHECK.testsNotice, `${NOT_NOTICED} to ${someOf(code, 3)}${aside}`), files: code };
   const excuse = reason ? `The reason given: "${reason.replace(/\.$/, '')}"` : `Only ${kinds.join(', and ')} changed`;
   const detail = `${NOT_NOTICED}. ${excuse}`;
   const ask = `No test: none fails without this change. ${excuse}. Is that true of the whole change? New behaviour or a bug fix with no test is a FAIL.`;
-  return required ? { ...failed(CHECK.testsNotice, detail), asks: [ask] } : passed(CHECK.testsNotice, detail);
+  return required
+    ? { ...failed(CHECK.testsNotice, detail), asks: [ask], files: code }
+    : passed(CHECK.testsNotice, detail);
 }
 
 /** For when the earlier tests could not be tried. */
@@ -69,7 +73,7 @@ export function changedAssertions(files: string[]): Check {
 export function oldTests(pass: boolean, files: string[]): Check {
   if (pass) return passed(CHECK.oldTests, 'The earlier tests pass on the new code');
   const detail = `The earlier tests fail on the new code, and pass only as changed in ${someOf(files, 3)}`;
-  return { ...failed(CHECK.oldTests, detail), asks: askAbout(files) };
+  return { ...failed(CHECK.oldTests, detail), asks: askAbout(files), files };
 }
 
 function askAbout(files: string[], seen = 'the earlier tests fail on the new code, or fewer of them run'): string[] {
