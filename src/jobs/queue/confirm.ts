@@ -129,11 +129,11 @@ function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[
     const name = backendName(task.agent.backend);
     if (kindOf(task.brief.role) !== 'write')
       return confinement === 'none' ? `${name} reviews with nothing to keep it from writing.` : [];
-    // A CLI that only filters its tools has a folder of its own when a sandbox holds its commands too.
-    const isSandboxed = confinement === 'sandbox' || (confinement === 'filter' && temporary !== undefined);
+    // A writer is given a folder for its caches when, and only when, a sandbox keeps it from the user's.
+    const isSandboxed = task.agent.permissions === 'strict' && temporary !== undefined;
     if (!isSandboxed) return `${name} writes with no sandbox, so the code that it runs can do all that you can.`;
     const { commands = [], gates = [] } = task.brief.bounds ?? {};
-    const letOut = confinement === 'filter' && commands.length > 0;
+    const letOut = task.agent.backend === 'claude' && commands.length > 0;
     return letOut ? `${name} may run approved commands outside its sandbox: ${someOf([...commands, ...gates])}.` : [];
   });
   const sandbox = findSandbox(context.env);
