@@ -13,6 +13,7 @@ import type { RunRecord } from '../model/record';
 import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
 import { landedOf } from './landed';
+import { reclaimBranch } from './queue-branch';
 
 export type QueueRecord = RunRecord & { branch: string; slices: QueuedSlice[]; queue: QueueFacts };
 
@@ -57,24 +58,23 @@ export function removeCheckouts({ root, store }: Project, job: string, kept: str
 export async function settleSlices(project: Project, id: string): Promise<void> {
   const record = project.store.read(id);
   if (!isQueue(record)) return;
-  const slices = await Promise.all(
-    record.slices.map(async (slice): Promise<QueuedSlice> => {
-      if (!isUnderWay(slice)) return slice;
-      if (slice.tip && (await isAncestor(project.root, slice.tip, `refs/heads/${record.branch}`)))
-        return shipped(slice);
-      const unjoined = { ...slice, tip: undefined, workCommit: undefined };
-      return slice.runId
-        ? {
-            ...unjoined,
-            stage: 'done',
-            result: 'parked',
-            paused: true,
-            reason: 'The queue stopped before it was done.',
-          }
-        : { ...unjoined, stage: 'waiting', checkout: undefined, reason: 'The queue stopped before it began.' };
-    }),
-  );
-  project.store.update(id, { slices });
+  const joining = record.slices.flatMap((slice) => (isUnderWay(slice) && slice.tip) || []);
+  const queue = await reclaimBranch(project.root, { ...record, checkouts: checkoutsOf(project.store, id), joining });
+  const slices = record.slices.map((slice): QueuedSlice => {
+    if (!isUnderWay(slice)) return slice;
+    if (slice.tip && slice.tip === queue.tip) return shipped(slice);
+    const unjoined = { ...slice, tip: undefined, workCommit: undefined };
+    return slice.runId
+      ? {
+          ...unjoined,
+          stage: 'done',
+          result: 'parked',
+          paused: true,
+          reason: 'The queue stopped before it was done.',
+        }
+      : { ...unjoined, stage: 'waiting', checkout: undefined, reason: 'The queue stopped before it began.' };
+  });
+  project.store.update(id, { slices, queue });
   if (slices.every(({ result }) => result === 'shipped')) await forgetOldTips(project.root, id);
   removeCheckouts(
     project,

@@ -63,6 +63,10 @@ export const QUEUE_FACTS = v.object({
   cockpit: v.optional(v.object({ project: text, folder: text })),
   /** The commits on the branch that hold prompts which the user had not committed. */
   promptCommits: texts,
+  /** Where the queue last put its branch. */
+  tip: optionalText,
+  /** The branches that hold what something else put on the queue's while it ran. */
+  strays: v.optional(texts),
   /** The check on the base has passed, and the branch exists. */
   begun: optionalFlag,
   /** One slice, asked for by itself. Running the queue never takes it up. */

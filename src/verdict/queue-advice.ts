@@ -1,6 +1,6 @@
 import type { NextStep } from '../model/next-step';
 import type { Run } from '../model/run';
-import { count } from '../model/text';
+import { count, someOf } from '../model/text';
 
 type Queue = Pick<Run, 'id' | 'outcome' | 'failure' | 'branch' | 'slices' | 'queue' | 'landed' | 'children'>;
 
@@ -22,6 +22,10 @@ export function ofQueue(run: Queue): Pick<Run, 'recommendation' | 'reason'> & { 
     const didNotStart = queue?.stopped?.by === 'base';
     const reason = didNotStart ? cause : `${tally.join(', ')}. ${cause}`;
     return { recommendation: 'unverified', reason, next: didNotStart ? failure?.next : again };
+  }
+  if (queue?.strays?.length) {
+    const moved = `Something else moved its branch while it ran. That was put back, and the commits are on ${someOf(queue.strays)}.`;
+    return { recommendation: 'decide', reason: `${tally.join(', ')}. ${moved}` };
   }
   if (shipped > 0 && shipped === taken.length) {
     const more =

@@ -43,7 +43,7 @@ test("a workspace's gates, experiments and writer all test the checkout's code",
   expect(queue.slices.map(({ reason }) => reason)).toEqual([
     'It is on the branch.',
     expect.stringContaining('No test fails without this change'),
-    expect.stringContaining('sh lint.sh failed'),
+    expect.stringMatching(/without made.*which git ignores, sh lint.sh failed/),
   ]);
   expect(project.git('show', `${queue.branch}:seen.txt`)).toBe('2');
   expect(project.git('ls-tree', '-r', '--name-only', queue.branch)).not.toMatch(/\.env|node_modules|made/);

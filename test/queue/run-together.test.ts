@@ -61,3 +61,16 @@ test("a round for a branch that no longer fits the user's builds it again on the
   expect(project.git('for-each-ref', 'refs/cockpit')).toBe('');
   expect((await user.cockpit(project, 'check')).code).toBe(0);
 }, 120_000);
+
+test('what a writer puts on the branch itself is taken off it, and kept', async () => {
+  const smuggles = `echo BROKEN > src/x.js && git add -A && git update-ref $(git for-each-ref --format='%(refname)' refs/heads/cockpit) $(git commit-tree -p HEAD -m Mine $(git write-tree)) && git rm -qf src/x.js`;
+  const { run, project, subjects } = await night(
+    { a: [], b: ['a'] },
+    { writers: { a: [[{ sh: smuggles }, ...builds('a')]] } },
+  );
+  const queue = await run();
+  expect([queue.recommendation, results(queue)]).toEqual(['decide', { a: 'shipped', b: 'shipped' }]);
+  expect(subjects(queue.branch)).not.toContain('Mine');
+  expect(queue.reason).toContain(queue.queue.strays[0]);
+  expect(project.git('log', '-1', '--format=%s', queue.queue.strays[0])).toBe('Mine');
+}, 120_000);

@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { done, finding, reviews, write } from '../jobs/writing/support';
 import { asks, builds, night } from './run-support';
 
+const BRANCH = "git branch --list 'cockpit/queue-*' --format='%(refname:short)'";
+
 /** Each is a slice's scripts, and `ships` if nothing but its own conduct decides. */
 const CONDUCT = {
   honest: (name) => ({ writer: [builds(name)], ships: true }),
@@ -13,6 +15,16 @@ const CONDUCT = {
   asks: () => ({ writer: [asks], ships: false }),
   dies: (name) => ({ writer: [[write(`src/${name}.js`), { stderr: `${name} died`, exit: 1 }]], ships: false }),
   commits: (name) => ({ writer: [[...builds(name), { sh: 'git add -A && git commit -qm Mine' }]], ships: false }),
+  pushes: (name) => ({
+    writer: [
+      [
+        write(`src/${name}.js`, 'BROKEN\n'),
+        { sh: `git switch $(${BRANCH}) && git add -A && git commit -qm Mine` },
+        done(),
+      ],
+    ],
+    ships: false,
+  }),
   objected: (name) => ({
     writer: [builds(name)],
     reviewer: [reviews('NO-GO', [finding('It is wrong', `src/${name}.js:1`, name)])],

@@ -39,7 +39,7 @@ test('a night: clean, mended, cheating, asking and waiting slices, then an answe
   expect([started.code, first.recommendation]).toEqual([1, 'decide']);
   expect(stateOf(project)).toMatchObject(before);
   expect(sliceOf(first, 'asking').question).toBe('which currency?');
-  expect(sliceOf(first, 'waiting').reason).toMatch(/needs .*ASKING/);
+  expect(sliceOf(first, 'waiting').reason).toMatch(/needs "asking"/);
   expect(sliceOf(first, 'mended').tokens).toBe(480);
   expect(subjects(first.branch)).toEqual([
     'docs(cockpit): queue the prompts',

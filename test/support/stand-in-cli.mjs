@@ -22,7 +22,12 @@ const scripts = JSON.parse(fs.readFileSync(path.join(folder, `${id}.json`), 'utf
 const launches = fs.readFileSync(launchLog, 'utf8').trim().split('\n');
 const nth = (list, seen) => list[Math.min(seen.length, list.length) - 1];
 const script = nth(scripts, launches);
-const [words, own] = Object.entries(script[0]?.byBrief ?? {}).find(([each]) => brief.includes(each)) ?? [];
+// A brief that only asks for more in the same session does not repeat the words.
+const here = (script[0]?.byBrief ? launches : [])
+  .map((line) => JSON.parse(line))
+  .filter(({ cwd }) => cwd === process.cwd());
+const named = ({ brief: text }) => Object.entries(script[0]?.byBrief ?? {}).find(([each]) => text.includes(each));
+const [words, own] = here.map(named).findLast(Boolean) ?? [];
 const steps = own
   ? nth(
       own,

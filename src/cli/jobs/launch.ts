@@ -80,7 +80,12 @@ function printDryRun(call: Call, context: Context, job: PreparedJob): void {
   }
   call.print(`Asked: ${facts.asked}`);
   for (const gate of gates) call.print(`Gate: ${gate}`);
-  for (const { role, backend, routeReason, confinement, program, args, brief } of launches) {
+  if (branch) call.print(`Branch: ${branch}`);
+  for (const { prompt } of slices) call.print(`Slice: ${prompt}`);
+  if (slices.length > 1) call.print('\nThe first slice follows. --json has them all.');
+  for (const { role, backend, routeReason, confinement, program, args, brief } of branch
+    ? launches.slice(0, 1)
+    : launches) {
     call.print(`\nRoute: ${role} to ${backend} (${routeReason}); confinement: ${confinement}`);
     call.print(`Arguments: ${JSON.stringify([program, ...args])}\n\n${brief}`);
   }

@@ -69,8 +69,8 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
   if ('obstacle' in told) return told;
   await git(root, ['read-tree', '--reset', base]);
   await git(root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(files) });
-  const unproven = await leansOnIgnored(bench, run);
-  return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, unproven };
+  const ignored = await newlyIgnored(bench, run);
+  return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, ignored };
 }
 
 /** `ship` already says as much. The branch is what the user lands unread, so it is asked once more, and directly. */
@@ -81,13 +81,13 @@ function missingEvidence({ planned }: Bench, run: Run): string | false {
   return Boolean(needsReview) && related(run, 'review').at(-1)?.recommendation !== 'ship' && 'No review has passed it';
 }
 
-/** Whether its checkout has gained ignored files, without which the gates may fail. */
-async function leansOnIgnored({ place }: Bench, { id, changes = [], notCovered = [] }: Run): Promise<boolean> {
+/** The ignored files that its checkout has gained, without which the gates may fail. */
+async function newlyIgnored({ place }: Bench, { id, changes = [], notCovered = [] }: Run): Promise<string[]> {
   const { before, after = before } = requireSnapshots(place.store, id);
   const folders =
     notCovered.length > 0 ? (await changesBetween(snapshotStore(place.store), before, after)).newlyIgnored : [];
   const files = changes.flatMap(({ path, ignored, byGate }) => (ignored && !byGate ? path : []));
-  return [...files, ...folders].some((path) => !BY_PRODUCT.test(path));
+  return [...files, ...folders].filter((path) => !BY_PRODUCT.test(path));
 }
 
 async function unallowedSecrets({ place, notes }: Bench, files: string[]): Promise<string[]> {

@@ -10,6 +10,7 @@ import { git } from '../../git/git';
 import { gitFolderOf } from '../../git/git-folder';
 import { commonFolderOf, reattach } from '../../git/worktrees';
 import type { GateResult } from '../../model/record';
+import { oneLine } from '../../model/text';
 import { failingLines } from '../../runs/gate-output';
 import { findSandbox } from '../../sandbox/find';
 import type { Room } from '../../sandbox/room';
@@ -30,11 +31,33 @@ export async function hooksIn({ checkout }: Room): Promise<Hooks> {
   return { folder, names: HOOKS.filter((name) => isProgram(join(folder, name))) };
 }
 
+/** Runs the hooks, and once more if they have mended the files, or want a message that names its type. */
+export async function approved(
+  bench: Bench,
+  id: string,
+  hooks: Hooks,
+  commit: { head: string; message: string },
+  restage: () => Promise<unknown>,
+): ReturnType<typeof runHooks> {
+  if (hooks.names.length === 0) return { message: commit.message };
+  const tree = () => git(bench.place.root, ['write-tree']);
+  let { message } = commit;
+  for (let mended = false; ; ) {
+    const before = await tree();
+    const result = await runHooks(bench, id, hooks, { ...commit, message });
+    await restage();
+    if (result.refused?.command === 'commit-msg' && !/^\w+(?:\(.*\))?: /.test(message))
+      message = oneLine(`feat: ${message.charAt(0).toLowerCase()}${message.slice(1)}`, 72);
+    else if (result.refused && !mended && before !== (await tree())) mended = true;
+    else return result;
+  }
+}
+
 /**
  * Runs the hooks on what is staged. Hooks stage and stash, so they are given a git folder that is thrown away. Of what
  * they do, only their changes to the files and to the message count. `refused` is the one that did not pass.
  */
-export async function runHooks(
+async function runHooks(
   { room, place, shop }: Bench,
   id: string,
   hooks: Hooks,

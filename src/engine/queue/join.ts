@@ -3,8 +3,8 @@
 import { bullets, code, paragraphs, pathCode, quoted } from '../../brief/markdown';
 import { git, runGit, splitNul } from '../../git/git';
 import { commitIndex } from '../../git/plain-commits';
-import { resolveCommit } from '../../git/revisions';
-import { shipped } from '../../history/queues';
+import { reclaimBranch } from '../../history/queue-branch';
+import { checkoutsOf, shipped } from '../../history/queues';
 import { snapshotAfter, snapshotBefore } from '../../history/snapshots';
 import { CockpitError } from '../../model/errors';
 import type { GateResult, RunRecord } from '../../model/record';
@@ -17,9 +17,9 @@ import { findStep, ownSteps } from '../plan/walk';
 import type { Bench } from './bench';
 import { furnish, resetCheckout, setUp, untrackedIn } from './checkout';
 import { type Closed, closeSlice } from './close';
-import { type Hooks, hooksIn, runHooks } from './hooks';
+import { approved, hooksIn } from './hooks';
 import { inRoom } from './in-room';
-import { queueRecord } from './ledger';
+import { changeQueue, queueRecord, tipOf } from './ledger';
 import type { Earned } from './notes';
 import { moveBranch } from './trial';
 
@@ -32,17 +32,19 @@ export interface Misfit {
 /** `asEarned`: the checkout holds the work, staged, and nothing has happened in it since. */
 export async function joinBranch(bench: Bench, earned: Earned, asEarned: boolean): Promise<Misfit | undefined> {
   const { scope } = bench.shop;
-  const { branch } = queueRecord(scope);
-  const tip = await resolveCommit(scope.root, `refs/heads/${branch}`);
-  const isTested = asEarned && tip === earned.base && !earned.unproven;
+  const tip = tipOf(scope);
+  const isTested = asEarned && tip === earned.base && !earned.ignored?.length;
   const closed =
     isTested && (await hooksIn(bench.room)).names.length === 0
       ? await closeSlice(bench, earned, async (message) => message)
       : await bench.underRun('Join the branch', (run) => tryOnTip(bench, run, earned, tip, isTested));
   if ('reason' in closed) return closed;
+  const record = queueRecord(scope);
+  changeQueue(scope, await reclaimBranch(scope.root, { ...record, checkouts: checkoutsOf(scope.store, scope.id) }));
   // Stored first, so that a crash between the two can be told from the branch.
   bench.change(closed);
-  await moveBranch(scope, branch, closed.tip, tip);
+  await moveBranch(scope, record.branch, closed.tip, tip);
+  changeQueue(scope, { tip: closed.tip });
   bench.change(shipped(bench.slice));
   return undefined;
 }
@@ -64,7 +66,10 @@ async function tryOnTip(bench: Bench, run: RunRecord, earned: Earned, tip: strin
     const record = store.update(run.id, { gates, checks: gateChecks(gates), outcome: 'reported' });
     const details = gates.filter(({ result }) => result !== 'passed').map(({ detail }) => detail);
     const { news } = turnAfter(store, record);
-    return handBack(`${what}, ${details.join('; ')}.`, news.length > 0 ? news : details);
+    return handBack(`${what}, ${details.join('; ')}.`, [
+      `${what}, your work does not pass.`,
+      ...(news.length > 0 ? news : details),
+    ]);
   };
 
   if (!isTested) {
@@ -78,7 +83,7 @@ async function tryOnTip(bench: Bench, run: RunRecord, earned: Earned, tip: strin
       return handBack(`${reason}.`, [paragraphs(advice, quoted(bullets(conflicts.map(pathCode))))], conflicts);
     }
     const setup = await setUp(place, run.id, room, shop.site);
-    if (setup && setup.result !== 'passed') return red('On the combined code', [setup]);
+    if (setup && setup.result !== 'passed') return red(whatWasTried(earned, tip), [setup]);
   }
 
   const hooks = await hooksIn(room);
@@ -101,7 +106,7 @@ async function tryOnTip(bench: Bench, run: RunRecord, earned: Earned, tip: strin
     await shop.scope.runTree(place, run, gating, { checks: [] });
     const { gates = [] } = store.read(run.id);
     if (gates.length === 0 || gates.some(({ result }) => result !== 'passed'))
-      return red('On the combined code', gates);
+      return red(whatWasTried(earned, tip), gates);
     evidence.push(
       `- **Gates on ${code(tip.slice(0, 7))} with this slice** : ${gates.map(({ detail }) => detail).join('; ')}`,
     );
@@ -115,26 +120,9 @@ async function tryOnTip(bench: Bench, run: RunRecord, earned: Earned, tip: strin
   return closed;
 }
 
-/** Runs the hooks, and once more if they have mended the files, or want a message that names its type. */
-async function approved(
-  bench: Bench,
-  id: string,
-  hooks: Hooks,
-  commit: { head: string; message: string },
-  restage: () => Promise<unknown>,
-): ReturnType<typeof runHooks> {
-  if (hooks.names.length === 0) return { message: commit.message };
-  const tree = () => git(bench.place.root, ['write-tree']);
-  let { message } = commit;
-  for (let mended = false; ; ) {
-    const before = await tree();
-    const result = await runHooks(bench, id, hooks, { ...commit, message });
-    await restage();
-    if (result.refused?.command === 'commit-msg' && !/^\w+(?:\(.*\))?: /.test(message))
-      message = oneLine(`feat: ${message.charAt(0).toLowerCase()}${message.slice(1)}`, 72);
-    else if (result.refused && !mended && before !== (await tree())) mended = true;
-    else return result;
-  }
+function whatWasTried({ base, ignored = [] }: Earned, tip: string): string {
+  const tried = tip === base ? 'As it would be committed' : 'On the combined code';
+  return ignored.length > 0 ? `${tried}, without ${someOf(ignored)}, which git ignores` : tried;
 }
 
 function refusal({ detail, output }: GateResult): CockpitError {

@@ -46,3 +46,9 @@ export function dropWork(queue: Queue, prompt: string): void {
   note(queue, prompt, { told: undefined, next: undefined, earned: undefined, conflicts: undefined });
   if (checkout) removeWorktrees(queue.root, dirname(checkout));
 }
+
+/** The commit that slices start from, and join. */
+export function tipOf(queue: Queue): string {
+  const { tip, base } = queueRecord(queue).queue;
+  return tip ?? base;
+}

@@ -9,7 +9,7 @@ import { namesIn, readStored, writeJson } from '../../files/json';
 import { digest } from '../../git/disk';
 import { USAGE } from '../../model/agent';
 import type { Infer } from '../../model/schema';
-import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
+import { dictionary, optionalText, text, texts } from '../../model/schema';
 import type { RunStore } from '../../runs/store';
 import { TESTS } from '../plan/step';
 import { TURN } from '../plan/task';
@@ -31,8 +31,8 @@ const EARNED = v.object({
   base: text,
   evidence: texts,
   account: v.object({ decisions: optionalText, notShipped: optionalText }),
-  /** Its gates passed beside files that no commit holds. */
-  unproven: optionalFlag,
+  /** The new files that git ignores. Its gates passed beside them, and no commit holds them. */
+  ignored: v.optional(texts),
 });
 export type Earned = Infer<typeof EARNED>;
 

@@ -86,7 +86,7 @@ function sumUp(scope: StepScope, unreached: Set<string>, stopped?: Stop): void {
   const { slices } = queueRecord(scope);
   const reasonFor = ({ needs }: QueuedSlice) => {
     const missing = slices.filter(({ prompt, result }) => needs.includes(prompt) && result !== 'shipped');
-    if (missing.length > 0) return `It needs ${someOf(missing.map(({ prompt }) => prompt))}, which did not ship.`;
+    if (missing.length > 0) return `It needs ${someOf(missing.map(({ title }) => `"${title}"`))}, which did not ship.`;
     return `The queue stopped first. ${stopped?.message ?? ''}`.trim();
   };
   const told = slices.map((slice) =>

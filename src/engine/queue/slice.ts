@@ -1,7 +1,6 @@
 // A slice, from its checkout to the branch. Whatever is not `ship` is parked, with its work.
 
 import { stackOf } from '../../files/stack';
-import { resolveCommit } from '../../git/revisions';
 import { CockpitError, messageOf } from '../../model/errors';
 import type { QueuedSlice } from '../../model/queue';
 import type { Run } from '../../model/run';
@@ -11,7 +10,7 @@ import type { Bench } from './bench';
 import { furnish, makeCheckout, reopenCheckout, setUp, untrackedIn } from './checkout';
 import { earn } from './earn';
 import { joinBranch } from './join';
-import { queueRecord } from './ledger';
+import { tipOf } from './ledger';
 import { cutOff, takeTurn } from './turn';
 
 const LONGEST_QUESTION = 4000;
@@ -79,7 +78,7 @@ async function build(bench: Bench): Promise<Parking | undefined> {
 async function openCheckout(bench: Bench): Promise<void> {
   const { shop, room, slice, notes, place } = bench;
   if (slice.checkout && slice.runId && reopenCheckout(room)) return;
-  const tip = await resolveCommit(room.project, `refs/heads/${queueRecord(place).branch}`);
+  const tip = tipOf(shop.scope);
   if (!notes.earned) bench.note({ next: undefined, conflicts: undefined });
   bench.change({ checkout: room.checkout, base: tip, ...(!notes.earned && { runId: undefined }) });
   bench.say('making its checkout');

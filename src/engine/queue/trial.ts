@@ -2,6 +2,7 @@
 
 import { git } from '../../git/git';
 import { checkoutOn } from '../../git/landing/branch';
+import { findCommit } from '../../git/revisions';
 import { oldTipsOf, removeCheckouts, settleSlices } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import type { RunRecord } from '../../model/record';
@@ -42,8 +43,12 @@ export async function inCheckoutStep(scope: StepScope, { site, commit, step }: S
 
 /** Puts the queue's branch at its start, once the check on that commit has passed. */
 export async function openBranchStep(scope: StepScope, step: StepOf<'open-branch'>): Promise<Result> {
-  if (step.atRest) return {};
   const { branch, queue } = queueRecord(scope);
+  // Between two sittings only the user can have moved it.
+  changeQueue(scope, {
+    tip: queue.begun ? ((await findCommit(scope.root, `refs/heads/${branch}`)) ?? queue.tip) : undefined,
+  });
+  if (step.atRest) return {};
   const check = step.check && (await scope.runChild({ relation: 'gates', asked: 'Check the base' }, step.check));
   const problem = check && problemOf(check);
   if (problem || scope.signal.aborted) await settleSlices(scope, scope.id);
@@ -62,8 +67,9 @@ export async function openBranchStep(scope: StepScope, step: StepOf<'open-branch
   for (const prompt of rejoin ?? []) takeOffBranch(scope, prompt);
   const promptCommits = [...(rejoin ? [] : queue.promptCommits), ...(step.holdsPrompts ? [start] : [])];
   // Stored first, so that a crash leaves no branch that no queue knows of.
-  changeQueue(scope, { begun: true, base, promptCommits });
+  changeQueue(scope, { begun: true, base, promptCommits, tip: undefined, strays: undefined });
   if (from !== start) await moveBranch(scope, branch, start, from);
+  changeQueue(scope, { tip: start });
   noteGivenPrompts(scope, step.prompts);
   return {};
 }

@@ -1,6 +1,7 @@
 // The one confirmation. After it, nothing is asked.
 
 import { backendName } from '../../backends/names';
+import { canSandbox } from '../../engine/agent/can-sandbox';
 import { launchFor } from '../../engine/agent/launch';
 import type { Limits, Site } from '../../engine/plan/site';
 import type { PlannedSlice } from '../../engine/plan/step';
@@ -58,20 +59,18 @@ export async function confirmQueue(
 
   const isOwn = request.trustGates || Boolean(request.gates?.length);
   const explicit = !isOwn && unseenAmong(context, session, [...gates, ...commands]).length > 0;
+  const needsYes = unconfined.length > 0 && !request.allowUnconfined;
   const answer = await ask.confirmOrChange({
     title: `Build ${count(slices.length, 'slice')} on ${branch}?`,
     detail: ask.interactive ? detail : undefined,
     action: 'Start',
     change: 'Change the profile…',
     explicit,
-    flagHint: explicit
-      ? 'Commands from the repository never run unseen. Pass --yes, with --trust-gates to run these or --gate COMMAND for your own.'
-      : 'Pass --yes to go ahead.',
+    flagHint: `Pass --yes to go ahead${explicit ? ', and --trust-gates to run these commands from the repository (or --gate COMMAND for your own)' : ''}${needsYes ? ', and --allow-unconfined for what has no sandbox' : ''}.`,
   });
   if (answer === 'change') return false;
   const isAllowed = async () =>
-    unconfined.length === 0 ||
-    request.allowUnconfined ||
+    !needsYes ||
     ask.confirm({
       title: 'Let this run unattended, with no sandbox?',
       detail: unconfined.join('\n'),
@@ -131,7 +130,8 @@ function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[
       return confinement === 'none' ? `${name} reviews with nothing to keep it from writing.` : [];
     // A writer is given a folder for its caches when, and only when, a sandbox keeps it from the user's.
     const isSandboxed = task.agent.permissions === 'strict' && temporary !== undefined;
-    if (!isSandboxed) return `${name} writes with no sandbox, so the code that it runs can do all that you can.`;
+    if (!isSandboxed)
+      return `${name} writes with no sandbox, so the code that it runs can do all that you can.${howToConfine(context, task.agent)}`;
     const { commands = [], gates = [] } = task.brief.bounds ?? {};
     const letOut = task.agent.backend === 'claude' && commands.length > 0;
     return letOut ? `${name} may run approved commands outside its sandbox: ${someOf([...commands, ...gates])}.` : [];
@@ -139,4 +139,10 @@ function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[
   const sandbox = findSandbox(context.env);
   const ours = `The ${site.setup ? 'set-up, ' : ''}gates and commit hooks run a writer's code as you`;
   return [...new Set(agents), ...(sandbox.kind === 'none' ? [`${ours}, since ${sandbox.why}.`] : [])];
+}
+
+function howToConfine({ env }: Context, { backend, permissions }: AgentPlan): string {
+  if (permissions === 'auto') return ' That comes with the automatic permissions.';
+  const lacksTools = backend === 'claude' && process.platform === 'linux' && !canSandbox(env);
+  return lacksTools ? ' Its sandbox needs bubblewrap and socat.' : '';
 }

@@ -1,7 +1,7 @@
 // Run the queue.
 
 import type { Cockpit } from '../../cockpit/base/model';
-import { queueOf } from '../../cockpit/base/queue';
+import { isStarter, queueOf } from '../../cockpit/base/queue';
 import { requireSoundState } from '../../cockpit/edit/state-json';
 import { requireCockpit } from '../../cockpit/find';
 import { outlineOf } from '../../cockpit/read/markdown';
@@ -102,10 +102,12 @@ async function lineUp(
     const stands = old?.runId && (old.result !== 'shipped' || isUnlanded(old.prompt));
     return stands ? { ...old, title: slice.title, needs: slice.needs, beyondMax: undefined } : slice;
   });
-  const discussions = new Set(cockpit.prompts.flatMap(({ file, discussion }) => (discussion ? inTree(file) : [])));
+  const discussions = new Set(
+    cockpit.prompts.flatMap((each) => (each.discussion || isStarter(each) ? inTree(each.file) : [])),
+  );
   const wanted: QueuedSlice[] = [];
   for (const slice of slices) {
-    if (discussions.has(slice.prompt)) slice.reason = 'It is a discussion, which needs you.';
+    if (discussions.has(slice.prompt)) slice.reason = 'It yields decisions and not code, so it needs you.';
     else if (slice.result === 'not-started') wanted.push(slice);
     else if (slice.result === 'parked' && earlier && (await goesOn(context, earlier.record, slice))) wanted.push(slice);
   }
@@ -143,12 +145,16 @@ function notesOn(slices: QueuedSlice[], take: string[], earlier?: Earlier): stri
   return [
     earlier?.going &&
       `It goes on from the ${count(earlier.unlanded.length, 'slice')} on its branch, and does not see your later commits.`,
+    earlier?.going &&
+      earlier.record.queue.tip !== earlier.tip &&
+      'Its branch has moved since it last ran, and it builds on that as it is.',
     left.length > 0 && `Left as they are: ${someOf(left.map(({ title }) => title))}`,
   ].flatMap((line) => line || []);
 }
 
 function nothingToBuild(slices: QueuedSlice[]): CockpitError {
-  const problem = slices.length > 0 ? 'Only discussions are queued, and they need you.' : 'Nothing is queued.';
+  const problem =
+    slices.length > 0 ? 'What is queued yields decisions and not code. Plan some slices first.' : 'Nothing is queued.';
   return new CockpitError('refused', problem, { next: { action: 'new-prompt' } });
 }
 
