@@ -139,6 +139,8 @@ export interface Launch {
   /** A folder to make for it, and to remove afterwards with all that it holds. */
   temporary?: string;
   confinement: Confinement;
+  /** For a writer whose commands run in a sandbox: whether none can leave it, or some are let out. */
+  writerSandbox?: 'closed' | 'with-exits';
   /** False when the agent cannot write `report.md`, so the brief asks for the report as its final message. */
   writesReport: boolean;
   /** The session's id, when it is known before the launch. */

@@ -112,6 +112,7 @@ function launch(request: LaunchRequest): Launch {
       }),
     },
     temporary: caches?.folder,
+    writerSandbox: sandbox && (sandbox.allow.includes('Bash') ? 'closed' : 'with-exits'),
     advice:
       sandbox &&
       sandboxAdvice(

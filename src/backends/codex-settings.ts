@@ -18,6 +18,7 @@ import {
 } from './settings-files';
 
 const WORKSPACE = [':workspace_roots', ':project_roots'];
+const RESTRICTS = /decision\s*=\s*["'](?:forbidden|prompt)["']/;
 
 /** One line of a permission profile: a path, or a glob under the workspace, and `read`, `write` or `deny`. */
 export interface Grant {
@@ -164,5 +165,16 @@ export function restrictingRules(place: Place, whose: 'user' | 'project'): strin
       : projectPaths(place, '.codex/rules').map(({ file }) => file);
   return folders
     .flatMap((folder) => filesIn(place, folder, '.rules'))
-    .filter((file) => /decision\s*=\s*["'](?:forbidden|prompt)["']/.test(realDisk.text(file)));
+    .filter((file) => RESTRICTS.test(realDisk.text(file)));
+}
+
+/** A rule of the user's that allows a command runs it outside the sandbox, unless their profile denies something. */
+export function letsCommandsOut(place: Place): boolean {
+  const allows = (text: string) =>
+    text
+      .split(/^\s*prefix_rule\(/m)
+      .slice(1)
+      .some((rule) => !RESTRICTS.test(rule));
+  const files = filesIn(place, ownFile(place, 'CODEX_HOME', '.codex', 'rules'), '.rules');
+  return files.some((file) => allows(realDisk.text(file))) && !profileOf(place).grants.some(isDenial);
 }

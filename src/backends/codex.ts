@@ -2,7 +2,7 @@ import type { AgentEvent } from '../model/agent';
 import { type Fields, fieldsOf, listOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { permissionArgs } from './codex-permissions';
-import { codexSettings, requireWindowsSandbox } from './codex-settings';
+import { codexSettings, letsCommandsOut, requireWindowsSandbox } from './codex-settings';
 import { isConfined, option, pathsOn, tomlString, wholeBrief } from './launch';
 import { jsonLinesReader, refuse, remark, say, session, usageOf } from './reader';
 import { endsOf, toolEnd } from './tools';
@@ -101,6 +101,8 @@ function launch(request: LaunchRequest): Launch {
     stdin: wholeBrief,
     files: {},
     temporary: temporary ?? caches?.folder,
+    ...(request.writes &&
+      request.permissions === 'strict' && { writerSandbox: letsCommandsOut(request) ? 'with-exits' : 'closed' }),
     advice:
       caches &&
       sandboxAdvice(

@@ -220,3 +220,24 @@ test("a sandboxed writer gets caches of its own, and keeps the user's downloads 
   expect(offline).toMatchObject({ npm_config_cache_dir: own, GOCACHE: own });
   expect(Object.keys(offline).join()).not.toMatch(/store|YARN|CARGO|GOMOD/);
 });
+
+test("a writer's sandbox is closed only while the user's own settings let no command out", () => {
+  const sandboxOf = (id, home, more = {}) =>
+    launch(id, { ...onDisk(folder(), folder(home)), writes: true, canSandbox: () => true, ...more }).writerSandbox;
+  const rule = (decision) => ({
+    '.codex/rules/default.rules': `prefix_rule(pattern=["make"], decision="${decision}")\n`,
+  });
+  const excluded = { '.claude/settings.json': JSON.stringify({ sandbox: { excludedCommands: ['docker'] } }) };
+  if (process.platform !== 'win32') {
+    expect([sandboxOf('codex', rule('forbidden')), sandboxOf('codex', rule('allow'))]).toEqual([
+      'closed',
+      'with-exits',
+    ]);
+    expect(sandboxOf('codex', {}, { permissions: 'auto' })).toBeUndefined();
+  }
+  expect([sandboxOf('claude', {}), sandboxOf('claude', excluded)]).toEqual(['closed', 'with-exits']);
+  expect([sandboxOf('claude', {}, { canSandbox: () => false }), sandboxOf('gemini', {})]).toEqual([
+    undefined,
+    undefined,
+  ]);
+});

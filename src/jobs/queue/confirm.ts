@@ -124,17 +124,17 @@ function nameOf({ backend, model, sameVendor }: AgentPlan): string {
 /** Working out a launch also refuses a backend that will not work in this project, before anything is spent. */
 function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[] {
   const agents = (slices[0] ? stepsIn(slices[0].step).flatMap(tasksIn) : []).flatMap((task) => {
-    const { confinement, temporary } = launchFor(context, id, task, exchangePath(id));
+    const { confinement, writerSandbox } = launchFor(context, id, task, exchangePath(id));
     const name = backendName(task.agent.backend);
     if (kindOf(task.brief.role) !== 'write')
       return confinement === 'none' ? `${name} reviews with nothing to keep it from writing.` : [];
-    // A writer is given a folder for its caches when, and only when, a sandbox keeps it from the user's.
-    const isSandboxed = task.agent.permissions === 'strict' && temporary !== undefined;
-    if (!isSandboxed)
+    if (!writerSandbox)
       return `${name} writes with no sandbox, so the code that it runs can do all that you can.${howToConfine(context, task.agent)}`;
+    if (writerSandbox === 'closed') return [];
     const { commands = [], gates = [] } = task.brief.bounds ?? {};
-    const letOut = task.agent.backend === 'claude' && commands.length > 0;
-    return letOut ? `${name} may run approved commands outside its sandbox: ${someOf([...commands, ...gates])}.` : [];
+    return task.agent.backend === 'claude' && commands.length > 0
+      ? `${name} may run approved commands outside its sandbox: ${someOf([...commands, ...gates])}.`
+      : `${name} may run commands outside its sandbox, since its own settings let some out.`;
   });
   const sandbox = findSandbox(context.env);
   const ours = `The ${site.setup ? 'set-up, ' : ''}gates and commit hooks run a writer's code as you`;
