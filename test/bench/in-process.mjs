@@ -88,7 +88,7 @@ async function timed(work) {
 }
 
 /** The exports of some modules of src/, bundled as the product's are. */
-async function load(scratch, modules) {
+export async function load(scratch, modules) {
   const outfile = path.join(fs.mkdtempSync(path.join(scratch, 'bundle-')), 'index.cjs');
   await build({
     stdin: { contents: modules.map((name) => `export * from './src/${name}';`).join('\n'), resolveDir: checkout },

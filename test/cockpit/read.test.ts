@@ -52,6 +52,10 @@ test.each([
   expect(parsePrompt(text, 'p.md', []).status).toBe('shipped');
 });
 
+test('a title may follow a no-break space, which a Mac types after # on some keyboards', () => {
+  expect(parsePrompt(prompt('status: queued', '#\u00a0Totals\n'), 'p.md', []).title).toBe('Totals');
+});
+
 test.each(['34', '0123', '1.10', '2026-01-02', '12:30', '1234e56'])('the id %s stays as written', (id) => {
   expect(parsePrompt(prompt(`next_after: ${id}`), 'p.md', []).nextAfter.text).toBe(id);
 });

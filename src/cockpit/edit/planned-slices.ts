@@ -29,7 +29,7 @@ const SETTING = /^\s*(?:[-*+]\s+)?[*`]*(slug|depends[_ -]on|tests)[*`]*\s*:[*\s]
 export function parsePlan(text: string): PlannedSlice[] {
   const lines = unfenced(splitLines(text));
   const fenced = fencedLines(lines);
-  const starts = lines.flatMap((line, at) => (!fenced[at] && /^# +\S/.test(line) ? at : []));
+  const starts = lines.flatMap((line, at) => (!fenced[at] && /^#\s+\S/.test(line) ? at : []));
   return starts.map((start, nth) => {
     const own = lines.slice(start, starts[nth + 1]);
     const end = own.findIndex((line, at) => at > 0 && line.trim() !== '' && !SETTING.test(line));

@@ -70,7 +70,7 @@ export function splitNames(text: string): string[] {
 
 /** A comment in the front matter looks like a title, so the search starts after it unless a title comes first. */
 function titleOf(text: string, matter: FrontMatter | undefined): string | undefined {
-  const title = /^#[ \t]([^\r\n]{1,300})/gm;
+  const title = /^#[ \t\u00a0]([^\r\n]{1,300})/gm;
   if (matter && text.startsWith('---')) title.lastIndex = Math.max(text.indexOf('\n---'), 0) || text.indexOf('---', 3);
   const found = title.exec(text)?.[1];
   // Joining makes a copy. A mere slice would hold its whole file in memory.
