@@ -35,7 +35,7 @@ test.skipIf(windows)('a merged finding counts once for each reviewer who raised 
     { backend: 'claude', runs: 1, findings: { raised: 1, accepted: 1, dismissed: 0 }, acceptedShare: 1 },
     { backend: 'codex', runs: 1, findings: { raised: 2, accepted: 1, dismissed: 1 }, acceptedShare: 0.5 },
   ]);
-  expect((await user.cockpit(project, 'scorecard')).stdout).toMatch(/Codex +2 +1 +1 +0 +0 +50% \(1 of 2\)/);
+  expect((await user.cockpit(project, 'scorecard')).stdout).toMatch(/Codex +2 +0 +1 +1 +0 +0 +50% \(1 of 2\)/);
 });
 
 test("a resumed session's cumulative usage counts once, and usage per launch adds up", () => {

@@ -45,7 +45,9 @@ export function isTestGate(command: string, scripts: string): boolean {
 function runsTests(command: string): boolean {
   const words = command
     .split(/[\s"']+/)
-    .filter((word) => word && !/^(?:\w+=|(?:!|if|then|do)$)/.test(word) && !/^\d?[<>]/.test(word));
+    .filter(
+      (word) => word && !/^(?:\w+=|(?:!|if|elif|then|else|while|until|do)$)/.test(word) && !/^\d?[<>]/.test(word),
+    );
   const names = words.map((word) => posix.basename(word));
   const [program = ''] = names;
   if (SHELL_TOOL.test(program) && program === words[0]) return false;

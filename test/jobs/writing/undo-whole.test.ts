@@ -44,7 +44,8 @@ describe.skipIf(windows)('an undo is whole', () => {
   });
 
   test('what running the project leaves behind is no obstacle to ship', async () => {
-    const sh = 'echo x >> run.log; echo x >> dev.db; echo 2 > node_modules/x/index.js; echo x > secrets/new';
+    const sh =
+      'echo x >> run.log; echo x >> dev.db; mkdir node_modules/.cache; echo 2 > node_modules/.cache/x.js; echo x > secrets/new';
     const [project, user] = [withSecrets(), standIn({ claude: [write('src/a.js'), { sh }, done()] })];
     const run = await implement(user, project, '--gate', 'true', '--allow', 'src');
     expect([run.recommendation, run.changedFiles]).toEqual(['ship', ['dev.db', 'secrets/new', 'src/a.js']]);
