@@ -35,7 +35,15 @@ describe.skipIf(windows)('landing', () => {
     project.write({ 'src/long.js': lines({ 10: 'staged', 20: 'unstaged' }), 'mine.txt': 'new\n' });
     project.replace(ALPHA, 'It works.', 'It works, as I now see.');
     const before = stateOf(project);
-    expect(await land({}, undefined, true)).toMatchObject({ result: 'ready', merges: false, commits: { length: 7 } });
+    expect(await land({}, undefined, true)).toMatchObject({
+      result: 'ready',
+      merges: false,
+      commits: { length: 7 },
+      notes: [
+        expect.stringMatching(/^Built from other words.*: PHASE-ALPHA\./),
+        expect.stringContaining('after_close'),
+      ],
+    });
     expect(await refusal(land({}, async () => false))).toMatch(/^dismissed/);
     expect(await refusal(land({ through: 'gamma' }))).toMatch(/not a slice.*PHASE-2, PHASE-ALPHA, PHASE-BETA/);
     expect(stateOf(project)).toEqual(before);
@@ -99,6 +107,20 @@ describe.skipIf(windows)('landing', () => {
     expect(project.git('diff', '--cached')).toBe('');
     expect(project.git('diff', 'cockpit/now.md')).toContain('+Make it all exact');
     expect(project.read('cockpit/roadmap.md').match(/Credit notes/g)).toHaveLength(1);
+  });
+
+  test('leaves a prompt deleted that the user has deleted, unless its slice has shipped', async () => {
+    for (const commits of [false, true]) {
+      const { project, land } = await queued();
+      project.git('clean', '-qf', GAMMA, promptAt('PHASE-BETA'));
+      if (commits) project.commit('My plan');
+      expect(await land()).toMatchObject({ result: 'landed', check: { ok: true } });
+      expect([project.has(GAMMA), project.state().next_prompt]).toEqual([false, null]);
+      expect(project.read(promptAt('PHASE-BETA'))).toContain('status: shipped');
+      expect(status(project).filter((line) => commits || line.includes('GAMMA'))).toEqual(
+        commits ? [] : [` D ${GAMMA}`],
+      );
+    }
   });
 
   test('changes nothing for a conflict, red gates, or a branch that moves under it', async () => {
@@ -175,6 +197,7 @@ describe.skipIf(windows)('landing', () => {
 
   test('follows renames, links, modes, line ends and flags, and goes on after a failed after_close', async () => {
     const { project, user, land } = await queued((checkout) => {
+      checkout.commit('Slipped in');
       checkout.git('mv', 'notes.txt', 'a name\twith é.txt');
       fs.symlinkSync('src/total.js', checkout.at('link'));
       fs.chmodSync(checkout.at('src/total.js'), 0o755);
@@ -185,7 +208,9 @@ describe.skipIf(windows)('landing', () => {
     const crlf = (changes) => lines(changes).replaceAll('\n', '\r\n');
     project.write({ 'notes.txt': crlf({ 5: 'mine' }), 'src/long.js': crlf({ 20: 'hidden' }), 'meant.txt': 'x\r\n' });
     project.git('add', '-N', 'meant.txt');
-    expect(await land()).toMatchObject({ result: 'landed', afterCloseFailure: expect.stringContaining('exit 1') });
+    const landed = await land();
+    expect(landed).toMatchObject({ result: 'landed', afterCloseFailure: expect.stringContaining('exit 1') });
+    expect(landed.notes[0]).toMatch(/^Landed too, though no slice made them.*: \w{8} Slipped in\.$/);
     expect(project.read('a name\twith é.txt')).toBe(crlf({ 5: 'mine' }));
     expect(project.read('src/long.js')).toBe(crlf({ 2: 'alpha', 20: 'hidden' }));
     expect(project.git('ls-files', '-v', 'src/long.js')).toBe('h src/long.js');

@@ -26,44 +26,57 @@ export async function close(project, env, files, given = {}) {
   return finishClose(await planClose(cockpit, draft), { env });
 }
 
+async function ship(checkout, env, files, work = (_checkout) => {}) {
+  const { file, title } = (await checkout.model()).nextSlice;
+  work(checkout);
+  const { sessionId, logFile } = await close(checkout, env, files, { shipped: true });
+  const [workCommit, tip] = checkout.git('rev-parse', 'HEAD^', 'HEAD').split('\n');
+  const standing = { needs: [], stage: 'done', result: 'shipped', reason: '' };
+  return { prompt: file, title, ...standing, workCommit, tip, sessionId, logFile };
+}
+
+async function inCheckout(project, args, work) {
+  const checkout = withCockpit(folder({}, path.join(scratch('queue'), 'checkout')));
+  project.git('worktree', 'add', '-q', checkout.root, ...args);
+  const result = await work(checkout);
+  project.git('worktree', 'remove', '--force', checkout.root);
+  return result;
+}
+
+const BETA = { 'src/beta.js': 'beta\n' };
+
+async function makeOriginal(env) {
+  const project = healthy();
+  project.commit('Code', { 'src/long.js': lines(), 'notes.txt': lines(), '.gitignore': '*.local\n' });
+  await close(project, env, {}, { prompt: '', shipped: false });
+  await plan(project, 'Alpha', 'Beta', 'Gamma');
+  return inCheckout(project, ['-b', BRANCH], async (checkout) => {
+    const base = checkout.git('rev-parse', 'HEAD');
+    for (const name of ['cockpit', 'docs']) fs.cpSync(project.at(name), checkout.at(name), { recursive: true });
+    const promptCommits = [checkout.commit('Queue the prompts')];
+    const slices = [];
+    for (const files of [{ 'src/two.js': '2\n' }, { 'src/long.js': lines({ 2: 'alpha' }) }, BETA])
+      slices.push(await ship(checkout, env, files));
+    return { root: project.root, base, promptCommits, slices };
+  });
+}
+let original: ReturnType<typeof makeOriginal> | undefined;
+
 /**
  * A project with a queue that has shipped phase-2, Alpha and Beta, made with real closes and no agent. The prompts of
  * Alpha, Beta and Gamma are uncommitted, and so are the branch's first commit. `work` may change the last slice.
  */
-export async function queued(work = (_checkout) => {}) {
-  const [project, user] = [healthy(), standIn({})];
-  const base = project.commit('Code', { 'src/long.js': lines(), 'notes.txt': lines(), '.gitignore': '*.local\n' });
-  await close(project, user.env, {}, { prompt: '', shipped: false });
-  await plan(project, 'Alpha', 'Beta', 'Gamma');
-
-  const checkout = withCockpit(folder({}, path.join(scratch('queue'), 'checkout')));
-  project.git('worktree', 'add', '-q', '-b', BRANCH, checkout.root);
-  for (const name of ['cockpit', 'docs']) fs.cpSync(project.at(name), checkout.at(name), { recursive: true });
-  const promptCommits = [checkout.commit('Queue the prompts')];
-  const slices = [];
-  for (const files of [
-    { 'src/two.js': '2\n' },
-    { 'src/long.js': lines({ 2: 'alpha' }) },
-    { 'src/beta.js': 'beta\n' },
-  ]) {
-    const { file, title } = (await checkout.model()).nextSlice;
-    if (slices.length === 2) work(checkout);
-    const { sessionId, logFile } = await close(checkout, user.env, files, { shipped: true });
-    const [workCommit, tip] = checkout.git('rev-parse', 'HEAD^', 'HEAD').split('\n');
-    slices.push({
-      prompt: file,
-      title,
-      needs: [],
-      stage: 'done',
-      result: 'shipped',
-      reason: '',
-      workCommit,
-      tip,
-      sessionId,
-      logFile,
-    });
-  }
-  project.git('worktree', 'remove', '--force', checkout.root);
+export async function queued(work?) {
+  const [project, user] = [withCockpit(folder()), standIn({})];
+  original ??= makeOriginal(user.env);
+  const { root, base, promptCommits, slices: shipped } = await original;
+  fs.cpSync(root, project.root, { recursive: true });
+  project.git('status');
+  const slices = [...shipped];
+  if (work)
+    slices[2] = await inCheckout(project, ['-B', BRANCH, slices[1].tip], (checkout) =>
+      ship(checkout, user.env, BETA, work),
+    );
 
   const told = [];
   const contextWith = (confirm = async (_question) => true, dryRun = false) =>

@@ -8,7 +8,7 @@ import { folder, repository, scratch } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 import { until } from '../support/until.mjs';
 import { stateOf, status } from './land-support';
-import { builds, GATE, night, plan, results, sliceOf } from './run-support';
+import { builds, GATE, goalOf, night, plan, results, sliceOf } from './run-support';
 
 const commitOnly = (project, files) => {
   project.write(files);
@@ -126,6 +126,22 @@ describe.skipIf(windows)('in the morning', () => {
     expect([project.git('show', `${tip}:src/b.js`), stateOf(project).files]).toEqual(['b', before.files]);
     expect((await cockpit('queue', 'discard', '--yes')).result).toBe('already-discarded');
     expect((await cockpit('queue', 'land', '--yes')).error.message).toContain('was discarded');
+  });
+
+  test("the user's own open session still answers for its gates, and the page has the gates on the combined code", async () => {
+    const writers = { mine: [builds('mine', 'BROKEN\n')] };
+    const { user, project, cockpit, run } = await night({ a: [], b: [] }, { writers });
+    commitOnly(project, { 'src/early.js': '' });
+    const { id } = await run('--jobs', '2');
+    expect((await user.cockpit(project, 'runs', 'show', id)).stdout).toMatch(
+      /on\s+joining\s+the\s+branch,\s+sh\s+lint\.sh\s+passed/,
+    );
+    await cockpit('implement', goalOf('mine'), '--yes', '--gate', GATE);
+    expect(await cockpit('queue', 'land', '--yes')).toMatchObject({
+      code: 0,
+      notes: [expect.stringMatching(/^No session log has \w+ Mine,/)],
+    });
+    expect((await cockpit('close', '--yes')).error.message).toContain('The work has changed since the gates ran');
   });
 
   test('a cockpit that was never committed lands from a subfolder of a linked worktree', async () => {

@@ -78,6 +78,21 @@ export async function baseWithCopies(shop: Workshop, base: string, ours: string,
   return patchTree(shop, base, [...placed]);
 }
 
+/** The files that `copies` added and `tree` lacks. A tree that has nothing of a copy has put it aside whole, as a stash does. */
+export async function copiesDroppedBy(root: string, tree: string, copies: string[]): Promise<string[]> {
+  const dropped: string[] = [];
+  for (const commit of copies) {
+    const [copied, since] = await Promise.all([
+      compareTrees(root, [`${commit}^`, commit]),
+      changesByPath(root, commit, tree),
+    ]);
+    const isGone = ({ path }: TreeChange) => since.has(path) && !since.get(path)?.after;
+    if (copied.some((change) => !since.has(change.path) || (!change.before && !isGone(change))))
+      dropped.push(...copied.filter((change) => !change.before && isGone(change)).map(({ path }) => path));
+  }
+  return dropped;
+}
+
 export async function commitTree(
   root: string,
   { tree, parents, message, sign }: { tree: string; parents: string[]; message: string; sign?: boolean },

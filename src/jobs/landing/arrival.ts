@@ -9,6 +9,7 @@ import { runAfterClose } from '../../session/close';
 import type { Context } from '../setup/context';
 import { inspectAt } from './combine';
 import { type Landing, offersRound } from './landing';
+import { carryOpenSession } from './open-session';
 import { logOf, logsByWorkCommit, type Standing } from './standing';
 
 /** Brings our note of what has landed in line with git: the user may have merged by hand, or taken a landing back. */
@@ -28,6 +29,8 @@ export async function conclude(context: Context, standing: Standing, landing: La
   const entries = withArrivals(landedOf(store, run), standing, landing);
   writeLanded(store, run, entries);
   const logs = await logsByWorkCommit(root, place, commit);
+  const landedLogs = arrived.flatMap((slice) => logOf(logs, slice) ?? []);
+  if (place) await carryOpenSession(context, run, place, landedLogs);
   let afterCloseFailure: string | undefined;
   for (const slice of arrived) {
     const entry = entries.find(({ prompt }) => prompt === slice.prompt);

@@ -5,12 +5,17 @@ import type { CheckFinding, CheckResult } from '../../cockpit/check/finding';
 import { commitSource } from '../../cockpit/git/commit-source';
 import { inspectCockpit } from '../../cockpit/inspect';
 import { isUnder } from '../../files/paths';
+import { diskAt } from '../../git/disk';
 import { git } from '../../git/git';
 import {
   baseWithCopies,
+  changesByPath,
   commitTree,
+  copiesDroppedBy,
   isAncestor,
   mergeWholeFiles,
+  type Placement,
+  patchTree,
   type Sides,
   type Workshop,
 } from '../../git/landing/trees';
@@ -26,6 +31,8 @@ export interface Arrival {
   copiedUpTo?: string;
   /** The queue's commits of the user's uncommitted prompts. */
   prompts: string[];
+  /** The prompts of the slices that have shipped. */
+  built: string[];
   /** Absent in a project with no cockpit. */
   place?: CockpitPlace;
   message: string;
@@ -57,7 +64,12 @@ export async function combineCommits(shop: Workshop, arrival: Arrival): Promise<
   const [plain = head, ...moreBases] = arrival.copiedUpTo
     ? [arrival.copiedUpTo]
     : (await git(root, ['merge-base', '--all', head, tip])).trim().split('\n');
-  const base = await baseWithCopies(shop, plain, head, await promptsAfter(root, arrival, plain));
+  const copies = await promptsAfter(root, arrival, plain);
+  const base = await withDeleted(shop, arrival, await baseWithCopies(shop, plain, head, copies), {
+    copies,
+    users: head,
+    queues: tip,
+  });
   const merged = await mergeAndSettle(
     shop,
     place,
@@ -81,7 +93,11 @@ export async function keepUncommitted(shop: Workshop, arrival: Arrival, commit: 
   const before = await readUncommitted(shop, incoming, place?.own ?? []);
   const copies = await promptsAfter(root, arrival, arrival.copiedUpTo ?? head);
   const sidesOf = async (theirs: string): Promise<Sides> => ({
-    base: await baseWithCopies(shop, head, theirs, copies),
+    base: await withDeleted(shop, arrival, await baseWithCopies(shop, head, theirs, copies), {
+      copies,
+      users: theirs,
+      queues: commit,
+    }),
     ours: commit,
     theirs,
   });
@@ -92,6 +108,26 @@ export async function keepUncommitted(shop: Workshop, arrival: Arrival, commit: 
   const arriving = new Set(incoming.map(({ path }) => path));
   const left = (await compareTrees(root, [commit, files.tree])).map(({ path }) => path);
   return { before, staged: staged.tree, files: files.tree, shared: left.filter((path) => arriving.has(path)) };
+}
+
+/** Puts into a merge's base the prompts that the user has deleted since the queue copied them, so that they stay deleted. */
+async function withDeleted(
+  shop: Workshop,
+  { built }: Arrival,
+  base: string,
+  { copies, users, queues }: { copies: string[]; users: string; queues: string },
+): Promise<string> {
+  const disk = diskAt(shop.root);
+  const deleted = (await copiesDroppedBy(shop.root, users, copies)).filter(
+    (path) => !built.includes(path) && !('stats' in disk(path)),
+  );
+  if (deleted.length === 0) return base;
+  const arriving = await changesByPath(shop.root, base, queues);
+  return patchTree(
+    shop,
+    base,
+    deleted.flatMap((path): Placement[] => (arriving.has(path) ? [[path, arriving.get(path)?.after]] : [])),
+  );
 }
 
 /** The repair is left out unless the landing calls for it, since it would also tidy what the user is still writing. */

@@ -9,6 +9,7 @@ import { conclude, noteStanding } from './arrival';
 import { keepUncommitted } from './combine';
 import { type FollowGates, gatesOnResult } from './gates';
 import { type Landing, previewText } from './landing';
+import { noteOpenSession } from './open-session';
 import { type LandingPlan, planLanding, requireRest, stoppedByUncommitted } from './plan';
 import { otherQueues, queueMeant } from './queue-meant';
 import { hasUnsettledLanding, inWorkshop, makeMove, settleLanding } from './workshop';
@@ -123,6 +124,7 @@ async function move(
     staged: { from: before.staged, to: kept.staged },
     files: { from: before.files, to: kept.files },
   };
+  if (work.arrival.place) await noteOpenSession(context, record.id, work.arrival.place);
   await makeMove(context, shop, step, before.index, `cockpit: land ${record.branch}`);
   return { ...landing, result: 'landed', commit, kept: kept.shared };
 }

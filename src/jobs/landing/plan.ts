@@ -6,10 +6,11 @@ import { commitsNewTo, isAncestor, type Workshop } from '../../git/landing/trees
 import type { QueueRecord } from '../../history/queues';
 import { requireNoWriter } from '../../history/writing-lock';
 import { CockpitError } from '../../model/errors';
-import { count, oneLine, someOf } from '../../model/text';
+import { oneLine, someOf } from '../../model/text';
 import type { Project } from '../../runs/project';
 import { type Arrival, type Combined, combineCommits, keepUncommitted } from './combine';
 import type { Landing } from './landing';
+import { notesOn } from './notes';
 import { otherQueues } from './queue-meant';
 import { type Shipped, type Standing, slicesThrough, standingOf } from './standing';
 
@@ -60,14 +61,15 @@ export async function planLanding(
     kept: [],
     left: waiting.slice(slices.length).map(({ prompt }) => stemOf(prompt)),
     problems: [],
-    notes: [...(await notesOn(root, record, standing, head)), ...otherQueues(store, record.id)],
+    notes: [...(await notesOn(root, record, standing, head, slices)), ...otherQueues(store, record.id)],
     from: head,
   };
   if (!tip && arrived.length === 0) throw nothingShipped(record);
   if (!tip) return { landing, standing };
 
   const message = `Merge ${record.branch} into ${into}\n\n${slices.map(({ title }) => `- ${oneLine(title)}\n`).join('')}`;
-  const arrival = { head, tip, copiedUpTo, prompts: record.queue.promptCommits, place, message };
+  const built = [...arrived, ...waiting].map(({ prompt }) => prompt);
+  const arrival = { head, tip, copiedUpTo, prompts: record.queue.promptCommits, built, place, message };
   const combined = await combineCommits(shop, arrival);
   if ('conflicts' in combined)
     return { standing, landing: { ...landing, result: 'conflict', problems: combined.conflicts } };
@@ -97,16 +99,6 @@ function requireOnBranch({ branch, id }: QueueRecord, { lost, tip }: Standing): 
       ? `${branch} has been rewritten, and no longer holds the commits that run ${id} checked (${names}). Merge it with git if you trust it, or discard the queue.`
       : `The branch ${branch} is gone, with ${names}. Git may still have its commits: make the branch again at ${lost.at(-1)?.tip.slice(0, 12)}, or discard the queue.`,
   );
-}
-
-async function notesOn(root: string, record: QueueRecord, { waiting, arrived, tip }: Standing, head: string) {
-  if (!record.endedAt) return ['The queue is still running. What it ships from now on can be landed later.'];
-  const last = waiting.at(-1) ?? arrived.at(-1);
-  const known = [head, ...waiting.map((slice) => slice.tip), ...record.queue.promptCommits];
-  const extra = tip && last && waiting.length > 0 ? await commitsNewTo(root, known, tip) : [];
-  return extra.length > 0
-    ? [`Not landed, since no slice made and checked them: ${count(extra.length, 'later commit')} on ${record.branch}.`]
-    : [];
 }
 
 function nothingShipped({ id, endedAt }: QueueRecord): CockpitError {

@@ -1,6 +1,7 @@
 import { join, posix } from 'node:path';
 import type { CockpitLocation } from '../../cockpit/base/model';
 import { applyEdit } from '../../cockpit/edit/edit';
+import { PendingEdit } from '../../cockpit/edit/pending';
 import { syncCockpit } from '../../cockpit/edit/sync';
 import { isUnder } from '../../files/paths';
 import type { Sides, Workshop } from '../../git/landing/trees';
@@ -47,16 +48,35 @@ export async function settleCockpit(
   conflicts: Conflict[],
 ): Promise<{ paths: string[]; notes: string[] } | { unsettled: string[] }> {
   try {
-    const { edit, notes } = await syncCockpit({ root: join(checkout, prefix), folder });
+    const location = { root: join(checkout, prefix), folder };
+    const { edit, notes, left } = await syncCockpit(location);
     const edited = edit.files.map(({ file }) => posix.join(prefix, file));
     const inCockpit = conflicts.filter(({ path }) => isUnder(own, path));
     // Where one side deleted a file and the other wrote in it, git has kept the words.
     const unknown = inCockpit.filter(({ path, onBothSides }) => onBothSides && !edited.includes(path));
     if (unknown.length > 0) return { unsettled: unknown.map(({ path }) => `Both sides changed ${path}.`) };
     applyEdit(edit);
+    if (left.some(({ rule }) => rule === 'PROMPT-001'))
+      edited.push(posix.join(prefix, await leaveNothingNext(location)));
     return { paths: [...edited, ...inCockpit.map(({ path }) => path)], notes };
   } catch (error) {
     if (!(error instanceof CockpitError) || ['git', 'no-git', 'storage'].includes(error.code)) throw error;
     return { unsettled: [error.message] };
   }
+}
+
+/** One side has made next a prompt that the other has deleted, and the repair found none to take its place. */
+async function leaveNothingNext(location: CockpitLocation): Promise<string> {
+  const pending = new PendingEdit(location);
+  const cockpit = await pending.read();
+  await pending.changeState(cockpit, [
+    { set: 'next_prompt', to: null },
+    { set: 'next_phase', to: null },
+    ...cockpit.state.queued.flatMap(({ text: item }) => [
+      { removeFrom: 'phases_queued', item },
+      { addTo: 'phases_backlog', item },
+    ]),
+  ]);
+  applyEdit(pending.edit('Repair the cockpit'));
+  return cockpit.state.file;
 }

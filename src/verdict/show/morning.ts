@@ -127,6 +127,10 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
   const review = reviewed && viewOf(reviewed);
   const isParked = standing.status === 'parked' || standing.status === 'paused';
   const unchecked = [written, review].flatMap((view) => view?.lists.filter(({ unverified }) => unverified) ?? []);
+  const joined = turn && joinOf(run, turn);
+  const isWork = (path: string) =>
+    !turn?.changes?.some((change) => change.path === path && change.byGate && change.ignored);
+  const changes = written?.changes.filter(({ path }) => isWork(path)) ?? [];
   const rounds = turn?.rounds?.used ?? 0;
   return {
     prompt,
@@ -139,16 +143,19 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
     reviewId: review?.id,
     workCommit: standing.status === 'dropped' ? undefined : workCommit,
     checkout: isParked ? checkout : undefined,
-    changes: written?.changes ?? [],
+    changes,
     requirements: written?.requirements ?? [],
     agents: [
       written &&
-        `${written.changes.length > 0 ? 'Written by' : 'Given to'} ${written.who}${rounds > 0 ? `, with ${count(rounds, 'round')} of fixes` : ''}`,
+        `${changes.length > 0 ? 'Written by' : 'Given to'} ${written.who}${rounds > 0 ? `, with ${count(rounds, 'round')} of fixes` : ''}`,
       review &&
         `Reviewed by ${review.who}${reviewed?.sameVendor ? ' (the same vendor, in a fresh session)' : ''}: ${review.said}`,
     ].flatMap((line) => line || []),
-    evidence: [written, review, ...(review?.reviewers ?? [])].flatMap((view) => view?.checks ?? []),
-    failedGates: written?.gates.filter(({ result }) => result === 'failed') ?? [],
+    evidence: [
+      ...[written, review, ...(review?.reviewers ?? [])].flatMap((view) => view?.checks ?? []),
+      ...(joined?.checks ?? []).map((check) => ({ ...check, detail: `on joining the branch, ${check.detail}` })),
+    ],
+    failedGates: [...(written?.gates ?? []), ...(joined?.gates ?? [])].filter(({ result }) => result === 'failed'),
     findings: review?.findings.filter(({ finding }) => !isSettled(finding)) ?? [],
     notes: [
       ...(turn?.experiments?.notes ?? []),
@@ -156,6 +163,12 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
     ],
     offers: standing.status === 'under-way' ? [] : sliceOffers(run, slice),
   };
+}
+
+/** The gates and hooks that ran in a turn's checkout once it had ended: on its work together with the branch's. */
+function joinOf(run: Run, { checkout, endedAt }: Run): Run | undefined {
+  if (checkout === undefined || !endedAt) return undefined;
+  return related(run, 'gates').findLast((each) => each.checkout === checkout && each.startedAt >= endedAt);
 }
 
 function timeOf({ milliseconds, startedAt }: QueuedSlice, status: SliceStatus): string {

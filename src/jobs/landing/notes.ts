@@ -1,0 +1,78 @@
+// What the user should know before they say yes to a landing.
+
+import { join } from 'node:path';
+import { stemOf } from '../../cockpit/base/names';
+import { sessionWork } from '../../cockpit/work';
+import { readText } from '../../files/read';
+import { tryGit } from '../../git/git';
+import { commitsNewTo } from '../../git/landing/trees';
+import type { QueueRecord } from '../../history/queues';
+import { count, oneLine, someOf } from '../../model/text';
+import { inspectAt } from './combine';
+import type { Shipped, Standing } from './standing';
+
+/** `slices` are those that would land on `head`. */
+export async function notesOn(root: string, record: QueueRecord, standing: Standing, head: string, slices: Shipped[]) {
+  const running = !record.endedAt && 'The queue is still running. What it ships from now on can be landed later.';
+  const tip = slices.at(-1)?.tip;
+  if (!tip) return running ? [running] : [];
+  const notes = await Promise.all([
+    strangersNote(root, record, head, tip),
+    running || laterCommitsNote(root, record, standing, head),
+    standing.place && rewordedNote(root, slices),
+    unloggedNote(root, standing, tip),
+  ]);
+  return notes.flatMap((note) => note || []);
+}
+
+const named = (commits: { id: string; subject: string }[]) =>
+  someOf(commits.map(({ id, subject }) => `${id.slice(0, 8)} ${oneLine(subject, 60)}`));
+
+/** Later slices stand on these, so they cannot be left behind. */
+async function strangersNote(root: string, { queue, slices }: QueueRecord, head: string, tip: string) {
+  const own = new Set([...queue.promptCommits, ...slices.flatMap((slice) => [slice.workCommit, slice.tip])]);
+  const strangers = (await commitsNewTo(root, [head, queue.base], tip)).filter(({ id }) => !own.has(id));
+  return strangers.length > 0 && `Landed too, though no slice made them and no reviewer saw them: ${named(strangers)}.`;
+}
+
+async function laterCommitsNote(root: string, { queue, branch }: QueueRecord, standing: Standing, head: string) {
+  const known = [head, ...standing.waiting.map(({ tip }) => tip), ...queue.promptCommits];
+  const later = standing.tip ? await commitsNewTo(root, known, standing.tip) : [];
+  return (
+    later.length > 0 &&
+    `Not landed, since no slice made and checked them: ${count(later.length, 'later commit')} on ${branch}.`
+  );
+}
+
+/** The landing marks the prompt as shipped, with words in it that its writer never had. */
+async function rewordedNote(root: string, slices: Shipped[]) {
+  const wordsOf = (prompt: string) =>
+    prompt
+      .replaceAll('\r', '')
+      .replace(/^\ufeff?---\n.*?\n---\n/s, '')
+      .trim();
+  const reworded: string[] = [];
+  for (const { prompt, workCommit } of slices) {
+    const mine = readText(join(root, prompt))?.text;
+    const built = mine && (await tryGit(root, ['cat-file', 'blob', `${workCommit}:${prompt}`]));
+    if (mine && built && !built.includes('\0') && wordsOf(mine) !== wordsOf(built)) reworded.push(stemOf(prompt));
+  }
+  return (
+    reworded.length > 0 &&
+    `Built from other words than your prompt has now: ${someOf(reworded)}. Your edit is kept, and nothing has checked the work against it.`
+  );
+}
+
+/** The queue's closes come after the commits that it was built on, so no later close would list those. */
+async function unloggedNote(root: string, { place }: Standing, tip: string) {
+  if (!place) return false;
+  const { cockpit } = await inspectAt(root, place);
+  const { commits, head } = await sessionWork(cockpit);
+  if (!head || commits.length === 0) return false;
+  const after = await commitsNewTo(root, [tip], head);
+  const under = commits.filter((commit) => !after.some(({ id }) => id.startsWith(commit.id)));
+  return (
+    under.length > 0 &&
+    `No session log has ${named(under)}, and after this landing no close will ask for it. To log it, close first.`
+  );
+}
