@@ -108,7 +108,10 @@ test('five slices are planned, and the queue goes on through a reload', { timeou
   await editor.palette('Cockpit: Run the queue');
   await editor.dialog.getByText('Label wrapped orders').waitFor();
   await editor.screenshot('morning-confirm');
-  await editor.answer(/^(Run|Start)/);
+  // Claude's own sandbox needs programs that a machine may lack.
+  const isUnconfined = (await editor.dialog.innerText()).includes('Unconfined: Claude');
+  await editor.answer('Start');
+  if (isUnconfined) await editor.answer('Run unconfined');
   await view.row(/^Add sales tax\s*writing/).waitFor(TWO_MINUTES);
   await editor.pageText(/Show prices in dollars SHIPPED.*Add sales tax WRITING/s);
   await editor.screenshot('morning-running');

@@ -2,13 +2,15 @@ import * as vscode from 'vscode';
 import { backendName } from '../../backends/names';
 import type { QueueRequest } from '../../jobs/queue/run';
 import type { Context } from '../../jobs/setup/context';
+import { messageOf } from '../../model/errors';
 import { count } from '../../model/text';
 import { localTime } from '../../model/time';
+import { timeAhead } from '../../model/time-ahead';
 import { answered, pickOne } from '../shell/ask';
 import { backendRows, collectOptions, pickRounds, roundsLabel } from '../shell/options';
+import { plain } from '../shell/plain';
 
 const NO_LIMIT = 'No limit';
-const HOUR_MS = 3_600_000;
 
 /** Who builds and reviews, and the limits. The queue's one confirmation then repeats them. */
 export function pickQueueOptions(context: Context): Promise<QueueRequest> {
@@ -43,7 +45,7 @@ export function pickQueueOptions(context: Context): Promise<QueueRequest> {
     {
       label: '$(watch) Limit the time…',
       description: chosen.until ? `Until ${localTime(chosen.until.toISOString())}` : NO_LIMIT,
-      value: async () => ({ until: await pickEnd() }),
+      value: async () => ({ until: await typeEnd() }),
     },
     {
       label: '$(dashboard) Limit the tokens…',
@@ -69,13 +71,19 @@ async function typeNumber(title: string, initial: number | undefined): Promise<n
   return Number(answered(typed)) || undefined;
 }
 
-function pickEnd(): Promise<Date | undefined> {
-  const ends = [1, 2, 3, 4, 6, 8, 10, 12].map((hours) => {
-    const value = new Date(Date.now() + hours * HOUR_MS);
-    return { label: `In ${count(hours, 'hour')}`, description: localTime(value.toISOString()), value };
+async function typeEnd(): Promise<Date | undefined> {
+  const read = (text: string) => (text.trim() ? timeAhead(text) : undefined);
+  const typed = await vscode.window.showInputBox({
+    title: 'When should it stop?',
+    prompt: 'A time such as 06:30, or a span such as 8h. Leave it empty for no limit.',
+    ignoreFocusOut: true,
+    validateInput(text) {
+      try {
+        return void read(text);
+      } catch (error) {
+        return plain(messageOf(error));
+      }
+    },
   });
-  return pickOne<Date | undefined>('When should it stop?', 'The step under way is finished first', [
-    { label: NO_LIMIT, value: undefined },
-    ...ends,
-  ]);
+  return read(answered(typed));
 }
