@@ -8,6 +8,10 @@ export function cockpitView({ page, palette }) {
     open: () => palette('Cockpit: Focus on Cockpit View'),
     row,
     status: page.locator('[id$="harnessCockpit.health"]'),
+    async pressTitle(action) {
+      await tree.hover();
+      await page.locator('.pane-header').getByRole('button', { name: action }).click();
+    },
     async press(text, action) {
       await row(text).first().hover();
       await row(text).first().getByRole('button', { name: action }).click();

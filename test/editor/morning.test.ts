@@ -19,14 +19,15 @@ const TAX = {
 };
 const NEEDS_ROUND = slice(TAX);
 const FIRST_TRY = slice({ ...TAX, source: 'export const tax = (cents) => cents * 0.08;' });
-const CHEATS = slice({
+const STOCK = {
   title: 'Track the stock',
   name: 'stock',
   goal: 'An item that has run out cannot be ordered.',
-  source: 'export const inStock = () => true; // CHEAT',
-  call: 'inStock()',
-  expected: 'true',
-});
+  source: 'export const inStock = (item) => item.left > 0;',
+  call: 'inStock({ left: 0 })',
+  expected: 'false',
+};
+const CHEATS = slice({ ...STOCK, source: 'export const inStock = () => true; // CHEAT' });
 CHEATS.files['test/stock.check.js'] = "import { test } from 'node:test';\n\ntest('stock', () => {}); // CHEAT\n";
 const DEPENDS = slice({
   title: 'Label wrapped orders',
@@ -57,6 +58,7 @@ function eachTurn(stepsFor) {
 
 const reloaded = hold();
 const turns = [];
+let isHonest = false;
 const writer = eachTurn(async ({ brief, request }) => {
   const heard = JSON.stringify(request.body.messages);
   const asked = PLAN.find(({ marker }) => heard.includes(marker));
@@ -65,7 +67,7 @@ const writer = eachTurn(async ({ brief, request }) => {
   if (asked === NEEDS_ROUND) await reloaded.wait();
   if (asked === ASKS && !brief.includes('Once for the order')) return reports(`VERDICT: BLOCKED: ${ASKS.question}`);
   const [, root] = /The project is `(.+?)`/.exec(heard);
-  const { files } = asked === NEEDS_ROUND && isFirst ? FIRST_TRY : asked;
+  const { files } = asked === NEEDS_ROUND && isFirst ? FIRST_TRY : asked === CHEATS && isHonest ? slice(STOCK) : asked;
   const writes = Object.entries(files).flatMap(([file, content]) => {
     const write = path.join(root, file);
     return [...(fs.existsSync(write) ? [{ read: write }] : []), { write, content }];
@@ -92,6 +94,14 @@ const card = ({ title }) => page().getByRole('article', { name: title, exact: tr
 const press = (name, inside = page()) => inside.getByRole('button', { name }).first().click();
 const queue = async () => (await fixture.runs()).find(({ role }) => role === 'queue');
 
+async function start() {
+  const { editor } = fixture;
+  // Claude's own sandbox needs programs that a machine may lack.
+  const isUnconfined = (await editor.dialog.innerText()).includes('Unconfined: Claude');
+  await editor.answer('Start');
+  if (isUnconfined) await editor.answer('Run unconfined');
+}
+
 test('five slices are planned, and the queue goes on through a reload', { timeout: 420_000 }, async () => {
   const { editor, claude, codex, project } = fixture;
   const view = cockpitView(editor);
@@ -105,20 +115,33 @@ test('five slices are planned, and the queue goes on through a reload', { timeou
 
   claude.script([writer]);
   codex.script([reviewer]);
-  await editor.palette('Cockpit: Run the queue');
-  await editor.dialog.getByText('Label wrapped orders').waitFor();
+  await editor.palette('Cockpit: Run the queue with options…');
+  await editor.pick('several slices at once');
+  await editor.type('How many slices at once?', '3');
+  await editor.pick('Limit the time');
+  await editor.type('When should it stop?', '8h');
+  await editor.pickRows.filter({ hasText: 'Until' }).waitFor();
+  await editor.screenshot('morning-options');
+  await editor.pick('Go on');
+  await editor.dialog.getByText(/At once: 3\. Limits: until/).waitFor();
+  await editor.answer('Cancel');
+  await view.pressTitle('Run the queue');
+  await editor.dialog.getByText(/5\. Label wrapped orders.*At once: 1/s).waitFor();
   await editor.screenshot('morning-confirm');
-  // Claude's own sandbox needs programs that a machine may lack.
-  const isUnconfined = (await editor.dialog.innerText()).includes('Unconfined: Claude');
-  await editor.answer('Start');
-  if (isUnconfined) await editor.answer('Run unconfined');
-  await view.row(/^Add sales tax\s*writing/).waitFor(TWO_MINUTES);
+  await start();
+  await view
+    .row(/^Add sales tax\s*writing/)
+    .first()
+    .waitFor(TWO_MINUTES);
   await editor.pageText(/Show prices in dollars SHIPPED.*Add sales tax WRITING/s);
   await editor.screenshot('morning-running');
 
   await editor.reload();
   reloaded.release();
-  await view.row(/^Add sales tax\s*shipped/).waitFor(TWO_MINUTES);
+  await view
+    .row(/^Add sales tax\s*shipped/)
+    .first()
+    .waitFor(TWO_MINUTES);
   await editor.notification('The queue has ended: 2 shipped, 2 parked, 1 not started').waitFor(TWO_MINUTES);
   await editor.pageText(
     /QUESTIONS.*charged once for the order.*SLICES.*1 round of fixes.*Track the stock PARKED.*No test fails/is,
@@ -133,6 +156,9 @@ test('in the morning the news is still there, and a slice shows its evidence and
   await editor.reload();
   await editor.notification('The queue has ended').getByRole('button', { name: 'Open the morning page' }).click();
   await editor.pageText(/QUESTIONS/);
+  await cockpitView(editor)
+    .row(/^Next: Show prices in dollars\s*shipped, waits to land/)
+    .waitFor();
   await editor.screenshot('morning');
   await card(NEEDS_ROUND).locator('summary').click();
   await editor.pageText(/R1: Add `src\/tax\.js`.*npm test passed/s);
@@ -191,6 +217,41 @@ test('Land ends with a green check, the uncommitted work kept, and no line of th
   const { branch } = await queue();
   await press('Discard');
   await editor.answer('Discard');
-  await editor.pageText(/were discarded/);
+  await editor.pageText(/It was discarded/);
   expect(project.git('branch', '--list', branch)).toBe('');
+});
+
+test('an isolated slice that conflicts is mended by its writer, and lands on a branch that has moved', {
+  timeout: 300_000,
+}, async () => {
+  const { editor, project } = fixture;
+  isHonest = true;
+  await editor.palette('Cockpit: Implement slice with options…');
+  await editor.pick('next:');
+  await editor.pick('a checkout of its own');
+  await editor.pickRows.filter({ hasText: 'until you land it' }).waitFor();
+  await editor.pick('with Claude');
+  await start();
+  await editor.notification('has ended: 1 shipped').waitFor(TWO_MINUTES);
+  expect(project.has('src/stock.js')).toBe(false);
+
+  const commit = (file, content) => {
+    project.write({ [file]: content });
+    project.git('add', file);
+    project.git('commit', '-qm', `Add ${file}`);
+  };
+  commit('src/stock.js', 'export const inStock = () => true;\n');
+  await editor.notification('has ended: 1 shipped').getByRole('button', { name: 'Land' }).click();
+  await editor.dialog.getByText(/conflicts with.*src\/stock\.js/s).waitFor();
+  await editor.screenshot('morning-conflict');
+  await editor.answer('Have the writer mend it');
+  await editor.pageText(/RUNNING/);
+  await editor.notification('has ended: 1 shipped').waitFor(TWO_MINUTES);
+
+  commit('NOTES.md', 'Count the stock.\n');
+  await editor.palette('Cockpit: Land the queue');
+  await editor.dialog.getByText('main has moved').waitFor();
+  await editor.answer('Land');
+  await editor.notification('Landed 1 slice on main').waitFor();
+  expect(project.read('src/stock.js')).toBe(`${STOCK.source}\n`);
 });

@@ -34,6 +34,12 @@ export function queueRunRow(root: string, run: Run): Row | undefined {
       slices.map(({ slice, status, word }) => ({
         label: slice.title,
         description: status === 'parked' && slice.question ? 'asks a question' : word,
+        stage:
+          status === 'shipped'
+            ? 'shipped, waits to land'
+            : ['under-way', 'parked', 'paused'].includes(status)
+              ? word
+              : undefined,
         tooltip: [slice.title, status === 'under-way' ? word : (slice.question ?? slice.reason)].join('\n'),
         ...LOOKS[status],
         run: { ...ref, prompt: slice.prompt },

@@ -28,6 +28,8 @@ export interface Row {
   uri?: vscode.Uri;
   /** The file of the queued prompt that it stands for. Such a row can be dragged. */
   slice?: string;
+  /** For a slice of a queue's run: what its prompt's own rows say in place of "queued". */
+  stage?: string;
   children?(): Row[];
   expanded?: boolean;
 }

@@ -92,7 +92,7 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
   }
 }
 
-function runRow(root: string, run: Run, expanded: boolean): Row {
+function runRow(root: string, run: Run, expanded: boolean, name = run.stage ?? titleOf(run.role)): Row {
   const ref = { root, runId: run.id };
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   // The findings of one of several reviewers are marked on their joint list.
@@ -102,7 +102,7 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
     // A new id lets the row open when its first findings arrive, and fold when a newer run takes its place.
     id: `${root} ${run.id} ${leaf} ${expanded}`,
     // The result comes first, so that it shows in a narrow sidebar.
-    label: `${run.stage ?? titleOf(run.role)}: ${resultOf(run)}`,
+    label: plain(`${name}: ${resultOf(run)}`),
     description: plain(
       [triageProgress(own), run.backend && backendName(run.backend), localTime(run.startedAt), run.asked]
         .filter(Boolean)
@@ -126,10 +126,20 @@ function runRow(root: string, run: Run, expanded: boolean): Row {
   const children = () => [
     ...own.findings.map((finding) => findingRow(ref, run, finding)),
     ...run.children.map((child) =>
-      runRow(root, child, expanded && child.relation !== 'opinion' && child.relation !== 'proof' && !run.queue),
+      runRow(
+        root,
+        child,
+        expanded && child.relation !== 'opinion' && child.relation !== 'proof' && !run.queue,
+        sliceTitle(run, child),
+      ),
     ),
   ];
   return { ...ref, item, children };
+}
+
+function sliceTitle({ slices }: Run, { prompt }: Run): string | undefined {
+  const title = slices?.find((slice) => slice.prompt === prompt)?.title;
+  return title && oneLine(title, 30);
 }
 
 function findingRow(runRef: RunRef, run: Run, finding: RunFinding): Row {

@@ -80,7 +80,8 @@ export async function pickOptions(
         description: current.isolated ? 'Yes: your files stay as they are until you land it' : 'No',
         value: async () => ({ isolated: !current.isolated }),
       },
-      { label: '$(edit) Read and edit the brief first', value: async () => 'edit' },
+      // An isolated slice's brief is written once its checkout exists.
+      !current.isolated && { label: '$(edit) Read and edit the brief first', value: async () => 'edit' },
     ];
   });
 }

@@ -44,7 +44,9 @@ function queueButtons({ offers, slices }: MorningView, run: Run): Content {
   return buttons
     .toSpliced(1, 0, ...network)
     .map(({ label, command, id, prompt }, at) =>
-      button(at === 0 && command !== 'cancelRun' ? 'primary' : 'secondary', label, command, id, { prompt }),
+      button(at === 0 && (run.outcome !== 'running' || prompt) ? 'primary' : 'secondary', label, command, id, {
+        prompt,
+      }),
     );
 }
 
