@@ -41,13 +41,11 @@ function queueButtons({ offers, slices }: MorningView, run: Run): Content {
     return { label: title ? `${label.replace('…', '')}: ${title}` : label, command, id, prompt };
   });
   const network = run.failure?.next?.action === 'host-network' ? [{ ...HOST_NETWORK, id: run.id }] : [];
-  return buttons
-    .toSpliced(1, 0, ...network)
-    .map(({ label, command, id, prompt }, at) =>
-      button(at === 0 && (run.outcome !== 'running' || prompt) ? 'primary' : 'secondary', label, command, id, {
-        prompt,
-      }),
-    );
+  return buttons.toSpliced(1, 0, ...network).map(({ label, command, id, prompt }, at) => {
+    // While it runs, only a question is pressing.
+    const leads = at === 0 && (run.outcome !== 'running' || prompt);
+    return button(leads ? 'primary' : 'secondary', label, command, id, { prompt });
+  });
 }
 
 function question({ title, question, offers }: SliceView): Html {
