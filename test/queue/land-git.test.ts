@@ -39,10 +39,7 @@ describe.skipIf(windows)('landing', () => {
       result: 'ready',
       merges: false,
       commits: { length: 7 },
-      notes: [
-        expect.stringMatching(/^Built from other words.*: PHASE-ALPHA\./),
-        expect.stringContaining('after_close'),
-      ],
+      notes: [expect.stringMatching(/^You have reworded PHASE-ALPHA since/), expect.stringContaining('after_close')],
     });
     expect(await refusal(land({}, async () => false))).toMatch(/^dismissed/);
     expect(await refusal(land({ through: 'gamma' }))).toMatch(/not a slice.*PHASE-2, PHASE-ALPHA, PHASE-BETA/);

@@ -136,12 +136,14 @@ describe.skipIf(windows)('in the morning', () => {
     expect((await user.cockpit(project, 'runs', 'show', id)).stdout).toMatch(
       /on\s+joining\s+the\s+branch,\s+sh\s+lint\.sh\s+passed/,
     );
+    expect((await user.cockpit(project, 'queue')).stderr).toContain(`"a", "b" that has not landed`);
     await cockpit('implement', goalOf('mine'), '--yes', '--gate', GATE);
     expect(await cockpit('queue', 'land', '--yes')).toMatchObject({
       code: 0,
       notes: [expect.stringMatching(/^No session log has \w+ Mine,/)],
     });
     expect((await cockpit('close', '--yes')).error.message).toContain('The work has changed since the gates ran');
+    expect((await user.cockpit(project, 'queue')).stderr).toBe('');
   });
 
   test('a cockpit that was never committed lands from a subfolder of a linked worktree', async () => {

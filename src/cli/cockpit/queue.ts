@@ -5,8 +5,11 @@ import { addToQueueEdit, moveInQueueEdit } from '../../cockpit/edit/queue';
 import { requireSoundState } from '../../cockpit/edit/state-json';
 import { requireCockpit } from '../../cockpit/find';
 import { readCockpit } from '../../cockpit/read/cockpit';
+import { landedOf } from '../../history/landed';
+import { queuesOf } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
-import { oneLine } from '../../model/text';
+import { oneLine, someOf } from '../../model/text';
+import { openProject } from '../../runs/project';
 import type { Call, Handler } from '../shell/command';
 import { say } from '../shell/say';
 
@@ -19,8 +22,20 @@ export const queue: Handler = async (call) => {
     return say(call, { version: 1, edit }, (await editDiff(edit)).trimEnd() || 'Nothing would change.');
   if (edit) applyEdit(edit);
   const after = edit ? await readCockpit(location) : cockpit;
+  if (!edit) for (const note of await builtElsewhere(call)) call.note(note);
   return say(call, { version: 1, queue: queueJson(after) }, queueText(after));
 };
+
+/** A prompt stays queued here until its slice has landed, which would invite building it a second time. */
+async function builtElsewhere({ cwd, env }: Call): Promise<string[]> {
+  const { store } = await openProject(cwd, env);
+  return queuesOf(store).flatMap(({ id, slices }) => {
+    const landed = landedOf(store, id).map(({ prompt }) => prompt);
+    const held = slices.filter(({ prompt, runId, dropped }) => runId && !dropped && !landed.includes(prompt));
+    const titles = someOf(held.map(({ title }) => `"${oneLine(title, 60)}"`));
+    return held.length > 0 ? `The queue has work on ${titles} that has not landed. See "cockpit runs show ${id}".` : [];
+  });
+}
 
 export function queueJson(cockpit: Cockpit) {
   return queueOf(cockpit).map(({ prompt: { file, title, status, discussion }, phase, needs }) => ({

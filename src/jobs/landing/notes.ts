@@ -44,7 +44,7 @@ async function laterCommitsNote(root: string, { queue, branch }: QueueRecord, st
   );
 }
 
-/** The landing marks the prompt as shipped, with words in it that its writer never had. */
+/** The landing marks the prompt as shipped, with words in it that its writer may never have had. */
 async function rewordedNote(root: string, slices: Shipped[]) {
   const wordsOf = (prompt: string) =>
     prompt
@@ -59,7 +59,7 @@ async function rewordedNote(root: string, slices: Shipped[]) {
   }
   return (
     reworded.length > 0 &&
-    `Built from other words than your prompt has now: ${someOf(reworded)}. Your edit is kept, and nothing has checked the work against it.`
+    `You have reworded ${someOf(reworded)} since the queue took it. Your words are kept: see that the work meets them.`
   );
 }
 
