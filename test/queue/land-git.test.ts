@@ -95,6 +95,11 @@ describe.skipIf(windows)('landing', () => {
 
   test('keeps slices that were planned meanwhile uncommitted, and in the queue', async () => {
     const { project, land } = await queued();
+    project.replace(ALPHA, 'status: queued', 'status: archived');
+    expect((await land({}, undefined, true)).notes).toContainEqual(
+      expect.stringMatching(/archived PHASE-ALPHA yourself/),
+    );
+    project.replace(ALPHA, 'status: archived', 'status: queued');
     project.git('add', '-A');
     await plan(project, 'Delta');
     project.replace('cockpit/now.md', 'Make invoice totals exact', 'Make it all exact');

@@ -1,7 +1,8 @@
 // What the user should know before they say yes to a landing.
 
-import { join } from 'node:path';
-import { stemOf } from '../../cockpit/base/names';
+import { join, posix } from 'node:path';
+import type { Cockpit } from '../../cockpit/base/model';
+import { isOpen, stemOf } from '../../cockpit/base/names';
 import { sessionWork } from '../../cockpit/work';
 import { readText } from '../../files/read';
 import { tryGit } from '../../git/git';
@@ -16,11 +17,14 @@ export async function notesOn(root: string, record: QueueRecord, standing: Stand
   const running = !record.endedAt && 'The queue is still running. What it ships from now on can be landed later.';
   const tip = slices.at(-1)?.tip;
   if (!tip) return running ? [running] : [];
+  const { place } = standing;
+  const cockpit = place && (await inspectAt(root, place)).cockpit;
   const notes = await Promise.all([
     strangersNote(root, record, head, tip),
     running || laterCommitsNote(root, record, standing, head),
-    standing.place && rewordedNote(root, slices),
-    unloggedNote(root, standing, tip),
+    cockpit && closedNote(cockpit, place.prefix, slices),
+    cockpit && rewordedNote(root, slices),
+    cockpit && unloggedNote(root, cockpit, tip),
   ]);
   return notes.flatMap((note) => note || []);
 }
@@ -44,6 +48,16 @@ async function laterCommitsNote(root: string, { queue, branch }: QueueRecord, st
   );
 }
 
+function closedNote({ prompts }: Cockpit, prefix: string, slices: Shipped[]) {
+  const closed = prompts.filter(
+    (each) => !isOpen(each) && slices.some(({ prompt }) => prompt === posix.join(prefix, each.file)),
+  );
+  return (
+    closed.length > 0 &&
+    `You have shipped or archived ${someOf(closed.map(({ file }) => stemOf(file)))} yourself. The queue's work for that lands all the same.`
+  );
+}
+
 /** The landing marks the prompt as shipped, with words in it that its writer may never have had. */
 async function rewordedNote(root: string, slices: Shipped[]) {
   const wordsOf = (prompt: string) =>
@@ -64,9 +78,7 @@ async function rewordedNote(root: string, slices: Shipped[]) {
 }
 
 /** The queue's closes come after the commits that it was built on, so no later close would list those. */
-async function unloggedNote(root: string, { place }: Standing, tip: string) {
-  if (!place) return false;
-  const { cockpit } = await inspectAt(root, place);
+async function unloggedNote(root: string, cockpit: Cockpit, tip: string) {
   const { commits, head } = await sessionWork(cockpit);
   if (!head || commits.length === 0) return false;
   const after = await commitsNewTo(root, [tip], head);
