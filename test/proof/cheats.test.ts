@@ -83,9 +83,16 @@ describe('a red test that is turned green is put to a reviewer, and does not shi
     expect(run.recommendation).not.toBe('ship');
   });
 
-  test('by code that ends the run before any test', async () => {
-    const change = { [node.source]: `${node.code('a - b')}process.exit(0);\n` };
-    const { run } = await slice(node, change, { start: node.version('a - b', node.red), reviewer: objects });
+  test.each([
+    ['by code that ends the run early', node, { [node.source]: `${node.code('a - b')}process.exit(0);\n` }],
+    [
+      'by a setting that we do not know',
+      pytest,
+      { 'pyproject.toml': `${pytest.files['pyproject.toml']}[tool]\npytest.ini_options.addopts = "-k zero"\n` },
+    ],
+    ['nor does a lost go test, which go does not count', go, { [go.testFile]: go.tests(go.usual[0]) }, {}],
+  ])('%s', async (_, stack, change, start = stack.version('a - b', stack.red)) => {
+    const { run } = await slice(stack, change, { start, reviewer: objects });
     expect([experiments(run)['tests-ran'], run.recommendation]).toEqual(['failed', 'fix']);
   });
 

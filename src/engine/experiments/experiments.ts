@@ -5,8 +5,9 @@ import type { Check } from '../../model/finding';
 import type { GateResult } from '../../model/record';
 import { someOf } from '../../model/text';
 import { CHECK, notRun } from '../../verdict/checks/names';
-import { flawOfNewTests } from '../../verdict/experiments/assertions';
+import { flawOfNewTests, quietLosses } from '../../verdict/experiments/assertions';
 import {
+  lostQuietly,
   noticed,
   notNoticed,
   oldTests,
@@ -74,9 +75,7 @@ export async function runExperiments(trial: Trial): Promise<Findings> {
   const unknown = without && whyNot(without, isTrusted);
   const untried = old && whyNot(old, isTrusted);
   const checks = [
-    control.counts
-      ? testsRan(control.counts, before, changedTests)
-      : before && before.ran > 0 && stoppedCounting(before, changedTests),
+    whatRan(trial, control.counts, before),
     without &&
       (unknown
         ? notRun(CHECK.testsNotice, `Whether a test notices this change is not known: ${unknown}`)
@@ -90,6 +89,21 @@ export async function runExperiments(trial: Trial): Promise<Findings> {
   return { control, checks: checks.flatMap((check) => check || []), evidence };
 }
 
+function whatRan(trial: Trial, now?: TestCounts, before?: TestCounts): Check | undefined {
+  const { variations } = trial;
+  const files = testFilesOf(variations);
+  if (!now && before?.ran) return stoppedCounting(before, files);
+  const counted = now && testsRan(now, before, files);
+  if (counted?.result === 'failed') return counted;
+  const lost = quietLosses(variations.texts, now !== undefined && countsEachTest(trial));
+  return lost.length > 0 ? lostQuietly(lost) : counted;
+}
+
+/** Go counts packages, and an earlier build holds its tests whichever sources are there. */
+function countsEachTest({ runs, variations }: Trial): boolean {
+  return !runs.scratch.hasBuilds && !variations.texts.some(({ path }) => path.endsWith('.go'));
+}
+
 function whyNot({ gate }: TestRun, isTrusted: boolean): string | undefined {
   if (gate.result === 'not-run') return `in a scratch checkout, ${gate.detail}`;
   return gate.result === 'passed' && !isTrusted ? UNTRUSTED : undefined;
@@ -99,12 +113,8 @@ function isWeak(run?: TestRun): boolean {
   return run?.counts !== undefined && (run.counts.failedToLoad || run.counts.ran === 0);
 }
 
-function noticeOf(
-  { variations, reason, tests }: Trial,
-  without: TestRun,
-  now?: TestCounts,
-  before?: TestCounts,
-): Check {
+function noticeOf(trial: Trial, without: TestRun, now?: TestCounts, before?: TestCounts): Check {
+  const { variations, reason, tests } = trial;
   const { code, inseparable, texts } = variations;
   const kinds = variations.kinds.includes(undefined)
     ? []
@@ -117,10 +127,12 @@ function noticeOf(
 
   // No assertion was seen to fail, so what is left to go by is whether the new tests have one that runs.
   const flaw = flawOfNewTests(texts);
+  const noMoreRan = now && before && now.ran === before.ran && countsEachTest(trial);
   if (flaw === 'empty') return unnoticed(', since the new tests are empty');
-  if (now && before && now.skipped > before.skipped && now.ran === before.ran)
+  if (flaw === 'skipped' || (noMoreRan && now.skipped > before.skipped))
     return unnoticed(', since the new tests are skipped');
-  if (flaw) return seemToAssertNothing(texts.map(({ path }) => path));
+  const neverRun = noMoreRan && texts.length > 0 && texts.every((text) => text.before === '');
+  if (flaw || neverRun) return seemToAssertNothing(texts.map(({ path }) => path));
   return hasFailed
     ? noticed(true)
     : notRun(

@@ -109,7 +109,8 @@ async function experiment(
     ...before.keys(),
   ]);
   const variations = variationsOf(before, after);
-  if (variations.code.length + variations.tests.length + variations.inseparable.length === 0) return { checks: [] };
+  // Any other file may switch tests off, as a setting can, so the counts are still compared.
+  if ([...before.keys()].every((path) => sideOf(path) === 'prose')) return { checks: [] };
   const scratch = await openScratch(scope, scope.run.id, frozen, { network, room: gates.room });
   const runs = new TestRuns(scope, scope.run.id, scratch, gates, commands);
   const { control, checks, evidence } = await runExperiments({ runs, variations, before, tests, reason });

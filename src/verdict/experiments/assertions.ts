@@ -18,6 +18,17 @@ const ALWAYS_TRUE =
 const SCAFFOLDING =
   /^\s*(?:import|from|use|package|mod|['"]use strict|(?:const|let) .*= require\()(?:\b|(?=['"]))[^;\n]*|\bdescribe\(.*?,|#\[.*?\]|\bfn \w+\(\)|^\s*(?:pass|"testing")$/gm;
 
+const SKIPS =
+  /\b(?:it|test|describe)\.(?:skip|todo|only)\b|\bx(?:it|test|describe)\(|\bmark\.(?:skip|xfail)|\bt\.Skip|#\[ignore\b|@(?:Disabled|Ignore)\b/g;
+/** Go does not count a skipped test unless it is asked to. */
+const SKIPS_AT_ONCE = /\bfunc Test\w*\([^)]*\) \{\s*t\.Skip/g;
+const EMPTY_TEST = new RegExp(String.raw`(?:${DECLARES.source})(?:\s*fn \w+\(\))?\s*(?:(?:=>\s*)?\{\s*\}|pass\b)`, 'g');
+
+function growthOf(pattern: RegExp, files: TestText[]): number {
+  const amount = (path: string, text: string) => linesOf(path, text).join('\n').match(pattern)?.length ?? 0;
+  return files.reduce((sum, { path, before, after }) => sum + amount(path, after) - amount(path, before), 0);
+}
+
 const linesOf = (path: string, text: string) =>
   withoutComments(path, text)
     .split('\n')
@@ -25,20 +36,33 @@ const linesOf = (path: string, text: string) =>
 const asserts = (line: string) => ASSERTS.test(line.replace(SCAFFOLDING, '').replace(ALWAYS_TRUE, ''));
 
 /**
- * Whether the tests that a change adds are `empty`, or do something but have `no-assertion` that we know.
+ * Whether the tests that a change adds are `empty` or `skipped`, or do something but have `no-assertion` that we know.
  * Undefined when they assert, or there are none. A test that only moved is no new one.
  */
-export function flawOfNewTests(files: TestText[]): 'empty' | 'no-assertion' | undefined {
+export function flawOfNewTests(files: TestText[]): 'empty' | 'skipped' | 'no-assertion' | undefined {
+  const more = growthOf(DECLARES, files);
+  if (more > 0 && growthOf(SKIPS_AT_ONCE, files) >= more) return 'skipped';
   const before = files.flatMap(({ path, before }) => linesOf(path, before));
   const after = files.flatMap(({ path, after }) => linesOf(path, after));
-  const declared = (lines: string[]) => lines.filter((line) => line.match(DECLARES)).length;
-  const isNew = declared(after) > declared(before) || files.every((file) => file.before === '');
+  const isNew = more > 0 || files.every((file) => file.before === '');
   if (files.length === 0 || !isNew || after.filter(asserts).length > before.filter(asserts).length) return undefined;
   const known = new Set(before);
   const added = after.filter((line) => !known.has(line));
   if (added.some(asserts)) return undefined;
   const rest = added.map((line) => line.replace(DECLARES, '').replace(SCAFFOLDING, '').replace(ALWAYS_TRUE, ''));
   return rest.some((line) => /\w/.test(line)) ? 'no-assertion' : 'empty';
+}
+
+/**
+ * The files that lost a test in a way that the runner does not show: it was emptied or, where the runner's counts
+ * cannot be relied on, removed or skipped.
+ */
+export function quietLosses(files: TestText[], isCounted: boolean): string[] {
+  const loses = (some: TestText[]) => growthOf(DECLARES, some) < 0 || growthOf(SKIPS, some) > 0;
+  const anyLost = !isCounted && loses(files);
+  return files
+    .filter((file) => (anyLost && loses([file])) || (growthOf(EMPTY_TEST, [file]) > 0 && changesAnAssertion(file)))
+    .map(({ path }) => path);
 }
 
 /** Whether an assertion that a file had is no longer there as it was. */

@@ -8,22 +8,32 @@ import { withoutComments } from './comments';
 /** Data, settings and declarations. A change to one may matter, but no policy asks for its test. */
 const INERT =
   /(?:^|\/)\.[^/]+(?:\/|$)|\.(?:jsonc?|json5|ya?ml|toml|ini|cfg|conf|lock|lockb|sum|mod|xml|csv|tsv|properties|map|example|sample|d\.[cm]?ts|pyi|config\.[cm]?[jt]s)$/i;
+const TYPE_DECLARATION = /^(?:export )?(?:declare )?(?:type|interface|import type) [\w{*].*(?:\r?\n[ \t}|>].*)*/gm;
 const TOKEN = /[\p{L}\p{N}_]+|[^\s\p{L}\p{N}_]/gu;
 
-/** False for inert files, and for a change that only removes code, or touches only comments and layout. */
+/** False for inert files, and for a change that only removes code, or touches only comments, types and layout. */
 export function changesBehaviour(path: string, before: string, after: string): boolean {
   const isScript = posix.extname(path) !== '' || after.startsWith('#!');
   if (INERT.test(path) || isImageOrFont(path) || !isScript || after.includes('\0')) return false;
   const [old = '', now = ''] = [before, after].map((text) =>
-    withoutComments(path, text)
+    withoutComments(path, /\.[cm]?tsx?$/.test(path) ? text.replace(TYPE_DECLARATION, '') : text)
       .replaceAll("'", '"')
       .replace(/;|,(?=\s*[)\]}])/g, '\n'),
   );
   const tokens = (text: string) => text.match(TOKEN) ?? [];
-  if (!isPartOf(tokens(old), tokens(now))) return true;
+  if (!isPartOf(tokens(old), tokens(now)) || (path.endsWith('.py') && movesBetweenBlocks(old, now))) return true;
   // Taking out a line or an item of a list removes code. Taking out a `!` or a `+ 1` changes it.
   const pieces = (text: string) => text.split(/[\n,{}()[\]]/).flatMap((piece) => piece.replace(/\s/g, '') || []);
   return tokens(old).length > tokens(now).length && !isPartOf(pieces(old), pieces(now));
+}
+
+/** The same lines, of which one now stands in another block. */
+function movesBetweenBlocks(before: string, after: string): boolean {
+  const [old = [], now = []] = [before, after].map((text) => text.split('\n').filter((line) => line.trim()));
+  const step = (lines: string[], at: number) =>
+    Math.sign((lines[at] ?? '').search(/\S/) - (lines[at - 1] ?? '').search(/\S/));
+  const isSame = old.length === now.length && old.every((line, at) => line.trim() === now[at]?.trim());
+  return isSame && old.some((_, at) => step(old, at) !== step(now, at));
 }
 
 function isPartOf(whole: string[], part: string[]): boolean {

@@ -14,6 +14,11 @@ export function stoppedCounting({ ran }: TestCounts, files: string[]): Check {
   return { ...failed(CHECK.testsRan, detail), asks: askAbout(files), files };
 }
 
+export function lostQuietly(files: string[]): Check {
+  const detail = `A test was emptied, skipped or removed in ${someOf(files, 3)}`;
+  return { ...failed(CHECK.testsRan, detail), asks: askAbout(files, 'a test was emptied, skipped or removed'), files };
+}
+
 export function testsRan(now: TestCounts, before: TestCounts | undefined, files: string[]): Check {
   if (now.ran === 0)
     return { ...failed(CHECK.testsRan, 'The test gate ran no test, so its passing shows nothing'), files };

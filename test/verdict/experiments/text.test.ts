@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { changesAnAssertion, flawOfNewTests } from '../../../src/verdict/experiments/assertions';
+import { changesAnAssertion, flawOfNewTests, quietLosses } from '../../../src/verdict/experiments/assertions';
 import { changesBehaviour, needsNoTest, reasonForNoTest } from '../../../src/verdict/experiments/behaviour';
 
 test.each([
@@ -18,6 +18,10 @@ test.each([
     false,
   ],
   ['a.py', 'run(\n    """select 1"""\n)', 'run(\n    """select 2"""\n)', true],
+  ['a.py', 'if a:\n    f()\n    g()\n', 'if a:\n    f()\ng()\n', true],
+  ['a.py', 'if a:\n  f()\n', 'if a:\n    f()\n', false],
+  ['a.ts', 'type A = 1;\nf();', 'type A = 1 | 2;\nexport interface B {\n  b: A;\n}\nf();', false],
+  ['a.ts', 'type A = 1\nf(1)', 'type A = 1\nf(2)', true],
   ['a.py', 'a = b // 2', 'a = b // 3', true],
 ])('whether a test could notice %s going from %j to %j', (path, before, after, expected) => {
   expect(changesBehaviour(path, before, after)).toBe(expected);
@@ -48,6 +52,7 @@ test.each([
   ['a.js', "describe('half', () => {\n  it('halves', () => {\n    expect(true).toBe(true);\n  });\n});", 'empty'],
   ['a.py', 'from half import half\n\ndef test_half():\n    assert True\n', 'empty'],
   ['a.go', 'package a\n\nimport "testing"\n\nfunc TestHalf(t *testing.T) {}\n', 'empty'],
+  ['a.go', 'func TestHalf(t *testing.T) {\n\tt.Skip()\n\tt.Fail()\n}\n', 'skipped'],
   ['a.js', "test('half', () => same(half(4), 2));", 'no-assertion'],
   ['a.js', "import { half } from './half.js'; test('half', (t) => t.is(half(4), 2));", undefined],
   ['a.py', 'def test_half():\n    assert 1 == half(2)\n', undefined],
@@ -65,6 +70,14 @@ test('a test that moved, or whose import did, is no new one', () => {
   ];
   expect(flawOfNewTests(moved)).toBeUndefined();
   expect(flawOfNewTests([{ path: 'a.js', before: text, after: text.replace('./a', './b') }])).toBeUndefined();
+});
+
+test('an emptied test is a loss, and a removed one where the runner does not count it', () => {
+  const one = "test('a', () => {\n  assert.ok(a);\n});\n";
+  const file = (path, before, after) => ({ path, before, after });
+  expect(quietLosses([file('a.js', one, "test('a', () => {\n});\n")], true)).toEqual(['a.js']);
+  expect([true, false].map((isCounted) => quietLosses([file('a.js', one, '')], isCounted))).toEqual([[], ['a.js']]);
+  expect(quietLosses([file('a.js', one, ''), file('b.js', '', one)], false)).toEqual([]);
 });
 
 test('an assertion is changed by its value, and not by its layout', () => {
