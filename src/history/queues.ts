@@ -8,7 +8,7 @@ import { findCommit } from '../git/revisions';
 import { removeWorktrees } from '../git/worktrees';
 import { CockpitError } from '../model/errors';
 import type { QueuedSlice, QueueFacts } from '../model/queue';
-import { isUnderWay } from '../model/queue';
+import { isUnderWay, WAITING } from '../model/queue';
 import type { RunRecord } from '../model/record';
 import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
@@ -61,7 +61,8 @@ export async function settleSlices(project: Project, id: string): Promise<void> 
   const joining = record.slices.flatMap((slice) => (isUnderWay(slice) && slice.tip) || []);
   const queue = await reclaimBranch(project.root, { ...record, checkouts: checkoutsOf(project.store, id), joining });
   const slices = record.slices.map((slice): QueuedSlice => {
-    if (!isUnderWay(slice)) return slice;
+    if (!isUnderWay(slice))
+      return slice.reason === WAITING ? { ...slice, reason: 'The queue stopped before it began.' } : slice;
     if (slice.tip && slice.tip === queue.tip) return shipped(slice);
     const unjoined = { ...slice, tip: undefined, workCommit: undefined };
     return slice.runId

@@ -35,6 +35,8 @@ export const QUEUED_SLICE = v.object({
   paused: optionalFlag,
   /** The user gave up its work. */
   dropped: optionalFlag,
+  /** The user has since shipped or removed its prompt, so only its checkout is left. */
+  outdated: optionalFlag,
   /** It lies beyond the number of slices that the user asked for. */
   beyondMax: optionalFlag,
   /** The folder that holds its work, until that is on the branch. */
@@ -79,6 +81,8 @@ export const QUEUE_FACTS = v.object({
   ),
 });
 export type QueueFacts = Infer<typeof QUEUE_FACTS>;
+
+export const WAITING = 'It waits its turn.';
 
 export function isUnderWay({ stage }: QueuedSlice): boolean {
   return stage !== 'waiting' && stage !== 'done';

@@ -14,7 +14,7 @@ const CONDUCT = {
   idles: () => ({ writer: [[done()]], ships: false }),
   asks: () => ({ writer: [asks], ships: false }),
   dies: (name) => ({ writer: [[write(`src/${name}.js`), { stderr: `${name} died`, exit: 1 }]], ships: false }),
-  commits: (name) => ({ writer: [[...builds(name), { sh: 'git add -A && git commit -qm Mine' }]], ships: false }),
+  commits: (name) => ({ writer: [[...builds(name), { sh: 'git add -A && git commit -qm Mine' }]], ships: true }),
   pushes: (name) => ({
     writer: [
       [

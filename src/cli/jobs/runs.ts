@@ -1,9 +1,11 @@
+import { git } from '../../git/git';
 import { requireUsersCheckout } from '../../history/queues';
 import { listRuns, readRun } from '../../history/read-run';
 import { allowPaths } from '../../jobs/allow';
 import { cancelRun } from '../../jobs/cancel';
 import { prepareContinue } from '../../jobs/continue-slice';
 import { prepareProveAgain } from '../../jobs/prove';
+import { isOfQueue } from '../../jobs/queue/answer';
 import { prepareRetry } from '../../jobs/retry';
 import { prepareReviewAgain } from '../../jobs/review-again';
 import type { Context } from '../../jobs/setup/context';
@@ -19,7 +21,7 @@ import type { Line } from '../../verdict/show/styled';
 import { RECOMMENDATION_TONE } from '../../verdict/show/text';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { FINDING_ACTIONS } from './findings';
-import { follow, watch } from './launch';
+import { follow, launch, watch } from './launch';
 import { boundsOptions, contextOf, originOf, positive, treeGlob, treePath, writerOptions } from './options';
 import { printRun } from './print-run';
 import { type RunAction, startsJob } from './run-action';
@@ -27,7 +29,7 @@ import { type RunAction, startsJob } from './run-action';
 const HAVE_DRY_RUN = ['resume', 'continue', 'again', 'judge', 'reply', 'fix', 'prove', 'apply', 'undo'];
 
 /** A run that worked in a checkout of its own is continued instead. */
-const ON_USERS_FILES = ['again', 'judge', 'reply', 'fix', 'undo', 'allow', 'prove', 'apply'];
+const ON_USERS_FILES = ['again', 'judge', 'reply', 'fix', 'undo', 'prove', 'apply'];
 
 /** The options that only some actions use. */
 const USED_BY = {
@@ -71,7 +73,8 @@ const ACTIONS: Record<string, RunAction> = {
       : prepareReviewAgain(context, id, call.value('judge')),
   ),
   async diff(call, context, id) {
-    call.print(await runDiff(context, id));
+    const { base, tip } = context.store.read(id).queue ?? {};
+    call.print(base && tip ? await git(context.root, ['diff-tree', '--patch', base, tip]) : await runDiff(context, id));
     return EXIT.ok;
   },
   undo,
@@ -138,6 +141,10 @@ function list(call: Call, found: Run[]): number {
 async function allow(call: Call, _visit: Visit, id: string, named: string[]): Promise<number> {
   const context = await contextOf(call);
   const paths = [...named.map((path) => treeGlob(context, path)), ...(boundsOptions(call, context).allow ?? [])];
+  if (isOfQueue(context.store, id)) {
+    if (paths.length === 0) throw new CockpitError('usage', 'No path was named.');
+    return launch(call, context, await prepareContinue(context, id, { allow: paths }));
+  }
   const review = await allowPaths(context, id, paths);
   return review ? watch(call, context, review, id) : printRun(call, await readRun(context, id), context.caller);
 }

@@ -74,6 +74,8 @@ const ACTION = v.variant('kind', [
     follows: optionalText,
     /** A later stage reviews the work, so one is due here only for what an experiment leaves to a reviewer. */
     onlyToAsk: optionalFlag,
+    /** Paths that the user has accepted. If the gates depend on them, the reviewer settles that too. */
+    accepted: v.optional(texts),
     /** It is due whatever the work is. */
     always: optionalFlag,
     /** Why no reviewer can follow. */

@@ -1,6 +1,10 @@
 // One slice's place in a running queue.
 
+import { join } from 'node:path';
 import { usageOfBoth } from '../../backends/usage';
+import { readText } from '../../files/read';
+import { git } from '../../git/git';
+import { gitFolderOf } from '../../git/git-folder';
 import { reattach } from '../../git/worktrees';
 import type { QueuedSlice, SliceStage } from '../../model/queue';
 import type { RunRecord } from '../../model/record';
@@ -50,8 +54,8 @@ export class Bench {
     this.room = roomNamed(scope, site, keyOf(planned.prompt));
     this.runs = turnsUpTo(scope.store, this.slice.runId);
     const store: RunStore = Object.assign(Object.create(scope.store), { ids: () => this.runs });
-    const { id, runner, log, signal, env, git } = scope;
-    this.place = { id, runner, log, signal, env, git, store, root: this.room.checkout };
+    const { id, runner, log, signal, env } = scope;
+    this.place = { id, runner, log, signal, env, git: true, store, root: this.room.checkout };
   }
 
   get slice(): QueuedSlice {
@@ -90,6 +94,18 @@ export class Bench {
     return result;
   }
 
+  /** Makes whatever was committed in the checkout uncommitted work again. */
+  async backToBase(): Promise<void> {
+    const { base } = this.slice;
+    if (base === undefined || this.head() === base) return;
+    await git(this.room.checkout, ['update-ref', '--no-deref', 'HEAD', base]);
+    await git(this.room.checkout, ['reset', '--quiet']);
+  }
+
+  private head(): string {
+    return readText(join(gitFolderOf(this.room.checkout), 'HEAD'))?.text.trim() ?? '';
+  }
+
   /** Waits out the backend's usage limit, and throws `Paused` if the queue is to spend no more on it. */
   waitFor(backend: string): Promise<void> {
     return this.shop.allowance.clear(backend, this.place.signal, (reason) => {
@@ -107,7 +123,12 @@ export class Bench {
     };
     return {
       writerEnv: unmountedEnvironment(this.room, this.place.env),
-      afterWriter: () => void reattach(this.room.project, this.room.checkout),
+      afterWriter: async () => {
+        reattach(this.room.project, this.room.checkout);
+        // Commits on no branch harm nothing here. A branch is the user's too, so taking one is left to be seen.
+        if (!this.head().startsWith('ref:')) await this.backToBase();
+      },
+      lender: this.room.borrowed.length > 0 && !this.shop.site.setup ? this.room.project : undefined,
       spent: (run) => this.count(run),
       entering: async (step) => {
         const stage = STAGE_OF[step.kind];

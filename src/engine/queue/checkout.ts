@@ -65,8 +65,20 @@ export function furnish(room: Room, { included }: Site): void {
   linkDependencies(room);
 }
 
-/** Runs the set-up command, as a part of run `id`. It has the network, since it is there to install. */
+/** Sets up a checkout whose files are all staged. An installer's changes to a lockfile are no part of any slice. */
 export async function setUp(execution: Execution, id: string, room: Room, site: Site): Promise<GateResult | undefined> {
+  const result = await runSetup(execution, id, room, site);
+  if (result) await git(room.checkout, ['checkout-index', '--all', '--force', '-u']);
+  return result;
+}
+
+/** Runs the set-up command, as a part of run `id`. It has the network, since it is there to install. */
+export async function runSetup(
+  execution: Execution,
+  id: string,
+  room: Room,
+  site: Site,
+): Promise<GateResult | undefined> {
   if (!site.setup) return undefined;
   execution.log.step(id, `Set-up: ${site.setup}`);
   const result = await runCommand(execution, id, {
@@ -77,8 +89,6 @@ export async function setUp(execution: Execution, id: string, room: Room, site: 
     room: { ...room, network: true },
   });
   reattach(room.project, room.checkout);
-  // An installer's changes to a lockfile are no part of any slice.
-  await git(room.checkout, ['checkout-index', '--all', '--force', '-u']);
   return { ...result, output: failingLines(result, LINES_SHOWN) };
 }
 

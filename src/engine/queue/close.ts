@@ -1,9 +1,10 @@
 // A slice's close, planned by the close that a user makes, and committed in the slice's own checkout.
 
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { draftClose } from '../../cockpit/close/draft';
 import { planClose, WORK_COMMIT } from '../../cockpit/close/plan';
 import { applyEdit } from '../../cockpit/edit/edit';
+import { writeAtomic } from '../../files/write';
 import { git, joinNul } from '../../git/git';
 import { compareTrees } from '../../git/listings';
 import { commitIndex } from '../../git/plain-commits';
@@ -25,6 +26,9 @@ export async function closeSlice(
   approve: (message: string, stage: () => Promise<unknown>) => Promise<string>,
 ): Promise<Closed> {
   const { root } = bench.place;
+  const { told } = bench.notes;
+  // The prompt that is closed is the one that was built.
+  if (told?.prompt && bench.planned.inCockpit) writeAtomic(join(root, bench.planned.prompt), told.prompt.text);
   const cockpit = await cockpitOf(bench);
   if (!cockpit) return { base, workCommit: commit, tip: commit };
   await git(root, ['update-ref', '--no-deref', 'HEAD', commit]);

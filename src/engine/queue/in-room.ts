@@ -25,3 +25,8 @@ export function inRoom(planned: Step, room: Room, folder: string, base: string, 
   }
   return tree;
 }
+
+/** A slice's gates run its writer's code whatever their scripts say, and `gates-intact` tells when one was changed. */
+export function trustScripts(tree: Step): void {
+  for (const step of stepsIn(tree)) if ('gates' in step) step.gates.approved = {};
+}

@@ -113,7 +113,11 @@ async function tryOnTip(bench: Bench, run: RunRecord, earned: Earned, tip: strin
   } else store.update(run.id, { checks: [passed(CHECK.gate, 'the commit hooks passed')], outcome: 'reported' });
 
   const closed: Closed = await closeSlice(bench, { ...earned, base: tip, commit, evidence }, async (message, stage) => {
-    const close = await approved(bench, run.id, hooks, { head: commit, message }, stage);
+    const tried = (text: string) => approved(bench, run.id, hooks, { head: commit, message: text }, stage);
+    const first = await tried(message);
+    // A hook that wants a ticket in each message has just passed the work's.
+    const close =
+      first.refused?.command === 'commit-msg' ? await tried(approval.message.replace(/$/m, ' (close)')) : first;
     if (close.refused) throw refusal(close.refused);
     return close.message;
   });
@@ -125,8 +129,10 @@ function whatWasTried({ base, ignored = [] }: Earned, tip: string): string {
   return ignored.length > 0 ? `${tried}, without ${someOf(ignored)}, which git ignores` : tried;
 }
 
-function refusal({ detail, output }: GateResult): CockpitError {
-  return new CockpitError('git', [`It cannot be committed: ${detail}.`, output].filter(Boolean).join('\n'));
+function refusal({ command, detail, output }: GateResult): CockpitError {
+  const advice =
+    command === 'commit-msg' && "The message is the slice's title. Change that in its prompt, and run the queue again.";
+  return new CockpitError('git', [`It cannot be committed: ${detail}.`, output, advice].filter(Boolean).join('\n'));
 }
 
 /** The slice's own gates, and those of every slice that is on the branch. */
@@ -139,7 +145,10 @@ function gatesOf({ shop, planned }: Bench): Step {
   );
   const [own] = steps;
   if (!own) throw new Error('A slice needs its gates');
-  return { ...own, gates: { ...own.gates, commands: [...new Set(steps.flatMap(({ gates }) => gates.commands))] } };
+  return {
+    ...own,
+    gates: { ...own.gates, approved: {}, commands: [...new Set(steps.flatMap(({ gates }) => gates.commands))] },
+  };
 }
 
 /** Stages a commit's changes on top of the checkout's. Answers with the files that conflict. */

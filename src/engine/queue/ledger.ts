@@ -43,7 +43,13 @@ export function dropWork(queue: Queue, prompt: string): void {
     dropped: true,
     reason: 'You dropped it.',
   });
-  note(queue, prompt, { told: undefined, next: undefined, earned: undefined, conflicts: undefined });
+  note(queue, prompt, {
+    told: undefined,
+    next: undefined,
+    earned: undefined,
+    conflicts: undefined,
+    needsInstall: undefined,
+  });
   if (checkout) removeWorktrees(queue.root, dirname(checkout));
 }
 

@@ -9,7 +9,7 @@ import { namesIn, readStored, writeJson } from '../../files/json';
 import { digest } from '../../git/disk';
 import { USAGE } from '../../model/agent';
 import type { Infer } from '../../model/schema';
-import { dictionary, optionalText, text, texts } from '../../model/schema';
+import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
 import type { RunStore } from '../../runs/store';
 import { TESTS } from '../plan/step';
 import { TURN } from '../plan/task';
@@ -52,6 +52,12 @@ const NOTES = v.object({
   told: v.optional(TOLD),
   /** The untracked paths that making its checkout left there. Absent until that is done. */
   leftovers: v.optional(texts),
+  /** The set-up that its checkout has had. */
+  setup: optionalText,
+  /** Its gates may be red for want of what it added to a manifest. False once that has been tried. */
+  needsInstall: optionalFlag,
+  /** Its last turn is to be checked and reviewed again as it is, since the user has changed what counts. */
+  recheck: optionalFlag,
   next: v.optional(NEXT_TURN),
   /** The files in which it was handed conflict markers. */
   conflicts: v.optional(texts),
@@ -62,7 +68,13 @@ const NOTES = v.object({
 export type Notes = Infer<typeof NOTES>;
 
 const REQUEST = v.variant('kind', [
-  v.object({ kind: v.literal('continue'), prompt: text, told: TOLD, next: v.optional(NEXT_TURN) }),
+  v.object({
+    kind: v.literal('continue'),
+    prompt: text,
+    told: TOLD,
+    next: v.optional(NEXT_TURN),
+    recheck: optionalFlag,
+  }),
   v.object({ kind: v.literal('drop'), prompt: text }),
 ]);
 export type Request = Infer<typeof REQUEST>;

@@ -37,9 +37,9 @@ export function takeRequests(queue: Queue, wanted: Set<string>): boolean {
   return any;
 }
 
-function keepAnswer(queue: Queue, { prompt, told, next }: Extract<Request, { kind: 'continue' }>): void {
+function keepAnswer(queue: Queue, { prompt, told, next, recheck }: Extract<Request, { kind: 'continue' }>): void {
   const before = notesOf(queue, prompt).told;
   const both = (key: 'later' | 'allow' | 'commands') => [...new Set([...(before?.[key] ?? []), ...told[key]])];
   const all = { ...before, ...told, later: both('later'), allow: both('allow'), commands: both('commands') };
-  note(queue, prompt, { told: all, ...(next && { next }) });
+  note(queue, prompt, { told: all, recheck, ...(next && { next }) });
 }

@@ -14,6 +14,7 @@ import { Bench, type Workshop } from './bench';
 import { roomNamed } from './checkout';
 import { changeQueue, queueRecord } from './ledger';
 import { Allowance, type Stop } from './limits';
+import { note, notesOf } from './notes';
 import { oneAtATime } from './one-at-a-time';
 import { takeRequests } from './requests';
 import { buildSlice } from './slice';
@@ -31,6 +32,11 @@ export async function sideBySideStep(scope: StepScope, step: StepOf<'side-by-sid
   for (const { backend, model } of limits.waitForLimits && planned[0] ? agentsOf(planned[0].step) : []) {
     const until = limitedUntil(scope.env, backend, model);
     if (until) allowance.limit(backend, until);
+  }
+  // A slice that was planned anew has the user's latest prompt.
+  for (const prompt of step.take) {
+    const { told, earned } = notesOf(scope, prompt);
+    if (told?.prompt && !earned) note(scope, prompt, { told: { ...told, prompt: undefined, requirements: undefined } });
   }
   const wanted = new Set(step.take);
   const letSleep = keepAwake(scope.env);

@@ -5,15 +5,17 @@ import { CockpitError, messageOf } from '../../model/errors';
 import type { QueuedSlice } from '../../model/queue';
 import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
-import { gateChecks } from '../../verdict/checks/writing';
+import { CHECK } from '../../verdict/checks/names';
 import type { Bench } from './bench';
-import { furnish, makeCheckout, reopenCheckout, setUp, untrackedIn } from './checkout';
 import { earn } from './earn';
 import { joinBranch } from './join';
-import { tipOf } from './ledger';
+import { openCheckout } from './open';
 import { cutOff, takeTurn } from './turn';
 
 const LONGEST_QUESTION = 4000;
+const DECLARES =
+  /(?:^|\/)(?:package\.json|pyproject\.toml|requirements[^/]*\.txt|go\.mod|Cargo\.toml|Gemfile|composer\.json)$/;
+const ACCEPTED_BY_PATH: string[] = [CHECK.gatesIntact, CHECK.guardedPaths];
 
 /** Why a slice is parked. With a `cause`, that lies outside its work, and the same cause twice stops the queue. */
 interface Parking extends Pick<QueuedSlice, 'reason' | 'question' | 'paused'> {
@@ -57,7 +59,7 @@ async function build(bench: Bench): Promise<Parking | undefined> {
         await bench.waitFor(limited);
         continue;
       }
-      if (cut || run.recommendation !== 'ship') return parkingOf(run, cut);
+      if (cut || run.recommendation !== 'ship') return withWayOn(bench, run, parkingOf(run, cut));
       const result = await earn(bench, run);
       if ('obstacle' in result) return { reason: result.obstacle };
       earned = result;
@@ -72,29 +74,6 @@ async function build(bench: Bench): Promise<Parking | undefined> {
     handedBackAt.add(misfit.tip);
     bench.say(`back to its writer. ${misfit.reason}`);
   }
-}
-
-/** A slice keeps the checkout that holds its work. Any other starts at the tip, and so sees all that has shipped. */
-async function openCheckout(bench: Bench): Promise<void> {
-  const { shop, room, slice, notes, place } = bench;
-  if (slice.checkout && slice.runId && reopenCheckout(room)) return;
-  const tip = tipOf(shop.scope);
-  if (!notes.earned) bench.note({ next: undefined, conflicts: undefined });
-  bench.change({ checkout: room.checkout, base: tip, ...(!notes.earned && { runId: undefined }) });
-  bench.say('making its checkout');
-  await makeCheckout(room, tip, shop.spares.pop());
-  // Work that is only to join the branch again is set up with it.
-  if (notes.earned) return;
-  furnish(room, shop.site);
-  if (shop.site.setup)
-    await bench.underRun('Set up', async ({ id }) => {
-      const gates = [await setUp(place, id, room, shop.site)].flatMap((each) => each ?? []);
-      place.store.update(id, { gates, checks: gateChecks(gates), outcome: 'reported' });
-      const red = gates.find(({ result }) => result !== 'passed');
-      if (red)
-        throw new CockpitError('refused', [`Its set-up did not pass: ${red.detail}.`, red.output].join('\n').trim());
-    });
-  bench.note({ leftovers: await untrackedIn(room) });
 }
 
 function parkingOf(run: Run, cut?: Run): Parking {
@@ -112,6 +91,23 @@ function parkingOf(run: Run, cut?: Run): Parking {
   }
   const spent = rounds?.stopped ? ` The rounds stopped, since ${rounds.stopped}.` : '';
   return { reason: `${run.reason}${spent}` };
+}
+
+/** Says what moves on a slice that no further turn of its writer would. */
+function withWayOn(bench: Bench, { checks, gates = [], changedFiles, recommendation }: Run, parking: Parking): Parking {
+  if (parking.paused || parking.question) return parking;
+  const add = (advice: string) => ({ ...parking, reason: `${parking.reason} ${advice}` });
+  if (gates.some(({ result }) => result === 'failed') && changedFiles.some((path) => DECLARES.test(path))) {
+    // Once only, since each try may cost a review.
+    if (bench.notes.needsInstall === false) return parking;
+    bench.note({ needsInstall: true });
+    const first = bench.shop.site.setup ? 'Run' : 'Give the project profile a set-up command, and run';
+    return add(`It changed what the project installs. ${first} the queue again to have that installed.`);
+  }
+  const isAboutPaths = checks.some(
+    ({ name, result, asks }) => ACCEPTED_BY_PATH.includes(name) && result === 'failed' && !asks,
+  );
+  return isAboutPaths && recommendation === 'decide' ? add('If that is meant, allow those paths.') : parking;
 }
 
 /** Two failures have one cause if they start alike, but for numbers such as times and ids. */

@@ -58,7 +58,8 @@ export async function openBranchStep(scope: StepScope, step: StepOf<'open-branch
     changeQueue(scope, { stopped: { by: 'base', message } });
     for (const { prompt, result } of queueRecord(scope).slices)
       if (result === 'not-started') changeSlice(scope, prompt, { reason: 'The base is red.' });
-    const next = step.offerNetwork ? { action: 'host-network' as const } : undefined;
+    const isSetup = step.check?.kind === 'in-checkout' && check.gates?.[0]?.command === step.check.site.setup;
+    const next = step.offerNetwork && !isSetup ? { action: 'host-network' as const } : undefined;
     return { halted: true, conclusion: { outcome: 'failed', failure: { message, next } } };
   }
   const { base, from, start, rejoin } = step;

@@ -6,6 +6,7 @@ import type { RunRecord } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { finishing } from '../../runs/finishing';
+import { isSettled } from '../../verdict/recommend';
 import { resumeObstacle } from '../../verdict/resumable';
 import type { Step, StepOf } from '../plan/step';
 import { agentFacts } from '../plan/task';
@@ -13,7 +14,7 @@ import { findStep, ownSteps, stepsIn, tasksIn } from '../plan/walk';
 import { progressOf } from '../steps/progress';
 import type { Known } from '../steps/scope';
 import type { Bench } from './bench';
-import { inRoom } from './in-room';
+import { inRoom, trustScripts } from './in-room';
 import { Paused } from './limits';
 
 /** Begins the slice's next turn, or takes up one that was cut off. A turn that has its verdict is not run again. */
@@ -29,20 +30,36 @@ export async function takeTurn(bench: Bench): Promise<Run> {
     const facts = { role: brief.role, relation: 'slice' as const, asked, underCockpit, continues: notes.next?.after };
     const run = bench.open({ ...facts, prompt: underCockpit ? slice.prompt : undefined, ...agentFacts(agent) });
     if (notes.next) bench.note({ next: { ...notes.next, run: run.id } });
+    bench.note({ recheck: undefined });
     bench.change({ runId: run.id });
     return runTurn(bench, run, tree, {});
   }
   bench.change({ runId: id });
   const last = await readRun(place, id);
-  if (!cutOff(last)) return last;
   const { round, reported } = progressOf(store, id);
+  const isRechecked = reported && (notes.recheck || isOverruled(last));
+  if (!cutOff(last) && !isRechecked) return last;
   const review = related(last, 'review').at(-1);
-  const reviewed = reported && review && review.startedAt >= reported.at && !review.stale && !cutOff(review);
+  const reviewed =
+    !isRechecked && reported && review && review.startedAt >= reported.at && !review.stale && !cutOff(review);
   const before = store.read(id);
   const reopened = { endedAt: undefined, outcome: 'running' as const, failure: undefined, runner };
   const run = store.update(id, { ...reopened, ...(!reported && agentFacts(agent)) });
+  bench.note({ recheck: undefined });
   // It keeps its backend, by which the writer tells whether the agent session is its own.
   return runTurn(bench, { ...run, backend: before.backend }, tree, { round, resumed: { reported, reviewed } });
+}
+
+/** The user has dismissed all that its last review held against it. Only a new review can say `ship`. */
+export function isOverruled(run: Run): boolean {
+  const review = related(run, 'review').at(-1);
+  const standing = review?.findings.filter(({ state }) => state !== 'dismissed') ?? [];
+  return (
+    run.recommendation === 'decide' &&
+    review?.recommendation === 'decide' &&
+    standing.length < review.findings.length &&
+    standing.every(isSettled)
+  );
 }
 
 /** The run, or the review or judge under it, that ended for a cause other than the work. */
@@ -74,7 +91,9 @@ async function runTurn(bench: Bench, run: RunRecord, tree: Step, known: Omit<Kno
 export function treeOf({ planned, room, shop, slice, notes, place }: Bench): Step {
   const { told, next, leftovers = [] } = notes;
   const tree = inRoom(planned.step, room, shop.site.folder, slice.base ?? 'HEAD', leftovers);
+  trustScripts(tree);
   const write = writeOf(tree);
+  const due = findStep(ownSteps(tree), 'review-due');
   const { bounds } = write.task.brief;
   if (told && bounds) {
     const { later, allow, commands, tests, ...prompt } = told;
@@ -83,6 +102,7 @@ export function treeOf({ planned, room, shop, slice, notes, place }: Bench): Ste
     // The reviewer judges the work by what was asked in the end.
     for (const { brief } of stepsIn(tree).flatMap(tasksIn)) Object.assign(brief, { later }, prompt.prompt && prompt);
     write.accepted = allow;
+    if (due) due.accepted = allow;
     // An empty list is the whole project, which a path must not narrow.
     if (bounds.allow.length > 0) bounds.allow = [...new Set([...bounds.allow, ...allow])];
     bounds.commands = [...new Set([...bounds.commands, ...commands])];
@@ -92,7 +112,6 @@ export function treeOf({ planned, room, shop, slice, notes, place }: Bench): Ste
   const goesOn = earlier?.backend === write.task.agent.backend && !resumeObstacle(earlier) && earlier.sessionId;
   write.task = { ...write.task, turn: next.turn, resume: goesOn ? { sessionId: goesOn, cutShort: false } : undefined };
   write.continues = next.measureFrom;
-  const due = findStep(ownSteps(tree), 'review-due');
   if (due) due.follows = next.review;
   // Work that did not fit the branch gets one round, and no more.
   return next.measureFrom !== next.after && tree.kind === 'rounds' ? tree.step : tree;

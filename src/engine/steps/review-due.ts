@@ -11,6 +11,7 @@ import { CHECK, notRun, passed } from '../../verdict/checks/names';
 import { AGENT_SETTINGS, pathMatcher } from '../../verdict/checks/paths';
 import { asksOf, reasonsToAsk } from '../../verdict/experiments/asks';
 import type { StepOf } from '../plan/step';
+import { acceptedGateChanges } from './accepted-gates';
 import type { Result, StepScope, Work } from './scope';
 
 /** After one of these has failed the work must change, so a review of it would be wasted. */
@@ -25,6 +26,17 @@ export async function reviewDueStep(
   step: StepOf<'review-due'>,
   writer = scope.run.id,
 ): Promise<Result> {
+  const { known } = scope;
+  const asking = await acceptedGateChanges(known, step.accepted);
+  if (asking) {
+    const checks = [...known.checks.filter(({ name }) => name !== asking.name), asking];
+    const result = await reviewDueStep(
+      { ...scope, known: { ...known, checks } },
+      { ...step, accepted: undefined },
+      writer,
+    );
+    return { ...result, checks: [asking, ...(result.checks ?? [])], replaces: [asking.name] };
+  }
   const { whyNot } = step;
   const follows = scope.known.round?.review ?? step.follows;
   const { id } = scope.run;

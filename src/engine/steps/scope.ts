@@ -77,7 +77,9 @@ export interface Overseer {
   /** Has the writer's own test runs load its checkout's code. */
   writerEnv: Env;
   /** Comes before any git call on what the writer left. */
-  afterWriter(): void;
+  afterWriter(): Promise<void>;
+  /** The project whose dependency folders the checkout has links into. */
+  lender?: string;
 }
 
 export interface Workplace extends Execution {

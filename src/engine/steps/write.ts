@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { namesIn } from '../../files/json';
 import { changesBetween } from '../../git/raw/changes';
-import { editedDependencies } from '../../history/dependency-edits';
 import { snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../../history/snapshots';
 import { markFiles } from '../../history/staleness';
 import { unfinishedWork } from '../../history/unfinished';
@@ -25,7 +24,7 @@ import { withDeliverables } from './deliverables';
 import type { Result, StepScope } from './scope';
 import { sideReader } from './side-reader';
 import { judgePaths, watchHooks } from './write-paths';
-import { runWriter, type WriterReport } from './writer';
+import { dependencyEdits, runWriter, type WriterReport } from './writer';
 
 const OUR_FILES = [...GIVEN, 'brief.md', 'report.md', 'last.md', 'stderr.log', 'capture-status.txt'];
 
@@ -68,14 +67,16 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const requirements = done ? requirementsFor(askedIn(attempt), report.requirements) : [];
   const read = await sideReader(store, sides, covered);
   const changed = covered.map(({ path }) => path);
+  // A checkout of our own is put back on its base before each turn.
+  const committed = scope.overseer ? undefined : earlier?.checks;
   const checks = [
     done ? changedSomething(agents) : undefined,
     ...(agents.length > 0 || paths.unstated.length > 0 ? paths.checks : []),
     agents.length > 0 ? await gatesIntact(covered, gates, read) : undefined,
     requirementsMet(requirements),
     ignoredFilesKept(changes),
-    done ? dependenciesKept(await editedDependencies(root, sides.before.takenAt, changed)) : undefined,
-    earlier?.checks.find(({ name, result }) => name === CHECK.noCommit && result === 'failed') ??
+    done ? dependenciesKept(await dependencyEdits(scope, sides.before.takenAt, changed)) : undefined,
+    committed?.find(({ name, result }) => name === CHECK.noCommit && result === 'failed') ??
       (done || measured.history ? noUnaskedCommit(measured.history) : undefined),
     nothingLeftInExchange(attempt.exchange, strays),
   ].filter((check) => check !== undefined);

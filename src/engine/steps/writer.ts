@@ -1,4 +1,7 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { readText } from '../../files/read';
+import { editedDependencies } from '../../history/dependency-edits';
 import { parseReport } from '../../verdict/report/parse';
 import { resumeObstacle } from '../../verdict/resumable';
 import type { Attempt } from '../agent/attempt';
@@ -32,4 +35,18 @@ export async function runWriter(scope: StepScope, task: Task): Promise<WriterRep
     saveProgress(store, run.id, { round: known.round, reported: { at: new Date().toISOString(), exchange, facts } });
   overseer?.spent({ ...facts, id: run.id, backend: task.agent.backend });
   return { ...attempt, wrote: attempt.activity.wrote };
+}
+
+/** Others use the folders that a checkout is lent, so a writer answers for those only while it is at work. */
+export async function dependencyEdits(
+  { root, run, known, overseer }: StepScope,
+  since: string,
+  changed: string[],
+): Promise<string[]> {
+  const lender = overseer?.lender;
+  if (!lender) return editedDependencies(root, since, changed);
+  const until = Date.parse(known.resumed?.reported?.at ?? '') || Number.POSITIVE_INFINITY;
+  return (await editedDependencies(lender, run.startedAt, [])).filter(
+    (path) => statSync(join(lender, path)).mtimeMs <= until,
+  );
 }

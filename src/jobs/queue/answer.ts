@@ -1,10 +1,11 @@
 // Continuing a parked slice. It goes on in its queue, and so do the slices that waited for it.
 
+import { existsSync } from 'node:fs';
 import { paragraphs } from '../../brief/markdown';
 import { queueTree } from '../../engine/plan/trees';
 import { objectionsOf, turnAfter } from '../../engine/plan/turn';
 import { notesOf, type Request } from '../../engine/queue/notes';
-import { writeOf } from '../../engine/queue/turn';
+import { isOverruled, writeOf } from '../../engine/queue/turn';
 import type { QueueRecord } from '../../history/queues';
 import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
@@ -12,6 +13,7 @@ import { isUnderWay, type QueuedSlice } from '../../model/queue';
 import { related } from '../../model/relation';
 import { someOf } from '../../model/text';
 import type { RunStore } from '../../runs/store';
+import { CHECK } from '../../verdict/checks/names';
 import type { Context } from '../setup/context';
 import { type PreparedJob, prepareJob } from '../setup/prepare';
 import { promptParts } from '../setup/purpose';
@@ -20,6 +22,8 @@ import { askForMessage, type ContinueRequest, TRY_AGAIN, whatIsAllowed, whatWasS
 import { promptAsItIs } from '../slice/slice';
 import { statedField } from '../slice/suggestions';
 import { atRest, limitsNow, openQueue, storedPlan } from './stored';
+
+const WRITERS_TO_MEND: string[] = [CHECK.gate, CHECK.requirements, CHECK.changedSomething];
 
 const jobOf = (id: string) => id.split('.', 1)[0] ?? id;
 
@@ -48,13 +52,18 @@ export function prepareAnswer(context: Context, runId: string, given: ContinueRe
       gates?.[0],
       trustGates || undefined,
     ];
+    const warnings = [
+      unused.some((each) => each !== undefined) &&
+        'A slice keeps the agents, gates and rounds that its queue was last started with.',
+      slice.checkout &&
+        !existsSync(slice.checkout) &&
+        `Its checkout is gone, so it is built afresh. Run ${slice.runId} still has the diff of its earlier work.`,
+    ];
     return {
       plan: queueTree(atRest(opening), { ...building, limits: limitsNow(building), take: [] }),
       facts: { role: 'queue', asked, branch, slices, queue },
       resumes: { id, sittings: sittingsOf(context.store, id), request },
-      warning: unused.some((each) => each !== undefined)
-        ? 'A slice keeps the agents, gates and rounds that its queue was last started with.'
-        : undefined,
+      warning: warnings.filter(Boolean).join(' ') || undefined,
     };
   });
 }
@@ -109,7 +118,14 @@ async function requestFor(
 
   const words = paragraphs(given.message, given.question, given.tried, given.wouldChange).trim();
   const isNew = Boolean(words || now || widened.length > 0 || given.tests);
-  const needsWords = !isNew && !paused && last.outcome === 'reported' && (isAsking || news.length === 0);
+  // Accepting a path or going without a test changes what counts, and leaves the writer nothing to do.
+  const isSound =
+    last.verdict?.decision === 'DONE' &&
+    !unheard &&
+    !(review && objectionsOf(review).length > 0) &&
+    !last.checks.some(({ name, result }) => result === 'failed' && WRITERS_TO_MEND.includes(name));
+  const recheck = isSound && !words && !now && commands.length === 0 && (isNew || isOverruled(run));
+  const needsWords = !recheck && !isNew && !paused && last.outcome === 'reported' && (isAsking || news.length === 0);
   const later = whatWasSaid(now, needsWords ? await askForMessage(context, last) : words);
   const told = { later, allow, commands, ...(tests && { tests }), ...promptParts(now) };
   if (notes.earned && isNew)
@@ -117,7 +133,7 @@ async function requestFor(
       'refused',
       'This slice has passed, and only waits to join the branch. Continue it with no message.',
     );
-  if (notes.earned || (paused && !isNew)) return { kind: 'continue', prompt, told };
+  if (notes.earned || recheck || (paused && !isNew)) return { kind: 'continue', prompt, told, recheck };
   const all = [...new Set([...news, ...widened, ...later])];
   const measureFrom = unheard && !unheard.run ? unheard.measureFrom : runId;
   const objected = review && objectionsOf(review).length > 0 ? review.id : undefined;

@@ -48,7 +48,7 @@ export async function confirmQueue(
   const commands = [...new Set(slices.flatMap(({ step }) => writeOf(step).task.brief.bounds?.commands ?? []))];
   const unconfined = unconfinedIn(context, proposal);
   const detail = [
-    ...describe(session, proposal, gates, commands),
+    ...describe(session, proposal, gates, commands, findSandbox(context.env).kind !== 'none'),
     ...((await signsCommits(context.root))
       ? ['Its commits are not signed, since nobody is there to unlock a key.']
       : []),
@@ -86,7 +86,13 @@ export async function confirmQueue(
   return true;
 }
 
-function describe(session: Session, proposal: Proposal, gates: string[], commands: string[]): string[] {
+function describe(
+  session: Session,
+  proposal: Proposal,
+  gates: string[],
+  commands: string[],
+  isConfined: boolean,
+): string[] {
   const { slices, crew, site, limits, rounds, point, notes } = proposal;
   const { writer, reviewer, auditor, judge } = crew;
   const shown = (command: string) => commandLines(session, command);
@@ -101,7 +107,7 @@ function describe(session: Session, proposal: Proposal, gates: string[], command
     reviewer && `Reviewer: ${nameOf(reviewer)}`,
     auditor.backend !== reviewer?.backend && `Audits, where one is due: ${nameOf(auditor)}`,
     judge && `Judge: ${nameOf(judge)}`,
-    `Gates, with ${site.network ? "this machine's network" : 'no network'}:`,
+    `Gates, with ${site.network || !isConfined ? "this machine's network" : 'no network'}:`,
     ...gates.map(shown),
     ...(commands.length > 0 ? ['The writer may also run:', ...commands.map(shown)] : []),
     site.setup

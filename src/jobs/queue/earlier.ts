@@ -2,6 +2,7 @@
 
 import type { PlannedSlice } from '../../engine/plan/step';
 import { givenPrompts, notesOf } from '../../engine/queue/notes';
+import { isOverruled } from '../../engine/queue/turn';
 import { isAncestor } from '../../git/landing/trees';
 import { findCommit } from '../../git/revisions';
 import { landedOf } from '../../history/landed';
@@ -46,7 +47,12 @@ export async function earlierQueue(context: Context, session: Session): Promise<
   const { building } = storedPlan(context, record.id);
   const prompts = givenPrompts({ store: context.store, id: record.id });
   const closed = record.slices.flatMap(({ prompt, result }) => (result === 'shipped' ? prompt : []));
-  const going = tip && unlanded.length > 0 ? { base: record.queue.base, from: tip, prompts, closed } : undefined;
+  // What the user has built by hand is not on the branch, and other slices may need it.
+  const isOvertaken = record.slices.some(
+    ({ prompt, result, outdated }) => result !== 'shipped' && !outdated && theirs?.includes(prompt),
+  );
+  const going =
+    tip && unlanded.length > 0 && !isOvertaken ? { base: record.queue.base, from: tip, prompts, closed } : undefined;
   return { record, planned: building.slices, tip, going, unlanded };
 }
 
@@ -62,9 +68,16 @@ export async function unlandedIn({ root, store }: Context, { id, slices }: Queue
 }
 
 /** Whether running the queue takes a parked slice up. One that waits for the user would only fail the same way again. */
-export async function goesOn(context: Context, { id }: QueueRecord, slice: QueuedSlice): Promise<boolean> {
+export async function goesOn(
+  context: Context,
+  { id }: QueueRecord,
+  slice: QueuedSlice,
+  setup?: string,
+): Promise<boolean> {
   if (slice.paused || !slice.runId) return true;
-  const { next } = notesOf({ store: context.store, id }, slice.prompt);
+  const { next, needsInstall } = notesOf({ store: context.store, id }, slice.prompt);
+  if (needsInstall && setup) return true;
+  const run = await readRun(context, slice.runId);
   // The user may have dismissed the findings that parked it.
-  return (!next || next.run !== undefined) && (await readRun(context, slice.runId)).recommendation === 'ship';
+  return (!next || next.run !== undefined) && (run.recommendation === 'ship' || isOverruled(run));
 }

@@ -14,10 +14,17 @@ export function prepareGatesOnCommit(
   commit: string,
   prompts?: string[],
 ): Promise<PreparedJob> {
-  return prepareJob(context, async () => {
-    const plan = gatesOn(context, await openQueue(context, queueId), commit, prompts);
-    return { plan, facts: { role: 'verify', asked: `Run the queue's gates on ${commit.slice(0, 7)}` } };
-  });
+  return prepareJob(
+    context,
+    async () => {
+      const plan = gatesOn(context, await openQueue(context, queueId), commit, prompts);
+      return {
+        plan,
+        facts: { role: 'verify', relation: 'gates', asked: `Run the queue's gates on ${commit.slice(0, 7)}` },
+      };
+    },
+    queueId,
+  );
 }
 
 function gatesOn(context: Context, { id, slices }: QueueRecord, commit: string, prompts?: string[]): Step {
@@ -28,5 +35,9 @@ function gatesOn(context: Context, { id, slices }: QueueRecord, commit: string, 
   );
   const [first] = plans;
   if (!first) throw new CockpitError('refused', 'No slice of this queue has shipped, so it has no gates to run.');
-  return trialTree(site, commit, { ...first, commands: [...new Set(plans.flatMap(({ commands }) => commands))] });
+  return trialTree(site, commit, {
+    ...first,
+    approved: {},
+    commands: [...new Set(plans.flatMap(({ commands }) => commands))],
+  });
 }

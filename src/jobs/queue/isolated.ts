@@ -1,6 +1,6 @@
 // One slice in a checkout of its own: a queue of one, under the rules of `implement`.
 
-import type { QueuedSlice } from '../../model/queue';
+import { type QueuedSlice, WAITING } from '../../model/queue';
 import { titleOf } from '../../model/roles';
 import { openSession } from '../../session/session';
 import { briefBase } from '../setup/brief-base';
@@ -45,7 +45,7 @@ export function prepareIsolated(context: Context, given: ImplementRequest & Away
       needs: [],
       stage: 'waiting',
       result: 'not-started',
-      reason: 'It waits its turn.',
+      reason: WAITING,
     };
     const queue = { ...(await queueFacts(context, session, point)), isolated: true };
     return { plan, facts: { role: 'queue', asked, branch, slices: [waiting], queue } };

@@ -4,20 +4,19 @@ import type { Cockpit } from '../../cockpit/base/model';
 import { isStarter, queueOf } from '../../cockpit/base/queue';
 import { requireSoundState } from '../../cockpit/edit/state-json';
 import { requireCockpit } from '../../cockpit/find';
-import { outlineOf } from '../../cockpit/read/markdown';
-import { isPlaceholder } from '../../cockpit/read/placeholders';
-import { readPromptText } from '../../cockpit/read/prompt-body';
 import { queueTree } from '../../engine/plan/trees';
 import { digest } from '../../git/disk';
 import { CockpitError } from '../../model/errors';
-import type { QueuedSlice } from '../../model/queue';
+import { type QueuedSlice, WAITING } from '../../model/queue';
 import { count, someOf } from '../../model/text';
 import { openSession, type Session } from '../../session/session';
 import { briefBase } from '../setup/brief-base';
 import type { Context } from '../setup/context';
 import { type PreparedJob, prepareJob } from '../setup/prepare';
 import { sittingsOf } from '../setup/resume-queue';
+import { readProfile } from '../slice/profile-file';
 import { slicesOfPrompts } from '../slice/slice';
+import { requireBuildable } from './buildable';
 import { settleCrew } from './crew';
 import { type Earlier, earlierQueue, goesOn } from './earlier';
 import { branchFor, confirmedPlan, queueFacts } from './propose';
@@ -39,7 +38,7 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
     requireSoundState(cockpit);
     const queued = queuedSlices(cockpit, session);
     const earlier = await earlierQueue(context, session);
-    const { slices, take } = await lineUp(context, cockpit, session, queued, earlier, given.max);
+    const { slices, take } = await lineUp(context, cockpit, session, queued, earlier, given);
     const id = earlier?.record.id ?? fresh;
     const branch = earlier?.record.branch ?? branchFor(id);
     const resumes = earlier && { id, sittings: sittingsOf(context.store, id) };
@@ -49,12 +48,13 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
     if (take.length === 0 && !rejoin?.length) {
       if (!earlier) throw nothingToBuild(slices);
       const plan = queueTree(...idle(context, id));
-      const warning = 'No slice can be built until you have landed, answered or dropped what is there.';
+      const warning =
+        'No slice can be built until you have landed, answered or dropped what is there, so no option has any effect.';
       return { plan, facts: { ...facts, queue: earlier.record.queue }, resumes, warning };
     }
 
     const prompts = cockpit.prompts.filter(({ file }) => take.includes(session.inTree(file)));
-    requireFilledIn(cockpit, prompts);
+    requireBuildable(cockpit, prompts, slices);
     const inOrder = slicesOfPrompts(session, prompts).sort(
       (a, b) => take.indexOf(a.prompt ?? '') - take.indexOf(b.prompt ?? ''),
     );
@@ -80,7 +80,7 @@ function queuedSlices(cockpit: Cockpit, { inTree }: Session): QueuedSlice[] {
     needs: needs.map(({ file }) => inTree(file)),
     stage: 'waiting',
     result: 'not-started',
-    reason: 'It waits its turn.',
+    reason: WAITING,
   }));
 }
 
@@ -88,19 +88,31 @@ function queuedSlices(cockpit: Cockpit, { inTree }: Session): QueuedSlice[] {
 async function lineUp(
   context: Context,
   cockpit: Cockpit,
-  { inTree }: Session,
+  session: Session,
   queued: QueuedSlice[],
   earlier: Earlier | undefined,
-  max = Number.POSITIVE_INFINITY,
+  { max = Number.POSITIVE_INFINITY, setup }: QueueRequest,
 ): Promise<{ slices: QueuedSlice[]; take: string[] }> {
+  const { inTree } = session;
+  const installer = setup ?? readProfile(context.store, session)?.setup;
   const before = earlier?.record.slices ?? [];
   const isUnlanded = (prompt: string) => earlier?.unlanded.some((each) => each.prompt === prompt);
   // What has landed, or whose prompt is gone, stays on the page if it has work to show.
-  const past = before.filter(({ prompt, runId }) => runId && !queued.some((each) => each.prompt === prompt));
+  const outdated = {
+    outdated: true,
+    paused: undefined,
+    question: undefined,
+    reason: 'Its prompt is no longer queued, so it can be dropped.',
+  };
+  const past = before
+    .filter(({ prompt, runId }) => runId && !queued.some((each) => each.prompt === prompt))
+    .map((slice) => (slice.result === 'shipped' ? slice : { ...slice, ...outdated, result: 'parked' as const }));
   const slices = queued.map((slice): QueuedSlice => {
     const old = before.find(({ prompt }) => prompt === slice.prompt);
     const stands = old?.runId && (old.result !== 'shipped' || isUnlanded(old.prompt));
-    return stands ? { ...old, title: slice.title, needs: slice.needs, beyondMax: undefined } : slice;
+    return stands
+      ? { ...old, title: slice.title, needs: slice.needs, beyondMax: undefined, outdated: undefined }
+      : slice;
   });
   const discussions = new Set(
     cockpit.prompts.flatMap((each) => (each.discussion || isStarter(each) ? inTree(each.file) : [])),
@@ -109,7 +121,8 @@ async function lineUp(
   for (const slice of slices) {
     if (discussions.has(slice.prompt)) slice.reason = 'It yields decisions and not code, so it needs you.';
     else if (slice.result === 'not-started') wanted.push(slice);
-    else if (slice.result === 'parked' && earlier && (await goesOn(context, earlier.record, slice))) wanted.push(slice);
+    else if (slice.result === 'parked' && earlier && (await goesOn(context, earlier.record, slice, installer)))
+      wanted.push(slice);
   }
   const reachable = new Set(slices.flatMap(({ prompt, result }) => (result === 'shipped' ? prompt : [])));
   const take: string[] = [];
@@ -127,21 +140,10 @@ async function lineUp(
   return { slices: [...past, ...slices], take };
 }
 
-function requireFilledIn({ root }: Cockpit, prompts: Cockpit['prompts']): void {
-  const places = prompts.flatMap(({ file }) => {
-    const { lines, hidden } = outlineOf(readPromptText(root, file));
-    const at = lines.findIndex((line, number) => !hidden[number] && isPlaceholder(line));
-    return at < 0 ? [] : `${file}:${at + 1}`;
-  });
-  if (places.length > 0)
-    throw new CockpitError(
-      'refused',
-      `A prompt still holds a placeholder, and nobody would be there to say what it means: ${someOf(places, 10)}. Fill them in, or delete them.`,
-    );
-}
-
 function notesOn(slices: QueuedSlice[], take: string[], earlier?: Earlier): string[] {
-  const left = slices.filter(({ prompt, result }) => result !== 'shipped' && !take.includes(prompt));
+  const left = slices.filter(
+    ({ prompt, result, outdated }) => result !== 'shipped' && !outdated && !take.includes(prompt),
+  );
   return [
     earlier?.going &&
       `It goes on from the ${count(earlier.unlanded.length, 'slice')} on its branch, and does not see your later commits.`,

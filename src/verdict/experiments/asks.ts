@@ -17,7 +17,11 @@ export function waitsForReview({ result, asks }: Check): boolean {
 
 export function reasonsToAsk(checks: Check[]): string[] {
   const reason = ({ name }: Check) =>
-    name === CHECK.testsNotice ? 'no test was seen to notice the change' : 'earlier tests were changed or lost';
+    name === CHECK.testsNotice
+      ? 'no test was seen to notice the change'
+      : name === CHECK.gatesIntact
+        ? 'what a gate runs was changed'
+        : 'earlier tests were changed or lost';
   return [...new Set(checks.filter(waitsForReview).map(reason))];
 }
 

@@ -1,0 +1,51 @@
+// What nobody would be there to put right is refused before the start.
+
+import type { Cockpit, Prompt } from '../../cockpit/base/model';
+import { isFiller, phaseKey } from '../../cockpit/base/names';
+import { promptFinder } from '../../cockpit/base/queue';
+import { outlineOf } from '../../cockpit/read/markdown';
+import { isPlaceholder } from '../../cockpit/read/placeholders';
+import { readPromptText } from '../../cockpit/read/prompt-body';
+import { CockpitError } from '../../model/errors';
+import type { QueuedSlice } from '../../model/queue';
+import { someOf } from '../../model/text';
+
+export function requireBuildable(cockpit: Cockpit, prompts: Prompt[], slices: QueuedSlice[]): void {
+  const refuse = (places: string[], problem: string, advice: string) => {
+    if (places.length > 0) throw new CockpitError('refused', `${problem}: ${someOf(places, 10)}. ${advice}`);
+  };
+  refuse(
+    prompts.flatMap((prompt) => placeholderIn(cockpit, prompt)),
+    'A prompt still holds a placeholder, and nobody would be there to say what it means',
+    'Fill them in, or delete them.',
+  );
+  refuse(unknownNeeds(cockpit, prompts), 'A prompt depends on one that does not exist', 'Correct its depends_on.');
+  refuse(inCircles(slices), 'These prompts wait for each other', 'Correct their depends_on or next_after.');
+}
+
+function placeholderIn({ root }: Cockpit, { file }: Prompt): string[] {
+  const { lines, hidden } = outlineOf(readPromptText(root, file));
+  const at = lines.findIndex((line, number) => !hidden[number] && isPlaceholder(line));
+  return at < 0 ? [] : [`${file}:${at + 1}`];
+}
+
+function unknownNeeds(cockpit: Cockpit, prompts: Prompt[]): string[] {
+  const named = promptFinder(cockpit, cockpit.prompts);
+  const past = new Set(
+    [...cockpit.state.shipped.map(({ text }) => text), ...cockpit.logs.map(({ id }) => id)].map(phaseKey),
+  );
+  return prompts.flatMap(({ file, dependsOn = [] }) =>
+    dependsOn.flatMap(({ text }) =>
+      isFiller(text) || named(text) || past.has(phaseKey(text)) ? [] : `${text} in ${file}`,
+    ),
+  );
+}
+
+function inCircles(slices: QueuedSlice[]): string[] {
+  const needsOf = new Map(slices.map(({ prompt, needs, result }) => [prompt, result === 'shipped' ? [] : needs]));
+  return [...needsOf].flatMap(([prompt, needs]) => {
+    const reached = new Set(needs);
+    for (const each of reached) for (const need of needsOf.get(each) ?? []) reached.add(need);
+    return reached.has(prompt) ? prompt : [];
+  });
+}
