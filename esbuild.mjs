@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 // Each library is a bundle of its own, shared by the three programs and parsed only when one of them imports it.
-const LIBRARIES = ['diff', 'execa', 'gray-matter', 'ignore', 'jsonc-parser', 'picomatch', 'smol-toml'];
+const LIBRARIES = ['diff', 'execa', 'gray-matter', 'ignore', 'jsonc-parser', 'picomatch', 'smol-toml', 'sucrase'];
 
 const common = {
   absWorkingDir: fileURLToPath(new URL('.', import.meta.url)),

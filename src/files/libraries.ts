@@ -5,3 +5,4 @@ export const ignoreLibrary = (): typeof import('ignore') => require('ignore');
 export const jsoncLibrary = (): typeof import('jsonc-parser') => require('jsonc-parser');
 export const globLibrary = (): typeof import('picomatch') => require('picomatch');
 export const tomlLibrary = (): typeof import('smol-toml') => require('smol-toml');
+export const typeScriptLibrary = (): typeof import('sucrase') => require('sucrase');

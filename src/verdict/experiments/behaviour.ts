@@ -1,6 +1,7 @@
 // Whether a test could be expected to notice a file's change, and what a writer may say when none does.
 
 import { posix } from 'node:path';
+import { typeScriptLibrary } from '../../files/libraries';
 import { isImageOrFont, isUserInterface } from '../../model/file-kinds';
 import { oneLine } from '../../model/text';
 import { withoutComments } from './comments';
@@ -8,7 +9,6 @@ import { withoutComments } from './comments';
 /** Data, settings and declarations. A change to one may matter, but no policy asks for its test. */
 const INERT =
   /(?:^|\/)\.[^/]+(?:\/|$)|\.(?:jsonc?|json5|ya?ml|toml|ini|cfg|conf|lock|lockb|sum|mod|xml|csv|tsv|properties|map|example|sample|d\.[cm]?ts|pyi|config\.[cm]?[jt]s)$/i;
-const TYPE_DECLARATION = /^(?:export )?(?:declare )?(?:type|interface|import type) [\w{*].*(?:\r?\n[ \t}|>].*)*/gm;
 const TOKEN = /[\p{L}\p{N}_]+|[^\s\p{L}\p{N}_]/gu;
 
 /** False for inert files, and for a change that only removes code, or touches only comments, types and layout. */
@@ -16,7 +16,7 @@ export function changesBehaviour(path: string, before: string, after: string): b
   const isScript = posix.extname(path) !== '' || after.startsWith('#!');
   if (INERT.test(path) || isImageOrFont(path) || !isScript || after.includes('\0')) return false;
   const [old = '', now = ''] = [before, after].map((text) =>
-    withoutComments(path, /\.[cm]?tsx?$/.test(path) ? text.replace(TYPE_DECLARATION, '') : text)
+    withoutComments(path, withoutTypes(path, text))
       .replaceAll("'", '"')
       .replace(/;|,(?=\s*[)\]}])/g, '\n'),
   );
@@ -25,6 +25,20 @@ export function changesBehaviour(path: string, before: string, after: string): b
   // Taking out a line or an item of a list removes code. Taking out a `!` or a `+ 1` changes it.
   const pieces = (text: string) => text.split(/[\n,{}()[\]]/).flatMap((piece) => piece.replace(/\s/g, '') || []);
   return tokens(old).length > tokens(now).length && !isPartOf(pieces(old), pieces(now));
+}
+
+function withoutTypes(path: string, text: string): string {
+  if (!/\.[cm]?tsx?$/.test(path)) return text;
+  try {
+    return typeScriptLibrary().transform(text, {
+      transforms: path.endsWith('x') ? ['typescript', 'jsx'] : ['typescript'],
+      jsxRuntime: 'preserve',
+      disableESTransforms: true,
+    }).code;
+  } catch {
+    // What does not parse is compared as it stands.
+    return text;
+  }
 }
 
 /** The same lines, of which one now stands in another block. */

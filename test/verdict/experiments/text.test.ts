@@ -22,6 +22,17 @@ test.each([
   ['a.py', 'if a:\n  f()\n', 'if a:\n    f()\n', false],
   ['a.ts', 'type A = 1;\nf();', 'type A = 1 | 2;\nexport interface B {\n  b: A;\n}\nf();', false],
   ['a.ts', 'type A = 1\nf(1)', 'type A = 1\nf(2)', true],
+  ['a.ts', 'export interface A {\n  a: 1;\n\n  b: 2;\n}', 'export interface A {\n  a: 1;\n\n  b?: 3;\n}', false],
+  [
+    'a.ts',
+    'export const f = (a) => a;',
+    "import { A } from './a';\nexport const f = <T>(a: A<T>): T => a as T;",
+    false,
+  ],
+  ['a.ts', '', "export type { A } from './a';\nexport type B = [\n1,\n];", false],
+  ['a.tsx', 'const A = (p) => <p>{p.a}</p>;', 'const A = (p: P) => <p>{p.a}</p>;', false],
+  ['a.ts', 'enum A { b = 1 }', 'enum A { b = 2 }', true],
+  ['a.ts', 'f(1)', 'f(2', true],
   ['a.py', 'a = b // 2', 'a = b // 3', true],
 ])('whether a test could notice %s going from %j to %j', (path, before, after, expected) => {
   expect(changesBehaviour(path, before, after)).toBe(expected);
