@@ -45,6 +45,15 @@ test.each(SANDBOXES)('tests of an earlier build are not trusted, %s', async (san
   expect(run.recommendation).not.toBe('ship');
 });
 
+test.each(['\n', '\r\n'])("under a repository's own core.autocrlf, the tests see the line ends %j", async (end) => {
+  const reads = `process.exitCode = require('node:fs').readFileSync('rows.txt', 'utf8') === ${JSON.stringify(`a${end}`)} ? 0 : 1;\n`;
+  const project = repository({ ...node.files, 'rows.txt': 'a\n', 'test/rows.test.cjs': reads });
+  project.git('config', 'core.autocrlf', 'true');
+  if (end !== '\n') sh(userOf({}), project, 'git ls-files -z | xargs -0 rm && git checkout .');
+  project.write(node.version('a + b', node.red));
+  expect((await prove(userOf({}), project, '--gate', node.gate)).recommendation).toBe('ship');
+});
+
 test('in SARIF, each failed experiment has a place', async () => {
   const project = repository({ ...node.files, ...node.version('a - b', node.red) });
   project.write(node.version('a * 1 - b'));

@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { namesIn } from '../../files/json';
 import { MEGABYTE, readBytes } from '../../files/read';
 import { makePrivateFolder } from '../../files/write';
-import { git, gitPath, quotePath } from '../git';
+import { git, gitPath, quotePath, tryGit } from '../git';
 import { REPOSITORY_MODE, readTree } from '../listings';
 import { readBlobs, updateIndex, type Workspace, withIndex, writeTree } from '../objects';
 import { save } from '../run-folder';
@@ -38,6 +38,7 @@ export async function openCheckout(root: string, folder: string, tree: string, f
   if (!existsSync(join(gitFolder, 'refs'))) {
     const format = tree.length === SHA_256_LENGTH ? ['--object-format=sha256'] : [];
     await git(cwd, ['init', '--quiet', '--template=', ...format], checkout);
+    await git(cwd, ['config', 'core.autocrlf', String(await turnsLineEnds(root))], checkout);
   }
   // Whoever held the checkout before us has ended, and may have been killed.
   rmSync(join(gitFolder, 'index.lock'), { force: true });
@@ -52,6 +53,14 @@ export async function openCheckout(root: string, folder: string, tree: string, f
   save(join(gitFolder, 'info', 'exclude'), readBytes(join(objects, '..', 'info', 'exclude'), MEGABYTE) ?? '');
   copyObjects(join(frozen, 'objects'), join(gitFolder, 'objects'));
   return checkout;
+}
+
+/** The setting may be the repository's own, or younger than its files, so the files have the last word. */
+async function turnsLineEnds(root: string): Promise<boolean> {
+  if ((await tryGit(root, ['config', '--type=bool', 'core.autocrlf'])) !== 'true') return false;
+  const endings = await git(root, ['ls-files', '--eol']);
+  const filesWith = (ending: string) => endings.match(new RegExp(`^i/lf +w/${ending} +attr/ `, 'gm'))?.length ?? 0;
+  return filesWith('crlf') >= filesWith('lf');
 }
 
 function copyObjects(from: string, to: string): void {
