@@ -10,9 +10,23 @@ import { cleanEnv } from './measure.mjs';
 import { queue } from './queue.mjs';
 import { large, review } from './review.mjs';
 import { scale } from './scale.mjs';
+import { scratchCheckout } from './scratch.mjs';
 
 /** A section takes { scratch, env } and yields rows of { name, target? } with { ms, baselineMs, ratio } or { amount, unit? }. */
-const SECTIONS = { cockpit, review, large, idle, edit, flood, runs, scale, queue, growth, vsix };
+const SECTIONS = {
+  cockpit,
+  review,
+  large,
+  idle,
+  edit,
+  flood,
+  runs,
+  scale,
+  scratch: scratchCheckout,
+  queue,
+  growth,
+  vsix,
+};
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = wanted.find((name) => !Object.hasOwn(SECTIONS, name));
