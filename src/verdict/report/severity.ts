@@ -39,8 +39,8 @@ export function worstOf(severities: (Severity | undefined)[]): Severity | undefi
 /** A severity set apart in a finding's first line, and the line without it. "High load" names none. */
 export function takeSeverity(headline: string): { severity?: Severity; rest: string } {
   const start = headline.slice(0, 600);
-  const word = LEADING_WORD.exec(start);
-  const tag = LEADING.exec(start) ?? (word && !/[a-z]/.test(word[0]) ? word : ELSEWHERE.exec(start));
+  const inCapitals = (word: RegExpExecArray | null) => (word && !/[a-z]/.test(word[0]) ? word : null);
+  const tag = LEADING.exec(start) ?? inCapitals(LEADING_WORD.exec(start)) ?? ELSEWHERE.exec(start);
   if (!tag) return { rest: headline };
   const rest = `${headline.slice(0, tag.index).trimEnd()} ${headline.slice(tag.index + tag[0].length).trimStart()}`;
   return { severity: severityOf(tag[0]), rest: rest.trim() };
