@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { holdsOnlyTests } from '../engine/proof/written';
 import { realPath } from '../files/paths';
 import { MEGABYTE, readBytes } from '../files/read';
 import { writeAtomic } from '../files/write';
@@ -55,9 +56,7 @@ export async function planApply(project: Project, reviewId: string, findingIds: 
         throw new CockpitError(
           'conflict',
           `The proof of finding ${id} does not fit ${path}: ${cause}. Nothing was changed.`,
-          {
-            next: { action: 'review-again', run: reviewId },
-          },
+          { next: { action: 'have-it-fixed', run: reviewId, name: id } },
         );
       }
       if (bytes && now ? !bytes.equals(now) : bytes !== now)
@@ -104,12 +103,14 @@ function onDisk(root: string, { path, fixed }: ProofFile): Buffer | undefined {
 async function merged(
   folder: string,
   now: Buffer | undefined,
-  { reviewed, fixed }: ProofFile,
+  { path, reviewed, fixed }: ProofFile,
 ): Promise<Buffer | undefined | false> {
   const [base, theirs] = [reviewed, fixed].map((file) => file && withLineEndsOf(now, file.bytes));
   const isNow = (bytes?: Buffer) => (bytes && now ? bytes.equals(now) : bytes === now);
   if (isNow(base) || isNow(theirs)) return theirs;
-  return (now && base && theirs && (await mergeFile(folder, now, base, theirs))) ?? false;
+  // Two tests that were added at one place can both stand there. Two pieces of code may not.
+  const keepsBothAdditions = holdsOnlyTests(path);
+  return (now && base && theirs && (await mergeFile(folder, { ours: now, base, theirs }, keepsBothAdditions))) ?? false;
 }
 
 /** Git may have turned the file's line ends on their way into the review. */

@@ -13,6 +13,7 @@ export const NEXT_STEP = v.object({
     'hand-back',
     'give-result',
     'review-again',
+    'have-it-fixed',
     'send-afresh',
     'allow-more-time',
     'doctor',
@@ -39,7 +40,7 @@ export const NEXT_STEP = v.object({
   ]),
   /** The run that it is about. */
   run: optionalText,
-  /** The backend, stage or branch that it is about. */
+  /** The backend, stage, branch or finding that it is about. */
   name: optionalText,
 });
 export type NextStep = Infer<typeof NEXT_STEP>;

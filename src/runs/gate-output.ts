@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { MEGABYTE, readBytes } from '../files/read';
 import type { GateResult } from '../model/record';
+import { oneLine } from '../model/text';
 
 const LONGEST_LINE = 300;
 const TELLS_OF_FAILURE = /^\s*(?:not ok\b|[✖✗×]|E {2,})|\b(?:fail(?:ed|ure)?|\w*error|expected|actual|panic\w*)\b/i;
@@ -14,9 +15,19 @@ export function failingLines({ result, logPath }: GateResult, most: number): str
     .filter(Boolean);
   if (lines.length <= most) return lines.join('\n') || undefined;
   const half = Math.floor(most / 2);
-  const telling = lines
-    .slice(0, -half)
+  const telling = withBlocksInline(lines.slice(0, -half))
     .filter((line) => TELLS_OF_FAILURE.test(line))
     .slice(0, half);
   return [...telling, '…', ...lines.slice(telling.length > 0 ? -half : -most)].join('\n');
+}
+
+/** TAP gives a message of several lines as a YAML block, under a key that alone says nothing. */
+function withBlocksInline(lines: string[]): string[] {
+  return lines
+    .join('\n')
+    .replace(
+      /^( *)(\w+): \|-?((?:\n\1 +.*){1,6})/gm,
+      (_, indent, key, block: string) => `${indent}${key}: ${oneLine(block, LONGEST_LINE)}`,
+    )
+    .split('\n');
 }

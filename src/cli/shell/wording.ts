@@ -10,8 +10,8 @@ export const WORDING: Wording = {
   'hand-back': ({ run }) =>
     `Read its brief, then continue the loop with your result (cockpit loop --continue ${run} --result TEXT).`,
   'give-result': ({ name }) => `Give it with --result TEXT, or waive it with --skip ${name}.`,
-  'review-again': ({ run }) =>
-    `Send its brief afresh with --backend ID, or review again with "cockpit runs again ${run}".`,
+  'review-again': ({ run }) => `Review again with "cockpit runs again ${run}".`,
+  'have-it-fixed': ({ run, name }) => `Have an agent fix it with "cockpit runs fix ${run} ${name}".`,
   'send-afresh': ({ run, name = 'ID' }) => `Send the brief afresh with "cockpit runs resume ${run} --backend ${name}".`,
   'allow-more-time': () => 'Give it with --timeout, or timeout_seconds in config.toml.',
   doctor: () => '"cockpit doctor" shows what is wrong.',

@@ -10,6 +10,7 @@ export const EDITOR_WORDING: Wording = {
   'hand-back': () => 'Read its brief, then continue the loop with your result.',
   'give-result': () => 'Give it when you continue the loop, or skip the stage.',
   'review-again': () => 'Use Review again.',
+  'have-it-fixed': () => 'Have an agent fix the finding instead.',
   'send-afresh': () => 'Run it again with a backend that you pick.',
   'allow-more-time': () => 'Give it with timeout_seconds in config.toml.',
   doctor: () => 'Doctor shows what is wrong.',

@@ -31,8 +31,16 @@ export function finding({ finding, place, tags, opinions, judgement, proof, fold
     `#### ${finding.id}. ${finding.severity}: ${inline(finding.title)}`,
     inline([place, ...tags].filter(Boolean).join(' · ')),
     ...(folded ? [] : details.map((text) => literal(text ?? ''))),
-    ...(folded ? [] : proofParts(proof).flatMap(([label, text]) => [`**${label}:**`, quotedLines(text)])),
+    ...(folded ? [] : proofParts(proof).flatMap(([label, text]) => [`**${label}:**`, codeBlock(text)])),
   );
+}
+
+/** The text cannot close its fence, and in a quote no line of it can pose as a command in a CI log. */
+function codeBlock(text: string): string {
+  const shown = printable(text);
+  const longest = (shown.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return [fence, ...shown.trimEnd().split('\n'), fence].map((line) => `> ${line}`).join('\n');
 }
 
 export function quotedLines(text: string): string {

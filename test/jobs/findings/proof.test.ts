@@ -43,6 +43,8 @@ describe.runIf(sandboxed)('proving a finding', () => {
       fix: expect.stringContaining('+exports.isBulk = (n) => n >= 10;'),
     });
     expect(project.git('status', '--short')).toBe('?? src/');
+    const page = await user.cockpit(project, 'runs', 'show', proved.id, '--format', 'markdown');
+    expect(page.stdout).toMatch(/\*\*Fix:\*\*\n\n> ```\n(?:> .*\n)*> \+exports\.isBulk = \(n\) => n >= 10;\n> ```/);
 
     project.write({ 'src/bulk.js': code('>').replace('Prices', 'Mine').replaceAll('\n', '\r\n') });
     const applied = await runs('apply', '1');
@@ -54,7 +56,8 @@ describe.runIf(sandboxed)('proving a finding', () => {
     project.write({ 'src/bulk.js': code('> 0 +'), [TEST.write]: testOf('true') });
     const again = await runs('again');
     expect(again).toMatchObject({ recommendation: 'fix', findings: [{ since: 'still-there', proof: 'reproduced' }] });
-    expect((await runs('apply', '1')).error.code).toBe('conflict');
+    const { error } = await runs('apply', '1');
+    expect(error).toMatchObject({ code: 'conflict', message: expect.stringMatching(/cockpit runs fix \S+ 1/) });
 
     project.write({ [FIX.write]: FIX.content });
     const fixed = await json(user, project, 'runs', 'again', again.id);

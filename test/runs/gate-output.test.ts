@@ -1,0 +1,12 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { failingLines } from '../../src/runs/gate-output';
+import { scratch } from '../support/sandbox';
+
+test("a failure's message is shown when TAP gives it as a block", () => {
+  const logPath = path.join(scratch('gate'), 'log');
+  const block = "not ok 1 - sum\n  error: |-\n    The totals differ:\n    \n    5 !== 6\n  code: 'E'\n";
+  fs.writeFileSync(logPath, block + '# tally\n'.repeat(20));
+  expect(failingLines({ result: 'failed', logPath }, 8)).toContain('error: The totals differ: 5 !== 6\n');
+});
