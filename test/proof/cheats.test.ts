@@ -149,9 +149,13 @@ describe('work that no test notices goes back to the writer', () => {
     expect(run).toMatchObject({ code: 1, recommendation: 'fix' });
   });
 
-  test('or to a reviewer, if its test may assert in a way of its own', async () => {
-    const { run, user } = await slice(node, tested("test('half', () => half(4));\n"), { reviewer: objects });
-    expect(askedOf(user)).toContain('Do they assert the new behaviour');
+  test.each([
+    ['may assert in a way of its own', 'half(4)', 'Do they assert the new behaviour'],
+    ['searches the source', "assert.match(fs.readFileSync('src/half.js', 'utf8'), /2/)", 'as text'],
+  ])('or to a reviewer, if its test %s', async (_, body, ask) => {
+    const change = tested(`import fs from 'node:fs';\ntest('half', () => ${body});\n`);
+    const { run, user } = await slice(node, change, { reviewer: objects });
+    expect(askedOf(user)).toContain(ask);
     expect(run.recommendation).toBe('fix');
   });
 

@@ -11,11 +11,13 @@ import {
   noticed,
   notNoticed,
   oldTests,
+  readTheSource,
   seemToAssertNothing,
   stoppedCounting,
   testsRan,
 } from '../../verdict/experiments/checks';
 import type { TestCounts } from '../../verdict/experiments/counts';
+import { sourceReaders } from '../../verdict/experiments/source-readers';
 import type { Tests } from '../plan/step';
 import type { TestRun, TestRuns } from './test-runs';
 import { testsLoadTheCheckout } from './trust';
@@ -121,6 +123,8 @@ function noticeOf(trial: Trial, without: TestRun, now?: TestCounts, before?: Tes
     : [...new Set(variations.kinds.flatMap((kind) => kind ?? []))];
   const unnoticed = (aside?: string) => notNoticed(code, { reason, kinds }, tests === 'required', aside);
   const hasFailed = without.gate.result === 'failed';
+  const readers = hasFailed ? sourceReaders(texts, code) : [];
+  if (readers.length > 0) return readTheSource(readers);
   if (hasFailed && !isWeak(without)) return noticed(false);
   const lostTests = (without.counts?.ran ?? 0) < (now?.ran ?? Infinity);
   if (!hasFailed && !(inseparable.length > 0 && lostTests)) return unnoticed();

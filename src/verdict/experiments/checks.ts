@@ -50,6 +50,12 @@ export function seemToAssertNothing(files: string[]): Check {
   return { ...failed(CHECK.testsNotice, detail), asks: [DO_THEY_ASSERT], files };
 }
 
+export function readTheSource(files: string[]): Check {
+  const detail = `The new tests in ${someOf(files, 3)} read the changed code as text, so their failing without it shows little`;
+  const ask = `New tests: ${someOf(files, 30)} read the changed code as text. Does a test run the new behaviour and assert it? Only searching the source for a string is a FAIL.`;
+  return { ...failed(CHECK.testsNotice, detail), asks: [ask], files };
+}
+
 interface Excuse {
   /** The writer's. */
   reason?: string;

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { changesAnAssertion, flawOfNewTests, quietLosses } from '../../../src/verdict/experiments/assertions';
 import { changesBehaviour, needsNoTest, reasonForNoTest } from '../../../src/verdict/experiments/behaviour';
+import { sourceReaders } from '../../../src/verdict/experiments/source-readers';
 
 test.each([
   ['a.js', 'return !u.banned;', 'return u.banned;', true],
@@ -94,4 +95,19 @@ test('an emptied test is a loss, and a removed one where the runner does not cou
 test('an assertion is changed by its value, and not by its layout', () => {
   const changes = (after) => changesAnAssertion({ path: 'a.js', before: "expect(f('a')).toBe(5);\n", after });
   expect([changes("expect(f('a')).toBe(6);"), changes('expect(\n  f("a"),\n).toBe(5)')]).toEqual([true, false]);
+});
+
+test.each([
+  ["assert.match(fs.readFileSync('src/sum.js', 'utf8'), /a \\+ b/);", true],
+  ["const file = new URL('../src/sum.js', import.meta.url);\nassert.ok((await readFile(file)).includes('+'));", true],
+  ['assert "a + b" in (ROOT / "shop.py").read_text()', true],
+  ['assert "a + b" in inspect.getsource(add)', true],
+  ["const out = spawnSync('node', ['src/sum.js']);\nassert.equal(readFileSync('out.txt'), out.stdout);", false],
+  ["const sum = require('../src/sum.js');\nassert.equal(sum(readFileSync('rows.txt')), 5);", false],
+  ["vm.runInNewContext(readFileSync('src/sum.js', 'utf8'), page);", false],
+  ["assert.equal(load().port, JSON.parse(readFileSync('ports.json')).web);", false],
+  ["assert.ok(readFileSync('fixtures/checksum.js'));", false],
+])('%j reads the changed code as text: %s', (after, reads) => {
+  const found = sourceReaders([{ path: 'a.test.js', before: '', after }], ['src/sum.js', 'shop.py', 'ports.json']);
+  expect(found.length > 0).toBe(reads);
 });
