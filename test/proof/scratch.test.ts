@@ -70,6 +70,13 @@ test('in SARIF, each failed experiment has a place', async () => {
   ]);
 });
 
+test('tests that are simply red are not put down to the sandbox, and Markdown shows them as code', async () => {
+  const project = repository(node.files);
+  project.write(node.version('a * b'));
+  const { stdout } = await userOf({}).cockpit(project, 'prove', '--gate', node.gate, '--format', 'markdown');
+  expect(stdout).toMatch(/If it fails in your project too.*\n\n> ```\n> not ok/);
+});
+
 test('the experiments add three runs of the test gate at most, and none of a lint', async () => {
   const tally = path.join(scratch(), 'tally');
   const scripts = { lint: `echo lint >> ${tally}`, test: `echo test >> ${tally} && node --test` };

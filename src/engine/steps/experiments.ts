@@ -116,7 +116,12 @@ async function experiment(
   const { control, checks, evidence } = await runExperiments({ runs, variations, before, tests, reason });
   if (control.gate.result === 'passed') return { checks, runs: evidence, variations };
   const isConfined = findSandbox(scope.env).kind !== 'none';
-  const advice = isConfined ? adviceOn(control, scratch.room.network) : '';
+  // Only after a writer have the gates just passed in the project itself.
+  const mayBeRed = !scope.known.work?.written && control.gate.result === 'failed';
+  const advice = [
+    mayBeRed ? '. If it fails in your project too, mend that first' : '',
+    isConfined ? adviceOn(control, scratch.room.network) : '',
+  ].join('');
   return {
     checks: [notTried(`on the change as it is, in a scratch checkout, ${control.gate.detail}${advice}`)],
     runs: { control: control.gate },

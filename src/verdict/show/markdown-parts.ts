@@ -36,7 +36,7 @@ export function finding({ finding, place, tags, opinions, judgement, proof, fold
 }
 
 /** The text cannot close its fence, and in a quote no line of it can pose as a command in a CI log. */
-function codeBlock(text: string): string {
+export function codeBlock(text: string): string {
   const shown = printable(text);
   const longest = (shown.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);

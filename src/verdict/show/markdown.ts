@@ -1,4 +1,4 @@
-import { blocks, changeList, finding, inline, list, literal, quotedLines, requirementList } from './markdown-parts';
+import { blocks, changeList, codeBlock, finding, inline, list, literal, requirementList } from './markdown-parts';
 import { morningBlocks } from './morning-markdown';
 import type { VerdictView } from './view';
 import { goneWord } from './view';
@@ -26,7 +26,7 @@ function body(view: VerdictView): string[] {
         each.checks.map(({ result, detail }) => `${result}: ${each === view ? '' : `${each.who}: `}${detail}`),
       ),
     ),
-    ...view.gates.map(({ output }) => (output ? quotedLines(output) : '')),
+    ...view.gates.map(({ output }) => (output ? codeBlock(output) : '')),
     changeList(view.changes),
     requirementList(view.requirements),
     list(view.checklist.map(({ result, item, note }) => `${result} ${item}${note && `: ${note}`}`)),
