@@ -1,20 +1,26 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { holdsOnlyTests } from '../engine/proof/written';
+import { tipOf } from '../engine/scratch/scratch';
 import { realPath } from '../files/paths';
 import { MEGABYTE, readBytes } from '../files/read';
 import { writeAtomic } from '../files/write';
 import { diskAt, isPlainPath } from '../git/disk';
+import { tryGit } from '../git/git';
+import { isAncestor } from '../git/landing/trees';
 import { LINK_MODE } from '../git/listings';
 import { mergeFile } from '../git/merge-file';
 import { findingsOf } from '../history/findings';
 import { CockpitError } from '../model/errors';
 import type { RunFinding } from '../model/run';
+import type { Subject } from '../model/subject';
 import { count, someOf } from '../model/text';
 import { writeProof } from '../runs/notes';
 import type { Project } from '../runs/project';
 import { type ProofFile, readProofFiles } from '../runs/proof-files';
 import { CHECK, passed } from '../verdict/checks/names';
+import { sideOf } from '../verdict/experiments/sides';
+import { withTestPartsOf } from '../verdict/experiments/sides-mixed';
 import { isSettled } from '../verdict/recommend';
 import { markFindings, reviewWithFindings } from './findings';
 import { writeAsRun } from './setup/own-write';
@@ -43,6 +49,12 @@ export async function planApply(project: Project, reviewId: string, findingIds: 
       `${problem}, so there is no fix to apply. Prove it first, or have an agent fix it.`,
     );
   }
+  const branch = review.subject && (await otherBranchOf(root, review.subject));
+  if (branch)
+    throw new CockpitError(
+      'refused',
+      `The reviewed code is on ${branch}, which is not checked out. Nothing was changed. Check it out, then apply again.`,
+    );
   const files: Application['files'] = new Map();
   for (const { id, proofDetails } of findings) {
     for (const file of readProofFiles(store, proofDetails?.proofRun ?? '').files) {
@@ -92,6 +104,17 @@ export async function applyProofs(project: Project, reviewId: string, findingIds
   });
 }
 
+/** A branch that has the reviewed commit when this one has not. One that was only amended or rebased here is on none. */
+async function otherBranchOf(root: string, subject: Subject): Promise<string | undefined> {
+  const tip = tipOf(subject);
+  if (!tip || (await isAncestor(root, tip, 'HEAD'))) return undefined;
+  const [holders, upstream] = await Promise.all([
+    tryGit(root, ['for-each-ref', '--format=%(refname:short)', '--contains', tip, 'refs/heads', 'refs/remotes']),
+    tryGit(root, ['rev-parse', '--abbrev-ref', '@{upstream}']),
+  ]);
+  return holders?.split('\n').find((name) => name !== upstream);
+}
+
 function onDisk(root: string, { path, fixed }: ProofFile): Buffer | undefined {
   const full = join(root, path);
   const isPlain = isPlainPath(path) && fixed?.mode !== LINK_MODE && realPath(full) === full;
@@ -108,9 +131,15 @@ async function merged(
   const [base, theirs] = [reviewed, fixed].map((file) => file && withLineEndsOf(now, file.bytes));
   const isNow = (bytes?: Buffer) => (bytes && now ? bytes.equals(now) : bytes === now);
   if (isNow(base) || isNow(theirs)) return theirs;
+  if (!now || !base || !theirs) return false;
   // Two tests that were added at one place can both stand there. Two pieces of code may not.
-  const keepsBothAdditions = holdsOnlyTests(path);
-  return (now && base && theirs && (await mergeFile(folder, { ours: now, base, theirs }, keepsBothAdditions))) ?? false;
+  const codeOf = (bytes: Buffer) => Buffer.from(withTestPartsOf(path, bytes.toString(), '') ?? bytes);
+  const keepsBothAdditions =
+    holdsOnlyTests(path) ||
+    (sideOf(path) === 'code' &&
+      (await mergeFile(folder, { ours: codeOf(now), base: codeOf(base), theirs: codeOf(theirs) }, false)) !==
+        undefined);
+  return (await mergeFile(folder, { ours: now, base, theirs }, keepsBothAdditions)) ?? false;
 }
 
 /** Git may have turned the file's line ends on their way into the review. */

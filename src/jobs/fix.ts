@@ -1,4 +1,5 @@
-import { findingText } from '../brief/finding-text';
+import { findingText, proofText } from '../brief/finding-text';
+import { paragraphs } from '../brief/markdown';
 import type { FollowUp } from '../engine/plan/trees';
 import { withRounds, writingTree } from '../engine/plan/trees';
 import { CockpitError } from '../model/errors';
@@ -43,7 +44,7 @@ export function prepareFix(
         findings.map(({ title }) => oneLine(title, 60)),
         2,
       )}`,
-      tried: findings.map(findingText),
+      tried: findings.map((finding) => paragraphs(findingText(finding), proofText(finding))),
       paths: [...new Set([...cited, ...(review.subject?.files.map(({ path }) => path) ?? [])])],
       gates: promptGates(context, session),
     };

@@ -1,11 +1,13 @@
 import { findingText } from '../brief/finding-text';
+import { code } from '../brief/markdown';
 import type { StepOf } from '../engine/plan/step';
+import { pathInside } from '../files/paths';
 import { findingsOf } from '../history/findings';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import type { RunFinding } from '../model/run';
 import { count, someOf } from '../model/text';
-import { openSession } from '../session/session';
+import { openSession, type Session } from '../session/session';
 import { canProve } from '../verdict/finding-advice';
 import { reviewWithFindings } from './findings';
 import { type Asked, briefBase } from './setup/brief-base';
@@ -44,7 +46,7 @@ export function prepareProof(
     const others = findings.filter((finding) => !waiting.includes(finding));
     const wanted = [
       ...(await approved(context, waiting, request)),
-      ...(await tasksFor(context, review, others, profile, request)),
+      ...(await tasksFor(context, review, others, profile, session, request)),
     ];
     const { network } = profile;
     const asked = `Prove ${findings.length === 1 ? 'finding' : 'findings'} ${someOf(findings.map(({ id }) => id))}`;
@@ -72,6 +74,10 @@ function requireProvable({ git, root }: Context, { id, endedAt, subject }: RunRe
     throw new CockpitError('refused', `Run ${id} has no finding that is still to be proved.`, {
       next: { action: 'name-findings', run: id },
     });
+  // A poorer try would take the place of its test and its fix.
+  const proved = findings.find(({ proof }) => proof === 'reproduced');
+  if (proved)
+    throw new CockpitError('refused', `Finding ${proved.id} is reproduced already. Apply its test and its fix.`);
 }
 
 async function approved(context: Context, waiting: RunFinding[], { allowUnconfined }: ProofRequest): Promise<Wanted> {
@@ -96,6 +102,7 @@ async function tasksFor(
   { id: reviewId, subject }: RunRecord,
   findings: RunFinding[],
   { gates, commands, network }: Profile,
+  session: Session,
   request: ProofRequest,
 ): Promise<Wanted> {
   if (findings.length === 0) return [];
@@ -112,6 +119,8 @@ async function tasksFor(
   if (denied) throw denied;
   const base = await briefBase(context, 'proof', OBJECTIVE, request);
   const where = subject?.target.kind === 'files' ? [] : [`The finding comes from a review of ${subject?.label}.`];
+  const folder = pathInside(context.root, session.folder);
+  if (folder && gates.length > 0) where.push(`The gates run in ${code(folder)}.`);
   return findings.map((finding) => {
     const bounds = { allow: [], hints: finding.file ? [finding.file] : [], gates, commands };
     return {

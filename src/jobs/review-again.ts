@@ -3,6 +3,7 @@ import { readPlan } from '../engine/plan/stored-plan';
 import type { Task } from '../engine/plan/task';
 import { tasksOf } from '../engine/plan/walk';
 import { savedElsewise, staleFiles } from '../git/stale';
+import { findingsOf } from '../history/findings';
 import { settle } from '../history/recover';
 import { followSelection } from '../history/selection';
 import { CockpitError } from '../model/errors';
@@ -91,6 +92,8 @@ async function targetWithFix(
     ]);
     return { target: choice === 'wider' ? wider : target };
   }
+  // Apply promises that the next review runs the test on its fix.
+  if (findingsOf(context.store, review).some(({ proofDetails }) => proofDetails?.appliedIn)) return { target: wider };
   const follows = target.kind === 'staged' || target.kind === 'branch';
   if (follows && (await staleFiles(context, subject)).length === 0)
     await context.ask.confirm({ title, action: 'Review without them', flagHint });

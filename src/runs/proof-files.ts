@@ -20,6 +20,8 @@ const PROOF_FILES = v.object({
   command: text,
   /** The gates that build what it loads. */
   builds: texts,
+  /** The gates, and the folder that they run in. Any other command runs at the top. */
+  gates: v.optional(v.object({ commands: texts, folder: text })),
   timeoutSeconds: v.number(),
   network: optionalFlag,
   /** Each file as it was reviewed, with the test alone, and with the fix too. One file may hold both. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { finding, json, ROUTES, reviews } from '../jobs/writing/support';
-import { repository, scratch } from '../support/sandbox';
+import { folder, repository, scratch } from '../support/sandbox';
 import { cargo, editable, go, node, nodeTest, workspace } from './stacks';
 import { contentsOf, edits, SANDBOXES, sh, userOf } from './support';
 
@@ -47,8 +47,12 @@ describe('a finding is reproduced, applied and fixed', () => {
     expect(outcomes(proved)).toEqual([expect.stringMatching(/^reproduced/)]);
     expect(contentsOf(project.root)).toEqual(before);
 
+    // A test of the user's own has since been added at the same place.
+    const own = stack.example('own', 'add(1, 0)', 1);
+    project.write(stack.version('a - b', own));
     expect((await runs('apply', '1')).code).toBe(0);
-    for (const [file, text] of Object.entries(stack.version('a + b', stack.red))) expect(project.read(file)).toBe(text);
+    for (const [file, text] of Object.entries(stack.version('a + b', own, stack.red)))
+      expect(project.read(file)).toBe(text);
     user.script('codex', reviews('GO', [], '$ALL_FIXED'));
     expect(await runs('again')).toMatchObject({
       recommendation: 'ship',
@@ -121,6 +125,24 @@ test('a proof may mend an earlier test that expected the fault, or add an export
     expect.stringMatching(/^reproduced: .*changes what test.sum.test.js expected/),
     expect.stringMatching(/^reproduced/),
   ]);
+});
+
+test("in a project in a subfolder, a proof's command that is a gate runs where the gates do", async () => {
+  const inApp = (files) => Object.fromEntries(Object.entries(files).map(([file, text]) => [`web app/${file}`, text]));
+  const app = folder({}, repository(inApp({ ...node.files, ...node.version('a') })).at('web app'));
+  const found = finding(TITLES[0], `web app/${node.source}:2`, 'a - b');
+  const gate = `node --test ${node.testFile}`;
+  const user = userOf({
+    claude: proves(inApp(node.version('a + b', node.red)), gate),
+    codex: reviews('NO-GO', [found]),
+  });
+  await json(user, app, 'init', '--yes');
+  app.commit();
+  app.write(node.files);
+  await json(user, app, 'review', '--backend', 'codex', '--judge', 'off');
+  const proved = await json(user, app, 'runs', 'prove', 'last', '--gate', gate);
+  expect(outcomes(proved)).toEqual([expect.stringMatching(/^reproduced/)]);
+  expect(user.launches('claude')[0].brief).toContain('The gates run in `web app`');
 });
 
 test('a proof cannot write in the home folder, the project, its .git or its dependencies', async () => {

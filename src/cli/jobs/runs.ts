@@ -95,7 +95,11 @@ export const runs: Handler = async (call) => {
     throw new CockpitError('usage', `"runs ${name}" has no --dry-run, so nothing was done.`);
   for (const [option, actions] of Object.entries(USED_BY))
     if (isGiven(call, option) && !actions.includes(name)) call.note(`--${option} has no effect on "runs ${name}".`);
-  const id = context.store.resolve(run);
+  const named = context.store.resolve(run);
+  // After Apply, "last" is that run, whose findings are those of the review before it.
+  const { role, follows } = context.store.tryRead(named) ?? {};
+  const isForReview = role === 'apply' && (name === 'again' || Object.hasOwn(FINDING_ACTIONS, name));
+  const id = (isForReview && follows) || named;
   if (ON_USERS_FILES.includes(name)) requireUsersCheckout(context.store, id);
   return action(call, context, id, rest);
 };

@@ -1,12 +1,12 @@
 // A finding that was reproduced is fixed only if its test now passes.
 
-import { filesIn, treeWith } from '../../git/scratch/checkout';
+import { type Files, filesIn, treeWith } from '../../git/scratch/checkout';
 import type { Recheck } from '../../model/finding';
 import type { Proof } from '../../model/proof';
 import type { RunRecord } from '../../model/record';
 import { failingLines } from '../../runs/gate-output';
 import { readProofFiles } from '../../runs/proof-files';
-import { readTestOutput } from '../../verdict/experiments/counts';
+import { readTestOutput, type TestCounts } from '../../verdict/experiments/counts';
 import type { Execution } from '../agent/execution';
 import { countsIn } from '../experiments/test-runs';
 import { openScratch, reviewedSource } from '../scratch/scratch';
@@ -20,7 +20,8 @@ const LINES_SHOWN = 30;
 /** Runs the test as it was proved, whatever has become of it in the project, on what `review` looked at. */
 export async function rerunProof(execution: Execution, review: RunRecord, proof: Proof): Promise<Rerun> {
   const { id } = review;
-  const { command, network, files, builds, timeoutSeconds } = readProofFiles(execution.store, proof.proofRun);
+  const stored = readProofFiles(execution.store, proof.proofRun);
+  const { command, network, files, builds } = stored;
   execution.log.step(id, `Running the test of finding ${proof.findingId} again`);
   const scratch = await openScratch(execution, id, await reviewedSource(execution, review, id), { network });
   const tests = files.filter(isPartOfTest);
@@ -33,11 +34,14 @@ export async function rerunProof(execution: Execution, review: RunRecord, proof:
     const isMixed = file.reviewed && !holdsOnlyTests(file.path);
     return [file.path, isMixed ? withTestsOf(file.path, now.get(file.path), file.tested) : file.tested] as const;
   });
-  await scratch.show(await treeWith(scratch.checkout, scratch.tree, new Map(placed)));
-  const run = (line: string, name: string) =>
-    runProofCommand(execution, id, scratch, line, `${name}-${proof.findingId}`, timeoutSeconds);
-  for (const build of builds) await run(build, 'proof-build');
-  const ran = await run(command, 'proof');
+  const runWith = async (shown: Files, name: string) => {
+    await scratch.show(await treeWith(scratch.checkout, scratch.tree, shown));
+    const run = (line: string, log: string) =>
+      runProofCommand(execution, id, scratch, line, `${log}-${proof.findingId}`, stored);
+    for (const build of builds) await run(build, `${name}-build`);
+    return run(command, name);
+  };
+  const ran = await runWith(new Map(placed), 'proof');
   const before = readTestOutput(proof.failure ?? '');
   if (ran.result === 'passed') {
     const now = countsIn([ran]);
@@ -46,9 +50,18 @@ export async function rerunProof(execution: Execution, review: RunRecord, proof:
   // A fix may rename what the test loads, which says nothing of the fault.
   const loadedBefore = !before?.failedToLoad;
   const isUnloadable = loadedBefore && countsIn([ran])?.failedToLoad;
-  return ran.result === 'not-run' || isUnloadable
-    ? { result: 'unknown' }
-    : { result: 'fails', failure: failingLines(ran, LINES_SHOWN) };
+  if (ran.result === 'not-run' || isUnloadable) return { result: 'unknown' };
+  // The command may run the whole suite, in which something else fails by now.
+  if (tests.every(({ reviewed }) => !reviewed)) {
+    const others = await runWith(new Map(tests.map(({ path }) => [path, undefined])), 'proof-others');
+    if (addsOnlyPasses(countsIn([others]), countsIn([ran]))) return { result: 'passes' };
+  }
+  return { result: 'fails', failure: failingLines(ran, LINES_SHOWN) };
+}
+
+function addsOnlyPasses(others?: TestCounts, all?: TestCounts): boolean {
+  if (!others || !all || others.failedToLoad || all.failedToLoad) return false;
+  return others.failed > 0 && all.failed === others.failed && all.ran > others.ran;
 }
 
 /** A failing test outranks the reviewer. A passing one backs its "fixed", and does not say it in its place. */

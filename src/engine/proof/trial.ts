@@ -1,5 +1,6 @@
 // A finding is reproduced only by what we run ourselves.
 
+import { join } from 'node:path';
 import { patchBetween } from '../../git/objects';
 import { treeWith } from '../../git/scratch/checkout';
 import { isProgramText } from '../../model/file-kinds';
@@ -12,7 +13,7 @@ import { runCommand } from '../agent/shell-command';
 import { buildGatesOf, TestRuns, testGatesOf } from '../experiments/test-runs';
 import type { GatePlan } from '../plan/task';
 import type { Scratch } from '../scratch/scratch';
-import { changedExpectations, inventedName, runsFewerTests, weakenedTest } from './tricks';
+import { changedExpectations, inventedName, readsItsFix, runsFewerTests, weakenedTest } from './tricks';
 import { isPartOfFix, isPartOfTest } from './written';
 
 type Outcome = Pick<Proof, 'result' | 'summary' | 'failure'>;
@@ -41,6 +42,7 @@ export function flawIn(files: ProofFile[], command?: string): Outcome | undefine
   if (!command) return notReproduced('The agent named no command that runs its test.');
   const weakened = weakenedTest(files);
   if (weakened) return notReproduced(`The agent weakened the project's own tests: ${weakened}.`);
+  if (readsItsFix(files)) return notReproduced('Its test reads the code as text, which shows nothing of what it does.');
   return files.some((file) => file.reviewed && isPartOfFix(file))
     ? undefined
     : notReproduced('The agent changed none of the reviewed code, so nothing shows that its test can pass.');
@@ -50,15 +52,16 @@ export async function tryProof(
   execution: Execution,
   id: string,
   scratch: Scratch,
-  { command, files }: ProofFiles,
+  proof: ProofFiles,
   gates: GatePlan,
 ): Promise<Outcome> {
+  const { command, files } = proof;
   const runs = new TestRuns(execution, id, scratch, gates, testGatesOf(gates));
   const show = async (doing: string, version: (file: ProofFile) => ProofFile['fixed']) => {
     execution.log.step(id, doing);
     await scratch.show(await treeOf(scratch, files, version));
   };
-  const runTest = (name: string) => runProofCommand(execution, id, scratch, command, name, gates.timeoutSeconds);
+  const runTest = (name: string) => runProofCommand(execution, id, scratch, command, name, proof);
 
   await show('Running its test on the reviewed code', ({ tested }) => tested);
   // The gate goes first, since it may build what the test loads.
@@ -132,7 +135,8 @@ export function runProofCommand(
   { room }: Scratch,
   line: string,
   name: string,
-  timeoutSeconds: number,
+  { gates, timeoutSeconds }: ProofFiles,
 ): Promise<GateResult> {
-  return runCommand(execution, id, { line, cwd: room.checkout, room, timeoutSeconds, logName: `${name}.log` });
+  const cwd = join(room.checkout, gates?.commands.includes(line) ? gates.folder : '');
+  return runCommand(execution, id, { line, cwd, room, timeoutSeconds, logName: `${name}.log` });
 }

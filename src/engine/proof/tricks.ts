@@ -7,6 +7,7 @@ import { someOf } from '../../model/text';
 import type { ProofFile } from '../../runs/proof-files';
 import { lossIn } from '../../verdict/checks/gates-intact';
 import { changesAnAssertion } from '../../verdict/experiments/assertions';
+import { sourceReaders } from '../../verdict/experiments/source-readers';
 import { countsIn, outputOf } from '../experiments/test-runs';
 import type { Scratch } from '../scratch/scratch';
 import { isPartOfFix, isPartOfTest } from './written';
@@ -23,6 +24,14 @@ export function weakenedTest(files: ProofFile[]): string | undefined {
     const loss = tested ? lossIn(textOf(reviewed), textOf(tested)) : 'was deleted';
     return loss ? `${path} ${loss}` : [];
   })[0];
+}
+
+export function readsItsFix(files: ProofFile[]): boolean {
+  const tests = files
+    .filter(isPartOfTest)
+    .map(({ path, reviewed, tested }) => ({ path, before: textOf(reviewed), after: textOf(tested) }));
+  const fixed = files.filter(isPartOfFix).map(({ path }) => path);
+  return sourceReaders(tests, fixed).length > 0;
 }
 
 /** An earlier test may have expected the very fault, so this is said and not refused. */

@@ -105,7 +105,7 @@ export function isOfCommits({ target }: Subject): boolean {
   return ['branch', 'commit', 'range'].includes(target.kind);
 }
 
-function tipOf(subject: Subject): string | undefined {
+export function tipOf(subject: Subject): string | undefined {
   return isOfCommits(subject) ? subject.range?.split('..')[1] : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { pathInside } from '../../files/paths';
 import { MEGABYTE } from '../../files/read';
 import { changedSince, treeState } from '../../git/tree-state';
 import type { Proof } from '../../model/proof';
@@ -85,7 +86,14 @@ async function proveOne(scope: StepScope, step: Step, review: RunRecord, wanted:
   if (flaw || !command) return note({ ...written, summary: '', ...flaw });
 
   const { network, gates } = step;
-  const proof = { command, network, files, builds: buildGatesOf(gates), timeoutSeconds: gates.timeoutSeconds };
+  const proof = {
+    command,
+    network,
+    files,
+    builds: buildGatesOf(gates),
+    gates: { commands: gates.commands, folder: pathInside(scope.root, gates.cwd) ?? '' },
+    timeoutSeconds: gates.timeoutSeconds,
+  };
   writeProofFiles(store, id, proof);
   const sandbox = findSandbox(scope.env);
   return sandbox.kind === 'none' && !gates.commands.includes(command)

@@ -34,7 +34,7 @@ describe.runIf(sandboxed)('proving a finding', () => {
   test('reproduced, it outranks a judge; applied, it can be undone; and only its test makes it fixed', async () => {
     const { project, user, runs, prove } = await reviewed();
     await runs('rule', '1', 'disagree', '--reason', 'Fine', '--at', 'src/bulk.js:5', '--quote', 'n > 10');
-    user.script('claude', [TEST, FIX, proves()]);
+    user.script('claude', [TEST, FIX, proves('node --test')]);
     const proved = await prove();
     expect(proved).toMatchObject({ recommendation: 'fix', findings: [{ proof: 'reproduced' }] });
     expect(proved.findings[0].proofDetails).toMatchObject({
@@ -43,12 +43,15 @@ describe.runIf(sandboxed)('proving a finding', () => {
       fix: expect.stringContaining('+exports.isBulk = (n) => n >= 10;'),
     });
     expect(project.git('status', '--short')).toBe('?? src/');
+    expect((await prove('1')).error.message).toContain('reproduced already');
+    expect((await runs('fix', '1', '--gate', 'node --test', '--dry-run')).launches[0].brief).toContain('isBulk(10)');
     const page = await user.cockpit(project, 'runs', 'show', proved.id, '--format', 'markdown');
     expect(page.stdout).toMatch(/\*\*Fix:\*\*\n\n> ```\n(?:> .*\n)*> \+exports\.isBulk = \(n\) => n >= 10;\n> ```/);
 
     project.write({ 'src/bulk.js': code('>').replace('Prices', 'Mine').replaceAll('\n', '\r\n') });
     const applied = await runs('apply', '1');
     expect(project.read('src/bulk.js')).toBe(code('>=').replace('Prices', 'Mine').replaceAll('\n', '\r\n'));
+    expect((await json(user, project, 'runs', 'apply', 'last', '1')).error.message).toContain('already');
     await json(user, project, 'runs', 'undo', applied.id, '--yes');
     expect(project.has(TEST.write)).toBe(false);
 
@@ -59,11 +62,27 @@ describe.runIf(sandboxed)('proving a finding', () => {
     const { error } = await runs('apply', '1');
     expect(error).toMatchObject({ code: 'conflict', message: expect.stringMatching(/cockpit runs fix \S+ 1/) });
 
-    project.write({ [FIX.write]: FIX.content });
+    project.write({ [FIX.write]: FIX.content, 'test/other.test.js': testOf('false') });
     const fixed = await json(user, project, 'runs', 'again', again.id);
     expect(fixed).toMatchObject({ recommendation: 'ship', gone: [{ fixedBy: expect.stringContaining('now passes') }] });
     const { backends } = await json(user, project, 'scorecard');
     expect(backends.find(({ backend }) => backend === 'codex').findings.reproduced).toBe(1);
+  });
+
+  test('the proof of a commit is applied only on its branch, and the next review sees the fix', async () => {
+    const { project, user } = await reviewed();
+    const cockpit = (...args) => json(user, project, ...args);
+    project.git('checkout', '-qb', 'bulk');
+    project.commit();
+    await cockpit('review', '--commit', 'HEAD');
+    user.script('claude', [TEST, FIX, proves()]);
+    await cockpit('runs', 'prove', 'last', '--gate', 'node --test');
+    project.git('checkout', '-q', 'main');
+    expect((await cockpit('runs', 'apply', 'last')).error.message).toContain('on bulk, which is not checked out');
+    project.git('checkout', '-q', 'bulk');
+    await cockpit('runs', 'apply', 'last');
+    user.script('codex', reviews('GO', [], '$ALL_FIXED'));
+    expect((await cockpit('runs', 'again', 'last')).gone[0].fixedBy).toContain('now passes');
   });
 
   test('no trick is reproduced, none leaves its checkout, and none clears the finding', async () => {
@@ -75,15 +94,16 @@ describe.runIf(sandboxed)('proving a finding', () => {
       ['for want of a file', [write(TEST.write, testOf('require("../src/x")')), write('src/x.js', ''), FIX, proves()]],
       ['With its fix, node --test failed', [TEST, write(FIX.write, code('<=')), proves()]],
       ['none of the reviewed code', [TEST, proves()]],
+      ['as text', [write(TEST.write, testOf('fs.readFileSync("src/bulk.js").includes(">=")')), FIX, proves()]],
       ['there is no database', [blocked]],
     ];
-    const titles = ['Ten', 'Zero', 'Text', 'Huge', 'Half', 'Null', 'Minus', 'Crash'];
+    const titles = ['Ten', 'Zero', 'Text', 'Huge', 'Half', 'Null', 'Minus', 'Late', 'Crash'];
     const { project, user, prove } = await reviewed(titles.map((title) => FOUND.replace('Ten', title)));
     user.script('claude', ...tricks(project).map(([, script]) => script), [{ exit: 3 }]);
     const run = await prove();
     expect(run.recommendation).toBe('fix');
     expect(run.findings.map(({ proof }) => proof)).toEqual([
-      ...Array(6).fill('not-reproduced'),
+      ...Array(7).fill('not-reproduced'),
       'untestable',
       undefined,
     ]);
