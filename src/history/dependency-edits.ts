@@ -15,11 +15,23 @@ const DECLARES = /(?:^|\/)(?:patches\/|[^/]*(?:lock(?:b|\.json|\.yaml)?|requirem
 /** The code that was edited since a time, in packages that were installed before it. */
 export async function editedDependencies(root: string, since: string, changed: string[]): Promise<string[]> {
   if (changed.some((path) => DECLARES.test(path))) return [];
-  const folders = (await ignoredIn(root)).filter((path) => isDependencyFolder(root, path));
-  return folders
-    .flatMap((path) => packagesIn(join(root, path)))
+  return (await packagesOf(root))
     .flatMap((folder) => editedIn(folder, Date.parse(since)))
     .flatMap((file) => pathInside(root, file) ?? []);
+}
+
+/** The packages that were put in a dependency folder since a time. */
+export async function addedDependencies(root: string, since: string): Promise<string[]> {
+  const isNew = (path: string) => {
+    const made = lstatSync(path, { throwIfNoEntry: false });
+    return made !== undefined && (made.birthtimeMs || made.ctimeMs) > Date.parse(since);
+  };
+  return (await packagesOf(root)).filter(isNew).flatMap((path) => pathInside(root, path) ?? []);
+}
+
+async function packagesOf(root: string): Promise<string[]> {
+  const folders = (await ignoredIn(root)).filter((path) => isDependencyFolder(root, path));
+  return folders.flatMap((path) => packagesIn(join(root, path)));
 }
 
 function packagesIn(folder: string): string[] {

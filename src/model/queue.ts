@@ -33,6 +33,8 @@ export const QUEUED_SLICE = v.object({
   runId: optionalText,
   /** It was parked by a limit, a crash or an outside failure, so running the queue again takes it up. */
   paused: optionalFlag,
+  /** It waits for the user to allow a path. */
+  allowable: optionalFlag,
   /** The user gave up its work. */
   dropped: optionalFlag,
   /** The user has since shipped or removed its prompt, so only its checkout is left. */

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { done, finding, manifest, reviews, write } from '../jobs/writing/support';
 import { asks, builds, night, results, sliceOf } from './run-support';
 
-test('each kind of parked slice has a way on, and none of these pays the writer again', async () => {
+test('each kind of parked slice has a way on, and a writer is paid again only to mend its work', async () => {
   const files = {
     '.gitignore': 'node_modules\n',
     'package.json': manifest({ lint: 'node src/shared.js' }),
@@ -12,10 +12,13 @@ test('each kind of parked slice has a way on, and none of these pays the writer 
   const writers = {
     script: [[write('lint.sh', '! grep -rq BROKEN src\n'), done()]],
     adding: [[write('package.json', withDependency), write('src/shared.js', "require('two');\n"), done()]],
-    patching: [[write('node_modules/one/index.js', 'patched\n'), ...builds('patching')]],
+    patching: [[write('node_modules/one/index.js', 'patched\n'), ...asks], builds('patching')],
   };
-  const reviewers = { named: [reviews('NO-GO', [finding('A bad name', 'src/named.js:1', 'named')]), reviews()] };
-  const needs = { script: [], named: [], adding: [], patching: [] };
+  const reviewers = {
+    named: [reviews('NO-GO', [finding('A bad name', 'src/named.js:1', 'named')]), reviews()],
+    unread: [reviews().slice(1), reviews()],
+  };
+  const needs = { script: [], named: [], adding: [], patching: [], unread: [] };
   const { project, run, cockpit, user } = await night(needs, { writers, reviewers, files });
   project.write({ 'node_modules/one/index.js': '\n' });
   const flags = ['--gate', 'cat src/shared.js | node', '--rounds', '0'];
@@ -24,17 +27,33 @@ test('each kind of parked slice has a way on, and none of these pays the writer 
     expect.stringMatching(/weakened.*allow those paths/),
     expect.stringContaining('A bad name'),
     expect.stringContaining('a set-up command'),
-    expect.stringContaining('node_modules/one/index.js'),
+    'Its writer has a question.',
+    expect.stringContaining('it gets a new review'),
   ]);
 
+  expect((await user.cockpit(project, 'runs', 'show', first.id)).stdout).toContain(
+    `runs allow ${sliceOf(first, 'script').runId} PATH`,
+  );
   const allowed = await cockpit('runs', 'allow', sliceOf(first, 'script').runId, 'lint.sh');
   expect(sliceOf(allowed, 'script').reason).toBe('It is on the branch.');
   expect(user.launches('codex').at(-1).brief).toContain('The user accepts the change to what the gates run');
 
+  // The edit is still in the user's folder, and the gates would pass by it.
+  const patched = await cockpit('runs', 'continue', sliceOf(first, 'patching').runId, '--message', 'Euros');
+  expect(sliceOf(patched, 'patching').reason).toMatch(/node_modules\/one\/index.js.*in your own folder/);
+
   await user.cockpit(project, 'runs', 'dismiss', `${sliceOf(first, 'named').runId}.1`, '1', '--reason', 'It is fine');
+  const page = (await user.cockpit(project, 'runs', 'show', first.id)).stdout;
+  expect(page).toContain('You have dismissed what its review held against it');
   const last = await run(...flags, '--setup', 'mkdir -p node_modules && touch node_modules/two.js');
-  expect(results(last)).toEqual({ script: 'shipped', named: 'shipped', adding: 'shipped', patching: 'parked' });
-  expect(user.launches('claude')).toHaveLength(4);
+  expect(results(last)).toEqual({
+    script: 'shipped',
+    named: 'shipped',
+    adding: 'shipped',
+    patching: 'parked',
+    unread: 'shipped',
+  });
+  expect(user.launches('claude')).toHaveLength(6);
 }, 180_000);
 
 test('prompts that wait for each other, or for nothing that exists, are refused', async () => {

@@ -14,11 +14,12 @@ test('slices built at once join one by one, and one that conflicts or is red on 
     clash: [later(builds('clash', 'clash\n', 'src/shared.js')), builds('clash', 'first\nclash\n', 'src/shared.js')],
     water: [later(builds('water', 'WATER\n')), builds('water', 'dry\n')],
     stubborn: [later(builds('stubborn', 'WATER\n')), [done()]],
+    marked: [later(builds('marked', 'marked\n', 'src/oil.js')), builds('marked')],
     asking: [asks, builds('asking')],
   };
-  const needs = { first: [], clash: [], water: [], stubborn: [], asking: [] };
+  const needs = { first: [], clash: [], water: [], stubborn: [], marked: [], asking: [] };
   const { run, cockpit, store, launches, project, subjects } = await night(needs, { writers });
-  const { id } = await run('--jobs', '5', '--detach');
+  const { id } = await run('--jobs', '6', '--detach');
   const slice = (name) => sliceOf(store.read(id), name);
   await until(() => slice('first').result === 'shipped' && slice('asking').question, 'the first two', 90_000);
   expect(['clash', 'water', 'stubborn'].map((name) => slice(name).stage)).toEqual(['writing', 'writing', 'writing']);
@@ -35,6 +36,7 @@ test('slices built at once join one by one, and one that conflicts or is red on 
     clash: 'shipped',
     water: 'shipped',
     stubborn: 'parked',
+    marked: 'parked',
     asking: 'shipped',
   });
   expect(project.git('show', `${queue.branch}:src/shared.js`)).toBe('first\nclash');
@@ -42,6 +44,8 @@ test('slices built at once join one by one, and one that conflicts or is red on 
   expect(launches('claude', 'water')[1].brief).toContain('sh lint.sh failed');
   expect(['clash', 'water', 'stubborn'].map((name) => launches('claude', name).length)).toEqual([2, 2, 2]);
   expect(['clash', 'water', 'stubborn'].map((name) => launches('codex', name).length)).toEqual([2, 2, 1]);
+  expect(sliceOf(queue, 'marked').reason).toContain('conflict markers are left in src/oil.js');
+  expect(launches('codex', 'marked')).toHaveLength(1);
   expect(queue.children.find((child) => child.id === slice('water').runId).changedFiles).toEqual(['src/water.js']);
   expect(subjects(queue.branch)).toHaveLength(9);
   expect(project.git('rev-list', '--merges', queue.branch)).toBe('');

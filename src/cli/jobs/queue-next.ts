@@ -27,7 +27,14 @@ export function queueNextRows({ offers, slices }: MorningView): Line[] {
   const all = [...offers, ...ofSlices].toSorted(
     (a, b) => Number(a.action === 'discard') - Number(b.action === 'discard'),
   );
-  const commands = new Set(all.flatMap((offer) => COMMAND_OF[offer.action]?.(offer) ?? []));
+  const commandsOf = (offer: QueueOffer) => {
+    const isAllowable =
+      offer.action === 'continue-slice' && slices.some((each) => each.allowable && each.runId === offer.id);
+    return [isAllowable && `runs allow ${offer.id} PATH`, COMMAND_OF[offer.action]?.(offer)].flatMap(
+      (line) => line || [],
+    );
+  };
+  const commands = new Set(all.flatMap(commandsOf));
   return [
     [],
     ...[...commands].map((command, at): Line => [['dim', `${(at === 0 ? 'Next' : '').padEnd(9)}cockpit ${command}`]]),

@@ -18,8 +18,10 @@ import type { PlannedSlice, Step } from '../plan/step';
 import { findStep, stepsIn } from '../plan/walk';
 import type { Overseer, StepScope, Workplace } from '../steps/scope';
 import { roomNamed } from './checkout';
+import { lentEdits } from './dependencies';
 import { changeSlice, sliceIn } from './ledger';
 import type { Allowance } from './limits';
+import { markersLeft } from './markers';
 import { keyOf, type Notes, note, notesOf } from './notes';
 import type { Turnstile } from './one-at-a-time';
 
@@ -121,6 +123,7 @@ export class Bench {
       write: findStep(steps, 'write')?.task.agent,
       'review-due': steps.findLast((step) => step.kind === 'read')?.tasks[0]?.agent,
     };
+    const isLent = this.room.borrowed.length > 0 && !this.shop.site.setup;
     return {
       writerEnv: unmountedEnvironment(this.room, this.place.env),
       afterWriter: async () => {
@@ -128,7 +131,8 @@ export class Bench {
         // Commits on no branch harm nothing here. A branch is the user's too, so taking one is left to be seen.
         if (!this.head().startsWith('ref:')) await this.backToBase();
       },
-      lender: this.room.borrowed.length > 0 && !this.shop.site.setup ? this.room.project : undefined,
+      conflictsLeft: () => markersLeft(this.room.checkout, this.notes.conflicts),
+      lentEdits: isLent ? (since, until) => lentEdits(this, since, until) : undefined,
       spent: (run) => this.count(run),
       entering: async (step) => {
         const stage = STAGE_OF[step.kind];

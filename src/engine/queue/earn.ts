@@ -8,11 +8,11 @@ import { likelySecrets } from '../../cockpit/close/left-out';
 import { readCockpit } from '../../cockpit/read/cockpit';
 import type { SessionWork } from '../../cockpit/work';
 import { isUnder } from '../../files/paths';
-import { readText } from '../../files/read';
 import { git, joinNul } from '../../git/git';
 import { readStatus } from '../../git/listings';
 import { commitIndex } from '../../git/plain-commits';
 import { changesBetween } from '../../git/raw/changes';
+import { addedDependencies } from '../../history/dependency-edits';
 import { requireSnapshots, snapshotStore } from '../../history/snapshots';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
@@ -23,19 +23,19 @@ import { sessionEvidence } from '../../session/evidence';
 import { sessionOf } from '../../session/session';
 import { findStep, ownSteps } from '../plan/walk';
 import type { Bench } from './bench';
+import { changesInstall } from './dependencies';
 import { queueRecord } from './ledger';
 import type { Earned } from './notes';
 import { writeOf } from './turn';
 
-const CONFLICT_MARKER = /^(?:<{7}|>{7}) /m;
 /** What running the tests leaves behind. */
 const BY_PRODUCT = /cache|coverage|(?:^|\/)target\/$|\.(?:py[co]|log|tsbuildinfo)$/i;
 
 /** The work as a commit with its evidence, or what stands in the way. The checkout's files stay as they are. */
-export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle: string }> {
+export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle: string; allowable?: boolean }> {
   const { root } = bench.place;
   const { base = 'HEAD', title } = bench.slice;
-  const { leftovers = [], conflicts = [] } = bench.notes;
+  const { leftovers = [] } = bench.notes;
   const { changes = [] } = run;
   const output = changes.filter(({ byGate, status }) => byGate && status === 'added').map(({ path }) => path);
   const leaveOut = [...leftovers, ...output];
@@ -48,29 +48,27 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
     missingEvidence(bench, run) ||
     (head !== base && 'Its checkout is no longer at the commit that it started from') ||
     paths(
-      'Conflict markers are left',
-      conflicts.filter((path) => CONFLICT_MARKER.test(readText(join(root, path))?.text ?? '')),
-    ) ||
-    paths(
       'It changed what the set-up makes, which no commit holds',
       written.filter((path) => isUnder(leftovers, path)),
     ) ||
     paths(
       'It made a repository inside the project',
       entries.flatMap(({ path, nested, untracked }) => (nested && untracked && files.includes(path) ? path : [])),
-    ) ||
-    paths(
-      'A new file may hold a secret, and is committed only once you allow its path',
-      await unallowedSecrets(bench, files),
     );
   if (obstacle) return { obstacle: `${obstacle}.` };
+  const secrets = paths(
+    'A new file may hold a secret, and is committed only once you allow its path',
+    await unallowedSecrets(bench, files),
+  );
+  if (secrets) return { obstacle: `${secrets}.`, allowable: true };
 
   const told = await evidenceOf(bench, files, leaveOut);
   if ('obstacle' in told) return told;
   await git(root, ['read-tree', '--reset', base]);
   await git(root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(files) });
   const ignored = await newlyIgnored(bench, run);
-  return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, ignored };
+  const reinstall = Boolean(bench.shop.site.setup) && changesInstall(files);
+  return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, ignored, reinstall };
 }
 
 /** `ship` already says as much. The branch is what the user lands unread, so it is asked once more, and directly. */
@@ -82,12 +80,14 @@ function missingEvidence({ planned }: Bench, run: Run): string | false {
 }
 
 /** The ignored files that its checkout has gained, without which the gates may fail. */
-async function newlyIgnored({ place }: Bench, { id, changes = [], notCovered = [] }: Run): Promise<string[]> {
+async function newlyIgnored({ place, shop }: Bench, { id, changes = [], notCovered = [] }: Run): Promise<string[]> {
   const { before, after = before } = requireSnapshots(place.store, id);
   const folders =
     notCovered.length > 0 ? (await changesBetween(snapshotStore(place.store), before, after)).newlyIgnored : [];
   const files = changes.flatMap(({ path, ignored, byGate }) => (ignored && !byGate ? path : []));
-  return [...files, ...folders].filter((path) => !BY_PRODUCT.test(path));
+  const hasPackages = shop.site.setup || shop.site.borrowed.length > 0;
+  const packages = hasPackages ? await addedDependencies(place.root, before.takenAt) : [];
+  return [...[...files, ...folders].filter((path) => !BY_PRODUCT.test(path)), ...packages];
 }
 
 async function unallowedSecrets({ place, notes }: Bench, files: string[]): Promise<string[]> {

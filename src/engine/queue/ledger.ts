@@ -49,6 +49,7 @@ export function dropWork(queue: Queue, prompt: string): void {
     earned: undefined,
     conflicts: undefined,
     needsInstall: undefined,
+    lentEdits: undefined,
   });
   if (checkout) removeWorktrees(queue.root, dirname(checkout));
 }

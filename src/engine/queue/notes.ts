@@ -33,6 +33,8 @@ const EARNED = v.object({
   account: v.object({ decisions: optionalText, notShipped: optionalText }),
   /** The new files that git ignores. Its gates passed beside them, and no commit holds them. */
   ignored: v.optional(texts),
+  /** It changes what the set-up installs, and its gates passed on what was installed before. */
+  reinstall: optionalFlag,
 });
 export type Earned = Infer<typeof EARNED>;
 
@@ -56,6 +58,8 @@ const NOTES = v.object({
   setup: optionalText,
   /** Its gates may be red for want of what it added to a manifest. False once that has been tried. */
   needsInstall: optionalFlag,
+  /** The files in the user's dependency folders that it edited, each with its time. */
+  lentEdits: v.optional(v.record(text, v.number())),
   /** Its last turn is to be checked and reviewed again as it is, since the user has changed what counts. */
   recheck: optionalFlag,
   next: v.optional(NEXT_TURN),

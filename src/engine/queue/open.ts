@@ -52,5 +52,5 @@ async function install(bench: Bench, run: typeof setUp): Promise<void> {
       if (red)
         throw new CockpitError('refused', [`Its set-up did not pass: ${red.detail}.`, red.output].join('\n').trim());
     });
-  bench.note({ setup: site.setup });
+  bench.note({ setup: site.setup, ...(site.setup && { lentEdits: undefined }) });
 }

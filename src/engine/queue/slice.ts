@@ -6,26 +6,32 @@ import type { QueuedSlice } from '../../model/queue';
 import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { CHECK } from '../../verdict/checks/names';
+import { isUnreviewed } from '../../verdict/queue-review';
 import type { Bench } from './bench';
+import { changesInstall } from './dependencies';
 import { earn } from './earn';
 import { joinBranch } from './join';
 import { openCheckout } from './open';
 import { cutOff, takeTurn } from './turn';
 
 const LONGEST_QUESTION = 4000;
-const DECLARES =
-  /(?:^|\/)(?:package\.json|pyproject\.toml|requirements[^/]*\.txt|go\.mod|Cargo\.toml|Gemfile|composer\.json)$/;
 const ACCEPTED_BY_PATH: string[] = [CHECK.gatesIntact, CHECK.guardedPaths];
 
 /** Why a slice is parked. With a `cause`, that lies outside its work, and the same cause twice stops the queue. */
-interface Parking extends Pick<QueuedSlice, 'reason' | 'question' | 'paused'> {
+interface Parking extends Pick<QueuedSlice, 'reason' | 'question' | 'paused' | 'allowable'> {
   cause?: string;
 }
 
 export async function buildSlice(bench: Bench): Promise<void> {
   const { shop, slice } = bench;
   const began = Date.now();
-  const fresh = { question: undefined, paused: undefined, dropped: undefined, endedAt: undefined };
+  const fresh = {
+    question: undefined,
+    allowable: undefined,
+    paused: undefined,
+    dropped: undefined,
+    endedAt: undefined,
+  };
   const startedAt = slice.startedAt ?? new Date(began).toISOString();
   bench.change({ ...fresh, stage: 'setting-up', result: 'not-started', reason: 'It is under way.', startedAt });
   const parking = await build(bench).catch((error: unknown): Parking => {
@@ -61,7 +67,7 @@ async function build(bench: Bench): Promise<Parking | undefined> {
       }
       if (cut || run.recommendation !== 'ship') return withWayOn(bench, run, parkingOf(run, cut));
       const result = await earn(bench, run);
-      if ('obstacle' in result) return { reason: result.obstacle };
+      if ('obstacle' in result) return { reason: result.obstacle, allowable: result.allowable };
       earned = result;
       bench.note({ earned });
     }
@@ -70,7 +76,12 @@ async function build(bench: Bench): Promise<Parking | undefined> {
     const misfit = await shop.joining(() => joinBranch(bench, work, isFresh));
     if (!misfit) return undefined;
     // One round for each state of the branch: another slice may join while this one is mended.
-    if (planned.step.kind !== 'rounds' || handedBackAt.has(misfit.tip)) return { reason: misfit.reason };
+    if (planned.step.kind !== 'rounds' || handedBackAt.has(misfit.tip)) {
+      // A set-up has just run on it, so only a project with none can still lack what its writer installed.
+      const lacks = !shop.site.setup && work.ignored?.length;
+      const changed = lacks ? (place.store.tryRead(bench.slice.runId ?? '')?.changedFiles ?? []) : [];
+      return withInstall(bench, changed, { reason: misfit.reason });
+    }
     handedBackAt.add(misfit.tip);
     bench.say(`back to its writer. ${misfit.reason}`);
   }
@@ -94,20 +105,33 @@ function parkingOf(run: Run, cut?: Run): Parking {
 }
 
 /** Says what moves on a slice that no further turn of its writer would. */
-function withWayOn(bench: Bench, { checks, gates = [], changedFiles, recommendation }: Run, parking: Parking): Parking {
+function withWayOn(bench: Bench, run: Run, parking: Parking): Parking {
+  const { checks, gates = [], changedFiles, recommendation } = run;
   if (parking.paused || parking.question) return parking;
-  const add = (advice: string) => ({ ...parking, reason: `${parking.reason} ${advice}` });
-  if (gates.some(({ result }) => result === 'failed') && changedFiles.some((path) => DECLARES.test(path))) {
-    // Once only, since each try may cost a review.
-    if (bench.notes.needsInstall === false) return parking;
-    bench.note({ needsInstall: true });
-    const first = bench.shop.site.setup ? 'Run' : 'Give the project profile a set-up command, and run';
-    return add(`It changed what the project installs. ${first} the queue again to have that installed.`);
-  }
+  if (bench.notes.lentEdits)
+    return add(
+      parking,
+      'That file is in your own folder, which it is lent. Install the package again, then continue it.',
+    );
+  if (gates.some(({ result }) => result === 'failed')) return withInstall(bench, changedFiles, parking);
   const isAboutPaths = checks.some(
     ({ name, result, asks }) => ACCEPTED_BY_PATH.includes(name) && result === 'failed' && !asks,
   );
-  return isAboutPaths && recommendation === 'decide' ? add('If that is meant, allow those paths.') : parking;
+  if (isAboutPaths && recommendation === 'decide')
+    return { ...add(parking, 'If that is meant, allow those paths.'), allowable: true };
+  return isUnreviewed(run) ? add(parking, 'Continue it, and it gets a new review.') : parking;
+}
+
+/** For red gates. Once only, since each try may cost a review. */
+function withInstall(bench: Bench, changed: string[], parking: Parking): Parking {
+  if (!changesInstall(changed) || bench.notes.needsInstall === false) return parking;
+  bench.note({ needsInstall: true });
+  const first = bench.shop.site.setup ? 'Run' : 'Give the project profile a set-up command, and run';
+  return add(parking, `It changed what the project installs. ${first} the queue again to have that installed.`);
+}
+
+function add(parking: Parking, advice: string): Parking {
+  return { ...parking, reason: `${parking.reason} ${advice}` };
 }
 
 /** Two failures have one cause if they start alike, but for numbers such as times and ids. */

@@ -6,7 +6,7 @@ import type { RunRecord } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { finishing } from '../../runs/finishing';
-import { isSettled } from '../../verdict/recommend';
+import { lacksOnlyReview } from '../../verdict/queue-review';
 import { resumeObstacle } from '../../verdict/resumable';
 import type { Step, StepOf } from '../plan/step';
 import { agentFacts } from '../plan/task';
@@ -37,7 +37,7 @@ export async function takeTurn(bench: Bench): Promise<Run> {
   bench.change({ runId: id });
   const last = await readRun(place, id);
   const { round, reported } = progressOf(store, id);
-  const isRechecked = reported && (notes.recheck || isOverruled(last));
+  const isRechecked = reported && (notes.recheck || lacksOnlyReview(last));
   if (!cutOff(last) && !isRechecked) return last;
   const review = related(last, 'review').at(-1);
   const reviewed =
@@ -48,18 +48,6 @@ export async function takeTurn(bench: Bench): Promise<Run> {
   bench.note({ recheck: undefined });
   // It keeps its backend, by which the writer tells whether the agent session is its own.
   return runTurn(bench, { ...run, backend: before.backend }, tree, { round, resumed: { reported, reviewed } });
-}
-
-/** The user has dismissed all that its last review held against it. Only a new review can say `ship`. */
-export function isOverruled(run: Run): boolean {
-  const review = related(run, 'review').at(-1);
-  const standing = review?.findings.filter(({ state }) => state !== 'dismissed') ?? [];
-  return (
-    run.recommendation === 'decide' &&
-    review?.recommendation === 'decide' &&
-    standing.length < review.findings.length &&
-    standing.every(isSettled)
-  );
 }
 
 /** The run, or the review or judge under it, that ended for a cause other than the work. */

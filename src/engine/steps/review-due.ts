@@ -15,7 +15,14 @@ import { acceptedGateChanges } from './accepted-gates';
 import type { Result, StepScope, Work } from './scope';
 
 /** After one of these has failed the work must change, so a review of it would be wasted. */
-const BLOCKING: string[] = [CHECK.gate, CHECK.allowList, CHECK.ignoredFiles, CHECK.requirements, CHECK.testsNotice];
+const BLOCKING: string[] = [
+  CHECK.gate,
+  CHECK.allowList,
+  CHECK.ignoredFiles,
+  CHECK.requirements,
+  CHECK.testsNotice,
+  CHECK.conflicts,
+];
 
 /**
  * Freezes a writer's work for the review that follows: an audit when one is due, or the same review again after a fix.

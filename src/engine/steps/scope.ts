@@ -78,8 +78,10 @@ export interface Overseer {
   writerEnv: Env;
   /** Comes before any git call on what the writer left. */
   afterWriter(): Promise<void>;
-  /** The project whose dependency folders the checkout has links into. */
-  lender?: string;
+  /** Fails while the work still holds a conflict that it was handed. */
+  conflictsLeft(): Check | undefined;
+  /** For a checkout that has links into the user's dependency folders: what the writer has edited there. */
+  lentEdits?(since: string, until: number): Promise<string[]>;
 }
 
 export interface Workplace extends Execution {

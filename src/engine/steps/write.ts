@@ -75,7 +75,11 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
     agents.length > 0 ? await gatesIntact(covered, gates, read) : undefined,
     requirementsMet(requirements),
     ignoredFilesKept(changes),
-    done ? dependenciesKept(await dependencyEdits(scope, sides.before.takenAt, changed)) : undefined,
+    done ? scope.overseer?.conflictsLeft() : undefined,
+    // A queue's next turn starts later, and would not see what this one edited.
+    done || scope.overseer?.lentEdits
+      ? dependenciesKept(await dependencyEdits(scope, sides.before.takenAt, changed))
+      : undefined,
     committed?.find(({ name, result }) => name === CHECK.noCommit && result === 'failed') ??
       (done || measured.history ? noUnaskedCommit(measured.history) : undefined),
     nothingLeftInExchange(attempt.exchange, strays),

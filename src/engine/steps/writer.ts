@@ -1,5 +1,3 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { readText } from '../../files/read';
 import { editedDependencies } from '../../history/dependency-edits';
 import { parseReport } from '../../verdict/report/parse';
@@ -37,16 +35,11 @@ export async function runWriter(scope: StepScope, task: Task): Promise<WriterRep
   return { ...attempt, wrote: attempt.activity.wrote };
 }
 
-/** Others use the folders that a checkout is lent, so a writer answers for those only while it is at work. */
-export async function dependencyEdits(
+export function dependencyEdits(
   { root, run, known, overseer }: StepScope,
   since: string,
   changed: string[],
 ): Promise<string[]> {
-  const lender = overseer?.lender;
-  if (!lender) return editedDependencies(root, since, changed);
   const until = Date.parse(known.resumed?.reported?.at ?? '') || Number.POSITIVE_INFINITY;
-  return (await editedDependencies(lender, run.startedAt, [])).filter(
-    (path) => statSync(join(lender, path)).mtimeMs <= until,
-  );
+  return overseer?.lentEdits?.(run.startedAt, until) ?? editedDependencies(root, since, changed);
 }

@@ -5,7 +5,7 @@ import { paragraphs } from '../../brief/markdown';
 import { queueTree } from '../../engine/plan/trees';
 import { objectionsOf, turnAfter } from '../../engine/plan/turn';
 import { notesOf, type Request } from '../../engine/queue/notes';
-import { isOverruled, writeOf } from '../../engine/queue/turn';
+import { writeOf } from '../../engine/queue/turn';
 import type { QueueRecord } from '../../history/queues';
 import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
@@ -14,6 +14,7 @@ import { related } from '../../model/relation';
 import { someOf } from '../../model/text';
 import type { RunStore } from '../../runs/store';
 import { CHECK } from '../../verdict/checks/names';
+import { lacksOnlyReview } from '../../verdict/queue-review';
 import type { Context } from '../setup/context';
 import { type PreparedJob, prepareJob } from '../setup/prepare';
 import { promptParts } from '../setup/purpose';
@@ -23,7 +24,7 @@ import { promptAsItIs } from '../slice/slice';
 import { statedField } from '../slice/suggestions';
 import { atRest, limitsNow, openQueue, storedPlan } from './stored';
 
-const WRITERS_TO_MEND: string[] = [CHECK.gate, CHECK.requirements, CHECK.changedSomething];
+const WRITERS_TO_MEND: string[] = [CHECK.gate, CHECK.requirements, CHECK.changedSomething, CHECK.conflicts];
 
 const jobOf = (id: string) => id.split('.', 1)[0] ?? id;
 
@@ -54,7 +55,7 @@ export function prepareAnswer(context: Context, runId: string, given: ContinueRe
     ];
     const warnings = [
       unused.some((each) => each !== undefined) &&
-        'A slice keeps the agents, gates and rounds that its queue was last started with.',
+        'A slice keeps the agents, gates and rounds that it was started with. Drop it to have it built with others.',
       slice.checkout &&
         !existsSync(slice.checkout) &&
         `Its checkout is gone, so it is built afresh. Run ${slice.runId} still has the diff of its earlier work.`,
@@ -124,7 +125,7 @@ async function requestFor(
     !unheard &&
     !(review && objectionsOf(review).length > 0) &&
     !last.checks.some(({ name, result }) => result === 'failed' && WRITERS_TO_MEND.includes(name));
-  const recheck = isSound && !words && !now && commands.length === 0 && (isNew || isOverruled(run));
+  const recheck = isSound && !words && !now && commands.length === 0 && (isNew || lacksOnlyReview(run));
   const needsWords = !recheck && !isNew && !paused && last.outcome === 'reported' && (isAsking || news.length === 0);
   const later = whatWasSaid(now, needsWords ? await askForMessage(context, last) : words);
   const told = { later, allow, commands, ...(tests && { tests }), ...promptParts(now) };

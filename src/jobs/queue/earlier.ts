@@ -2,7 +2,6 @@
 
 import type { PlannedSlice } from '../../engine/plan/step';
 import { givenPrompts, notesOf } from '../../engine/queue/notes';
-import { isOverruled } from '../../engine/queue/turn';
 import { isAncestor } from '../../git/landing/trees';
 import { findCommit } from '../../git/revisions';
 import { landedOf } from '../../history/landed';
@@ -10,6 +9,7 @@ import { type QueueRecord, queuesOf } from '../../history/queues';
 import { readRun } from '../../history/read-run';
 import type { QueuedSlice } from '../../model/queue';
 import type { Session } from '../../session/session';
+import { lacksOnlyReview } from '../../verdict/queue-review';
 import type { Context } from '../setup/context';
 import type { Going } from './start-point';
 import { openQueue, requireEnded, storedPlan } from './stored';
@@ -78,6 +78,6 @@ export async function goesOn(
   const { next, needsInstall } = notesOf({ store: context.store, id }, slice.prompt);
   if (needsInstall && setup) return true;
   const run = await readRun(context, slice.runId);
-  // The user may have dismissed the findings that parked it.
-  return (!next || next.run !== undefined) && (run.recommendation === 'ship' || isOverruled(run));
+  // The user may have dismissed the findings that parked it, or its reviewer may have failed at the job.
+  return (!next || next.run !== undefined) && (run.recommendation === 'ship' || lacksOnlyReview(run));
 }

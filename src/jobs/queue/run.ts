@@ -144,13 +144,17 @@ function notesOn(slices: QueuedSlice[], take: string[], earlier?: Earlier): stri
   const left = slices.filter(
     ({ prompt, result, outdated }) => result !== 'shipped' && !outdated && !take.includes(prompt),
   );
+  const held = new Set(left.map(({ prompt }) => prompt));
+  for (const prompt of held) for (const each of slices) if (each.needs.includes(prompt)) held.add(each.prompt);
+  const waiting = slices.filter(({ prompt }) => held.has(prompt) && take.includes(prompt));
   return [
     earlier?.going &&
       `It goes on from the ${count(earlier.unlanded.length, 'slice')} on its branch, and does not see your later commits.`,
     earlier?.going &&
       earlier.record.queue.tip !== earlier.tip &&
       'Its branch has moved since it last ran, and it builds on that as it is.',
-    left.length > 0 && `Left as they are: ${someOf(left.map(({ title }) => title))}`,
+    left.length > 0 && `Left as they are, whatever the options: ${someOf(left.map(({ title }) => title))}`,
+    waiting.length > 0 && `Not started until one of those has shipped: ${someOf(waiting.map(({ title }) => title))}`,
   ].flatMap((line) => line || []);
 }
 

@@ -19,6 +19,7 @@ export const CHECK = {
   testsNotice: 'tests-notice',
   oldTests: 'old-tests',
   ignoredFiles: 'ignored-files',
+  conflicts: 'conflicts',
   noCommit: 'no-commit',
   restored: 'restored',
   handedBack: 'handed-back',
@@ -33,6 +34,7 @@ const MUST_PASS: string[] = [
   CHECK.gate,
   CHECK.allowList,
   CHECK.requirements,
+  CHECK.conflicts,
   CHECK.testsNotice,
 ];
 

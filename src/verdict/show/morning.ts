@@ -6,6 +6,7 @@ import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { count } from '../../model/text';
 import { duration } from '../../model/time';
+import { isOverruled } from '../queue-review';
 import { isSettled } from '../recommend';
 import type { FindingView } from './finding-view';
 import { isLanded, type QueueOffer, queueOffers, sliceOffers } from './queue-offers';
@@ -37,6 +38,8 @@ export interface SliceView {
   /** The status in a word or two. While the slice is under way, its stage. */
   word: string;
   reason: string;
+  /** It waits for the user to allow a path. */
+  allowable: boolean;
   question: string;
   /** Its time and tokens. */
   meta: string;
@@ -136,7 +139,8 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
     prompt,
     title,
     ...standing,
-    reason: standing.status === 'under-way' && slice.stage !== 'limited' ? '' : slice.reason,
+    reason: reasonOf(slice, standing.status, turn),
+    allowable: standing.status === 'parked' && Boolean(slice.allowable),
     question: (isParked && slice.question) || '',
     meta: [timeOf(slice, standing.status), tokensText(slice.tokens)].filter(Boolean).join(', '),
     runId,
@@ -163,6 +167,14 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
     ],
     offers: standing.status === 'under-way' ? [] : sliceOffers(run, slice),
   };
+}
+
+function reasonOf({ stage, reason }: QueuedSlice, status: SliceStatus, turn?: Run): string {
+  if (status === 'under-way' && stage !== 'limited') return '';
+  const isOutdated = status === 'parked' && turn && isOverruled(turn) && !reason.startsWith(turn.reason);
+  return isOutdated
+    ? 'You have dismissed what its review held against it. Continue it, and it gets a new review.'
+    : reason;
 }
 
 /** The gates and hooks that ran in a turn's checkout once it had ended: on its work together with the branch's. */
