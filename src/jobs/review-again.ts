@@ -92,8 +92,9 @@ async function targetWithFix(
     ]);
     return { target: choice === 'wider' ? wider : target };
   }
-  // Apply promises that the next review runs the test on its fix.
-  if (findingsOf(context.store, review).some(({ proofDetails }) => proofDetails?.appliedIn)) return { target: wider };
+  // Apply promises that the next review runs the test on its fix. What is staged would be committed without it.
+  const isApplied = findingsOf(context.store, review).some(({ proofDetails }) => proofDetails?.appliedIn);
+  if (isApplied && target.kind !== 'staged') return { target: wider };
   const follows = target.kind === 'staged' || target.kind === 'branch';
   if (follows && (await staleFiles(context, subject)).length === 0)
     await context.ask.confirm({ title, action: 'Review without them', flagHint });

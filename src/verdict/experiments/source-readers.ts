@@ -14,9 +14,16 @@ const NAMES_A_VALUE = /^\s*(?:(?:const|let|var)\s+)?(\w+)\s*:?=(?!.*\b(?:require
 
 /** The test files whose new lines read one of the `changed` source files as text. */
 export function sourceReaders(tests: TestText[], changed: string[]): string[] {
-  const names = changed.filter(isSource).map((path) => posix.basename(path));
-  const namesOne = (line: string) => line.split(/['"`/\\]/).some((part) => names.includes(part));
+  const sources = changed.filter(isSource);
   const isReader = ({ path, before, after }: TestText) => {
+    // With its folder, since a test may well read some output that is also called index.js.
+    const names = sources.map((source) =>
+      source.split('/').slice(posix.dirname(source) === posix.dirname(path) ? -1 : -2),
+    );
+    const namesOne = (line: string) => {
+      const parts = line.split(/['"`/\\]/);
+      return names.some((name) => name.every((part) => parts.includes(part)));
+    };
     const text = withoutComments(path, after);
     const lines = text.split('\n');
     const known = new Set(withoutComments(path, before).split('\n'));

@@ -106,6 +106,7 @@ test.each([
   ["const sum = require('../src/sum.js');\nassert.equal(sum(readFileSync('rows.txt')), 5);", false],
   ["vm.runInNewContext(readFileSync('src/sum.js', 'utf8'), page);", false],
   ["assert.equal(load().port, JSON.parse(readFileSync('ports.json')).web);", false],
+  ["assert.equal(readFileSync(join(out, 'sum.js'), 'utf8'), 'built');", false],
   ["assert.ok(readFileSync('fixtures/checksum.js'));", false],
 ])('%j reads the changed code as text: %s', (after, reads) => {
   const found = sourceReaders([{ path: 'a.test.js', before: '', after }], ['src/sum.js', 'shop.py', 'ports.json']);
