@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, readStored, requireStored, writeJson } from '../files/json';
 import { makePrivateFolder, storageError } from '../files/write';
@@ -103,11 +103,24 @@ export class RunStore {
   /** The run that a user means by `last`, an id, or the unique end of one. */
   resolve(text: string): string {
     const [head = '', ...children] = text.split('.');
-    const tops = head === 'last' ? this.newest(1) : this.ids().filter((id) => head !== '' && id.endsWith(head));
+    const tops = head === 'last' ? this.startedLast() : this.ids().filter((id) => head !== '' && id.endsWith(head));
     const id = [tops[0], ...children].join('.');
     if (tops.length === 1 && children.every((part) => /^\d+$/.test(part)) && this.has(id)) return id;
     const problem = tops.length > 1 ? 'matches several runs' : 'is not a run of this working tree';
     throw new CockpitError('not-found', `"${text}" ${problem}.`, { next: { action: 'list-runs' } });
+  }
+
+  /** A queue keeps its id when it is run again, and leaves a file for each such sitting. */
+  private startedLast(): string[] {
+    const [newest] = this.newest(1);
+    if (newest === undefined) return [];
+    const sitting = (id: string) => {
+      const folder = this.path(id, 'queue', 'sittings');
+      return existsSync(folder) ? statSync(folder).mtimeMs : 0;
+    };
+    let last = { id: newest, at: Math.max(Date.parse(this.tryRead(newest)?.startedAt ?? ''), sitting(newest)) };
+    for (const id of this.ids()) if (sitting(id) > last.at) last = { id, at: sitting(id) };
+    return [last.id];
   }
 
   read(id: string): RunRecord {

@@ -100,7 +100,7 @@ test("implement --isolated builds a task beside the user's work, with no cockpit
   expect([project.read('src/a.js'), project.read('src/b.js')]).toEqual(['let a = 2;\n', 'mine\n']);
 }, 120_000);
 
-test('work that passes only by what is installed in its own checkout does not ship', async () => {
+test('work that passes only by what no commit holds does not ship', async () => {
   const files = {
     '.gitignore': 'node_modules\n',
     'package.json': '{"dependencies": {"one": "1"}}',
@@ -112,12 +112,14 @@ test('work that passes only by what is installed in its own checkout does not sh
       [write('node_modules/two/index.js', '\n'), ...builds('undeclared', "require('two');\n", 'src/shared.js')],
     ],
     removing: [builds('removing', '{}', 'package.json')],
+    empty: [[{ sh: 'mkdir uploads' }, ...builds('empty', "require('fs').readdirSync('uploads');\n", 'src/shared.js')]],
   };
-  const { run } = await night({ undeclared: [], removing: [] }, { writers, files });
+  const { run } = await night({ undeclared: [], removing: [], empty: [] }, { writers, files });
   const setup = 'mkdir -p node_modules && if grep -q one package.json; then touch node_modules/one.js; fi';
   const queue = await run('--setup', setup, '--rounds', '0');
   expect(queue.slices.map(({ reason }) => reason)).toEqual([
     expect.stringMatching(/without node_modules\/two, which git ignores, sh lint.sh failed/),
     expect.stringMatching(/As it would be committed, sh lint.sh failed/),
+    expect.stringMatching(/without the empty folder uploads.*sh lint.sh failed/),
   ]);
 }, 120_000);

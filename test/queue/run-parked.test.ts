@@ -71,7 +71,12 @@ test('a slice sees what it needs even when the user built that by hand, and is c
   const first = await run();
   project.write({ 'src/a.js': 'by hand\n' });
   await user.cockpit(project, 'close', '--shipped', '--prompt', sliceOf(first, 'a').prompt, '--yes');
+  await user.cockpit(project, 'verify', '--gate', 'true');
   const second = await run();
+  const page = (await user.cockpit(project, 'runs', 'show', 'last')).stdout;
+  expect(page).toContain('2 shipped, 1 parked, 1 no longer queued');
+  expect(page).not.toContain(`continue ${sliceOf(second, 'a').runId} `);
+  expect((await cockpit('runs', 'continue', sliceOf(second, 'a').runId)).error.message).toContain('only be dropped');
   expect(project.git('show', `${second.branch}:src/b.js`)).toBe('by hand');
 
   const { prompt, runId } = sliceOf(second, 'd');

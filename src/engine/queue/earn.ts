@@ -8,10 +8,11 @@ import { likelySecrets } from '../../cockpit/close/left-out';
 import { readCockpit } from '../../cockpit/read/cockpit';
 import type { SessionWork } from '../../cockpit/work';
 import { isUnder } from '../../files/paths';
-import { git, joinNul } from '../../git/git';
+import { git, joinNul, splitNul } from '../../git/git';
 import { readStatus } from '../../git/listings';
 import { commitIndex } from '../../git/plain-commits';
 import { changesBetween } from '../../git/raw/changes';
+import { withoutSlash } from '../../git/scope';
 import { addedDependencies } from '../../history/dependency-edits';
 import { requireSnapshots, snapshotStore } from '../../history/snapshots';
 import { related } from '../../model/relation';
@@ -66,9 +67,11 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
   if ('obstacle' in told) return told;
   await git(root, ['read-tree', '--reset', base]);
   await git(root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(files) });
-  const ignored = await newlyIgnored(bench, run);
-  const reinstall = Boolean(bench.shop.site.setup) && changesInstall(files);
-  return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, ignored, reinstall };
+  const ignored = [...(await newlyIgnored(bench, run)), ...(await emptyFolders(root, leaveOut))];
+  // Its gates passed on what was installed before, or its tests failed in the experiments' own checkout.
+  const control = run.experiments?.runs?.control;
+  const retest = (Boolean(bench.shop.site.setup) && changesInstall(files)) || (control && control.result !== 'passed');
+  return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, ignored, retest };
 }
 
 /** `ship` already says as much. The branch is what the user lands unread, so it is asked once more, and directly. */
@@ -88,6 +91,16 @@ async function newlyIgnored({ place, shop }: Bench, { id, changes = [], notCover
   const hasPackages = shop.site.setup || shop.site.borrowed.length > 0;
   const packages = hasPackages ? await addedDependencies(place.root, before.takenAt) : [];
   return [...[...files, ...folders].filter((path) => !BY_PRODUCT.test(path)), ...packages];
+}
+
+/** Once the work is staged, they are all that is left untracked, besides what is left out. */
+async function emptyFolders(root: string, leaveOut: string[]): Promise<string[]> {
+  const listed = splitNul(await git(root, ['ls-files', '-z', '-o', '--exclude-standard', '--directory']));
+  return listed
+    .filter((path) => path.endsWith('/') && !leaveOut.some((each) => each.startsWith(path)))
+    .map(withoutSlash)
+    .filter((path) => !isUnder(leaveOut, path) && !BY_PRODUCT.test(path))
+    .map((path) => `the empty folder ${path}`);
 }
 
 async function unallowedSecrets({ place, notes }: Bench, files: string[]): Promise<string[]> {

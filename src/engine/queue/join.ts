@@ -33,7 +33,7 @@ export interface Misfit {
 export async function joinBranch(bench: Bench, earned: Earned, asEarned: boolean): Promise<Misfit | undefined> {
   const { scope } = bench.shop;
   const tip = tipOf(scope);
-  const isTested = asEarned && tip === earned.base && !earned.ignored?.length && !earned.reinstall;
+  const isTested = asEarned && tip === earned.base && !earned.ignored?.length && !earned.retest;
   const closed =
     isTested && (await hooksIn(bench.room)).names.length === 0
       ? await closeSlice(bench, earned, async (message) => message)

@@ -33,8 +33,8 @@ const EARNED = v.object({
   account: v.object({ decisions: optionalText, notShipped: optionalText }),
   /** The new files that git ignores. Its gates passed beside them, and no commit holds them. */
   ignored: v.optional(texts),
-  /** It changes what the set-up installs, and its gates passed on what was installed before. */
-  reinstall: optionalFlag,
+  /** There is other cause to doubt that its gates pass in a clean checkout. */
+  retest: optionalFlag,
 });
 export type Earned = Infer<typeof EARNED>;
 

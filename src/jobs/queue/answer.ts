@@ -72,7 +72,7 @@ export function prepareAnswer(context: Context, runId: string, given: ContinueRe
 /** Any run of a slice stands for it, and the queue's own for its one parked slice. */
 function parkedSlice(store: RunStore, { id, slices }: QueueRecord, runId: string): QueuedSlice & { runId: string } {
   const { checkout } = store.read(runId);
-  const parked = slices.filter(({ result, runId: turn }) => result === 'parked' && turn);
+  const parked = slices.filter(({ result, runId: turn, outdated }) => result === 'parked' && turn && !outdated);
   const asking = parked.filter(({ question }) => question);
   const [slice, another] =
     runId === id
@@ -86,6 +86,8 @@ function parkedSlice(store: RunStore, { id, slices }: QueueRecord, runId: string
   }
   if (slice?.result === 'shipped')
     throw new CockpitError('refused', `"${slice.title}" has shipped.`, { next: { action: 'land-queue', run: id } });
+  if (slice?.outdated)
+    throw new CockpitError('refused', `The prompt of "${slice.title}" is no longer queued, so it can only be dropped.`);
   if (slice && isUnderWay(slice))
     throw new CockpitError('busy', `"${slice.title}" is still going.`, { next: { action: 'follow-run', run: id } });
   if (slice?.runId) return { ...slice, runId: slice.runId };

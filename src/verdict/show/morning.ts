@@ -72,6 +72,8 @@ const STATUS_WORD: Record<SliceStatus, string> = {
   'not-started': 'not started',
 };
 
+const OUTDATED = 'no longer queued';
+
 const STAGE_WORD: Partial<Record<SliceStage, string>> = {
   'setting-up': 'setting up',
   writing: 'writing',
@@ -87,8 +89,9 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
   if (!queue || branch === undefined || !run.slices) return undefined;
   const slices = run.slices.map((slice) => sliceView(run, slice, viewOf));
   const onBase = queue.stopped?.by === 'base' ? related(run, 'gates').at(-1) : undefined;
-  const tally = Object.entries(STATUS_WORD).flatMap(([status, word]) => {
-    const amount = slices.filter((slice) => slice.status === status).length;
+  const words = slices.map(({ status, word }) => (status === 'under-way' ? STATUS_WORD[status] : word));
+  const tally = [...Object.values(STATUS_WORD), OUTDATED].flatMap((word) => {
+    const amount = words.filter((each) => each === word).length;
     return amount > 0 ? `${amount} ${word}` : [];
   });
   const into = [...new Set(run.landed?.map((each) => each.into))];
@@ -111,6 +114,7 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
 /** A slice's status and its word, for a list that needs no more. */
 export function sliceStanding(run: Run, slice: QueuedSlice): Pick<SliceView, 'status' | 'word'> {
   const status = statusOf(run, slice);
+  if (status === 'parked' && slice.outdated) return { status, word: OUTDATED };
   return { status, word: (status === 'under-way' && STAGE_WORD[slice.stage]) || STATUS_WORD[status] };
 }
 

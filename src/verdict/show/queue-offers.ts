@@ -30,8 +30,8 @@ export function isLanded({ landed }: Pick<Run, 'landed'>, { prompt }: QueuedSlic
 }
 
 /** It waits for the user, and running the queue again would not take it up. */
-export function needsUser({ result, paused, dropped }: QueuedSlice): boolean {
-  return result === 'parked' && !paused && !dropped;
+export function needsUser({ result, paused, dropped, outdated }: QueuedSlice): boolean {
+  return result === 'parked' && !paused && !dropped && !outdated;
 }
 
 /** What the user can do about one slice, the likeliest first. */
@@ -40,11 +40,12 @@ export function sliceOffers(run: Run, slice: QueuedSlice): QueueOffer[] {
   if (run.queue?.discarded || dropped) return [];
   const parked = result === 'parked';
   const turn = runId !== undefined;
+  const goesOn = parked && !slice.outdated;
   const changed = Boolean(run.children.find(({ id }) => id === runId)?.changes?.length);
   const offers: [QueueAction, string, boolean][] = [
     [question ? 'answer' : 'continue-slice', runId ?? '', turn && needsUser(slice)],
-    ['run-queue', run.id, parked && !run.queue?.isolated && run.outcome !== 'running' && (!turn || !needsUser(slice))],
-    ['continue-slice', runId ?? '', turn && parked && !needsUser(slice) && Boolean(run.queue?.isolated)],
+    ['run-queue', run.id, goesOn && !run.queue?.isolated && run.outcome !== 'running' && (!turn || !needsUser(slice))],
+    ['continue-slice', runId ?? '', turn && goesOn && !needsUser(slice) && Boolean(run.queue?.isolated)],
     ['changes', runId ?? '', turn && (result === 'shipped' || (parked && changed))],
     ['open', run.id, parked && checkout !== undefined],
     ['drop', run.id, parked],
