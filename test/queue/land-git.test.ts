@@ -275,3 +275,12 @@ test.skipIf(windows)(
     expect(project.read('closed.local').trim().split('\n')).toEqual(slices.map(({ sessionId }) => sessionId));
   },
 );
+
+test.skipIf(windows)(
+  'the preview says when the dependencies may need installing again',
+  async () => {
+    const { land } = await queued((checkout) => checkout.write({ 'package-lock.json': '{}\n' }));
+    expect((await land({}, undefined, true)).notes.join()).toContain('It changes package-lock.json');
+  },
+  60_000,
+);

@@ -4,8 +4,9 @@ import { join, posix } from 'node:path';
 import type { Cockpit } from '../../cockpit/base/model';
 import { isOpen, stemOf } from '../../cockpit/base/names';
 import { sessionWork } from '../../cockpit/work';
+import { changesInstall } from '../../engine/queue/dependencies';
 import { readText } from '../../files/read';
-import { tryGit } from '../../git/git';
+import { splitNul, tryGit } from '../../git/git';
 import { commitsNewTo } from '../../git/landing/trees';
 import type { QueueRecord } from '../../history/queues';
 import { count, oneLine, someOf } from '../../model/text';
@@ -22,6 +23,7 @@ export async function notesOn(root: string, record: QueueRecord, standing: Stand
   const notes = await Promise.all([
     strangersNote(root, record, head, tip),
     running || laterCommitsNote(root, record, standing, head),
+    installNote(root, head, tip),
     cockpit && closedNote(cockpit, place.prefix, slices),
     cockpit && rewordedNote(root, slices),
     cockpit && unloggedNote(root, cockpit, tip),
@@ -46,6 +48,13 @@ async function laterCommitsNote(root: string, { queue, branch }: QueueRecord, st
     later.length > 0 &&
     `Not landed, since no slice made and checked them: ${count(later.length, 'later commit')} on ${branch}.`
   );
+}
+
+/** A set-up has installed in the queue's checkouts alone. */
+async function installNote(root: string, head: string, tip: string) {
+  const changed = splitNul((await tryGit(root, ['diff', '--name-only', '-z', `${head}...${tip}`, '--'])) ?? '');
+  const manifests = changed.filter((path) => changesInstall([path]));
+  return manifests.length > 0 && `It changes ${someOf(manifests)}, so you may need to install your dependencies again.`;
 }
 
 function closedNote({ prompts }: Cockpit, prefix: string, slices: Shipped[]) {

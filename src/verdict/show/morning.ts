@@ -1,6 +1,6 @@
 import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check } from '../../model/finding';
-import { isUnderWay, type QueuedSlice, type SliceStage } from '../../model/queue';
+import { isUnderWay, type QueuedSlice, type SliceStage, WAITING } from '../../model/queue';
 import type { GateResult } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
@@ -143,7 +143,7 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
     prompt,
     title,
     ...standing,
-    reason: reasonOf(slice, standing.status, turn),
+    reason: reasonOf(run, slice, standing.status, turn),
     allowable: standing.status === 'parked' && Boolean(slice.allowable),
     question: (isParked && slice.question) || '',
     meta: [timeOf(slice, standing.status), tokensText(slice.tokens)].filter(Boolean).join(', '),
@@ -173,8 +173,10 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
   };
 }
 
-function reasonOf({ stage, reason }: QueuedSlice, status: SliceStatus, turn?: Run): string {
+function reasonOf(run: Run, { stage, reason, needs }: QueuedSlice, status: SliceStatus, turn?: Run): string {
   if (status === 'under-way' && stage !== 'limited') return '';
+  const held = run.slices?.find(({ prompt, result }) => result === 'parked' && needs.includes(prompt));
+  if (reason === WAITING && held) return `It needs "${held.title}", which has not shipped.`;
   const isOutdated = status === 'parked' && turn && isOverruled(turn) && !reason.startsWith(turn.reason);
   return isOutdated
     ? 'You have dismissed what its review held against it. Continue it, and it gets a new review.'
