@@ -119,6 +119,7 @@ function withWayOn(bench: Bench, run: Run, parking: Parking): Parking {
   );
   if (isAboutPaths && recommendation === 'decide')
     return { ...add(parking, 'If that is meant, allow those paths.'), allowable: true };
+  if (run.outcome === 'no-verdict') return add(parking, 'Continue it, and its writer goes on.');
   return isUnreviewed(run) ? add(parking, 'Continue it, and it gets a new review.') : parking;
 }
 

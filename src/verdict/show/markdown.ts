@@ -5,7 +5,8 @@ import { goneWord } from './view';
 
 /** The four-part verdict, for a pull request or a log. */
 export function verdictMarkdown(view: VerdictView): string {
-  const recommendation = view.recommendation && `**${view.recommendation.toUpperCase()}.** ${inline(view.reason)}`;
+  const recommendation =
+    view.recommendation && `**${view.recommendation.toUpperCase()}.** ${inline(view.morning?.reason ?? view.reason)}`;
   return blocks(
     `## ${inline(view.title)}`,
     `**Asked:** ${inline(view.asked)}`,

@@ -6,6 +6,7 @@ import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { count } from '../../model/text';
 import { duration } from '../../model/time';
+import { ofQueue } from '../queue-advice';
 import { isOverruled } from '../queue-review';
 import { isSettled } from '../recommend';
 import type { FindingView } from './finding-view';
@@ -18,6 +19,8 @@ export interface MorningView {
   branch: string;
   /** "3 shipped, 1 parked, 1 not started" */
   summary: string;
+  /** The run's reason without its next step, which is of no use to other people. */
+  reason: string;
   /** The slices whose writer asks something. They stand first. */
   questions: SliceView[];
   slices: SliceView[];
@@ -102,6 +105,7 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
   return {
     branch,
     summary: tally.join(', ') || 'no slice',
+    reason: ofQueue(run).reason,
     questions: slices.filter(({ question }) => question),
     slices,
     redOnBase: onBase?.gates?.filter(({ result }) => result !== 'passed') ?? [],
