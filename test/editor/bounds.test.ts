@@ -9,10 +9,11 @@ const reports = (content) => [
   { text: 'The report is written.' },
 ];
 
-const fixture = editorFixture(() => ({
-  project: healthy(),
-  config: '[defaults]\nimplement = "claude"\ncode-review = "codex"\n',
-}));
+const fixture = editorFixture(() => {
+  const project = healthy();
+  project.write({ 'test/total.test.js': "require('node:test')('it loads', () => void require('../src/total.js'));\n" });
+  return { project, config: '[defaults]\nimplement = "claude"\ncode-review = "codex"\n' };
+});
 const press = (name) => fixture.editor.webview().getByRole('button', { name }).first().click();
 
 test('the profile is changed in one list, and a refused command is allowed', async () => {

@@ -229,9 +229,16 @@ test("the editor's chat gets the status, and a second opinion once the user conf
 test('the findings that the user picks are fixed, gated and reviewed again', async () => {
   const { editor, project, codex, claude, runs } = fixture;
   const fixed = project.read('src/cart.js').replace('* coupon.percent', '* (coupon?.percent ?? 0) / 100');
+  const check = `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { total } from '../src/cart.js';
+
+test('a 10% coupon', () => assert.equal(total([{ price: 10000, quantity: 1 }], { percent: 10 }), 9000));
+`;
   claude.script([
     { read: project.at('src/cart.js') },
     { write: project.at('src/cart.js'), content: fixed },
+    { write: project.at('test/coupon.check.js'), content: check },
     { text: 'VERDICT: DONE\n\nDONE\n- src/cart.js: divides by 100\n\nUNVERIFIED\nnone' },
   ]);
   codex.script(reviewSteps('VERDICT: GO\n\nFINDINGS\nnone\n\n$ALL_FIXED\n\nUNVERIFIED\nnone\n'));
@@ -246,7 +253,11 @@ test('the findings that the user picks are fixed, gated and reviewed again', asy
   await editor.answer('Approve');
   await editor.answer('Start');
   await editor.pageText(/SHIP.*Since the last review\s+Fixed: The percentage/is, 'npm test passed');
-  expect((await runs())[0]).toMatchObject({ role: 'implement', changedFiles: ['src/cart.js'], recommendation: 'ship' });
+  expect((await runs())[0]).toMatchObject({
+    role: 'implement',
+    changedFiles: ['src/cart.js', 'test/coupon.check.js'],
+    recommendation: 'ship',
+  });
 });
 
 test('the project profile can be changed, and Verify then runs the new gate', async () => {
