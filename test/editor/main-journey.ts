@@ -52,6 +52,7 @@ export function mainJourney(version) {
 
   test('a finding opens its line from the page, by keyboard, and from the terminal', async () => {
     const { editor } = fixture;
+    await editor.enterVerdict();
     await editor.webview().getByRole('button', { name: 'src/cart.js:12' }).press('Enter');
     await editor.cursorAt(12);
     await editor.page.locator('.review-widget .comment-body', { hasText: 'never divided by 100' }).waitFor();

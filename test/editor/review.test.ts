@@ -28,6 +28,7 @@ test('with a known route, a double click on the lens of a diff editor is one run
   await editor.pageText(/Claude\s+VERDICT: NO-GO/);
   expect((await runs()).map(({ backend }) => backend)).toEqual(['claude', 'codex']);
   expect(JSON.stringify(claude.requests.at(-1).body)).toContain('+  const discount');
+  await editor.enterVerdict();
   await editor.webview().getByRole('button', { name: 'src/cart.js:12' }).click();
   await editor.cursorAt(12);
   for (const theme of ['light', 'contrast', 'dark']) {

@@ -94,6 +94,7 @@ test('each of 25 findings is shown with its line and its thread on screen', asyn
   await editor.hidePanel();
   await editor.openSidebar();
   for (const line of [40, 90, 150]) {
+    await editor.enterVerdict();
     await editor
       .webview()
       .getByRole('button', { name: `src/vat.js:${line}` })

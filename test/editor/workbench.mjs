@@ -17,13 +17,16 @@ export function workbench(page) {
   const textEditor = (file, state = '') =>
     page.locator(`.editor-instance .monaco-editor${state}[data-uri${file && `$="${file}"`}]:visible`).first();
 
-  /** Opens a pick until it offers the row: a command or a file may become known after the list was made. */
+  /**
+   * Opens a pick until the row has been clicked: a command or a file may become known after the list was made, and
+   * whatever takes the keyboard closes the list.
+   */
   async function quickAccess(text, row) {
     await until(async () => {
       try {
         await page.keyboard.press('F1');
         await input.fill(text, { timeout: 5000 });
-        await row.waitFor({ timeout: 5000 });
+        await row.click({ timeout: 5000 });
         return true;
       } catch {
         await page.keyboard.press('Escape');
@@ -32,7 +35,6 @@ export function workbench(page) {
         return false;
       }
     }, `"${text}" to be offered`);
-    await row.click();
   }
 
   const editor = {
@@ -84,6 +86,11 @@ export function workbench(page) {
     lens: (text) => page.locator('.codelens-decoration a:visible', { hasText: text }).last(),
     row: (name) => page.getByRole('treeitem', { name }).first(),
     webview: () => page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame'),
+    /** The editor hears late that a page has the focus, and would then take it from code that a button has opened. */
+    async enterVerdict() {
+      await editor.webview().locator('h1').click();
+      await page.locator('.editor-group-container.active .tab.active', { hasText: 'Verdict' }).waitFor();
+    },
     /** Waits for the visible page to hold each of the texts and patterns at once, and gives all that it says. */
     pageText: (...wanted) =>
       shows(() => editor.webview().locator('main').innerText({ timeout: 2000 }), wanted, 'the page'),

@@ -54,9 +54,9 @@ async function review(hub: Hub, context: Context, runId: string): Promise<void> 
       applyEdit(edit);
       settlePlan(context.store, runId);
       await hub.cockpits.refresh();
-      void vscode.window.showInformationMessage(plain(`Queued ${count(slices.length, 'slice')} in ${cockpit.name}.`));
       const [first] = edit.files;
       if (first) await vscode.window.showTextDocument(vscode.Uri.file(join(edit.root, first.file)));
+      void vscode.window.showInformationMessage(plain(`Queued ${count(slices.length, 'slice')} in ${cockpit.name}.`));
       return;
     } catch (error) {
       if (codeOf(error) !== 'usage') throw error;

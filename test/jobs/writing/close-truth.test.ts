@@ -4,7 +4,8 @@ import { healthy, NEXT, prompt } from '../../cockpit/project';
 import { windows } from '../../support/platform';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { appears, blocked, done, finding, json, ROUTES, reviews, write } from './support';
+import { until } from '../../support/until.mjs';
+import { blocked, done, finding, json, ROUTES, reviews, write } from './support';
 
 const CODE = 'exports.total = () => 1;\n';
 const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);
@@ -84,7 +85,7 @@ describe.skipIf(windows)('a close records what happened', () => {
   test('a run that is cancelled, resumed and continued has one true entry in the log', async () => {
     const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', CODE), { hang: true }] })];
     const { id } = await build(user, project, '--detach');
-    await appears(project, 'src/total.js');
+    await until(() => project.read('src/total.js') === CODE, "the writer's edit");
     await json(user, project, 'runs', 'cancel', id);
     expect((await json(user, project, 'close', '--draft')).draft.shipped).toBe(false);
     user.script('claude', [done()], [write('src/more.js', CODE), done()]);
