@@ -32,6 +32,7 @@ export async function prepareReviewAgain(context: Context, id: string, judge?: s
   const earlier = ownTask(context, review);
   const request = {
     backends: reviewers,
+    because: 'it made the earlier review',
     model,
     effort,
     judge,

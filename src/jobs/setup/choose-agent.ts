@@ -14,6 +14,8 @@ import { locate, requireProgram } from './programs';
 /** What a request may say about who does a job, and how. */
 export interface AgentOptions {
   backend?: string;
+  /** Why `backend` does the job, when the user did not name it. */
+  because?: string;
   model?: string;
   effort?: string;
   permissions?: 'strict' | 'auto';
@@ -52,7 +54,14 @@ export async function chooseAgent(context: Context, wanted: Wanted): Promise<Age
   const agent = agentPlan(context, settled, wanted);
   const until = limitedUntil(context.env, agent.backend, agent.model);
   const other = until && !context.dryRun ? await insteadOfLimited(context, agent, until, wanted) : undefined;
-  return other ? chooseAgent(context, { ...wanted, backend: other, model: undefined, effort: undefined }) : agent;
+  if (!other) return agent;
+  return chooseAgent(context, {
+    ...wanted,
+    backend: other,
+    because: 'you picked it',
+    model: undefined,
+    effort: undefined,
+  });
 }
 
 /** The backend that the user wants instead, or undefined to launch the limited one all the same. */
@@ -112,7 +121,7 @@ function agentPlan(context: Context, found: Extract<Route, { kind: 'run' }>, wan
     program: requireProgram(backend, context),
     permissions: onlyReads ? 'strict' : (wanted.permissions ?? settings.permissions),
     timeoutSeconds: wanted.timeoutSeconds ?? settings.timeoutSeconds,
-    routeReason: found.reason,
+    routeReason: wanted.because ?? found.reason,
     sameVendor: found.sameVendor,
     from,
   };

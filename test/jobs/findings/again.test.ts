@@ -24,7 +24,11 @@ describe.skipIf(windows)('review again', () => {
       'codex',
       reviews('NO-GO', [finding('Two callers can overlap', 'src/a.js:3', 'unlock();')], earlier('still there')),
     );
-    expect(await runs('again', run.id)).toMatchObject({ findings: [kept], gone: [] });
+    expect(await runs('again', run.id)).toMatchObject({
+      findings: [kept],
+      gone: [],
+      routeReason: 'it made the earlier review',
+    });
     expect(user.launches('codex').at(-1).brief).toMatch(/^- E1: \[high\] The lock is released.*`src\/a\.js:3`/m);
 
     project.write({ 'src/a.js': `\n\n${CODE}` });
