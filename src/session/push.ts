@@ -17,6 +17,7 @@ export async function pushChecked(
       messageOf,
     );
   const failure = await push();
+  if (failure?.includes('No configured push destination')) return 'This repository has no remote to push to.';
   const branch = failure && (await tryGit(root, ['symbolic-ref', '--short', 'HEAD']));
   if (!branch || !failure.includes('no upstream branch')) return failure;
   const remotes = (await git(root, ['remote'])).split('\n').filter(Boolean);

@@ -81,6 +81,13 @@ test('a close pushes only when asked', async () => {
   expect(pushed()).toBe(project.git('rev-parse', 'HEAD'));
 });
 
+test('a close with nowhere to push to says so', async () => {
+  const project = healthy();
+  project.write({ 'a.js': '' });
+  const { json } = await runIn(project)('close', '--push', '--yes', '--json');
+  expect(json).toMatchObject({ pushed: false, pushFailure: 'This repository has no remote to push to.' });
+});
+
 test.skipIf(windows)(
   'a close killed at any write is finished by the next',
   async () => {
