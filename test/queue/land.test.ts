@@ -38,6 +38,7 @@ describe.skipIf(windows)('in the morning', () => {
     expect(page).toMatch(
       /2 shipped, 1 parked.*Question c.*1\. +SHIPPED +a +\d+s, 240 tokens.*Reviewed by Codex.*lint\.sh passed.*src\/shared\.js.*R1 +done.*Terse.*PARKED/s,
     );
+    expect(page).toMatch(/^Passed +changed 1 file\n {9}\w/m);
     expect(page).toContain(
       `Next     cockpit runs continue ${sliceOf(run, 'c').runId} --message ANSWER\n         cockpit queue land ${run.id}\n`,
     );

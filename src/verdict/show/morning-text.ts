@@ -45,7 +45,7 @@ function sliceRows(page: Page, slice: SliceView, number: number): void {
   if (slice.status !== 'shipped' && slice.status !== 'landed') page.text(['dim', 'Why'], slice.reason);
   for (const [at, line] of slice.agents.entries()) page.text(['dim', at === 0 ? 'Agents' : ''], oneLine(line, 400));
   const passed = slice.evidence.filter(({ result }) => result === 'passed');
-  page.text(['good', 'Passed'], passed.map(({ detail }) => detail).join('; '));
+  for (const [at, { detail }] of passed.entries()) page.text(['good', at === 0 ? 'Passed' : ''], detail);
   for (const { result, detail } of slice.evidence) if (result !== 'passed') page.text(CHECK_MARK[result], detail);
   gateRows(page, slice.failedGates);
   changeRows(page, slice.changes, MOST_CHANGES_PER_SLICE);

@@ -171,7 +171,7 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
     findings: review?.findings.filter(({ finding }) => !isSettled(finding)) ?? [],
     notes: [
       ...(turn?.experiments?.notes ?? []),
-      ...unchecked.map(({ label, items }) => `${label}: ${items.join('; ')}`),
+      ...new Set(unchecked.map(({ label, items }) => `${label}: ${items.join('; ')}`)),
     ],
     offers: standing.status === 'under-way' ? [] : sliceOffers(run, slice),
   };

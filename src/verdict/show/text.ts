@@ -50,7 +50,7 @@ function body(page: Page, view: VerdictView): void {
   for (const gone of view.gone) page.text(['good', goneWord(gone)], `${oneLine(gone.title)}   ${placeOf(gone)}`);
   for (const each of [view, ...view.reviewers]) {
     if (each.answer) page.text(['dim', each.recommendation === 'unverified' ? 'It said' : 'Answer'], each.answer);
-    for (const { label, items } of each.lists) page.text('', `${label}: ${items.join('; ')}`);
+    for (const { label, items } of each.lists) page.text(['dim', 'Note'], `${label}: ${items.join('; ')}`);
   }
   for (const note of [view.judging, ...view.notes]) page.text(['dim', 'Note'], note);
   for (const part of view.parts) {

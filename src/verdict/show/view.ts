@@ -84,7 +84,7 @@ export function verdictView(run: Run): VerdictView {
     meta: meta(run),
     notes: notes(run),
     judging: [judging(run), proving(run)].filter(Boolean).join(' '),
-    heading: run.role === 'prove' ? 'Checks' : 'Agree and disagree',
+    heading: ['prove', 'verify', 'apply', 'undo'].includes(run.role) ? 'Checks' : 'Agree and disagree',
     progress: triageProgress(run),
     checks: run.checks.map((check) =>
       isAgreedTo(check, run)
