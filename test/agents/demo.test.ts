@@ -19,12 +19,13 @@ test("the demo's model serves one role after another, and says that it is script
   });
   expect(await run('runs', 'reply', review.id, '1', '--question', 'Why?')).toMatchObject({ recommendation: 'read' });
   expect(await run('role', 'unstuck', '--question', 'It throws')).toMatchObject({ findings: [{}, {}] });
-  expect(
-    await run('runs', 'fix', review.id, '1', '2', '--gate', 'node --test test/cart.check.js', '--yes'),
-  ).toMatchObject({
-    changedFiles: ['src/cart.js'],
-    gates: [{ result: 'passed' }],
-  });
+  expect(await run('runs', 'fix', review.id, '1', '2', '--gate', 'node --test test/*.check.js', '--yes')).toMatchObject(
+    {
+      recommendation: 'ship',
+      changedFiles: ['src/cart.js', 'test/coupon-percent.check.js', 'test/no-coupon.check.js'],
+      gates: [{ result: 'passed' }],
+    },
+  );
   expect(await run('review')).toMatchObject({ recommendation: 'ship' });
   expect(await run('role', 'spec', 'Gift cards', '--allow', 'docs/**', '--yes')).toMatchObject({
     changedFiles: ['docs/scripted-note.md'],
@@ -48,4 +49,6 @@ test("the demo's queue ships two slices, parks one with a question, and lands be
     recommendation: 'ship',
   });
   expect(await run('queue', 'land', '--yes')).toMatchObject({ result: 'landed', check: { ok: true } });
+  await run('plan', 'Anything', '--yes');
+  expect(JSON.stringify(await run('queue'))).toContain('Count the items');
 });

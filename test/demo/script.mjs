@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import picomatch from 'picomatch';
 import { SAMPLE_REPORT } from './sample.mjs';
-import { checkFile, SLICES } from './slices.mjs';
+import { checkFile, PLANNED, SLICES } from './slices.mjs';
 
 const CART = 'src/cart.js';
 const SCRIPTED = 'This demo uses a scripted model: the CLI and its tools are real, the words were written in advance.';
@@ -97,6 +97,7 @@ function answer({ brief }) {
   if (brief.includes('at least one dated link')) {
     return { report: 'VERDICT: BLOCKED: a script cannot search the web, so skip the practices stage in this demo' };
   }
+  if (brief.includes('the slices that reach this goal')) return { report: `VERDICT: DONE\n\nANSWER\n${PLANNED.plan}` };
   if (brief.includes("this session's close draft")) {
     return { report: `VERDICT: DONE\n\nANSWER\n## Summary\n\nA real model would sum up the session here.` };
   }
@@ -120,7 +121,7 @@ function prover({ brief, project }) {
 
 /** A slice of the sample's queue. One of them asks first. */
 function sliceWriter({ heard }) {
-  const { files, question } = SLICES.find(({ marker }) => heard.includes(marker)) ?? {};
+  const { files, question } = [...SLICES, PLANNED].find(({ marker }) => heard.includes(marker)) ?? {};
   if (!files) return undefined;
   if (question && !heard.includes('The user has since said')) return { report: `VERDICT: BLOCKED: ${question}` };
   const done = Object.keys(files).map((file) => `- \`${file}\`: added`);
@@ -147,9 +148,12 @@ function writer({ brief, project }) {
         ];
   // A file that the script does not know is never overwritten.
   const kept = file === CART && content === mended ? '' : readIfThere(path.join(project, file)).replace(content, '');
+  // A fix that no test notices could never ship.
+  const tests = file === CART ? BUGS.filter((bug) => picomatch.isMatch(bug.file, allowed)) : [];
+  const done = [`- \`${file}\`: ${what}`, ...tests.map((bug) => `- \`${bug.file}\`: tests it`)];
   return {
-    work: [patchThroughShell(file, kept + content)],
-    report: `VERDICT: DONE\n\nDONE\n- \`${file}\`: ${what}\n\n$ALL_DONE`,
+    work: [patchThroughShell(file, kept + content), ...tests.map((bug) => patchThroughShell(bug.file, bug.test))],
+    report: `VERDICT: DONE\n\nDONE\n${done.join('\n')}\n\n$ALL_DONE`,
   };
 }
 

@@ -59,6 +59,16 @@ export const SLICES = [
   }),
 ];
 
+/** What Plan slices proposes, whatever the goal. */
+export const PLANNED = slice({
+  title: 'Count the items',
+  name: 'count',
+  goal: 'The cart says how many items it holds. A real model would plan for your goal; the script knows only this slice.',
+  source: 'export const count = (items) => items.reduce((sum, item) => sum + item.quantity, 0);',
+  call: 'count([{ quantity: 2 }, { quantity: 1 }])',
+  expected: '3',
+});
+
 /** Gives the project a cockpit, with these slices queued. */
 export function addCockpit(cwd, env, slices = SLICES) {
   const cockpit = (...words) =>

@@ -12,6 +12,7 @@ const SETTINGS = {
   'workbench.startupEditor': 'none',
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'workbench.view.alwaysShowHeaderActions': true,
   'telemetry.telemetryLevel': 'off',
   'update.mode': 'none',
   'editor.minimap.enabled': false,
@@ -19,7 +20,8 @@ const SETTINGS = {
 };
 const STEPS = `1. In src/cart.js, click "Review this diff" above the changed lines.
 2. On the verdict, click "Prove" under a finding, then "Apply the test and fix", then "Review again".
-3. In the Cockpit view, click "Run the queue". Answer the question on the morning page, then click "Land".`;
+3. Open the Cockpit view (the gauge in the activity bar), and click "Run the queue" (the play icon in its title).
+   Answer the question on the morning page, then click "Land".`;
 const SCRIPTED = 'The model is scripted: the real Codex CLI runs, and its answers were written in advance.';
 
 const args = process.argv.slice(2);
