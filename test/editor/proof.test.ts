@@ -53,7 +53,7 @@ test('each is applied, and Review again measures that both are fixed', async () 
   await eventually(() => project.read('src/cart.js')).toMatch(/percent: 0.*Math\.round/s);
   await eventually(() => page().locator('button.primary').first().textContent()).toBe('Review again');
   await editor.screenshot('proof-applied');
-  await press('Review again');
+  await editor.notification('no-coupon.check.js').getByRole('button', { name: 'Review again' }).click();
   await editor.pageText(/SHIP.*Fixed: The percentage.*test.*Fixed: An order.*test/s);
   await editor.screenshot('proof-fixed');
   expect((await runs())[0]).toMatchObject({ recommendation: 'ship', findings: [] });

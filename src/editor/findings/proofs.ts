@@ -29,11 +29,16 @@ export async function apply(hub: Hub, ref: RunRef | undefined): Promise<void> {
   await hub.runs.refresh(project);
   const appliedRef = { root: project.root, runId: applied.id };
   if (applied.outcome !== 'reported') return void runCommand('showVerdict', appliedRef);
-  const ways = [ACTIONS.changes, ACTIONS.undo];
+  // The page's own Review again is far above the finding that was clicked.
+  const ways = [
+    { ...ACTIONS['review-again'], on: { root: project.root, runId: run.id } },
+    { ...ACTIONS.changes, on: appliedRef },
+    { ...ACTIONS.undo, on: appliedRef },
+  ];
   void vscode.window
     .showInformationMessage(plain(`Applied: ${someOf(applied.changedFiles)}.`), ...ways.map(({ label }) => label))
     .then((picked) => {
       const way = ways.find(({ label }) => label === picked);
-      return way && runCommand(way.command, appliedRef);
+      return way && runCommand(way.command, way.on);
     });
 }
