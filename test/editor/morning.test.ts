@@ -215,7 +215,8 @@ test('Land ends with a green check, the uncommitted work kept, and no line of th
   expect(project.git('log', '--all', '-p')).not.toContain('CHEAT');
 
   const { branch } = await queue();
-  await press('Discard');
+  expect(await page().locator('button.primary', { hasText: 'Discard' }).count()).toBe(0);
+  await press("Discard the queue's branch");
   await editor.answer('Discard');
   await editor.pageText(/It was discarded/);
   expect(project.git('branch', '--list', branch)).toBe('');

@@ -38,12 +38,14 @@ function queueButtons({ offers, slices }: MorningView, run: Run): Content {
   const buttons = offers.map(({ action, id, prompt }): Button => {
     const { label, command } = QUEUE_ACTIONS[action];
     const title = slices.find((each) => each.prompt === prompt)?.title;
+    // Beside work that has landed, a bare "Discard" reads as taking that work back.
+    if (action === 'discard' && run.landed?.length) return { label: "Discard the queue's branch…", command, id };
     return { label: title ? `${label.replace('…', '')}: ${title}` : label, command, id, prompt };
   });
   const network = run.failure?.next?.action === 'host-network' ? [{ ...HOST_NETWORK, id: run.id }] : [];
   return buttons.toSpliced(1, 0, ...network).map(({ label, command, id, prompt }, at) => {
     // While it runs, only a question is pressing.
-    const leads = at === 0 && (run.outcome !== 'running' || prompt);
+    const leads = at === 0 && command !== 'discardQueue' && (run.outcome !== 'running' || prompt);
     return button(leads ? 'primary' : 'secondary', label, command, id, { prompt });
   });
 }
