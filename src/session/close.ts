@@ -28,6 +28,8 @@ export interface SessionClose extends PreparedClose, Evidence {
   leaveOut: string[];
   /** What the session was and why we take it so, with the project's name. */
   headline: string;
+  /** The why alone, as a clause. */
+  because: string;
   /** The cockpit's own files have changed since the last close, which the user may call a session. */
   planned: boolean;
   message?: string | undefined;
@@ -96,6 +98,7 @@ export async function prepareSessionClose(
     draft,
     leaveOut: [...leaveOut, ...left],
     headline: `${cockpit.name}. ${outcomeText(kind, sliceTitle(cockpit, draft))} (${because}).`,
+    because,
     planned,
     message,
   };

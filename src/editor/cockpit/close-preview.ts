@@ -19,7 +19,7 @@ type Next = 'choose' | 'files' | 'message' | 'commit' | 'push' | 'edit' | 'ask-a
 export async function previewClose(
   hub: Hub,
   plan: ClosePlan,
-  { notes, draft, cockpit, headline, left }: SessionClose,
+  { notes, draft, cockpit, headline, because, left }: SessionClose,
   hasDraft: boolean,
 ): Promise<Next> {
   const { root, workCommit, stateCommit, sessionId } = plan;
@@ -61,6 +61,7 @@ export async function previewClose(
     {
       label: `$(milestone) ${plain(outcomeText(kindOfSession(draft), sliceTitle(cockpit, draft)))}`,
       description: 'change what this session was…',
+      detail: plain(because),
       value: 'choose',
     },
     { label: '$(check) Commit', description: commits.filter(Boolean).join(', then '), value: 'commit' },
