@@ -55,6 +55,7 @@ test('a writer that is cut off keeps its work and its session, and old runs are 
   await cockpit('runs', 'cancel', id);
   const stopped = await cockpit('runs', 'show', id);
   expect(sliceOf(stopped, 'a')).toMatchObject({ result: 'parked', paused: true });
+  expect((await user.cockpit(project, 'runs', 'show', id)).stdout.match(/You stopped it/)).toBeNull();
 
   await pruneRuns({ root: project.root, git: true, env: user.env, store }, { keepRuns: 0, keepDays: 0 });
   const resumed = await run();

@@ -98,8 +98,10 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
     return amount > 0 ? `${amount} ${word}` : [];
   });
   const into = [...new Set(run.landed?.map((each) => each.into))];
+  // The reason of a cancelled run says already that the user stopped it.
+  const stopped = queue.stopped?.by === 'user' && run.outcome === 'cancelled' ? undefined : queue.stopped?.message;
   const notes = [
-    queue.stopped && !run.reason.includes(queue.stopped.message) && queue.stopped.message,
+    stopped && !run.reason.includes(stopped) && stopped,
     into.length > 0 && `${count(run.landed?.length ?? 0, 'slice')} landed on ${into.join(' and ')}.`,
   ];
   return {
