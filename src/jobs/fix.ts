@@ -41,7 +41,7 @@ export function prepareFix(
         'Fix the findings in part 4, and nothing else. Confirm each one first; if one is wrong, leave that code alone and say why.',
       ),
       title: `fix ${someOf(
-        findings.map(({ title }) => oneLine(title, 60)),
+        findings.map(({ title }) => `"${oneLine(title, 60)}"`),
         2,
       )}`,
       tried: findings.map((finding) => paragraphs(findingText(finding), proofText(finding))),

@@ -160,13 +160,13 @@ export function isSlice({ role, job, id, relation }: Pick<Run, 'role' | 'job' | 
 /** A `ship` repeats what its agents say that they could not check. */
 function notChecked(run: Facts): string {
   const agents = (each: Facts): Facts[] => [each, ...related(each, 'opinion', 'review', 'stage').flatMap(agents)];
-  return agents(run)
+  const sentences = agents(run)
     .filter(({ sections }) => sections?.unverified)
     .map(
       ({ backend, sections }) =>
         ` Not checked by ${backend ? backendName(backend) : 'you'}: ${oneLine(sections?.unverified ?? '', 240).replace(/\.?$/, '.')}`,
-    )
-    .join('');
+    );
+  return [...new Set(sentences)].join('');
 }
 
 /** What comes next for work that passes. */

@@ -21,7 +21,9 @@ test("the demo's model serves one role after another, and says that it is script
   expect(await run('role', 'unstuck', '--question', 'It throws')).toMatchObject({ findings: [{}, {}] });
   expect(await run('runs', 'fix', review.id, '1', '2', '--gate', 'node --test test/*.check.js', '--yes')).toMatchObject(
     {
+      asked: expect.stringContaining('fix "The percentage is never divided by 100", "An order'),
       recommendation: 'ship',
+      reason: expect.not.stringMatching(/Not checked.*Not checked/),
       changedFiles: ['src/cart.js', 'test/coupon-percent.check.js', 'test/no-coupon.check.js'],
       gates: [{ result: 'passed' }],
     },
