@@ -37,6 +37,8 @@ test('a slice is dragged to its place, but not ahead of what it needs', async ()
   await view.row(/^Add tax/).dragTo(view.row(/^Round the invoice total/));
   await eventually(queued).toEqual(['add-tax', 'phase-2', 'export-the-ledger']);
   await view.row(/^Next: Add tax/).waitFor();
+  // A tooltip that has opened under the resting pointer would cover the row for good.
+  await editor.page.mouse.move(0, 0);
   await view.row(/^Export the ledger/).dragTo(view.row(/^Add tax/));
   await editor.notification('depends on add-tax').waitFor();
   await editor.screenshot('queue-dragged');
