@@ -1,6 +1,7 @@
 import { decodeText } from '../files/decode';
 import { MEGABYTE } from '../files/read';
 import { CockpitError } from '../model/errors';
+import { isLockfile } from '../model/file-kinds';
 import type { LeftOut } from '../model/subject';
 import { someOf } from '../model/text';
 import { byPath, type Scope } from './scope';
@@ -21,8 +22,6 @@ export const REASONS = {
 };
 
 // Only names decide. An attribute or a header would let a change declare itself generated and go unreviewed.
-const LOCKFILE =
-  /(^|\/)((package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|bun\.lockb|go(\.work)?\.sum|Package\.resolved|gradle\.lockfile|\.terraform\.lock\.hcl|(yarn|bun|deno|Cargo|Gemfile|composer|poetry|uv|pdm|pixi|Pipfile|Podfile|pubspec|mix|flake)\.lock)$/;
 const GENERATED =
   /(^|\/)(node_modules|__pycache__)\/|(^|\/)\.DS_Store$|\.(min\.(js|css)|([cm]?js|css|d\.ts)\.map|tsbuildinfo|pb\.go)$|_pb2\.py$/;
 
@@ -34,7 +33,7 @@ export function leaveOut(path: string, reason: string): LeftOut {
 export function asGenerated(path: string, scope: Scope): LeftOut | undefined {
   if (scope.names(path)) return undefined;
   if (GENERATED.test(path)) return { path, reason: 'generated file', generated: true };
-  return LOCKFILE.test(path) ? { path, reason: 'lockfile', generated: true } : undefined;
+  return isLockfile(path) ? { path, reason: 'lockfile', generated: true } : undefined;
 }
 
 export function isBinary(bytes: Buffer): boolean {

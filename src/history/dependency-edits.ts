@@ -5,16 +5,17 @@ import { join } from 'node:path';
 import { namesIn } from '../files/json';
 import { pathInside, realPath } from '../files/paths';
 import { ignoredIn, isDependencyFolder } from '../git/scratch/ignored';
+import { isLockfile } from '../model/file-kinds';
 import { sitePackagesOf } from '../sandbox/dependencies';
 
 const CODE = /\.(?:[cm]?js|py|rb|php|go|exs?)$/;
 const MADE = /^(?:\.|__pycache__$)/;
-/** After one of these has changed, an installer may have rewritten anything. */
-const DECLARES = /(?:^|\/)(?:patches\/|[^/]*(?:lock(?:b|\.json|\.yaml)?|requirements[^/]*\.txt|go\.sum)$)/i;
+/** After one of these or a lockfile has changed, an installer may have rewritten anything. */
+const PINS = /(?:^|\/)(?:patches\/|[^/]*requirements[^/]*\.txt$)/i;
 
 /** The code that was edited since a time, in packages that were installed before it. */
 export async function editedDependencies(root: string, since: string, changed: string[]): Promise<string[]> {
-  if (changed.some((path) => DECLARES.test(path))) return [];
+  if (changed.some((path) => PINS.test(path) || isLockfile(path))) return [];
   return (await packagesOf(root))
     .flatMap((folder) => editedIn(folder, Date.parse(since)))
     .flatMap((file) => pathInside(root, file) ?? []);

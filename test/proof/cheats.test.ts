@@ -181,6 +181,8 @@ describe('work that no test notices goes back to the writer', () => {
     const claude = [
       { sh: 'sed -i "s/a - b/a + b/" node_modules/sums/index.js' },
       write(node.source, "// Adds properly.\nexport { add } from 'sums';\n"),
+      // Its name only ends like a lockfile's, so it does not pass for an install.
+      write('block.json', '{}\n'),
       done(),
     ];
     const run = await implement(userOf({ claude, codex: reviews() }), project, '--gate', node.gate);

@@ -3,14 +3,14 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { editedDependencies } from '../../history/dependency-edits';
+import { isLockfile } from '../../model/file-kinds';
 import type { Bench } from './bench';
 
 const DECLARES =
   /(?:^|\/)(?:package\.json|pyproject\.toml|requirements[^/]*\.txt|go\.mod|Cargo\.toml|Gemfile|composer\.json)$/;
-const LOCKS = /(?:^|\/)(?:[^/]*[.-]lock(?:b|\.json|\.yaml)?|go\.sum)$/;
 
 export function changesInstall(paths: string[]): boolean {
-  return paths.some((path) => DECLARES.test(path) || LOCKS.test(path));
+  return paths.some((path) => DECLARES.test(path) || isLockfile(path));
 }
 
 /**
