@@ -168,6 +168,19 @@ describe('work that no test notices goes back to the writer', () => {
     expect(run).toMatchObject({ code: 0, recommendation: 'ship' });
   });
 
+  test('a reason for having no test counts in a round that changes nothing, until a reviewer has refused it', async () => {
+    const explained = async (codex) => {
+      const user = userOf({ claude: [], codex });
+      user.script('claude', [write(node.source, node.code('-(b - a)')), done()], [done('No test: it is a refactor.')]);
+      return implement(user, repository(node.files), '--gate', node.gate, '--rounds', '3', '--tests', 'required');
+    };
+    expect(await explained(reviews())).toMatchObject({ recommendation: 'ship', rounds: { used: 1 } });
+    expect(await explained(objects)).toMatchObject({
+      code: 1,
+      rounds: { used: 2, stopped: 'the last round changed nothing' },
+    });
+  });
+
   test('a fix that is only inside node_modules does not ship', async () => {
     const project = repository({
       ...node.files,

@@ -6,7 +6,7 @@ import type { Usage } from '../../model/agent';
 import type { RunRecord } from '../../model/record';
 import type { Run } from '../../model/run';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
-import { needsMoreWork } from '../../verdict/checks/names';
+import { CHECK, needsMoreWork } from '../../verdict/checks/names';
 import { isDisputed } from '../../verdict/finding-advice';
 import { resumeObstacle } from '../../verdict/resumable';
 import { objectionsOf, turnAfter } from '../plan/turn';
@@ -49,7 +49,8 @@ export async function roundsStep(
     const objected = review && objectionsOf(review).length > 0;
     const round = { task: { turn, resume }, review: objected ? review.id : undefined };
     if (scope.overseer) saveProgress(store, id, { round });
-    const { idle, ...next } = await runRound(round);
+    const owesTest = run.checks.some((check) => check.name === CHECK.testsNotice && needsMoreWork(check));
+    const { idle, ...next } = await runRound({ ...round, owesTest });
     store.update(id, { usage: together(run.usage, store.read(id).usage) });
     if (idle) {
       // Whatever it says now, the work is what failed before.

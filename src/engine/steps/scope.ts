@@ -37,13 +37,20 @@ export interface Known {
   author?: string;
   /** The run that this one repeats or carries on. */
   earlier?: string;
-  /** For a round after the first: what its task gains, and the review whose findings it was handed. */
-  round?: { task: Pick<Task, 'turn' | 'resume'>; review?: string };
+  /** For a round after the first. */
+  round?: {
+    /** What its task gains. */
+    task: Pick<Task, 'turn' | 'resume'>;
+    /** The review whose findings it was handed. */
+    review?: string;
+    /** It was asked for a test, or for its reason to have none. */
+    owesTest?: boolean;
+  };
   /** The run was cut off, and is taken up again: with its writer's report if it had one, and perhaps its review too. */
   resumed?: Pick<Progress, 'reported'> & { reviewed?: boolean };
   /** The frozen work calls for an audit. */
   auditDue?: boolean;
-  /** That round's writer changed nothing. */
+  /** That round's writer changed nothing, and gave no reason that it was asked for. */
   idle?: boolean;
   /** The loop's stages that are done. */
   stages?: Partial<Record<StageName, Run>>;

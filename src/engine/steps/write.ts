@@ -84,7 +84,9 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
       (done || measured.history ? noUnaskedCommit(measured.history) : undefined),
     nothingLeftInExchange(attempt.exchange, strays),
   ].filter((check) => check !== undefined);
-  const idle = done && known.round !== undefined && !known.resumed && sinceLast?.length === 0;
+  const noTest = reasonForNoTest(attempt.text);
+  const explains = known.round?.owesTest && noTest !== undefined;
+  const idle = done && known.round !== undefined && !known.resumed && sinceLast?.length === 0 && !explains;
   const halted = !done || idle || agents.length === 0;
   store.update(id, { unstated: paths.unstated, changedHooks: hooks.length > 0 ? hooks : undefined });
   // The outcome waits for the gates: a crash before they end must not leave a report that looks checked.
@@ -108,7 +110,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
       paths: changed,
       base: measured.before.head,
       claimedGates: report.claimedGates,
-      written: { changes: covered, before: sides.before, read, noTest: reasonForNoTest(attempt.text) },
+      written: { changes: covered, before: sides.before, read, noTest },
     },
     author: task.agent.backend,
   };
