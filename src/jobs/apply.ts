@@ -1,19 +1,15 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { holdsOnlyTests } from '../engine/proof/written';
-import { tipOf } from '../engine/scratch/scratch';
 import { realPath } from '../files/paths';
 import { MEGABYTE, readBytes } from '../files/read';
 import { writeAtomic } from '../files/write';
 import { diskAt, isPlainPath } from '../git/disk';
-import { tryGit } from '../git/git';
-import { isAncestor } from '../git/landing/trees';
 import { LINK_MODE } from '../git/listings';
 import { mergeFile } from '../git/merge-file';
 import { findingsOf } from '../history/findings';
 import { CockpitError } from '../model/errors';
 import type { RunFinding } from '../model/run';
-import type { Subject } from '../model/subject';
 import { count, someOf } from '../model/text';
 import { writeProof } from '../runs/notes';
 import type { Project } from '../runs/project';
@@ -24,6 +20,7 @@ import { withTestPartsOf } from '../verdict/experiments/sides-mixed';
 import { isSettled } from '../verdict/recommend';
 import { markFindings, reviewWithFindings } from './findings';
 import { writeAsRun } from './setup/own-write';
+import { requireReviewedBranch } from './setup/reviewed-branch';
 
 export interface Application {
   findings: RunFinding[];
@@ -49,12 +46,7 @@ export async function planApply(project: Project, reviewId: string, findingIds: 
       `${problem}, so there is no fix to apply. Prove it first, or have an agent fix it.`,
     );
   }
-  const branch = review.subject && (await otherBranchOf(root, review.subject));
-  if (branch)
-    throw new CockpitError(
-      'refused',
-      `The reviewed code is on ${branch}, which is not checked out. Nothing was changed. Check it out, then apply again.`,
-    );
+  await requireReviewedBranch(root, review);
   const files: Application['files'] = new Map();
   for (const { id, proofDetails } of findings) {
     for (const file of readProofFiles(store, proofDetails?.proofRun ?? '').files) {
@@ -102,17 +94,6 @@ export async function applyProofs(project: Project, reviewId: string, findingIds
       return [passed(CHECK.changedSomething, `changed ${count(files.size, 'file')}`)];
     },
   });
-}
-
-/** A branch that has the reviewed commit when this one has not. One that was only amended or rebased here is on none. */
-async function otherBranchOf(root: string, subject: Subject): Promise<string | undefined> {
-  const tip = tipOf(subject);
-  if (!tip || (await isAncestor(root, tip, 'HEAD'))) return undefined;
-  const [holders, upstream] = await Promise.all([
-    tryGit(root, ['for-each-ref', '--format=%(refname:short)', '--contains', tip, 'refs/heads', 'refs/remotes']),
-    tryGit(root, ['rev-parse', '--abbrev-ref', '@{upstream}']),
-  ]);
-  return holders?.split('\n').find((name) => name !== upstream);
 }
 
 function onDisk(root: string, { path, fixed }: ProofFile): Buffer | undefined {

@@ -20,6 +20,7 @@ import { deniedFindings } from './setup/denied-findings';
 import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
 import { promptUnderReview, purposeOf } from './setup/purpose';
+import { requireReviewedBranch } from './setup/reviewed-branch';
 import { typedSlice, withConstraints } from './slice/slice';
 import { promptGates } from './verify';
 
@@ -34,6 +35,7 @@ export function prepareFix(
     if (findingIds.length === 0)
       throw new CockpitError('usage', 'No finding was named.', { next: { action: 'name-findings', run: runId } });
     const { review, findings } = await reviewWithFindings(context, runId, findingIds);
+    await requireReviewedBranch(context.root, review);
     const session = await openWritableSession(context);
     const cited = findings.flatMap(({ file, location }) => (file && location !== 'missing-file' ? file : []));
     const slice = {

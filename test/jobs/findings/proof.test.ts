@@ -79,6 +79,7 @@ describe.runIf(sandboxed)('proving a finding', () => {
     await cockpit('runs', 'prove', 'last', '--gate', 'node --test');
     project.git('checkout', '-q', 'main');
     expect((await cockpit('runs', 'apply', 'last')).error.message).toContain('on bulk, which is not checked out');
+    expect((await cockpit('runs', 'fix', 'last', '1', '--yes')).error.message).toContain('on bulk');
     project.git('checkout', '-q', 'bulk');
     await cockpit('runs', 'apply', 'last');
     user.script('codex', reviews('GO', [], '$ALL_FIXED'));
