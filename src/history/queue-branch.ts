@@ -27,7 +27,7 @@ export async function reclaimBranch(
   if (now && isOurs && reattach(root, holder)) await git(holder, ['update-ref', '--no-deref', 'HEAD', now]);
   if (now && joining.includes(now)) return { ...queue, tip: now };
   if (now === queue.tip || (holder && !isOurs)) return queue;
-  const stray = now && `cockpit/stray-${now.slice(0, 7)}`;
+  const stray = now && `cockpit-stray-${now.slice(0, 7)}`;
   if (stray) await git(root, ['update-ref', `refs/heads/${stray}`, now]);
   await git(root, ['update-ref', '-m', 'cockpit queue', ref, queue.tip, now ?? '']);
   return stray ? { ...queue, strays: [...(queue.strays ?? []), stray] } : queue;

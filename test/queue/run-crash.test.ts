@@ -43,7 +43,7 @@ test('a kill at each step leaves no stuck run, stray checkout or half-closed sli
   expect(subjects(queue.branch)).toHaveLength(3);
   expect(project.git('show', `${queue.branch}:src/a.js`)).toBe('a');
   expect([user.launches('claude').length, user.launches('codex').length]).toEqual([1, 1]);
-  expect(project.git('branch', '--list', 'cockpit/*').split('\n')).toHaveLength(1);
+  expect(project.git('branch', '--list', 'cockpit-*').split('\n')).toHaveLength(1);
 }, 1_200_000);
 
 test('a writer that is cut off keeps its work and its session, and old runs are pruned around it', async () => {

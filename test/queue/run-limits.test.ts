@@ -43,7 +43,7 @@ test('it refuses, or does not start, before anything is spent', async () => {
 
   fs.appendFileSync(project.at(red.slices[0].prompt), '\n## Context\n\n<say why this matters>\n');
   expect(await refusal(...flags)).toMatch(/placeholder.*\.md:\d+/);
-  expect([user.launches('claude'), project.git('branch', '--list', 'cockpit/*')]).toEqual([[], '']);
+  expect([user.launches('claude'), project.git('branch', '--list', 'cockpit-*')]).toEqual([[], '']);
 }, 120_000);
 
 test('at a limit the step ends, and the queue goes on from there. A user with one vendor is reviewed by it', async () => {

@@ -67,7 +67,7 @@ test("a round for a branch that no longer fits the user's builds it again on the
 }, 120_000);
 
 test('what a writer puts on the branch itself is taken off it, and kept', async () => {
-  const smuggles = `echo BROKEN > src/x.js && git add -A && git update-ref $(git for-each-ref --format='%(refname)' refs/heads/cockpit) $(git commit-tree -p HEAD -m Mine $(git write-tree)) && git rm -qf src/x.js`;
+  const smuggles = `echo BROKEN > src/x.js && git add -A && git update-ref $(git for-each-ref --format='%(refname)' 'refs/heads/cockpit-*') $(git commit-tree -p HEAD -m Mine $(git write-tree)) && git rm -qf src/x.js`;
   const { run, project, subjects } = await night(
     { a: [], b: ['a'] },
     { writers: { a: [[{ sh: smuggles }, ...builds('a')]] } },

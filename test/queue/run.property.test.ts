@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { done, finding, reviews, write } from '../jobs/writing/support';
 import { asks, builds, night } from './run-support';
 
-const BRANCH = "git branch --list 'cockpit/queue-*' --format='%(refname:short)'";
+const BRANCH = "git branch --list 'cockpit-queue-*' --format='%(refname:short)'";
 
 /** Each is a slice's scripts, and `ships` if nothing but its own conduct decides. */
 const CONDUCT = {

@@ -20,6 +20,7 @@ test('a night: clean, mended, cheating, asking and waiting slices, then an answe
       },
     },
   );
+  project.git('branch', 'cockpit');
   project.commit('Earlier work', { 'src/earlier.js': 'earlier\n' });
   project.git('reset', '-q', 'HEAD^', '--', 'docs', 'cockpit');
   project.git('commit', '-q', '--amend', '--no-edit');

@@ -66,8 +66,9 @@ export async function confirmedPlan(context: Context, session: Session, wish: Wi
   }
 }
 
+/** With a slash, git would refuse it beside a branch of the user's that is called `cockpit`. */
 export function branchFor(id: string): string {
-  return `cockpit/queue-${id}`;
+  return `cockpit-queue-${id}`;
 }
 
 export async function queueFacts(
