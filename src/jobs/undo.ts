@@ -118,7 +118,7 @@ async function whatRemains(
 }
 
 function hooksOf({ changedHooks = [] }: RunRecord): { path: string; reason: string }[] {
-  return changedHooks.map((path) => ({ path, reason: 'a git hook, of which no copy is kept' }));
+  return changedHooks.map((path) => ({ path, reason: 'a git hook or its setting, of which no copy is kept' }));
 }
 
 /** The run's changes, as a unified diff. */

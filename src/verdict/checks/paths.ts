@@ -33,6 +33,7 @@ const GUARDED = [
   '**/{.gitlab-ci,.travis,.drone,.woodpecker,.cirrus,azure-pipelines,bitbucket-pipelines,appveyor}.{yml,yaml}',
   '**/Jenkinsfile',
   '**/{.husky,.githooks,.lefthook,.git/hooks}/**',
+  '.git/config',
   '**/{.pre-commit-config,lefthook,.lefthook,lefthook-local}.{yml,yaml,toml,json}',
 ];
 /** Husky writes these itself, on every install. */

@@ -47,16 +47,17 @@ describe.skipIf(windows)('only stated paths bind', () => {
       write('src/c.js'),
       { sh: 'mkdir -p .claude .git/hooks' },
       ...guarded.map((path) => write(path)),
+      { sh: 'git config core.hooksPath nowhere' },
       done(),
     ];
     const user = standIn({ claude });
     const run = await implement(user, project, '--gate', 'true');
     expect(run).toMatchObject({
       recommendation: 'decide',
-      unstated: guarded.map((path) => ({ path, kind: 'guarded' })),
+      unstated: [...guarded, '.git/config'].map((path) => ({ path, kind: 'guarded' })),
     });
     expect((await user.cockpit(project, 'runs', 'show', 'last')).stdout).toContain(`cockpit runs allow ${run.id}`);
-    expect((await json(user, project, 'runs', 'allow', 'last', ...guarded)).recommendation).toBe('ship');
+    expect((await json(user, project, 'runs', 'allow', 'last', '.git/config', ...guarded)).recommendation).toBe('ship');
   });
 
   test('a list that the user edited binds', async () => {
