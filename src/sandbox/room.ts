@@ -40,3 +40,10 @@ export function cacheFolder({ own }: Room): string {
 export function folderInRoom({ checkout, project }: Room, folder: string): string {
   return pathInside(checkout, folder) ?? pathInside(project, folder) ?? '';
 }
+
+/** What to do about a command that failed with this output, if it tried to write outside its room. */
+export function adviceOnWrites(output: string): string | undefined {
+  return /EROFS|read-only file system/i.test(output)
+    ? 'The tests write outside the project, which is not allowed there: have them use the temporary folder'
+    : undefined;
+}

@@ -69,6 +69,10 @@ test('the set-up and the commit hooks run confined, and what a writer does to .g
   }
   await user.cockpit(project, 'profile', '--setup', 'touch installed; touch "$HOME/set-up" || true');
 
+  if (confined) {
+    const { reason } = await run('--gate', 'touch "$HOME/gated"');
+    expect(reason).toMatch(/did not start.*write outside the project[^\n]*$/s);
+  }
   const queue = await run();
   expect(queue.slices.map(({ reason }) => reason)).toEqual(['It is on the branch.', 'It is on the branch.']);
   expect(subjects(queue.branch).filter((subject) => subject.startsWith('feat'))).toEqual([

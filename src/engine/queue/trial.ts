@@ -6,6 +6,7 @@ import { findCommit } from '../../git/revisions';
 import { oldTipsOf, removeCheckouts, settleSlices } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import type { RunRecord } from '../../model/record';
+import { adviceOnWrites } from '../../sandbox/room';
 import { gateChecks } from '../../verdict/checks/writing';
 import type { Execution } from '../agent/execution';
 import { abortFacts } from '../agent/execution';
@@ -54,12 +55,14 @@ export async function openBranchStep(scope: StepScope, step: StepOf<'open-branch
   if (problem || scope.signal.aborted) await settleSlices(scope, scope.id);
   if (scope.signal.aborted) return { halted: true, conclusion: abortFacts(scope) };
   if (problem) {
-    const message = `The queue did not start, since the base is red in a checkout of its own: ${problem}`;
+    const onWrites = adviceOnWrites(problem);
+    const cause = onWrites ? `${problem}\n${onWrites}.` : problem;
+    const message = `The queue did not start, since the base is red in a checkout of its own: ${cause}`;
     changeQueue(scope, { stopped: { by: 'base', message } });
     for (const { prompt, result } of queueRecord(scope).slices)
       if (result === 'not-started') changeSlice(scope, prompt, { reason: 'The base is red.' });
     const isSetup = step.check?.kind === 'in-checkout' && check.gates?.[0]?.command === step.check.site.setup;
-    const next = step.offerNetwork && !isSetup ? { action: 'host-network' as const } : undefined;
+    const next = step.offerNetwork && !isSetup && !onWrites ? { action: 'host-network' as const } : undefined;
     return { halted: true, conclusion: { outcome: 'failed', failure: { message, next } } };
   }
   const { base, from, start, rejoin } = step;

@@ -11,6 +11,7 @@ import type { GateResult, RunRecord } from '../../model/record';
 import { frozenFolder } from '../../runs/frozen-folder';
 import { failingLines } from '../../runs/gate-output';
 import { findSandbox } from '../../sandbox/find';
+import { adviceOnWrites } from '../../sandbox/room';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
 import { CHECK, notRun, passed } from '../../verdict/checks/names';
 import { changesAnAssertion } from '../../verdict/experiments/assertions';
@@ -130,8 +131,8 @@ async function experiment(
 }
 
 function adviceOn({ gate, counts }: TestRun, hasNetwork?: boolean): string {
-  if (/EROFS|read-only file system/i.test(outputOf(gate.logPath)))
-    return '. The tests write outside the project, which is not allowed there: have them use the temporary folder';
+  const onWrites = adviceOnWrites(outputOf(gate.logPath));
+  if (onWrites) return `. ${onWrites}`;
   return hasNetwork || gate.result === 'not-run' || counts?.failedToLoad
     ? ''
     : '. If the tests need the network or a local database, turn the network on in the project profile';
