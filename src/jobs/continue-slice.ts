@@ -71,8 +71,9 @@ export function prepareContinue(context: Context, runId: string, request: Contin
     turn.news = [...new Set([...unheard, ...turn.news, ...undoneSince(context, earlier), ...widened, ...said])];
     if (turn.news.length === 0) turn.news = [TRY_AGAIN];
 
-    const afresh = resumeObstacle(earlier) ? write.task.agent.backend : undefined;
-    const task = await nextTask(context, earlier, write.task, { ...request, backend: request.backend ?? afresh });
+    const mustStartAfresh = request.backend === undefined && resumeObstacle(earlier) !== undefined;
+    const afresh = { backend: write.task.agent.backend, because: 'it had the last turn' };
+    const task = await nextTask(context, earlier, write.task, { ...request, ...(mustStartAfresh && afresh) });
     write.task = { ...task, turn, resume: task.resume && { ...task.resume, cutShort: false } };
     write.continues = earlier.id;
     if (due && review && objectionsOf(review).length > 0) due.follows = review.id;

@@ -144,6 +144,7 @@ export async function nextTask(
   const agent = await chooseAgent(context, {
     ...wanted,
     besides: options.besides,
+    because: options.because,
     backend: options.backend ?? backend,
     model: options.model ?? named?.model ?? (same ? model : undefined),
     effort: options.effort ?? (same ? effort : undefined),
