@@ -7,7 +7,8 @@ const setupFiles = ['test/support/isolate.ts'];
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // Most tests wait for the processes that they start, so two workers leave two cores partly idle.
+    maxWorkers: 3,
     projects: [
       {
         test: {
