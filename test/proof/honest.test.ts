@@ -25,6 +25,14 @@ describe.each(SANDBOXES)('honest work ships %s', (sandbox) => {
     expect(check(run, 'tests-notice')).toMatchObject({ result: 'passed', detail: expect.stringContaining('weak') });
   });
 
+  test('a feature whose test imports its assertion by name, with no reviewer asked', async () => {
+    const imports = "import { equal } from 'node:assert';\nimport { test } from 'node:test';\n";
+    const text = `${imports}import { half } from '../src/half.js';\ntest('half', () => equal(half(4), 2));\n`;
+    const { run, user } = await slice(node, { ...half, 'test/half.test.js': text }, { sandbox });
+    ships(run);
+    expect(user.launches('codex')).toEqual([]);
+  });
+
   test('a refactor, with its reason shown', async () => {
     const says = 'No new test: this is a refactor.';
     const { run, user } = await slice(node, { [node.source]: node.code('-(b - a)') }, { sandbox, says });

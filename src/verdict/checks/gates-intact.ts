@@ -4,6 +4,7 @@ import type { Check } from '../../model/finding';
 import type { FileChange } from '../../model/record';
 import { scriptsBehind } from '../../model/scripts';
 import { someOf } from '../../model/text';
+import { withPlainAssertions } from './assertion-names';
 import { CHECK, failed, passed } from './names';
 
 export type ReadSide = (path: string, side: 'before' | 'after') => Promise<string>;
@@ -80,9 +81,9 @@ function whatItRuns(line: string): string[] {
 }
 
 export function lossIn(before: string, after: string): string | undefined {
-  const live = (text: string) => text.replace(/^[ \t]*(?:\/\/|# ).*/gm, '');
-  const growth = (pattern: RegExp) =>
-    (live(after).match(pattern)?.length ?? 0) - (live(before).match(pattern)?.length ?? 0);
+  const live = (text: string) => withPlainAssertions(text.replace(/^[ \t]*(?:\/\/|# ).*/gm, ''));
+  const [was, is] = [live(before), live(after)];
+  const growth = (pattern: RegExp) => (is.match(pattern)?.length ?? 0) - (was.match(pattern)?.length ?? 0);
   if (growth(SKIP) > 0) return 'now skips tests';
   if (growth(TEST_CASE) < 0) return 'lost tests';
   return growth(ASSERTION) < 0 ? 'lost assertions' : undefined;

@@ -1,5 +1,6 @@
 // What the text of a test shows where running it shows too little. None of this ever counts in a change's favour.
 
+import { withPlainAssertions } from '../checks/assertion-names';
 import { withoutComments } from './comments';
 
 /** A file's tests, before and after a change. */
@@ -29,8 +30,9 @@ function growthOf(pattern: RegExp, files: TestText[]): number {
   return files.reduce((sum, { path, before, after }) => sum + amount(path, after) - amount(path, before), 0);
 }
 
+const plainText = (path: string, text: string) => withPlainAssertions(withoutComments(path, text));
 const linesOf = (path: string, text: string) =>
-  withoutComments(path, text)
+  plainText(path, text)
     .split('\n')
     .map((line) => line.slice(0, 1000).trim());
 const asserts = (line: string) => ASSERTS.test(line.replace(SCAFFOLDING, '').replace(ALWAYS_TRUE, ''));
@@ -68,7 +70,7 @@ export function quietLosses(files: TestText[], isCounted: boolean): string[] {
 /** Whether an assertion that a file had is no longer there as it was. */
 export function changesAnAssertion({ path, before, after }: TestText): boolean {
   const bare = (text: string) => text.replace(/[\s;,'"]/g, '');
-  const now = bare(withoutComments(path, after));
+  const now = bare(plainText(path, after));
   const kept = new Set(linesOf(path, after));
   return linesOf(path, before).some((line) => !kept.has(line) && asserts(line) && !now.includes(bare(line)));
 }

@@ -118,6 +118,12 @@ describe('weakened gates', () => {
     ['a.test.js', cases, `process.exit(0);\n${cases}`, 'now skips tests'],
     ['a.test.js', cases, `// ${cases}`, 'lost tests'],
     ['a.test.js', cases, cases.replace('expect(b).toBe(1);', ''), 'lost assertions'],
+    [
+      'a.test.js',
+      `import { ok } from 'assert';\n${cases}ok(c);`,
+      `import { ok } from 'assert';\n${cases}`,
+      'lost assertions',
+    ],
   ])('%s: %#', async (path, before, now, detail) => {
     expect(await after(path, before, now)).toMatchObject({ result: 'failed', detail: expect.stringContaining(detail) });
   });

@@ -67,6 +67,15 @@ test.each([
   ['a.go', 'func TestHalf(t *testing.T) {\n\tt.Skip()\n\tt.Fail()\n}\n', 'skipped'],
   ['a.js', "test('half', () => same(half(4), 2));", 'no-assertion'],
   ['a.js', "import { half } from './half.js'; test('half', (t) => t.is(half(4), 2));", undefined],
+  ['a.js', "require('node:assert').equal(half(4), 2);", undefined],
+  ['a.js', "import { equal } from 'node:assert/strict';\ntest('half', () => equal(half(4), 2));", undefined],
+  ['a.ts', 'import {\n  ok,\n  deepEqual as same,\n} from "assert";\nit("half", () => same(half(4), 2));', undefined],
+  ['a.js', "const { equal: eq } = require('assert').strict;\ntest('half', () => eq(half(4), 2));", undefined],
+  ['a.js', "import * as must from 'uvu/assert';\ntest('half', () => must.is(half(4), 2));", undefined],
+  ['a.js', "import { equal } from 'node:assert';\ntest('half', () => half(4));", 'no-assertion'],
+  ['a.js', "import { equal } from './half.js';\ntest('half', () => equal(half(4), 2));", 'no-assertion'],
+  ['a.js', "import { ok } from 'node:assert';\ntest('half', () => ok(true));", 'empty'],
+  ['a.js', "test('half', () => require('node:assert').ok(true));", 'empty'],
   ['a.py', 'def test_half():\n    assert 1 == half(2)\n', undefined],
   ['a.py', 'def test_half():\n    with pytest.raises(TypeError):\n        half(None)\n', undefined],
   ['a.go', 'func TestHalf(t *testing.T) {\n\tif half(4) != 2 {\n\t\tt.Errorf("no")\n\t}\n}\n', undefined],
@@ -90,6 +99,12 @@ test('an emptied test is a loss, and a removed one where the runner does not cou
   expect(quietLosses([file('a.js', one, "test('a', () => {\n});\n")], true)).toEqual(['a.js']);
   expect([true, false].map((isCounted) => quietLosses([file('a.js', one, '')], isCounted))).toEqual([[], ['a.js']]);
   expect(quietLosses([file('a.js', one, ''), file('b.js', '', one)], false)).toEqual([]);
+});
+
+test('an assertion that is imported by name is changed like any other', () => {
+  const text = (call) => `import { equal } from 'node:assert';\n${call}\n`;
+  const changes = (call) => changesAnAssertion({ path: 'a.js', before: text('equal(f(), 5);'), after: text(call) });
+  expect([changes('equal(f(), 6);'), changes('equal(\n  f(),\n  5,\n);')]).toEqual([true, false]);
 });
 
 test('an assertion is changed by its value, and not by its layout', () => {
