@@ -132,6 +132,7 @@ test('a usage limit asks where the job goes, shows in the sidebar, and the agent
   await editor.notification('usage limit').hover();
   await editor.row(/Codex is limited until/).waitFor();
   await editor.pageText(/usage limit/);
+  await editor.lens('under review').waitFor({ state: 'hidden' });
   await editor.screenshot('limit');
   codex.script(reviewSteps(GO));
   await editor.notification('usage limit').getByRole('button', { name: 'Resume' }).click();
