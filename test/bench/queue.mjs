@@ -67,7 +67,7 @@ export async function* queue({ scratch, env }) {
   const long = await paired(
     () => run(50, [], measured) / 50,
     () => run(5) / 5,
-    1,
+    5,
   );
   yield { name: 'a slice of 50, to a slice of 5', target: 1, ...long };
   const peakKb = await until(
