@@ -53,7 +53,9 @@ export function checkoutFolder(root: string, env: Env): CheckoutFolder {
   const all = namesIn(dirname(usual)).map((name) => candidate(join(dirname(usual), name)));
   const here = all.filter(({ folder, claim }) => (claim ? claim.root === root : folder === usual));
   const found = all.find(isOwn) ?? here.find((each) => !wasSetAside(each, root)) ?? orphanOf(root, all);
-  const folder = found?.folder ?? (existsSync(usual) ? `${usual}-${digest(identity, 6)}` : usual);
+  // From the same listing: a folder that has appeared since is this checkout's own, made by a command beside this one.
+  const isTaken = all.some((each) => each.folder === usual);
+  const folder = found?.folder ?? (isTaken ? `${usual}-${digest(identity, 6)}` : usual);
   let claimed = found?.claim?.root === root && (identity === '' || isOwn(found));
   const claim = () =>
     ifDiskAllows(() => {

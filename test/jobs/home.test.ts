@@ -1,6 +1,7 @@
 import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { editProfile } from '../../src/jobs/slice/profile';
 import { RunStore } from '../../src/runs/store';
 import { openSession } from '../../src/session/session';
@@ -34,6 +35,26 @@ function worktreeOf(project, name = 'side') {
   project.git('worktree', 'add', '-q', root);
   return folder({}, root);
 }
+
+test('two first commands share one state folder, whenever the other one makes it', () => {
+  const [{ root }, env] = [shop(), cleanEnv()];
+  const other = new RunStore(root, env);
+  const list = fs.readdirSync;
+  const listing = vi.spyOn(fs, 'readdirSync').mockImplementation((where, ...rest) => {
+    try {
+      return list(where, ...rest);
+    } finally {
+      if (where === path.dirname(other.folder)) other.reserve();
+    }
+  });
+  onTestFinished(() => {
+    listing.mockRestore();
+    syncBuiltinESMExports();
+  });
+  syncBuiltinESMExports();
+  expect(new RunStore(root, env).folder).toBe(other.folder);
+  expect(other.ids()).toHaveLength(1);
+});
 
 describe.skipIf(windows)('a renamed folder', () => {
   test('keeps its runs, and the failed gate that stops its close', async () => {
