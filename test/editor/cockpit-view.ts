@@ -1,21 +1,15 @@
 import { until } from '../support/until.mjs';
 
 /** The Cockpit view and its status bar item. */
-export function cockpitView({ page, palette }) {
+export function cockpitView({ page, palette, pressOnHover }) {
   const tree = page.getByRole('tree', { name: 'Cockpit' });
   const row = (text) => tree.getByRole('treeitem').filter({ hasText: text });
   return {
     open: () => palette('Cockpit: Focus on Cockpit View'),
     row,
     status: page.locator('[id$="harnessCockpit.health"]'),
-    async pressTitle(action) {
-      await tree.hover();
-      await page.locator('.pane-header').getByRole('button', { name: action }).click();
-    },
-    async press(text, action) {
-      await row(text).first().hover();
-      await row(text).first().getByRole('button', { name: action }).click();
-    },
+    pressTitle: (action) => pressOnHover(tree, action, page.locator('.pane-header')),
+    press: (text, action) => pressOnHover(row(text).first(), action),
   };
 }
 

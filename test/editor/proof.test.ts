@@ -47,9 +47,7 @@ test('each is applied, and Review again measures that both are fixed', async () 
   const { editor, project, runs } = fixture;
   await press('Apply the test and fix', finding(1));
   await editor.notification('coupon-percent.check.js').getByRole('button', { name: 'Undo run' }).waitFor();
-  const row = editor.row(/^2 · open/);
-  await row.hover();
-  await row.getByRole('button', { name: 'Apply' }).click();
+  await editor.pressOnHover(editor.row(/^2 · open/), 'Apply');
   await eventually(() => project.read('src/cart.js')).toMatch(/percent: 0.*Math\.round/s);
   await eventually(() => page().locator('button.primary').first().textContent()).toBe('Review again');
   await editor.screenshot('proof-applied');

@@ -90,11 +90,7 @@ test("Source Control's menu reviews what is staged, and Ctrl+C in the terminal c
   claude.script([{ hang: true }]);
   project.git('add', 'notes.txt');
   await editor.palette('Source Control: Focus on Changes View');
-  await editor.row(/^Staged Changes/).hover();
-  await editor
-    .row(/^Staged Changes/)
-    .getByRole('button', { name: 'Review staged changes' })
-    .click();
+  await editor.pressOnHover(editor.row(/^Staged Changes/), 'Review staged changes');
   await editor.terminalText(/Review staged changes \(1 file.*Running for/s);
   await editor.page.locator('.xterm-screen:visible').click();
   await editor.typingInTerminal();

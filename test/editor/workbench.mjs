@@ -85,6 +85,15 @@ export function workbench(page) {
     notification: (text) => page.locator('.notification-toast .notification-list-item', { hasText: text }).last(),
     lens: (text) => page.locator('.codelens-decoration a:visible', { hasText: text }).last(),
     row: (name) => page.getByRole('treeitem', { name }).first(),
+    /** For a button that shows only under the pointer. A list that changes may move its row away from there. */
+    pressOnHover(area, name, holder = area) {
+      const press = async () => {
+        await area.hover({ timeout: 5000 });
+        await holder.getByRole('button', { name }).click({ timeout: 5000 });
+        return true;
+      };
+      return until(() => press().catch(() => false), `"${name}" to be pressed`, PATIENCE_MS);
+    },
     webview: () => page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame'),
     /** The editor hears late that a page has the focus, and would then take it from code that a button has opened. */
     async enterVerdict() {
