@@ -51,8 +51,7 @@ test('a fault made on disk shows by itself, and its quick fix mends it', async (
   await activeTab(editor, 'state.json');
   await editor.showing('cockpit/state.json');
   await editor.screenshot('cockpit-broken');
-  await editor.palette('Quick Fix...');
-  await editor.page.locator('.action-widget .monaco-list-row.focused', { hasText: /Remove/ }).waitFor();
+  await editor.quickFixes(/Remove/);
   await editor.screenshot('cockpit-quick-fix');
   await editor.page.keyboard.press('Enter');
   await eventually(state).toEqual({ ...broken, phases_backlog: ['refunds'] });

@@ -21,11 +21,13 @@ const SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'chat.disableAIFeatures': true,
   'editor.minimap.enabled': false,
+  'editor.cursorBlinking': 'solid',
   'files.autoSave': 'off',
   'git.autofetch': false,
   'remote.autoForwardPorts': false,
   'json.schemaDownload.enable': false,
   'npm.fetchOnlinePackageInfo': false,
+  'typescript.tsserver.useSyntaxServer': 'never',
   'typescript.disableAutomaticTypeAcquisition': true,
   // The DOM renderer makes the terminal's text readable.
   'terminal.integrated.gpuAcceleration': 'off',

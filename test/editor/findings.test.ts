@@ -110,15 +110,17 @@ test('threads follow edits, and the keyboard steps through the open findings', a
   await editor.hidePanel();
   await editor.palette('View: Focus First Editor Group');
   await editor.typingIn('src/cart.js');
-  await editor.page.keyboard.press('Control+Alt+n');
-  await editor.cursorAt(21);
-  await editor.page.keyboard.press('Control+Alt+n');
-  await editor.cursorAt(22);
+  const step = async (keys, line, title) => {
+    await editor.page.keyboard.press(keys);
+    await editor.cursorAt(line);
+    await thread(title).waitFor();
+    await eventually(() => thread('').count()).toBe(1);
+  };
+  await step('Control+Alt+n', 21, 'without a coupon');
+  await step('Control+Alt+n', 22, 'never divided');
   // The disputed one, on line 23, is passed over.
-  await editor.page.keyboard.press('Control+Alt+n');
-  await editor.cursorAt(21);
-  await editor.page.keyboard.press('Control+Shift+Alt+n');
-  await editor.cursorAt(22);
+  await step('Control+Alt+n', 21, 'without a coupon');
+  await step('Control+Shift+Alt+n', 22, 'never divided');
   expect(await editor.problems(/Ln 22/)).not.toContain('Shipping is left out');
   await editor.hidePanel();
 });

@@ -50,8 +50,7 @@ test('the quick fix of a contradiction previews the repair, and makes it', async
   project.write({ [file]: project.read(file).replace('status: queued', 'status: archived') });
   await cockpitView(editor).row('STATE-007').click();
   await editor.showing('cockpit/state.json');
-  await editor.palette('Quick Fix...');
-  await editor.page.locator('.action-widget .monaco-list-row.focused', { hasText: 'Repair the cockpit' }).waitFor();
+  await editor.quickFixes('Repair the cockpit');
   await editor.page.keyboard.press('Enter');
   await editor.pickRows.filter({ hasText: 'Repair 2 files' }).waitFor();
   await editor.screenshot('repair-preview');

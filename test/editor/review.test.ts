@@ -161,8 +161,7 @@ test('an error in the editor offers Unstuck', async () => {
   await editor.page.locator('.squiggly-error').first().waitFor();
   await editor.palette('Go to Next Problem (Error, Warning, Info)');
   await editor.page.locator('.marker-widget').waitFor();
-  await editor.palette('Quick Fix...');
-  await editor.page.locator('.action-widget .monaco-list-row.focused', { hasText: 'Ask another agent why' }).waitFor();
+  await editor.quickFixes('Ask another agent why');
   await editor.page.keyboard.press('Enter');
   await editor.pick('with Codex');
   await editor.pageText(/A trailing comma/);

@@ -4,6 +4,7 @@ import { until } from '../support/until.mjs';
 
 /** Long, since a busy machine is slow. COCKPIT_TEST_PATIENCE shortens it, in seconds, while a test is being written. */
 export const PATIENCE_MS = 1000 * (process.env.COCKPIT_TEST_PATIENCE ?? 60);
+const BRIEFLY = { timeout: 5000 };
 const SCREENSHOTS = path.resolve(import.meta.dirname, '../.artifacts');
 const THEMES = {
   dark: ['Dark Modern', 'vs-dark'],
@@ -21,12 +22,13 @@ export function workbench(page) {
    * Opens a pick until the row has been clicked: a command or a file may become known after the list was made, and
    * whatever takes the keyboard closes the list.
    */
-  async function quickAccess(text, row) {
+  async function quickAccess(text, row, toBeListed = BRIEFLY) {
     await until(async () => {
       try {
         await page.keyboard.press('F1');
-        await input.fill(text, { timeout: 5000 });
-        await row.click({ timeout: 5000 });
+        await input.fill(text, BRIEFLY);
+        await row.waitFor(toBeListed);
+        await row.click(BRIEFLY);
         return true;
       } catch {
         await page.keyboard.press('Escape');
@@ -43,10 +45,9 @@ export function workbench(page) {
     palette(label) {
       // The highlighted start of a longer name would also pass for the exact text.
       const whole = new RegExp(`^${label.replace(/[^\w ]/g, '\\$&')}$`);
-      return quickAccess(
-        `>${label}`,
-        pickRows.filter({ has: page.locator('.label-name', { hasText: whole }) }).first(),
-      );
+      const row = pickRows.filter({ has: page.locator('.label-name', { hasText: whole }) }).first();
+      // Commands need no search, so one that is not listed at once will not be.
+      return quickAccess(`>${label}`, row, { timeout: 1500 });
     },
     async openFile(file) {
       await quickAccess(file, pickRows.filter({ hasText: path.basename(file) }).first());
@@ -64,6 +65,15 @@ export function workbench(page) {
     async closeEditors() {
       await editor.palette('View: Close All Editors');
       await page.locator('.editor-group-container .tab').first().waitFor({ state: 'detached' });
+    },
+    /** Opens the list with this fix at its top. The editor drops the request when diagnostics change under it. */
+    quickFixes(first) {
+      const row = page.locator('.action-widget .monaco-list-row.focused', { hasText: first });
+      return retried(`the quick fix "${first}"`, async () => {
+        await page.keyboard.press('Escape');
+        await editor.palette('Quick Fix...');
+        await row.waitFor(BRIEFLY);
+      });
     },
     openSidebar: () => editor.palette('Cockpit: Focus on Runs View'),
     pickRows,
@@ -86,14 +96,11 @@ export function workbench(page) {
     lens: (text) => page.locator('.codelens-decoration a:visible', { hasText: text }).last(),
     row: (name) => page.getByRole('treeitem', { name }).first(),
     /** For a button that shows only under the pointer. A list that changes may move its row away from there. */
-    pressOnHover(area, name, holder = area) {
-      const press = async () => {
-        await area.hover({ timeout: 5000 });
-        await holder.getByRole('button', { name }).click({ timeout: 5000 });
-        return true;
-      };
-      return until(() => press().catch(() => false), `"${name}" to be pressed`, PATIENCE_MS);
-    },
+    pressOnHover: (area, name, holder = area) =>
+      retried(`"${name}" to be pressed`, async () => {
+        await area.hover(BRIEFLY);
+        await holder.getByRole('button', { name }).click(BRIEFLY);
+      }),
     webview: () => page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame'),
     /** The editor hears late that a page has the focus, and would then take it from code that a button has opened. */
     async enterVerdict() {
@@ -145,6 +152,16 @@ export function workbench(page) {
     },
   };
   return editor;
+}
+
+/** Does again what the editor may undo by itself, as a person would. */
+function retried(what, act) {
+  const succeeds = () =>
+    act().then(
+      () => true,
+      () => false,
+    );
+  return until(succeeds, what, PATIENCE_MS);
 }
 
 async function shows(read, wanted, where) {

@@ -12,7 +12,10 @@ import type { Placed, PlacedFindings } from './placed';
 import { refTo } from './placed';
 import type { FindingThreads } from './threads';
 
-/** The editor folds and opens threads a moment later, which moves the lines below them, and it has no event for that. */
+/**
+ * The editor folds and opens threads a moment later, and has no event for that. It moves the lines below them, and
+ * after two quick steps it may undo the second with the state of the first.
+ */
 const THREADS_REDRAWN_MS = 300;
 
 /** Takes the user to findings in the code. */
@@ -78,9 +81,11 @@ export class FindingNavigator {
       selection: new vscode.Range(range.start, range.start),
     });
     this.last = key;
-    this.threads.expand(key);
-    // Near the top, which leaves room for the thread.
-    const show = () => editor.revealRange(range, vscode.TextEditorRevealType.AtTop);
+    const show = () => {
+      this.threads.expand(key);
+      // Near the top, which leaves room for the thread.
+      editor.revealRange(range, vscode.TextEditorRevealType.AtTop);
+    };
     show();
     setTimeout(() => this.last === key && editor.selection.start.isEqual(range.start) && show(), THREADS_REDRAWN_MS);
   }
