@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { makePrivateFolder } from '../files/write';
 import { digest, diskAt } from './disk';
-import { gitPath } from './git';
+import { gitPath } from './git-folder';
 import { type IndexEntry, REPOSITORY_MODE, readIndex, readStatus } from './listings';
 import { copyIndexFile, idsOnDisk, updateIndex } from './objects';
 import { scopeOf } from './scope';

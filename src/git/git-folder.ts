@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { namesIn } from '../files/json';
 import { realPath } from '../files/paths';
 import { readText } from '../files/read';
+import { git } from './git';
 import type { WorkingTree } from './repository';
 
 /** The working tree around a path, found without starting git. `fallback` is the root when there is none. */
@@ -20,15 +21,31 @@ export function gitFolderOf(root: string): string {
   return target ? resolve(root, target.trim()) : entry;
 }
 
+/** Where the repository keeps one of its own files, which differs in a linked worktree. */
+export async function gitPath(root: string, name: string): Promise<string> {
+  // No setting moves these two, so they need no process.
+  if (['index', 'objects'].includes(name) && existsSync(resolve(root, '.git'))) {
+    const own = gitFolderOf(root);
+    const objects = resolve(commonFolderOf(own), 'objects');
+    if (existsSync(objects)) return name === 'index' ? resolve(own, name) : objects;
+  }
+  return resolve(root, (await git(root, ['rev-parse', '--git-path', name])).replace(/\n$/, ''));
+}
+
+/** Where the objects and branches live that a repository's worktrees share. */
+function commonFolderOf(gitFolder: string): string {
+  return pointedAt(gitFolder, 'commondir') ?? gitFolder;
+}
+
+function pointedAt(folder: string, name: string): string | undefined {
+  const target = readText(join(folder, name))?.text.trim();
+  return target ? realPath(resolve(folder, target)) : undefined;
+}
+
 /** The repository that a working tree belongs to: its main folder, and the roots of its linked worktrees. */
 export function repositoryAround(root: string): { home: string; worktrees: string[] } {
   if (!existsSync(join(root, '.git'))) return { home: root, worktrees: [] };
-  const own = gitFolderOf(root);
-  const pointedAt = (folder: string, name: string) => {
-    const target = readText(join(folder, name))?.text.trim();
-    return target ? realPath(resolve(folder, target)) : undefined;
-  };
-  const common = pointedAt(own, 'commondir') ?? own;
+  const common = commonFolderOf(gitFolderOf(root));
   const linked = namesIn(join(common, 'worktrees')).flatMap(
     (name) => pointedAt(join(common, 'worktrees', name), 'gitdir') ?? [],
   );

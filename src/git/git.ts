@@ -1,6 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { basename, dirname, resolve as resolvePath } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { decodeText } from '../files/decode';
 import { realPath } from '../files/paths';
 import { programOnPath } from '../files/programs';
@@ -84,14 +83,6 @@ export function runGit(cwd: string, args: string[], options: GitOptions = {}): P
     child.stdin.on('error', () => {});
     child.stdin.end(options.input);
   });
-}
-
-/** Where the repository keeps one of its own files, which differs in a linked worktree. */
-export async function gitPath(root: string, name: string): Promise<string> {
-  // In an ordinary repository these two are where one would look, which saves a process.
-  const ordinary = ['index', 'objects'].includes(name);
-  if (ordinary && existsSync(resolvePath(root, '.git', 'objects'))) return resolvePath(root, '.git', name);
-  return resolvePath(root, (await git(root, ['rev-parse', '--git-path', name])).replace(/\n$/, ''));
 }
 
 /** The entries of NUL-separated output. */

@@ -1,5 +1,5 @@
-import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { realPath } from '../files/paths';
 import { readText } from '../files/read';
 import { CockpitError, codeOf } from '../model/errors';
 import type { LineRange } from '../model/subject';
@@ -24,7 +24,7 @@ export async function findWorkingTree(dir: string): Promise<WorkingTree> {
     if (codeOf(error) !== 'no-git') throw error;
   });
   if (!result) return plain;
-  if (result.exitCode === 0) return { root: await realpath(result.stdout.toString().replace(/\n$/, '')), git: true };
+  if (result.exitCode === 0) return { root: realPath(result.stdout.toString().replace(/\n$/, '')), git: true };
   if (/not a git repository|must be run in a work tree/i.test(result.stderr)) return plain;
   if (/dubious ownership|unsafe repository/.test(result.stderr)) {
     throw new CockpitError(

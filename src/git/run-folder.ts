@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { storageError } from '../files/write';
-import { gitPath, quotePath } from './git';
+import { quotePath } from './git';
+import { gitPath } from './git-folder';
 import { copyIndexFile, type Workspace } from './objects';
 
 /** Git in the user's repository, with new objects and the index kept in the run's folder. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { realPath } from '../files/paths';
-import { gitPath } from './git';
+import { gitPath } from './git-folder';
 
 /** The index that holds what is staged. Under `git commit -a` or `git commit FILE`, a hook is given a temporary one. */
 export async function stagingIndex(root: string): Promise<string> {

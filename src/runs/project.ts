@@ -1,4 +1,4 @@
-import { realpath } from 'node:fs/promises';
+import { realPath } from '../files/paths';
 import { findWorkingTree, type WorkingTree } from '../git/repository';
 import type { Env } from '../model/agent';
 import type { Wording } from '../model/next-step';
@@ -14,7 +14,7 @@ export interface Project extends WorkingTree {
 
 export async function openProject(folder: string, env: Env, wording?: Wording): Promise<Project> {
   // Git resolves links by itself. A folder without git needs the same, to have one history under all its names.
-  return projectAt(await findWorkingTree(await realpath(folder).catch(() => folder)), env, wording);
+  return projectAt(await findWorkingTree(realPath(folder)), env, wording);
 }
 
 export function projectAt({ root, git }: WorkingTree, env: Env, wording?: Wording): Project {

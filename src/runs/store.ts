@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, readStored, requireStored, writeJson } from '../files/json';
 import { makePrivateFolder, storageError } from '../files/write';
@@ -11,6 +11,7 @@ import { RUN_RECORD } from '../model/record';
 import type { Relation } from '../model/relation';
 import { related, relationOf } from '../model/relation';
 import { checkoutFolder, usualFolder } from './checkout-folder';
+import { ifDiskAllows } from './output';
 
 const TOP_LEVEL_ID = /^\d{8}-\d{6}-[a-z0-9]+$/;
 
@@ -161,7 +162,9 @@ export class RunStore {
 
   /** Touches the one file that editor windows watch, so that none of them has to poll. */
   announce(): void {
-    writeJson(this.shared('changed'), Date.now());
+    // In place: nobody reads it, and a file system makes a replaced file wait for the disk.
+    const path = this.shared('changed');
+    ifDiskAllows(() => writeFileSync(path, `${Date.now()}\n`, { flag: existsSync(path) ? 'r+' : 'w', mode: 0o600 }));
   }
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { git, gitPath } from '../../git/git';
+import { git } from '../../git/git';
+import { gitPath } from '../../git/git-folder';
 import { CockpitError, messageOf } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import type { PlannedCommit } from './plan';

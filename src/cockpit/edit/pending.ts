@@ -3,6 +3,7 @@ import { requireEncodable } from '../../files/decode';
 import type { Cockpit, CockpitLocation } from '../base/model';
 import type { StateChange } from '../check/finding';
 import { readCockpit } from '../read/cockpit';
+import type { ReadCache } from '../read/files';
 import { diskSource, type Source } from '../read/source';
 import { createFile, type Edit, type FileEdit, naming, openFile, requireNoConflict } from './edit';
 import { stateRewrite } from './state-json';
@@ -10,6 +11,7 @@ import { stateRewrite } from './state-json';
 /** An edit that is built in steps. Each step reads the cockpit as the steps before it have left it. */
 export class PendingEdit {
   private readonly files: Map<string, FileEdit>;
+  private readonly cache: ReadCache = new Map();
 
   constructor(
     readonly location: CockpitLocation,
@@ -54,7 +56,7 @@ export class PendingEdit {
   }
 
   read(): Promise<Cockpit> {
-    return readCockpit(this.location, { source: this.source() });
+    return readCockpit(this.location, { source: this.source(), cache: this.cache });
   }
 
   edit(title: string): Edit {
@@ -86,6 +88,7 @@ export class PendingEdit {
         return added.length > 0 ? [...(kept ?? []), ...added] : kept;
       },
       read: (path) => (files.get(path)?.removed ? undefined : (files.get(path)?.after ?? disk.read(path))),
+      stamp: (path) => (files.has(path) ? undefined : disk.stamp(path)),
     };
   }
 }

@@ -66,7 +66,7 @@ export async function settleReview(
 
 async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, first: Attempt): Promise<Reviewed> {
   const layout = layoutOf(first.request, first.brief);
-  const report = readReview(first.refused ? '' : first.text, layout);
+  const report = readReview(first.refused ? '' : first.text, layout, first.report);
   const asIs = { report, layout, facts: first.facts };
   const reminder = reminderFor(first, report);
   if (!reminder || execution.signal.aborted || first.activity.wrote.size > 0) return asIs;
@@ -80,7 +80,7 @@ async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, f
   if (second.text && !second.refused) keep(second.text);
   const usage = usageOfBoth(task.agent.backend, first.facts.usage, second.facts.usage);
   const { outcome, failure } = second.facts;
-  const again = readReview(second.refused ? '' : second.text, layout);
+  const again = readReview(second.refused ? '' : second.text, layout, second.report);
   // A turn that was cut short may raise a finding, and never approves.
   const isSecond = outcome === 'reported' && Boolean(again.verdict?.decision);
   // Only more reading can settle what it could not check.

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { isUnder } from '../../files/paths';
 import { diskAt } from '../disk';
-import { git, gitPath, splitNul } from '../git';
+import { git, splitNul } from '../git';
+import { gitPath } from '../git-folder';
 import { REPOSITORY_MODE, readFlagged, readStatus, type TreeChange } from '../listings';
 import { copyIndexFile, updateIndex, type Workspace, writeTree } from '../objects';
 import { privateIndex, type Workshop } from './trees';

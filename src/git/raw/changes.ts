@@ -34,7 +34,11 @@ export async function changesBetween(
   const [oldModes, newModes] = [new Map(from.modes), new Map(to.modes)];
   const [oldMarks, newMarks] = [marksOf(from), marksOf(to)];
   const { cwd, env } = storeWorkspace(store);
-  const idsIn = async ({ tree }: Manifest) => idsByPath(await readTree(cwd, tree, env));
+  const ignoredBefore = new Set([...from.ignored, ...from.excluded].map(withoutSlash));
+  const ignoredSince = to.ignored.filter((path) => !isUnder(ignoredBefore, withoutSlash(path)));
+  // Whole trees are listed only for what their comparison cannot show.
+  const needsIds = [oldModes, newModes, oldMarks, newMarks].some(({ size }) => size > 0) || ignoredSince.length > 0;
+  const idsIn = async ({ tree }: Manifest) => idsByPath(needsIds ? await readTree(cwd, tree, env) : []);
   const [oldIds, newIds] = await readingStore(store, () => Promise.all([idsIn(from), idsIn(to)]));
 
   for (const change of await contentChanges(store, from, to))
@@ -49,13 +53,12 @@ export async function changesBetween(
   }
 
   const hidden = hiddenIn(from, to);
-  const ignoredBefore = new Set([...from.ignored, ...from.excluded].map(withoutSlash));
   return {
     changes: [...statuses]
       .map(([path, status]) => ({ path, status, ...(hidden.has(path) && { ignored: true as const }) }))
       .sort(byPath),
     lost: lostBetween(from, to),
-    newlyIgnored: to.ignored.filter((path) => !isUnder(ignoredBefore, withoutSlash(path)) && !newIds.has(path)),
+    newlyIgnored: ignoredSince.filter((path) => !newIds.has(path)),
   };
 }
 

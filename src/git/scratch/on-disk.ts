@@ -1,5 +1,5 @@
 import { makePrivateFolder } from '../../files/write';
-import { gitPath } from '../git';
+import { gitPath } from '../git-folder';
 import { withIndex } from '../objects';
 import { type ReviewTree, workingTree } from '../review-tree';
 import { borrowObjects, copyIndex, runWorkspace, scratchFolder } from '../run-folder';

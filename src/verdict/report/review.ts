@@ -26,8 +26,7 @@ export interface ReviewReport extends Report {
   ungraded: number;
 }
 
-export function readReview(reply: string, layout: Layout): ReviewReport {
-  const tolerant = parseReport(reply);
+export function readReview(reply: string, layout: Layout, tolerant: Report = parseReport(reply)): ReviewReport {
   const report = {
     ...tolerant,
     checklist: checklistFor(layout.items, tolerant.checklist),

@@ -12,6 +12,7 @@ const PATTERNS = WORDS.map(([severity, words]) => ({
   pattern: new RegExp(`(?<!non-)\\b(?:${words})s?\\b`, 'i'),
 }));
 const ANY = `(?:${WORDS.map(([, words]) => words).join('|')})`;
+const MENTIONED = new RegExp(ANY, 'i');
 const TAG = `(?:severity:? )?${ANY}(?: ?[-/] ?${ANY})?(?:[ -](?:severity|priority|risk))?`;
 const LEADING = new RegExp(`^(?:[[(]${TAG}[\\])]|${TAG}(?= ?[:：—–|·]|[.,] | [-([]))`, 'i');
 const LEADING_WORD = new RegExp(`^${TAG}(?= )`, 'i');
@@ -39,6 +40,7 @@ export function worstOf(severities: (Severity | undefined)[]): Severity | undefi
 /** A severity set apart in a finding's first line, and the line without it. "High load" names none. */
 export function takeSeverity(headline: string): { severity?: Severity; rest: string } {
   const start = headline.slice(0, 600);
+  if (!MENTIONED.test(start)) return { rest: headline };
   const inCapitals = (word: RegExpExecArray | null) => (word && !/[a-z]/.test(word[0]) ? word : null);
   const tag = LEADING.exec(start) ?? inCapitals(LEADING_WORD.exec(start)) ?? ELSEWHERE.exec(start);
   if (!tag) return { rest: headline };
@@ -48,7 +50,7 @@ export function takeSeverity(headline: string): { severity?: Severity; rest: str
 
 /** The severity of a line that says nothing else, such as "Medium Severity" or "Minor issues". */
 export function severityAlone(plain: string): Severity | undefined {
-  return ALONE.test(plain) ? severityOf(plain) : undefined;
+  return MENTIONED.test(plain) && ALONE.test(plain) ? severityOf(plain) : undefined;
 }
 
 /** A line that explains or counts the severities. */
