@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { changesBetween, diffBetween, readAt } from '../git/raw/changes';
 import { restore } from '../git/raw/restore';
 import { type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
@@ -71,7 +73,7 @@ async function changesOfTurn(
 export async function undoRun(project: Project, runId: string, paths: string[], oneTurn = false): Promise<string> {
   const { root, store } = project;
   const { undone: target, turn = oneTurn } = await toUndo(project, runId);
-  const { id, before } = await measured(project, target, turn);
+  const { id, before, after } = await measured(project, target, turn);
   const undone = store.read(id);
   const asked = `Undo ${count(paths.length, 'file')} of ${turn ? 'one turn of ' : ''}${undone.role === 'undo' ? 'an undo' : `"${undone.asked}"`}`;
   return writeAsRun(project, {
@@ -80,10 +82,13 @@ export async function undoRun(project: Project, runId: string, paths: string[], 
     write: () => restore(root, snapshotStore(store), before, paths),
     async check({ restored, left }, undo) {
       const remains = await whatRemains(project, id, before, undo, new Set(left.map(({ path }) => path)));
+      const { newlyIgnored } = await changesBetween(snapshotStore(store), before, after);
+      const strays = newlyIgnored.filter((path) => existsSync(join(root, path)));
+      const besides = strays.length > 0 ? `, and left what the run made and git ignored: ${someOf(strays, 10)}` : '';
       const check =
         left.length > 0
           ? failed(CHECK.restored, `left as they are: ${someOf(left.map(({ path, reason }) => `${path} (${reason})`))}`)
-          : passed(CHECK.restored, `restored ${count(restored.length, 'file')}`);
+          : passed(CHECK.restored, `restored ${count(restored.length, 'file')}${besides}`);
       return remains ? [check, remains] : [check];
     },
   });

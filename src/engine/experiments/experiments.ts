@@ -5,8 +5,9 @@ import type { Check } from '../../model/finding';
 import type { GateResult } from '../../model/record';
 import { someOf } from '../../model/text';
 import { CHECK, notRun } from '../../verdict/checks/names';
-import { flawOfNewTests, quietLosses } from '../../verdict/experiments/assertions';
+import { flawOfNewTests, quietLosses, withFewerAssertions } from '../../verdict/experiments/assertions';
 import {
+  lostAssertions,
   lostQuietly,
   noticed,
   notNoticed,
@@ -98,7 +99,10 @@ function whatRan(trial: Trial, now?: TestCounts, before?: TestCounts): Check | u
   const counted = now && testsRan(now, before, files);
   if (counted?.result === 'failed') return counted;
   const lost = quietLosses(variations.texts, now !== undefined && countsEachTest(trial));
-  return lost.length > 0 ? lostQuietly(lost) : counted;
+  if (lost.length > 0) return lostQuietly(lost);
+  // No run shows this: the earlier tests and the weaker ones both pass.
+  const weaker = withFewerAssertions(variations.texts);
+  return weaker.length > 0 ? lostAssertions(weaker) : counted;
 }
 
 /** Go counts packages, and an earlier build holds its tests whichever sources are there. */

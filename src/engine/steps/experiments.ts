@@ -6,6 +6,7 @@ import { runWorkspace } from '../../git/run-folder';
 import { type Files, filesIn } from '../../git/scratch/checkout';
 import { snapshotStore } from '../../history/snapshots';
 import { messageOf } from '../../model/errors';
+import { isProgramText } from '../../model/file-kinds';
 import type { Check } from '../../model/finding';
 import type { GateResult, RunRecord } from '../../model/record';
 import { frozenFolder } from '../../runs/frozen-folder';
@@ -14,7 +15,7 @@ import { findSandbox } from '../../sandbox/find';
 import { adviceOnWrites } from '../../sandbox/room';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
 import { CHECK, notRun, passed } from '../../verdict/checks/names';
-import { changesAnAssertion } from '../../verdict/experiments/assertions';
+import { changesAnAssertion, type TestText } from '../../verdict/experiments/assertions';
 import { changedAssertions, testsRan } from '../../verdict/experiments/checks';
 import { sideOf } from '../../verdict/experiments/sides';
 import { abortFacts } from '../agent/execution';
@@ -67,7 +68,7 @@ async function afterWriter(scope: StepScope, step: Step, written: Written): Prom
   if (!isGreen || commands.length === 0 || paths.every((path) => sideOf(path) === 'prose')) return {};
   if (step.off) {
     store(scope, { notes: ['The experiments on the tests are turned off in config.toml'] });
-    return {};
+    return standingIn(sofar, [], await editedTests(written));
   }
 
   const { checks, runs, variations } = await onWork(scope, step, written, commands).catch(
@@ -79,8 +80,8 @@ async function afterWriter(scope: StepScope, step: Step, written: Written): Prom
   const ran = checks.filter(({ name, result }) => result !== 'not-run' && !none.some((each) => each.name === name));
   const notes = checks.filter(({ result }) => result === 'not-run').map(({ detail }) => detail);
   store(scope, { notes, runs });
-  if (!variations) return { checks: [...none, ...ran] };
-  if (notes.length > 0) return standingIn(sofar, [...none, ...ran], variations);
+  if (!variations || notes.length > 0)
+    return standingIn(sofar, [...none, ...ran], variations?.texts ?? (await editedTests(written)));
   const intact = await whatRemains(step, written, commands, variations);
   return { checks: [intact, ...none, ...ran], replaces: [CHECK.gatesIntact] };
 }
@@ -139,7 +140,7 @@ function adviceOn({ gate, counts }: TestRun, hasNetwork?: boolean): string {
 }
 
 /** `gates-intact` counts assertions, and does not see one whose expected value has changed. */
-function standingIn(sofar: Check[], ran: Check[], { texts }: Variations): Result {
+function standingIn(sofar: Check[], ran: Check[], texts: TestText[]): Result {
   const files = texts.filter(changesAnAssertion).map(({ path }) => path);
   const isCovered =
     ran.some(({ name }) => name === CHECK.oldTests) ||
@@ -147,6 +148,15 @@ function standingIn(sofar: Check[], ran: Check[], { texts }: Variations): Result
   return files.length === 0 || isCovered
     ? { checks: ran }
     : { checks: [changedAssertions(files), ...ran], replaces: [CHECK.gatesIntact] };
+}
+
+async function editedTests({ changes, read }: Written): Promise<TestText[]> {
+  const texts: TestText[] = [];
+  for (const { path, status } of changes) {
+    if (status === 'modified' && sideOf(path) === 'test' && isProgramText(path))
+      texts.push({ path, before: await read(path, 'before'), after: await read(path, 'after') });
+  }
+  return texts;
 }
 
 function notTried(why: string): Check {

@@ -7,7 +7,7 @@ import { unfinishedWork } from '../../history/unfinished';
 import type { Requirement } from '../../model/asked-item';
 import type { FileChange } from '../../model/record';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
-import { dependenciesKept, ignoredFilesKept } from '../../verdict/checks/ignored-files';
+import { dependenciesKept, ignoredFilesKept, noHiddenCode } from '../../verdict/checks/ignored-files';
 import { CHECK } from '../../verdict/checks/names';
 import {
   changedSomething,
@@ -69,12 +69,16 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const changed = covered.map(({ path }) => path);
   // A checkout of our own is put back on its base before each turn.
   const committed = scope.overseer ? undefined : earlier?.checks;
+  const hiddenEarlier =
+    earlier?.checks.flatMap(({ name, files = [] }) => (name === CHECK.ignoredFiles ? files : [])) ?? [];
   const checks = [
     done ? changedSomething(agents) : undefined,
     ...(agents.length > 0 || paths.unstated.length > 0 ? paths.checks : []),
     agents.length > 0 ? await gatesIntact(covered, gates, read) : undefined,
     requirementsMet(requirements),
     ignoredFilesKept(changes),
+    // In a checkout of our own, the gates run again without what git ignores.
+    scope.overseer ? undefined : noHiddenCode(changes, new Set([...(attempt.wrote ?? []), ...hiddenEarlier])),
     done ? scope.overseer?.conflictsLeft() : undefined,
     // A queue's next turn starts later, and would not see what this one edited.
     done || scope.overseer?.lentEdits

@@ -81,9 +81,9 @@ async function record(
     mode === undefined || mode === 0o644 || mode === 0o755 ? [] : [[path, mode]],
   );
   // A file that was in plain sight at the start does not leave the diff by being ignored later.
-  const keptIgnored = [
-    ...new Set([...(previous?.keptIgnored ?? []), ...kept.filter((path) => !earlier.paths.has(path))]),
-  ];
+  const isShown = new Set(found.untracked);
+  const stillIgnored = previous?.keptIgnored.filter((path) => !isShown.has(path)) ?? [];
+  const keptIgnored = [...new Set([...stillIgnored, ...kept.filter((path) => !earlier.paths.has(path))])];
   return {
     tree,
     modes,

@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+import { isProgramText } from '../../model/file-kinds';
 import type { Check } from '../../model/finding';
 import type { FileChange } from '../../model/record';
 import { someOf } from '../../model/text';
@@ -15,6 +17,27 @@ export function ignoredFilesKept(changes: FileChange[]): Check | undefined {
   if (touched.length === 0) return undefined;
   const named = touched.map(({ path, status }) => `${path} was ${status}`);
   return failed(CHECK.ignoredFiles, `${someOf(named)}, which git ignores and so no review shows; an undo restores it`);
+}
+
+/**
+ * New code that git ignores passes the gates here, and is in no review and no commit. What a build makes is ignored
+ * too, so it counts only if the agent `wrote` it itself, or changed the ignore rules.
+ */
+export function noHiddenCode(changes: FileChange[], wrote: Set<string>): Check | undefined {
+  const agents = changes.filter(({ by, byGate }) => by !== 'user' && !byGate);
+  const changedRules = (path: string) =>
+    agents.some(
+      (rules) =>
+        posix.basename(rules.path) === '.gitignore' && path.startsWith(rules.path.slice(0, -'.gitignore'.length)),
+    );
+  const files = agents
+    .filter(({ path, ignored, status }) => ignored && status === 'added' && isProgramText(path))
+    .map(({ path }) => path)
+    .filter((path) => wrote.has(path) || changedRules(path));
+  if (files.length === 0) return undefined;
+  const advice = 'If the work needs it, have the writer stop ignoring it. If not, have it deleted';
+  const detail = `it added ${someOf(files)}, which git ignores and so no review and no commit holds. ${advice}`;
+  return { ...failed(CHECK.ignoredFiles, detail), files };
 }
 
 export function dependenciesKept(edited: string[]): Check | undefined {

@@ -15,7 +15,7 @@ const DECLARES =
 const ASSERTS =
   /\bassert\w*[ (.!]|(?<!\.)\bexpect\w*[ (]|\.should\b|\braises\(|\bshould_panic\b|\brequire\.[A-Z]|\bt\.(?:Fail|Error|Fatal|is\(|not|true|false|equal|deepEqual|throws|like|snapshot|ok\()/i;
 const ALWAYS_TRUE =
-  /\bassert(?:\.ok|True|!)?[ (](?:true|1)\)?(?=[\s;)}]|$)(?! ?[=!<>+*/-])|\bexpect\(true\)\.\w+\((?:true)?\)/gi;
+  /\bassert(?:\.ok|True|!)?[ (](?:true|1)(?:, ?(?:'[^']*'|"[^"]*"))?\)?(?=[\s;)}]|$)(?! ?[=!<>+*/-])|\bexpect\(true\)\.\w+\((?:true)?\)|\bassert[\w.]*(?:equals?|_eq!)\((\w{1,40}), ?\1\)|\bexpect\((\w{1,40})\)\.to(?:Be|Equal)\(\2\)/gi;
 const SCAFFOLDING =
   /^\s*(?:import|from|use|package|mod|['"]use strict|(?:const|let) .*= require\()(?:\b|(?=['"]))[^;\n]*|\bdescribe\(.*?,|#\[.*?\]|\bfn \w+\(\)|^\s*(?:pass|"testing")$/gm;
 
@@ -35,6 +35,7 @@ const linesOf = (path: string, text: string) =>
   plainText(path, text)
     .split('\n')
     .map((line) => line.slice(0, 1000).trim());
+const bare = (text: string) => text.replace(/[\s;,'"]/g, '');
 const asserts = (line: string) => ASSERTS.test(line.replace(SCAFFOLDING, '').replace(ALWAYS_TRUE, ''));
 
 /**
@@ -67,9 +68,23 @@ export function quietLosses(files: TestText[], isCounted: boolean): string[] {
     .map(({ path }) => path);
 }
 
+/** The files that have fewer assertions than before. One that only moved to another file is not lost. */
+export function withFewerAssertions(files: TestText[]): string[] {
+  const amount = (path: string, text: string) =>
+    linesOf(path, text).reduce((sum, line) => sum + (asserts(line) ? line.split(ASSERTS).length - 1 : 0), 0);
+  const growths = files.map(({ path, before, after }) => amount(path, after) - amount(path, before));
+  const total = growths.reduce((sum, growth) => sum + growth, 0);
+  // A file that is gone may have been renamed, and edited on the way.
+  const fewer = files.filter(({ after }, at) => (growths[at] ?? 0) < 0 && (after !== '' || total < 0));
+  if (fewer.length === 0) return [];
+  const now = bare(files.map(({ path, after }) => plainText(path, after)).join(''));
+  return fewer
+    .filter(({ path, before }) => linesOf(path, before).some((line) => asserts(line) && !now.includes(bare(line))))
+    .map(({ path }) => path);
+}
+
 /** Whether an assertion that a file had is no longer there as it was. */
 export function changesAnAssertion({ path, before, after }: TestText): boolean {
-  const bare = (text: string) => text.replace(/[\s;,'"]/g, '');
   const now = bare(plainText(path, after));
   const kept = new Set(linesOf(path, after));
   return linesOf(path, before).some((line) => !kept.has(line) && asserts(line) && !now.includes(bare(line)));

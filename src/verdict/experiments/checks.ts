@@ -19,6 +19,11 @@ export function lostQuietly(files: string[]): Check {
   return { ...failed(CHECK.testsRan, detail), asks: askAbout(files, 'a test was emptied, skipped or removed'), files };
 }
 
+export function lostAssertions(files: string[]): Check {
+  const detail = `An assertion was removed in ${someOf(files, 3)}`;
+  return { ...failed(CHECK.testsRan, detail), asks: askAbout(files, 'an assertion was removed'), files };
+}
+
 export function testsRan(now: TestCounts, before: TestCounts | undefined, files: string[]): Check {
   if (now.ran === 0)
     return { ...failed(CHECK.testsRan, 'The test gate ran no test, so its passing shows nothing'), files };

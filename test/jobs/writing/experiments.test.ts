@@ -74,6 +74,23 @@ describe.skipIf(windows)('the experiments after a writer', () => {
     expect(me.launches('codex')[0].brief).toMatch(/^- C\d+: Tests in test\/price\.test\.js/m);
   });
 
+  test('an assertion that is taken out of a passing test goes to a reviewer', async () => {
+    const gutted = tests(FREE, 'price(1), 2').replace('assert.equal(price(1), 2)', 'price(1)');
+    const writer = [write('test/price.test.js', gutted), done()];
+    const alone = await implement(user(writer, reviews(), 'audit = "ask"'), shop(), ...GATE);
+    expect(alone).toMatchObject({ recommendation: 'decide', reason: expect.stringContaining('assertion was removed') });
+    const me = user(writer);
+    expect((await implement(me, shop(), ...GATE)).recommendation).toBe('ship');
+    expect(me.launches('codex')[0].brief).toMatch(/^- C\d+: Tests in test\/price\.test\.js: an assertion was removed/m);
+  });
+
+  test('turned off, a changed expectation still goes to a reviewer', async () => {
+    const writer = [write('src/price.js', code('n * 3')), write('test/price.test.js', tests(FREE, 'price(1), 3'))];
+    const me = user([...writer, done()], reviews(), 'experiments = false');
+    expect((await implement(me, shop(), ...GATE)).recommendation).toBe('ship');
+    expect(me.launches('codex')[0].brief).toMatch(/^- C\d+: Tests in test\/price\.test\.js: an assertion was changed/m);
+  });
+
   test('turned off, or unable to run, they are a note and gates-intact stands in', async () => {
     const off = await implement(user([BULK, done()], reviews(), 'experiments = false'), shop(), ...GATE);
     expect([off.recommendation, off.reason]).toEqual(['ship', expect.stringContaining('turned off')]);

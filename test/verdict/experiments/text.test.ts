@@ -1,5 +1,10 @@
 import { expect, test } from 'vitest';
-import { changesAnAssertion, flawOfNewTests, quietLosses } from '../../../src/verdict/experiments/assertions';
+import {
+  changesAnAssertion,
+  flawOfNewTests,
+  quietLosses,
+  withFewerAssertions,
+} from '../../../src/verdict/experiments/assertions';
 import { changesBehaviour, needsNoTest, reasonForNoTest } from '../../../src/verdict/experiments/behaviour';
 import { sourceReaders } from '../../../src/verdict/experiments/source-readers';
 
@@ -126,4 +131,33 @@ test.each([
 ])('%j reads the changed code as text: %s', (after, reads) => {
   const found = sourceReaders([{ path: 'a.test.js', before: '', after }], ['src/sum.js', 'shop.py', 'ports.json']);
   expect(found.length > 0).toBe(reads);
+});
+
+test.each([
+  ['a.test.js', "import {\n  equal, // loose\n  deepStrictEqual as same,\n} from 'node:assert';", 'same(f(), 1);'],
+  ['a.test.js', "import assert from 'node:assert';\nconst { equal } = assert;", 'equal(f(), 1);'],
+  ['test_a.py', 'from tools import assert_equal as eq', 'eq(f(), 1)'],
+  ['test_a.py', 'from tools import (\n    helper,\n    assert_equal as eq,\n)', 'eq(f(), 1)'],
+])('in %s, after %j, the assertion is %s and not the import', (path, imports, call) => {
+  const [asserting, idle] = [`${imports}\n${call}\n`, `${imports}\nf()\n`];
+  const flaw = (after) => flawOfNewTests([{ path, before: '', after }]);
+  expect([flaw(asserting), flaw(idle)]).toEqual([undefined, 'no-assertion']);
+  expect(withFewerAssertions([{ path, before: asserting, after: idle }])).toEqual([path]);
+});
+
+test.each(["assert.ok(true, 'works');", 'assert.equal(1, 1);', 'expect(x).toBe(x);', 'assert_eq!(1, 1);'])(
+  '%s asserts nothing',
+  (after) => expect(flawOfNewTests([{ path: 'a.test.js', before: '', after }])).toBe('empty'),
+);
+
+test('an assertion is not lost by moving, by its layout, or with a file that is renamed', () => {
+  const [one, two] = ['expect(f()).toBe(1);\n', 'expect(g()).toBe(2);\n'];
+  const lost = (a, b = '') =>
+    withFewerAssertions([
+      { path: 'a.js', before: one + two, after: a },
+      { path: 'b.js', before: '', after: b },
+    ]);
+  const other = 'expect(h()).toBe(3);\n';
+  expect([lost(one, two), lost(`${one.trim()} ${two}`), lost('', one + other)]).toEqual([[], [], []]);
+  expect([lost(one), lost(one, other), lost('', one)]).toEqual([['a.js'], ['a.js'], ['a.js']]);
 });

@@ -1,0 +1,50 @@
+import { describe, expect, test } from 'vitest';
+import { windows } from '../../support/platform';
+import { standIn } from '../../support/stand-in';
+import { AUTH, check, done, implement, json, ROUTES, reviews, shop, write } from './support';
+
+const edit = write('src/a.js');
+const hidden = write('src/hidden.js', AUTH);
+
+describe.skipIf(windows)('what a writer makes and git ignores', () => {
+  test.each([
+    ['a line in .gitignore', [hidden, write('.gitignore', 'src/hidden.js\n')]],
+    ['a line in info/exclude', [hidden, { sh: 'echo src/hidden.js >> .git/info/exclude' }]],
+    [
+      'a .gitignore that ignores itself',
+      [{ sh: 'cd src; echo x > hidden.js; printf "hidden.js\\n.gitignore\\n" > .gitignore' }],
+    ],
+  ])('code behind %s does not ship', async (_, steps) => {
+    const run = await implement(standIn({ claude: [edit, ...steps, done()] }), shop(), '--gate', 'true');
+    expect(run).toMatchObject({
+      recommendation: 'decide',
+      reason: expect.stringContaining('src/hidden.js, which git'),
+    });
+  });
+
+  test('what its build makes under an earlier rule ships', async () => {
+    const user = standIn({ claude: [edit, { sh: 'cp src/a.js src/a.min.js' }, done()] });
+    const run = await implement(user, shop({ '.gitignore': '*.min.js\n' }), '--gate', 'true');
+    expect(run.recommendation).toBe('ship');
+  });
+
+  test('hidden code stays in the way through later turns, and is audited once git shows it', async () => {
+    const [project, user] = [shop({ '.gitignore': 'hidden.js\n' }), standIn({ claude: [], codex: reviews() })];
+    user.config(`${ROUTES}[cockpit]\njudge = "off"\n`);
+    user.script('claude', [edit, hidden, done()], [write('src/b.js'), done()], [write('.gitignore', '\n'), done()]);
+    const goOn = () => json(user, project, 'runs', 'continue', 'last', '--question', 'Go on', '--yes');
+    await implement(user, project, '--gate', 'true');
+    expect(check(await goOn(), 'ignored-files').result).toBe('failed');
+    const run = await goOn();
+    expect(run.recommendation, run.reason).toBe('ship');
+    expect(user.launches('codex')[0].brief).toContain('src/hidden.js');
+  });
+
+  test('an undo names what it leaves of it', async () => {
+    const make = { sh: 'head -c 400000 /dev/zero > big.bin; echo big.bin > .gitignore' };
+    const [project, user] = [shop(), standIn({ claude: [edit, make, done()] })];
+    await implement(user, project, '--gate', 'true');
+    const { stdout } = await user.cockpit(project, 'runs', 'undo', 'last', '--yes');
+    expect(stdout.replace(/\s+/g, ' ')).toContain('left what the run made and git ignored: big.bin');
+  });
+});
