@@ -1,5 +1,5 @@
 import type { Env } from '../model/agent';
-import { git, outputOf, runGit, splitNul } from './git';
+import { git, joinNul, outputOf, runGit, splitNul } from './git';
 import { withoutSlash } from './scope';
 
 export const LINK_MODE = '120000';
@@ -82,6 +82,12 @@ export async function readIndex(root: string, env?: Env): Promise<IndexEntry[]> 
 export async function readFlagged(root: string): Promise<IndexEntry[]> {
   const any = /(^|\0)[a-zS] /.test(await git(root, ['ls-files', '-z', '-v']));
   return any ? (await readIndex(root)).filter((entry) => entry.flag) : [];
+}
+
+/** Those of these paths that git ignores. It ignores no tracked file. */
+export async function ignoredAmong(root: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  return splitNul(`${(await runGit(root, ['check-ignore', '-z', '--stdin'], { input: joinNul(paths) })).stdout}`);
 }
 
 export async function readTree(cwd: string, tree: string, env?: Env): Promise<TreeEntry[]> {

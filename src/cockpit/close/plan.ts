@@ -1,7 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { isUnder } from '../../files/paths';
-import { git, runGit, splitNul, tryGit } from '../../git/git';
+import { git, tryGit } from '../../git/git';
+import { ignoredAmong } from '../../git/listings';
 import { findCommit } from '../../git/revisions';
 import { CockpitError } from '../../model/errors';
 import { localDay } from '../base/dates';
@@ -89,8 +90,10 @@ export async function planClose(
     ...roadmapChange(cockpit, closing),
     ...(await changeState(cockpit, stateChanges(cockpit, closing))),
   ]);
-  const input = files.map(({ file }) => `${file}\0`).join('');
-  const ignored = splitNul(`${(await runGit(root, ['check-ignore', '-z', '--stdin'], { input })).stdout}`);
+  const ignored = await ignoredAmong(
+    root,
+    files.map(({ file }) => file),
+  );
   const edited = files
     .filter(({ file }) => !ignored.includes(file))
     .map(({ file, before }): PlannedFile => ({ file, change: before === undefined ? 'added' : 'changed' }));

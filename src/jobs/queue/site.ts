@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Site } from '../../engine/plan/site';
 import { isUnder } from '../../files/paths';
-import { git, joinNul, runGit, splitNul } from '../../git/git';
+import { git, splitNul } from '../../git/git';
+import { ignoredAmong } from '../../git/listings';
 import { untrackedOf } from '../../git/scratch/ignored';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
@@ -36,5 +37,5 @@ export async function siteFor(
 async function includedIn(root: string): Promise<string[]> {
   if (!existsSync(join(root, INCLUDE))) return [];
   const named = splitNul(await git(root, ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE}`]));
-  return splitNul(`${(await runGit(root, ['check-ignore', '-z', '--stdin'], { input: joinNul(named) })).stdout}`);
+  return ignoredAmong(root, named);
 }

@@ -6,8 +6,8 @@ import { sessionWork } from '../../cockpit/work';
 import type { StepOf } from '../../engine/plan/step';
 import { isUnder } from '../../files/paths';
 import { digest } from '../../git/disk';
-import { joinNul, runGit, splitNul, tryGit } from '../../git/git';
-import { readStatus } from '../../git/listings';
+import { tryGit } from '../../git/git';
+import { ignoredAmong, readStatus } from '../../git/listings';
 import { commitFiles } from '../../git/plain-commits';
 import { CockpitError } from '../../model/errors';
 import { someOf } from '../../model/text';
@@ -79,9 +79,7 @@ export async function openingAt({ root, store }: Context, id: string, point: Sta
 }
 
 async function requireSeenByGit(root: string, files: string[]): Promise<void> {
-  const ignored = splitNul(
-    `${(await runGit(root, ['check-ignore', '-z', '--stdin'], { input: joinNul(files) })).stdout}`,
-  );
+  const ignored = await ignoredAmong(root, files);
   if (ignored.length > 0)
     throw new CockpitError(
       'refused',

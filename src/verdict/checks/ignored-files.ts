@@ -21,22 +21,24 @@ export function ignoredFilesKept(changes: FileChange[]): Check | undefined {
 
 /**
  * New code that git ignores passes the gates here, and is in no review and no commit. What a build makes is ignored
- * too, so it counts only if the agent `wrote` it itself, or changed the ignore rules.
+ * too, so it counts only if the agent `wrote` it itself, or changed the ignore rules. `ignoredLater` is what an earlier
+ * turn added in plain sight: it stays in the diff, but no commit would hold it.
  */
-export function noHiddenCode(changes: FileChange[], wrote: Set<string>): Check | undefined {
+export function noHiddenCode(changes: FileChange[], wrote: Set<string>, ignoredLater: string[]): Check | undefined {
   const agents = changes.filter(({ by, byGate }) => by !== 'user' && !byGate);
   const changedRules = (path: string) =>
     agents.some(
       (rules) =>
         posix.basename(rules.path) === '.gitignore' && path.startsWith(rules.path.slice(0, -'.gitignore'.length)),
     );
-  const files = agents
+  const neverShown = agents
     .filter(({ path, ignored, status }) => ignored && status === 'added' && isProgramText(path))
     .map(({ path }) => path)
     .filter((path) => wrote.has(path) || changedRules(path));
+  const files = [...neverShown, ...ignoredLater.filter(isProgramText)];
   if (files.length === 0) return undefined;
   const advice = 'If the work needs it, have the writer stop ignoring it. If not, have it deleted';
-  const detail = `it added ${someOf(files)}, which git ignores and so no review and no commit holds. ${advice}`;
+  const detail = `it added ${someOf(files)}, which git ignores and so no commit would hold. ${advice}`;
   return { ...failed(CHECK.ignoredFiles, detail), files };
 }
 

@@ -40,6 +40,22 @@ describe.skipIf(windows)('what a writer makes and git ignores', () => {
     expect(user.launches('codex')[0].brief).toContain('src/hidden.js');
   });
 
+  test.each([
+    ['.gitignore', write('.gitignore', 'hidden.js\n')],
+    ['info/exclude', { sh: 'echo hidden.js >> .git/info/exclude' }],
+  ])('code that a later turn hides through %s does not ship, until it is deleted', async (_, hide) => {
+    const [project, user] = [shop(), standIn({ claude: [] })];
+    const turns = [[edit, write('src/hidden.js')], [write('src/b.js'), hide], [{ sh: 'rm src/hidden.js' }]];
+    user.script('claude', ...turns.map((steps) => [...steps, done()]));
+    const goOn = () => json(user, project, 'runs', 'continue', 'last', '--question', 'Go on', '--yes');
+    await implement(user, project, '--gate', 'true');
+    expect(await goOn()).toMatchObject({
+      recommendation: 'decide',
+      reason: expect.stringContaining('src/hidden.js, which git'),
+    });
+    expect((await goOn()).recommendation).toBe('ship');
+  });
+
   test('an undo names what it leaves of it', async () => {
     const make = { sh: 'head -c 400000 /dev/zero > big.bin; echo big.bin > .gitignore' };
     const [project, user] = [shop(), standIn({ claude: [edit, make, done()] })];
