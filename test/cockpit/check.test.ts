@@ -7,6 +7,7 @@ import { windows } from '../support/platform';
 import { checkout } from '../support/sandbox';
 import { healthy, LAST_LOG, NEXT, prompt, SHIPPED, STATE } from './project';
 
+const GOAL = '> **Goal.** Totals are rounded to whole cents.';
 const remove = (project, path) => fs.rmSync(project.at(path), { recursive: true });
 const queue = (project, afters) => {
   for (const [name, after] of Object.entries(afters))
@@ -82,7 +83,11 @@ test.each([
     (p) => [remove(p, 'cockpit/now.md'), p.write({ 'cockpit/roadmap.md': '' })],
     'warn DRIFT-006,warn DRIFT-006',
   ],
-  ['an untouched template', (p) => p.replace(NEXT, 'Totals are rounded to whole cents.', 'TODO'), 'warn DRIFT-007'],
+  ...['TODO', 'TODO: say it', '- _TODO_', '> **Goal.** TODO', '**TODO**', '`<the next slice>`'].map((line) => [
+    `an untouched template, as ${line}`,
+    (p) => p.replace(NEXT, GOAL, line),
+    'warn DRIFT-007',
+  ]),
 ])('%s is reported once', async (_, damage, expected) => {
   const project = healthy();
   damage(project);
@@ -121,6 +126,9 @@ test.each([
     (p) => [p.setState({ next_prompt: p.at(NEXT) }), p.replace(SHIPPED, 'logs/', 'logs\\')],
   ],
   ['a time in updated_at', (p) => p.setState({ updated_at: '2026-01-01T23:00:00Z' })],
+  ...['- `TODO.md` lists it.', '- **Files** : `TODO`', 'TODO.md lists it.', 'TODO/next.md', 'TODO_LIST is empty.'].map(
+    (line) => [`a name like a marker, in ${line}`, (p) => p.replace(NEXT, GOAL, line)],
+  ),
   ['a placeholder for a parent', (p) => p.replace(NEXT, 'status:', 'parent_prompt: <parent> # optional\nstatus:')],
   [
     'folders of its own',

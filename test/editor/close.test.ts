@@ -56,6 +56,8 @@ test('from a new cockpit, through a plan, to three closes, with no cockpit file 
   expect(state()).toMatchObject({ phases_shipped: ['add-tax'], next_prompt: EXPORT });
   expect(project.read(TAX)).toContain('status: shipped');
   expect(project.read(EXPORT)).toContain('status: in-progress');
+  await editor.palette('Cockpit: Check the cockpit against git');
+  await editor.notification('Cockpit check: passed.').waitFor();
   await view.row(/Health\s*passed$/).waitFor();
   await editor.screenshot('close-three');
 });
