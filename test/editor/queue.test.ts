@@ -22,9 +22,13 @@ test('a plan outlasts a reload, and its slices are queued', async () => {
   await editor.type('Plan slices', 'Charge tax');
   await editor.lens('Queue these slices').waitFor();
   await editor.screenshot('plan-preview');
+  await editor.closeEditors();
+  for (const _ of ['to open it again', 'while it is open']) {
+    await editor.palette('Cockpit: Plan slices');
+    await editor.pick('Go on with that plan');
+    await editor.typingIn('.md');
+  }
   await editor.reload();
-  await editor.palette('Cockpit: Plan slices');
-  await editor.pick('Go on with that plan');
   await editor.lens('Queue these slices').click();
   await activeTab(editor, 'PHASE-ADD-TAX.md');
   expect(queued()).toEqual(['phase-2', 'add-tax', 'export-the-ledger']);

@@ -36,7 +36,8 @@ export async function init(hub: Hub): Promise<void> {
   const files = [...edit.files, ...(file ? agentSectionEdit(edit, file).files : [])];
   applyEdit({ ...edit, files });
   await hub.cockpits.refresh();
-  await vscode.commands.executeCommand(focusCommand('cockpit'));
+  // The view may open after the prompt, and would take the keyboard from it.
+  await vscode.commands.executeCommand(focusCommand('cockpit'), { preserveFocus: true });
   const first = (await hub.cockpits.pick({ cockpitRoot: root })).cockpit.nextSlice;
   if (files.length === 0) void vscode.window.showInformationMessage('The cockpit is complete, so nothing was changed.');
   else if (first) await vscode.window.showTextDocument(vscode.Uri.file(join(root, first.file)));

@@ -4,6 +4,7 @@ import { applyEdit } from '../../cockpit/edit/edit';
 import { parsePlan, planEdit } from '../../cockpit/edit/planned-slices';
 import { requireCockpit } from '../../cockpit/find';
 import { readCockpit } from '../../cockpit/read/cockpit';
+import { readText } from '../../files/read';
 import { readRun } from '../../history/read-run';
 import { planDraftOf, preparePlanSlices, settlePlan, waitingPlan } from '../../jobs/plan-slices';
 import type { Context } from '../../jobs/setup/context';
@@ -13,7 +14,7 @@ import { answered, editorAsk, pickOne } from '../shell/ask';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
 import { plain } from '../shell/plain';
-import { isRunRef } from '../shell/refs';
+import { isRunRef, type RunRef } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
 import { EDITOR_WORDING } from '../shell/wording';
 import { sessionContext, type WorkRef } from '../shell/work-ref';
@@ -40,13 +41,17 @@ export async function planSlices(hub: Hub, about: WorkRef | undefined): Promise<
   if (waiting) settlePlan(context.store, waiting.id);
 }
 
-async function review(hub: Hub, context: Context, runId: string): Promise<void> {
+/** Queues a plan as it is saved, for a draft that a reload brought back. */
+export async function queuePlan(hub: Hub, run: RunRef | undefined): Promise<void> {
+  if (run) await review(hub, await sessionContext(hub, run), run.runId, { approved: true });
+}
+
+async function review(hub: Hub, context: Context, runId: string, { approved = false } = {}): Promise<void> {
   const path = planDraftOf(context.store, await readRun(context, runId));
   const location = requireCockpit(context.cwd);
-  for (;;) {
-    const slices = parsePlan(
-      await hub.drafts.edit(path, { action: 'Queue these slices', kind: 'plan', root: context.root, runId }),
-    );
+  const edited = () => hub.drafts.edit(path, { action: 'Queue these slices', kind: 'plan', root: context.root, runId });
+  for (let text = (approved && readText(path)?.text) || (await edited()); ; text = await edited()) {
+    const slices = parsePlan(text);
     try {
       await saveBeforeEdit(hub, await readCockpit(location));
       const cockpit = await readCockpit(location);

@@ -18,7 +18,7 @@ import type { WorkRef } from '../shell/work-ref';
 import { closeSession } from './close';
 import { create, init, installHook } from './edits';
 import { registerHealth, repair } from './health';
-import { planSlices } from './plan';
+import { planSlices, queuePlan } from './plan';
 import { moveSlice, queueDragging } from './reorder';
 import { repairCockpit } from './sync';
 import { CockpitTree } from './tree';
@@ -74,6 +74,7 @@ export function registerCockpit(hub: Hub): Handlers<'cockpit'> {
     },
     sync: (row) => repairCockpit(hub, row),
     planSlices: (about) => planSlices(hub, about),
+    queuePlan: (run) => queuePlan(hub, run),
     moveSlice: (row) => moveSlice(hub, row),
     repair: (cockpitRoot, key) => repair(hub, cockpitRoot, key),
   };

@@ -103,6 +103,7 @@ export const COMMANDS = {
     draftClose: { takes: takes.work },
     sync: { takes: takes.work },
     planSlices: { takes: takes.work },
+    queuePlan: { takes: takes.run, internal: true },
     moveSlice: { takes: takes.work, untrusted: true },
   },
   pages: {

@@ -57,12 +57,12 @@ export class Drafts implements vscode.Disposable {
     const { action } = purpose;
     const uri = vscode.Uri.file(path);
     this.settle(uri, false);
-    const { document } = await vscode.window.showTextDocument(uri, { preview: false });
     writeJson(purposeFile(path), purpose);
-    const send = await new Promise<boolean>((settle) => {
-      this.pending.set(uri.fsPath, { action, settle });
-      this.announce();
-    });
+    // Claimed before it shows: the tab may be open already, and whoever waited for it before would close it.
+    const answer = new Promise<boolean>((settle) => this.pending.set(uri.fsPath, { action, settle }));
+    const { document } = await vscode.window.showTextDocument(uri, { preview: false });
+    this.announce();
+    const send = await answer;
     const written = await this.putAway(document);
     return answered(send ? written : undefined);
   }

@@ -36,7 +36,7 @@ async function settleDraft(hub: Hub, uri: vscode.Uri | undefined, send: boolean)
   if (!send) return;
   const { purpose, text } = stranded;
   if (purpose.kind === 'close') await runCommand('closeSession', { cockpitRoot: purpose.cockpitRoot });
-  else if (purpose.kind === 'plan') await runCommand('planSlices', { root: purpose.root, runId: purpose.runId });
+  else if (purpose.kind === 'plan') await runCommand('queuePlan', { root: purpose.root, runId: purpose.runId });
   else await launchEdited(hub, purpose.cwd, purpose.job, text);
 }
 
