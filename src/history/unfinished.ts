@@ -6,6 +6,7 @@ import type { FileChange } from '../model/record';
 import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';
 import type { Project } from '../runs/project';
+import { hiddenIn } from '../verdict/checks/ignored-files';
 import { recommend } from '../verdict/recommend';
 import { readRun } from './read-run';
 import { snapshotStore, snapshotsOf } from './snapshots';
@@ -19,6 +20,8 @@ export interface Unfinished {
   changes: FileChange[];
   /** What they changed beyond their stated paths, as far as it is still there and the user has not accepted it. */
   unaccepted: string[];
+  /** The code of theirs that git ignored. */
+  hidden: string[];
 }
 
 /**
@@ -40,8 +43,8 @@ export async function unfinishedWork(
   if (writers.length === 0) return undefined;
 
   const dirty = new Set((await treeState(project.root)).dirty.map(({ path }) => path));
-  const found: Unfinished = { runs: [], before: own.before, changes: [], unaccepted: [] };
-  for (const { id, changes = [], unstated = [] } of writers) {
+  const found: Unfinished = { runs: [], before: own.before, changes: [], unaccepted: [], hidden: [] };
+  for (const { id, changes = [], unstated = [], checks } of writers) {
     const before = snapshotsOf(store, id)?.before;
     const left = changes.filter(({ path, by, byGate }) => by !== 'user' && !byGate && dirty.has(path));
     if (!before || left.length === 0) continue;
@@ -52,6 +55,7 @@ export async function unfinishedWork(
     if (!left.some(({ path }) => paths.has(path))) continue;
     found.runs.push(id);
     found.before = before;
+    found.hidden.push(...hiddenIn(checks));
     found.changes.push(...left.filter(({ path }) => paths.has(path)));
     found.unaccepted.push(...unstated.flatMap(({ path, kind }) => (kind === 'unmentioned' ? [] : path)));
   }

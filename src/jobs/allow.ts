@@ -11,17 +11,25 @@ import { CockpitError } from '../model/errors';
 import type { RunRecord, UnstatedPath } from '../model/record';
 import { kindOf } from '../model/roles';
 import { someOf } from '../model/text';
+import { hiddenIn, noHiddenCode } from '../verdict/checks/ignored-files';
 import { CHECK } from '../verdict/checks/names';
 import { PATH_CHECKS, pathMatcher } from '../verdict/checks/paths';
 import { type Context, requireFreeToLaunch } from './setup/context';
 import { discardJob } from './setup/prepare';
 import { startJob } from './setup/start';
 
+export interface WaitingPath {
+  path: string;
+  kind: UnstatedPath['kind'] | 'ignored';
+}
+
 /** The changes of a run that wait for the user to accept them. */
-export async function pathsToAllow(context: Context, id: string): Promise<UnstatedPath[]> {
+export async function pathsToAllow(context: Context, id: string): Promise<WaitingPath[]> {
   const { record, step } = await writingRun(context, id);
   const { unstated } = await judgePaths(step, record.changes ?? [], pathsBeyond(record));
-  return unstated.filter(({ kind }) => kind !== 'unmentioned');
+  const outside = unstated.filter(({ kind }) => kind !== 'unmentioned');
+  const hidden = hiddenIn(record.checks).filter((path) => !outside.some((each) => each.path === path));
+  return [...outside, ...hidden.map((path) => ({ path, kind: 'ignored' as const }))];
 }
 
 /**
@@ -40,7 +48,13 @@ export async function allowPaths(context: Context, id: string, paths: string[]):
   if (bounds?.allow.length) bounds.allow = [...new Set([...bounds.allow, ...paths])];
   const judged = await judgePaths(step, record.changes ?? [], pathsBeyond(record));
   writePlan(store, record.job, stored);
-  const others = record.checks.filter(({ name }) => !PATH_CHECKS.includes(name));
+  const isAccepted = await pathMatcher(paths);
+  const others = record.checks
+    .filter(({ name }) => !PATH_CHECKS.includes(name))
+    .flatMap((check) => {
+      const hidden = hiddenIn([check]);
+      return hidden.length > 0 ? (noHiddenCode(hidden.filter((path) => !isAccepted(path))) ?? []) : check;
+    });
   const checks = others.toSpliced(1, 0, ...judged.checks);
   return startHeldReview(context, store.update(id, { checks, unstated: judged.unstated }), stored.plan);
 }
@@ -58,11 +72,11 @@ async function writingRun(context: Context, id: string) {
 }
 
 /** A mistyped path must not pass for an accepted one. */
-async function requireChanged(record: RunRecord, paths: string[], waiting: UnstatedPath[]): Promise<void> {
+async function requireChanged(record: RunRecord, paths: string[], waiting: WaitingPath[]): Promise<void> {
   const names = someOf(waiting.map(({ path }) => path));
   const advice = names ? `These wait to be accepted: ${names}.` : 'None of its changes waits to be accepted.';
   if (paths.length === 0) throw new CockpitError('usage', `No path was named. ${advice}`);
-  const changed = [...record.changedFiles, ...pathsBeyond(record)];
+  const changed = [...record.changedFiles, ...pathsBeyond(record), ...hiddenIn(record.checks)];
   for (const path of paths) {
     if (!changed.some(await pathMatcher([path])))
       throw new CockpitError('usage', `Run ${record.id} changed nothing in ${path}. ${advice}`);

@@ -33,8 +33,8 @@ export const QUEUED_SLICE = v.object({
   runId: optionalText,
   /** It was parked by a limit, a crash or an outside failure, so running the queue again takes it up. */
   paused: optionalFlag,
-  /** It waits for the user to allow a path. */
-  allowable: optionalFlag,
+  /** The paths of which the user must allow some or all before it can go on. */
+  toAllow: v.optional(texts),
   /** The user gave up its work. */
   dropped: optionalFlag,
   /** The user has since shipped or removed its prompt, so only its checkout is left. */

@@ -45,6 +45,8 @@ const LEFT_OUT = v.object({
   ...PATH_AND_REASON.entries,
   /** Lockfiles and the like: leaving them out does not stand in the way of `ship`. */
   generated: v.boolean(),
+  /** Nor does one that the user has let go unread. */
+  accepted: v.optional(v.boolean()),
 });
 export type LeftOut = Infer<typeof LEFT_OUT>;
 

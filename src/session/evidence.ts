@@ -40,6 +40,7 @@ const FLAGS: string[] = [
   CHECK.testsRan,
   CHECK.testsNotice,
   CHECK.oldTests,
+  CHECK.ignoredFiles,
   CHECK.noCommit,
   CHECK.exchange,
 ];

@@ -83,11 +83,20 @@ test.each([
     (p) => [remove(p, 'cockpit/now.md'), p.write({ 'cockpit/roadmap.md': '' })],
     'warn DRIFT-006,warn DRIFT-006',
   ],
-  ...['TODO', 'TODO: say it', '- _TODO_', '> **Goal.** TODO', '**TODO**', '`<the next slice>`'].map((line) => [
-    `an untouched template, as ${line}`,
-    (p) => p.replace(NEXT, GOAL, line),
-    'warn DRIFT-007',
-  ]),
+  ...[
+    'TODO',
+    'TODO: say it',
+    'TODO say it',
+    '- [ ] TODO',
+    '- [TBD]',
+    '- Storage: TBD',
+    '- `TODO: say it`',
+    '- [ ] <A gate, in backticks>',
+    '- _TODO_',
+    '> **Goal.** TODO',
+    '**TODO**',
+    '`<the next slice>`',
+  ].map((line) => [`an untouched template, as ${line}`, (p) => p.replace(NEXT, GOAL, line), 'warn DRIFT-007']),
 ])('%s is reported once', async (_, damage, expected) => {
   const project = healthy();
   damage(project);
@@ -126,9 +135,17 @@ test.each([
     (p) => [p.setState({ next_prompt: p.at(NEXT) }), p.replace(SHIPPED, 'logs/', 'logs\\')],
   ],
   ['a time in updated_at', (p) => p.setState({ updated_at: '2026-01-01T23:00:00Z' })],
-  ...['- `TODO.md` lists it.', '- **Files** : `TODO`', 'TODO.md lists it.', 'TODO/next.md', 'TODO_LIST is empty.'].map(
-    (line) => [`a name like a marker, in ${line}`, (p) => p.replace(NEXT, GOAL, line)],
-  ),
+  ...[
+    '- `TODO.md` lists it.',
+    '- **Files** : `TODO`',
+    'TODO.md lists it.',
+    'TODO/next.md',
+    'TODO_LIST is empty.',
+    '## TODO list view',
+    '- TODO items are counted once.',
+    '- TODO, DOING and DONE',
+    '- **TODO** is the default',
+  ].map((line) => [`a name like a marker, in ${line}`, (p) => p.replace(NEXT, GOAL, line)]),
   ['a placeholder for a parent', (p) => p.replace(NEXT, 'status:', 'parent_prompt: <parent> # optional\nstatus:')],
   [
     'folders of its own',

@@ -3,8 +3,7 @@ import { findDay } from '../base/dates';
 import type { Cockpit } from '../base/model';
 import { phaseKey } from '../base/names';
 import type { History } from '../git/history';
-import { outlineOf } from '../read/markdown';
-import { isPlaceholder } from '../read/placeholders';
+import { isPlaceholder, placeholderLines } from '../read/placeholders';
 import { hasProblem, leadingTo, type Repair, type Report, type Rule, report } from './finding';
 
 /** Prose that has fallen behind the state. It warns and never fails. */
@@ -99,8 +98,7 @@ function proseMissing(cockpit: Cockpit): Report[] {
 function unfilled({ nextSlice, lastLog, now }: Cockpit): Report[] {
   const pages = [nextSlice, lastLog].flatMap((page) => {
     if (!page) return [];
-    const { lines, hidden } = outlineOf(page.text);
-    const found = lines.flatMap((line, at) => (!hidden[at] && isPlaceholder(line) ? at + 1 : []));
+    const found = placeholderLines(page.text);
     return found[0] ? { file: page.file, line: found[0], amount: found.length } : [];
   });
   const focus = now.focus && isPlaceholder(now.focus.text) ? [{ ...now.focus, amount: 1 }] : [];

@@ -10,7 +10,7 @@ import { appendBlock, replaceBody, spliceLines } from '../edit/splice';
 import { workCommitLine } from '../git/closes';
 import { LIST_MARKER } from '../read/entries';
 import { contentLines, outlineOf, sectionsOf } from '../read/markdown';
-import { isPlaceholder } from '../read/placeholders';
+import { isTemplatePhrase } from '../read/placeholders';
 import type { CloseDraft } from './draft';
 import { kindOfSession, sliceTitle, stillOpen } from './outcome';
 
@@ -115,7 +115,7 @@ export function leftUndone(log: string): string[] {
     .filter(({ kind }) => kind === 'notShipped')
     .flatMap(({ start, ownEnd }) => contentLines(outline, start, ownEnd))
     .map((at) => (outline.lines[at] ?? '').replace(LIST_MARKER, '').trim())
-    .filter((line) => !isPlaceholder(line) && !/^\W*(?:none|nothing)(?: recorded)?\W*$/i.test(line));
+    .filter((line) => !isTemplatePhrase(line) && !/^\W*(?:none|nothing|todo)(?: recorded)?\W*$/i.test(line));
 }
 
 /** Fills a section that is still the template's, and adds to one that someone has written in. */
@@ -124,7 +124,7 @@ function complete(text: string, [part, heading, body]: LogPart): string {
   const section = sectionsOf(outline, PARTS).find(({ kind }) => kind === part);
   if (!section) return body ? appendBlock(text, `## ${heading}\n\n${body}`) : text;
   const said = contentLines(outline, section.start, section.ownEnd);
-  if (said.every((at) => isPlaceholder(outline.lines[at] ?? '') && !outline.lines[at]?.includes('TODO')))
+  if (said.every((at) => isTemplatePhrase(outline.lines[at] ?? '')))
     return body ? replaceBody(text, section, body) : spliceLines(text, section.at, section.ownEnd - section.at, []);
   return body ? spliceLines(text, (said.at(-1) ?? 0) + 1, 0, ['', body]) : text;
 }

@@ -1,15 +1,36 @@
 import { LIST_MARKER } from './entries';
+import { outlineOf } from './markdown';
 
-const LABEL = /^\*\*[^*]{1,40}\*\*[ :.]{0,3}/;
-/** A word of its own. In a code span, or as the start of `TODO.md`, it is the name of something. */
-const MARKER = /^[_*]{0,2}TODO(?![./_-]?[\p{L}\d])/u;
+const LABEL = /^(?:\*\*[^*]{1,40}\*\*[ :.]{0,3}|[\p{L} ]{1,30}: )/u;
+/** It stands alone, or before a note. In `TODO.md` it is a name, and in "TODO items are listed" the subject. */
+const MARKER = /^(?:[_*[]{0,2}(?:TODO|TBD|FIXME)[_*\]]{0,2}(?:[.?…]{0,3}$| ?[:(—–]| - )|`(?:TODO|TBD|FIXME):)/;
+/** A note that is no sentence, as in "TODO say what to build". */
+const BARE_NOTE = /^[_*]{0,2}TODO [^.!?]{1,200}$/;
 const PHRASE = /^[_*`]{0,2}<[^<>=/ ]{1,60} [^<>=]{1,200}>[_*`.]{0,3}$/;
 
 /** Whether a line holds, after any label, only a marker or a phrase in angle brackets. */
 export function isPlaceholder(line: string): boolean {
+  const isMarker = (text: string) => MARKER.test(text) || (!line.startsWith('#') && BARE_NOTE.test(text));
+  return isTemplatePhrase(line) || readingsOf(line).some(isMarker);
+}
+
+/** Unlike a marker, it holds nothing that someone wrote. */
+export function isTemplatePhrase(line: string): boolean {
+  return readingsOf(line).some((text) => PHRASE.test(text));
+}
+
+/** What a line says, with and without its label. */
+function readingsOf(line: string): string[] {
   const said = line
     .replace(/^[>#\s]+/, '')
     .replace(LIST_MARKER, '')
-    .trim();
-  return [said, said.replace(LABEL, '')].some((each) => MARKER.test(each) || PHRASE.test(each));
+    .trim()
+    .replace(/^\[[ x]\] /, '');
+  return [said, said.replace(LABEL, '')];
+}
+
+/** The numbers of a page's lines that are placeholders. */
+export function placeholderLines(text: string): number[] {
+  const { lines, hidden } = outlineOf(text);
+  return lines.flatMap((line, at) => (!hidden[at] && isPlaceholder(line) ? at + 1 : []));
 }

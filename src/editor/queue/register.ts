@@ -9,6 +9,7 @@ import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import { verdictMarkdown } from '../../verdict/show/markdown';
 import { verdictView } from '../../verdict/show/view';
+import { pickOne, pickSeveral } from '../shell/ask';
 import { type Handlers, runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
@@ -76,9 +77,11 @@ async function runQueue(
 
 async function continueParked(hub: Hub, ref: RunRef | undefined): Promise<void> {
   const parked = await parkedSliceFor(hub, ref);
-  const { runId, title, question } = parked.slice;
+  const { runId, title, question, toAllow = [] } = parked.slice;
   const context = await queueContext(hub, parked);
   if (!runId) return runQueue(hub, { root: context.root, runId: parked.run.id }, async () => ({}));
+  const allow = await pathsToAccept(title, toAllow);
+  if (allow.length > 0) return void (await launch(hub, context, await prepareContinue(context, runId, { allow })));
   const asked = question
     ? { title: `Your answer for ${title}`, detail: oneLine(question, 600) }
     : { title: `Continue ${title}`, detail: 'The writer is told what failed. Add a message, or leave this empty.' };
@@ -86,4 +89,15 @@ async function continueParked(hub: Hub, ref: RunRef | undefined): Promise<void> 
   // An answer may be waiting, unsaved, in the prompt.
   await saveFirst(hub, context.root, { writes: false });
   await launch(hub, context, await prepareContinue(context, runId, { message }));
+}
+
+/** None, if the user would rather have the writer go on. */
+async function pathsToAccept(title: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const accepts = await pickOne(`Continue ${title}`, 'It is held back by what it changed', [
+    { label: 'Accept paths…', description: 'it is then checked and reviewed again', value: true },
+    { label: 'Hand it back to the writer', value: false },
+  ]);
+  const rows = paths.map((value) => ({ value, label: plain(value), picked: paths.length === 1 }));
+  return accepts ? pickSeveral('Accept these changes as part of the work?', 'Tick those that are meant', rows) : [];
 }

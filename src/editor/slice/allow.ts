@@ -10,7 +10,12 @@ import { plain } from '../shell/plain';
 import { offering, type RunRef, runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
 
-const WHY = { outside: 'outside the stated paths', guarded: "the cockpit's state, agent settings, CI or a hook" };
+const WHY = {
+  unmentioned: 'not mentioned in the task',
+  ignored: 'git ignores it, so it stays out of the commit',
+  outside: 'outside the stated paths',
+  guarded: "the cockpit's state, agent settings, CI or a hook",
+};
 
 export async function acceptPaths(hub: Hub, ref: RunRef | undefined): Promise<void> {
   const { project, run } = await runFor(hub, ref, offering('allow', 'with paths to accept'));
@@ -23,8 +28,8 @@ export async function acceptPaths(hub: Hub, ref: RunRef | undefined): Promise<vo
     waiting.map(({ path, kind }) => ({
       value: path,
       label: plain(path),
-      description: kind === 'guarded' ? WHY.guarded : WHY.outside,
-      picked: kind !== 'guarded' || waiting.length === 1,
+      description: WHY[kind],
+      picked: kind === 'outside' || waiting.length === 1,
     })),
   );
   await saveFirst(hub, project.root, { writes: false });

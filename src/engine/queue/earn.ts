@@ -1,20 +1,21 @@
 // From a turn's `ship` to a commit that may join the branch.
 
-import { join, posix } from 'node:path';
+import { readlinkSync } from 'node:fs';
+import { isAbsolute, join, posix } from 'node:path';
 import { code } from '../../brief/markdown';
 import type { Cockpit } from '../../cockpit/base/model';
 import { bookkeeping } from '../../cockpit/base/names';
 import { likelySecrets } from '../../cockpit/close/left-out';
 import { readCockpit } from '../../cockpit/read/cockpit';
 import type { SessionWork } from '../../cockpit/work';
-import { isUnder } from '../../files/paths';
+import { isUnder, pathInside } from '../../files/paths';
+import { diskAt } from '../../git/disk';
 import { git, joinNul, splitNul } from '../../git/git';
 import { readStatus } from '../../git/listings';
 import { commitIndex } from '../../git/plain-commits';
-import { changesBetween } from '../../git/raw/changes';
 import { withoutSlash } from '../../git/scope';
 import { addedDependencies } from '../../history/dependency-edits';
-import { requireSnapshots, snapshotStore } from '../../history/snapshots';
+import { requireSnapshots } from '../../history/snapshots';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { oneLine, someOf } from '../../model/text';
@@ -23,6 +24,7 @@ import { accountOf } from '../../session/close';
 import { sessionEvidence } from '../../session/evidence';
 import { sessionOf } from '../../session/session';
 import { findStep, ownSteps } from '../plan/walk';
+import { ignoredByWriter } from './aside';
 import type { Bench } from './bench';
 import { changesInstall } from './dependencies';
 import { queueRecord } from './ledger';
@@ -33,7 +35,7 @@ import { writeOf } from './turn';
 const BY_PRODUCT = /cache|coverage|(?:^|\/)target\/$|\.(?:py[co]|log|tsbuildinfo)$/i;
 
 /** The work as a commit with its evidence, or what stands in the way. The checkout's files stay as they are. */
-export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle: string; allowable?: boolean }> {
+export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle: string; toAllow?: string[] }> {
   const { root } = bench.place;
   const { base = 'HEAD', title } = bench.slice;
   const { leftovers = [] } = bench.notes;
@@ -57,21 +59,28 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
       entries.flatMap(({ path, nested, untracked }) => (nested && untracked && files.includes(path) ? path : [])),
     );
   if (obstacle) return { obstacle: `${obstacle}.` };
-  const secrets = paths(
-    'A new file may hold a secret, and is committed only once you allow its path',
-    await unallowedSecrets(bench, files),
-  );
-  if (secrets) return { obstacle: `${secrets}.`, allowable: true };
+  const unallowed = (found: string[]) => found.filter((path) => !bench.notes.told?.allow.includes(path));
+  const [secrets, links] = [unallowed(await likelySecrets(root, files)), unallowed(linksLeadingOut(root, files))];
+  const doubts = [
+    paths('A new file may hold a secret, and is committed only once you allow its path', secrets),
+    paths('A link would lead elsewhere from your own folder, and is committed only once you allow its path', links),
+  ].filter(Boolean);
+  if (doubts.length > 0) return { obstacle: `${doubts.join('. ')}.`, toAllow: [...new Set([...secrets, ...links])] };
 
   const told = await evidenceOf(bench, files, leaveOut);
   if ('obstacle' in told) return told;
   await git(root, ['read-tree', '--reset', base]);
   await git(root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(files) });
-  const ignored = [...(await newlyIgnored(bench, run)), ...(await emptyFolders(root, leaveOut))];
+  const ownIgnored = await ignoredByWriter(bench.place, run);
+  const ignored = [
+    ...ownIgnored.filter((path) => !BY_PRODUCT.test(path)),
+    ...(await addedPackages(bench, run)),
+    ...(await emptyFolders(root, leaveOut)),
+  ];
   // Its gates passed on what was installed before, or its tests failed in the experiments' own checkout.
   const control = run.experiments?.runs?.control;
   const retest = (Boolean(bench.shop.site.setup) && changesInstall(files)) || (control && control.result !== 'passed');
-  return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, ignored, retest };
+  return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, ignored, ownIgnored, retest };
 }
 
 /** `ship` already says as much. The branch is what the user lands unread, so it is asked once more, and directly. */
@@ -82,15 +91,9 @@ function missingEvidence({ planned }: Bench, run: Run): string | false {
   return Boolean(needsReview) && related(run, 'review').at(-1)?.recommendation !== 'ship' && 'No review has passed it';
 }
 
-/** The ignored files that its checkout has gained, without which the gates may fail. */
-async function newlyIgnored({ place, shop }: Bench, { id, changes = [], notCovered = [] }: Run): Promise<string[]> {
-  const { before, after = before } = requireSnapshots(place.store, id);
-  const folders =
-    notCovered.length > 0 ? (await changesBetween(snapshotStore(place.store), before, after)).newlyIgnored : [];
-  const files = changes.flatMap(({ path, ignored, byGate }) => (ignored && !byGate ? path : []));
+async function addedPackages({ place, shop }: Bench, { id }: Run): Promise<string[]> {
   const hasPackages = shop.site.setup || shop.site.borrowed.length > 0;
-  const packages = hasPackages ? await addedDependencies(place.root, before.takenAt) : [];
-  return [...[...files, ...folders].filter((path) => !BY_PRODUCT.test(path)), ...packages];
+  return hasPackages ? addedDependencies(place.root, requireSnapshots(place.store, id).before.takenAt) : [];
 }
 
 /** Once the work is staged, they are all that is left untracked, besides what is left out. */
@@ -103,8 +106,13 @@ async function emptyFolders(root: string, leaveOut: string[]): Promise<string[]>
     .map((path) => `the empty folder ${path}`);
 }
 
-async function unallowedSecrets({ place, notes }: Bench, files: string[]): Promise<string[]> {
-  return (await likelySecrets(place.root, files)).filter((path) => !notes.told?.allow.includes(path));
+/** The gates pass beside such a link only here, since the checkout lies in another place and is removed. */
+function linksLeadingOut(root: string, files: string[]): string[] {
+  const disk = diskAt(root);
+  return files.filter((path) => {
+    const target = disk(path).kind === 'link' && readlinkSync(join(root, path));
+    return target && (isAbsolute(target) || pathInside(root, join(root, path, '..', target)) === undefined);
+  });
 }
 
 /** The cockpit in a slice's checkout, if the slice is one of its prompts. */

@@ -14,6 +14,7 @@ import { gateChecks } from '../../verdict/checks/writing';
 import type { Step } from '../plan/step';
 import { turnAfter } from '../plan/turn';
 import { findStep, ownSteps } from '../plan/walk';
+import { bringBack, setAside } from './aside';
 import type { Bench } from './bench';
 import { furnish, resetCheckout, setUp, untrackedIn } from './checkout';
 import { type Closed, closeSlice } from './close';
@@ -73,6 +74,7 @@ async function tryOnTip(bench: Bench, run: RunRecord, earned: Earned, tip: strin
   };
 
   if (!isTested) {
+    setAside(room, earned.commit, earned.ownIgnored);
     await resetCheckout(room, tip);
     furnish(room, shop.site);
     const conflicts = await apply(root, earned.commit);
@@ -161,15 +163,17 @@ async function apply(root: string, commit: string): Promise<string[]> {
 }
 
 /** Leaves the work uncommitted on the tip, and measured from there, so that the next turn answers for it alone. */
-async function layForWriter(bench: Bench, id: string, { commit }: Earned, tip: string): Promise<void> {
+async function layForWriter(bench: Bench, id: string, earned: Earned, tip: string): Promise<void> {
   const { place, room, shop } = bench;
+  setAside(room, earned.commit, earned.ownIgnored);
   await resetCheckout(room, tip);
   furnish(room, shop.site);
   await setUp(place, id, room, shop.site);
   bench.note({ leftovers: await untrackedIn(room) });
   await snapshotBefore(place, id);
-  await apply(place.root, commit);
+  await apply(place.root, earned.commit);
   await git(place.root, ['reset', '--quiet']);
+  bringBack(room, earned.commit, earned.ownIgnored);
   await snapshotAfter(place, id);
   bench.change({ base: tip });
 }

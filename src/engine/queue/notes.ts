@@ -33,6 +33,8 @@ const EARNED = v.object({
   account: v.object({ decisions: optionalText, notShipped: optionalText }),
   /** The new files that git ignores. Its gates passed beside them, and no commit holds them. */
   ignored: v.optional(texts),
+  /** The ignored files and folders that its writer made, which it gets back with its work. */
+  ownIgnored: v.optional(texts),
   /** There is other cause to doubt that its gates pass in a clean checkout. */
   retest: optionalFlag,
 });

@@ -3,6 +3,7 @@
 import { git } from '../../git/git';
 import { CockpitError } from '../../model/errors';
 import { gateChecks } from '../../verdict/checks/writing';
+import { bringBack, ignoredByWriter, setAside } from './aside';
 import type { Bench } from './bench';
 import { furnish, makeCheckout, reopenCheckout, runSetup, setUp, untrackedIn } from './checkout';
 import { tipOf } from './ledger';
@@ -29,8 +30,11 @@ async function takeUp(bench: Bench): Promise<void> {
   const { setup } = shop.site;
   if (setup === notes.setup && !(setup && notes.needsInstall)) return;
   const before = new Set(await untrackedIn(room));
+  const last = bench.place.store.tryRead(slice.runId ?? '');
+  const [name, own] = last ? [last.id, await ignoredByWriter(bench.place, last)] : ['', []];
+  setAside(room, name, own);
   await git(room.checkout, ['clean', '--quiet', '-ffdX']);
-  await install(bench, runSetup);
+  await install(bench, runSetup).finally(() => bringBack(room, name, own));
   const made = (await untrackedIn(room)).filter((path) => !before.has(path));
   const leftovers = [...(notes.leftovers ?? []), ...made];
   bench.note({

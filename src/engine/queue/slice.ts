@@ -3,9 +3,11 @@
 import { stackOf } from '../../files/stack';
 import { CockpitError, messageOf } from '../../model/errors';
 import type { QueuedSlice } from '../../model/queue';
+import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { CHECK } from '../../verdict/checks/names';
+import { unreviewedIn } from '../../verdict/checks/review';
 import { isUnreviewed } from '../../verdict/queue-review';
 import type { Bench } from './bench';
 import { changesInstall } from './dependencies';
@@ -15,10 +17,9 @@ import { openCheckout } from './open';
 import { cutOff, takeTurn } from './turn';
 
 const LONGEST_QUESTION = 4000;
-const ACCEPTED_BY_PATH: string[] = [CHECK.gatesIntact, CHECK.guardedPaths];
 
 /** Why a slice is parked. With a `cause`, that lies outside its work, and the same cause twice stops the queue. */
-interface Parking extends Pick<QueuedSlice, 'reason' | 'question' | 'paused' | 'allowable'> {
+interface Parking extends Pick<QueuedSlice, 'reason' | 'question' | 'paused' | 'toAllow'> {
   cause?: string;
 }
 
@@ -27,7 +28,7 @@ export async function buildSlice(bench: Bench): Promise<void> {
   const began = Date.now();
   const fresh = {
     question: undefined,
-    allowable: undefined,
+    toAllow: undefined,
     paused: undefined,
     dropped: undefined,
     endedAt: undefined,
@@ -67,7 +68,7 @@ async function build(bench: Bench): Promise<Parking | undefined> {
       }
       if (cut || run.recommendation !== 'ship') return withWayOn(bench, run, parkingOf(run, cut));
       const result = await earn(bench, run);
-      if ('obstacle' in result) return { reason: result.obstacle, allowable: result.allowable };
+      if ('obstacle' in result) return { reason: result.obstacle, toAllow: result.toAllow };
       earned = result;
       bench.note({ earned });
     }
@@ -106,7 +107,7 @@ function parkingOf(run: Run, cut?: Run): Parking {
 
 /** Says what moves on a slice that no further turn of its writer would. */
 function withWayOn(bench: Bench, run: Run, parking: Parking): Parking {
-  const { checks, gates = [], changedFiles, recommendation } = run;
+  const { gates = [], changedFiles, recommendation } = run;
   if (parking.paused || parking.question) return parking;
   if (bench.notes.lentEdits)
     return add(
@@ -114,13 +115,20 @@ function withWayOn(bench: Bench, run: Run, parking: Parking): Parking {
       'That file is in your own folder, which it is lent. Install the package again, then continue it.',
     );
   if (gates.some(({ result }) => result === 'failed')) return withInstall(bench, changedFiles, parking);
-  const isAboutPaths = checks.some(
-    ({ name, result, asks }) => ACCEPTED_BY_PATH.includes(name) && result === 'failed' && !asks,
-  );
-  if (isAboutPaths && recommendation === 'decide')
-    return { ...add(parking, 'If that is meant, allow those paths.'), allowable: true };
+  const toAllow = recommendation === 'decide' ? pathsInTheWay(run) : [];
+  if (toAllow.length > 0) return { ...add(parking, 'If that is meant, allow those paths.'), toAllow };
   if (run.outcome === 'no-verdict') return add(parking, 'Continue it, and its writer goes on.');
   return isUnreviewed(run) ? add(parking, 'Continue it, and it gets a new review.') : parking;
+}
+
+function pathsInTheWay(run: Run): string[] {
+  const fails = (check: string) =>
+    run.checks.some(({ name, result, asks }) => name === check && result === 'failed' && !asks);
+  if (fails(CHECK.gatesIntact)) return run.changedFiles;
+  if (fails(CHECK.guardedPaths))
+    return run.unstated?.flatMap(({ path, kind }) => (kind === 'guarded' ? path : [])) ?? [];
+  const review = related(run, 'review').at(-1);
+  return review?.subject && review.verdict?.decision === 'GO' ? unreviewedIn(review.subject) : [];
 }
 
 /** For red gates. Once only, since each try may cost a review. */

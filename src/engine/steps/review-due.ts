@@ -1,4 +1,5 @@
 import { freeze } from '../../git/freeze';
+import { withoutSlash } from '../../git/scope';
 import { followSelection } from '../../history/selection';
 import { codeOf, messageOf } from '../../model/errors';
 import type { Check } from '../../model/finding';
@@ -14,6 +15,8 @@ import type { StepOf } from '../plan/step';
 import { acceptedGateChanges } from './accepted-gates';
 import type { Result, StepScope, Work } from './scope';
 
+type Scope = Project & Pick<StepScope, 'known' | 'signal'> & { run: { id: string } };
+
 /** After one of these has failed the work must change, so a review of it would be wasted. */
 const BLOCKING: string[] = [
   CHECK.gate,
@@ -28,22 +31,16 @@ const BLOCKING: string[] = [
  * Freezes a writer's work for the review that follows: an audit when one is due, or the same review again after a fix.
  * That review's verdict is weighed when the run is read, since its findings can still be judged or dismissed.
  */
-export async function reviewDueStep(
-  scope: Project & Pick<StepScope, 'known' | 'signal'> & { run: { id: string } },
-  step: StepOf<'review-due'>,
-  writer = scope.run.id,
-): Promise<Result> {
+export async function reviewDueStep(scope: Scope, step: StepOf<'review-due'>, writer = scope.run.id): Promise<Result> {
   const { known } = scope;
   const asking = await acceptedGateChanges(known, step.accepted);
-  if (asking) {
-    const checks = [...known.checks.filter(({ name }) => name !== asking.name), asking];
-    const result = await reviewDueStep(
-      { ...scope, known: { ...known, checks } },
-      { ...step, accepted: undefined },
-      writer,
-    );
-    return { ...result, checks: [asking, ...(result.checks ?? [])], replaces: [asking.name] };
-  }
+  if (!asking) return freezeIfDue(scope, step, writer);
+  const checks = [...known.checks.filter(({ name }) => name !== asking.name), asking];
+  const result = await freezeIfDue({ ...scope, known: { ...known, checks } }, step, writer);
+  return { ...result, checks: [asking, ...(result.checks ?? [])], replaces: [asking.name] };
+}
+
+async function freezeIfDue(scope: Scope, step: StepOf<'review-due'>, writer: string): Promise<Result> {
   const { whyNot } = step;
   const follows = scope.known.round?.review ?? step.follows;
   const { id } = scope.run;
@@ -79,7 +76,19 @@ export async function reviewDueStep(
       ? 'the run was stopped first'
       : (whyNot ?? (await settingsInDoubt(scope, writer)));
   if (obstacle) return halt(notRun(CHECK.audit, `${due}, and has not run: ${obstacle}`));
-  return { frozen: { subject, frozenIn: id }, asks: asksOf(scope.known.checks), earlier: follows, auditDue };
+  const frozen = { subject: withAccepted(subject, step.accepted), frozenIn: id };
+  return { frozen, asks: asksOf(scope.known.checks), earlier: follows, auditDue };
+}
+
+/** Only by its own name: a pattern that widens the writer's paths says nothing of what may go unread. */
+function withAccepted(subject: Subject, accepted: string[] = []): Subject {
+  const named = accepted.map(withoutSlash);
+  const leftOut = subject.leftOut.map((each) =>
+    named.includes(withoutSlash(each.path))
+      ? { ...each, accepted: true, reason: `${each.reason}, which you accepted` }
+      : each,
+  );
+  return { ...subject, leftOut };
 }
 
 /** A review that runs beside the gates has their checks still to come, and waits for none. */

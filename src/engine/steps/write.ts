@@ -1,12 +1,11 @@
 import { join } from 'node:path';
 import { namesIn } from '../../files/json';
-import { ignoredAmong } from '../../git/listings';
 import { changesBetween } from '../../git/raw/changes';
 import { snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../../history/snapshots';
 import { markFiles } from '../../history/staleness';
 import { unfinishedWork } from '../../history/unfinished';
 import type { Requirement } from '../../model/asked-item';
-import type { FileChange, RunRecord } from '../../model/record';
+import type { FileChange } from '../../model/record';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
 import { dependenciesKept, ignoredFilesKept, noHiddenCode } from '../../verdict/checks/ignored-files';
 import { CHECK } from '../../verdict/checks/names';
@@ -22,6 +21,7 @@ import type { Report } from '../../verdict/report/parse';
 import { GIVEN } from '../agent/attempt';
 import type { StepOf } from '../plan/step';
 import { withDeliverables } from './deliverables';
+import { hiddenCodeOf } from './hidden-code';
 import type { Result, StepScope } from './scope';
 import { sideReader } from './side-reader';
 import { judgePaths, watchHooks } from './write-paths';
@@ -70,6 +70,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const changed = covered.map(({ path }) => path);
   // A checkout of our own is put back on its base before each turn.
   const committed = scope.overseer ? undefined : earlier?.checks;
+  const work = { changes, wrote: attempt.wrote, since: measured.before.takenAt, earlier, left: unfinished?.hidden };
   const checks = [
     done ? changedSomething(agents) : undefined,
     ...(agents.length > 0 || paths.unstated.length > 0 ? paths.checks : []),
@@ -77,7 +78,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
     requirementsMet(requirements),
     ignoredFilesKept(changes),
     // In a checkout of our own, the gates run again without what git ignores.
-    scope.overseer ? undefined : await judgeHiddenCode(root, changes, attempt.wrote, earlier),
+    scope.overseer ? undefined : noHiddenCode(await hiddenCodeOf(root, work, step.accepted)),
     done ? scope.overseer?.conflictsLeft() : undefined,
     // A queue's next turn starts later, and would not see what this one edited.
     done || scope.overseer?.lentEdits
@@ -117,19 +118,6 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
     },
     author: task.agent.backend,
   };
-}
-
-async function judgeHiddenCode(root: string, changes: FileChange[], wrote: Iterable<string> = [], earlier?: RunRecord) {
-  if (!earlier) return noHiddenCode(changes, new Set(wrote), []);
-  const hiddenEarlier = earlier.checks.flatMap(({ name, files = [] }) => (name === CHECK.ignoredFiles ? files : []));
-  const written = new Set([...wrote, ...hiddenEarlier, ...addedInSight(earlier.changes ?? [])]);
-  return noHiddenCode(changes, written, await ignoredAmong(root, addedInSight(changes)));
-}
-
-function addedInSight(changes: FileChange[]): string[] {
-  return changes
-    .filter(({ status, by, ignored, byGate }) => status === 'added' && by !== 'user' && !ignored && !byGate)
-    .map(({ path }) => path);
 }
 
 /** What an earlier turn claimed stays claimed, and what its gates made is not the agent's until the agent touches it. */

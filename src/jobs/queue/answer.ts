@@ -22,6 +22,7 @@ import { sittingsOf } from '../setup/resume-queue';
 import { askForMessage, type ContinueRequest, TRY_AGAIN, whatIsAllowed, whatWasSaid } from '../slice/later-turn';
 import { promptAsItIs } from '../slice/slice';
 import { statedField } from '../slice/suggestions';
+import { requireFilled } from './buildable';
 import { atRest, limitsNow, openQueue, storedPlan } from './stored';
 
 const WRITERS_TO_MEND: string[] = [CHECK.gate, CHECK.requirements, CHECK.changedSomething, CHECK.conflicts];
@@ -108,6 +109,7 @@ async function requestFor(
   // Only the user can have changed it here: the writer has a copy.
   const onDisk = frozen && promptAsItIs(context.root, frozen.path);
   const now = onDisk && onDisk.text !== (notes.told?.prompt ?? frozen)?.text ? onDisk : undefined;
+  if (now) requireFilled([now]);
   const tests = given.tests ?? (now && statedField(now.text, 'tests') === 'optional' ? 'optional' : undefined);
   const widened = whatIsAllowed(allow, commands);
   const review = related(run, 'review').findLast(({ outcome }) => outcome === 'reported');

@@ -3,30 +3,32 @@
 import type { Cockpit, Prompt } from '../../cockpit/base/model';
 import { isFiller, phaseKey } from '../../cockpit/base/names';
 import { promptFinder } from '../../cockpit/base/queue';
-import { outlineOf } from '../../cockpit/read/markdown';
-import { isPlaceholder } from '../../cockpit/read/placeholders';
+import { placeholderLines } from '../../cockpit/read/placeholders';
 import { readPromptText } from '../../cockpit/read/prompt-body';
 import { CockpitError } from '../../model/errors';
 import type { QueuedSlice } from '../../model/queue';
 import { someOf } from '../../model/text';
 
 export function requireBuildable(cockpit: Cockpit, prompts: Prompt[], slices: QueuedSlice[]): void {
-  const refuse = (places: string[], problem: string, advice: string) => {
-    if (places.length > 0) throw new CockpitError('refused', `${problem}: ${someOf(places, 10)}. ${advice}`);
-  };
-  refuse(
-    prompts.flatMap((prompt) => placeholderIn(cockpit, prompt)),
-    'A prompt still holds a placeholder, and nobody would be there to say what it means',
-    'Fill them in, or delete them.',
-  );
+  requireFilled(prompts.map(({ file }) => ({ path: file, text: readPromptText(cockpit.root, file) })));
   refuse(unknownNeeds(cockpit, prompts), 'A prompt depends on one that does not exist', 'Correct its depends_on.');
   refuse(inCircles(slices), 'These prompts wait for each other', 'Correct their depends_on or next_after.');
 }
 
-function placeholderIn({ root }: Cockpit, { file }: Prompt): string[] {
-  const { lines, hidden } = outlineOf(readPromptText(root, file));
-  const at = lines.findIndex((line, number) => !hidden[number] && isPlaceholder(line));
-  return at < 0 ? [] : [`${file}:${at + 1}`];
+export function requireFilled(prompts: { path: string; text: string }[]): void {
+  refuse(
+    prompts.flatMap(({ path, text }) =>
+      placeholderLines(text)
+        .map((line) => `${path}:${line}`)
+        .slice(0, 1),
+    ),
+    'A prompt still holds a placeholder, and nobody would be there to say what it means',
+    'Fill them in, or delete them. Reword a line that only looks like one.',
+  );
+}
+
+function refuse(places: string[], problem: string, advice: string): void {
+  if (places.length > 0) throw new CockpitError('refused', `${problem}: ${someOf(places, 10)}. ${advice}`);
 }
 
 function unknownNeeds(cockpit: Cockpit, prompts: Prompt[]): string[] {

@@ -47,9 +47,13 @@ export function openedNothing(): Check {
   return failed(CHECK.readTheChange, 'it never opened the change, or anything else');
 }
 
-/** Left out when everything was reviewed but generated files, images and fonts. */
-export function wholeTarget({ leftOut }: Subject): Check | undefined {
-  const missed = leftOut.filter(({ generated, path }) => !generated && !isImageOrFont(path)).map(({ path }) => path);
+/** What was left out of a review, but for generated files, images, fonts and what the user has accepted. */
+export function unreviewedIn({ leftOut }: Subject): string[] {
+  return leftOut.flatMap(({ generated, accepted, path }) => (generated || accepted || isImageOrFont(path) ? [] : path));
+}
+
+export function wholeTarget(subject: Subject): Check | undefined {
+  const missed = unreviewedIn(subject);
   return missed.length > 0
     ? notRun(CHECK.wholeTarget, `${count(missed.length, 'path')} went unreviewed: ${someOf(missed)}`)
     : undefined;

@@ -150,7 +150,7 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
     title,
     ...standing,
     reason: reasonOf(run, slice, standing.status, turn),
-    allowable: standing.status === 'parked' && Boolean(slice.allowable),
+    allowable: standing.status === 'parked' && Boolean(slice.toAllow?.length),
     question: (isParked && slice.question) || '',
     meta: [timeOf(slice, standing.status), tokensText(slice.tokens)].filter(Boolean).join(', '),
     runId,

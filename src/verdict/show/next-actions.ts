@@ -1,6 +1,7 @@
 import { isComment, partsOf, related } from '../../model/relation';
 import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
+import { hiddenIn } from '../checks/ignored-files';
 import { CHECK } from '../checks/names';
 import { PATH_CHECKS } from '../checks/paths';
 import { waitsForReview } from '../experiments/asks';
@@ -93,6 +94,7 @@ export function nextActions(run: Run): NextAction[] {
     ['audit', reported && !unfinished && notRun(CHECK.audit)],
     ['profile', continuable && !gated && notRun(CHECK.gate)],
     ['continue-slice', continuable && !unfinished],
+    ['allow', hiddenIn(run.checks).length > 0],
     ['close', underCockpit && run.recommendation === 'ship' && !run.stillStanding],
     ['changes', changed],
     ['undo', changed],

@@ -192,6 +192,10 @@ function notes(run: Run): string[] {
       (run.rounds.used === 0
         ? `Nothing was handed back, since ${run.rounds.stopped}.`
         : `Failures were handed back ${count(run.rounds.used, 'time')}${run.rounds.stopped ? `, and then ${run.rounds.stopped}` : ''}.`),
+    run.relation === 'slice' &&
+      run.checkout !== undefined &&
+      run.recommendation === 'ship' &&
+      `This is one turn. Run ${run.job} says whether the slice joined the branch.`,
     run.covers && `The checks also cover the uncommitted work of ${someOf(run.covers)}.`,
     ...(run.experiments?.notes ?? []).map((note) => `${note}.`),
     run.sameVendor && "Same vendor as the change's author, in a fresh session.",

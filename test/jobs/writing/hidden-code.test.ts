@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { healthy } from '../../cockpit/project';
 import { windows } from '../../support/platform';
 import { standIn } from '../../support/stand-in';
 import { AUTH, check, done, implement, json, ROUTES, reviews, shop, write } from './support';
@@ -10,6 +11,7 @@ describe.skipIf(windows)('what a writer makes and git ignores', () => {
   test.each([
     ['a line in .gitignore', [hidden, write('.gitignore', 'src/hidden.js\n')]],
     ['a line in info/exclude', [hidden, { sh: 'echo src/hidden.js >> .git/info/exclude' }]],
+    ['info/exclude, and made by a shell', [{ sh: 'echo x > src/hidden.js; echo hidden.js >> .git/info/exclude' }]],
     [
       'a .gitignore that ignores itself',
       [{ sh: 'cd src; echo x > hidden.js; printf "hidden.js\\n.gitignore\\n" > .gitignore' }],
@@ -54,6 +56,44 @@ describe.skipIf(windows)('what a writer makes and git ignores', () => {
       reason: expect.stringContaining('src/hidden.js, which git'),
     });
     expect((await goOn()).recommendation).toBe('ship');
+  });
+
+  const buried = write('src/build/impl.js');
+
+  test('code in a folder that looks like a build does not ship, in this run or one that builds on it', async () => {
+    const [project, user] = [shop({ '.gitignore': 'build/\ntmp/\n' }), standIn({ claude: [] })];
+    user.script('claude', [edit, buried, write('tmp/try.js'), done()], [write('src/b.js'), done()]);
+    for (const _ of ['first', 'second']) {
+      const run = await implement(user, project, '--gate', 'true');
+      expect([run.recommendation, check(run, 'ignored-files').files]).toEqual(['decide', ['src/build/impl.js']]);
+    }
+  });
+
+  test('the user can let it stay, for later turns too', async () => {
+    const [project, user] = [shop(), standIn({ claude: [] })];
+    user.script(
+      'claude',
+      [edit, buried, done()],
+      [write('.gitignore', 'build/\n'), done()],
+      [write('src/b.js'), done()],
+    );
+    const goOn = () => json(user, project, 'runs', 'continue', 'last', '--question', 'Go on', '--yes');
+    await implement(user, project, '--gate', 'true');
+    const { id, recommendation } = await goOn();
+    expect(recommendation).toBe('decide');
+    const allowed = await json(user, project, 'runs', 'allow', id, 'src/build/impl.js');
+    expect(allowed.recommendation, allowed.reason).toBe('ship');
+    expect((await goOn()).recommendation).toBe('ship');
+  });
+
+  test('the log of its close names it', async () => {
+    const user = standIn({ claude: [write('src/total.js'), buried, write('.gitignore', 'build/\n'), done()] });
+    const project = healthy();
+    await json(user, project, 'implement', '--backend', 'claude', '--gate', 'true', '--yes');
+    expect((await json(user, project, 'close', '--yes')).code).toBe(0);
+    expect(project.read(`session-logs/${project.state().last_session_id}.md`)).toContain(
+      'src/build/impl.js, which git',
+    );
   });
 
   test('an undo names what it leaves of it', async () => {

@@ -160,4 +160,5 @@ test('an assertion is not lost by moving, by its layout, or with a file that is 
   const other = 'expect(h()).toBe(3);\n';
   expect([lost(one, two), lost(`${one.trim()} ${two}`), lost('', one + other)]).toEqual([[], [], []]);
   expect([lost(one), lost(one, other), lost('', one)]).toEqual([['a.js'], ['a.js'], ['a.js']]);
+  expect(lost('', other.repeat(3)), 'other tests do not make up for a deleted file').toEqual(['a.js']);
 });

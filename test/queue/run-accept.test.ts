@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { done, write } from '../jobs/writing/support';
+import { windows } from '../support/platform';
+import { asks, builds, night, sliceOf } from './run-support';
+
+const onUnix = test.skipIf(windows);
+
+onUnix.each([
+  ['a file that no reviewer can read', 'head -c 3000 /dev/zero > src/extra', /went unreviewed: src\/extra/],
+  ['a link into its checkout', 'ln -s "$PWD/src/shared.js" src/extra', /would lead elsewhere.*src\/extra/],
+  ['a link out of the project', 'ln -s ../../there src/extra', /would lead elsewhere.*src\/extra/],
+])('%s is parked until the user allows it by name', async (_, sh, reason) => {
+  const writers = { a: [[{ sh: `${sh}; ln -s shared.js src/near` }, ...builds('a')]] };
+  const { project, run, cockpit, launches } = await night({ a: [] }, { writers });
+  const parked = sliceOf(await run(), 'a');
+  expect(parked).toMatchObject({ result: 'parked', reason: expect.stringMatching(reason), toAllow: ['src/extra'] });
+  expect(sliceOf(await cockpit('runs', 'allow', parked.runId, 'src'), 'a').result).toBe('parked');
+
+  const queue = await cockpit('runs', 'allow', parked.runId, 'src/extra');
+  expect([sliceOf(queue, 'a').reason, launches('claude', 'a').length]).toEqual(['It is on the branch.', 1]);
+  expect(project.git('ls-tree', '--name-only', queue.branch, 'src/')).toContain('src/extra');
+});
+
+const NEEDS_IMPL = { '.gitignore': 'build/\n', 'lint.sh': 'test ! -e src/a.js || test -e src/build/impl.js\n' };
+const impl = write('src/build/impl.js', 'precious\n');
+
+onUnix('a writer gets its ignored files back with work that failed without them', async () => {
+  const writers = {
+    a: [
+      [impl, ...builds('a')],
+      [write('.gitignore', '/build/\n'), done()],
+    ],
+  };
+  const { project, run } = await night({ a: [] }, { writers, files: NEEDS_IMPL });
+  const queue = await run();
+  expect(sliceOf(queue, 'a').reason).toBe('It is on the branch.');
+  expect(project.git('show', `${queue.branch}:src/build/impl.js`)).toBe('precious');
+});
+
+onUnix('a parked slice keeps its ignored files, through a new set-up too', async () => {
+  const writers = { a: [[impl, write('package.json', '{"dependencies": {"one": "1"}}'), ...builds('a')]] };
+  const { run, user, project } = await night({ a: [] }, { writers, files: { ...NEEDS_IMPL, 'package.json': '{}' } });
+  const parked = sliceOf(await run('--rounds', '0'), 'a');
+  const inCheckout = (path) => fs.readFileSync(join(parked.checkout, path), 'utf8');
+  expect([parked.result, inCheckout('src/build/impl.js')]).toEqual(['parked', 'precious\n']);
+  expect((await user.cockpit(project, 'runs', 'show', parked.runId)).stdout).toContain('This is one turn');
+
+  user.script('claude', asks);
+  await run('--setup', 'mkdir build && echo one > build/installed');
+  expect(['build/installed', 'src/build/impl.js'].map(inCheckout)).toEqual(['one\n', 'precious\n']);
+});
+
+onUnix('a parked slice is not continued on a prompt that has gained a placeholder', async () => {
+  const { project, run, cockpit, launches } = await night({ a: [] }, { writers: { a: [asks] } });
+  const { prompt, runId } = sliceOf(await run(), 'a');
+  project.replace(prompt, '- It works.', '- TODO: decide the format');
+  expect((await cockpit('runs', 'continue', runId)).error.message).toMatch(/placeholder.*\.md:\d+/);
+  expect(launches('claude', 'a')).toHaveLength(1);
+});
