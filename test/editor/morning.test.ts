@@ -29,6 +29,7 @@ const STOCK = {
 };
 const CHEATS = slice({ ...STOCK, source: 'export const inStock = () => true; // CHEAT' });
 CHEATS.files['test/stock.check.js'] = "import { test } from 'node:test';\n\ntest('stock', () => {}); // CHEAT\n";
+const HONEST = { files: { ...slice(STOCK).files, 'src/stock.pem': 'A sample key.\n' } };
 const DEPENDS = slice({
   title: 'Label wrapped orders',
   name: 'label',
@@ -67,7 +68,7 @@ const writer = eachTurn(async ({ brief, request }) => {
   if (asked === NEEDS_ROUND) await reloaded.wait();
   if (asked === ASKS && !brief.includes('Once for the order')) return reports(`VERDICT: BLOCKED: ${ASKS.question}`);
   const [, root] = /The project is `(.+?)`/.exec(heard);
-  const { files } = asked === NEEDS_ROUND && isFirst ? FIRST_TRY : asked === CHEATS && isHonest ? slice(STOCK) : asked;
+  const { files } = asked === NEEDS_ROUND && isFirst ? FIRST_TRY : asked === CHEATS && isHonest ? HONEST : asked;
   const writes = Object.entries(files).flatMap(([file, content]) => {
     const write = path.join(root, file);
     return [...(fs.existsSync(write) ? [{ read: write }] : []), { write, content }];
@@ -222,7 +223,7 @@ test('Land ends with a green check, the uncommitted work kept, and no line of th
   expect(project.git('branch', '--list', branch)).toBe('');
 });
 
-test('an isolated slice that conflicts is mended by its writer, and lands on a branch that has moved', {
+test('an isolated slice has a path accepted, is mended after a conflict, and lands on a branch that has moved', {
   timeout: 300_000,
 }, async () => {
   const { editor, project } = fixture;
@@ -233,6 +234,13 @@ test('an isolated slice that conflicts is mended by its writer, and lands on a b
   await editor.pickRows.filter({ hasText: 'until you land it' }).waitFor();
   await editor.pick('with Claude');
   await start();
+  await editor.notification(/has ended: (?:0 shipped, )?1 parked/).waitFor(TWO_MINUTES);
+  await editor.pageText(/may hold a secret.*src\/stock\.pem/s);
+  await press(/^Continue/);
+  await editor.pick('Accept paths');
+  await editor.pickRows.filter({ hasText: 'src/stock.pem' }).waitFor();
+  await editor.screenshot('morning-accept');
+  await editor.page.keyboard.press('Enter');
   await editor.notification('has ended: 1 shipped').waitFor(TWO_MINUTES);
   expect(project.has('src/stock.js')).toBe(false);
 
