@@ -23,6 +23,16 @@ onUnix.each([
   expect(project.git('ls-tree', '--name-only', queue.branch, 'src/')).toContain('src/extra');
 });
 
+onUnix("work of images alone ships on the user's word, and its log says so", async () => {
+  const writers = { a: [[{ sh: 'head -c 3000 /dev/zero > src/logo.png' }, done()]] };
+  const { project, run, cockpit } = await night({ a: [] }, { writers });
+  const parked = sliceOf(await run(), 'a');
+  expect(parked).toMatchObject({ reason: expect.stringContaining('a reviewer can read'), toAllow: ['src/logo.png'] });
+  const queue = await cockpit('runs', 'allow', parked.runId, 'src/logo.png');
+  const log = project.git('show', `${queue.branch}:${sliceOf(queue, 'a').logFile}`);
+  expect(log).toContain('**Review** : none. The user accepted `src/logo.png`');
+});
+
 const NEEDS_IMPL = { '.gitignore': 'build/\n', 'lint.sh': 'test ! -e src/a.js || test -e src/build/impl.js\n' };
 const impl = write('src/build/impl.js', 'precious\n');
 

@@ -1,15 +1,12 @@
 // From a turn's `ship` to a commit that may join the branch.
 
-import { readlinkSync } from 'node:fs';
-import { isAbsolute, join, posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { code } from '../../brief/markdown';
 import type { Cockpit } from '../../cockpit/base/model';
 import { bookkeeping } from '../../cockpit/base/names';
-import { likelySecrets } from '../../cockpit/close/left-out';
 import { readCockpit } from '../../cockpit/read/cockpit';
 import type { SessionWork } from '../../cockpit/work';
-import { isUnder, pathInside } from '../../files/paths';
-import { diskAt } from '../../git/disk';
+import { isUnder } from '../../files/paths';
 import { git, joinNul, splitNul } from '../../git/git';
 import { readStatus } from '../../git/listings';
 import { commitIndex } from '../../git/plain-commits';
@@ -27,6 +24,7 @@ import { findStep, ownSteps } from '../plan/walk';
 import { ignoredByWriter } from './aside';
 import type { Bench } from './bench';
 import { changesInstall } from './dependencies';
+import { pathsInDoubt } from './doubts';
 import { queueRecord } from './ledger';
 import type { Earned } from './notes';
 import { writeOf } from './turn';
@@ -47,8 +45,11 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
 
   const paths = (what: string, found: string[]) => found.length > 0 && `${what}: ${someOf(found)}`;
   const written = changes.filter(({ byGate, ignored }) => !byGate && !ignored).map(({ path }) => path);
+  const needsReview = Boolean(findStep(ownSteps(bench.planned.step), 'review-due')?.always);
+  // Work of images or lockfiles alone gives a reviewer nothing to read, so the user's word stands in for its.
+  const unread = needsReview && related(run, 'review').length === 0 ? files : [];
   const obstacle =
-    missingEvidence(bench, run) ||
+    missingEvidence(run, needsReview && unread.length === 0) ||
     (head !== base && 'Its checkout is no longer at the commit that it started from') ||
     paths(
       'It changed what the set-up makes, which no commit holds',
@@ -59,16 +60,12 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
       entries.flatMap(({ path, nested, untracked }) => (nested && untracked && files.includes(path) ? path : [])),
     );
   if (obstacle) return { obstacle: `${obstacle}.` };
-  const unallowed = (found: string[]) => found.filter((path) => !bench.notes.told?.allow.includes(path));
-  const [secrets, links] = [unallowed(await likelySecrets(root, files)), unallowed(linksLeadingOut(root, files))];
-  const doubts = [
-    paths('A new file may hold a secret, and is committed only once you allow its path', secrets),
-    paths('A link would lead elsewhere from your own folder, and is committed only once you allow its path', links),
-  ].filter(Boolean);
-  if (doubts.length > 0) return { obstacle: `${doubts.join('. ')}.`, toAllow: [...new Set([...secrets, ...links])] };
+  const doubts = await pathsInDoubt(bench, files, unread);
+  if (doubts) return doubts;
 
   const told = await evidenceOf(bench, files, leaveOut);
   if ('obstacle' in told) return told;
+  if (unread.length > 0) told.evidence.push(`- **Review** : none. The user accepted ${someOf(unread.map(code))}`);
   await git(root, ['read-tree', '--reset', base]);
   await git(root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(files) });
   const ownIgnored = await ignoredByWriter(bench.place, run);
@@ -84,11 +81,10 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
 }
 
 /** `ship` already says as much. The branch is what the user lands unread, so it is asked once more, and directly. */
-function missingEvidence({ planned }: Bench, run: Run): string | false {
+function missingEvidence(run: Run, needsReview: boolean): string | false {
   const { gates = [] } = run;
   if (gates.length === 0 || gates.some(({ result }) => result !== 'passed')) return 'Its gates have not all passed';
-  const needsReview = findStep(ownSteps(planned.step), 'review-due')?.always;
-  return Boolean(needsReview) && related(run, 'review').at(-1)?.recommendation !== 'ship' && 'No review has passed it';
+  return needsReview && related(run, 'review').at(-1)?.recommendation !== 'ship' && 'No review has passed it';
 }
 
 async function addedPackages({ place, shop }: Bench, { id }: Run): Promise<string[]> {
@@ -104,15 +100,6 @@ async function emptyFolders(root: string, leaveOut: string[]): Promise<string[]>
     .map(withoutSlash)
     .filter((path) => !isUnder(leaveOut, path) && !BY_PRODUCT.test(path))
     .map((path) => `the empty folder ${path}`);
-}
-
-/** The gates pass beside such a link only here, since the checkout lies in another place and is removed. */
-function linksLeadingOut(root: string, files: string[]): string[] {
-  const disk = diskAt(root);
-  return files.filter((path) => {
-    const target = disk(path).kind === 'link' && readlinkSync(join(root, path));
-    return target && (isAbsolute(target) || pathInside(root, join(root, path, '..', target)) === undefined);
-  });
 }
 
 /** The cockpit in a slice's checkout, if the slice is one of its prompts. */
