@@ -26,6 +26,11 @@ export function realPath(path: string): string {
   }
 }
 
+/** Whether a path in `folder` is no link, and lies behind none. It need not exist. */
+export function isDirect(folder: string, path: string): boolean {
+  return realPath(join(folder, path)) === join(realPath(folder), path);
+}
+
 /** Follows the links above a file, and never the file itself: to git, a link is a file. */
 export function inRealFolder(path: string): string {
   return join(realPath(dirname(path)), basename(path));

@@ -2,7 +2,7 @@ import { hookMarks } from '../git/hook-files';
 import { changesBetween } from '../git/raw/changes';
 import type { RawSnapshot } from '../git/raw/snapshot';
 import { treeState } from '../git/tree-state';
-import type { FileChange } from '../model/record';
+import { type FileChange, isAgents } from '../model/record';
 import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';
 import type { Project } from '../runs/project';
@@ -46,7 +46,7 @@ export async function unfinishedWork(
   const found: Unfinished = { runs: [], before: own.before, changes: [], unaccepted: [], hidden: [] };
   for (const { id, changes = [], unstated = [], checks } of writers) {
     const before = snapshotsOf(store, id)?.before;
-    const left = changes.filter(({ path, by, byGate }) => by !== 'user' && !byGate && dirty.has(path));
+    const left = changes.filter(isAgents).filter(({ path }) => dirty.has(path));
     if (!before || left.length === 0) continue;
     // One that shipped has covered those before it.
     if (hadShipped(await readRun(project, id))) break;

@@ -8,7 +8,7 @@ import { settle } from '../history/recover';
 import { snapshotsOf } from '../history/snapshots';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
-import type { RunRecord, UnstatedPath } from '../model/record';
+import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import { someOf } from '../model/text';
 import { hiddenIn, noHiddenCode } from '../verdict/checks/ignored-files';
@@ -20,14 +20,14 @@ import { startJob } from './setup/start';
 
 export interface WaitingPath {
   path: string;
-  kind: UnstatedPath['kind'] | 'ignored';
+  kind: 'outside' | 'guarded' | 'ignored';
 }
 
 /** The changes of a run that wait for the user to accept them. */
 export async function pathsToAllow(context: Context, id: string): Promise<WaitingPath[]> {
   const { record, step } = await writingRun(context, id);
   const { unstated } = await judgePaths(step, record.changes ?? [], pathsBeyond(record));
-  const outside = unstated.filter(({ kind }) => kind !== 'unmentioned');
+  const outside = unstated.flatMap(({ path, kind }) => (kind === 'unmentioned' ? [] : { path, kind }));
   const hidden = hiddenIn(record.checks).filter((path) => !outside.some((each) => each.path === path));
   return [...outside, ...hidden.map((path) => ({ path, kind: 'ignored' as const }))];
 }

@@ -60,6 +60,8 @@ export const FILE_CHANGE = v.object({
 });
 export type FileChange = Infer<typeof FILE_CHANGE>;
 
+export const isAgents = ({ by, byGate }: FileChange): boolean => by !== 'user' && !byGate;
+
 /** A writer's change that no stated path covers. `guarded`: the cockpit's state, agent settings, CI files or hooks. */
 const UNSTATED_PATH = v.object({ path: text, kind: v.picklist(['outside', 'guarded', 'unmentioned']) });
 export type UnstatedPath = Infer<typeof UNSTATED_PATH>;

@@ -3,7 +3,7 @@
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { namesIn } from '../files/json';
-import { pathInside, realPath } from '../files/paths';
+import { isDirect, pathInside } from '../files/paths';
 import { absoluteFolders } from '../files/programs';
 import { readText } from '../files/read';
 import { homeFolder } from '../files/state-folder';
@@ -75,9 +75,8 @@ function stillNeeded({ project, checkout, own, network }: Room, env: Env): strin
 
 /** The borrowed folders that have a place in this revision, and none behind a link. */
 function mountable({ checkout, project, lender = project, borrowed }: Room): string[] {
-  const real = realPath(checkout);
   return borrowed
-    .filter((path) => existsSync(join(real, dirname(path))) && realPath(join(real, path)) === join(real, path))
+    .filter((path) => existsSync(join(checkout, dirname(path))) && isDirect(checkout, path))
     .filter((path) => statSync(join(lender, path), { throwIfNoEntry: false })?.isDirectory());
 }
 

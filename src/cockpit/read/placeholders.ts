@@ -11,7 +11,7 @@ const PHRASE = /^[_*`]{0,2}<[^<>=/ ]{1,60} [^<>=]{1,200}>[_*`.]{0,3}$/;
 /** Whether a line holds, after any label, only a marker or a phrase in angle brackets. */
 export function isPlaceholder(line: string): boolean {
   const isMarker = (text: string) => MARKER.test(text) || (!line.startsWith('#') && BARE_NOTE.test(text));
-  return isTemplatePhrase(line) || readingsOf(line).some(isMarker);
+  return readingsOf(line).some((text) => PHRASE.test(text) || isMarker(text));
 }
 
 /** Unlike a marker, it holds nothing that someone wrote. */

@@ -11,7 +11,6 @@ import { offering, type RunRef, runFor } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
 
 const WHY = {
-  unmentioned: 'not mentioned in the task',
   ignored: 'git ignores it, so it stays out of the commit',
   outside: 'outside the stated paths',
   guarded: "the cockpit's state, agent settings, CI or a hook",

@@ -2,7 +2,7 @@
 
 import { lstatSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { realPath } from '../../files/paths';
+import { isDirect } from '../../files/paths';
 import { ignoredAmong } from '../../git/listings';
 import { changesBetween } from '../../git/raw/changes';
 import { withoutSlash } from '../../git/scope';
@@ -48,8 +48,7 @@ function move(paths: string[], from: string, to: string): void {
   const isThere = (folder: string, path: string) => lstatSync(join(folder, path), { throwIfNoEntry: false });
   for (const path of paths.map(withoutSlash)) {
     const parent = dirname(path);
-    const isDirect = (folder: string) => realPath(join(folder, parent)) === join(realPath(folder), parent);
-    if (!isDirect(from) || !isDirect(to) || !isThere(from, path) || isThere(to, path)) continue;
+    if (!isDirect(from, parent) || !isDirect(to, parent) || !isThere(from, path) || isThere(to, path)) continue;
     mkdirSync(join(to, parent), { recursive: true });
     renameSync(join(from, path), join(to, path));
   }

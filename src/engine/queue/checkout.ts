@@ -2,7 +2,7 @@
 
 import { cpSync, existsSync, lstatSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { realPath } from '../../files/paths';
+import { isDirect } from '../../files/paths';
 import { git, splitNul } from '../../git/git';
 import { gitFolderOf } from '../../git/git-folder';
 import { withoutSlash } from '../../git/scope';
@@ -59,7 +59,7 @@ export async function resetCheckout({ checkout }: Room, commit: string): Promise
 export function furnish(room: Room, { included }: Site): void {
   for (const path of included) {
     const [from, to] = [join(room.project, path), join(room.checkout, path)];
-    const isFree = realPath(to) === join(realPath(room.checkout), path) && !lstatSync(to, { throwIfNoEntry: false });
+    const isFree = isDirect(room.checkout, path) && !lstatSync(to, { throwIfNoEntry: false });
     if (isFree && existsSync(from)) cpSync(from, to, { recursive: true, dereference: true });
   }
   linkDependencies(room);

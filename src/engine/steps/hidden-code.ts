@@ -2,12 +2,12 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { diskAt, isPlainPath } from '../../git/disk';
+import { diskAt } from '../../git/disk';
 import { gitPath } from '../../git/git-folder';
 import { ignoredAmong } from '../../git/listings';
 import { isDependencyFolder } from '../../git/scratch/ignored';
 import { isProgramText } from '../../model/file-kinds';
-import type { FileChange, RunRecord } from '../../model/record';
+import { type FileChange, isAgents, type RunRecord } from '../../model/record';
 import { hiddenIn } from '../../verdict/checks/ignored-files';
 import { pathMatcher } from '../../verdict/checks/paths';
 
@@ -39,9 +39,7 @@ export async function hiddenCodeOf(root: string, work: Work, accepted: string[] 
   for (const { path, status, by } of changes) if (status !== 'added' || by === 'user') suspects.delete(path);
 
   const disk = diskAt(root);
-  const code = [...suspects].filter(
-    (path) => isPlainPath(path) && isProgramText(path) && 'stats' in disk(path) && !isSetApart(root, path),
-  );
+  const code = [...suspects].filter((path) => isProgramText(path) && 'stats' in disk(path) && !isSetApart(root, path));
   const hidden = [...new Set([...code.filter((path) => unseen.includes(path)), ...(await ignoredAmong(root, code))])];
   if (hidden.length === 0) return [];
   const isAccepted = await pathMatcher(accepted);
@@ -51,7 +49,7 @@ export async function hiddenCodeOf(root: string, work: Work, accepted: string[] 
 const isShown = ({ ignored }: FileChange) => !ignored;
 
 function addedByAgent(changes: FileChange[]): FileChange[] {
-  return changes.filter(({ status, by, byGate }) => status === 'added' && by !== 'user' && !byGate);
+  return changes.filter(isAgents).filter(({ status }) => status === 'added');
 }
 
 /** Each ends in a slash, but for the root, which is empty. */
@@ -60,7 +58,8 @@ async function foldersWithNewRules(root: string, changes: FileChange[], since: s
     existsSync(join(root, '.git')) && statSync(await gitPath(root, 'info/exclude'), { throwIfNoEntry: false });
   if (exclude && exclude.ctimeMs > Date.parse(since)) return [''];
   return changes
-    .filter(({ path, by, byGate }) => posix.basename(path) === '.gitignore' && by !== 'user' && !byGate)
+    .filter(isAgents)
+    .filter(({ path }) => posix.basename(path) === '.gitignore')
     .map(({ path }) => path.slice(0, -'.gitignore'.length));
 }
 

@@ -1,6 +1,6 @@
 import { isUnder } from '../../files/paths';
 import { hookMarks } from '../../git/hook-files';
-import type { FileChange, RunRecord } from '../../model/record';
+import { type FileChange, isAgents, type RunRecord } from '../../model/record';
 import { ROLES } from '../../model/roles';
 import { pathChecks, unstatedPaths } from '../../verdict/checks/paths';
 import type { StepOf } from '../plan/step';
@@ -19,8 +19,6 @@ export function pathsBeyond({ changedHooks = [], unstated = [], changes = [] }: 
   const own = new Set(changes.filter(isAgents).map(({ path }) => path));
   return [...changedHooks, ...unstated.map(({ path }) => path).filter((path) => !own.has(path))];
 }
-
-const isAgents = ({ by, byGate }: FileChange) => by !== 'user' && !byGate;
 
 /** Holds what a writer changed against its paths. Those `beyond` its changes count only where they are guarded. */
 export async function judgePaths(step: StepOf<'write'>, changes: FileChange[], beyond: string[]) {

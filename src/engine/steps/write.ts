@@ -5,7 +5,7 @@ import { snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../..
 import { markFiles } from '../../history/staleness';
 import { unfinishedWork } from '../../history/unfinished';
 import type { Requirement } from '../../model/asked-item';
-import type { FileChange } from '../../model/record';
+import { type FileChange, isAgents } from '../../model/record';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
 import { dependenciesKept, ignoredFilesKept, noHiddenCode } from '../../verdict/checks/ignored-files';
 import { CHECK } from '../../verdict/checks/names';
@@ -53,7 +53,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const { report, facts } = attempt;
   const sinceLast = lastEnd && (await changesBetween(snapshotStore(store), lastEnd, measured.after)).changes;
   const changes = withEarlierMarks(withClaims(measured.changes, report, root), earlier?.changes, sinceLast);
-  const agents = changes.filter(({ by, ignored, byGate }) => by !== 'user' && !ignored && !byGate);
+  const agents = changes.filter(isAgents).filter(({ ignored }) => !ignored);
   // A checkout of our own holds no other writer's work.
   const unfinished =
     agents.length > 0 && !scope.run.checkout ? await unfinishedWork(scope, scope.id, measured) : undefined;

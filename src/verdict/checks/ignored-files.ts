@@ -1,5 +1,5 @@
 import type { Check } from '../../model/finding';
-import type { FileChange } from '../../model/record';
+import { type FileChange, isAgents } from '../../model/record';
 import { someOf } from '../../model/text';
 import { CHECK, failed } from './names';
 
@@ -8,10 +8,11 @@ const DATA = /\.(?:db|sqlite3?)$/i;
 
 /** Left out unless the agent changed or removed an ignored file that was there before. */
 export function ignoredFilesKept(changes: FileChange[]): Check | undefined {
-  const touched = changes.filter(
-    ({ path, ignored, status, by, byGate }) =>
-      ignored && by !== 'user' && !byGate && (status === 'deleted' || (status === 'modified' && !DATA.test(path))),
-  );
+  const touched = changes
+    .filter(isAgents)
+    .filter(
+      ({ path, ignored, status }) => ignored && (status === 'deleted' || (status === 'modified' && !DATA.test(path))),
+    );
   if (touched.length === 0) return undefined;
   const named = touched.map(({ path, status }) => `${path} was ${status}`);
   return failed(CHECK.ignoredFiles, `${someOf(named)}, which git ignores and so no review shows; an undo restores it`);

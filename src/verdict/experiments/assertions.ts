@@ -72,23 +72,23 @@ export function quietLosses(files: TestText[], isCounted: boolean): string[] {
 export function withFewerAssertions(files: TestText[]): string[] {
   const amount = (path: string, text: string) =>
     linesOf(path, text).reduce((sum, line) => sum + (asserts(line) ? line.split(ASSERTS).length - 1 : 0), 0);
-  const added = files.filter(({ before }) => before === '');
-  const fewer = files.filter((file) => {
-    const heir = file.after === '' ? added.find((each) => isRenameOf(file, each)) : undefined;
-    return amount(file.path, (heir ?? file).after) < amount(file.path, file.before);
-  });
-  if (fewer.length === 0) return [];
-  const now = bare(files.map(({ path, after }) => plainText(path, after)).join(''));
-  return fewer
-    .filter(({ path, before }) => linesOf(path, before).some((line) => asserts(line) && !now.includes(bare(line))))
+  const shrunk = files.filter(({ path, before, after }) => amount(path, after) < amount(path, before));
+  if (shrunk.length === 0) return [];
+  const now = files.map((file) => ({ ...file, text: bare(plainText(file.path, file.after)) }));
+  const everything = now.map(({ text }) => text).join('');
+  // A moved folder keeps its lines whole, which spares searching for each.
+  const whole = new Set(files.flatMap(({ path, after }) => linesOf(path, after).map(bare)));
+  const added = now.filter(({ before }) => before === '');
+  return shrunk
+    .filter(({ path, before, after }) => {
+      const had = linesOf(path, before).filter(asserts).map(bare);
+      if (had.every((line) => whole.has(line) || everything.includes(line))) return false;
+      // A file that is gone may have been renamed, and edited on the way. Then half of its assertions are still there.
+      const isHeir = ({ text }: { text: string }) => had.filter((line) => text.includes(line)).length * 2 >= had.length;
+      const heir = after === '' ? added.find(isHeir) : undefined;
+      return !heir || amount(path, heir.after) < amount(path, before);
+    })
     .map(({ path }) => path);
-}
-
-/** A file that is gone may have been renamed, and edited on the way. Then half of its assertions are still there. */
-function isRenameOf(gone: TestText, added: TestText): boolean {
-  const now = bare(plainText(added.path, added.after));
-  const had = linesOf(gone.path, gone.before).filter(asserts);
-  return had.filter((line) => now.includes(bare(line))).length * 2 >= had.length;
 }
 
 /** Whether an assertion that a file had is no longer there as it was. */
