@@ -55,3 +55,25 @@ test('a changed CI file is accepted from the verdict', async () => {
   await editor.screenshot('bounds-accepted');
   expect((await runs())[0].recommendation).toBe('ship');
 });
+
+test('code that git ignores holds a slice back, until it is accepted', async () => {
+  const { editor, project, claude, runs } = fixture;
+  project.write({ '.gitignore': 'build/\n' });
+  project.commit('Ignore builds');
+  const files = ['src/build/tool.js', 'docs/tool.md'];
+  claude.script([
+    ...files.map((file) => ({ write: project.at(file), content: '// A tool.\n' })),
+    ...reports('VERDICT: DONE\n\nDONE\n- `docs/tool.md`: made\n\n$ALL_DONE'),
+  ]);
+  await editor.palette('Cockpit: Implement slice');
+  await editor.pick('Phase 2');
+  await editor.answer('Start');
+  await editor.pageText(/src\/build\/tool\.js, which git ignores/);
+  await editor.screenshot('bounds-hidden');
+  await press('Accept paths');
+  await editor.pickRows.filter({ hasText: 'stays out of the commit' }).waitFor();
+  await editor.screenshot('bounds-hidden-accept');
+  await editor.page.keyboard.press('Enter');
+  await editor.pageText(/you accepted src\/build/);
+  expect((await runs())[0].recommendation).toBe('ship');
+});

@@ -237,6 +237,8 @@ test('an isolated slice has a path accepted, is mended after a conflict, and lan
   await editor.notification(/has ended: (?:0 shipped, )?1 parked/).waitFor(TWO_MINUTES);
   await editor.pageText(/may hold a secret.*src\/stock\.pem/s);
   await press(/^Continue/);
+  await editor.pickRows.filter({ hasText: 'Hand it back to the writer' }).waitFor();
+  await editor.screenshot('morning-held');
   await editor.pick('Accept paths');
   await editor.pickRows.filter({ hasText: 'src/stock.pem' }).waitFor();
   await editor.screenshot('morning-accept');

@@ -22,6 +22,8 @@ test('a plan outlasts a reload, and its slices are queued', async () => {
   await editor.type('Plan slices', 'Charge tax');
   await editor.lens('Queue these slices').waitFor();
   await editor.screenshot('plan-preview');
+  await editor.reload();
+  await editor.lens('Queue these slices').waitFor();
   await editor.closeEditors();
   for (const _ of ['to open it again', 'while it is open']) {
     await editor.palette('Cockpit: Plan slices');

@@ -124,7 +124,7 @@ function complete(text: string, [part, heading, body]: LogPart): string {
   const section = sectionsOf(outline, PARTS).find(({ kind }) => kind === part);
   if (!section) return body ? appendBlock(text, `## ${heading}\n\n${body}`) : text;
   const said = contentLines(outline, section.start, section.ownEnd);
-  if (said.every((at) => isTemplatePhrase(outline.lines[at] ?? '')))
+  if (said.every((at) => isTemplatePhrase(outline.lines[at] ?? '') && !outline.lines[at]?.includes('TODO')))
     return body ? replaceBody(text, section, body) : spliceLines(text, section.at, section.ownEnd - section.at, []);
   return body ? spliceLines(text, (said.at(-1) ?? 0) + 1, 0, ['', body]) : text;
 }

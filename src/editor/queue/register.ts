@@ -81,14 +81,16 @@ async function continueParked(hub: Hub, ref: RunRef | undefined): Promise<void> 
   const context = await queueContext(hub, parked);
   if (!runId) return runQueue(hub, { root: context.root, runId: parked.run.id }, async () => ({}));
   const allow = await pathsToAccept(title, toAllow);
-  if (allow.length > 0) return void (await launch(hub, context, await prepareContinue(context, runId, { allow })));
   const asked = question
     ? { title: `Your answer for ${title}`, detail: oneLine(question, 600) }
     : { title: `Continue ${title}`, detail: 'The writer is told what failed. Add a message, or leave this empty.' };
-  const message = (await context.ask.text({ ...asked, flagHint: '' })).trim() || undefined;
+  const request =
+    allow.length > 0
+      ? { allow }
+      : { message: (await context.ask.text({ ...asked, flagHint: '' })).trim() || undefined };
   // An answer may be waiting, unsaved, in the prompt.
   await saveFirst(hub, context.root, { writes: false });
-  await launch(hub, context, await prepareContinue(context, runId, { message }));
+  await launch(hub, context, await prepareContinue(context, runId, request));
 }
 
 /** None, if the user would rather have the writer go on. */
