@@ -87,6 +87,8 @@ test.each([
     'TODO',
     'TODO: say it',
     'TODO say it',
+    '- TODO describe the goal.',
+    '- TODO decide what is kept in store.json',
     '- [ ] TODO',
     '- [TBD]',
     '- Storage: TBD',

@@ -4,8 +4,8 @@ import { outlineOf } from './markdown';
 const LABEL = /^(?:\*\*[^*]{1,40}\*\*[ :.]{0,3}|[\p{L} ]{1,30}: )/u;
 /** It stands alone, or before a note. In `TODO.md` it is a name, and in "TODO items are listed" the subject. */
 const MARKER = /^(?:[_*[]{0,2}(?:TODO|TBD|FIXME)[_*\]]{0,2}(?:[.?…]{0,3}$| ?[:(—–]| - )|`(?:TODO|TBD|FIXME):)/;
-/** A note that is no sentence, as in "TODO say what to build". */
-const BARE_NOTE = /^[_*]{0,2}TODO [^.!?]{1,200}$/;
+/** "TODO say what to build". A line in doubt counts, so only a plain sentence about TODO things is let through. */
+const BARE_NOTE = /^[_*]{0,2}TODO (?!\w+ (?:is|are|can|may|must|should|will|has|have)\b.*[.!?])/;
 const PHRASE = /^[_*`]{0,2}<[^<>=/ ]{1,60} [^<>=]{1,200}>[_*`.]{0,3}$/;
 
 /** Whether a line holds, after any label, only a marker or a phrase in angle brackets. */
