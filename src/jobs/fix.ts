@@ -19,7 +19,7 @@ import type { Context } from './setup/context';
 import { deniedFindings } from './setup/denied-findings';
 import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
-import { promptUnderReview, purposeOf } from './setup/purpose';
+import { purposeOf } from './setup/purpose';
 import { requireReviewedBranch } from './setup/reviewed-branch';
 import { typedSlice, withConstraints } from './slice/slice';
 import { promptGates } from './verify';
@@ -93,8 +93,7 @@ async function reviewAfterFix(
     judge: plannedJudge(context, judge, writer),
     brief: {
       ...(await briefBase(context, role, objectiveOf(role, subject), {})),
-      ...(await promptUnderReview(context, role, subject)),
-      where: await purposeOf(context, role, subject),
+      ...(await purposeOf(context, role, subject)),
     },
     target: subject.target.kind === 'uncommitted' ? { kind: 'uncommitted' } : withLaterWork(review),
     follows: review.id,

@@ -21,7 +21,7 @@ import { type AgentOptions, chooseAgent } from './setup/choose-agent';
 import { plannedJudge } from './setup/choose-judge';
 import type { Context } from './setup/context';
 import { freezeImages, type PreparedJob, prepareJob } from './setup/prepare';
-import { promptUnderReview, purposeOf } from './setup/purpose';
+import { purposeOf } from './setup/purpose';
 import { withinReach } from './setup/within-reach';
 
 export interface ReviewRequest extends Asked, Omit<AgentOptions, 'backend'> {
@@ -80,9 +80,9 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     const subject = readableBy(context, [...agents, judge], whole, frozen);
     const asked = askedOf(subject);
     const base = await briefBase(context, role, objectiveOf(role, subject, question), { ...request, question });
-    const prompt = await promptUnderReview(context, role, subject);
-    const where = [...base.where, ...(await purposeOf(context, role, subject))];
-    const plain = briefOn(context.store, { ...base, ...prompt, where, images }, subject, frozen, request.follows);
+    const purpose = await purposeOf(context, role, subject);
+    const where = [...base.where, ...purpose.where];
+    const plain = briefOn(context.store, { ...base, ...purpose, where, images }, subject, frozen, request.follows);
     const brief = request.extend?.(plain, frozen) ?? plain;
     const plan = reviewTree({ tasks: agents.map((agent) => ({ agent, brief })), judge, gates: request.gatePlan });
     const sole = agents.length === 1 && agents[0] ? agentFacts(agents[0]) : {};

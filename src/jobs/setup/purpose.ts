@@ -22,33 +22,34 @@ import type { Context } from './context';
 const MOST_COMMITS = 30;
 const MOST_MESSAGE_CHARACTERS = 8000;
 
-/** Paragraphs for the brief: the prompt being built where there is one, or else the commit messages. */
-export async function purposeOf(context: Context, role: Role, subject: Subject): Promise<string[]> {
-  if (kindOf(role) !== 'review' || role === 'audit' || subject.files.length === 0) return [];
-  const purpose = (await workInHand(context, subject)) ?? (await commitMessages(context, subject));
-  return purpose ? [purpose] : [];
-}
+type Told = Pick<BriefRequest, 'prompt' | 'requirements' | 'later'>;
 
 /**
- * The prompt that the files under review were built to, as it was confirmed for their writer. An audit of work done by
- * hand is held to the next prompt.
+ * For the brief: the prompt that the files under review were built to, as it was confirmed for their writer, and a
+ * paragraph on the work in hand, or else on the commit messages.
  */
-export async function promptUnderReview(
+export async function purposeOf(
   context: Context,
   role: Role,
   subject: Subject,
-): Promise<Pick<BriefRequest, 'prompt' | 'requirements' | 'later'>> {
-  if (kindOf(role) !== 'review' || subject.files.length === 0) return {};
+): Promise<Told & Pick<BriefRequest, 'where'>> {
+  if (kindOf(role) !== 'review' || subject.files.length === 0) return { where: [] };
   const writer = writerOf(context, subject);
-  if (writer) return toldTo(context, writer);
-  if (role !== 'audit') return {};
+  const told = writer && toldTo(context, writer);
+  if (role === 'audit') return { ...(told ?? (await nextPromptParts(context))), where: [] };
+  const purpose = (await workInHand(context, subject, writer)) ?? (await commitMessages(context, subject));
+  return { ...told, where: purpose ? [purpose] : [] };
+}
+
+/** An audit of work done by hand is held to the next prompt. */
+async function nextPromptParts(context: Context): Promise<Told> {
   const session = await openSession(context);
   const [slice] = slicesInHand(context, session);
   return promptParts(slice && { path: session.inTree(slice.file), text: slice.text });
 }
 
 /** A fix has no prompt of its own, so it is that of the review which it answered. */
-function toldTo(context: Context, { job }: RunRecord): Pick<BriefRequest, 'prompt' | 'requirements' | 'later'> {
+function toldTo(context: Context, { job }: RunRecord): Told {
   try {
     const briefs = stepsIn(readPlan(context, job).plan)
       .flatMap(tasksIn)
@@ -73,8 +74,7 @@ export function sliceContext({ task, prompt }: { task: string; prompt?: string }
 }
 
 /** What the writer of these files was asked, or for work done by hand in this session, the cockpit's next prompt. */
-async function workInHand(context: Context, subject: Subject): Promise<string | undefined> {
-  const writer = writerOf(context, subject);
+async function workInHand(context: Context, subject: Subject, writer?: RunRecord): Promise<string | undefined> {
   if (writer && !writer.prompt) return sliceContext({ task: writer.asked });
   const { cockpit, inTree } = await openSession(context);
   const built = writer
