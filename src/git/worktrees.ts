@@ -21,6 +21,18 @@ export async function addWorktree(root: string, checkout: string, commit: string
   await git(root, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', checkout, commit]);
 }
 
+/** Makes a worktree of a folder that git has lost its note of. Its files stay as they are, as changes to `commit`. */
+export async function adoptWorktree(root: string, checkout: string, commit: string): Promise<void> {
+  // Git adds none in a folder that holds files.
+  const empty = join(dirname(checkout), '.adopting');
+  removeWorktrees(root, empty);
+  await addWorktree(root, empty, commit);
+  await git(empty, ['read-tree', commit]);
+  writeAtomic(join(gitFolderOf(empty), 'gitdir'), `${join(checkout, '.git')}\n`);
+  removeWorktrees(root, empty);
+  reattach(root, checkout);
+}
+
 export async function moveWorktree(root: string, from: string, to: string): Promise<void> {
   makePrivateFolder(dirname(to));
   await git(root, ['worktree', 'move', from, to]);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { namesIn } from '../files/json';
 import { realPath } from '../files/paths';
 import { git } from '../git/git';
@@ -49,7 +49,8 @@ export function checkoutsOf(store: RunStore, job: string): string {
 /** Removes a job's checkouts, but for those named. */
 export function removeCheckouts({ root, store }: Project, job: string, kept: string[] = []): void {
   const all = checkoutsOf(store, job);
-  const held = new Set(kept.map((checkout) => dirname(checkout)));
+  // By name, since the state folder may have moved.
+  const held = new Set(kept.map((checkout) => join(all, basename(dirname(checkout)))));
   const folders = held.size === 0 ? [all] : namesIn(all).map((name) => join(all, name));
   for (const folder of folders) if (!held.has(folder)) removeWorktrees(root, folder);
 }

@@ -1,9 +1,20 @@
 // Where nothing can be mounted, a checkout gets links to the project's dependencies, and none that leads back to its code.
 
-import { copyFileSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import {
+  copyFileSync,
+  type Dirent,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  type Stats,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+} from 'node:fs';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { namesIn } from '../files/json';
-import { isUnder, pathInside, realPath } from '../files/paths';
+import { isDirect, isUnder, pathInside, realPath } from '../files/paths';
 import { readText } from '../files/read';
 import type { Env } from '../model/agent';
 import type { Room } from './room';
@@ -20,19 +31,36 @@ export function linkDependencies(room: Room): void {
   }
 }
 
+/** The links lead nowhere once the project has been moved or renamed. */
+export function relinkDependencies(room: Room, folders = room.borrowed): void {
+  for (const folder of folders.filter((each) => isDirect(room.checkout, each))) {
+    for (const name of namesIn(join(room.checkout, folder))) {
+      const path = join(folder, name);
+      if (HOLDS_LINKS.test(name)) relinkDependencies(room, [path]);
+      if (existsSync(join(room.checkout, path)) || !existsSync(lent(room, path))) continue;
+      unlinkSync(join(room.checkout, path));
+      link(room, path);
+    }
+  }
+}
+
 const lent = ({ project, lender = project }: Room, path: string) => join(lender, path);
 
 function mirror(room: Room, folder: string): void {
   mkdirSync(join(room.checkout, folder), { recursive: true });
   for (const entry of readdirSync(lent(room, folder), { withFileTypes: true })) {
     const path = join(folder, entry.name);
-    const [original, link] = [lent(room, path), join(room.checkout, path)];
-    if (TOOL_CACHE.test(entry.name) || entry.name === '.git' || !existsSync(original)) continue;
+    if (TOOL_CACHE.test(entry.name) || entry.name === '.git' || !existsSync(lent(room, path))) continue;
     if (entry.isDirectory() && HOLDS_LINKS.test(entry.name)) mirror(room, path);
-    // Windows lets anyone link a folder, but not a file.
-    else if (process.platform === 'win32' && statSync(original).isFile()) copyFileSync(original, link);
-    else symlinkSync((entry.isSymbolicLink() && ownCode(room, realPath(original))) || original, link, 'junction');
+    else link(room, path, entry);
   }
+}
+
+function link(room: Room, path: string, entry: Dirent | Stats = lstatSync(lent(room, path))): void {
+  const [original, own] = [lent(room, path), join(room.checkout, path)];
+  // Windows lets anyone link a folder, but not a file.
+  if (process.platform === 'win32' && statSync(original).isFile()) copyFileSync(original, own);
+  else symlinkSync((entry.isSymbolicLink() && ownCode(room, realPath(original))) || original, own, 'junction');
 }
 
 /** The checkout's counterpart of a path in the project's own code. */

@@ -33,8 +33,48 @@ onUnix("work of images alone ships on the user's word, and its log says so", asy
   expect(log).toContain('**Review** : none. The user accepted `src/logo.png`');
 });
 
+onUnix('a folder will do to allow the images in it', async () => {
+  const sh = 'mkdir icons; for n in 1 2 3; do head -c 3000 /dev/zero > icons/$n.png; done';
+  const { run, cockpit } = await night({ a: [] }, { writers: { a: [[{ sh }, done()]] } });
+  const { result, runId } = sliceOf(await run(), 'a');
+  expect([result, sliceOf(await cockpit('runs', 'allow', runId, 'icons'), 'a').result]).toEqual(['parked', 'shipped']);
+});
+
+onUnix('work that is only an image once its writer has met the review still ships when allowed', async () => {
+  const logo = { sh: 'head -c 3000 /dev/zero > src/logo.png' };
+  const writers = {
+    a: [
+      [logo, ...builds('a')],
+      [{ sh: 'rm -f src/a.js' }, done()],
+    ],
+  };
+  const report = 'VERDICT: NO-GO\n\nFINDINGS\n[high] Only the logo was asked for\nLocation: src/a.js:1\n';
+  const { project, run, cockpit } = await night({ a: [] }, { writers, reviewers: { a: [[{ report }]] } });
+  const { result, runId } = sliceOf(await run(), 'a');
+  const queue = await cockpit('runs', 'allow', runId, 'src/logo.png');
+  expect([result, sliceOf(queue, 'a').result]).toEqual(['parked', 'shipped']);
+  expect(project.git('diff', '--name-only', 'main', queue.branch, '--', 'src')).toBe('src/logo.png');
+});
+
+const hides = [{ sh: 'echo billing.js > .gitignore; echo 1 > src/billing.js' }, ...builds('a')];
+
+onUnix('code that a writer hides from git goes back to it, though no gate needs that code', async () => {
+  const writers = { a: [hides, [{ sh: 'rm .gitignore' }, done()]] };
+  const { project, run, launches } = await night({ a: [] }, { writers });
+  const queue = await run();
+  expect(launches('claude', 'a')[1].brief).toContain('src/billing.js, which git ignores');
+  expect(project.git('show', `${queue.branch}:src/billing.js`)).toBe('1');
+});
+
+onUnix('code that stays hidden parks its slice until the user allows it', async () => {
+  const { run, cockpit } = await night({ a: [] }, { writers: { a: [hides, [done()]] } });
+  const parked = sliceOf(await run(), 'a');
+  expect(parked).toMatchObject({ result: 'parked', toAllow: ['src/billing.js'] });
+  expect(sliceOf(await cockpit('runs', 'allow', parked.runId, 'src/billing.js'), 'a').result).toBe('shipped');
+});
+
 const NEEDS_IMPL = { '.gitignore': 'build/\n', 'lint.sh': 'test ! -e src/a.js || test -e src/build/impl.js\n' };
-const impl = write('src/build/impl.js', 'precious\n');
+const impl = { sh: 'mkdir src/build && echo precious > src/build/impl.js' };
 
 onUnix('a writer gets its ignored files back with work that failed without them', async () => {
   const writers = {

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { findSandbox } from '../../src/sandbox/find';
 import { done, json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
-import { cleanEnv } from '../support/sandbox';
+import { cleanEnv, folder } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
-import { builds, night, results, sliceOf } from './run-support';
+import { asks, builds, night, results, sliceOf } from './run-support';
 
 const confined = findSandbox(cleanEnv()).kind !== 'none';
 const testOf = (amount) => `require('node:assert').equal(require('lib'), ${amount});\n`;
@@ -30,7 +30,11 @@ test("a workspace's gates, experiments and writer all test the checkout's code",
     ],
     untested: [builds('untested', 'exports.more = () => 1;\n')],
     leaning: [
-      [write('made/x.js', '\n'), write('src/shared.js', "require('../made/x.js');\n"), done('NO TEST: a refactor')],
+      [
+        { sh: 'mkdir made && echo > made/x.js' },
+        write('src/shared.js', "require('../made/x.js');\n"),
+        done('NO TEST: a refactor'),
+      ],
     ],
   };
   const { project, run } = await night({ honest: [], untested: [], leaning: [] }, { writers, files });
@@ -127,3 +131,47 @@ test('work that passes only by what no commit holds does not ship', async () => 
     expect.stringMatching(/without the empty folder uploads.*sh lint.sh failed/),
   ]);
 }, 120_000);
+
+function renamed({ root }) {
+  fs.renameSync(root, `${root}-renamed`);
+  return folder({}, `${root}-renamed`);
+}
+
+function forgotten(project) {
+  fs.rmSync(project.at('.git/worktrees'), { recursive: true });
+  return project;
+}
+
+test.each([
+  ['the project is renamed', renamed],
+  ['git loses its note of the checkout', forgotten],
+])("a parked slice keeps its work, and the user's edits to it, when %s", async (_, upset) => {
+  const writers = {
+    a: [
+      [write('src/first.js', "console.log(require('@own/one'));\n"), ...asks],
+      [{ sh: 'node src/first.js > src/seen.txt' }, ...builds('a')],
+    ],
+  };
+  const { project, run, user } = await night({ a: [] }, { writers, files: { '.gitignore': 'node_modules\n' } });
+  project.write({ 'node_modules/@own/one/index.js': 'module.exports = 1;\n' });
+  const { checkout, runId } = sliceOf(await run(), 'a');
+  fs.writeFileSync(path.join(checkout, 'src/mine.txt'), 'my own mend\n');
+
+  const now = upset(project);
+  const queue = await json(user, now, 'runs', 'continue', runId, '--message', 'Euros.');
+  expect(sliceOf(queue, 'a').reason).toBe('It is on the branch.');
+  const added = now.git('diff', '--name-only', 'main', queue.branch, '--', 'src').split('\n');
+  expect(added).toEqual(['src/a.js', 'src/first.js', 'src/mine.txt', 'src/seen.txt']);
+  expect(now.git('show', `${queue.branch}:src/seen.txt`)).toBe('1');
+  expect(now.git('worktree', 'list').split('\n')).toHaveLength(1);
+});
+
+test.each(['src/cache/store.js', 'src/needed.log', 'coverage/limits.json'])(
+  'no name spares the gates their run without an ignored file: %s',
+  async (file) => {
+    const files = { '.gitignore': 'cache/\n*.log\ncoverage\n', 'lint.sh': `test ! -e src/a.js || test -e ${file}\n` };
+    const writers = { a: [[{ sh: `mkdir -p ${path.dirname(file)} && echo 1 > ${file}` }, ...builds('a')]] };
+    const { run } = await night({ a: [] }, { writers, files });
+    expect(sliceOf(await run('--rounds', '0'), 'a').reason).toMatch(/without .*which git ignores, sh lint.sh failed/);
+  },
+);

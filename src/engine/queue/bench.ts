@@ -53,7 +53,7 @@ export class Bench {
     readonly planned: PlannedSlice,
   ) {
     const { scope, site } = shop;
-    this.room = roomNamed(scope, site, keyOf(planned.prompt));
+    this.room = roomNamed(scope, site, keyOf(planned.prompt), this.slice.checkout);
     this.runs = turnsUpTo(scope.store, this.slice.runId);
     const store: RunStore = Object.assign(Object.create(scope.store), { ids: () => this.runs });
     const { id, runner, log, signal, env } = scope;

@@ -6,11 +6,11 @@ import { isDirect } from '../../files/paths';
 import { git, splitNul } from '../../git/git';
 import { gitFolderOf } from '../../git/git-folder';
 import { withoutSlash } from '../../git/scope';
-import { addWorktree, moveWorktree, reattach, removeWorktrees } from '../../git/worktrees';
+import { addWorktree, adoptWorktree, moveWorktree, reattach, removeWorktrees } from '../../git/worktrees';
 import { checkoutsOf } from '../../history/queues';
 import type { GateResult } from '../../model/record';
 import { failingLines } from '../../runs/gate-output';
-import { linkDependencies } from '../../sandbox/dependencies';
+import { linkDependencies, relinkDependencies } from '../../sandbox/dependencies';
 import type { Room } from '../../sandbox/room';
 import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';
@@ -20,11 +20,14 @@ import { oneAtATime } from './one-at-a-time';
 const LINES_SHOWN = 16;
 const changingWorktrees = oneAtATime();
 
-/** The room of a job's checkout of this name. The checkout has the project's name, which some tools go by. */
-export function roomNamed({ root, store, id }: Execution, site: Site, name: string): Room {
+/**
+ * The room of a job's checkout of this name. The checkout has the project's name, which some tools go by. One that
+ * was `made` before keeps its own, since the project may have been renamed.
+ */
+export function roomNamed({ root, store, id }: Execution, site: Site, name: string, made = root): Room {
   const folder = join(checkoutsOf(store, id), name);
   const { borrowed, network } = site;
-  return { checkout: join(folder, basename(root)), own: join(folder, '.room'), project: root, borrowed, network };
+  return { checkout: join(folder, basename(made)), own: join(folder, '.room'), project: root, borrowed, network };
 }
 
 /** Makes the room's checkout at a commit. A `spare` is one that is done with: taking it over spares most of the writing. */
@@ -40,9 +43,12 @@ export async function makeCheckout(room: Room, commit: string, spare?: Room): Pr
   await resetCheckout(room, commit);
 }
 
-/** Whether the room's checkout is still there. If so, git can be run in it, whatever cut off its last use. */
-export function reopenCheckout({ project, checkout }: Room): boolean {
-  if (!reattach(project, checkout)) return false;
+/** Whether the room's checkout is still there. If so, git can be run in it, whatever has happened since its last use. */
+export async function reopenCheckout(room: Room, base: string): Promise<boolean> {
+  const { project, checkout } = room;
+  if (!existsSync(checkout)) return false;
+  if (!reattach(project, checkout)) await changingWorktrees(() => adoptWorktree(project, checkout, base));
+  relinkDependencies(room);
   for (const name of ['index.lock', 'HEAD.lock']) rmSync(join(gitFolderOf(checkout), name), { force: true });
   return true;
 }

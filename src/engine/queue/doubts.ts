@@ -5,7 +5,9 @@ import { isAbsolute, join } from 'node:path';
 import { likelySecrets } from '../../cockpit/close/left-out';
 import { pathInside } from '../../files/paths';
 import { diskAt } from '../../git/disk';
+import { isImageOrFont } from '../../model/file-kinds';
 import { someOf } from '../../model/text';
+import { pathMatcher } from '../../verdict/checks/paths';
 import type { Bench } from './bench';
 
 export async function pathsInDoubt(
@@ -13,16 +15,20 @@ export async function pathsInDoubt(
   files: string[],
   unread: string[],
 ): Promise<{ obstacle: string; toAllow: string[] } | undefined> {
+  const allow = notes.told?.allow ?? [];
+  // Beside code these need no word at all, so a folder or a pattern will do for them.
+  const isCovered = await pathMatcher(allow);
+  const waiting = unread.filter((path) => !(isImageOrFont(path) && isCovered(path)));
   const doubts = [
     { doubt: 'A new file may hold a secret', paths: await likelySecrets(root, files) },
     { doubt: 'A link would lead elsewhere from your own folder', paths: linksLeadingOut(root, files) },
-    { doubt: 'Its work holds nothing that a reviewer can read', paths: unread },
+    { doubt: 'Its work holds nothing that a reviewer can read', paths: waiting },
   ]
-    .map(({ doubt, paths }) => ({ doubt, paths: paths.filter((path) => !notes.told?.allow.includes(path)) }))
+    .map(({ doubt, paths }) => ({ doubt, paths: paths.filter((path) => !allow.includes(path)) }))
     .filter(({ paths }) => paths.length > 0);
   if (doubts.length === 0) return undefined;
   const sentences = doubts.map(
-    ({ doubt, paths }) => `${doubt}, and is committed only once you allow its path: ${someOf(paths)}.`,
+    ({ doubt, paths }) => `${doubt}, and is committed only once you allow it by its own name: ${someOf(paths)}.`,
   );
   return { obstacle: sentences.join(' '), toAllow: [...new Set(doubts.flatMap(({ paths }) => paths))] };
 }

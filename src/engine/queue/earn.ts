@@ -29,9 +29,6 @@ import { queueRecord } from './ledger';
 import type { Earned } from './notes';
 import { writeOf } from './turn';
 
-/** What running the tests leaves behind. */
-const BY_PRODUCT = /cache|coverage|(?:^|\/)target\/$|\.(?:py[co]|log|tsbuildinfo)$/i;
-
 /** The work as a commit with its evidence, or what stands in the way. The checkout's files stay as they are. */
 export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle: string; toAllow?: string[] }> {
   const { root } = bench.place;
@@ -69,11 +66,7 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
   await git(root, ['read-tree', '--reset', base]);
   await git(root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(files) });
   const ownIgnored = await ignoredByWriter(bench.place, run);
-  const ignored = [
-    ...ownIgnored.filter((path) => !BY_PRODUCT.test(path)),
-    ...(await addedPackages(bench, run)),
-    ...(await emptyFolders(root, leaveOut)),
-  ];
+  const ignored = [...ownIgnored, ...(await addedPackages(bench, run)), ...(await emptyFolders(root, leaveOut))];
   // Its gates passed on what was installed before, or its tests failed in the experiments' own checkout.
   const control = run.experiments?.runs?.control;
   const retest = (Boolean(bench.shop.site.setup) && changesInstall(files)) || (control && control.result !== 'passed');
@@ -98,7 +91,7 @@ async function emptyFolders(root: string, leaveOut: string[]): Promise<string[]>
   return listed
     .filter((path) => path.endsWith('/') && !leaveOut.some((each) => each.startsWith(path)))
     .map(withoutSlash)
-    .filter((path) => !isUnder(leaveOut, path) && !BY_PRODUCT.test(path))
+    .filter((path) => !isUnder(leaveOut, path))
     .map((path) => `the empty folder ${path}`);
 }
 

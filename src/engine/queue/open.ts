@@ -11,8 +11,11 @@ import { tipOf } from './ledger';
 /** A slice keeps the checkout that holds its work. Any other starts at the tip, and so sees all that has shipped. */
 export async function openCheckout(bench: Bench): Promise<void> {
   const { shop, room, slice, notes } = bench;
-  if (slice.checkout && slice.runId && reopenCheckout(room)) return notes.earned ? undefined : takeUp(bench);
   const tip = tipOf(shop.scope);
+  if (slice.checkout && slice.runId && (await reopenCheckout(room, slice.base ?? tip))) {
+    bench.change({ checkout: room.checkout });
+    return notes.earned ? undefined : takeUp(bench);
+  }
   if (!notes.earned) bench.note({ next: undefined, conflicts: undefined, recheck: undefined });
   bench.change({ checkout: room.checkout, base: tip, ...(!notes.earned && { runId: undefined }) });
   bench.say('making its checkout');

@@ -6,6 +6,7 @@ import type { QueuedSlice } from '../../model/queue';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { oneLine } from '../../model/text';
+import { hiddenIn } from '../../verdict/checks/ignored-files';
 import { CHECK } from '../../verdict/checks/names';
 import { unreviewedIn } from '../../verdict/checks/review';
 import { isUnreviewed } from '../../verdict/queue-review';
@@ -116,7 +117,8 @@ function withWayOn(bench: Bench, run: Run, parking: Parking): Parking {
     );
   if (gates.some(({ result }) => result === 'failed')) return withInstall(bench, changedFiles, parking);
   const toAllow = recommendation === 'decide' ? pathsInTheWay(run) : [];
-  if (toAllow.length > 0) return { ...add(parking, 'If that is meant, allow those paths.'), toAllow };
+  if (toAllow.length > 0)
+    return { ...add(parking, 'If that is meant, allow those paths, each by its own name.'), toAllow };
   if (run.outcome === 'no-verdict') return add(parking, 'Continue it, and its writer goes on.');
   return isUnreviewed(run) ? add(parking, 'Continue it, and it gets a new review.') : parking;
 }
@@ -127,6 +129,7 @@ function pathsInTheWay(run: Run): string[] {
   if (fails(CHECK.gatesIntact)) return run.changedFiles;
   if (fails(CHECK.guardedPaths))
     return run.unstated?.flatMap(({ path, kind }) => (kind === 'guarded' ? path : [])) ?? [];
+  if (hiddenIn(run.checks).length > 0) return hiddenIn(run.checks);
   const review = related(run, 'review').at(-1);
   return review?.subject && review.verdict?.decision === 'GO' ? unreviewedIn(review.subject) : [];
 }

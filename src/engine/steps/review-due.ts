@@ -58,7 +58,8 @@ async function freezeIfDue(scope: Scope, step: StepOf<'review-due'>, writer: str
       frozenFolder(scope, id),
     );
   } catch (error) {
-    if (codeOf(error) === 'nothing-to-review' && !follows) return halt();
+    // Where a review is always due, work that holds nothing to read waits for the user instead.
+    if (codeOf(error) === 'nothing-to-review' && (!follows || step.always)) return halt();
     return halt(notRun(CHECK.audit, `the work could not be frozen for its review: ${messageOf(error)}`));
   }
 

@@ -6,6 +6,7 @@ import type { Usage } from '../../model/agent';
 import type { RunRecord } from '../../model/record';
 import type { Run } from '../../model/run';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
+import { hiddenIn } from '../../verdict/checks/ignored-files';
 import { CHECK, needsMoreWork } from '../../verdict/checks/names';
 import { isDisputed } from '../../verdict/finding-advice';
 import { resumeObstacle } from '../../verdict/resumable';
@@ -36,7 +37,9 @@ export async function roundsStep(
     const finished = result.conclusion?.outcome === 'reported' && run.verdict?.decision === 'DONE';
     if (!finished || scope.signal.aborted) return stop();
     if (review?.findings.some(isDisputed)) return stop('a finding is disputed');
-    if (!hasFailed(run, review)) return stop();
+    // In a queue nobody is there to ask, so the writer is asked first.
+    const hidesCode = scope.overseer !== undefined && hiddenIn(run.checks).length > 0;
+    if (!hidesCode && !hasFailed(run, review)) return stop();
     if (review && hitLimit(review)) return stop('an agent hit a usage limit');
     if (used >= most) return stop('no round is left');
 

@@ -77,8 +77,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
     agents.length > 0 ? await gatesIntact(covered, gates, read) : undefined,
     requirementsMet(requirements),
     ignoredFilesKept(changes),
-    // In a checkout of our own, the gates run again without what git ignores.
-    scope.overseer ? undefined : noHiddenCode(await hiddenCodeOf(root, work, step.accepted)),
+    noHiddenCode(await hiddenCodeOf(root, work, step.accepted)),
     done ? scope.overseer?.conflictsLeft() : undefined,
     // A queue's next turn starts later, and would not see what this one edited.
     done || scope.overseer?.lentEdits
