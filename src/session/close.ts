@@ -17,7 +17,7 @@ import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
 import { type Attempt, everyRecord, sessionAttempts } from './attempts';
 import { type Closed, type CloseRequest, finishClose, type PreparedClose, prepareClose } from './close-cockpit';
-import { type Evidence, sessionEvidence } from './evidence';
+import { type Evidence, sessionEvidence, unreadableRuns } from './evidence';
 import { requireSameSession } from './moved-session';
 import { type Choice, noSlice, outcomeOf, withChoice } from './outcome';
 import type { MayPublish } from './push';
@@ -91,10 +91,19 @@ export async function prepareSessionClose(
       : prepared.nothingToClose;
   const because = chosen || kind !== outcome.kind ? 'as you say' : outcome.because;
   const cutShort = kind === 'unfinished' && outcome.cutShort;
+  const { evidence, obstacles } = await sessionEvidence(context, session, {
+    work,
+    records,
+    attempts,
+    leaveOut,
+    left,
+    cutShort,
+  });
   return {
     ...prepared,
     nothingToClose: idle && !outcome.attempted,
-    ...(await sessionEvidence(context, session, { work, records, attempts, leaveOut, left, cutShort })),
+    evidence,
+    obstacles: [...obstacles, ...(await unreadableRuns(context, cockpit, records))],
     draft,
     leaveOut: [...leaveOut, ...left],
     headline: `${cockpit.name}. ${outcomeText(kind, sliceTitle(cockpit, draft))} (${because}).`,

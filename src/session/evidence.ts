@@ -1,4 +1,5 @@
 import { code } from '../brief/markdown';
+import type { Cockpit } from '../cockpit/base/model';
 import type { SessionWork } from '../cockpit/work';
 import type { RunRecord } from '../model/record';
 import { related } from '../model/relation';
@@ -6,19 +7,20 @@ import { titleOf } from '../model/roles';
 import type { Run, RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 import type { Project } from '../runs/project';
+import { timeOfId } from '../runs/store';
 import { CHECK } from '../verdict/checks/names';
 import { isSettled } from '../verdict/recommend';
 import type { Attempt } from './attempts';
 import { backlogItem, deferredIn } from './deferrals';
 import { type SessionReview, sessionReviews } from './reviews';
-import type { Session } from './session';
+import { closedAt, type Session } from './session';
 import { type AuditState, auditState, type GateRun, lastGateRun } from './state';
 
 export interface Evidence {
   /** Markdown lines for the log. */
   evidence: string[];
-  /** What stops the close, unless the user overrides it. `job` would clear it, after what comes `first`. */
-  obstacles: { job: 'verify' | 'audit'; problem: string; first?: string }[];
+  /** What stops the close, unless the user overrides it. `job`, if any, would clear it, after what comes `first`. */
+  obstacles: { job?: 'verify' | 'audit'; problem: string; first?: string }[];
 }
 
 interface Measured {
@@ -72,7 +74,28 @@ export async function sessionEvidence(project: Project, session: Session, measur
   const due = cutShort ? [] : auditObstacle(audit);
   const objections = reviews.filter(({ run, objects }) => objects && !(due.length > 0 && run.id === audit.run?.id));
   const gated = tested && !(cutShort && gates?.standing === 'outdated');
-  return { evidence, obstacles: [...(gated ? gateObstacle(gates) : []), ...due, ...objections.map(objection)] };
+  return {
+    evidence,
+    obstacles: [...(gated ? gateObstacle(gates) : []), ...due, ...objections.map(objection)],
+  };
+}
+
+/** A damaged record may hold a failed gate or an objection, and must not pass for a run that never was. */
+export async function unreadableRuns(
+  { store }: Project,
+  cockpit: Cockpit,
+  records: RunRecord[],
+): Promise<Evidence['obstacles']> {
+  const read = new Set(records.map(({ id }) => id));
+  const damaged = store
+    .newest(Number.POSITIVE_INFINITY)
+    .flatMap((id) => (read.has(id) ? store.family(id) : id))
+    .filter((id) => !read.has(id) && !store.tryRead(id));
+  if (damaged.length === 0) return [];
+  const closed = await closedAt(cockpit);
+  return damaged
+    .filter((id) => timeOfId(id).getTime() >= closed)
+    .map((id) => ({ problem: `What run ${id} found is unknown, since its record (run.json) is damaged` }));
 }
 
 function objection({ run }: SessionReview): Evidence['obstacles'][number] {

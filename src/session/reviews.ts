@@ -9,7 +9,7 @@ import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';
 import type { Project } from '../runs/project';
 import { isSettled } from '../verdict/recommend';
-import type { Session } from './session';
+import { closedAt, type Session } from './session';
 
 export interface SessionReview {
   run: Run;
@@ -43,15 +43,15 @@ export async function sessionReviews(
   });
 }
 
-async function sinceLastClose({ root, lastLog }: Cockpit, { base }: SessionWork) {
-  const [closedAt, since] = await Promise.all([
-    lastLog && tryGit(root, ['log', '-1', '--diff-filter=A', '--format=%at', '--', lastLog.file]),
-    tryGit(root, ['log', '--format=%H %T', base ? `${base}..HEAD` : 'HEAD', '--']),
+async function sinceLastClose(cockpit: Cockpit, { base }: SessionWork) {
+  const [closed, since] = await Promise.all([
+    closedAt(cockpit),
+    tryGit(cockpit.root, ['log', '--format=%H %T', base ? `${base}..HEAD` : 'HEAD', '--']),
   ]);
   const bases = new Set(since?.split(/\s/));
   // Git keeps whole seconds, so within the close's own second only the base tells before from after.
   return ({ startedAt, subject }: RunRecord) =>
-    Date.parse(startedAt) >= (Number(closedAt || 0) + 1) * 1000 ||
+    Date.parse(startedAt) >= closed + 1000 ||
     bases.has(subject?.base ?? 'none') ||
     (subject?.target.kind === 'since' && subject.target.rev === base);
 }

@@ -121,6 +121,13 @@ describe('the queue', () => {
     expect([promptAt('a'), promptAt('b'), NEXT].map(chained.read).join()).not.toContain('depends_on');
   });
 
+  test('a sentence in next_after joins the note that is already there', async () => {
+    const project = healthy();
+    project.write({ ...CHAIN, ...queued('zebra', 'next_after: once the bank agrees\nnext_after_note: sign first') });
+    await move(project, 'kiwi', 'zebra');
+    expect(project.read(promptAt('zebra'))).toContain('next_after_note: [sign first, once the bank agrees]');
+  });
+
   test("a move rewrites the chain, the state and the roadmap, and keeps a person's words", async () => {
     const project = healthy();
     project.write({ ...CHAIN, ...queued('zebra', 'next_after: once the bank agrees') });

@@ -8,7 +8,7 @@ import { applyEdit } from '../../src/cockpit/edit/edit';
 import { isOwnWording } from '../../src/cockpit/edit/next-in-now';
 import { parsePlan, planEdit } from '../../src/cockpit/edit/planned-slices';
 import { syncCockpit } from '../../src/cockpit/edit/sync';
-import { mergedPage } from '../../src/cockpit/edit/sync-conflicts';
+import { mergedPage, mergedRecord } from '../../src/cockpit/edit/sync-conflicts';
 import { sessionWork } from '../../src/cockpit/work';
 import { finishClose, prepareClose } from '../../src/session/close-cockpit';
 import { cockpit } from '../support/cli';
@@ -242,3 +242,12 @@ test.each(SEEDS)(
   },
   180_000,
 );
+
+test("a prompt in conflict keeps the comments of both sides' front matter, once each", async () => {
+  const prompt = (...lines) => ['---', '# shared', ...lines, '---', '', '# Title', ''].join('\n');
+  const ours = prompt('status: in-progress # half done', '# ask legal', 'risk: |', '  # no comment', 'tag: "a # b"');
+  const merged = await mergedRecord({ ours, theirs: prompt('status: shipped # live') }, 'x.md');
+  expect(merged).toBe(
+    prompt('status: shipped # live', 'risk: |', '  # no comment', 'tag: "a # b"', '# half done', '# ask legal'),
+  );
+});

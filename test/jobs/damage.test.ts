@@ -3,8 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { readPlan } from '../../src/engine/plan/stored-plan';
 import { readRun } from '../../src/history/read-run';
 import { openProject } from '../../src/runs/project';
+import { timeOfId } from '../../src/runs/store';
 import { windows } from '../support/platform';
 import { standIn } from '../support/stand-in';
+import { until } from '../support/until.mjs';
 import { RACE, reviewed } from './findings/support';
 import { done, finding, implement, json, ROUTES, shop, write } from './writing/support';
 
@@ -47,6 +49,39 @@ describe.skipIf(windows)('a damaged file', () => {
       recommendation: 'fix',
       findings: [{ state: 'open', ruling: undefined }],
     });
+  });
+
+  test('a record that cannot be read stops the close, which then forgets it', async () => {
+    const [project, user] = [shop(), standIn({})];
+    await user.cockpit(project, 'init', '--yes');
+    project.commit('Add the cockpit');
+    project.write({ 'src/a.js': 'broken' });
+    const { id } = await json(user, project, 'verify', '--gate', 'false');
+    const { store } = await openProject(project.root, user.env);
+    fs.truncateSync(store.path(id, 'run.json'), 200);
+    const close = (...args) => json(user, project, 'close', '--yes', '--other-work', ...args);
+    expect((await close()).error.message).toContain(`What run ${id} found is unknown`);
+
+    // Git dates the close to the second.
+    await until(() => Date.now() > timeOfId(id).getTime() + 1000, 'the next second');
+    const { logFile } = await close('--override', 'I ran the gate again');
+    expect(project.read(logFile)).toMatch(/Override.*is damaged.*I ran the gate again/);
+    project.write({ 'src/a.js': 'more' });
+    expect((await close()).code).toBe(0);
+  });
+
+  test('a profile is refused by name, and is not saved over', async () => {
+    const [project, user] = [shop(), standIn({})];
+    await user.cockpit(project, 'profile', '--gate', 'make lint');
+    const { store } = await openProject(project.root, user.env);
+    const file = store.shared('profiles', fs.readdirSync(store.shared('profiles'))[0]);
+    const damaged = fs.readFileSync(file, 'utf8').replace(/}\n$/, ',}');
+    fs.writeFileSync(file, damaged);
+    for (const args of [['profile', '--show'], ['profile', '--allow', 'gen/'], ['verify']])
+      expect((await json(user, project, ...args)).error.message).toContain(`${file} is missing, damaged`);
+    expect(fs.readFileSync(file, 'utf8')).toBe(damaged);
+    fs.rmSync(file);
+    expect((await user.cockpit(project, 'profile', '--gate', 'true')).code).toBe(0);
   });
 
   test('is not what an absurd line number, or a file named like a built-in, makes of a record', async () => {

@@ -65,7 +65,7 @@ export const close: Handler = async (call) => {
   const obstacles = prepared.obstacles.map(({ job, problem, first }) => ({
     job,
     problem,
-    remedy: `${first ? `${first} run` : 'Run'} "cockpit ${job}".`,
+    remedy: job ? `${first ? `${first} run` : 'Run'} "cockpit ${job}".` : 'Check the work yourself.',
   }));
   for (const note of notes) call.note(note);
   if (call.flag('draft')) return say(call, { version: 1, draft, evidence, obstacles }, draftText(draft).trimEnd());

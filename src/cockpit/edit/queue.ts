@@ -5,7 +5,7 @@ import { FIRST_PHASE, overtakenStarter, phaseOf, promptFinder, queueOf, type Sli
 import type { StateChange } from '../check/finding';
 import { readCockpit } from '../read/cockpit';
 import type { Edit, FileEdit } from './edit';
-import { setFields, setList } from './fields';
+import { addToField, setFields, setList } from './fields';
 import { keptNeeds } from './kept-needs';
 import { refreshNow } from './next-in-now';
 import { PendingEdit } from './pending';
@@ -75,6 +75,10 @@ export async function settleQueue(pending: PendingEdit, first: string[] = [], jo
   for (const [at, slice] of queue.entries()) {
     const fields = fieldsFor(cockpit, slice, queue[at - 1], at === 0);
     if (Object.keys(fields).length > 0) pending.change(slice.prompt.file, (text) => setFields(text, fields));
+    // A sentence in next_after is someone's note.
+    const written = slice.prompt.nextAfter?.text ?? '';
+    if (fields.next_after && !slice.follows && /\s/.test(written))
+      pending.change(slice.prompt.file, (text) => addToField(text, 'next_after_note', written));
   }
   for (const [{ file }, needs] of keptNeeds(queue, joining)) {
     const names = needs.map((need) => stemOf(need.file));
@@ -115,12 +119,8 @@ export async function showQueue(pending: PendingEdit): Promise<void> {
 function fieldsFor(cockpit: Cockpit, slice: Slice, ahead: Slice | undefined, leads: boolean): Record<string, string> {
   const { prompt, phase, follows } = slice;
   const fields: Record<string, string> = {};
-  const written = prompt.nextAfter?.text ?? '';
-  if (follows !== ahead?.prompt) {
+  if (follows !== ahead?.prompt)
     fields.next_after = ahead ? stemOf(ahead.prompt.file) : (cockpit.lastLog?.id ?? 'pending');
-    // A sentence there is someone's note.
-    if (!follows && /\s/.test(written)) fields.next_after_note = written;
-  }
   // Only state.json's next_phase tied this prompt to a phase of another name.
   if (!leads && !prompt.phase && phaseKey(phase) !== phaseKey(stemOf(prompt.file))) fields.phase = phase;
   return fields;

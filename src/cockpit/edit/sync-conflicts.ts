@@ -8,6 +8,7 @@ import type { Cockpit } from '../base/model';
 import { isFiller } from '../base/names';
 import type { StateChange } from '../check/finding';
 import { fieldText, readFrontMatter } from '../read/front-matter';
+import { valueEnd } from '../read/matter/field';
 import { UPDATED_LABEL } from '../read/now';
 import { addToField, setFields } from './fields';
 import { lineEndOf, spliceLines } from './splice';
@@ -64,7 +65,7 @@ export async function mergedPage(sides: Sides): Promise<string> {
   return lines.join(lineEndOf(sides.ours));
 }
 
-/** A prompt or a log: the status that is further on, the logs of both, and both bodies. */
+/** A prompt or a log: the status that is further on, the logs and comments of both, and both bodies. */
 export async function mergedRecord(sides: Sides, file: string): Promise<string> {
   const progress = (text: string) => PROGRESS.indexOf(fieldText(readFrontMatter(text), 'status')?.toLowerCase() ?? '');
   const [lead = '', other = ''] = [sides.ours, sides.theirs].sort((a, b) => progress(b) - progress(a));
@@ -88,7 +89,23 @@ export async function mergedRecord(sides: Sides, file: string): Promise<string> 
     } else if (!isDeepStrictEqual(part(lead, own.line - 1, own.endLine), lines))
       throw byHand(file, `The two sides give "${key}" different values`);
   }
-  return text;
+  const present = commentsIn(text);
+  const lost = commentsIn(other).filter((comment) => !present.includes(comment));
+  return spliceLines(text, (readFrontMatter(text)?.endLine ?? 1) - 1, 0, lost);
+}
+
+/** The comments of the front matter: on lines of their own, or after a key. */
+function commentsIn(text: string): string[] {
+  const { fields = [], line = 0, endLine = 1 } = readFrontMatter(text) ?? {};
+  return splitLines(text)
+    .slice(line, endLine - 1)
+    .flatMap((written, at) => {
+      const number = line + at + 1;
+      const field = [...fields.values()].find((each) => each.line <= number && number <= each.endLine);
+      if (field && field.line < number && ['literal', 'folded'].includes(field.shape)) return [];
+      const value = written.replace(/^[^#:]*:|^\s*- /, '');
+      return value.slice(valueEnd(value)).trim() || [];
+    });
 }
 
 /** Lists are joined, and notes too. The pointers stay as ours, since the logs and prompts then settle them. */

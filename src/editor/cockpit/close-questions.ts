@@ -42,7 +42,7 @@ export async function askMessage(
 }
 
 export async function reasonToOverride({ ask, cwd }: Context, { obstacles, cockpit }: SessionClose): Promise<string> {
-  const remedies = [...new Set(obstacles.map(({ job }) => job))];
+  const remedies = [...new Set(obstacles.flatMap(({ job }) => job ?? []))];
   const detail = obstacles.map(({ problem }) => `${problem}.`).join('\n');
   const answer = answered(
     await dialog(

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
-import { readStored, writeJson } from '../../files/json';
+import { requireStored, writeJson } from '../../files/json';
 import { renamePatiently } from '../../files/write';
 import { digest } from '../../git/disk';
 import type { Infer } from '../../model/schema';
@@ -42,11 +42,14 @@ export type StoredProfile = Infer<typeof STORED_PROFILE>;
  * sharing never loosens one unseen, and lends it to a repository that has none.
  */
 export function readProfile(store: RunStore, session: Session): StoredProfile | undefined {
-  for (const folder of new Set([store.folder, store.home, ...store.outposts])) {
-    const profile = readStored(profilePath(folder, session), STORED_PROFILE);
-    if (profile) return profile;
-  }
-  return undefined;
+  const paths = [store.folder, store.home, ...store.outposts].map((folder) => profilePath(folder, session));
+  return profileAt(paths.find(existsSync));
+}
+
+/** A damaged one must not read as a project with no gates, nor be saved over. */
+function profileAt(path?: string): StoredProfile | undefined {
+  const advice = "Correct it, or delete it and approve the project's commands again.";
+  return path && existsSync(path) ? requireStored(path, STORED_PROFILE, advice) : undefined;
 }
 
 /** Saves what the user has just seen and approved. `approved` adds to the earlier approvals. */
@@ -56,7 +59,7 @@ export function saveProfile(
   profile: Omit<StoredProfile, 'version' | 'approvedIn'>,
 ): void {
   const [shared, own] = [profilePath(store.home, session), profilePath(store.folder, session)];
-  const [atHome, inForce] = [readStored(shared, STORED_PROFILE), readProfile(store, session)];
+  const [atHome, inForce] = [profileAt(shared), readProfile(store, session)];
   const [here, home] = [basename(store.folder), basename(store.home)];
   const before = { ...(atHome && { [home]: atHome.approved }), ...atHome?.approvedIn };
   const approved = { ...atHome?.approved, ...inForce?.approved, ...profile.approved };
