@@ -1,4 +1,4 @@
-import { linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type GenericSchema, getDotPath, safeParse } from 'valibot';
 import { CockpitError, codeOf } from '../model/errors';
@@ -61,6 +61,15 @@ export function requireStored<Schema extends GenericSchema>(
   const place = getDotPath(result.issues[0]);
   const problem = `${path} is missing, damaged, or from a newer version${place ? ` (at ${oneLine(place)})` : ''}.`;
   throw new CockpitError('unreadable', `${problem} ${advice}`);
+}
+
+/** For a file that need not exist, and must not be taken for absent when it is damaged. */
+export function requireIfPresent<Schema extends GenericSchema>(
+  path: string,
+  schema: Schema,
+  advice: string,
+): Infer<Schema> | undefined {
+  return existsSync(path) ? requireStored(path, schema, advice) : undefined;
 }
 
 /** Each JSON file of a folder that fits the schema. */

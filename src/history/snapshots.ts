@@ -96,6 +96,8 @@ interface Clues {
 
 export interface Measured extends TreeMovement, Required<Pick<Snapshots, 'before' | 'after'>> {
   changes: FileChange[];
+  /** What is new and ignored, and too large or too like a build's output to be among the changes. */
+  newlyIgnored: string[];
 }
 
 /** Measures what changed on disk since `snapshotBefore`, whatever anyone claims, and records it. */
@@ -125,7 +127,7 @@ export async function snapshotAfter(project: Project, id: string, clues: Clues =
   const start = snapshots.turnStart ?? before;
   // The stash is the whole repository's, and the user goes on working beside a checkout of our own.
   const history = historyMoved(start, checkout ? { ...after, stash: start.stash } : after);
-  return { files: moved, history, changes: owned, before, after };
+  return { files: moved, history, changes: owned, newlyIgnored, before, after };
 }
 
 /** An undo that was killed in the middle of a write leaves its temporary file in the project. */

@@ -11,7 +11,7 @@ import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import { someOf } from '../model/text';
-import { hiddenIn, noHiddenCode } from '../verdict/checks/ignored-files';
+import { hiddenIn, withoutHidden } from '../verdict/checks/ignored-files';
 import { CHECK } from '../verdict/checks/names';
 import { PATH_CHECKS, pathMatcher } from '../verdict/checks/paths';
 import { type Context, requireFreeToLaunch } from './setup/context';
@@ -49,12 +49,10 @@ export async function allowPaths(context: Context, id: string, paths: string[]):
   const judged = await judgePaths(step, record.changes ?? [], pathsBeyond(record));
   writePlan(store, record.job, stored);
   const isAccepted = await pathMatcher(paths);
-  const others = record.checks
-    .filter(({ name }) => !PATH_CHECKS.includes(name))
-    .flatMap((check) => {
-      const hidden = hiddenIn([check]);
-      return hidden.length > 0 ? (noHiddenCode(hidden.filter((path) => !isAccepted(path))) ?? []) : check;
-    });
+  const others = withoutHidden(
+    record.checks.filter(({ name }) => !PATH_CHECKS.includes(name)),
+    isAccepted,
+  );
   const checks = others.toSpliced(1, 0, ...judged.checks);
   return startHeldReview(context, store.update(id, { checks, unstated: judged.unstated }), stored.plan);
 }

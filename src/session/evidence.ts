@@ -12,8 +12,9 @@ import { CHECK } from '../verdict/checks/names';
 import { isSettled } from '../verdict/recommend';
 import type { Attempt } from './attempts';
 import { backlogItem, deferredIn } from './deferrals';
+import { openedAt } from './opened';
 import { type SessionReview, sessionReviews } from './reviews';
-import { closedAt, type Session } from './session';
+import type { Session } from './session';
 import { type AuditState, auditState, type GateRun, lastGateRun } from './state';
 
 export interface Evidence {
@@ -82,19 +83,20 @@ export async function sessionEvidence(project: Project, session: Session, measur
 
 /** A damaged record may hold a failed gate or an objection, and must not pass for a run that never was. */
 export async function unreadableRuns(
-  { store }: Project,
+  project: Project,
   cockpit: Cockpit,
   records: RunRecord[],
 ): Promise<Evidence['obstacles']> {
+  const { store } = project;
   const read = new Set(records.map(({ id }) => id));
   const damaged = store
     .newest(Number.POSITIVE_INFINITY)
     .flatMap((id) => (read.has(id) ? store.family(id) : id))
     .filter((id) => !read.has(id) && !store.tryRead(id));
   if (damaged.length === 0) return [];
-  const closed = await closedAt(cockpit);
+  const opened = await openedAt(project, cockpit);
   return damaged
-    .filter((id) => timeOfId(id).getTime() >= closed)
+    .filter((id) => timeOfId(id).getTime() >= opened)
     .map((id) => ({ problem: `What run ${id} found is unknown, since its record (run.json) is damaged` }));
 }
 

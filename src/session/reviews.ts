@@ -9,7 +9,8 @@ import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';
 import type { Project } from '../runs/project';
 import { isSettled } from '../verdict/recommend';
-import { closedAt, type Session } from './session';
+import { closedAt } from './opened';
+import type { Session } from './session';
 
 export interface SessionReview {
   run: Run;

@@ -7,7 +7,6 @@ import { readCockpit } from '../cockpit/read/cockpit';
 import { sessionWork } from '../cockpit/work';
 import { pathInside } from '../files/paths';
 import { readText } from '../files/read';
-import { tryGit } from '../git/git';
 import type { Target } from '../model/subject';
 import type { Project } from '../runs/project';
 
@@ -59,10 +58,4 @@ export async function sessionTarget(
 
 export function auditTemplate({ cockpit }: Session): string | undefined {
   return cockpit && readText(join(cockpit.root, cockpit.folder, 'templates', 'audit-brief.md'))?.text;
-}
-
-/** When the last close was committed, to the whole second. 0 if there is none. */
-export async function closedAt({ root, lastLog }: Cockpit): Promise<number> {
-  const seconds = lastLog && (await tryGit(root, ['log', '-1', '--diff-filter=A', '--format=%at', '--', lastLog.file]));
-  return Number(seconds || 0) * 1000;
 }

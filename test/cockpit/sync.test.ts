@@ -251,3 +251,22 @@ test("a prompt in conflict keeps the comments of both sides' front matter, once 
     prompt('status: shipped # live', 'risk: |', '  # no comment', 'tag: "a # b"', '# half done', '# ask legal'),
   );
 });
+
+test('a UTF-16 prompt that git left unmerged is not passed off as repaired', async () => {
+  const project = healthy();
+  const saved = (line) => ({ [NEXT]: Buffer.from(`\ufeff${text}${line}\n`, 'utf16le') });
+  const text = project.read(NEXT);
+  project.git('checkout', '-qb', 'other');
+  project.commit('Theirs', saved('Theirs.'));
+  project.git('checkout', '-q', 'main');
+  project.commit('Ours', saved('Ours.'));
+  expect(succeeds(project, 'merge', 'other')).toBe(false);
+  await expect(syncCockpit(project.location)).rejects.toThrow(`${NEXT}: Git cannot merge UTF-16`);
+  project.git('add', NEXT);
+  await sync(project);
+});
+
+test('a repair needs no git', async () => {
+  const { code, stdout } = await cockpit(['sync', '--yes'], { cwd: healthy().root, env: { ...env, PATH: scratch() } });
+  expect([code, stdout]).toEqual([0, expect.stringContaining('There is nothing')]);
+});

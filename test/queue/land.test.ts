@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 // Land, Discard and the morning page, on real queues and through the built command.
 
 import { describe, expect, test } from 'vitest';
+import { timeOfId } from '../../src/runs/store';
 import { withCockpit } from '../cockpit/project';
 import { done, finding, json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
@@ -145,6 +147,18 @@ describe.skipIf(windows)('in the morning', () => {
     });
     expect((await cockpit('close', '--yes')).error.message).toContain('The work has changed since the gates ran');
     expect((await user.cockpit(project, 'queue')).stderr).toBe('');
+  });
+
+  test("a damaged record of the user's open session still stops its close after a landing", async () => {
+    const { project, cockpit, run, store } = await night({ a: [], b: [] });
+    project.write({ 'src/mine.js': 'BROKEN\n' });
+    const { id } = await cockpit('verify', '--gate', GATE);
+    // Git dates a close to the second.
+    await until(() => Date.now() > timeOfId(id).getTime() + 1000, 'the next second');
+    await run('--max', '1');
+    expect((await cockpit('queue', 'land', '--yes')).code).toBe(0);
+    fs.truncateSync(store.path(id, 'run.json'), 5);
+    expect((await cockpit('close', '--yes')).error.message).toContain(`What run ${id} found is unknown`);
   });
 
   test('a cockpit that was never committed lands from a subfolder of a linked worktree', async () => {

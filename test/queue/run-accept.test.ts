@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { keyOf } from '../../src/engine/queue/notes';
 import { done, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
 import { asks, builds, night, sliceOf } from './run-support';
@@ -108,4 +109,25 @@ onUnix('a parked slice is not continued on a prompt that has gained a placeholde
   project.replace(prompt, '- It works.', '- TODO: decide the format');
   expect((await cockpit('runs', 'continue', runId)).error.message).toMatch(/placeholder.*\.md:\d+/);
   expect(launches('claude', 'a')).toHaveLength(1);
+});
+
+onUnix.each(['skip-worktree', 'assume-unchanged'])('an edit behind %s is reviewed and committed', async (flag) => {
+  const sh = `echo two > src/shared.js; git update-index --${flag} src/shared.js`;
+  const { project, run, store } = await night({ a: [] }, { writers: { a: [[{ sh }, ...builds('a')]] } });
+  const queue = await run();
+  expect(project.git('show', `${queue.branch}:src/shared.js`)).toBe('two');
+  const review = store.read(`${sliceOf(queue, 'a').runId}.1`);
+  expect(review.subject.files.map(({ path }) => path)).toEqual(['src/a.js', 'src/shared.js']);
+});
+
+onUnix('a slice whose notes are damaged is not continued without them', async () => {
+  const { run, cockpit, store, launches } = await night({ a: [] }, { writers: { a: [asks] } });
+  const queue = await run();
+  const { prompt, runId } = sliceOf(queue, 'a');
+  const file = store.path(queue.id, 'queue', `${keyOf(prompt)}.json`);
+  fs.truncateSync(file, 5);
+  expect((await cockpit('runs', 'continue', runId, '--message', 'Euros.')).error.message).toContain(file);
+  expect(launches('claude', 'a')).toHaveLength(1);
+  fs.rmSync(file);
+  expect((await cockpit('queue', 'drop', prompt, '--yes')).code).toBe(0);
 });

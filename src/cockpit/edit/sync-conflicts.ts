@@ -1,12 +1,15 @@
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { tryGit } from '../../git/git';
+import { readText } from '../../files/read';
+import { git, splitNul, tryGit } from '../../git/git';
 import { CockpitError } from '../../model/errors';
 import { fieldsOf, listOf, parseJson } from '../../model/unknown';
 import { findDay } from '../base/dates';
 import { splitLines } from '../base/lines';
 import type { Cockpit } from '../base/model';
-import { isFiller } from '../base/names';
+import { isFiller, stateFolders } from '../base/names';
 import type { StateChange } from '../check/finding';
+import { repositoryOf } from '../git/queries';
 import { fieldText, readFrontMatter } from '../read/front-matter';
 import { valueEnd } from '../read/matter/field';
 import { UPDATED_LABEL } from '../read/now';
@@ -24,6 +27,17 @@ const PROGRESS = ['', 'queued', 'in-progress', 'archived', 'shipped'];
 const GATHERED = ['session_log', 'progress', 'phase', 'depends_on'];
 const ROW_NUMBER = /^\|\s*\d{1,3}\s*(?=\|)|^\d{1,3}[.)](?= )/;
 const EITHER = ['status', 'session_id', 'next_after', 'drafted_at'];
+
+/** Git takes UTF-16 for binary, and then leaves one side in the file, with no markers. */
+export async function requireMarkedConflicts(cockpit: Cockpit): Promise<void> {
+  const { root } = cockpit;
+  if ('absent' in (await repositoryOf(root))) return;
+  const listed = await git(root, ['ls-files', '-z', '--unmerged', '--', ...stateFolders(cockpit)]);
+  const file = splitNul(listed)
+    .map((entry) => entry.slice(entry.indexOf('\t') + 1))
+    .find((path) => /\.(?:md|json)$/i.test(path) && readText(join(root, path))?.encoding.startsWith('utf16'));
+  if (file) throw byHand(file, 'Git cannot merge UTF-16, and has left it unmerged with one side alone');
+}
 
 /** A file with conflict markers, as each side would have it. */
 export function sidesOf(text: string, file: string): Sides {

@@ -16,7 +16,7 @@ import { PendingEdit } from './pending';
 import { settleQueue } from './queue';
 import { addRow, dropRows, rowsIn } from './roadmap-page';
 import { requireSoundState } from './state-json';
-import { mergedPage, mergedRecord, mergedState, sidesOf } from './sync-conflicts';
+import { mergedPage, mergedRecord, mergedState, requireMarkedConflicts, sidesOf } from './sync-conflicts';
 import { followRenumbered, renumberLogs, splitLog } from './sync-logs';
 import { followRenames } from './sync-renames';
 
@@ -42,6 +42,7 @@ const BLANK_STATE = {
 /** Rebuilds state.json and the pages' own rows from the prompts, the logs and git. It stages and commits nothing. */
 export async function syncCockpit(location: CockpitLocation): Promise<Sync> {
   const pending = new PendingEdit(location);
+  await requireMarkedConflicts(await pending.read());
   const notes = [...(await restoreState(pending)), ...(await settleConflicts(pending))];
   const merged = notes.length > 0;
   notes.push(...(await renumberLogs(pending)));

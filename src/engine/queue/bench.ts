@@ -17,7 +17,7 @@ import type { Site } from '../plan/site';
 import type { PlannedSlice, Step } from '../plan/step';
 import { findStep, stepsIn } from '../plan/walk';
 import type { Overseer, StepScope, Workplace } from '../steps/scope';
-import { roomNamed } from './checkout';
+import { clearFlags, roomNamed } from './checkout';
 import { lentEdits } from './dependencies';
 import { changeSlice, sliceIn } from './ledger';
 import type { Allowance } from './limits';
@@ -130,6 +130,7 @@ export class Bench {
         reattach(this.room.project, this.room.checkout);
         // Commits on no branch harm nothing here. A branch is the user's too, so taking one is left to be seen.
         if (!this.head().startsWith('ref:')) await this.backToBase();
+        await clearFlags(this.room);
       },
       conflictsLeft: () => markersLeft(this.room.checkout, this.notes.conflicts),
       lentEdits: isLent ? (since, until) => lentEdits(this, since, until) : undefined,

@@ -3,8 +3,10 @@
 import { cpSync, existsSync, lstatSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDirect } from '../../files/paths';
-import { git, splitNul } from '../../git/git';
+import { diskAt } from '../../git/disk';
+import { git, joinNul, splitNul } from '../../git/git';
 import { gitFolderOf } from '../../git/git-folder';
+import { readFlagged } from '../../git/listings';
 import { withoutSlash } from '../../git/scope';
 import { addWorktree, adoptWorktree, moveWorktree, reattach, removeWorktrees } from '../../git/worktrees';
 import { checkoutsOf } from '../../history/queues';
@@ -59,6 +61,14 @@ export async function resetCheckout({ checkout }: Room, commit: string): Promise
   await git(checkout, ['update-ref', '--no-deref', 'HEAD', commit]);
   await git(checkout, ['reset', '--quiet', '--hard', '--no-recurse-submodules']);
   await git(checkout, ['clean', '--quiet', '-ffdx']);
+}
+
+/** A file that is flagged as unchanged would be in no review and no commit. Those of a sparse checkout are not on disk. */
+export async function clearFlags({ checkout }: Room): Promise<void> {
+  const disk = diskAt(checkout);
+  const paths = (await readFlagged(checkout)).flatMap(({ path }) => (disk(path).kind === 'absent' ? [] : path));
+  for (const flag of paths.length > 0 ? ['--no-skip-worktree', '--no-assume-unchanged'] : [])
+    await git(checkout, ['update-index', '-z', flag, '--stdin'], { input: joinNul(paths) });
 }
 
 /** Gives a checkout the ignored files and the dependencies that it needs. */

@@ -23,6 +23,7 @@ import { sessionOf } from '../../session/session';
 import { findStep, ownSteps } from '../plan/walk';
 import { ignoredByWriter } from './aside';
 import type { Bench } from './bench';
+import { clearFlags } from './checkout';
 import { changesInstall } from './dependencies';
 import { pathsInDoubt } from './doubts';
 import { queueRecord } from './ledger';
@@ -37,6 +38,7 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
   const { changes = [] } = run;
   const output = changes.filter(({ byGate, status }) => byGate && status === 'added').map(({ path }) => path);
   const leaveOut = [...leftovers, ...output];
+  await clearFlags(bench.room);
   const { head, entries } = await readStatus(root);
   const files = entries.map(({ path }) => path).filter((path) => !isUnder(leaveOut, path));
 

@@ -1,11 +1,11 @@
 // The slices in a queue's record.
 
-import { dirname } from 'node:path';
+import { join } from 'node:path';
 import { removeWorktrees } from '../../git/worktrees';
-import { isQueue, type QueueRecord } from '../../history/queues';
+import { checkoutsOf, isQueue, type QueueRecord } from '../../history/queues';
 import type { QueuedSlice, QueueFacts } from '../../model/queue';
 import type { Project } from '../../runs/project';
-import { note } from './notes';
+import { keyOf, note } from './notes';
 
 type Queue = Project & { id: string };
 
@@ -34,7 +34,6 @@ export function changeQueue(queue: Queue, change: Partial<QueueFacts>): void {
 
 /** Gives up a slice's work. Its prompt stays queued, and is built afresh the next time. */
 export function dropWork(queue: Queue, prompt: string): void {
-  const { checkout } = sliceIn(queue, prompt);
   const gone = { question: undefined, runId: undefined, checkout: undefined, base: undefined, paused: undefined };
   changeSlice(queue, prompt, {
     ...gone,
@@ -51,7 +50,7 @@ export function dropWork(queue: Queue, prompt: string): void {
     needsInstall: undefined,
     lentEdits: undefined,
   });
-  if (checkout) removeWorktrees(queue.root, dirname(checkout));
+  removeWorktrees(queue.root, join(checkoutsOf(queue.store, queue.id), keyOf(prompt)));
 }
 
 /** The commit that slices start from, and join. */

@@ -5,7 +5,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { BRIEF_REQUEST } from '../../brief/request';
-import { namesIn, readStored, writeJson } from '../../files/json';
+import { namesIn, readStored, requireIfPresent, writeJson } from '../../files/json';
 import { digest } from '../../git/disk';
 import { USAGE } from '../../model/agent';
 import type { Infer } from '../../model/schema';
@@ -95,7 +95,8 @@ export function keyOf(prompt: string): string {
 }
 
 export function notesOf({ store, id }: Queue, prompt: string): Notes {
-  return readStored(store.path(id, 'queue', `${keyOf(prompt)}.json`), NOTES) ?? {};
+  const advice = `It says what ${prompt} was told and what it must not commit. Restore it, or delete it and drop that slice.`;
+  return requireIfPresent(store.path(id, 'queue', `${keyOf(prompt)}.json`), NOTES, advice) ?? {};
 }
 
 export function note(queue: Queue, prompt: string, more: Notes): Notes {

@@ -117,8 +117,7 @@ function withWayOn(bench: Bench, run: Run, parking: Parking): Parking {
     );
   if (gates.some(({ result }) => result === 'failed')) return withInstall(bench, changedFiles, parking);
   const toAllow = recommendation === 'decide' ? pathsInTheWay(run) : [];
-  if (toAllow.length > 0)
-    return { ...add(parking, 'If that is meant, allow those paths, each by its own name.'), toAllow };
+  if (toAllow.length > 0) return { ...add(parking, 'If that is meant, allow those paths by name.'), toAllow };
   if (run.outcome === 'no-verdict') return add(parking, 'Continue it, and its writer goes on.');
   return isUnreviewed(run) ? add(parking, 'Continue it, and it gets a new review.') : parking;
 }

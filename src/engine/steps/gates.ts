@@ -10,12 +10,14 @@ import { someOf } from '../../model/text';
 import { localTime } from '../../model/time';
 import { failingLines } from '../../runs/gate-output';
 import { userSavesSince } from '../../runs/user-saves';
+import { hiddenIn, withoutHidden } from '../../verdict/checks/ignored-files';
 import { CHECK, notRun } from '../../verdict/checks/names';
 import { gateChecks } from '../../verdict/checks/writing';
 import { abortFacts, type Execution } from '../agent/execution';
 import type { StepOf } from '../plan/step';
 import type { GatePlan } from '../plan/task';
 import { runGate } from './gate-process';
+import { watchRemaking } from './hidden-code';
 import type { Result, StepScope } from './scope';
 
 const LINES_SHOWN = 16;
@@ -23,7 +25,10 @@ const LINES_SHOWN = 16;
 /** The gates, on a writer's work or on the tree as it is. */
 export async function gatesStep(scope: StepScope, step: StepOf<'gates'>): Promise<Result> {
   const { work } = scope.known;
+  const remadeSince = watchRemaking(scope.root, hiddenIn(scope.known.checks));
   const ran = await runGates(scope, scope.run.id, step.gates);
+  const remade = remadeSince();
+  const earlier = withoutHidden(scope.known.checks, (path) => remade.includes(path));
   const gates = ran.gates.map((result): GateResult => {
     const gate = { ...result, output: failingLines(result, LINES_SHOWN) };
     const said = work?.claimedGates.find(({ command }) => command.includes(gate.command))?.passed;
@@ -33,9 +38,12 @@ export async function gatesStep(scope: StepScope, step: StepOf<'gates'>): Promis
   if (work && gates.length > 0) await measureGates(scope, scope.run.id);
   // After the gates, since one of them may be a formatter.
   const written = work && markFiles(scope.root, work.paths);
-  scope.store.update(scope.run.id, { ...ran, gates, written, checks: [...scope.known.checks, ...checks] });
+  scope.store.update(scope.run.id, { ...ran, gates, written, checks: [...earlier, ...checks] });
   const stopped = scope.signal.aborted && gates.some(({ result }) => result === 'not-run');
-  return { checks, gates, conclusion: stopped ? abortFacts(scope) : { outcome: 'reported' } };
+  const conclusion: Result['conclusion'] = stopped ? abortFacts(scope) : { outcome: 'reported' };
+  if (remade.length === 0) return { checks, gates, conclusion };
+  const standing = earlier.filter(({ name }) => name === CHECK.ignoredFiles);
+  return { checks: [...standing, ...checks], replaces: [CHECK.ignoredFiles], gates, conclusion };
 }
 
 /** Runs every gate ourselves, each under the time limit and with its output kept. `checks` cast doubt on the results. */

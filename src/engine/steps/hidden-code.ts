@@ -2,11 +2,14 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { MEGABYTE, readText } from '../../files/read';
 import { diskAt } from '../../git/disk';
+import { git, splitNul } from '../../git/git';
 import { gitPath } from '../../git/git-folder';
 import { ignoredAmong } from '../../git/listings';
 import { isDependencyFolder } from '../../git/scratch/ignored';
-import { isProgramText } from '../../model/file-kinds';
+import { markFiles, writtenFilesChanged } from '../../history/staleness';
+import { isProgramText, isSource } from '../../model/file-kinds';
 import { type FileChange, isAgents, type RunRecord } from '../../model/record';
 import { hiddenIn } from '../../verdict/checks/ignored-files';
 import { pathMatcher } from '../../verdict/checks/paths';
@@ -15,6 +18,7 @@ interface Work {
   /** Of all the turns, which began at `since`. */
   changes: FileChange[];
   since: string;
+  newlyIgnored: string[];
   /** The files that this turn's own events show it writing. */
   wrote?: Set<string>;
   earlier?: RunRecord;
@@ -24,17 +28,19 @@ interface Work {
 
 /** What a build makes is ignored too, so a file counts only if the agent wrote it itself, or changed the ignore rules. */
 export async function hiddenCodeOf(root: string, work: Work, accepted: string[] = []): Promise<string[]> {
-  const { changes, since, wrote = [], earlier, left = [] } = work;
+  const { changes, newlyIgnored, since, wrote = [], earlier, left = [] } = work;
   const unseen = addedByAgent(changes).flatMap(({ path, ignored }) => (ignored ? path : []));
   // A file stays among the changes once a turn has shown it, whatever is ignored later.
   const onceShown = earlier ? addedByAgent([...(earlier.changes ?? []), ...changes]).filter(isShown) : [];
-  const ruled = unseen.length > 0 ? await foldersWithNewRules(root, changes, since) : [];
+  const ruled = unseen.length + newlyIgnored.length > 0 ? await foldersWithNewRules(root, changes, since) : [];
+  const isRuled = (path: string) => ruled.some((folder) => path.startsWith(folder));
   const suspects = new Set([
     ...wrote,
     ...left,
     ...hiddenIn(earlier?.checks ?? []),
     ...onceShown.map(({ path }) => path),
-    ...unseen.filter((path) => ruled.some((folder) => path.startsWith(folder))),
+    ...unseen.filter(isRuled),
+    ...(await namedByTheChange(root, changes, newlyIgnored.filter(isRuled))),
   ]);
   for (const { path, status, by } of changes) if (status !== 'added' || by === 'user') suspects.delete(path);
 
@@ -44,6 +50,47 @@ export async function hiddenCodeOf(root: string, work: Work, accepted: string[] 
   if (hidden.length === 0) return [];
   const isAccepted = await pathMatcher(accepted);
   return hidden.filter((path) => !isAccepted(path));
+}
+
+/** A folder such as `lib/` is taken for a build's output, but for those of its files that the new code refers to. */
+async function namedByTheChange(root: string, changes: FileChange[], ignored: string[]): Promise<string[]> {
+  const folders = ignored.filter((path) => path.endsWith('/') && !isSetApart(root, `${path}*`));
+  if (folders.length === 0) return [];
+  const sources = changes.filter(isAgents).filter((change) => isShown(change) && isSource(change.path));
+  const disk = diskAt(root);
+  const names = sources
+    .flatMap(({ path }) => {
+      const entry = disk(path);
+      return entry.kind === 'file' && entry.stats.size <= MEGABYTE ? (readText(join(root, path))?.text ?? '') : [];
+    })
+    // Imports part a path with slashes, dots or colons.
+    .flatMap((text) => text.replace(/::|[.\\]/g, '/').split(/[^\w@/-]+/))
+    .flatMap((word) => (word.includes('/') ? `/${word}/` : []))
+    .join(' ');
+  const found: string[] = [];
+  for (const folder of folders.filter((each) => names.includes(`/${posix.basename(each)}/`))) {
+    const files = splitNul(await git(root, ['--literal-pathspecs', 'ls-files', '-z', '-o', '--', folder]));
+    const importOf = (file: string) =>
+      posix
+        .relative(posix.dirname(folder), file)
+        .replace(/(?:\/(?:index|__init__|mod))?\.\w+$/, '')
+        .replaceAll('.', '/');
+    found.push(...files.filter((file) => names.includes(`/${importOf(file)}/`)));
+  }
+  return found;
+}
+
+/**
+ * Starts watching hidden code. The function that it answers with names the files that have been made again since, as
+ * they were. Those are a build's output, where a formatter would have changed them or left them alone.
+ */
+export function watchRemaking(root: string, paths: string[]): () => string[] {
+  const timeOf = (path: string) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs;
+  const [times, marks] = [paths.map(timeOf), markFiles(root, paths)];
+  return () => {
+    const changed = writtenFilesChanged(root, marks);
+    return paths.filter((path, at) => timeOf(path) !== times[at] && !changed.includes(path));
+  };
 }
 
 const isShown = ({ ignored }: FileChange) => !ignored;

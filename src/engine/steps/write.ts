@@ -70,7 +70,15 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const changed = covered.map(({ path }) => path);
   // A checkout of our own is put back on its base before each turn.
   const committed = scope.overseer ? undefined : earlier?.checks;
-  const work = { changes, wrote: attempt.wrote, since: measured.before.takenAt, earlier, left: unfinished?.hidden };
+  const { newlyIgnored } = measured;
+  const work = {
+    changes,
+    newlyIgnored,
+    wrote: attempt.wrote,
+    since: measured.before.takenAt,
+    earlier,
+    left: unfinished?.hidden,
+  };
   const checks = [
     done ? changedSomething(agents) : undefined,
     ...(agents.length > 0 || paths.unstated.length > 0 ? paths.checks : []),

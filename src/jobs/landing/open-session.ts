@@ -9,12 +9,13 @@ import { text, texts } from '../../model/schema';
 import type { Project } from '../../runs/project';
 import { everyRecord } from '../../session/attempts';
 import { deferralPath } from '../../session/deferrals';
+import { noteOpenedAt, openedAt } from '../../session/opened';
 import { sessionReviews } from '../../session/reviews';
 import { sessionOf } from '../../session/session';
 import { inspectAt } from './combine';
 import type { CockpitPlace } from './settle';
 
-const OPEN_SESSION = v.object({ key: text, runs: texts });
+const OPEN_SESSION = v.object({ key: text, runs: texts, opened: v.optional(v.number()) });
 
 const noteOf = ({ store }: Project, queue: string) => store.path(queue, 'open-session.json');
 
@@ -29,7 +30,7 @@ export async function noteOpenSession(project: Project, queue: string, place: Co
   const reviews = await sessionReviews(project, records, session, work);
   const own = records.filter((record) => record.session === session.key);
   const runs = [...own, ...reviews.map(({ run }) => run)].map(({ id }) => id);
-  writeJson(noteOf(project, queue), { key: session.key, runs });
+  writeJson(noteOf(project, queue), { key: session.key, runs, opened: await openedAt(project, cockpit) });
 }
 
 /** `logs` are those of the queue's slices. Once the user has closed a session after them, nothing is open any more. */
@@ -39,7 +40,9 @@ export async function carryOpenSession(project: Project, queue: string, place: C
   if (!open) return;
   const { cockpit } = await inspectAt(root, place);
   const { key } = sessionOf(root, cockpit);
-  for (const record of logs.includes(cockpit.lastLog?.file ?? '') ? everyRecord(project) : []) {
+  const isOpen = logs.includes(cockpit.lastLog?.file ?? '');
+  if (isOpen && open.opened !== undefined) noteOpenedAt(project, cockpit, open.opened);
+  for (const record of isOpen ? everyRecord(project) : []) {
     if (open.runs.includes(record.id)) store.update(record.id, { session: key });
     for (const { id, state } of findingsOf(store, record)) {
       const path = deferralPath(project, record.id, id);

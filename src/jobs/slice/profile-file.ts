@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
-import { requireStored, writeJson } from '../../files/json';
+import { requireIfPresent, writeJson } from '../../files/json';
 import { renamePatiently } from '../../files/write';
 import { digest } from '../../git/disk';
 import type { Infer } from '../../model/schema';
@@ -43,13 +43,12 @@ export type StoredProfile = Infer<typeof STORED_PROFILE>;
  */
 export function readProfile(store: RunStore, session: Session): StoredProfile | undefined {
   const paths = [store.folder, store.home, ...store.outposts].map((folder) => profilePath(folder, session));
-  return profileAt(paths.find(existsSync));
+  const path = paths.find(existsSync);
+  return path === undefined ? undefined : profileAt(path);
 }
 
-/** A damaged one must not read as a project with no gates, nor be saved over. */
-function profileAt(path?: string): StoredProfile | undefined {
-  const advice = "Correct it, or delete it and approve the project's commands again.";
-  return path && existsSync(path) ? requireStored(path, STORED_PROFILE, advice) : undefined;
+function profileAt(path: string): StoredProfile | undefined {
+  return requireIfPresent(path, STORED_PROFILE, "Correct it, or delete it and approve the project's commands again.");
 }
 
 /** Saves what the user has just seen and approved. `approved` adds to the earlier approvals. */

@@ -30,6 +30,14 @@ export function hiddenIn(checks: Check[]): string[] {
   return checks.flatMap(({ name, files = [] }) => (name === CHECK.ignoredFiles ? files : []));
 }
 
+/** The checks, as they stand once some of that code is accounted for. */
+export function withoutHidden(checks: Check[], isAccountedFor: (path: string) => boolean): Check[] {
+  return checks.flatMap((check) => {
+    const hidden = hiddenIn([check]);
+    return hidden.length > 0 ? (noHiddenCode(hidden.filter((path) => !isAccountedFor(path))) ?? []) : check;
+  });
+}
+
 export function dependenciesKept(edited: string[]): Check | undefined {
   const advice = 'which no review shows, no undo restores and the next install drops';
   return edited.length > 0

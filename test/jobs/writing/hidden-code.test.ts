@@ -30,6 +30,33 @@ describe.skipIf(windows)('what a writer makes and git ignores', () => {
     expect(run.recommendation).toBe('ship');
   });
 
+  const inLib = {
+    sh: 'mkdir src/lib; echo 1 | tee src/lib/b.js src/lib/index.js src/lib/c.py; echo lib/ > .gitignore',
+  };
+  test.each([
+    ["require('./lib/b.js');", ['src/lib/b.js', 'src/lib/index.js']],
+    ["import all from './lib';", ['src/lib/index.js']],
+    ['from lib.c import all', ['src/lib/c.py', 'src/lib/index.js']],
+    ['// Nothing here needs the lib folder', undefined],
+  ])("a new ignored folder with a build's name counts as far as the change uses it: %s", async (code, files) => {
+    const run = await implement(
+      standIn({ claude: [write('src/a.js', code), inLib, done()] }),
+      shop(),
+      '--gate',
+      'true',
+    );
+    expect([run.recommendation, check(run, 'ignored-files')?.files]).toEqual([files ? 'decide' : 'ship', files]);
+  });
+
+  test.each([
+    ['makes again', 'cp src/a.js made/a.js', 'ship'],
+    ['only formats', 'echo >> made/a.js', 'decide'],
+  ])('code under a new rule that a gate %s', async (_, gate, recommendation) => {
+    const builds = { sh: 'echo made/ > .gitignore; mkdir made; cp src/a.js made/a.js' };
+    const run = await implement(standIn({ claude: [edit, builds, done()] }), shop(), '--gate', gate);
+    expect(run.recommendation, run.reason).toBe(recommendation);
+  });
+
   test('hidden code stays in the way through later turns, and is audited once git shows it', async () => {
     const [project, user] = [shop({ '.gitignore': 'hidden.js\n' }), standIn({ claude: [], codex: reviews() })];
     user.config(`${ROUTES}[cockpit]\njudge = "off"\n`);
