@@ -24,6 +24,12 @@ export async function updateIndex({ cwd, env }: Workspace, options: string[], re
   await git(cwd, [...PRIVATE_INDEX, 'update-index', '-z', ...options], { env, input: joinNul(records) });
 }
 
+/** Has git look at these files again. It takes one flag off at a time. */
+export async function unflag(workspace: Workspace, paths: string[]): Promise<void> {
+  for (const flag of ['--no-assume-unchanged', '--no-skip-worktree'])
+    await updateIndex(workspace, [flag, '--stdin'], paths);
+}
+
 export async function writeTree({ cwd, env }: Workspace): Promise<string> {
   return (await git(cwd, [...PRIVATE_INDEX, 'write-tree', '--missing-ok'], { env })).trim();
 }

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { isUnder } from '../../files/paths';
 import { readText } from '../../files/read';
-import { git, splitNul, tryGit } from '../../git/git';
+import { tryGit } from '../../git/git';
+import { conflictsIn } from '../../git/landing/trial-merge';
 import { CockpitError } from '../../model/errors';
 import { fieldsOf, listOf, parseJson } from '../../model/unknown';
 import { findDay } from '../base/dates';
@@ -32,9 +34,9 @@ const EITHER = ['status', 'session_id', 'next_after', 'drafted_at'];
 export async function requireMarkedConflicts(cockpit: Cockpit): Promise<void> {
   const { root } = cockpit;
   if ('absent' in (await repositoryOf(root))) return;
-  const listed = await git(root, ['ls-files', '-z', '--unmerged', '--', ...stateFolders(cockpit)]);
-  const file = splitNul(listed)
-    .map((entry) => entry.slice(entry.indexOf('\t') + 1))
+  const folders = stateFolders(cockpit);
+  const file = (await conflictsIn(root))
+    .flatMap(({ path }) => (isUnder(folders, path) ? path : []))
     .find((path) => /\.(?:md|json)$/i.test(path) && readText(join(root, path))?.encoding.startsWith('utf16'));
   if (file) throw byHand(file, 'Git cannot merge UTF-16, and has left it unmerged with one side alone');
 }

@@ -4,9 +4,10 @@ import { cpSync, existsSync, lstatSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDirect } from '../../files/paths';
 import { diskAt } from '../../git/disk';
-import { git, joinNul, splitNul } from '../../git/git';
+import { git, splitNul } from '../../git/git';
 import { gitFolderOf } from '../../git/git-folder';
 import { readFlagged } from '../../git/listings';
+import { unflag } from '../../git/objects';
 import { withoutSlash } from '../../git/scope';
 import { addWorktree, adoptWorktree, moveWorktree, reattach, removeWorktrees } from '../../git/worktrees';
 import { checkoutsOf } from '../../history/queues';
@@ -67,8 +68,7 @@ export async function resetCheckout({ checkout }: Room, commit: string): Promise
 export async function clearFlags({ checkout }: Room): Promise<void> {
   const disk = diskAt(checkout);
   const paths = (await readFlagged(checkout)).flatMap(({ path }) => (disk(path).kind === 'absent' ? [] : path));
-  for (const flag of paths.length > 0 ? ['--no-skip-worktree', '--no-assume-unchanged'] : [])
-    await git(checkout, ['update-index', '-z', flag, '--stdin'], { input: joinNul(paths) });
+  await unflag({ cwd: checkout, env: {} }, paths);
 }
 
 /** Gives a checkout the ignored files and the dependencies that it needs. */

@@ -4,7 +4,7 @@ import { diskAt } from '../disk';
 import { git, splitNul } from '../git';
 import { gitPath } from '../git-folder';
 import { REPOSITORY_MODE, readFlagged, readStatus, type TreeChange } from '../listings';
-import { copyIndexFile, updateIndex, type Workspace, writeTree } from '../objects';
+import { copyIndexFile, unflag, updateIndex, type Workspace, writeTree } from '../objects';
 import { privateIndex, type Workshop } from './trees';
 
 /** A checkout's uncommitted work, as trees. */
@@ -35,8 +35,7 @@ export async function readUncommitted(shop: Workshop, incoming: TreeChange[], fo
     .filter(({ path, unstaged, untracked, nested }) => unstaged && !nested && (!untracked || isUnder(folders, path)))
     .map(({ path }) => path);
   const hidden = flagged.map(({ path }) => path).filter((path) => inTheWay.has(path));
-  for (const flag of ['--no-assume-unchanged', '--no-skip-worktree'])
-    await updateIndex(index, [flag, '--stdin'], hidden);
+  await unflag(index, hidden);
   const gone = changed.filter((path) => !isThere(path) && disk(path).kind !== 'unreadable');
   await updateIndex(index, ['--force-remove', '--stdin'], gone);
   await updateIndex(index, ['--add', '--replace', '--stdin'], [...changed.filter(isThere), ...inTheWay]);
