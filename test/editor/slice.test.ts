@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { RunStore } from '../../src/runs/store';
 import { healthy, NEXT } from '../cockpit/project';
 import { cockpit } from '../support/cli';
 import { until } from '../support/until.mjs';
@@ -130,6 +131,24 @@ test('more work makes the audit due again, and stops the close until it is verif
   await view.row(/^Audited/).waitFor();
   await editor.pageText(/VERDICT: GO/);
   await editor.screenshot('slice-audited');
+});
+
+test('a damaged record stops the close, and leaves the override as the way on', async () => {
+  const { editor, project, env, runs } = fixture;
+  const { id } = (await runs()).find(({ role }) => role === 'undo');
+  const file = new RunStore(project.root, env).path(id, 'run.json');
+  const whole = fs.readFileSync(file);
+  fs.truncateSync(file, 20);
+  await editor.palette('Cockpit: Close session');
+  await editor.dialog.getByText(`What run ${id} found is unknown`).waitFor();
+  await editor.screenshot('slice-damaged');
+  await editor.answer('Close anyway');
+  await editor.type('Why close all the same?', 'It was only an undo.');
+  await editor.pickRows.filter({ hasText: 'of work' }).waitFor();
+  await editor.page.keyboard.press('Escape');
+  await editor.page.locator('.multiDiffEditor').waitFor({ state: 'detached' });
+  expect(project.read(NEXT)).toContain('status: queued');
+  fs.writeFileSync(file, whole);
 });
 
 test('an agent drafts the close, which ends in a green check and a clean tree', async () => {
