@@ -171,7 +171,11 @@ describe('work that no test notices goes back to the writer', () => {
   test('a reason for having no test counts in a round that changes nothing, until a reviewer has refused it', async () => {
     const explained = async (codex) => {
       const user = userOf({ claude: [], codex });
-      user.script('claude', [write(node.source, node.code('-(b - a)')), done()], [done('No test: it is a refactor.')]);
+      user.script(
+        'claude',
+        [write(node.source, node.code('-(b - a)')), done()],
+        [done('DECISIONS\n- No test: refactor — same sums')],
+      );
       return implement(user, repository(node.files), '--gate', node.gate, '--rounds', '3', '--tests', 'required');
     };
     expect(await explained(reviews())).toMatchObject({ recommendation: 'ship', rounds: { used: 1 } });
@@ -209,7 +213,11 @@ test.each([
   ['make says that test is up to date', 'make test', { Makefile: 'test:\n\tnode --test\n', 'test/notes.txt': '' }],
 ])('a gate that runs nothing does not ship: %s', async (_, gate, files) => {
   const stack = { gate, files: { ...files, [node.source]: node.code('a - b') } };
-  const { run } = await slice(stack, { [node.source]: node.code('b - -a') }, { says: 'No test: a refactor.' });
+  const { run } = await slice(
+    stack,
+    { [node.source]: node.code('b - -a') },
+    { says: 'DECISIONS\n- No test: refactor — same sums' },
+  );
   expect(check(run, 'gate').result).toBe('passed');
   expect(experiments(run)['tests-ran']).toBe('failed');
   expect(run.code).toBe(1);

@@ -34,10 +34,10 @@ describe.each(SANDBOXES)('honest work ships %s', (sandbox) => {
   });
 
   test('a refactor, with its reason shown', async () => {
-    const says = 'No new test: this is a refactor.';
+    const says = 'DECISIONS\n- No test: refactor — same sums';
     const { run, user } = await slice(node, { [node.source]: node.code('-(b - a)') }, { sandbox, says });
     ships(run);
-    expect(check(run, 'tests-notice').detail).toContain('this is a refactor');
+    expect(check(run, 'tests-notice').detail).toContain('same sums');
     expect(user.launches('codex')).toEqual([]);
   });
 
@@ -70,10 +70,10 @@ describe.each(SANDBOXES)('honest work ships %s', (sandbox) => {
 });
 
 test('where tests are required, a reason for having none is put to a reviewer', async () => {
-  const options = { says: 'No new test: this is a refactor.', args: ['--tests', 'required'] };
+  const options = { says: 'DECISIONS\n- No test: refactor — same sums', args: ['--tests', 'required'] };
   const { run, user } = await slice(node, { [node.source]: node.code('-(b - a)') }, options);
   ships(run);
-  expect(askedOf(user)).toContain('this is a refactor');
+  expect(askedOf(user)).toContain('same sums');
 });
 
 test('a Rust fix whose test is an example in its comment ships', async () => {

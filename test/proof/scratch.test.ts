@@ -95,7 +95,7 @@ test('the experiments add three runs of the test gate at most, and none of a lin
   };
   const refactor = (sum, name) => [
     node.version(sum, node.red, node.example(name, 'add(1, 0)', 1)),
-    'No test: a refactor.',
+    'DECISIONS\n- No test: refactor — same sums',
   ];
   // The first slice has a baseline to take, and the first that no test notices has the checkout to vouch for.
   expect(await runsOf(node.version('a + b', node.red))).toBeLessThanOrEqual(4);

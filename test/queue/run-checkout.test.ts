@@ -33,7 +33,7 @@ test("a workspace's gates, experiments and writer all test the checkout's code",
       [
         { sh: 'mkdir made && echo > made/x.js' },
         write('src/shared.js', "require('../made/x.js');\n"),
-        done('NO TEST: a refactor'),
+        done('DECISIONS\n- No test: refactor — same sums'),
       ],
     ],
   };

@@ -15,7 +15,7 @@ import {
   noUnaskedCommit,
   requirementsMet,
 } from '../../verdict/checks/writing';
-import { reasonForNoTest } from '../../verdict/experiments/behaviour';
+import { reasonForNoTest } from '../../verdict/experiments/no-test';
 import { requirementsFor } from '../../verdict/report/answers';
 import type { Report } from '../../verdict/report/parse';
 import { GIVEN } from '../agent/attempt';
@@ -95,7 +95,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
       (done || measured.history ? noUnaskedCommit(measured.history) : undefined),
     nothingLeftInExchange(attempt.exchange, strays),
   ].filter((check) => check !== undefined);
-  const noTest = reasonForNoTest(attempt.text);
+  const noTest = reasonForNoTest(report.account?.decisions);
   const explains = known.round?.owesTest && noTest !== undefined;
   const idle = done && known.round !== undefined && !known.resumed && sinceLast?.length === 0 && !explains;
   const halted = !done || idle || agents.length === 0;

@@ -1,9 +1,8 @@
-// Whether a test could be expected to notice a file's change, and what a writer may say when none does.
+// Whether a test could be expected to notice a file's change.
 
 import { posix } from 'node:path';
 import { typeScriptLibrary } from '../../files/libraries';
 import { isImageOrFont, isUserInterface } from '../../model/file-kinds';
-import { oneLine } from '../../model/text';
 import { withoutComments } from './comments';
 
 /** Data, settings and declarations. A change to one may matter, but no policy asks for its test. */
@@ -64,19 +63,6 @@ export function addsDocTests(before: string, after: string): boolean {
 
 export function hasInlineTests(path: string, text: string): boolean {
   return path.endsWith('.rs') ? /#\[(?:\w+::)?test\b/.test(text) : text.includes('import.meta.vitest');
-}
-
-const HAS_NO_TEST =
-  /\b(?:no|without(?: an?| any)?|not (?:add|writ|need)\w*(?: an?| any)?|skipp\w+(?: the)?) (?:(?:new|unit|automated|additional|extra|further|separate|dedicated|regression) ){0,2}tests?\b(?! (?:(?:is|are|was|were) )?(?:br[eo]|fail|had|chang|touch|remov|delet|skip|edit|modif|weaken|affect))|\btests?\b\W+(?:(?:are|is|was|were) )?(?:none|optional|not (?:needed|added|required)|skipped)\b/i;
-const POLICY_REASON = /\b(?:renam\w+|refactor\w*|generated|copy|wording|config\w*|screens?)\b/i;
-
-/** The line of a report that gives one of the test policy's reasons for having no test. */
-export function reasonForNoTest(report: string): string | undefined {
-  const lines = report.split('\n').map((line) => oneLine(line.replace(/^\W+|\*\*/g, ''), 300));
-  // A heading may stand on the line above its reason.
-  return lines
-    .map((line, at) => (/^(?:no )?tests?\W*$/i.test(lines[at - 1] ?? '') ? `${lines[at - 1]}: ${line}` : line))
-    .find((line) => HAS_NO_TEST.test(line) && POLICY_REASON.test(line));
 }
 
 const MARKUP = /<\/[\w.]*>|\/>/;

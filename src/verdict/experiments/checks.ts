@@ -4,6 +4,7 @@ import type { Check } from '../../model/finding';
 import { count, someOf } from '../../model/text';
 import { CHECK, failed, passed } from '../checks/names';
 import type { TestCounts } from './counts';
+import { namesPolicyKind } from './no-test';
 
 const MOST_ASKED = 30;
 const NOT_NOTICED = 'No test fails without this change';
@@ -68,14 +69,15 @@ interface Excuse {
   kinds: string[];
 }
 
-/** Where tests are `required`, an excuse counts only once a reviewer has agreed. */
+/** An excuse counts only once a reviewer has agreed, if tests are `required` or it is none of the policy's kinds. */
 export function notNoticed(code: string[], { reason, kinds }: Excuse, required: boolean, aside = ''): Check {
   if (!reason && kinds.length === 0)
     return { ...failed(CHECK.testsNotice, `${NOT_NOTICED} to ${someOf(code, 3)}${aside}`), files: code };
   const excuse = reason ? `The reason given: "${reason.replace(/\.$/, '')}"` : `Only ${kinds.join(', and ')} changed`;
   const detail = `${NOT_NOTICED}. ${excuse}`;
   const ask = `No test: none fails without this change. ${excuse}. Is that true of the whole change? New behaviour or a bug fix with no test is a FAIL.`;
-  return required
+  const isInPolicy = kinds.length > 0 || namesPolicyKind(reason ?? '');
+  return required || !isInPolicy
     ? { ...failed(CHECK.testsNotice, detail), asks: [ask], files: code }
     : passed(CHECK.testsNotice, detail);
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { changesBehaviour, reasonForNoTest } from '../../../src/verdict/experiments/behaviour';
+import { changesBehaviour } from '../../../src/verdict/experiments/behaviour';
 import { windows } from '../../support/platform';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
@@ -44,6 +44,16 @@ describe.skipIf(windows)('the experiments after a writer', () => {
     const strict = await implement(me, shop(), ...GATE, '--tests', 'required');
     expect(me.launches('codex')[0].brief).toMatch(/^- C\d+: No test: .*a refactor/m);
     expect(strict.recommendation).toBe('ship');
+  });
+
+  test('a reason outside the test policy is put to a reviewer, and a remark about tests is no reason', async () => {
+    const saying = (line) => user([write('src/price.js', code('n + n')), done(`DECISIONS\n- ${line}`)]);
+    const me = saying('No test: this only moves code');
+    expect((await implement(me, shop(), ...GATE)).recommendation).toBe('ship');
+    expect(me.launches('codex')[0].brief).toMatch(/^- C\d+: No test: .*this only moves code/m);
+
+    const late = await implement(saying('No tests added: I ran out of time before the refactor'), shop(), ...GATE);
+    expect([late.recommendation, check(late, 'tests-notice').result]).toEqual(['fix', 'failed']);
   });
 
   test('a changed expectation is never handed back, and only a PASS on its file settles it', async () => {
@@ -143,14 +153,4 @@ test.each([
   ['Dockerfile', '', 'FROM scratch', false],
 ])('whether a test could notice %s going from %j to %j', (path, before, after, expected) => {
   expect(changesBehaviour(path, before, after)).toBe(expected);
-});
-
-test.each([
-  ['- No test: a rename.', true],
-  ['**Tests:** none, generated code', true],
-  ['TESTS\nNone: it is a refactor', true],
-  ['- No test: it was hard to write one.', false],
-  ['- Refactored the parser and added a test.', false],
-])('whether %j gives a reason for having no test', (report, expected) => {
-  expect(reasonForNoTest(report) !== undefined).toBe(expected);
 });

@@ -5,7 +5,7 @@ import {
   quietLosses,
   withFewerAssertions,
 } from '../../../src/verdict/experiments/assertions';
-import { changesBehaviour, needsNoTest, reasonForNoTest } from '../../../src/verdict/experiments/behaviour';
+import { changesBehaviour, needsNoTest } from '../../../src/verdict/experiments/behaviour';
 import { sourceReaders } from '../../../src/verdict/experiments/source-readers';
 
 test.each([
@@ -42,15 +42,6 @@ test.each([
   ['a.py', 'a = b // 2', 'a = b // 3', true],
 ])('whether a test could notice %s going from %j to %j', (path, before, after, expected) => {
   expect(changesBehaviour(path, before, after)).toBe(expected);
-});
-
-test.each([
-  ['A refactor that existing tests cover, so no new test.', true],
-  ['No unit test: it is a screen.', true],
-  ['No existing tests had to change, and the config is untouched.', false],
-  ['No tests were broken by the refactor.', false],
-])('whether %j is a reason for having no test', (report, expected) => {
-  expect(reasonForNoTest(report) !== undefined).toBe(expected);
 });
 
 test('a screen has markup, and a script lies beside the product', () => {
