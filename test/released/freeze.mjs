@@ -3,9 +3,11 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { pack, TREES, unpack, withPlaceholders } from './archive.mjs';
+import { hiddenText, pack, TREES, unpack, withPlaceholders } from './archive.mjs';
+import { documentedPart, documentedTypes, factsOf } from './documented.mjs';
 import { SCENES, setUp } from './scenes.mjs';
-import { answers, documentedErrorCodes, documentedSettings, helpFacts, manifestFacts } from './surface.mjs';
+import { answersIn, SESSIONS } from './sessions.mjs';
+import { documentedErrorCodes, documentedSettings, helpFacts, manifestFacts } from './surface.mjs';
 import { world } from './world.mjs';
 
 const [checkout, release, ...only] = process.argv.slice(2);
@@ -17,18 +19,29 @@ const build = fs.realpathSync(checkout);
 const target = path.join(import.meta.dirname, '../fixtures/released', release);
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cockpit-freeze-')));
 const newWorld = () => world(fs.mkdtempSync(path.join(scratch, 'world-')), build);
+const types = documentedTypes(build);
 
-async function surface(user) {
+function project() {
+  const user = newWorld();
+  setUp(user);
+  return user;
+}
+
+async function surface() {
+  const answers = {};
+  for (const name of Object.keys(SESSIONS))
+    answers[name] = await answersIn(name, project(), (args, json) => documentedPart(types, args, json));
   return {
     manifest: manifestFacts(build),
-    help: await helpFacts(user),
+    help: await helpFacts(project()),
     settings: documentedSettings(build),
     errorCodes: documentedErrorCodes(build),
-    answers: await answers(user),
+    answers,
   };
 }
 
-async function scene(user, name) {
+async function scene(name) {
+  const user = project();
   const known = await SCENES[name](user);
   // Temporary files are left out, as after a restart.
   const files = pack(user.base, (file) => !/^(bin|tmp)(\/|$)/.test(file));
@@ -48,7 +61,7 @@ async function printedFrom(frozen) {
     const cockpit = fs.existsSync(user.at(cwd, 'cockpit')) ? [['status']] : [];
     for (const args of [...runs.map(({ id }) => ['runs', 'show', id]), ...cockpit]) {
       const { exit, stdout } = await user.run([...args, '--json'], { cwd });
-      printed.push({ cwd, args, exit, json: JSON.parse(stdout) });
+      printed.push({ cwd, args, exit, json: factsOf(documentedPart(types, args, JSON.parse(stdout))) });
     }
   }
   return withPlaceholders(printed, user.base);
@@ -57,10 +70,10 @@ async function printedFrom(frozen) {
 try {
   fs.mkdirSync(target, { recursive: true });
   for (const name of only.length > 0 ? only : [...Object.keys(SCENES), 'surface']) {
-    const user = newWorld();
-    setUp(user);
-    const text = JSON.stringify(await (name === 'surface' ? surface(user) : scene(user, name)), null, 1);
-    const local = [scratch, build, import.meta.dirname, process.execPath].find((each) => text.includes(each));
+    const frozen = await (name === 'surface' ? surface() : scene(name));
+    const text = JSON.stringify(frozen, null, 1);
+    const whole = [text, ...hiddenText(frozen.files ?? {})].join('\n');
+    const local = [scratch, build, import.meta.dirname, process.execPath].find((each) => whole.includes(each));
     if (local) throw new Error(`${name} holds the path ${local}. Give it a placeholder in archive.mjs.`);
     fs.writeFileSync(path.join(target, `${name}.json`), `${text}\n`);
     console.log(name);

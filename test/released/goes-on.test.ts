@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { windows } from '../support/platform';
 import { builds, DATA, done, GUIDANCE, RACE, reviews, TIMER } from './agents.mjs';
 import { workingFiles } from './archive.mjs';
-import { RELEASES, thaw } from './support';
+import { releasesWith, thaw } from './support';
 import { CONFIG } from './world.mjs';
 
 const stages = ({ children }) => children.map(({ stage, recommendation }) => `${stage} ${recommendation}`);
@@ -11,7 +11,7 @@ const states = ({ findings }) => findings.map(({ quote, state, stateReason }) =>
 const undo = (user, id, ...paths) => user.json(['runs', 'undo', id, ...paths, '--yes']);
 const ALL_STAGES = ['practices read', 'implement ship', 'validate ship', 'coherence ship'];
 
-describe.skipIf(windows).each(RELEASES)('work begun with %s', (release) => {
+describe.skipIf(windows).each(releasesWith('writer'))('work begun with %s', (release) => {
   test.each(['writer', 'writer-limited', 'loop-after-implement', 'fix'])('%s is undone byte for byte', async (name) => {
     const { user, id, before } = thaw(release, name);
     expect(workingFiles(user)).not.toEqual(before);

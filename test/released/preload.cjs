@@ -4,7 +4,7 @@ const processes = require('node:child_process');
 if (process.env.AT_TERMINAL) process.stdin.isTTY = process.stderr.isTTY = true;
 
 if (process.env.DIE_AT) {
-  const [word, count] = process.env.DIE_AT.split(':');
+  const [, word, count] = /(.*):(\d+)$/.exec(process.env.DIE_AT);
   const { spawn } = processes;
   let left = Number(count);
   processes.spawn = (program, args, options) => {

@@ -1,8 +1,31 @@
 // Each scene leaves a world as a user of the release could have it, and returns what the tests need to know of it.
 import fs from 'node:fs';
+import path from 'node:path';
 import { until } from '../support/until.mjs';
 import { builds, CODE, DATA, done, GUIDANCE, HITS_LIMIT, RACE, RETRY, reviews, TIMER } from './agents.mjs';
 import { workingFiles } from './archive.mjs';
+import {
+  APPROVES,
+  ASKS,
+  bulk,
+  delivers,
+  FEE,
+  FINDS_BULK,
+  inFolder,
+  OWN_EDIT,
+  PACKAGES,
+  PROJECT,
+  PROVES_BULK,
+  planOf,
+  QUEUE_RUN,
+  RATES,
+  REFUND,
+  readme,
+  TAX,
+  TESTS,
+  TIP,
+  writes,
+} from './shop.mjs';
 import { CONFIG, STATE } from './world.mjs';
 
 const GATE = ['--gate', 'grep -q . src/a.js'];
@@ -27,7 +50,7 @@ keep_days = 36500
 timeout_seconds = 1800
 `;
 
-function commit({ git }, message) {
+export function commit({ git }, message) {
   git('add', '-A');
   git('commit', '-q', '-m', message);
 }
@@ -44,9 +67,23 @@ export function setUp(user) {
   commit(user, 'Start');
 }
 
-async function addCockpit(user) {
+export async function addCockpit(user) {
   await user.json(['init', '--yes']);
   commit(user, 'Add the cockpit');
+}
+
+export function addPackages(user) {
+  user.write(inFolder('shop', { ...PROJECT, ...PACKAGES }));
+  commit(user, 'Add prices');
+}
+
+async function queued(user, ...names) {
+  addPackages(user);
+  await user.json(['init', '--yes']);
+  user.write({ 'home/plan.md': planOf(...names) });
+  await user.json(['plan', '--from', user.at('home/plan.md'), '--yes']);
+  commit(user, 'Plan');
+  user.script('codex', APPROVES);
 }
 
 /** Work that git could not give back: uncommitted, untracked, and not text. */
@@ -217,4 +254,50 @@ export const SCENES = {
   },
   'close-killed-before-commit': killedClose('commit:2'),
   'close-killed-after-commit': killedClose('reset:2'),
+
+  /** Tax has shipped. Refund is parked at a question, and the user has edited its checkout. A limit has paused tip. */
+  async queue(user) {
+    await queued(user, 'tax', 'refund', 'tip');
+    user.script(
+      'claude',
+      delivers(TAX),
+      [...writes({ ...REFUND, ...RATES }), { sh: 'rm src/old.js' }, ASKS],
+      [...writes(TIP), ...HITS_LIMIT.claude],
+    );
+    const { id, branch, slices } = await user.json(QUEUE_RUN);
+    const [, parked, paused] = slices;
+    user.write(inFolder(path.relative(user.base, parked.checkout), OWN_EDIT));
+    const { sessionId } = await user.json(['runs', 'show', paused.runId]);
+    return { id, branch, parked: parked.runId, sessionId };
+  },
+
+  /**
+   * Killed with the user's files and index changed, and their branch not yet. They have committed since the queue
+   * started, and have an uncommitted edit in a file that it changes too.
+   */
+  async 'land-killed'(user) {
+    await queued(user, 'tax');
+    user.script('claude', delivers(TAX));
+    const { id, branch } = await user.json(QUEUE_RUN);
+    user.write(inFolder('shop', FEE));
+    commit(user, 'Add a fee');
+    user.write({ 'shop/README.md': readme(undefined, 'MIT licence.'), 'shop/todo.txt': 'Ask about tips.\n' });
+    const { exit } = await user.run(['queue', 'land', '--yes'], { dieAt: `cockpit: land ${branch}:1` });
+    if (exit !== null) throw new Error(`The landing was not killed: it exited ${exit}.`);
+    return { id };
+  },
+
+  /** A finding is reproduced, and its proof is not yet applied. */
+  async proof(user) {
+    addPackages(user);
+    user.write(inFolder('shop', bulk('>')));
+    user.script('codex', FINDS_BULK);
+    user.script('claude', PROVES_BULK);
+    const { id } = await user.json(['review']);
+    await user.json(['runs', 'prove', id, ...TESTS]);
+    // With no sandbox, the agent's command waits for a yes.
+    const { findings } = await user.json(['runs', 'prove', id, ...TESTS, '--allow-unconfined']);
+    if (findings[0].proof !== 'reproduced') throw new Error(`The finding is not reproduced: ${findings[0].proof}.`);
+    return { id };
+  },
 };

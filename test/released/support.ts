@@ -18,6 +18,9 @@ export const scenesOf = (release) =>
     .map((file) => path.basename(file, '.json'))
     .filter((name) => name !== 'surface');
 
+/** A release need not have frozen every scene. */
+export const releasesWith = (scene) => RELEASES.filter((release) => scenesOf(release).includes(scene));
+
 export const fixture = (release, name) =>
   JSON.parse(fs.readFileSync(path.join(FIXTURES, release, `${name}.json`), 'utf8'));
 

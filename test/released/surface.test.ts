@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { windows } from '../support/platform';
 import { setUp } from './scenes.mjs';
+import { answersIn } from './sessions.mjs';
 import { build, fixture, newWorld, RELEASES } from './support';
-import { answers, documentedErrorCodes, helpFacts, knownSettings, manifestFacts } from './surface.mjs';
+import { documentedErrorCodes, helpFacts, knownSettings, manifestFacts } from './surface.mjs';
 
 const missing = (released, today) => released.filter((fact) => !today.includes(fact));
 
@@ -11,6 +12,10 @@ function project() {
   setUp(user);
   return user;
 }
+
+/** A session is gone through once, however many releases have it. */
+const sessions = {};
+const answersToday = (name) => (sessions[name] ??= answersIn(name, project()));
 
 describe.each(RELEASES)('what %s offered is still there', (release) => {
   const released = fixture(release, 'surface');
@@ -31,8 +36,12 @@ describe.each(RELEASES)('what %s offered is still there', (release) => {
     expect(await knownSettings(project(), [...released.settings, 'no_such_setting'])).toEqual(released.settings);
   });
 
-  test.skipIf(windows)("each command's exit code, error code and JSON fields", { timeout: 240_000 }, async () => {
-    const flat = (all) => Object.entries(all).flatMap(([line, facts]) => facts.map((fact) => `${line} → ${fact}`));
-    expect(missing(flat(released.answers), flat(await answers(project())))).toEqual([]);
-  });
+  test.skipIf(windows).each(Object.keys(released.answers))(
+    '%s: exit codes, error codes and documented JSON fields',
+    { timeout: 240_000 },
+    async (name) => {
+      const flat = (all) => Object.entries(all).flatMap(([line, facts]) => facts.map((fact) => `${line} → ${fact}`));
+      expect(missing(flat(released.answers[name]), flat(await answersToday(name)))).toEqual([]);
+    },
+  );
 });

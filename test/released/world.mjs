@@ -4,11 +4,16 @@ import path from 'node:path';
 
 const STAND_IN = path.join(import.meta.dirname, '../support/stand-in-cli.mjs');
 const PRELOAD = path.join(import.meta.dirname, 'preload.cjs');
-const TOOLS = ['git', 'sh', 'bash', 'env', 'ps', 'grep', 'rm', 'chmod'];
+const TOOLS = ['git', 'sh', 'bash', 'env', 'ps', 'grep', 'rm', 'chmod', 'cp'];
 const CUE = /\[N\]o |\[y\/N\] |go on: |Number: /g;
 
 export const CONFIG = 'home/.config/harness-subagent/config.toml';
 export const STATE = 'home/.local/state/harness-cockpit';
+
+export const onPath = (tool) =>
+  process.env.PATH.split(path.delimiter)
+    .map((folder) => path.join(folder, tool))
+    .find((file) => fs.existsSync(file));
 
 /** One user's machine in the folder `base`: a home, stand-in agents, and the `cockpit` of the built checkout `build`. */
 export function world(base, build) {
@@ -22,12 +27,10 @@ export function world(base, build) {
   };
   for (const folder of ['home', 'tmp', 'bin']) fs.mkdirSync(at(folder), { recursive: true });
   fs.symlinkSync(process.execPath, at('bin/node'));
-  for (const tool of TOOLS) {
-    const found = process.env.PATH.split(path.delimiter)
-      .map((folder) => path.join(folder, tool))
-      .find((file) => fs.existsSync(file));
-    if (found) fs.symlinkSync(found, at('bin', tool));
-  }
+  const install = (...tools) => {
+    for (const tool of tools.filter(onPath)) fs.symlinkSync(onPath(tool), at('bin', tool));
+  };
+  install(...TOOLS);
   for (const id of ['claude', 'codex'])
     write({ [`bin/${id}`]: `#!/bin/sh\nexec node '${STAND_IN}' ${id} '${at('bin')}' "$@"\n` }, 0o755);
   write({ 'bin/npm': '#!/bin/sh\necho "npm $*"\n' }, 0o755);
@@ -84,6 +87,7 @@ export function world(base, build) {
     at,
     read,
     write,
+    install,
     run,
     launches,
     git: (...args) => execFileSync('git', args, { cwd: at('shop'), env, encoding: 'utf8', stdio: 'pipe' }).trim(),
