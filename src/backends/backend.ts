@@ -15,6 +15,8 @@ export interface Backend extends BackendInfo {
   offline?: string;
   /** Why a session cannot be resumed, for a CLI that cannot. */
   noResume?: string;
+  /** A resumed session works in the folder that it is launched in. Most go back to the one where they began. */
+  resumesElsewhere?: true;
   /** Why an effort cannot be passed on, for a CLI that has no such setting. */
   noEffort?: string;
   /** The arguments that go before a first prompt to start an interactive session, where they are known. */
@@ -120,6 +122,8 @@ export interface LaunchRequest extends Place {
   images: string[];
   model?: string;
   effort?: string;
+  /** What must outlast a summary of the conversation, for a CLI that takes additions to its system prompt. */
+  standing?(writesReport: boolean): string;
   /** A fresh UUID, for CLIs that let the caller name a new session. */
   newSessionId: string;
   /** Continue this session instead of starting one. */

@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
 import type { AgentEvent, AgentFailure } from '../model/agent';
 import { type Fields, fieldsOf, listOf, numberOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Host, Launch, LaunchRequest, StreamReader } from './backend';
 import { spellings, writerSandbox } from './claude-sandbox';
 import { carriedSettings, claudeSettings, managedServers, rulePath } from './claude-settings';
+import { realDisk } from './disk';
 import {
   forbiddenCommands,
   isConfined,
@@ -12,6 +12,7 @@ import {
   option,
   ownFile,
   scratchFile,
+  standingAfter,
   wholeBrief,
 } from './launch';
 import { assistantEvents, noteResult, toolResultEvents } from './messages';
@@ -46,6 +47,7 @@ export const claude: Backend = {
   trailer: /noreply@anthropic\.com/i,
   program: 'claude',
   interactive: [],
+  resumesElsewhere: true,
   install: 'npm install -g @anthropic-ai/claude-code',
   login: 'claude auth login',
   readOnly: "Claude Code's permission rules allow reading and the report, and refuse the rest, tests included.",
@@ -87,7 +89,8 @@ function launch(request: LaunchRequest): Launch {
   const { args: sessionArgs, sessionId } = namedSession(request);
   const settingsFile = scratchFile(request, 'claude-settings.json');
   // `--restricted` drops the user's own instructions with their settings.
-  const instructions = ownFile(request, 'CLAUDE_CONFIG_DIR', '.claude', 'CLAUDE.md');
+  const own = confined ? realDisk.text(ownFile(request, 'CLAUDE_CONFIG_DIR', '.claude', 'CLAUDE.md')) : '';
+  const instructions = scratchFile(request, 'claude-instructions.md');
   const sandbox = writerSandbox(request);
   const caches = sandbox && ownCaches(request);
   return {
@@ -97,7 +100,7 @@ function launch(request: LaunchRequest): Launch {
       ...(confined ? ['--restricted'] : ['--setting-sources', 'user']),
       ...['--permission-mode', mode, '--tools', tools.join(','), '--add-dir', request.exchange],
       ...['--settings', settingsFile],
-      ...option('--append-system-prompt-file', confined && existsSync(instructions) ? instructions : undefined),
+      ...['--append-system-prompt-file', instructions],
       ...option('--model', request.model),
       ...option('--effort', request.effort),
       ...sessionArgs,
@@ -110,6 +113,7 @@ function launch(request: LaunchRequest): Launch {
         ...settingsFor(request, [...web, ...(sandbox?.allow ?? [])]),
         sandbox: sandbox?.settings,
       }),
+      [instructions]: standingAfter(own, request),
     },
     temporary: caches?.folder,
     writerSandbox: sandbox && (sandbox.allow.includes('Bash') ? 'closed' : 'with-exits'),

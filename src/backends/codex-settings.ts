@@ -73,6 +73,11 @@ function codexProjectLayers(place: Place): Layer[] {
   return projectLayers(place, '.codex/config.toml');
 }
 
+/** Ours go in the same setting, and would replace them. */
+export function ownInstructions(place: Place): string | undefined {
+  return lastText(ownLayers(place), 'developer_instructions');
+}
+
 export function isTrusted(place: Place): boolean {
   const projects = mergedTable(ownLayers(place), 'projects');
   return checkoutsOf(place).some((checkout) => fieldsOf(projects[checkout]).trust_level === 'trusted');

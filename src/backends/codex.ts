@@ -2,8 +2,8 @@ import type { AgentEvent } from '../model/agent';
 import { type Fields, fieldsOf, listOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { permissionArgs } from './codex-permissions';
-import { codexSettings, letsCommandsOut, requireWindowsSandbox } from './codex-settings';
-import { isConfined, option, pathsOn, tomlString, wholeBrief } from './launch';
+import { codexSettings, letsCommandsOut, ownInstructions, requireWindowsSandbox } from './codex-settings';
+import { isConfined, option, pathsOn, standingAfter, tomlString, wholeBrief } from './launch';
 import { jsonLinesReader, refuse, remark, say, session, usageOf } from './reader';
 import { endsOf, toolEnd } from './tools';
 import { ownCaches, sandboxAdvice } from './writer-sandbox';
@@ -36,6 +36,7 @@ export const codex: Backend = {
   trailer: /noreply@openai\.com|^codex\b/i,
   program: 'codex',
   interactive: [],
+  resumesElsewhere: true,
   install: 'npm install -g @openai/codex',
   login: 'codex login',
   readOnly: "Codex's OS sandbox lets commands run, and lets nothing but the report's folder be written.",
@@ -75,12 +76,16 @@ function launch(request: LaunchRequest): Launch {
   const { join } = pathsOn(request.platform);
   const temporary = isConfined(request) ? join(request.exchange, 'tmp') : undefined;
   const caches = request.writes ? ownCaches(request) : undefined;
+  const instructions = standingAfter(ownInstructions(request), request);
   return {
     args: [
       'exec',
       // `--image` takes any number of values, so another flag has to follow it.
       ...request.images.flatMap((image) => ['--image', image]),
       ...['--json', '--skip-git-repo-check', '--disable', 'unbounded_connection_retries'],
+      // Without `-C`, a resumed session works in the folder where it began.
+      ...['-C', request.project],
+      ...option('-c', instructions && `developer_instructions=${tomlString(instructions)}`),
       ...option('-m', request.model),
       ...option('-c', request.effort && `model_reasoning_effort=${tomlString(request.effort)}`),
       ...['-c', 'agents.enabled=false', '-c', 'allow_login_shell=false'],

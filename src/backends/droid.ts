@@ -45,6 +45,7 @@ const NO_HOOKS_OR_MCP = { hooks: { hooksDisabled: true }, mcpPolicy: { enabled: 
 function launch(request: LaunchRequest): Launch {
   const confined = isConfined(request);
   const settings = scratchFile(request, 'droid-settings.json');
+  const standing = scratchFile(request, 'droid-instructions.md');
   // Its read-only mode believes the model's own rating of a command, so a review gets no shell at all.
   const tools = [...TOOLS.read, ...TOOLS.search, ...(confined ? [] : [...TOOLS.run, ...TOOLS.write])];
   return {
@@ -52,13 +53,17 @@ function launch(request: LaunchRequest): Launch {
       ...['exec', '-f', exchangeFile(request, 'brief.md'), '-o', 'stream-json', '--settings', settings],
       ...['--only-tools', [...tools, ...(request.web ? TOOLS.web : [])].join(',')],
       ...(confined ? [] : ['--auto', 'medium']),
+      ...['--append-system-prompt-file', standing],
       ...option('-m', request.model),
       ...option('-r', request.effort),
       ...option('-s', request.resume),
     ],
     env: {},
     stdin: () => '',
-    files: { [settings]: JSON.stringify({ ...NO_HOOKS_OR_MCP, ...droidRefusals(request) }) },
+    files: {
+      [settings]: JSON.stringify({ ...NO_HOOKS_OR_MCP, ...droidRefusals(request) }),
+      [standing]: request.standing?.(!confined) ?? '',
+    },
     confinement: confined ? 'filter' : 'none',
     writesReport: !confined,
   };

@@ -60,6 +60,11 @@ export function tomlString(text: string): string {
   return JSON.stringify(text).replaceAll('\x7f', '\\u007f');
 }
 
+/** The standing notes of a job whose agent writes its report, after the instructions of the user's that share their place. */
+export function standingAfter(own: string | undefined, request: LaunchRequest): string {
+  return [own?.trim(), request.standing?.(true)].filter(Boolean).join('\n\n');
+}
+
 export const wholeBrief = (brief: string): string => brief;
 
 /** The read-only git commands that a reviewer under a command filter may run. */

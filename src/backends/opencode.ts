@@ -1,9 +1,9 @@
 import type { AgentEvent, AgentFailure } from '../model/agent';
 import { CockpitError } from '../model/errors';
-import { type Fields, fieldsOf, numberOf, parseJson, stringOf } from '../model/unknown';
+import { type Fields, fieldsOf, listOf, numberOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { failureOf } from './failure';
-import { isConfined, option, wholeBrief } from './launch';
+import { isConfined, option, scratchFile, wholeBrief } from './launch';
 import { permissionsFor } from './opencode-permissions';
 import { opencodeSettings } from './opencode-settings';
 import { captures, jsonLinesReader, remark, say, session, type Transcript } from './reader';
@@ -55,6 +55,8 @@ function launch(request: LaunchRequest): Launch {
   const confined = isConfined(request);
   const inherited = fieldsOf(parseJson(request.env.OPENCODE_CONFIG_CONTENT ?? ''));
   const agent = { [AGENT]: { mode: 'primary', permission: permissionsFor(request) } };
+  const standing = scratchFile(request, 'opencode-instructions.md');
+  const instructions = [...listOf(inherited.instructions), standing];
   return {
     args: [
       'run',
@@ -67,13 +69,13 @@ function launch(request: LaunchRequest): Launch {
       ...(confined ? [] : ['--auto']),
     ],
     env: {
-      OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...inherited, agent, share: 'disabled' }),
+      OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...inherited, agent, instructions, share: 'disabled' }),
       OPENCODE_DISABLE_PROJECT_CONFIG: '1',
       PWD: request.project,
       ...(request.web && { OPENCODE_ENABLE_EXA: '1' }),
     },
     stdin: wholeBrief,
-    files: {},
+    files: { [standing]: request.standing?.(true) ?? '' },
     confinement: confined ? 'filter' : 'none',
     writesReport: true,
   };

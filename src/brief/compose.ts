@@ -7,7 +7,7 @@ import { oneLine, someOf } from '../model/text';
 import { addedText, withoutRemoved } from './edits';
 import { bullets, code, paragraphs, pathCode, quoted, withoutMentions } from './markdown';
 import type { Address, BriefRequest } from './request';
-import { whereToLook } from './where';
+import { whereToLook, writersBounds } from './where';
 
 const FENCE_OPENING = 'YOU ARE THE WORKER';
 
@@ -19,7 +19,6 @@ const REQUIREMENTS_SECTION = {
 /** The six-part brief. */
 export function composeBrief(request: BriefRequest, address: Address): string {
   const { kind } = ROLES[request.role];
-  const gates = request.bounds?.gates ?? [];
   const brief = fillTemplate('brief/brief.md', {
     fence: wording('fence'),
     objective: objective(request, address),
@@ -29,12 +28,33 @@ export function composeBrief(request: BriefRequest, address: Address): string {
       ...request.wouldChange,
       request.requirements?.length ? wording(`requirements-${kind}`, { items: listed(request.requirements) }) : '',
       wording(`mind-${request.role === 'proof' ? 'proof' : kind}`),
-      gates.length > 0 && `The gates:\n\n${bullets(gates.map(code))}`,
+      gatesOf(request),
     ),
     delivery: delivery(address),
     format: returnFormat(request),
   });
   return sendable(withoutRemoved(brief, request.edits));
+}
+
+/** Some CLIs take the standing notes as an argument, and Windows limits a command line to 32,767 characters. */
+const MOST_BOUNDS = 4000;
+
+/** The parts of a brief that an agent needs to the end, however much of its conversation a summary has replaced. */
+export function composeStanding(request: BriefRequest, address: Address): string {
+  const bounds = request.bounds
+    ? paragraphs(writersBounds(request.bounds, address.exchange), gatesOf(request))
+    : 'Change nothing in the project.';
+  const notes = wording('standing', {
+    brief: join(address.exchange, 'brief.md'),
+    bounds: bounds.length > MOST_BOUNDS ? 'The brief lists what you may change and run. Keep to it.' : bounds,
+    delivery: delivery(address),
+    format: returnFormat(request),
+  });
+  return withoutMentions(withoutRemoved(notes, request.edits));
+}
+
+function gatesOf({ bounds }: BriefRequest): string {
+  return bounds?.gates.length ? `The gates:\n\n${bullets(bounds.gates.map(code))}` : '';
 }
 
 /** A brief that the user edited for one attempt, made fit for another. */

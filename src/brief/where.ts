@@ -21,14 +21,20 @@ export function whereToLook(request: BriefRequest, exchange: string): string {
     images.length > 0 && `Screenshots:\n\n${bullets(images.map((name) => code(join(exchange, 'images', name))))}`,
     guides.length > 0 &&
       `Read the project's instructions, which have not been loaded for you: ${guides.map(pathCode).join(', ')}.`,
-    bounds &&
-      (bounds.allow.length > 0
-        ? `You may change only these paths:\n\n${bullets(bounds.allow.map(pathCode))}`
-        : unbounded(bounds.hints ?? [])),
-    bounds && bounds.commands.length > 0 && `Beside the gates, you may run: ${bounds.commands.map(code).join(', ')}.`,
-    bounds && `Do the work in the project. ${code(exchange)} is for your report alone.`,
+    bounds && writersBounds(bounds, exchange),
     ...request.where,
     rules.length > 0 && fillTemplate('brief/rules.md', { rules: paragraphs(...ruleTexts) }).trim(),
+  );
+}
+
+export function writersBounds(
+  { allow, hints = [], commands }: NonNullable<BriefRequest['bounds']>,
+  exchange: string,
+): string {
+  return paragraphs(
+    allow.length > 0 ? `You may change only these paths:\n\n${bullets(allow.map(pathCode))}` : unbounded(hints),
+    commands.length > 0 && `Beside the gates, you may run: ${commands.map(code).join(', ')}.`,
+    `Do the work in the project. ${code(exchange)} is for your report alone.`,
   );
 }
 

@@ -20,7 +20,7 @@ export function prepareReply(context: Context, runId: string, findingId: string,
       const { review, finding } = await reviewWithFinding(context, runId, findingId);
       if (!text.trim()) throw new CockpitError('usage', 'The reply is empty. Say what you want to ask the reviewer.');
       const reviewer = reviewerOf(context, review, finding.raisedBy);
-      const sessionId = sessionToResume(reviewer);
+      const sessionId = sessionToResume(context, reviewer);
       const asked = `About finding ${findingId}: ${oneLine(text, 140)}`;
       const { backend, model, effort } = reviewer;
       const agent = await chooseAgent(context, {
@@ -38,7 +38,10 @@ export function prepareReply(context: Context, runId: string, findingId: string,
         tried: [findingText(finding)],
       };
       return {
-        plan: { kind: 'read', tasks: [{ agent, brief, resume: { sessionId, cutShort: false } }] },
+        plan: {
+          kind: 'read',
+          tasks: [{ agent, brief, resume: sessionId ? { sessionId, cutShort: false } : undefined }],
+        },
         facts: {
           role: 'reply',
           relation: 'reply',

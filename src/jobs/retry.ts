@@ -10,6 +10,7 @@ import type { RunRecord } from '../model/record';
 import { isComment } from '../model/relation';
 import { backendNamed } from '../routing/route';
 import { copyInto, frozenFolder } from '../runs/frozen-folder';
+import type { Project } from '../runs/project';
 import { parentOf, type RunStore } from '../runs/store';
 import { MOST_FAILED_STARTS } from '../verdict/outcome-reason';
 import { gaveNoOpinion, resumeObstacle } from '../verdict/resumable';
@@ -153,18 +154,25 @@ export async function nextTask(
   });
   const afresh = { ...task, agent, resume: undefined, keptFrom: undefined };
   if (options.backend !== undefined || agent.backend !== backend) return afresh;
+  const sessionId = sessionToResume(context, earlier);
+  if (sessionId === undefined)
+    return { ...afresh, agent: { ...agent, routeReason: `it had run ${earlier.id}, and ${AFTER_A_MOVE}` } };
   return {
     ...afresh,
     agent: { ...agent, routeReason: `it resumes run ${earlier.id}` },
-    resume: { sessionId: sessionToResume(earlier), cutShort: true, run: earlier.id },
+    resume: { sessionId, cutShort: true, run: earlier.id },
   };
 }
 
-export function sessionToResume(record: RunRecord): string {
-  const { id, backend, sessionId } = record;
-  const { name } = backendById(backend ?? '');
+const AFTER_A_MOVE = 'starts a new session because the project has moved since';
+
+/** Undefined when the project has moved, and the session would go on working in the old folder. */
+export function sessionToResume(project: Project, record: RunRecord): string | undefined {
+  const { id, job, backend, sessionId, checkout } = record;
+  const { name, resumesElsewhere } = backendById(backend ?? '');
   const obstacle = resumeObstacle(record);
-  if (sessionId !== undefined && obstacle === undefined) return sessionId;
+  if (sessionId !== undefined && obstacle === undefined)
+    return resumesElsewhere || checkout || !readPlan(project, job).movedFrom ? sessionId : undefined;
   throw new CockpitError('refused', `${name} cannot resume this run. ${obstacle}`, {
     next: { action: 'send-afresh', run: id, name: backend ?? undefined },
   });

@@ -76,12 +76,14 @@ base_url = "${url}/v1"
 api_backend = "chat_completions"
 api_key = "dummy"
 supports_reasoning_effort = true
+context_window = 200000
 `,
         )
         .join('\n'),
     }),
     isSide: (request) => !toolNames(request).includes('read_file') || /^xai-/.test(request.headers['x-grok-req-id']),
-    sideText: '{"thinking":"","shouldBlock":false,"reason":"Scripted"}',
+    // It also stands for a summary of the conversation, which must not be short.
+    sideText: JSON.stringify({ thinking: 'Scripted. '.repeat(200), shouldBlock: false, reason: 'Scripted' }),
     tools: {
       sh: (command) => ['run_terminal_command', { command, description: 'Run it' }],
       read: (target_file) => ['read_file', { target_file }],
@@ -123,7 +125,13 @@ supports_reasoning_effort = true
           local: {
             npm: '@ai-sdk/openai-compatible',
             options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
-            models: { scripted: { reasoning: true, modalities: { input: ['text', 'image'], output: ['text'] } } },
+            models: {
+              scripted: {
+                reasoning: true,
+                limit: { context: 200_000, output: 8000 },
+                modalities: { input: ['text', 'image'], output: ['text'] },
+              },
+            },
           },
         },
       }),

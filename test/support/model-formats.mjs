@@ -1,5 +1,5 @@
-// The wire formats of the scripted model. Each turns a reply, `{ text, call: { name, input }, fail }`, into the
-// `events` of a stream and, where a CLI may ask without streaming, the `whole` answer.
+// The wire formats of the scripted model. Each turns a reply, `{ text, call: { name, input }, fail, tokens }`, into
+// the `events` of a stream and, where a CLI may ask without streaming, the `whole` answer.
 
 export function formatFor(path) {
   if (path.endsWith('/messages')) return anthropicMessages;
@@ -8,12 +8,12 @@ export function formatFor(path) {
   return /:(stream)?generateContent$/i.test(path) ? googleContent : undefined;
 }
 
-function anthropicMessages({ text, call, fail }, { model }, id) {
+function anthropicMessages({ text, call, fail, tokens }, { model }, id) {
   const blocks = [text && { type: 'text', text }, call && { type: 'tool_use', id: `toolu_${id}`, ...call }].filter(
     Boolean,
   );
   const stop_reason = call ? 'tool_use' : 'end_turn';
-  const usage = { input_tokens: 100, output_tokens: 1 };
+  const usage = { input_tokens: tokens, output_tokens: 1 };
   const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model, content: [], stop_reason: null, usage };
   const start = { type: 'message_start', message };
   if (fail) return { events: [start, { type: 'error', error: fail }], whole: { type: 'error', error: fail } };
@@ -35,7 +35,7 @@ function anthropicMessages({ text, call, fail }, { model }, id) {
   };
 }
 
-function openAiResponses({ text, call, fail }, _body, id) {
+function openAiResponses({ text, call, fail, tokens }, _body, id) {
   const response = { id: `resp_${id}` };
   const start = { type: 'response.created', response };
   if (fail) return { events: [start, { type: 'response.failed', response: { ...response, error: fail } }] };
@@ -51,12 +51,12 @@ function openAiResponses({ text, call, fail }, _body, id) {
       arguments: JSON.stringify(call.input),
     });
   }
-  const usage = { input_tokens: 100, output_tokens: 20, total_tokens: 120 };
+  const usage = { input_tokens: tokens, output_tokens: 20, total_tokens: tokens + 20 };
   const done = items.map((item) => ({ type: 'response.output_item.done', item }));
   return { events: [start, ...done, { type: 'response.completed', response: { ...response, usage } }] };
 }
 
-function openAiChat({ text, call }, { model }, id) {
+function openAiChat({ text, call, tokens }, { model }, id) {
   const head = { id: `chat_${id}`, created: 1, model };
   const tool_calls = call && [
     {
@@ -68,7 +68,7 @@ function openAiChat({ text, call }, { model }, id) {
   ];
   const message = { role: 'assistant', content: text ?? '', tool_calls };
   const finish_reason = call ? 'tool_calls' : 'stop';
-  const usage = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 };
+  const usage = { prompt_tokens: tokens, completion_tokens: 20, total_tokens: tokens + 20 };
   const chunk = (choice) => ({ ...head, object: 'chat.completion.chunk', choices: [{ index: 0, ...choice }] });
   return {
     events: [
@@ -80,9 +80,9 @@ function openAiChat({ text, call }, { model }, id) {
   };
 }
 
-function googleContent({ text, call }) {
+function googleContent({ text, call, tokens }) {
   const parts = [text && { text }, call && { functionCall: { name: call.name, args: call.input } }].filter(Boolean);
-  const usageMetadata = { promptTokenCount: 100, candidatesTokenCount: 20, totalTokenCount: 120 };
+  const usageMetadata = { promptTokenCount: tokens, candidatesTokenCount: 20, totalTokenCount: tokens + 20 };
   const candidate = { content: { role: 'model', parts }, index: 0 };
   const last = { content: { role: 'model', parts: [{ text: '' }] }, index: 0, finishReason: 'STOP' };
   return {

@@ -3,6 +3,7 @@
 //   { text }                          an answer, which ends the turn
 //   { sh } { read } { write, content } a call of the CLI's own shell, read or write tool; `text` may go with it
 //   { tool, input }                   a call of any tool by name
+//   { tokens }                        with any of those: how long the model says that the conversation is
 //   { status, body, headers }         an HTTP error
 //   { fail: { code, message } }       an error inside the stream (Claude and Codex)
 //   { hang: true } { cut: true }      a stream that stalls, or is dropped, after its first event
@@ -40,7 +41,8 @@ export async function startModel(steps, { tools, isSide, sideText = 'Scripted' }
       return sendJson(response, step.status, step.body ?? { error: { message: `HTTP ${step.status}` } }, step.headers);
     }
     const id = `${Date.now().toString(36)}${served++}`;
-    const { events, whole } = format({ ...step, call: callOf(step, tools, request.body) }, request.body, id);
+    const reply = { tokens: 100, ...step, call: callOf(step, tools, request.body) };
+    const { events, whole } = format(reply, request.body, id);
     if (request.body.stream || path.includes(':stream')) return sendStream(response, events, step);
     if (step.cut) return response.destroy();
     if (!step.hang) sendJson(response, step.fail ? 500 : 200, whole);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { backendById } from '../../backends';
 import type { Launch } from '../../backends/backend';
 import { instructionFiles, instructionsForWriting } from '../../backends/instructions';
-import { asLaterTurn, asResumed, composeBrief, readdress } from '../../brief/compose';
+import { asLaterTurn, asResumed, composeBrief, composeStanding, readdress } from '../../brief/compose';
 import type { Address, BriefRequest } from '../../brief/request';
 import { ROLES } from '../../model/roles';
 import { placeOf } from '../../runs/place';
@@ -29,6 +29,7 @@ export function launchFor(project: Project, id: string, task: Task, exchange: st
     images: brief.images.map((name) => join(exchange, 'images', name)),
     model: agent.model,
     effort: agent.effort,
+    standing: (writesReport) => composeStanding(brief, { exchange, writesReport }),
     newSessionId: randomUUID(),
     resume: task.resume?.sessionId,
     denied,

@@ -4,7 +4,7 @@ import { requireStored, writeJson } from '../../files/json';
 import { pathInside } from '../../files/paths';
 import { RETENTION } from '../../history/prune';
 import type { Infer } from '../../model/schema';
-import { text } from '../../model/schema';
+import { optionalText, text } from '../../model/schema';
 import type { Project } from '../../runs/project';
 import type { RunStore } from '../../runs/store';
 import type { Step } from './step';
@@ -16,6 +16,8 @@ import { stepsIn, tasksIn } from './walk';
 const common = {
   /** The checkout that the job works in. */
   tree: v.object({ root: text, git: v.boolean() }),
+  /** Where that checkout was when the job was planned, if it has moved since. */
+  movedFrom: optionalText,
   retention: RETENTION,
 };
 
@@ -32,8 +34,9 @@ export function writePlan(store: RunStore, job: string, stored: StoredPlan): voi
 /** A job's plan, for its checkout where that is now. */
 export function readPlan({ store, root }: Pick<Project, 'store' | 'root'>, job: string): StoredPlan {
   const stored = requireStored(store.path(job, 'plan.json'), STORED_PLAN, 'Start the job afresh.');
-  if (stored.tree.root !== root) followMove(stored.plan, stored.tree.root, root);
-  return { ...stored, tree: { ...stored.tree, root } };
+  if (stored.tree.root === root) return stored;
+  followMove(stored.plan, stored.tree.root, root);
+  return { ...stored, tree: { ...stored.tree, root }, movedFrom: stored.movedFrom ?? stored.tree.root };
 }
 
 function followMove(tree: Step, from: string, to: string): void {
