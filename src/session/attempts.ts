@@ -60,9 +60,12 @@ export function sessionAttempts(records: RunRecord[], session: Session, files: s
     });
 }
 
+/** A writer that fails one of these has built something other than the slice. */
+export const OF_THE_SLICE: string[] = [CHECK.allowList, CHECK.requirements];
+
 /**
  * Did this slice finish? Undefined when it did, and otherwise why not. `attempts` are those at one slice, newest first.
- * Gates and reviews are not asked here: they stop a close until they are settled, whoever wrote the work.
+ * Gates, reviews and the other checks are not asked here: they stop a close until they are settled.
  */
 export function whyUnfinished(attempts: Attempt[]): string | undefined {
   const last =
@@ -75,6 +78,5 @@ export function whyUnfinished(attempts: Attempt[]): string | undefined {
   if (!attempts.some(({ kept }) => kept)) return 'nothing that its run wrote is in the work';
   if (/^(?:spec|plan)/.test(record.role)) return 'it is planned, and not built';
   if (loop && loop.outcome !== 'reported') return 'its loop has not reached the end';
-  const binding: string[] = [CHECK.allowList, CHECK.requirements];
-  return record.checks.find(({ name, result }) => binding.includes(name) && result === 'failed')?.detail;
+  return record.checks.find(({ name, result }) => OF_THE_SLICE.includes(name) && result === 'failed')?.detail;
 }

@@ -17,7 +17,7 @@ import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
 import { type Attempt, everyRecord, sessionAttempts } from './attempts';
 import { type Closed, type CloseRequest, finishClose, type PreparedClose, prepareClose } from './close-cockpit';
-import { type Evidence, sessionEvidence, unreadableRuns } from './evidence';
+import { type Evidence, sessionEvidence, unreadableRuns, writersObstacles } from './evidence';
 import { requireSameSession } from './moved-session';
 import { type Choice, noSlice, outcomeOf, withChoice } from './outcome';
 import type { MayPublish } from './push';
@@ -103,7 +103,11 @@ export async function prepareSessionClose(
     ...prepared,
     nothingToClose: idle && !outcome.attempted,
     evidence,
-    obstacles: [...obstacles, ...(await unreadableRuns(context, cockpit, records))],
+    obstacles: [
+      ...obstacles,
+      ...(kind === 'unfinished' ? [] : await writersObstacles(context, records, attempts)),
+      ...(await unreadableRuns(context, cockpit, records)),
+    ],
     draft,
     leaveOut: [...leaveOut, ...left],
     headline: `${cockpit.name}. ${outcomeText(kind, sliceTitle(cockpit, draft))} (${because}).`,

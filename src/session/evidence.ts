@@ -1,6 +1,7 @@
 import { code } from '../brief/markdown';
 import type { Cockpit } from '../cockpit/base/model';
 import type { SessionWork } from '../cockpit/work';
+import type { Check } from '../model/finding';
 import type { RunRecord } from '../model/record';
 import { related } from '../model/relation';
 import { titleOf } from '../model/roles';
@@ -9,9 +10,11 @@ import { oneLine, someOf } from '../model/text';
 import type { Project } from '../runs/project';
 import { timeOfId } from '../runs/store';
 import { CHECK } from '../verdict/checks/names';
+import { waitsForReview } from '../verdict/experiments/asks';
 import { isSettled } from '../verdict/recommend';
-import type { Attempt } from './attempts';
+import { type Attempt, OF_THE_SLICE } from './attempts';
 import { backlogItem, deferredIn } from './deferrals';
+import { writersOpenChecks } from './open-checks';
 import { openedAt } from './opened';
 import { type SessionReview, sessionReviews } from './reviews';
 import type { Session } from './session';
@@ -21,7 +24,13 @@ export interface Evidence {
   /** Markdown lines for the log. */
   evidence: string[];
   /** What stops the close, unless the user overrides it. `job`, if any, would clear it, after what comes `first`. */
-  obstacles: { job?: 'verify' | 'audit'; problem: string; first?: string }[];
+  obstacles: {
+    job?: 'verify' | 'audit' | 'prove';
+    problem: string;
+    first?: string;
+    /** The writer's run whose verdict this is. */
+    run?: string;
+  }[];
 }
 
 interface Measured {
@@ -79,6 +88,34 @@ export async function sessionEvidence(project: Project, session: Session, measur
     evidence,
     obstacles: [...(gated ? gateObstacle(gates) : []), ...due, ...objections.map(objection)],
   };
+}
+
+/** Whatever keeps a writer's run from `ship` stops the close too. */
+export async function writersObstacles(
+  project: Project,
+  records: RunRecord[],
+  attempts: Attempt[],
+): Promise<Evidence['obstacles']> {
+  const open = await writersOpenChecks(project, records, attempts);
+  return open.flatMap(({ attempt: { record, kept }, checks }) =>
+    checks
+      .filter((check) => kept && !isAskedAfresh(check))
+      .map(({ name, detail }) => ({
+        run: record.id,
+        problem: `Run ${record.id} has not earned "ship": ${oneLine(detail, 600).replace(/\.$/, '')}`,
+        ...(name === CHECK.testsNotice && { job: 'prove' as const, first: 'If you add a test yourself,' }),
+      })),
+  );
+}
+
+/** The close measures the work, its gates and its audit as they are now, and the user can say that a slice is finished. */
+function isAskedAfresh(check: Check): boolean {
+  const measured: string[] = [CHECK.changedSomething, CHECK.gate, CHECK.measured, CHECK.audit];
+  return (
+    measured.includes(check.name) ||
+    waitsForReview(check) ||
+    (OF_THE_SLICE.includes(check.name) && check.result === 'failed')
+  );
 }
 
 /** A damaged record may hold a failed gate or an objection, and must not pass for a run that never was. */

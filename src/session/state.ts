@@ -11,9 +11,10 @@ import { related } from '../model/relation';
 import type { Run } from '../model/run';
 import type { Subject } from '../model/subject';
 import type { Project } from '../runs/project';
-import { openChecks, reasonsToAsk, waitsForReview } from '../verdict/experiments/asks';
+import { reasonsToAsk, waitsForReview } from '../verdict/experiments/asks';
 import { everyRecord, sessionAttempts } from './attempts';
 import { auditReasons } from './audit-due';
+import { writersOpenChecks } from './open-checks';
 import { type Session, sessionTarget } from './session';
 
 export interface GateRun {
@@ -102,13 +103,11 @@ export async function auditState(project: Project, session: Session, leaveOut: s
   }
 }
 
-/** What the experiments on the session's last writer left to a reviewer, as far as its own review has not settled it. */
+/** What the experiments on the session's writers left to a reviewer, as far as their own reviews have not settled it. */
 export async function checksToAskAbout(project: Project, session: Session): Promise<Check[]> {
-  const last = sessionAttempts(everyRecord(project), session).find(
-    ({ undone, record }) => !undone && record.changedFiles.length > 0,
-  );
-  if (!last?.record.checks.some(waitsForReview)) return [];
-  return openChecks(await readRun(project, last.record.id)).filter(waitsForReview);
+  const records = everyRecord(project);
+  const open = await writersOpenChecks(project, records, sessionAttempts(records, session));
+  return open.flatMap(({ checks }) => checks).filter(waitsForReview);
 }
 
 function ofSession(records: RunRecord[], { key }: Session): RunRecord[] {

@@ -22,6 +22,7 @@ import {
   type SessionClosed,
   type SessionCloseRequest,
 } from '../../session/close';
+import type { Evidence } from '../../session/evidence';
 import { choicesFor } from '../../session/outcome';
 import { pushChecked } from '../../session/push';
 import { contextOf } from '../jobs/options';
@@ -62,10 +63,11 @@ export const close: Handler = async (call) => {
     prepared = { ...again, notes: [...new Set([...prepared.notes, ...again.notes])] };
   }
   const { cockpit, draft, nothingToClose, notes, evidence } = prepared;
-  const obstacles = prepared.obstacles.map(({ job, problem, first }) => ({
-    job,
-    problem,
-    remedy: job ? `${first ? `${first} run` : 'Run'} "cockpit ${job}".` : 'Check the work yourself.',
+  const obstacles = prepared.obstacles.map((each) => ({
+    job: each.job,
+    run: each.run,
+    problem: each.problem,
+    remedy: remedyFor(each),
   }));
   for (const note of notes) call.note(note);
   if (call.flag('draft')) return say(call, { version: 1, draft, evidence, obstacles }, draftText(draft).trimEnd());
@@ -101,6 +103,14 @@ export const close: Handler = async (call) => {
     `Closed session ${closed.sessionId}: ${commits.filter(Boolean).join(', ')}.\n${prepared.headline}`,
   );
 };
+
+function remedyFor({ job, first, run }: Evidence['obstacles'][number]): string {
+  const ways = [
+    run && `"cockpit runs show ${run}" lists the ways to settle it.`,
+    job && `${first ? `${first} run` : 'Run'} "cockpit ${job}".`,
+  ];
+  return ways.filter(Boolean).join(' ') || 'Check the work yourself.';
+}
 
 function saidIn(call: Call, root: string): SessionCloseRequest {
   const [kind, second] = (['shipped', 'unfinished', 'other-work'] as const).filter((name) => call.flag(name));

@@ -5,11 +5,13 @@ import type { Context } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import type { SessionClose } from '../../session/close';
 import { type Choice, choicesFor } from '../../session/outcome';
-import { answered, dialog, pickOne } from '../shell/ask';
+import { answered, dialog, pickOne, titled } from '../shell/ask';
 import { runCommand } from '../shell/commands';
 import { plain } from '../shell/plain';
 
-const REMEDIES = { audit: 'Audit', verify: 'Verify' };
+const REMEDIES = { audit: 'Audit', verify: 'Verify', prove: 'Try my tests' };
+const OVERRIDE = 'Close anyway…';
+const SHOW_VERDICT = 'Show the verdict';
 
 export const NEW_MESSAGE = 'Change the commit message…';
 
@@ -24,7 +26,7 @@ export async function askFilesToLeave({ cockpit, work, left }: SessionClose): Pr
     .sort()
     .map((file) => ({ file, label: plain(file), picked: !left.includes(file) }));
   const options = {
-    title: plain(`${cockpit.name}: files to commit`),
+    title: titled(`${cockpit.name}: files to commit`),
     placeHolder: 'A file that you untick stays uncommitted',
     ignoreFocusOut: true,
   };
@@ -41,22 +43,27 @@ export async function askMessage(
   );
 }
 
-export async function reasonToOverride({ ask, cwd }: Context, { obstacles, cockpit }: SessionClose): Promise<string> {
+export async function reasonToOverride(
+  { ask, cwd, root }: Context,
+  { obstacles, cockpit }: SessionClose,
+): Promise<string> {
   const remedies = [...new Set(obstacles.flatMap(({ job }) => job ?? []))];
+  const runId = obstacles.find(({ run }) => run)?.run;
   const detail = obstacles.map(({ problem }) => `${problem}.`).join('\n');
   const answer = answered(
     await dialog(
       `${cockpit.name}: the session is not ready to close.`,
       detail,
+      ...(runId ? [SHOW_VERDICT] : []),
       ...remedies.map((job) => REMEDIES[job]),
-      'Close anyway…',
+      OVERRIDE,
     ),
   );
   const remedy = remedies.find((job) => REMEDIES[job] === answer);
-  if (remedy) {
-    void runCommand(remedy, { cockpitRoot: cwd });
-    throw new CockpitError('dismissed', 'Cancelled.');
-  }
+  if (remedy === 'prove') void runCommand('proveChange', vscode.Uri.file(cwd));
+  else if (remedy) void runCommand(remedy, { cockpitRoot: cwd });
+  else if (runId && answer === SHOW_VERDICT) void runCommand('showVerdict', { root, runId });
+  if (answer !== OVERRIDE) throw new CockpitError('dismissed', 'Cancelled.');
   let reason = '';
   while (!reason.trim())
     reason = await ask.text({ title: 'Why close all the same?', detail: 'The log records your reason.', flagHint: '' });

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Ask, Question } from '../../model/ask';
 import { CockpitError } from '../../model/errors';
+import { withFolder } from './command-folder';
 import { plain } from './plain';
 
 export const editorAsk: Ask = {
@@ -34,7 +35,7 @@ export const editorAsk: Ask = {
       if (at < 0) return items;
       const prompt = `${question.detail ? `${plain(question.detail)} ` : ''}Leave it empty to remove it.`;
       const text = await vscode.window.showInputBox({
-        title: plain(question.title),
+        title: titled(question.title),
         value: items[at],
         prompt,
         ignoreFocusOut: true,
@@ -45,7 +46,7 @@ export const editorAsk: Ask = {
   async text({ title, detail }, initial) {
     return answered(
       await vscode.window.showInputBox({
-        title: plain(title),
+        title: titled(title),
         prompt: detail && plain(detail),
         value: initial,
         ignoreFocusOut: true,
@@ -66,7 +67,7 @@ export type Row<T> = vscode.QuickPickItem & { value: T };
 export async function pickOne<T>(title: string, placeHolder: string, rows: Row<T>[]): Promise<T> {
   return answered(
     await vscode.window.showQuickPick(rows, {
-      title: plain(title),
+      title: titled(title),
       placeHolder,
       ignoreFocusOut: true,
       matchOnDescription: true,
@@ -76,7 +77,7 @@ export async function pickOne<T>(title: string, placeHolder: string, rows: Row<T
 
 export async function pickSeveral<T>(title: string, placeHolder: string, rows: Row<T>[]): Promise<T[]> {
   const picked = await vscode.window.showQuickPick(rows, {
-    title: plain(title),
+    title: titled(title),
     placeHolder,
     ignoreFocusOut: true,
     canPickMany: true,
@@ -85,13 +86,18 @@ export async function pickSeveral<T>(title: string, placeHolder: string, rows: R
   return answered(picked?.length ? picked : undefined).map(({ value }) => value);
 }
 
+/** In a window with several folders, a question says which of them it is about. */
+export function titled(title: string): string {
+  return plain(withFolder(title));
+}
+
 function pickOptions({ title, detail }: Question): vscode.QuickPickOptions {
   const hint = plain(detail ?? 'Pick one');
-  return { title: plain(title), placeHolder: hint.charAt(0).toUpperCase() + hint.slice(1), ignoreFocusOut: true };
+  return { title: titled(title), placeHolder: hint.charAt(0).toUpperCase() + hint.slice(1), ignoreFocusOut: true };
 }
 
 export function dialog(title: string, detail: string | undefined, ...actions: string[]): Thenable<string | undefined> {
   // A dialog drops ordinary spaces at the start of a line.
   const indented = detail && plain(detail).replace(/^ +/gm, (spaces) => '\u00a0'.repeat(spaces.length));
-  return vscode.window.showInformationMessage(plain(title), { modal: true, detail: indented }, ...actions);
+  return vscode.window.showInformationMessage(titled(title), { modal: true, detail: indented }, ...actions);
 }
