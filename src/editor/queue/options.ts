@@ -6,7 +6,7 @@ import { messageOf } from '../../model/errors';
 import { count } from '../../model/text';
 import { localTime } from '../../model/time';
 import { timeAhead } from '../../model/time-ahead';
-import { answered, pickOne } from '../shell/ask';
+import { answered, pickOne, titled } from '../shell/ask';
 import { backendRows, collectOptions, pickRounds, roundsLabel } from '../shell/options';
 import { plain } from '../shell/plain';
 
@@ -62,7 +62,7 @@ export function pickQueueOptions(context: Context): Promise<QueueRequest> {
 
 async function typeNumber(title: string, initial: number | undefined): Promise<number | undefined> {
   const typed = await vscode.window.showInputBox({
-    title,
+    title: titled(title),
     value: initial?.toString(),
     prompt: 'Leave it empty for the usual.',
     ignoreFocusOut: true,
@@ -74,7 +74,7 @@ async function typeNumber(title: string, initial: number | undefined): Promise<n
 async function typeEnd(): Promise<Date | undefined> {
   const read = (text: string) => (text.trim() ? timeAhead(text) : undefined);
   const typed = await vscode.window.showInputBox({
-    title: 'When should it stop?',
+    title: titled('When should it stop?'),
     prompt: 'A time such as 06:30, or a span such as 8h. Leave it empty for no limit.',
     ignoreFocusOut: true,
     validateInput(text) {

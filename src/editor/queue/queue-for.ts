@@ -7,15 +7,16 @@ import type { Project } from '../../runs/project';
 import { parentOf } from '../../runs/store';
 import { pickOne } from '../shell/ask';
 import type { Hub } from '../shell/hub';
+import { pickInFolder } from '../shell/pick-in-folder';
 import { plain } from '../shell/plain';
-import { type RunRef, runSummary } from '../shell/refs';
+import { foldersOfRun, type RunRef, runSummary } from '../shell/refs';
 
 interface Queue {
   project: Project;
   run: Run;
 }
 
-/** The queue that a command is about: that of its argument, the only one that fits, or the one that the user picks. */
+/** The queue that a command is about: that of its argument, the only one that fits in the active folder, or the user's pick. */
 export async function queueFor(hub: Hub, ref: RunRef | undefined, fits = (_: Run) => true): Promise<Queue> {
   if (ref) {
     const project = hub.workspace.projectAt(ref.root);
@@ -27,16 +28,21 @@ export async function queueFor(hub: Hub, ref: RunRef | undefined, fits = (_: Run
   await Promise.all(projects.map((project) => hub.runs.refresh(project)));
   const all = projects.flatMap((project) => hub.runs.queuesOf(project).map((run) => ({ project, run })));
   const fitting = all.filter(({ run }) => fits(run));
-  // With none that fits, the job itself says why the latest will not do.
-  const [first = all[0], second] = fitting;
-  if (!first) throw new CockpitError('refused', 'No queue has a branch here. Run the queue makes one.');
-  if (!second) return first;
-  const rows = fitting.map((value) => ({
+  if (all.length === 0) throw new CockpitError('refused', 'No queue has a branch here. Run the queue makes one.');
+  // With none that fits, the job itself says why a project's latest will not do.
+  const latest = all.filter((queue) => queue === all.find(({ project }) => project === queue.project));
+  const rows = (fitting.length > 0 ? fitting : latest).map((value) => ({
     value,
     label: plain(value.run.branch ?? value.run.asked),
     description: plain(`${runSummary(value.run)} · ${value.run.asked}`),
+    folders: foldersOfRun(hub, value),
   }));
-  return pickOne('Which queue?', 'Each has a branch of its own', rows);
+  const active = hub.workspace.activeFolder();
+  return pickInFolder(hub.workspace, rows, {
+    title: 'Which queue?',
+    placeHolder: 'Each has a branch of its own',
+    active,
+  });
 }
 
 /** A queue's jobs are prepared from the folder of its cockpit. */

@@ -33,10 +33,13 @@ export function registerReview(hub: Hub): Handlers<'review'> {
     }
   }
 
-  function reviewDiffs(uris: vscode.Uri[], staged: boolean): Promise<void> {
+  async function reviewDiffs(uris: vscode.Uri[], staged: boolean): Promise<void> {
     const files = uris.flatMap((uri) => hub.workspace.fileOf(uri) ?? []);
     const kind = staged || uris.some((uri) => sideOf(uri) === 'staged') ? 'staged' : 'uncommitted';
-    return review(needed(files[0]).project.root, { kind, paths: files.map(({ path }) => path) });
+    needed(files[0]);
+    // A selection in the Explorer can reach across projects.
+    for (const root of new Set(files.map(({ project }) => project.root)))
+      await review(root, { kind, paths: files.flatMap(({ project, path }) => (project.root === root ? path : [])) });
   }
 
   hub.own(vscode.languages.registerCodeLensProvider([{ scheme: 'file' }, { scheme: 'git' }], new ReviewLens(hub)));

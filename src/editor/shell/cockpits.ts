@@ -15,14 +15,16 @@ import { CockpitError, messageOf } from '../../model/errors';
 import { currentWriter } from '../../runs/user-saves';
 import { sessionOf } from '../../session/session';
 import { type AuditState, auditState } from '../../session/state';
-import { pickOne } from './ask';
+import { nameFolder } from './command-folder';
 import type { Hub } from './hub';
 import { OutsideFiles } from './outside';
+import { pickInFolder } from './pick-in-folder';
 import { plain } from './plain';
 import { Refresher } from './refresher';
 import type { RunRef } from './refs';
 import { EDITOR_WORDING } from './wording';
 import { cockpitRootOf, uriOf, type WorkRef } from './work-ref';
+import { pickAmong } from './workspace';
 
 export interface LiveCockpit extends Inspection {
   /** Text when they could not be read. */
@@ -86,34 +88,58 @@ export class Cockpits {
     await this.reader.now();
   }
 
-  /** The cockpit that a command is about: a row's, the active file's, the only one, or the one that the user picks. */
+  /** The cockpit that a command is about: a row's, the active file's, the active folder's only one, or the user's pick. */
   async pick(about?: WorkRef): Promise<LiveCockpit> {
     await this.reader.now();
-    const path = cockpitRootOf(about) ?? (uriOf(about) ?? vscode.window.activeTextEditor?.document.uri)?.fsPath;
+    const { workspace } = this.hub;
+    const uri = uriOf(about) ?? vscode.window.activeTextEditor?.document.uri;
+    const path = cockpitRootOf(about) ?? uri?.fsPath;
     const around = this.all.filter(({ cockpit }) => path !== undefined && pathInside(cockpit.root, path) !== undefined);
-    const live = around.at(-1) ?? (await oneOf(this.all));
-    if (live) return live;
-    throw new CockpitError('no-cockpit', 'This workspace has no cockpit yet.');
+    const live = around.at(-1) ?? (await this.oneOf(this.all, uri && workspace.folderOf(uri)));
+    nameFolder(workspace.nameOf(live.cockpit.root));
+    return live;
   }
 
   /** For a command that commits. The active file is no more than a hint, so among several cockpits the user says. */
   async pickSurely(about?: WorkRef): Promise<LiveCockpit> {
     if (cockpitRootOf(about) ?? uriOf(about)) return this.pick(about);
     await this.reader.now();
-    return (await oneOf(this.all)) ?? this.pick();
+    return this.all.length > 1 ? this.oneOf(this.all) : this.pick();
   }
 
-  /** The folder for a command that also works without a cockpit. One that is nested in the file's project counts. */
+  /** The folder for a command that also works without a cockpit. One that is nested in the file's folder counts. */
   async pickFolder(uri = vscode.window.activeTextEditor?.document.uri): Promise<string> {
     const { workspace } = this.hub;
     const file = uri && workspace.fileOf(uri);
     const own = file && workspace.folderFor(file.project.root, file.path);
     if (own && cockpitIn(own)) return own;
     await this.reader.now();
-    const near = this.all.filter(
-      ({ cockpit }) => !file || workspace.fileOf(vscode.Uri.file(cockpit.root))?.project.root === file.project.root,
-    );
-    return (await oneOf(near))?.cockpit.root ?? own ?? workspace.pickFolder();
+    const active = uri && workspace.folderOf(uri);
+    const within = (folder: string) => this.all.filter((live) => this.foldersOf(live).includes(folder));
+    if (own && active) return within(active).length > 0 ? (await this.oneOf(within(active), active)).cockpit.root : own;
+    // A window's only folder is no choice beside the cockpits in it.
+    const isChoice = (folder: string) =>
+      workspace.folders.length > 1 ? within(folder).length === 0 : this.all.length === 0;
+    return pickAmong([...this.all.map(({ cockpit }) => cockpit.root), ...workspace.folders.filter(isChoice)]);
+  }
+
+  private async oneOf(cockpits: LiveCockpit[], active?: string): Promise<LiveCockpit> {
+    if (cockpits.length === 0) throw new CockpitError('no-cockpit', 'This workspace has no cockpit yet.');
+    const rows = cockpits.map((value) => ({
+      value,
+      label: plain(value.cockpit.name),
+      description: plain(value.cockpit.root),
+      folders: this.foldersOf(value),
+    }));
+    const question = { title: 'Which cockpit?', placeHolder: 'The command acts on the one that you pick', active };
+    return pickInFolder(this.hub.workspace, rows, question);
+  }
+
+  /** The folder that a cockpit is in, or the open folders that are below it. */
+  private foldersOf({ cockpit: { root } }: LiveCockpit): string[] {
+    const { workspace } = this.hub;
+    const holder = workspace.folderOf(vscode.Uri.file(root));
+    return holder ? [holder] : workspace.folders.filter((folder) => pathInside(root, folder) !== undefined);
   }
 
   private mayMakeOrEndCockpit(path: string): boolean {
@@ -178,15 +204,6 @@ export class Cockpits {
     const { run, ...state } = await auditState(project, sessionOf(project.root, cockpit));
     return { ...state, run: run && { root: project.root, runId: run.id } };
   }
-}
-
-async function oneOf(cockpits: LiveCockpit[]): Promise<LiveCockpit | undefined> {
-  const rows = cockpits.map((value) => ({
-    value,
-    label: plain(value.cockpit.name),
-    description: plain(value.cockpit.root),
-  }));
-  return cockpits.length > 1 ? pickOne('Which cockpit?', 'This workspace has several', rows) : cockpits[0];
 }
 
 function concerns({ cockpit }: LiveCockpit, path: string): boolean {

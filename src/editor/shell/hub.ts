@@ -3,6 +3,7 @@ import { type Context, openContext } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import { editorAsk } from './ask';
 import { Cockpits } from './cockpits';
+import { asCommand, nameFolder } from './command-folder';
 import { COMMANDS, type CommandSpec, commandId, type Handlers, type Surface } from './commands';
 import { Drafts } from './drafts';
 import { reportFailure } from './failures';
@@ -43,7 +44,7 @@ export class Hub {
         vscode.commands.registerCommand(commandId(name), (...given: unknown[]) =>
           this.guard(() => {
             if (!untrusted) requireTrust();
-            return handler(...takes(...given));
+            return asCommand(() => handler(...takes(...given)));
           }),
         ),
       );
@@ -62,6 +63,7 @@ export class Hub {
   /** What a job needs in order to be prepared from a folder. */
   async context(cwd: string): Promise<Context> {
     requireTrust();
+    nameFolder(this.workspace.nameOf(cwd));
     const context = await openContext({
       cwd,
       env: this.workspace.env,

@@ -8,8 +8,9 @@ import { hasText } from '../../model/unknown';
 import type { Project } from '../../runs/project';
 import { parentOf } from '../../runs/store';
 import { type NextAction, nextActions } from '../../verdict/show/next-actions';
-import { pickOne } from './ask';
+import { nameFolder } from './command-folder';
 import type { Hub } from './hub';
+import { pickInFolder } from './pick-in-folder';
 import { plain } from './plain';
 import { everyRun } from './run-index';
 
@@ -40,7 +41,7 @@ export function offering(action: NextAction, what: string): Wanted {
   return { what, fits: (run) => nextActions(run).includes(action) };
 }
 
-/** The run that a command is about: its argument, the only candidate, or the one that the user picks. */
+/** The run that a command is about: its argument, the only candidate in the active folder, or the one that the user picks. */
 export async function runFor(
   hub: Hub,
   ref: RunRef | undefined,
@@ -48,6 +49,7 @@ export async function runFor(
 ): Promise<{ project: Project; run: Run }> {
   if (ref) {
     const project = hub.workspace.projectAt(ref.root);
+    nameFolder(hub.workspace.nameOf(project.root));
     return { project, run: await readRun(project, project.store.resolve(ref.runId)) };
   }
   await Promise.all(hub.workspace.projects.map((project) => hub.runs.refresh(project)));
@@ -56,19 +58,29 @@ export async function runFor(
       .filter(wanted.fits)
       .map((run) => ({ project, run })),
   );
-  const [first, second] = candidates;
-  if (!first)
+  if (candidates.length === 0)
     throw new CockpitError(
       'refused',
       `There is no run ${wanted.what}. Start one with Second opinion or Implement slice.`,
     );
-  if (!second) return first;
   const rows = candidates.map((value) => ({
     value,
     label: plain(value.run.asked),
     description: plain(runSummary(value.run)),
+    folders: foldersOfRun(hub, value),
   }));
-  return pickOne('Which run?', `A run ${wanted.what}`, rows);
+  const question = { title: 'Which run?', placeHolder: `A run ${wanted.what}`, active: hub.workspace.activeFolder() };
+  return pickInFolder(hub.workspace, rows, question);
+}
+
+/** Several folders of one repository share its runs, so a run is placed by the files that it is about. */
+export function foldersOfRun({ workspace }: Hub, { project, run }: { project: Project; run: Run }): string[] {
+  const { prompt, queue, changedFiles, subject } = run;
+  const paths = [prompt, queue?.cockpit?.project, ...changedFiles, ...(subject?.files ?? []).map(({ path }) => path)];
+  return workspace.foldersOf(
+    project.root,
+    paths.flatMap((path) => path ?? []),
+  );
 }
 
 /** "fix · Codex · 13:31" */

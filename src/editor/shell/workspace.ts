@@ -10,6 +10,7 @@ import type { Env } from '../../model/agent';
 import { CockpitError } from '../../model/errors';
 import { type Project, projectAt } from '../../runs/project';
 import { editorAsk } from './ask';
+import { nameFolder } from './command-folder';
 import { EDITOR_WORDING } from './wording';
 
 /** A file as a working tree knows it. */
@@ -105,26 +106,48 @@ export class Workspace implements vscode.Disposable {
 
   /** The folder to work from for a project's file: that of the cockpit it is under, or else the one that is open. */
   folderFor(root: string, path = '.'): string {
-    const cockpit = findCockpit(join(root, path));
-    const open = this.folders.find(
-      (folder) => existsSync(folder) && pathInside(root, realpathSync.native(folder)) !== undefined,
+    return findCockpit(join(root, path))?.root ?? this.foldersOf(root, [path])[0] ?? root;
+  }
+
+  /** The folders of this window that hold some of a project's paths, or else all that are part of that project. */
+  foldersOf(root: string, paths: string[]): string[] {
+    const open = this.folders.filter(
+      (folder) => existsSync(folder) && this.fileOf(vscode.Uri.file(folder))?.project.root === root,
     );
-    return cockpit?.root ?? open ?? root;
+    const holding = open.filter((folder) =>
+      paths.some((path) => pathInside(realPath(folder), join(root, path)) !== undefined),
+    );
+    return [holding, open].find((each) => each.length > 0) ?? [root];
+  }
+
+  /** The folder that a file is in. A repository nested in an open folder counts as a folder of its own. */
+  folderOf(uri: vscode.Uri): string | undefined {
+    const file = this.fileOf(uri);
+    const open = file && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(uri.fsPath))?.uri.fsPath;
+    return open && (pathInside(realPath(open), file.project.root) ? file.project.root : open);
+  }
+
+  activeFolder(): string | undefined {
+    const uri = vscode.window.activeTextEditor?.document.uri;
+    return uri && this.folderOf(uri);
+  }
+
+  get hasSeveral(): boolean {
+    return this.folders.length > 1 || this.known.size > 1;
+  }
+
+  /** What tells a folder from the window's others. Undefined when there are none. */
+  nameOf(folder: string): string | undefined {
+    if (!this.hasSeveral) return undefined;
+    const namesakes = this.folders.filter((each) => basename(each) === basename(folder));
+    return namesakes.length > 1 ? folder : basename(folder);
   }
 
   /** The folder that a command is about: the active file's, the only one, or the one that the user picks. */
   async pickFolder(): Promise<string> {
-    const active = vscode.window.activeTextEditor?.document.uri;
-    const file = active && this.fileOf(active);
-    const open = active && file && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(active.fsPath))?.uri.fsPath;
-    // A repository nested in the open folder is a project of its own.
-    if (file && open) return pathInside(realpathSync.native(open), file.project.root) ? file.project.root : open;
-    const [first, second] = this.folders;
-    if (!first)
-      throw new CockpitError('usage', 'No folder is open. Open your project with File > Open Folder, then try again.');
-    if (!second) return first;
-    const choices = this.folders.map((folder) => ({ value: folder, label: basename(folder), detail: folder }));
-    return editorAsk.choose({ title: 'In which folder?', flagHint: '' }, choices);
+    const folder = this.activeFolder() ?? (await pickAmong(this.folders));
+    nameFolder(this.nameOf(folder));
+    return folder;
   }
 
   dispose(): void {
@@ -144,4 +167,14 @@ export class Workspace implements vscode.Disposable {
       watcher.onDidDelete(listener),
     );
   }
+}
+
+/** The only one of some folders, or the one that the user picks. */
+export async function pickAmong(folders: string[]): Promise<string> {
+  const [first, second] = folders;
+  if (!first)
+    throw new CockpitError('usage', 'No folder is open. Open your project with File > Open Folder, then try again.');
+  if (!second) return first;
+  const choices = folders.map((folder) => ({ value: folder, label: basename(folder), detail: folder }));
+  return editorAsk.choose({ title: 'In which folder?', flagHint: '' }, choices);
 }
