@@ -2,9 +2,11 @@ import { oneLine } from '../../model/text';
 import type { Cockpit, Row } from '../base/model';
 import { phaseKey, stemOf } from '../base/names';
 import { changeFile, type FileEdit } from '../edit/edit';
-import { halfDoneFocus, isOwnWording, shippedFocus, usualAction } from '../edit/next-in-now';
-import { budgetKey, keepAsPrior, pushUpdated, setAction, setFocus, setUpdated, writtenAt } from '../edit/now-page';
-import { addRow, dropRows, updateRow } from '../edit/roadmap-page';
+import { keepingWords } from '../edit/kept-words';
+import { halfDoneFocus, shippedFocus, usualAction } from '../edit/next-in-now';
+import { budgetKey, pushUpdated, setAction, setFocus, setUpdated } from '../edit/now-page';
+import { wordsFor } from '../edit/queue-rows';
+import { addRow, dropRows, rowsIn, updateRow } from '../edit/roadmap-page';
 import { fitFor } from '../edit/splice';
 import { parsePromptBody } from '../read/prompt-body';
 import type { CloseDraft } from './draft';
@@ -27,19 +29,15 @@ export function nowChange(cockpit: Cockpit, { draft, log, day }: Closing, edited
     ? { prompt: draft.nextPrompt, phase: draft.nextPhase }
     : { prompt: draft.prompt, phase: draft.phase, begun: true };
   const actions = [...draft.actions, ...stale.map(({ budget }) => ({ budget, text: usualAction(slice, budget) }))];
-  const oldFocus = invent && !draft.focus && cockpit.now.focus ? [{ ...cockpit.now.focus, budget: 'Focus' }] : [];
-  return changeFile(cockpit.root, cockpit.now.file, (before) => {
+  const written = (before: string) => {
     const focus = draft.focus || (invent ? fitFor(before, usualFocus(cockpit, draft)) : '');
-    const theirs = [...oldFocus, ...stale]
-      .map(({ budget, line }) => ({ label: budget, lines: writtenAt(before, line) }))
-      .filter(({ lines }) => !isOwnWording(cockpit, lines.join('\n')));
     const dated = pushUpdated(before || '# Now\n', day, noteOf(draft, log));
-    const written = actions.reduce(
+    return actions.reduce(
       (text, action) => setAction(text, action.budget, action.text),
       focus ? setFocus(dated, focus) : dated,
     );
-    return keepAsPrior(written, day, theirs);
-  });
+  };
+  return changeFile(cockpit.root, cockpit.now.file, keepingWords(cockpit, written, day));
 }
 
 function usualFocus(cockpit: Cockpit, draft: CloseDraft): string {
@@ -53,13 +51,14 @@ function usualFocus(cockpit: Cockpit, draft: CloseDraft): string {
 
 export function roadmapChange(cockpit: Cockpit, closing: Closing): FileEdit[] {
   const { draft, log, day } = closing;
-  return changeFile(cockpit.root, cockpit.roadmap.file, (before) => {
+  const written = (before: string) => {
     const dated = setUpdated(before || '# Roadmap\n', day, noteOf(draft, log));
     const open = () =>
       updateRow(dated, 'next', isRowOf(cockpit, draft.prompt, draft.phase), { status: 'in progress' }) ?? dated;
     const moved = draft.shipped ? withShipped(cockpit, closing, dated) : open();
     return draft.nextPrompt ? withNext(cockpit, draft, moved) : moved;
-  });
+  };
+  return changeFile(cockpit.root, cockpit.roadmap.file, keepingWords(cockpit, written, day));
 }
 
 function withShipped(cockpit: Cockpit, { draft, log, commit, day }: Closing, text: string): string {
@@ -85,15 +84,18 @@ function withNext(cockpit: Cockpit, draft: CloseDraft, text: string): string {
   const listed = cockpit.roadmap.next.find(matches);
   if (listed?.prompt) return text;
   const cells = { prompt, status: 'queued' };
+  const queued = rowsIn(text, 'queue').flatMap((each) => (matches(each.row) ? each.cells : []));
+  const words = wordsFor(
+    { file: draft.nextPrompt, title },
+    queued.filter((cell) => cell !== draft.nextPhase),
+  );
   const row = {
-    cells: { ...cells, title },
-    item: `${title} (${prompt})`,
+    cells: { ...cells, title: words },
+    item: `${words} (${prompt})`,
     first: draft.shipped,
     heading: 'Now — Next 3 to ship',
   };
-  // A queue entry that says more than its name stays, since the new row would not repeat it.
-  const promoted = (each: Row) => matches(each) && !each.prompt && !each.detail;
-  return updateRow(text, 'next', matches, cells) ?? addRow(dropRows(text, 'queue', promoted), 'next', row);
+  return updateRow(text, 'next', matches, cells) ?? addRow(dropRows(text, 'queue', matches), 'next', row);
 }
 
 function isRowOf({ state }: Cockpit, prompt: string, ...names: string[]): (row: Row) => boolean {

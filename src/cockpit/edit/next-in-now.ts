@@ -3,19 +3,18 @@
 import type { Cockpit } from '../base/model';
 import { queueOf } from '../base/queue';
 import { parseNow } from '../read/now';
+import { keepingWords } from './kept-words';
 import { budgetKey, setAction, setFocus } from './now-page';
+import { FIRST_ACTION, FIRST_FOCUS } from './own-words';
 import type { PendingEdit } from './pending';
 
 // A merge of two closes leaves several in a row.
 const OWN_FOCUS = /(?:\S+ is shipped; (?:nothing is queued|next is (?=\S))|Next is )(?:(?![.!?]\s).)*\.(?:\s+|$)/g;
 const HALF_DONE = /^\S+ is half done(?:\. Left: .*)?\.$/;
-const FIRST_FOCUS = /^Write down what .* is and choose its first three slices\.$/;
 const OWN_ACTION =
   /(?:Read `?\S+\.md`?|(?:Start|Ship|Continue|Finish) (\S+)|Choose the next slice and draft its prompt)\.(?:\s+|$)/g;
-const FIRST_ACTION =
-  /^(?:Describe the system in \S+ and \S+|Fill the roadmap, draft the next prompt and close the session)\.$/;
 
-/** Whether a focus or an action is one that we wrote. "Ship it." is a person's, since it names no phase. */
+/** Whether a focus or an action reads like one that we wrote. "Ship it." is a person's, since it names no phase. */
 export function isOwnWording({ state, prompts }: Cockpit, text: string): boolean {
   const phases = [...state.shipped, ...state.queued, ...state.backlog, state.currentPhase, state.nextPhase];
   const isPhase = (name: string) => phases.some((phase) => phase?.text === name);
@@ -56,7 +55,7 @@ export function refreshNow(pending: PendingEdit, cockpit: Cockpit): void {
   const next = { prompt: head?.prompt.file ?? '', phase: head?.phase ?? '' };
   const last = state.shipped.length > 0 && state.currentPhase?.text;
   const sentence = last ? shippedFocus(last, head?.prompt.title) : head && `Next is ${head.prompt.title}.`;
-  pending.change(now.file, (before) => {
+  const refreshed = (before: string) => {
     const { focus, actions } = parseNow(before, now.file);
     // What is left of a slice stays true in any order.
     const isOutdated = focus?.text && isOwnWording(cockpit, focus.text) && !HALF_DONE.test(focus.text);
@@ -66,5 +65,6 @@ export function refreshNow(pending: PendingEdit, cockpit: Cockpit): void {
         (text, { budget }) => setAction(text, budget, usualAction(next, budget)),
         isOutdated && sentence ? setFocus(before, sentence) : before,
       );
-  });
+  };
+  pending.change(now.file, keepingWords(cockpit, refreshed));
 }

@@ -5,6 +5,9 @@ import { outlineOf, sectionsOf } from '../read/markdown';
 import { NOW_SECTIONS, parseNow, UPDATED_LABEL, updatedAt } from '../read/now';
 import { appendBlock, fitFor, replaceBody, spliceLines } from './splice';
 
+export const DATED =
+  /\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\d\d?(?:er)?[ -][a-zéû]{3,9}\.?|\b[a-z]{3,9}\.? \d\d?,?)[ -]\d{4}|YYYY-MM-DD/i;
+
 /** Writes a new Updated line above the old one, which becomes Prior. */
 export function pushUpdated(text: string, day: string, note: string): string {
   const outline = outlineOf(text);
@@ -24,9 +27,7 @@ export function setUpdated(text: string, day: string, note?: string): string {
   const at = updatedAt(outline);
   const old = outline.lines[at];
   if (old === undefined) return text;
-  const dated =
-    /\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\d\d?(?:er)?[ -][a-zéû]{3,9}\.?|\b[a-z]{3,9}\.? \d\d?,?)[ -]\d{4}|YYYY-MM-DD/i;
-  const line = dated.test(old) ? old.replace(dated, day) : `${old.trimEnd()} ${day}`;
+  const line = DATED.test(old) ? old.replace(DATED, day) : `${old.trimEnd()} ${day}`;
   return spliceLines(text, at, 1, [note ? line.replace(/\([^()]*\)/, () => `(${oneLine(note, 160)})`) : line]);
 }
 
@@ -49,28 +50,6 @@ export function setAction(text: string, budget: string, action: string): string 
   if (!last) return appendBlock(text, `${fitFor(text, '## Concrete next action if I have…')}\n\n${block}`);
   const end = outline.lines.findLastIndex((line, at) => at < last.ownEnd && /[^\s-]/.test(line)) + 1;
   return spliceLines(text, Math.max(end, last.start), 0, ['', block]);
-}
-
-/** The lines of the focus or action that starts at this line, as they were typed. */
-export function writtenAt(text: string, line: number): string[] {
-  const outline = outlineOf(text);
-  const section = sectionsOf(outline, NOW_SECTIONS).findLast(({ start }) => start < line);
-  if (!section) return [];
-  if (section.kind === 'actions') {
-    const [entry] = entriesIn(outline, line - 1, section.ownEnd).entries;
-    const lines = outline.lines.slice(entry?.at ?? line - 1, entry?.end ?? line);
-    return lines.with(0, (lines[0] ?? '').replace(/^[^:—]*[:—]\**\s*/, ''));
-  }
-  const body = outline.lines.slice(section.start, section.ownEnd);
-  const says = (each: string) => /[^\s-]/.test(each);
-  return body.slice(body.findIndex(says), body.findLastIndex(says) + 1);
-}
-
-/** Keeps a person's words at the end of the page, once ours have taken their place. */
-export function keepAsPrior(text: string, day: string, parts: { label: string; lines: string[] }[]): string {
-  const quoted = (lines: string[]) => lines.map((line) => `> ${line}`.trimEnd()).join('\n');
-  const blocks = parts.map(({ label, lines }) => `${label}:\n\n${quoted(lines)}`);
-  return blocks.length > 0 ? appendBlock(text, [`## Prior, until ${day}`, ...blocks].join('\n\n')) : text;
 }
 
 /** The same for "1 hour", "An hour" and "Une heure". */

@@ -1,11 +1,11 @@
 import type { Cockpit, Row } from '../base/model';
 import { isOpen, stemOf } from '../base/names';
-import { isRowOfSlice, overtakenStarter, queueOf, type Slice } from '../base/queue';
+import { isRowOfSlice, overtakenStarter, queueOf } from '../base/queue';
 import type { RoadmapPart } from '../read/roadmap';
+import { OWN_CELL } from './own-words';
 import { addRow, dropRows, rowsIn, sortRows, updateRow } from './roadmap-page';
 
 const HEADINGS = { next: 'Now — Next 3 to ship', queue: 'Queue after Next 3' };
-const OWN_CELL = /^(?:\d{1,3}\.?|—|-|queued|in[ -]progress|not drafted|\(prompt not yet drafted\)|)$/i;
 
 /** The roadmap with the first three slices under Next and the rest under Queue. Rows about anything else stay. */
 export function listQueue(before: string, cockpit: Cockpit): string {
@@ -29,7 +29,8 @@ export function listQueue(before: string, cockpit: Cockpit): string {
       const rank = rankOf(row);
       if (rank < 0) return !row.done && finished.has(stemOf(row.prompt?.text ?? ''));
       // Two rows may name one prompt, but a merge can leave the same row twice.
-      const said = `${rank} ${row.text}`;
+      const detail = row.detail.split(' · ').filter((cell) => !OWN_CELL.test(cell));
+      const said = `${rank} ${row.text} ${detail}`;
       if (!belongs(rank) || seen.has(said)) return true;
       seen.add(said);
       listed.add(rank);
@@ -43,7 +44,7 @@ export function listQueue(before: string, cockpit: Cockpit): string {
         if (part === 'next') text = updateRow(text, part, isBehind, cells) ?? text;
       } else if (part === 'next' || !elsewhere.has(rank)) {
         const title = wordsFor(
-          slice,
+          slice.prompt,
           earlier.filter((each) => each.rank === rank).flatMap(({ cells }) => cells),
         );
         const item = `${title} (${cells.prompt})`;
@@ -57,7 +58,7 @@ export function listQueue(before: string, cockpit: Cockpit): string {
 }
 
 /** What a person wrote in a slice's row goes with it to another section. */
-function wordsFor({ prompt }: Slice, cells: string[]): string {
+export function wordsFor(prompt: { file: string; title: string }, cells: string[]): string {
   const path = `\`${prompt.file}\``;
   const own = cells.map((cell) => (cell === path ? '' : cell.replace(` (${path})`, '').trim()));
   return [...new Set(own.filter((cell) => !OWN_CELL.test(cell)))].join(' — ') || prompt.title;

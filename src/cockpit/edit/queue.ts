@@ -7,6 +7,7 @@ import { readCockpit } from '../read/cockpit';
 import type { Edit, FileEdit } from './edit';
 import { addToField, setFields, setList } from './fields';
 import { keptNeeds } from './kept-needs';
+import { keepingWords } from './kept-words';
 import { refreshNow } from './next-in-now';
 import { PendingEdit } from './pending';
 import { listQueue } from './queue-rows';
@@ -113,7 +114,10 @@ export async function readFollowingRenames(location: CockpitLocation): Promise<C
 /** Brings the roadmap's rows in line with the queue. */
 export async function showQueue(pending: PendingEdit): Promise<void> {
   const cockpit = await pending.read();
-  pending.change(cockpit.roadmap.file, (text) => text && listQueue(text, cockpit));
+  pending.change(
+    cockpit.roadmap.file,
+    keepingWords(cockpit, (text) => text && listQueue(text, cockpit)),
+  );
 }
 
 function fieldsFor(cockpit: Cockpit, slice: Slice, ahead: Slice | undefined, leads: boolean): Record<string, string> {

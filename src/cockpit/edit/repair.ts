@@ -4,6 +4,7 @@ import { jsonReader } from '../read/json';
 import { parseRoadmap } from '../read/roadmap';
 import { changeFile, type Edit, type FileEdit } from './edit';
 import { setFields } from './fields';
+import { keepingWords } from './kept-words';
 import { setUpdated } from './now-page';
 import { addRow, dropRows } from './roadmap-page';
 import { changeState } from './state-json';
@@ -15,18 +16,20 @@ export async function repairEdit(cockpit: Cockpit, repair: Repair): Promise<Edit
 }
 
 /** Adds a postponed item to the roadmap's backlog, unless it is there already. */
-export function deferEdit({ root, roadmap }: Cockpit, item: string): Edit {
+export function deferEdit(cockpit: Cockpit, item: string): Edit {
+  const { root, roadmap } = cockpit;
   const row = { cells: { title: item }, item, heading: 'Backlog' };
   const add = (text: string) => {
     const added = addRow(text, 'backlog', row);
     const known = new Set(parseRoadmap(text, roadmap.file).backlog.map((each) => each.text));
     return parseRoadmap(added, roadmap.file).backlog.every((each) => known.has(each.text)) ? text : added;
   };
-  return { title: 'Add to the backlog', root, files: changeFile(root, roadmap.file, add) };
+  return { title: 'Add to the backlog', root, files: changeFile(root, roadmap.file, keepingWords(cockpit, add)) };
 }
 
 async function repaired(cockpit: Cockpit, repair: Repair): Promise<FileEdit[]> {
   const change = (rewrite: (text: string) => string) => changeFile(cockpit.root, repair.file, rewrite);
+  const changePage = (rewrite: (text: string) => string) => change(keepingWords(cockpit, rewrite));
   switch (repair.kind) {
     case 'state':
       return changeState(cockpit, repair.changes);
@@ -35,9 +38,11 @@ async function repaired(cockpit: Cockpit, repair: Repair): Promise<FileEdit[]> {
     case 'field':
       return change((text) => setFields(text, { [repair.key]: repair.value }));
     case 'updated':
-      return change((text) => setUpdated(text, repair.day));
+      return changePage((text) => setUpdated(text, repair.day));
     case 'drop-row':
-      return change((text) => dropRows(text, 'next', (row) => row.line === repair.line && row.text === repair.text));
+      return changePage((text) =>
+        dropRows(text, 'next', (row) => row.line === repair.line && row.text === repair.text),
+      );
     case 'trailing-comma': {
       const readJson = await jsonReader();
       return change((text) => {

@@ -10,6 +10,7 @@ import { workCommitIn } from '../git/closes';
 import { readHistory } from '../git/history';
 import type { Edit } from './edit';
 import { addToField, setFields } from './fields';
+import { keepingWords } from './kept-words';
 import { refreshNow } from './next-in-now';
 import { setUpdated } from './now-page';
 import { PendingEdit } from './pending';
@@ -145,8 +146,9 @@ async function settleShipped(pending: PendingEdit): Promise<string[]> {
   return [...notes, ...added.map((phase) => `${phase} has shipped.`)];
 }
 
-function showShipped(pending: PendingEdit, { roadmap, shipped, prompts }: Cockpit, added: string[]): void {
-  pending.change(roadmap.file, (before) => {
+function showShipped(pending: PendingEdit, cockpit: Cockpit, added: string[]): void {
+  const { roadmap, shipped, prompts } = cockpit;
+  const shown = (before: string) => {
     const scored = rowsIn(before, 'scoreboard').flatMap(({ row }) => (row.status === 'shipped' ? row.text : []));
     let text = dropRows(
       before,
@@ -162,7 +164,8 @@ function showShipped(pending: PendingEdit, { roadmap, shipped, prompts }: Cockpi
       text = addRow(text, 'shipped', { cells, item: `${cells.date}: ${title} (${cells.commit})` });
     }
     return text;
-  });
+  };
+  pending.change(roadmap.file, keepingWords(cockpit, shown));
 }
 
 /** The last close is the newest log that a close wrote. `last_commit` never moves past work that has no close. */
@@ -211,7 +214,11 @@ async function settleLastClose(pending: PendingEdit, merged: boolean): Promise<s
   if (day > known && (moved || !state.updatedAt?.text)) {
     changes.push({ set: 'updated_at', to: day });
     for (const { file, updated } of [cockpit.now, cockpit.roadmap])
-      if (merged && updated && updated.text < day) pending.change(file, (text) => setUpdated(text, day));
+      if (merged && updated && updated.text < day)
+        pending.change(
+          file,
+          keepingWords(cockpit, (text) => setUpdated(text, day)),
+        );
   }
   await pending.changeState(cockpit, changes);
   return notes;
