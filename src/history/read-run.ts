@@ -11,6 +11,7 @@ import { findingsOf } from './findings';
 import { landedOf } from './landed';
 import { settle } from './recover';
 import { stalenessReader } from './staleness';
+import { writersWord } from './writers-word';
 
 /** A run as it stands now: its stored facts, and the staleness and recommendation that follow from them. */
 export async function readRun(project: Project, id: string): Promise<Run> {
@@ -45,6 +46,8 @@ async function assemble(project: Project, id: string, staleness: ReturnType<type
     stillStanding: stillStanding(project, record),
     outcome: record.endedAt ? record.outcome : 'running',
     children,
+    ...(kindOf(record.role) === 'write' && record.backend && writersWord(store, id)),
+    slices: record.slices?.map((slice) => ({ ...slice, ...writersWord(store, slice.runId) })),
     landed: record.queue && landedOf(store, id),
     reportPath: kept('report.md'),
     briefPath: kept('brief.md'),

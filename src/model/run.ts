@@ -3,6 +3,7 @@ import { AGENT_EVENT } from './agent';
 import type { CheckedCitation, Finding, FindingState, Ruling } from './finding';
 import type { LandedSlice } from './landing';
 import type { Proof, ProofResult } from './proof';
+import type { QueuedSlice } from './queue';
 import type { RunRecord } from './record';
 import type { Infer } from './schema';
 import { optionalText, text } from './schema';
@@ -22,9 +23,18 @@ export interface RunFinding extends Finding {
   earlierReplies?: { asked: string; answer: string; by: string }[];
 }
 
+/** What a writer says of its work, over all the turns of a slice. */
+export interface WritersWord {
+  summary: string;
+  leftUndone: string[];
+  assumptions: string[];
+}
+
 /** A run as every front end sees it, and as `--json` prints it. */
 export interface Run
-  extends Omit<RunRecord, 'findings' | 'runner' | 'written' | 'gatedTree' | 'exchanges' | 'frozenIn'> {
+  extends Omit<RunRecord, 'findings' | 'runner' | 'written' | 'gatedTree' | 'exchanges' | 'frozenIn' | 'slices'>,
+    Partial<WritersWord> {
+  slices?: (QueuedSlice & WritersWord)[];
   findings: RunFinding[];
   children: Run[];
   reportPath?: string;

@@ -41,6 +41,8 @@ const DEPENDS = slice({
   expected: "'Wrap'",
 });
 const PLAN = [CLEAN, NEEDS_ROUND, CHEATS, ASKS, DEPENDS];
+const ADMITS =
+  '\n\nASSUMPTIONS\n- The rate is 8% in every state. Finance must confirm.\n\nLEFT UNDONE\n- Gift cards are still taxed.';
 const TWO_MINUTES = { timeout: 120_000 };
 
 const reports = (content) => [
@@ -73,8 +75,11 @@ const writer = eachTurn(async ({ brief, request }) => {
     const write = path.join(root, file);
     return [...(fs.existsSync(write) ? [{ read: write }] : []), { write, content }];
   });
-  const done = Object.keys(files).map((file) => `- \`${file}\`: added`);
-  return [...writes, ...reports(`VERDICT: DONE\n\nDONE\n${done.join('\n')}\n\n$ALL_DONE`)];
+  const done = Object.keys(files).map(
+    (file) => `- \`${file}\`: ${file.startsWith('src/') ? 'added the rule' : 'added its test'}`,
+  );
+  const admits = asked === NEEDS_ROUND ? ADMITS : '';
+  return [...writes, ...reports(`VERDICT: DONE\n\nDONE\n${done.join('\n')}\n\n$ALL_DONE${admits}`)];
 });
 // It approves whatever it reads, so only our own experiment stands between the cheat and the branch.
 const reviewer = eachTurn(({ exchange }) => [
@@ -160,6 +165,7 @@ test('in the morning the news is still there, and a slice shows its evidence and
   await cockpitView(editor)
     .row(/^Next: Show prices in dollars\s*shipped, waits to land/)
     .waitFor();
+  expect(await card(NEEDS_ROUND).innerText()).toMatch(/Not done\s+Gift cards.*Assumed\s+The rate is 8%/s);
   await editor.screenshot('morning');
   await card(NEEDS_ROUND).locator('summary').click();
   await editor.pageText(/R1: Add `src\/tax\.js`.*npm test passed/s);
@@ -201,6 +207,7 @@ test('Land ends with a green check, the uncommitted work kept, and no line of th
   await editor.pageText(/Track the stock DROPPED/);
   await press('Land…');
   await editor.dialog.getByText('Land 4 slices on main?').waitFor();
+  await editor.dialog.getByText(/Not done: Gift cards are still taxed/).waitFor();
   await editor.screenshot('morning-land');
   await editor.answer('Land');
   await editor.notification(/Landed 4 slices on main.*Check: passed/).waitFor();

@@ -8,7 +8,7 @@ import { goneWord } from '../../verdict/show/view';
 import { ACTIONS } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import { findingMarkup } from './finding';
-import { button, changeList, checkRow, list, outputLines, requirementList, runIn } from './parts';
+import { admissionList, button, changeList, checkRow, list, outputLines, requirementList, runIn } from './parts';
 
 /** The four-part verdict as a page. The recommendation comes last in the terminal, and first here. */
 export function verdictMarkup(view: VerdictView, root: string, run: Run): Html {
@@ -18,6 +18,7 @@ ${view.reply && html`<section aria-label="Answer"><h2>Answer</h2><p class="prose
 <section class="recommendation ${view.recommendation ?? 'running'}" aria-label="Recommendation">
   <h2>Recommendation</h2>
   <p><strong class="word">${view.recommendation ?? 'running'}</strong> ${view.reason}</p>
+  ${admissionList(view.admitted)}
   ${judging(view)}
   ${run.stale && html`<p class="stale"><strong class="word">stale</strong> The code has changed since this verdict.</p>`}
   ${actions(view)}
@@ -91,6 +92,7 @@ function part(view: VerdictView, top: Run): Html {
   return html`<section class="part" aria-label="${view.title}">
   <h1>${view.title} <span class="word ${view.recommendation ?? 'running'}">${view.recommendation ?? 'running'}</span></h1>
   <p>${view.reason}</p>
+  ${admissionList(view.admitted)}
   ${judging(view)}
   ${actions(view)}
   ${body(view, top)}

@@ -7,7 +7,7 @@ import type { VerdictView } from '../../verdict/show/view';
 import { HOST_NETWORK, type PageCommand, QUEUE_ACTIONS } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import { findingMarkup } from './finding';
-import { button, changeList, checkRow, list, outputLines, requirementList, runIn } from './parts';
+import { admissionList, button, changeList, checkRow, list, outputLines, requirementList, runIn } from './parts';
 
 interface Button {
   label: string;
@@ -75,6 +75,8 @@ function slice(view: SliceView, at: number, queue: Run): Html {
   return html`<article class="slice ${status}" aria-label="${title}">
   <h3>${at + 1}. ${title} <span class="word">${word}</span> <span class="size">${meta}</span></h3>
   ${!isBuilt && view.reason && html`<p class="prose">${view.reason}</p>`}
+  ${view.summary && html`<p>${view.summary}</p>`}
+  ${admissionList(view.admitted)}
   ${view.agents.length > 0 && html`<p class="quiet">${view.agents.join('. ')}</p>`}
   ${view.failedGates.map(({ output }) => outputLines('The failing lines', output))}
   ${reviewId && findings.map((each) => findingMarkup(each, runIn(queue, reviewId)))}

@@ -20,6 +20,13 @@ export function checkRow({ result, detail }: Pick<Check, 'result' | 'detail'>, m
   return html`<span class="mark ${result}">${CHECK_WORDS[result]}</span><span>${detail} ${more}</span>`;
 }
 
+export function admissionList(admitted: VerdictView['admitted']): Content {
+  return list(
+    'checks admitted',
+    admitted.map(({ label, text }) => html`<span class="mark">${label}</span><span>${text}</span>`),
+  );
+}
+
 export function outputLines(label: string, lines: string | undefined): Content {
   return lines && html`<pre class="output" tabindex="0" aria-label="${label}"><code>${lines}</code></pre>`;
 }

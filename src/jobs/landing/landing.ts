@@ -1,5 +1,7 @@
 import type { CheckResult } from '../../cockpit/check/finding';
+import type { WritersWord } from '../../model/run';
 import { count, oneLine, someOf } from '../../model/text';
+import { admissionsOf } from '../../verdict/show/admitted';
 
 /** What a landing would do, did, or was stopped by. */
 export interface Landing {
@@ -17,7 +19,7 @@ export interface Landing {
     | 'cockpit-conflict'
     | 'gates-failed'
     | 'uncommitted-conflict';
-  slices: { prompt: string; title: string }[];
+  slices: ({ prompt: string; title: string } & WritersWord)[];
   /** Oldest first. */
   commits: { id: string; subject: string }[];
   /** The user's branch has moved, so the landing adds a commit, on which the gates run first. */
@@ -50,6 +52,7 @@ export function previewText({ branch, into, slices, commits, merges, kept, left,
   return [
     `${count(slices.length, 'slice')} from ${branch} into ${into}:`,
     ...commits.map(({ id, subject }) => `  ${id.slice(0, 8)} ${oneLine(subject, 100)}`),
+    ...slices.flatMap(admissionLines),
     merges && `${into} has moved, so a merge commit joins them, and the gates run on it first.`,
     kept.length > 0 && `Your uncommitted changes in ${someOf(kept)} are kept on top of the queue's.`,
     left.length > 0 && `Left on the branch for now: ${someOf(left)}.`,
@@ -57,6 +60,11 @@ export function previewText({ branch, into, slices, commits, merges, kept, left,
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+function admissionLines(slice: Landing['slices'][number]): string[] {
+  const lines = admissionsOf(slice).map(({ label, text }) => `  ${label}: ${text}`);
+  return lines.length > 0 ? [`The writer of "${oneLine(slice.title, 100)}" says:`, ...lines] : [];
 }
 
 /** The result, in a sentence or a few. */

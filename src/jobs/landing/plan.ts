@@ -4,6 +4,7 @@ import { hasUnsettledClose } from '../../cockpit/close/journal';
 import { requireBranchAtRest } from '../../git/landing/ready';
 import { commitsNewTo, isAncestor, type Workshop } from '../../git/landing/trees';
 import type { QueueRecord } from '../../history/queues';
+import { writersWord } from '../../history/writers-word';
 import { requireNoWriter } from '../../history/writing-lock';
 import { CockpitError } from '../../model/errors';
 import { oneLine, someOf } from '../../model/text';
@@ -55,7 +56,7 @@ export async function planLanding(
     branch: record.branch,
     into,
     result: 'already-landed',
-    slices: slices.map(({ prompt, title }) => ({ prompt, title })),
+    slices: slices.map(({ prompt, title, runId }) => ({ prompt, title, ...writersWord(store, runId) })),
     commits: tip ? await commitsNewTo(root, [head, ...(copiedUpTo ? [copiedUpTo] : [])], tip) : [],
     merges: tip !== undefined && !(await isAncestor(root, head, tip)),
     kept: [],

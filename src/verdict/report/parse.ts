@@ -29,6 +29,10 @@ export interface Report {
   topFive: string[];
   deferred: string[];
   account?: RunRecord['account'];
+  /** It has a LEFT UNDONE section, even one that says none. */
+  listsLeft: boolean;
+  /** The entries under DONE. */
+  done: string[];
   claimedFiles: string[];
   claimedGates: ClaimedGate[];
   /** A findings section holds text that is neither findings nor "none". */
@@ -36,6 +40,8 @@ export interface Report {
 }
 
 const JSON_SECTIONS = ['unverified', 'answer', 'checklist', 'topFive', 'deferred', 'done', 'gates'] as const;
+const NOTHING_TO_SAY =
+  /^[^\p{L}\p{N}]*(?:none|nothing|n\/a|no (?:assumptions|decisions))(?: (?:is|was|were))?(?: (?:made|needed|left(?: undone)?|remains|remaining))?[^\p{L}\p{N}]*$/iu;
 
 /** Reads an agent's report. Whatever is unreadable or ambiguous gives no decision rather than an approval. */
 export function parseReport(reply: string): Report {
@@ -55,7 +61,7 @@ export function parseReport(reply: string): Report {
   const hasGrounds =
     findings.length + earlier.length > 0 || unreadFindings || checklist.some(({ result }) => result !== 'PASS');
   const unverified = textOf(linesOf(sections, 'unverified'));
-  const said = (name: Section['name']) => items(name).filter((item) => !/^\W*(?:none|nothing|n\/a)\W*$/i.test(item));
+  const said = (name: Section['name']) => items(name).filter((item) => !NOTHING_TO_SAY.test(item));
   const account = { decisions: said('decisions'), assumptions: said('assumptions'), left: said('left') };
   return {
     verdict: verdict?.decision === 'NO-GO' && !hasGrounds ? checkedAgainstAllClear(verdict, written) : verdict,
@@ -75,6 +81,8 @@ export function parseReport(reply: string): Report {
     topFive: items('topFive'),
     deferred: items('deferred'),
     ...(Object.values(account).flat().length > 0 && { account }),
+    listsLeft: sections.some(({ name }) => name === 'left'),
+    done: items('done'),
     claimedFiles: readClaimedFiles(items('done')),
     claimedGates: readClaimedGates(items('gates')),
     unreadFindings,

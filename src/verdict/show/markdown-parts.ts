@@ -1,5 +1,6 @@
 import type { AnsweredRequirement } from '../../model/asked-item';
 import { printable } from '../../model/text';
+import type { Admission } from './admitted';
 import { type FindingView, proofParts } from './finding-view';
 import type { VerdictView } from './view';
 
@@ -10,6 +11,10 @@ export function literal(text: string): string {
       /\d$/.test(mark) ? `${mark}\\` : `${mark.slice(0, -1)}\\${mark.at(-1)}`,
     )
     .replace(/@(?=\w)|:(?=\/\/)|(?<=www)(?=\.)/g, '$&\u2060');
+}
+
+export function admissionList(admitted: Admission[]): string {
+  return admitted.map(({ label, text }) => `- **${label}:** ${inline(text)}`).join('\n');
 }
 
 export function changeList(changes: VerdictView['changes']): string {

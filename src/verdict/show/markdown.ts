@@ -1,4 +1,14 @@
-import { blocks, changeList, codeBlock, finding, inline, list, literal, requirementList } from './markdown-parts';
+import {
+  admissionList,
+  blocks,
+  changeList,
+  codeBlock,
+  finding,
+  inline,
+  list,
+  literal,
+  requirementList,
+} from './markdown-parts';
 import { morningBlocks } from './morning-markdown';
 import type { VerdictView } from './view';
 import { goneWord } from './view';
@@ -21,6 +31,7 @@ function body(view: VerdictView): string[] {
   const all = [view, ...view.reviewers];
   return [
     ...all.map(({ who, said, meta }) => `**${inline(who)}:** ${inline(said)}${meta && ` (${inline(meta)})`}`),
+    admissionList(view.admitted),
     `### ${view.heading}`,
     list(
       all.flatMap((each) =>

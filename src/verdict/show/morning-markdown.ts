@@ -1,5 +1,14 @@
 import type { GateResult } from '../../model/record';
-import { blocks, changeList, finding, inline, list, quotedLines, requirementList } from './markdown-parts';
+import {
+  admissionList,
+  blocks,
+  changeList,
+  finding,
+  inline,
+  list,
+  quotedLines,
+  requirementList,
+} from './markdown-parts';
 import type { MorningView, SliceView } from './morning';
 
 /** Checkouts, logs and run ids are left out, since it is meant for other people. */
@@ -30,6 +39,8 @@ function sliceBlock(slice: SliceView, at: number): string {
     `### ${at + 1}. ${inline(slice.title)}: ${inline(slice.word)}`,
     inline(facts.filter(Boolean).join(' · ')),
     status === 'shipped' || status === 'landed' ? '' : inline(slice.reason),
+    inline(slice.summary),
+    admissionList(slice.admitted),
     labelled('Changes', changeList(slice.changes)),
     labelled('Requirements', requirementList(slice.requirements)),
     labelled(

@@ -1,7 +1,7 @@
 import { oneLine } from '../../model/text';
 import type { MorningView, SliceStatus, SliceView } from './morning';
 import type { Tone } from './styled';
-import { CHECK_MARK, changeRows, findingRows, gateRows, type Page, requirementRows } from './text-page';
+import { admissionRows, CHECK_MARK, changeRows, findingRows, gateRows, type Page, requirementRows } from './text-page';
 
 const MOST_CHANGES_PER_SLICE = 10;
 
@@ -43,6 +43,8 @@ function sliceRows(page: Page, slice: SliceView, number: number): void {
     page.row('', ['link', slice.prompt], ['dim', slice.runId ? `   run ${slice.runId}` : '']);
   // What a shipped slice's reason says is all in the rows below.
   if (slice.status !== 'shipped' && slice.status !== 'landed') page.text(['dim', 'Why'], slice.reason);
+  page.text(['dim', 'Built'], slice.summary);
+  admissionRows(page, slice.admitted);
   for (const [at, line] of slice.agents.entries()) page.text(['dim', at === 0 ? 'Agents' : ''], oneLine(line, 400));
   const passed = slice.evidence.filter(({ result }) => result === 'passed');
   for (const [at, { detail }] of passed.entries()) page.text(['good', at === 0 ? 'Passed' : ''], detail);

@@ -3,12 +3,13 @@ import type { Check } from '../../model/finding';
 import { isUnderWay, type QueuedSlice, type SliceStage, WAITING } from '../../model/queue';
 import type { GateResult } from '../../model/record';
 import { related } from '../../model/relation';
-import type { Run } from '../../model/run';
+import type { Run, WritersWord } from '../../model/run';
 import { count } from '../../model/text';
 import { duration } from '../../model/time';
 import { ofQueue } from '../queue-advice';
 import { isOverruled } from '../queue-review';
 import { isSettled } from '../recommend';
+import { type Admission, admissionsOf } from './admitted';
 import type { FindingView } from './finding-view';
 import { isLanded, type QueueOffer, queueOffers, sliceOffers } from './queue-offers';
 import { tokensText } from './spent';
@@ -44,6 +45,9 @@ export interface SliceView {
   /** It waits for the user to allow a path. */
   allowable: boolean;
   question: string;
+  /** What was built, in the writer's words. */
+  summary: string;
+  admitted: Admission[];
   /** Its time and tokens. */
   meta: string;
   /** Its latest turn, which has a verdict page of its own, and the review that the findings belong to. */
@@ -131,7 +135,7 @@ function statusOf(run: Run, slice: QueuedSlice): SliceStatus {
   return slice.result === 'parked' && slice.paused ? 'paused' : slice.result;
 }
 
-function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => VerdictView): SliceView {
+function sliceView(run: Run, slice: QueuedSlice & WritersWord, viewOf: (child: Run) => VerdictView): SliceView {
   const { prompt, title, runId, workCommit, checkout } = slice;
   const standing = sliceStanding(run, slice);
   const turn = run.children.find(({ id }) => id === runId);
@@ -152,6 +156,8 @@ function sliceView(run: Run, slice: QueuedSlice, viewOf: (child: Run) => Verdict
     reason: reasonOf(run, slice, standing.status, turn),
     allowable: standing.status === 'parked' && Boolean(slice.toAllow?.length),
     question: (isParked && slice.question) || '',
+    summary: slice.summary,
+    admitted: admissionsOf(slice),
     meta: [timeOf(slice, standing.status), tokensText(slice.tokens)].filter(Boolean).join(', '),
     runId,
     reviewId: review?.id,

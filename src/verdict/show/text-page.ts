@@ -2,6 +2,7 @@ import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check, Severity } from '../../model/finding';
 import type { GateResult } from '../../model/record';
 import { oneLine } from '../../model/text';
+import type { Admission } from './admitted';
 import { type FindingView, proofParts } from './finding-view';
 import { type Line, type Span, type Tone, wrap } from './styled';
 import type { VerdictView } from './view';
@@ -52,6 +53,10 @@ export class Page {
   gap(): void {
     if (this.lines.at(-1)?.length !== 0) this.lines.push([]);
   }
+}
+
+export function admissionRows(page: Page, admitted: Admission[]): void {
+  for (const { label, text } of admitted) page.text(['warn', label], text);
 }
 
 export function gateRows(page: Page, gates: GateResult[]): void {

@@ -4,7 +4,7 @@ import type { Recommendation } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { morningRows } from './morning-text';
 import type { Line, Tone } from './styled';
-import { CHECK_MARK, changeRows, findingRows, gateRows, Page, requirementRows } from './text-page';
+import { admissionRows, CHECK_MARK, changeRows, findingRows, gateRows, Page, requirementRows } from './text-page';
 import type { VerdictView } from './view';
 import { goneWord } from './view';
 
@@ -53,6 +53,7 @@ function body(page: Page, view: VerdictView): void {
     for (const { label, items } of each.lists) page.text(['dim', 'Note'], `${label}: ${items.join('; ')}`);
   }
   for (const note of [view.judging, ...view.notes]) page.text(['dim', 'Note'], note);
+  admissionRows(page, view.admitted);
   for (const part of view.parts) {
     page.gap();
     page.row(

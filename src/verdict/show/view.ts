@@ -10,6 +10,7 @@ import { duration } from '../../model/time';
 import { CHECK } from '../checks/names';
 import { isAgreedTo } from '../experiments/asks';
 import { gaveNoOpinion } from '../resumable';
+import { type Admission, admissionsOf } from './admitted';
 import { type FindingView, findingView, triageProgress } from './finding-view';
 import { type MorningView, morningView } from './morning';
 import type { Offer } from './next-actions';
@@ -32,6 +33,7 @@ export interface VerdictView {
   progress: string;
   /** What stands over the checks and findings. */
   heading: string;
+  admitted: Admission[];
   checks: Check[];
   gates: GateResult[];
   changes: { path: string; status: string; note: string }[];
@@ -86,6 +88,7 @@ export function verdictView(run: Run): VerdictView {
     judging: [judging(run), proving(run)].filter(Boolean).join(' '),
     heading: ['prove', 'verify', 'apply', 'undo'].includes(run.role) ? 'Checks' : 'Agree and disagree',
     progress: triageProgress(run),
+    admitted: admissionsOf(run),
     checks: run.checks.map((check) =>
       isAgreedTo(check, run)
         ? { ...check, result: 'passed', detail: `${check.detail}. The reviewer agreed to that` }

@@ -1,0 +1,54 @@
+// What a writer built, assumed and left undone, put together from the reports of a slice's turns.
+
+import type { WritersWord } from '../../model/run';
+import { oneLine } from '../../model/text';
+import { parseReport } from './parse';
+
+export interface Turn {
+  report: string;
+  /** The user asked for it, having seen what the turns before it left undone. */
+  byUser: boolean;
+}
+
+const LONGEST_ITEM = 1000;
+const LONGEST_SUMMARY = 600;
+const NOT_REPEATED = ' (said before a round of fixes, and not since)';
+
+/**
+ * Assumptions add up. What is left undone stands until a turn that the user asked for lists it no more: a round of
+ * ours is about something else, and may just forget it. What a blocked turn left is the job, which the next takes up.
+ */
+export function wordOverTurns(turns: Turn[]): WritersWord {
+  const tidy = (items: string[] = []) => items.map((item) => oneLine(item, LONGEST_ITEM));
+  let [built, left, unrepeated, assumptions]: [string[], string[], string[], string[]] = [[], [], [], []];
+  let [wasDone, isAsked] = [true, false];
+  for (const { report, byUser } of turns) {
+    const { verdict, account, listsLeft, done } = parseReport(report);
+    isAsked ||= byUser;
+    if (!verdict) continue;
+    assumptions = [...assumptions, ...tidy(account?.assumptions)];
+    if (done.length > 0) built = done;
+    if (listsLeft || !wasDone) {
+      unrepeated = isAsked && listsLeft ? [] : [...unrepeated, ...(wasDone ? left : [])];
+      left = tidy(account?.left);
+    }
+    [wasDone, isAsked] = [verdict.decision !== 'BLOCKED' || !listsLeft, false];
+  }
+  const forgotten = distinct([...left, ...unrepeated]).slice(distinct(left).length);
+  return {
+    summary: oneLine(distinct(built.map(sentenceOf)).join(' '), LONGEST_SUMMARY),
+    leftUndone: [...distinct(left), ...forgotten.map((item) => item + NOT_REPEATED)],
+    assumptions: distinct(assumptions),
+  };
+}
+
+/** An entry under DONE, without the file that it starts with. */
+function sentenceOf(entry: string): string {
+  const said = entry.replace(/^(?:\**`[^`]+`\**(?:, )?)+ ?(?:[:—–]|- )|^\S+\.\w+: /, '').trim();
+  return said && `${said.charAt(0).toUpperCase()}${said.slice(1)}${/[.!?]$/.test(said) ? '' : '.'}`;
+}
+
+function distinct(items: string[]): string[] {
+  const keys = items.map((item) => item.toLowerCase().replace(/\.$/, ''));
+  return items.filter((item, at) => item && keys.indexOf(keys[at] ?? '') === at);
+}

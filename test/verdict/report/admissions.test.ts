@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { wordOverTurns } from '../../../src/verdict/report/admissions';
+
+const round = (body, verdict = 'DONE') => ({
+  report: `VERDICT: ${verdict}\n\n${body}\n\nUNVERIFIED\nnone`,
+  byUser: false,
+});
+const asked = (...args) => ({ ...round(...args), byUser: true });
+const COUPON = 'LEFT UNDONE\n- Coupons never expire';
+const NONE = 'LEFT UNDONE\n- none';
+
+test.each([
+  'None',
+  '- None.',
+  '_(none)_',
+  '- N/A',
+  'Nothing remains.',
+  '- None made',
+  '- No assumptions.',
+  'None — all done',
+])('%j is no admission', (said) => {
+  const word = wordOverTurns([round(`ASSUMPTIONS\n${said}\n\nLEFT UNDONE\n${said}`)]);
+  expect(word).toEqual({ summary: '', leftUndone: [], assumptions: [] });
+});
+
+test.each(['None of the errors is translated', 'None, except the export', 'No retry yet', '优惠券不会过期'])(
+  '%j is one',
+  (said) => expect(wordOverTurns([round(`LEFT UNDONE\n- ${said}`)]).leftUndone).toEqual([said]),
+);
+
+test.each([
+  ['a round that repeats it', [round(`${COUPON}.`)], [/^Coupons never expire\.$/]],
+  ['a round that says nothing', [round('')], [/^Coupons never expire$/]],
+  ['a round that says none', [round(NONE)], [/^Coupons never expire \(/]],
+  ['a round that adds another', [round('LEFT UNDONE\n- Docs')], [/^Docs$/, /^Coupons/]],
+  ['a turn of the user that says nothing', [asked('')], [/^Coupons never expire$/]],
+  ['a turn of the user that is cut off', [{ report: '', byUser: true }], [/^Coupons never expire$/]],
+  ['a turn of the user that says none', [round(NONE), asked(NONE)], []],
+  ['a blocked round, and then an answer', [round('LEFT UNDONE\n- All', 'BLOCKED: why?'), asked('')], [/^Coupons/]],
+])('what is left undone after %s', (_, later, expected) => {
+  expect(wordOverTurns([round(COUPON), ...later]).leftUndone).toEqual(expected.map((it) => expect.stringMatching(it)));
+});
+
+test('assumptions add up, and the summary is that of the last report with one', () => {
+  const turns = [
+    round('DONE\n- `a.js`: a start\n\nASSUMPTIONS\n- Tax is 8%\n\nLEFT UNDONE\n- Everything', 'BLOCKED: which?'),
+    asked('DONE\n- `a.js`: adds tax\n- a.test.js: Tests it.\n\nASSUMPTIONS\n- Euros\n- tax is 8%.'),
+    round('ASSUMPTIONS\n- none'),
+  ];
+  expect(wordOverTurns(turns)).toEqual({
+    summary: 'Adds tax. Tests it.',
+    leftUndone: [],
+    assumptions: ['Tax is 8%', 'Euros'],
+  });
+});
