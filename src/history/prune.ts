@@ -9,6 +9,7 @@ import type { Project } from '../runs/project';
 import { type RunStore, timeOfId } from '../runs/store';
 import { holdsWork } from './queues';
 import { isRunning } from './recover';
+import { sinceRedOf } from './red-tests';
 import { pruneScratch } from './scratch-folders';
 import { snapshotStore, snapshotsOf } from './snapshots';
 
@@ -50,11 +51,12 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retent
       rmSync(store.shared('locks', name), { recursive: true, force: true });
   }
   if (!hadSnapshots) return;
-  const wanted = store.ids().flatMap((id) => store.family(id).flatMap((member) => snapshotsOf(store, member) ?? []));
-  await pruneStore(
-    snapshotStore(store),
-    wanted.flatMap(({ before, after, turnStart }) => [before, after ?? [], turnStart ?? []].flat()),
-  );
+  const members = store.ids().flatMap((id) => store.family(id));
+  const wanted = members.flatMap((member) => snapshotsOf(store, member) ?? []);
+  await pruneStore(snapshotStore(store), [
+    ...wanted.flatMap(({ before, after, turnStart }) => [before, after ?? [], turnStart ?? []].flat()),
+    ...members.flatMap((member) => sinceRedOf(store, member)?.from ?? []),
+  ]);
 }
 
 /** A finding's marks, ruling and replies stay with the review that first raised it. */

@@ -56,11 +56,12 @@ interface Lineage {
   scopeOf?: string;
 }
 
+/** Answers with the files as they are now. */
 export async function snapshotBefore(
   { root, store }: Project,
   id: string,
   { continues, scopeOf = continues }: Lineage = {},
-): Promise<void> {
+): Promise<RawSnapshot> {
   const earlier = scopeOf === undefined ? undefined : snapshotsOf(store, scopeOf);
   const now = await takeSnapshot(root, snapshotStore(store), earlier?.after);
   let snapshots: Snapshots = { before: now };
@@ -85,6 +86,7 @@ export async function snapshotBefore(
     snapshots = { before: earlier.before, inherited, turnStart: continues === id ? earlier.turnStart : now };
   }
   writeJson(store.path(id, 'snapshots.json'), snapshots);
+  return now;
 }
 
 interface Clues {

@@ -10,6 +10,7 @@ import type { Subject } from '../../model/subject';
 import { someOf } from '../../model/text';
 import { denialFor } from '../../runs/place';
 import type { Project } from '../../runs/project';
+import { withoutOldLines } from '../../verdict/experiments/checks';
 import type { AgentPlan, Task } from '../plan/task';
 import { launchFor } from './launch';
 
@@ -34,8 +35,11 @@ export function readableBy(
 
 export function briefWithout(brief: BriefRequest, denial: Denial): BriefRequest {
   const isReadable = ({ file }: { file?: string }) => !file || !denial(file);
+  const isWithheld = (file: string) =>
+    !isReadable({ file }) || !!brief.subject?.leftOut.some(({ path }) => path === file);
   return {
     ...brief,
+    items: brief.items?.map(({ id, text }) => ({ id, text: withoutOldLines(text, isWithheld) })),
     subject: brief.subject && withoutDenied(brief.subject, denial),
     unstated: brief.unstated?.filter((file) => isReadable({ file })),
     dismissals: brief.dismissals.filter(isReadable),

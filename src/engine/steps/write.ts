@@ -22,6 +22,7 @@ import { GIVEN } from '../agent/attempt';
 import type { StepOf } from '../plan/step';
 import { withDeliverables } from './deliverables';
 import { hiddenCodeOf } from './hidden-code';
+import { redTestsKept, watchRedTests } from './red-tests';
 import type { Result, StepScope } from './scope';
 import { sideReader } from './side-reader';
 import { judgePaths, watchHooks } from './write-paths';
@@ -42,7 +43,8 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
       : (step.continues ?? (scope.run.stage && known.earlier));
   const earlier = continues === undefined ? undefined : store.tryRead(continues);
   const lastEnd = continues === undefined ? undefined : snapshotsOf(store, continues)?.after;
-  await snapshotBefore(scope, id, { continues });
+  const start = await snapshotBefore(scope, id, { continues });
+  watchRedTests(scope, [continues, scope.run.continues], start);
   const hooksSince = await watchHooks(root);
   const attempt = await runWriter(scope, task).catch(async (error: unknown) => {
     await snapshotAfter(scope, id);
@@ -57,6 +59,8 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   // A checkout of our own holds no other writer's work.
   const unfinished =
     agents.length > 0 && !scope.run.checkout ? await unfinishedWork(scope, scope.id, measured) : undefined;
+  // Only now is it known whose unfinished work this run builds on.
+  watchRedTests(scope, unfinished?.runs ?? [], start);
   const covered = [...new Map([...agents, ...(unfinished?.changes ?? [])].map((each) => [each.path, each])).values()];
   const sides = { ...measured, before: unfinished?.before ?? measured.before };
   const unmetClaims = claimedPaths(report, root).filter((claim) => !changes.some(({ path }) => sameFile(path, claim)));
@@ -83,6 +87,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
     done ? changedSomething(agents) : undefined,
     ...(agents.length > 0 || paths.unstated.length > 0 ? paths.checks : []),
     agents.length > 0 ? await gatesIntact(covered, gates, read) : undefined,
+    await redTestsKept(scope, measured.after, changes),
     requirementsMet(requirements),
     ignoredFilesKept(changes),
     noHiddenCode(await hiddenCodeOf(root, work, step.accepted)),

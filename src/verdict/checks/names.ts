@@ -18,6 +18,7 @@ export const CHECK = {
   testsRan: 'tests-ran',
   testsNotice: 'tests-notice',
   oldTests: 'old-tests',
+  failedTestsKept: 'failed-tests-kept',
   ignoredFiles: 'ignored-files',
   conflicts: 'conflicts',
   noCommit: 'no-commit',

@@ -1,12 +1,15 @@
 // What the experiments say, and what they ask of a reviewer.
 
 import type { Check } from '../../model/finding';
-import { count, someOf } from '../../model/text';
+import { count, oneLine, printable, someOf } from '../../model/text';
 import { CHECK, failed, passed } from '../checks/names';
 import type { TestCounts } from './counts';
+import type { TestLine } from './lost-lines';
 import { namesPolicyKind } from './no-test';
 
 const MOST_ASKED = 30;
+const MOST_QUOTED = 400;
+const LONGEST_QUOTE = 1000;
 const NOT_NOTICED = 'No test fails without this change';
 
 /** The gate used to count its tests, as it does not when something ends it early. */
@@ -92,6 +95,24 @@ export function oldTests(pass: boolean, files: string[]): Check {
   if (pass) return passed(CHECK.oldTests, 'The earlier tests pass on the new code');
   const detail = `The earlier tests fail on the new code, and pass only as changed in ${someOf(files, 3)}`;
   return { ...failed(CHECK.oldTests, detail), asks: askAbout(files), files };
+}
+
+/** No diff need hold these lines, so each question brings their old text. */
+export function changedAfterFailing(lost: TestLine[]): Check {
+  const files = [...new Set(lost.map(({ path }) => path))];
+  const asks = files.map((file) => {
+    const lines = lost.filter(({ path }) => path === file).map(({ text }) => `\n  > ${oneLine(text, LONGEST_QUOTE)}`);
+    const more = lines.length > MOST_QUOTED ? `\n  And ${count(lines.length - MOST_QUOTED, 'more line')}.` : '';
+    return `Lines lost from ${printable(file).replaceAll('\n', ' ')}: after the tests had failed, the writer removed or changed lines of this file. The diff may not show them. Was each one wrong, or is what it checked still checked? A test that was weakened or removed because the code failed it is a FAIL.${lines.slice(0, MOST_QUOTED).join('')}${more}`;
+  });
+  const detail = `After the tests had failed, the writer removed or changed ${count(lost.length, 'line')} of ${someOf(files, 3)}, starting with "${oneLine(lost[0]?.text ?? '', 120)}"`;
+  return { ...failed(CHECK.failedTestsKept, detail), asks, files };
+}
+
+/** The question without its old text, if its file is one that the reviewer is not given. */
+export function withoutOldLines(ask: string, isWithheld: (file: string) => boolean): string {
+  const [question, file] = /^Lines lost from (.*?): after the tests.*/.exec(ask) ?? [];
+  return question && file && isWithheld(file) ? question : ask;
 }
 
 function askAbout(files: string[], seen = 'the earlier tests fail on the new code, or fewer of them run'): string[] {
