@@ -29,9 +29,12 @@ export const BRIEF_REQUEST = v.object({
   requirements: v.optional(v.array(REQUIREMENT)),
   /** What the user has said since the slice began. It outranks the rest. */
   later: v.optional(texts),
-  /** The review that this one repeats, and its open findings. */
+  /** The open findings that it is asked about. In an older plan they are all of one `run`. */
   earlier: v.optional(
-    v.object({ run: text, items: v.array(v.object({ ...ASKED_ITEM.entries, findingId: text, file: optionalText })) }),
+    v.object({
+      run: optionalText,
+      items: v.array(v.object({ ...ASKED_ITEM.entries, run: optionalText, findingId: text, file: optionalText })),
+    }),
   ),
   /** How many parts the change is given in, when one file would not arrive whole. */
   parts: v.optional(v.number()),

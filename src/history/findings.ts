@@ -13,9 +13,15 @@ import { dismissalFinder } from '../verdict/memory/dismissals';
 /** A run's findings with what has been said of them since: rulings, the user's marks, and remembered dismissals. */
 export function findingsOf(store: RunStore, { id, findings }: RunRecord): RunFinding[] {
   if (findings.length === 0) return [];
+  const read = findingReader(store);
+  return findings.map((finding) => read(id, finding));
+}
+
+/** The same for findings of any runs, with each note read once. */
+export function findingReader(store: RunStore): (run: string, finding: Finding) => RunFinding {
   const dismissalFor = dismissalFinder(readDismissals(store));
   const notesOf = notesReader(store);
-  return findings.map((finding) => {
+  return (id, finding) => {
     const { mark, ruled, proof, replies } = notesOf(id, finding);
     const remembered = mark ? undefined : dismissalFor(finding);
     return {
@@ -35,7 +41,7 @@ export function findingsOf(store: RunStore, { id, findings }: RunRecord): RunFin
       proofDetails: proof,
       earlierReplies: replies.length > 0 ? replies : undefined,
     };
-  });
+  };
 }
 
 interface Said {
@@ -51,7 +57,12 @@ function notesReader(store: RunStore): (run: string, finding: Finding) => Said {
   const notesIn = remembering((id) => readNotes(store, id));
   const reviewAt = remembering((id) => {
     const record = store.tryRead(id);
-    return record && { findings: record.findings, replies: store.related(record, 'reply') };
+    return (
+      record && {
+        findings: new Map(record.findings.map((each) => [each.id, each])),
+        replies: store.related(record, 'reply'),
+      }
+    );
   });
   function said(run: string, finding: Finding): Said {
     const own = <Note extends { findingId: string }>(notes: Note[]) =>
@@ -59,7 +70,7 @@ function notesReader(store: RunStore): (run: string, finding: Finding) => Said {
     const [mark, ruled, proof] = [own(notesIn(run).marks), own(notesIn(run).rulings), own(notesIn(run).proofs)];
     const link = finding.earlier?.run === run ? undefined : finding.earlier;
     const review = link && reviewAt(link.run);
-    const original = review?.findings.find(({ id }) => id === link?.findingId);
+    const original = link && review?.findings.get(link.findingId);
     if (!link || !review || !original) return { mark, ruled, proof, replies: [] };
     const before = said(link.run, original);
     const replies = review.replies
@@ -82,7 +93,7 @@ function notesReader(store: RunStore): (run: string, finding: Finding) => Said {
   return said;
 }
 
-function remembering<Value>(read: (key: string) => Value): (key: string) => Value {
+export function remembering<Value>(read: (key: string) => Value): (key: string) => Value {
   const known = new Map<string, Value>();
   return (key) => (known.has(key) ? known : known.set(key, read(key))).get(key) as Value;
 }

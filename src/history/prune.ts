@@ -6,12 +6,15 @@ import { pruneStore } from '../git/raw/prune';
 import type { Infer } from '../model/schema';
 import { lastHolder, WRITING } from '../runs/lock';
 import type { Project } from '../runs/project';
-import { type RunStore, timeOfId } from '../runs/store';
+import { timeOfId } from '../runs/store';
+import { isBlocking, isSettled } from '../verdict/recommend';
+import { standingFindings } from './open-findings';
 import { holdsWork } from './queues';
 import { isRunning } from './recover';
 import { sinceRedOf } from './red-tests';
 import { pruneScratch } from './scratch-folders';
 import { snapshotStore, snapshotsOf } from './snapshots';
+import { type Trail, trailsIn } from './trails';
 
 export const RETENTION = v.object({ keepRuns: v.number(), keepDays: v.number() });
 export type Retention = Infer<typeof RETENTION>;
@@ -26,13 +29,8 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retent
   const others = store.ids().filter((id) => !kept.has(id));
   // A folder without a record is a job that was prepared and never started.
   const expired = others.filter((id) => olderThan(keepDays)(id) || (olderThan(2)(id) && !store.has(id)));
-  const needed =
-    expired.length > 0
-      ? withEarlierReviews(
-          store,
-          store.ids().filter((id) => !expired.includes(id)),
-        )
-      : kept;
+  const staying = store.ids().filter((id) => !expired.includes(id));
+  const needed = expired.length > 0 ? await withTheirFindings(project, staying) : kept;
   let hadSnapshots = false;
   for (const id of expired.filter((each) => !needed.has(each))) {
     const family = store.family(id);
@@ -59,12 +57,20 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retent
   ]);
 }
 
-/** A finding's marks, ruling and replies stay with the review that first raised it. */
-function withEarlierReviews(store: RunStore, kept: string[]): Set<string> {
-  const needed = new Set(kept);
-  for (const id of needed) {
-    const findings = store.family(id).flatMap((member) => store.tryRead(member)?.findings ?? []);
-    for (const { earlier } of findings) if (earlier) needed.add(earlier.run.split('.', 1)[0] ?? '');
-  }
+/**
+ * An open finding that blocks is never pruned. And a finding's reviews go together: the first has its marks and its
+ * proof, and without the last it would no longer be fixed.
+ */
+async function withTheirFindings(project: Project, kept: string[]): Promise<Set<string>> {
+  const { store } = project;
+  const top = (id: string) => id.split('.', 1)[0] ?? '';
+  const runsOf = ({ sightings, fixed }: Trail) =>
+    [...sightings, ...(fixed ? [fixed] : [])].map(({ review }) => top(review.id));
+  const blocking = (await standingFindings(project)).filter(
+    ({ finding }) => isBlocking(finding) && !isSettled(finding),
+  );
+  const groups = trailsIn(store).map(runsOf);
+  const needed = new Set([...kept, ...blocking.flatMap(({ trail }) => runsOf(trail))]);
+  for (const id of needed) for (const other of groups.filter((runs) => runs.includes(id)).flat()) needed.add(other);
   return needed;
 }

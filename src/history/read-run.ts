@@ -2,43 +2,79 @@ import { existsSync } from 'node:fs';
 import { messageOf, withNextStep } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
-import type { Run } from '../model/run';
+import type { Run, RunFinding } from '../model/run';
 import type { Project } from '../runs/project';
 import { newRecord, parentOf, timeOfId } from '../runs/store';
 import { compareFindings } from '../verdict/memory/compare';
 import { type Facts, isSettled, recommend } from '../verdict/recommend';
-import { findingsOf } from './findings';
+import { withApplied } from './applied';
+import { findingsOf, remembering } from './findings';
 import { landedOf } from './landed';
+import { type Standing, standingFindings } from './open-findings';
 import { settle } from './recover';
 import { stalenessReader } from './staleness';
+import { fixedRef, keyOf, refOf } from './trails';
 import { writersWord } from './writers-word';
 
+/** What several runs are set against. Each part is looked up once, and only if a run needs it. */
+interface Reading {
+  staleness: ReturnType<typeof stalenessReader>;
+  standing(): Promise<Standing[]>;
+}
+
+export function readingOf(project: Project): Reading {
+  let standing: Promise<Standing[]> | undefined;
+  return { staleness: stalenessReader(project), standing: () => (standing ??= standingFindings(project)) };
+}
+
 /** A run as it stands now: its stored facts, and the staleness and recommendation that follow from them. */
-export async function readRun(project: Project, id: string): Promise<Run> {
-  const staleness = stalenessReader(project);
-  const run = await assemble(project, id, staleness);
+export async function readRun(project: Project, id: string, reading = readingOf(project)): Promise<Run> {
+  const run = await assemble(project, id, reading);
   const group = run.relation === 'opinion' ? parentOf(id) : undefined;
   if (group === undefined) return run;
-  const { recommendation, reason } = await assemble(project, group, staleness);
+  const { recommendation, reason } = await assemble(project, group, reading);
   return { ...run, joint: { id: group, recommendation, reason } };
 }
 
 /** The newest runs first. */
-export function listRuns(project: Project, limit: number): Promise<Run[]> {
-  const staleness = stalenessReader(project);
-  return Promise.all(project.store.newest(limit).map((id) => assemble(project, id, staleness)));
+export function listRuns(project: Project, limit: number, reading = readingOf(project)): Promise<Run[]> {
+  return Promise.all(project.store.newest(limit).map((id) => assemble(project, id, reading)));
 }
 
-async function assemble(project: Project, id: string, staleness: ReturnType<typeof stalenessReader>): Promise<Run> {
+export interface ListedFinding {
+  /** The latest review that holds it. */
+  run: Run;
+  finding: RunFinding;
+  /** Where its code is now. */
+  line?: number;
+}
+
+/** The checkout's findings, newest review first, each with its run. `known` are runs that have been read already. */
+export async function listFindings(
+  project: Project,
+  reading = readingOf(project),
+  known: Run[] = [],
+): Promise<ListedFinding[]> {
+  const runAt = remembering(async (id) => known.find((run) => run.id === id) ?? readRun(project, id, reading));
+  const listed = await Promise.all(
+    (await reading.standing()).map(async ({ trail, finding, line }) => {
+      const run = await runAt(trail.latest.review.id);
+      return { run, finding: run.findings.find(({ id }) => id === finding.id) ?? finding, line };
+    }),
+  );
+  return listed.sort((a, b) => b.run.startedAt.localeCompare(a.run.startedAt) || +a.finding.id - +b.finding.id);
+}
+
+async function assemble(project: Project, id: string, reading: Reading): Promise<Run> {
   const { store } = project;
   const record = await settle(project, id).catch((error: unknown) => damaged(id, error));
   const { runner, written, gatedTree, exchanges, frozenIn, ...shown } = record;
   const [children, stale] = await Promise.all([
-    Promise.all(store.childIds(id).map((child) => assemble(project, child, staleness))),
-    staleness(record),
+    Promise.all(store.childIds(id).map((child) => assemble(project, child, reading))),
+    reading.staleness(record),
   ]);
   const kept = (name: string) => (existsSync(store.path(id, name)) ? store.path(id, name) : undefined);
-  const facts: Facts = {
+  const stored: Facts = {
     ...shown,
     relation: store.relationOf(record),
     ...stale,
@@ -52,8 +88,28 @@ async function assemble(project: Project, id: string, staleness: ReturnType<type
     reportPath: kept('report.md'),
     briefPath: kept('brief.md'),
   };
+  const facts = record.checkout ? stored : await amongOpenFindings(project, stored, reading);
   const { next, reason, ...advice } = recommend(facts);
   return { ...facts, ...advice, reason: withNextStep(reason, next, project.wording) };
+}
+
+/** "Applied", "fixed" and "go ahead" hold only while the code and the checkout's other findings bear them out. */
+async function amongOpenFindings(project: Project, stored: Facts, reading: Reading): Promise<Facts> {
+  const run = { ...stored, findings: stored.findings.map((finding) => withApplied(project, finding)) };
+  const fixed = run.gone?.filter(({ fixedBy }) => fixedBy !== undefined) ?? [];
+  const mayGoAhead = run.role !== 'verify' && run.role !== 'prove' && run.relation !== 'opinion' && !run.queue;
+  if (!mayGoAhead || (fixed.length === 0 && recommend(run).recommendation !== 'ship')) return run;
+  const open = (await reading.standing()).filter(({ finding }) => !isSettled(finding));
+  const keys = new Set(open.flatMap(({ trail }) => trail.sightings.map((each) => keyOf(refOf(each)))));
+  const reopened = fixed.filter((each) => keys.has(keyOf(fixedRef(project.store, run, each))));
+  const others = open
+    .filter(({ trail }) => !trail.sightings.some(({ review }) => review.id === run.id))
+    .map(({ trail, finding }) => ({ ...refOf(trail.latest), file: finding.file }));
+  return {
+    ...run,
+    ...(reopened.length > 0 && { reopened, gone: run.gone?.filter((each) => !reopened.includes(each)) }),
+    ...(others.length > 0 && { openElsewhere: others }),
+  };
 }
 
 function stillStanding({ store }: Project, { role, follows }: RunRecord): Run['stillStanding'] {

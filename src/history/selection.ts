@@ -22,20 +22,26 @@ export async function followSelection(project: Project, review: RunRecord, targe
 }
 
 /** It takes in whatever replaces a selected line, or is put between two of them. */
-export function movedRange({ start, end }: LineRange, before: string, now: string): LineRange | undefined {
+export function movedRange(range: LineRange, before: string, now: string): LineRange | undefined {
+  return rangeMover(before, now)(range);
+}
+
+/** The same for many ranges of one file. */
+export function rangeMover(before: string, now: string): (range: LineRange) => LineRange | undefined {
   const linesOf = (text: string) => text.split(/\r?\n/).map((line) => line.trim());
-  const covered: number[] = [];
-  let [oldLine, newLine] = [1, 1];
-  let replacesSelected = false;
-  for (const { added, removed, count } of diffLibrary().diffArrays(linesOf(before), linesOf(now), {
-    maxEditLength: MOST_EDITS,
-  }) ?? []) {
-    const [first, last] = [Math.max(oldLine, start), Math.min(oldLine + count - 1, end)];
-    if (added && replacesSelected) covered.push(newLine, newLine + count - 1);
-    if (!added && !removed && first <= last) covered.push(first + newLine - oldLine, last + newLine - oldLine);
-    replacesSelected = removed && first <= last;
-    if (!added) oldLine += count;
-    if (!removed) newLine += count;
-  }
-  return covered.length > 0 ? { start: Math.min(...covered), end: Math.max(...covered) } : undefined;
+  const edits = diffLibrary().diffArrays(linesOf(before), linesOf(now), { maxEditLength: MOST_EDITS }) ?? [];
+  return ({ start, end }) => {
+    const covered: number[] = [];
+    let [oldLine, newLine] = [1, 1];
+    let replacesSelected = false;
+    for (const { added, removed, count } of edits) {
+      const [first, last] = [Math.max(oldLine, start), Math.min(oldLine + count - 1, end)];
+      if (added && replacesSelected) covered.push(newLine, newLine + count - 1);
+      if (!added && !removed && first <= last) covered.push(first + newLine - oldLine, last + newLine - oldLine);
+      replacesSelected = removed && first <= last;
+      if (!added) oldLine += count;
+      if (!removed) newLine += count;
+    }
+    return covered.length > 0 ? { start: Math.min(...covered), end: Math.max(...covered) } : undefined;
+  };
 }

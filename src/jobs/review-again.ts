@@ -3,6 +3,7 @@ import { readPlan } from '../engine/plan/stored-plan';
 import type { Task } from '../engine/plan/task';
 import { tasksOf } from '../engine/plan/walk';
 import { savedElsewise, staleFiles } from '../git/stale';
+import { withApplied } from '../history/applied';
 import { findingsOf } from '../history/findings';
 import { settle } from '../history/recover';
 import { followSelection } from '../history/selection';
@@ -94,7 +95,9 @@ async function targetWithFix(
     return { target: choice === 'wider' ? wider : target };
   }
   // Apply promises that the next review runs the test on its fix. What is staged would be committed without it.
-  const isApplied = findingsOf(context.store, review).some(({ proofDetails }) => proofDetails?.appliedIn);
+  const isApplied = findingsOf(context.store, review).some(
+    (each) => withApplied(context, each).proofDetails?.appliedIn,
+  );
   if (isApplied && target.kind !== 'staged') return { target: wider };
   const follows = target.kind === 'staged' || target.kind === 'branch';
   if (follows && (await staleFiles(context, subject)).length === 0)

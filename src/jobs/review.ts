@@ -82,7 +82,7 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     const base = await briefBase(context, role, objectiveOf(role, subject, question), { ...request, question });
     const purpose = await purposeOf(context, role, subject);
     const where = [...base.where, ...purpose.where];
-    const plain = briefOn(context.store, { ...base, ...purpose, where, images }, subject, frozen, request.follows);
+    const plain = await briefOn(context, { ...base, ...purpose, where, images }, subject, frozen, request.follows);
     const brief = request.extend?.(plain, frozen) ?? plain;
     const plan = reviewTree({ tasks: agents.map((agent) => ({ agent, brief })), judge, gates: request.gatePlan });
     const sole = agents.length === 1 && agents[0] ? agentFacts(agents[0]) : {};

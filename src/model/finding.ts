@@ -66,9 +66,9 @@ export const FINDING = v.object({
   raisedBy: texts,
   /** For one that several reviewers raised: how each put it. */
   opinions: v.optional(v.array(v.object({ by: text, ...v.omit(CLAIM, ['rule', 'repeats']).entries }))),
-  /** Against the review that this one repeats. */
+  /** Against the findings that were open before this review. */
   since: v.optional(v.picklist(['still-there', 'not-rechecked', 'new'])),
-  /** The finding of that review which this one is. It keeps that one's marks, ruling and replies. */
+  /** The finding of an earlier review which this one is. It keeps that one's marks, ruling and replies. */
   earlier: v.optional(FINDING_REF),
 });
 export type Finding = Infer<typeof FINDING>;
@@ -84,11 +84,17 @@ export const CHECKLIST_ITEM = v.object({
 });
 export type ChecklistItem = Infer<typeof CHECKLIST_ITEM>;
 
-/** What a reviewer says of one finding of the earlier review. */
+/** What a reviewer says of one finding of an earlier review. */
 export const RECHECK = v.object({ id: text, fixed: v.boolean(), note: text });
 export type Recheck = Infer<typeof RECHECK>;
 
-export const FIXED_FINDING = v.object({ ...FINDING.entries, /** In the reviewer's words. */ fixedBy: optionalText });
+export const FIXED_FINDING = v.object({
+  ...FINDING.entries,
+  /** The review in which it has that id. */
+  run: optionalText,
+  /** In the reviewer's words. */
+  fixedBy: optionalText,
+});
 export type FixedFinding = Infer<typeof FIXED_FINDING>;
 
 export const RULING = v.object({
@@ -129,6 +135,17 @@ export const DISMISSAL = v.object({
   at: text,
 });
 export type Dismissal = Infer<typeof DISMISSAL>;
+
+/** The file that it cites, if there was such a file. */
+export function fileOf({ file, location }: CheckedCitation): string | undefined {
+  return location === 'missing-file' ? undefined : file;
+}
+
+/** The same citation, with its code on another line. */
+export function atLine<Cited extends Citation>(cited: Cited, now?: number): Cited {
+  const { line, endLine } = cited;
+  return now && line ? { ...cited, line: now, endLine: endLine && endLine + now - line } : cited;
+}
 
 export function placeOf({ file, line, endLine }: Pick<CheckedCitation, 'file' | 'line' | 'endLine'>): string {
   if (!file || !line) return file ?? '';

@@ -114,7 +114,7 @@ export const RUN_FACTS = v.object({
   keptFrom: optionalText,
   verdict: v.nullable(VERDICT),
   findings: v.array(FINDING),
-  /** For a repeated review: the earlier findings that the reviewer calls fixed, and whose code has changed. */
+  /** For a review: the earlier findings that the reviewer calls fixed, and whose code has changed. */
   gone: v.optional(v.array(FIXED_FINDING)),
   /** Its answers on the earlier findings, as far as they hold. */
   rechecks: v.optional(v.array(RECHECK)),

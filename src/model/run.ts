@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { AGENT_EVENT } from './agent';
-import type { CheckedCitation, Finding, FindingState, Ruling } from './finding';
+import type { CheckedCitation, Finding, FindingRef, FindingState, FixedFinding, Ruling } from './finding';
 import type { LandedSlice } from './landing';
 import type { Proof, ProofResult } from './proof';
 import type { QueuedSlice } from './queue';
@@ -19,6 +19,8 @@ export interface RunFinding extends Finding {
   proof?: ProofResult;
   /** With no `proof`, its command waits for the user's yes. */
   proofDetails?: Proof;
+  /** For one that was reproduced: its test and its fix are in the project now. */
+  applied?: boolean;
   /** What was asked about it, and answered, in earlier reviews. */
   earlierReplies?: { asked: string; answer: string; by: string }[];
 }
@@ -45,6 +47,10 @@ export interface Run
   reason: string;
   /** For `decide`: what the reason lists. */
   doubts?: string[];
+  /** What it found fixed, and is open again. These are left out of `gone`. */
+  reopened?: FixedFinding[];
+  /** For one that would ship: the checkout's open findings that other runs hold. */
+  openElsewhere?: (FindingRef & Pick<Finding, 'file'>)[];
   /** For a gate run: the findings of the session's audit that still stand. */
   stillStanding?: { run: string; findings: string[] };
   /** For a queue: the slices that have reached a branch of the user's. */

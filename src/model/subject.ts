@@ -79,6 +79,11 @@ export interface FrozenProject {
   read(path: string, side: 'new' | 'old'): Promise<string | undefined>;
 }
 
+/** Its new side is the files as they were saved, and not the index or a commit. */
+export function readsWorkingTree({ target }: Subject): boolean {
+  return target.kind === 'uncommitted' || target.kind === 'since' || target.kind === 'files';
+}
+
 /** The file name of one part of a change that is too long for one read. */
 export function partName(number: number): string {
   return `part-${number}.diff`;

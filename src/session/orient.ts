@@ -7,15 +7,16 @@ import { readFrontMatter } from '../cockpit/read/front-matter';
 import { sessionWork } from '../cockpit/work';
 import { tryGit } from '../git/git';
 import { findingsOf } from '../history/findings';
+import { standingFindings } from '../history/open-findings';
 import type { Env } from '../model/agent';
 import { CockpitError } from '../model/errors';
+import { atLine } from '../model/finding';
 import type { RunRecord } from '../model/record';
 import { someOf } from '../model/text';
 import { openProject, type Project } from '../runs/project';
 import { isSettled } from '../verdict/recommend';
 import { everyRecord, sessionAttempts } from './attempts';
 import { backlogItem } from './deferrals';
-import { sessionReviews } from './reviews';
 import { sessionOf } from './session';
 
 const MOST_BRANCHES_READ = 20;
@@ -35,16 +36,14 @@ export async function orient(location: CockpitLocation, env: Env): Promise<Orien
     (each) =>
       each.record.verdict?.decision === 'BLOCKED' && attempts.find((other) => task(other) === task(each)) === each,
   );
-  const reviews = work ? await sessionReviews(project, records, session, work) : [];
+  const open = (await standingFindings(project)).filter(({ finding }) => !isSettled(finding));
   return {
     shippedOn: work ? await branchesThatShipped(cockpit) : [],
     leftUndone: leftUndone(cockpit.lastLog?.text ?? ''),
     questions: blocked.map(({ record }) => `${record.verdict?.line} (${record.asked}, run ${record.id})`),
-    openFindings: reviews
-      .filter(({ superseded }) => !superseded)
-      .flatMap(({ run }) =>
-        run.findings.filter((each) => !isSettled(each)).map((each) => `${backlogItem(each)}, run ${run.id}`),
-      ),
+    openFindings: open.map(
+      ({ trail, finding, line }) => `${backlogItem(atLine(finding, line))}, run ${trail.latest.review.id}`,
+    ),
     deferredFindings: deferred(project, records),
     work: [
       ...(work?.uncommitted.length ? [`Not committed: ${someOf(work.uncommitted, 8)}`] : []),

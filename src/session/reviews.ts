@@ -57,11 +57,15 @@ async function sinceLastClose(cockpit: Cockpit, { base }: SessionWork) {
     (subject?.target.kind === 'since' && subject.target.rev === base);
 }
 
-/** A repeat carries the earlier findings. Any other review must have read the same files since they were changed. */
+/** It repeats the earlier review, or has taken over all its findings, or has read the same files since they were changed. */
 function speaksFor(later: Run, earlier: Run, work: Set<string>): boolean {
   if (later.recommendation === 'unverified') return false;
   if (later.follows === earlier.id) return true;
-  const blamed = new Set(earlier.findings.filter((each) => !isSettled(each)).map(({ file }) => file));
+  const open = earlier.findings.filter((each) => !isSettled(each));
+  const isCarried = (id: string) =>
+    later.findings.some(({ earlier: was }) => was?.run === earlier.id && was.findingId === id);
+  if (open.length > 0 && open.every(({ id }) => isCarried(id))) return true;
+  const blamed = new Set(open.map(({ file }) => file));
   const read = earlier.subject?.files.filter(({ path }) => work.has(path)) ?? [];
   const again = (path: string) => later.subject?.files.find((file) => file.path === path);
   const matter = read.some(({ path }) => blamed.has(path)) ? read.filter(({ path }) => blamed.has(path)) : read;
@@ -73,7 +77,7 @@ function speaksFor(later: Run, earlier: Run, work: Set<string>): boolean {
 function objects(run: Run): boolean {
   const open = run.findings.filter((finding) => !isSettled(finding));
   if (run.recommendation === 'decide')
-    return open.some(({ severity }) => SEVERITY_RANK[severity] <= SEVERITY_RANK.high);
+    return [...open, ...(run.reopened ?? [])].some(({ severity }) => SEVERITY_RANK[severity] <= SEVERITY_RANK.high);
   // A failed gate is an obstacle of its own.
   const forGates = related(run, 'gates').some(({ recommendation }) => recommendation === 'fix');
   return run.recommendation === 'fix' && (open.length > 0 || !forGates);

@@ -1,6 +1,6 @@
 import { CUMULATIVE } from '../backends/usage';
-import { earlierReview } from '../history/earlier';
 import { findingsOf } from '../history/findings';
+import { fixedRef, keyOf } from '../history/trails';
 import type { Usage } from '../model/agent';
 import type { FindingState } from '../model/finding';
 import type { RunRecord } from '../model/record';
@@ -74,17 +74,17 @@ export function scorecard({ store }: Pick<Project, 'store'>): Scorecard {
 /** A finding counts once, however many reviews have carried it, and one that was fixed counts as accepted. */
 function finalFindings(store: RunStore, reviews: RunRecord[]): RunFinding[] {
   const carried = new Set(
-    reviews.flatMap(({ findings }) =>
-      findings.flatMap(({ earlier }) => (earlier ? `${earlier.run} ${earlier.findingId}` : [])),
-    ),
+    reviews.flatMap(({ findings }) => findings.flatMap(({ earlier }) => (earlier ? keyOf(earlier) : []))),
   );
   const fixed = new Set(
-    reviews.flatMap(({ gone, follows }) => (gone ?? []).map(({ id }) => `${earlierReview(store, follows)?.id} ${id}`)),
+    reviews.flatMap((review) => (review.gone ?? []).map((gone) => keyOf(fixedRef(store, review, gone)))),
   );
   return reviews.flatMap((review) =>
     findingsOf(store, review)
-      .filter(({ id }) => !carried.has(`${review.id} ${id}`))
-      .map((finding) => (fixed.has(`${review.id} ${finding.id}`) ? { ...finding, state: 'accepted' } : finding)),
+      .filter(({ id }) => !carried.has(keyOf({ run: review.id, findingId: id })))
+      .map((finding) =>
+        fixed.has(keyOf({ run: review.id, findingId: finding.id })) ? { ...finding, state: 'accepted' } : finding,
+      ),
   );
 }
 

@@ -12,9 +12,9 @@ export function canProve({ state, proof }: RunFinding): boolean {
   return (state === 'open' || state === 'accepted') && !proof;
 }
 
-/** Once applied it is offered again only if the reviewed code is back, as after an undo. */
-export function canApply({ state, proof, proofDetails }: RunFinding, isStale: boolean): boolean {
-  return (state === 'open' || state === 'accepted') && proof === 'reproduced' && !(proofDetails?.appliedIn && isStale);
+/** Once applied it is offered again only if its fix is taken out, as by an undo. */
+export function canApply({ state, proof, proofDetails, applied }: RunFinding): boolean {
+  return (state === 'open' || state === 'accepted') && proof === 'reproduced' && !applied && !proofDetails?.appliedIn;
 }
 
 /** What to fix first and why, then what to make of the other findings. */

@@ -3,7 +3,7 @@ import type { NextStep } from '../model/next-step';
 import { partsOf, related, relationOf } from '../model/relation';
 import { kindOf } from '../model/roles';
 import type { Recommendation, Run, RunFinding } from '../model/run';
-import { oneLine, someOf } from '../model/text';
+import { count, oneLine, someOf } from '../model/text';
 import { CHECK, needsMoreWork } from './checks/names';
 import { openChecks, waitsForReview } from './experiments/asks';
 import { fixReason, isDisputed, settledReason } from './finding-advice';
@@ -117,6 +117,8 @@ function doubtsOf(run: Facts): string[] {
         (part) =>
           `the ${part.role === 'unknown' ? 'run' : part.role} that followed is not a clear pass (${groundsOf(part)})`,
       ),
+    run.reopened &&
+      `${count(run.reopened.length, 'finding')} that it found fixed ${run.reopened.length === 1 ? 'is' : 'are'} open again`,
     run.stale && `it is stale: ${someOf(run.staleFiles) || 'the working tree'} changed since`,
   ].flatMap((doubt) => doubt || []);
 }
@@ -143,7 +145,16 @@ function shipReason(run: Facts): string {
       : '';
   const agreed = run.checks.some(waitsForReview) ? ', or the reviewer agreed to what it found' : '';
   const untried = (run.experiments?.notes ?? []).map((note) => ` ${note}.`).join('');
-  return `${said} check passed${agreed}.${run.checkout ? '' : ` Go ahead and ${landing(run)}.`}${toCheck}${aside}${untried}${notChecked(run)}`;
+  return `${said} check passed${agreed}.${goAhead(run)}${toCheck}${aside}${untried}${notChecked(run)}`;
+}
+
+/** It is never said beside an open finding, be that this run's or another's. */
+function goAhead(run: Facts): string {
+  if (run.checkout) return '';
+  const others = run.openElsewhere ?? [];
+  if (others.length === 0) return run.findings.every(isSettled) ? ` Go ahead and ${landing(run)}.` : '';
+  const files = someOf([...new Set(others.flatMap(({ file }) => file ?? []))]);
+  return ` This checkout still has ${count(others.length, 'open finding')}${files && `, in ${files}`}.`;
 }
 
 function gatesReason({ stillStanding }: Facts): string {
@@ -192,9 +203,9 @@ function ofReviewers(group: Facts): Advice {
         ({ raisedBy, earlier }) => earlier || raisedBy.includes(reviewer.backend ?? ''),
       );
       const checks = [...reviewer.checks, ...group.checks];
-      const { stale, staleFiles } = group;
+      const { stale, staleFiles, reopened } = group;
       const children = related(group, 'gates');
-      return recommend({ ...reviewer, findings, checks, stale, staleFiles, children });
+      return recommend({ ...reviewer, findings, checks, stale, staleFiles, reopened, children });
     });
   const worst = WORST_FIRST.flatMap((rank) => advice.filter(({ recommendation }) => recommendation === rank))[0];
   const missing = failures.map(({ backend, id, reason }) => `${backend ?? id} gave no opinion. ${reason}`).join(' ');
@@ -213,8 +224,7 @@ function ofReviewers(group: Facts): Advice {
 function groupFix(group: Facts, reviewers: Run[]): string | undefined {
   const objectors = reviewers.filter(objects).map(({ backend }) => backend);
   const standing = group.findings.filter(
-    (finding) =>
-      !isSettled(finding) && (finding.severity === 'high' || finding.raisedBy.some((by) => objectors.includes(by))),
+    (finding) => !isSettled(finding) && (isBlocking(finding) || finding.raisedBy.some((by) => objectors.includes(by))),
   );
   return standing.length > 0 ? fixReason(standing, group.findings, landing(group)) : undefined;
 }
@@ -238,16 +248,19 @@ function ofLoop(loop: Facts): Advice {
   if (!measured.some(({ recommendation }) => recommendation === 'ship')) doubts.push('no stage checked the work');
   return doubts.length > 0
     ? yourCall(doubts)
-    : advise('ship', `Every stage passed. Go ahead and commit.${notChecked(loop)}`);
+    : advise('ship', `Every stage passed.${goAhead(loop)}${notChecked(loop)}`);
 }
 
-/** Under an objection every finding is a reason for it; otherwise only a high one blocks, once someone has looked at it again. */
+/** Under an objection every finding is a reason for it; otherwise only one that blocks, once someone has looked at it again. */
 function thoseThatMatter(run: Facts): RunFinding[] {
   return objects(run)
     ? run.findings
-    : run.findings.filter(
-        ({ severity, since }) => severity === 'high' && since !== 'not-rechecked' && run.role !== 'unstuck',
-      );
+    : run.findings.filter((each) => isBlocking(each) && each.since !== 'not-rechecked' && run.role !== 'unstuck');
+}
+
+/** No approval outweighs it. */
+export function isBlocking({ severity, proof }: RunFinding): boolean {
+  return severity === 'high' || proof === 'reproduced';
 }
 
 function objects(run: Facts): boolean {

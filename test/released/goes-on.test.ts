@@ -122,7 +122,8 @@ describe.skipIf(windows).each(releasesWith('writer'))('work begun with %s', (rel
     user.script('codex', [done('ANSWER\nNever.')], reviews(TIMER));
     await user.json(['runs', 'reply', id, '2', '--question', 'And on failure?']);
     expect(user.launches('codex')[0].args).toContain(run.children[0].sessionId);
-    expect(states(await user.json(['review']))).toEqual([['startTimer();', 'open', undefined]]);
+    // The findings that the review carries follow its own.
+    expect(states(await user.json(['review']))[0]).toEqual(['startTimer();', 'open', undefined]);
   });
 
   test('a fixed review is judged, fixed further and reviewed again', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { relocate } from '../../src/verdict/citations/relocate';
-import { currentFindings, reviewStateOf } from '../../src/verdict/show/current';
+import { reviewStateOf } from '../../src/verdict/show/current';
 
 const finding = (file, more = {}) => ({ id: file, file, state: 'open', ...more });
 const review = (minute, paths, more = {}) => ({
@@ -22,29 +22,27 @@ test.each([
   ['under review by Codex', { outcome: 'running', recommendation: null }],
   ['last review unverified', { recommendation: 'unverified' }],
   ['changed since review', { stale: true, staleFiles: ['a.js'], recommendation: 'decide' }],
-  [
-    '1 open finding',
-    { recommendation: 'fix', findings: [finding('a.js'), finding('a.js', { state: 'dismissed' }), finding('b.js')] },
-  ],
   ['reviewed by Codex: decide', { recommendation: 'decide', verdict: { decision: 'GO' } }],
 ])('the lens says "%s"', (text, facts) => {
-  expect(reviewStateOf([review(1, ['a.js']), review(2, ['a.js', 'b.js'], facts)], 'a.js', false)?.text).toBe(text);
+  expect(reviewStateOf([review(1, ['a.js']), review(2, ['a.js', 'b.js'], facts)], [], 'a.js', false)?.text).toBe(text);
 });
 
 test('a GO is not shown on unsaved edits, nor for a review of a selection or of a commit', () => {
-  expect(reviewStateOf([review(1, ['a.js'])], 'a.js', true)?.text).toBe('changed since review');
+  expect(reviewStateOf([review(1, ['a.js'])], [], 'a.js', true)?.text).toBe('changed since review');
   for (const target of [{ kind: 'files', lines: { start: 1, end: 2 } }, { kind: 'commit' }]) {
     expect(
-      reviewStateOf([review(1, [], { subject: { target, files: [{ path: 'a.js' }] } })], 'a.js', false),
+      reviewStateOf([review(1, [], { subject: { target, files: [{ path: 'a.js' }] } })], [], 'a.js', false),
     ).toBeUndefined();
   }
 });
 
-test("a later review takes over a file's findings, unless it is unverified", () => {
-  const first = review(1, ['a.js', 'b.js'], { findings: [finding('a.js'), finding('b.js')] });
-  const files = (later) => currentFindings([first, later]).map(({ finding }) => finding.file);
-  expect(files(review(2, ['a.js']))).toEqual(['b.js']);
-  expect(files(review(2, ['a.js'], { recommendation: 'unverified' }))).toEqual(['a.js', 'b.js']);
+test("the lens counts a file's open findings, and leads to their review, whatever a later one said", () => {
+  const run = review(1, ['a.js', 'b.js'], { recommendation: 'fix' });
+  const findings = [finding('a.js'), finding('a.js', { state: 'dismissed' }), finding('b.js')];
+  const listed = findings.map((each) => ({ run, finding: each }));
+  const state = (unsaved) => reviewStateOf([run, review(2, ['a.js'])], listed, 'a.js', unsaved);
+  expect(state(false)).toEqual({ run, text: '1 open finding' });
+  expect(state(true)?.text).toBe('1 open finding, changed since review');
 });
 
 test('a cited line is found again by its context, and is gone once rewritten', () => {

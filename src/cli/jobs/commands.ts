@@ -162,6 +162,13 @@ export const JOB_COMMANDS: Command[] = [
     load: async () => (await import('./roles')).role,
   },
   {
+    name: 'findings',
+    summary: "List this checkout's open findings",
+    details: 'It exits 1 when there are any. Act on one with "cockpit runs ACTION RUN FINDING".',
+    formats: ['json'],
+    load: async () => (await import('./open-findings')).openFindings,
+  },
+  {
     name: 'runs',
     args: '[ACTION RUN [FINDING...]]',
     summary: 'List runs, or act on one',

@@ -3,7 +3,6 @@ import { readText } from '../../files/read';
 import type { Run, RunFinding } from '../../model/run';
 import type { Project } from '../../runs/project';
 import { relocate } from '../../verdict/citations/relocate';
-import { currentFindings } from '../../verdict/show/current';
 import type { Hub } from '../shell/hub';
 import { Refresher } from '../shell/refresher';
 import type { RunRef } from '../shell/refs';
@@ -48,12 +47,13 @@ export class PlacedFindings {
     );
   }
 
-  /** Undefined for a finding with no file of the user's to show it in. */
+  /** Undefined for a finding with no file of the user's to show it in. `savedAt` is its line in the saved file. */
   locate(
     project: Project,
     run: Run,
     finding: RunFinding,
     texts = new Map<string, string[] | undefined>(),
+    savedAt?: number,
   ): Placed | undefined {
     if (run.checkout || finding.file === undefined || finding.location === 'missing-file') return undefined;
     const uri = this.hub.workspace.uriOf(project.root, finding.file);
@@ -62,7 +62,7 @@ export class PlacedFindings {
     if (!text) return undefined;
     const key = `${project.root} ${run.id} ${finding.id}`;
     const { line: cited = 1, endLine = cited } = finding;
-    const known = this.lines.get(key) ?? cited;
+    const known = (openAt(uri)?.isDirty ? undefined : savedAt) ?? this.lines.get(key) ?? cited;
     const line = Math.min(relocate(finding, text, known) ?? known, text.length);
     const last = Math.min(line + Math.max(0, endLine - cited), text.length);
     this.lines.set(key, line);
@@ -78,9 +78,9 @@ export class PlacedFindings {
   private place(): void {
     const texts = new Map<string, string[] | undefined>();
     this.all = this.hub.workspace.projects.flatMap((project) =>
-      currentFindings(this.hub.runs.of(project)).flatMap(
-        ({ run, finding }) => this.locate(project, run, finding, texts) ?? [],
-      ),
+      this.hub.runs
+        .findingsOf(project)
+        .flatMap(({ run, finding, line }) => this.locate(project, run, finding, texts, line) ?? []),
     );
     this.changed.fire(this.all);
   }
@@ -91,10 +91,12 @@ function shifted(line: number, { range, text }: vscode.TextDocumentContentChange
   return above ? Math.max(1, line + text.split('\n').length - 1 - (range.end.line - range.start.line)) : line;
 }
 
+const openAt = (uri: vscode.Uri) =>
+  vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+
 function linesOf(uri: vscode.Uri): string[] | undefined {
-  const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
   try {
-    return (open?.getText() ?? readText(uri.fsPath)?.text)?.split(/\r?\n/);
+    return (openAt(uri)?.getText() ?? readText(uri.fsPath)?.text)?.split(/\r?\n/);
   } catch {
     return undefined;
   }

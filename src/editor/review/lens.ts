@@ -73,7 +73,7 @@ export class ReviewLens implements vscode.CodeLensProvider {
   }
 
   private state(project: Project, path: string, unsaved: boolean): vscode.Command[] {
-    const state = reviewStateOf(this.hub.runs.of(project), path, unsaved);
+    const state = reviewStateOf(this.hub.runs.of(project), this.hub.runs.findingsOf(project), path, unsaved);
     if (!state) return [];
     const command = state.run.outcome === 'running' ? 'showTerminal' : 'showVerdict';
     return [commandLink(plain(state.text), command, { root: project.root, runId: state.run.id })];

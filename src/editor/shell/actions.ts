@@ -51,7 +51,7 @@ export function findingContext(finding: RunFinding, run: Run): string {
 /** A finding is proved on the code as it was reviewed, so the offer ends when its own file has changed. */
 export function proofAction(finding: RunFinding, run: Run): 'prove' | 'apply' | undefined {
   if (run.checkout || run.outcome !== 'reported' || !run.subject) return undefined;
-  if (canApply(finding, run.stale)) return 'apply';
+  if (canApply(finding)) return 'apply';
   return canProve(finding) && !run.staleFiles.includes(finding.file ?? '') ? 'prove' : undefined;
 }
 

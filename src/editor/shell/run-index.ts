@@ -4,7 +4,7 @@ import { pathInside } from '../../files/paths';
 import { makePrivateFolder } from '../../files/write';
 import { followRun } from '../../history/follow';
 import { queuesOf } from '../../history/queues';
-import { listRuns, readRun } from '../../history/read-run';
+import { type ListedFinding, listFindings, listRuns, readingOf, readRun } from '../../history/read-run';
 import { messageOf } from '../../model/errors';
 import type { Run } from '../../model/run';
 import type { Project } from '../../runs/project';
@@ -15,6 +15,7 @@ const PAGE = 50;
 
 interface Tracked {
   runs: Run[];
+  findings: ListedFinding[];
   limit: number;
   refresher: Refresher;
   watcher?: FSWatcher;
@@ -57,6 +58,11 @@ export class RunIndex implements vscode.Disposable {
     return this.tracked.get(root)?.runs ?? [];
   }
 
+  /** The checkout's one list of findings, with those that are put aside. */
+  findingsOf({ root }: Pick<Project, 'root'>): ListedFinding[] {
+    return this.tracked.get(root)?.findings ?? [];
+  }
+
   /** The queues that have a branch, or are on their way to one. Newest first. */
   queuesOf(project: Pick<Project, 'root'>): Run[] {
     return this.of(project).filter(({ queue, endedAt }) => queue && !queue.discarded && (queue.begun || !endedAt));
@@ -87,6 +93,7 @@ export class RunIndex implements vscode.Disposable {
     const complain = (error: unknown) => this.log.error(`Runs of ${root}: ${messageOf(error)}`);
     const tracked: Tracked = {
       runs: [],
+      findings: [],
       limit: PAGE,
       refresher: new Refresher(() => this.load(root, tracked), complain),
     };
@@ -105,13 +112,16 @@ export class RunIndex implements vscode.Disposable {
 
   private async load(root: string, tracked: Tracked): Promise<void> {
     const project = this.workspace.projectAt(root);
-    const latest = await listRuns(project, tracked.limit);
+    const reading = readingOf(project);
+    const latest = await listRuns(project, tracked.limit, reading);
+    const findings = await listFindings(project, reading, everyRun(latest));
     // A queue is one run for as long as its branch lives, so newer runs must not push it out of sight.
     const older =
       latest.length < tracked.limit
         ? []
         : queuesOf(project.store).filter(({ id }) => !latest.some((run) => run.id === id));
     tracked.runs = [...latest, ...(await Promise.all(older.map(({ id }) => readRun(project, id))))];
+    tracked.findings = findings;
     this.changed.fire(project);
     // A runner that dies writes nothing, so each running job is followed until it ends one way or the other.
     for (const { id } of everyRun(tracked.runs).filter(({ outcome, id, job }) => outcome === 'running' && id === job)) {
@@ -126,12 +136,16 @@ export class RunIndex implements vscode.Disposable {
     }
   }
 
-  /** An edit matters only to a run whose verdict it could make stale, or fresh again. */
+  /** An edit matters only to a run whose verdict it could make stale or fresh again, or whose findings are in that file. */
   private recheck({ root }: Project, path?: string): void {
     const touches = (file: string) => path === undefined || `${file}/`.startsWith(`${path}/`);
-    const matters = ({ subject, changedFiles, role, stale }: Run) =>
-      (role === 'verify' && !stale) || changedFiles.some(touches) || subject?.files.some((file) => touches(file.path));
-    if (everyRun(this.of({ root })).some(matters)) this.tracked.get(root)?.refresher.soon();
+    const matters = ({ subject, changedFiles, role, stale, findings }: Run) =>
+      (role === 'verify' && !stale) ||
+      changedFiles.some(touches) ||
+      subject?.files.some((file) => touches(file.path)) ||
+      findings.some(({ file }) => file !== undefined && touches(file));
+    const runs = new Set([...everyRun(this.of({ root })), ...this.findingsOf({ root }).map(({ run }) => run)]);
+    if ([...runs].some(matters)) this.tracked.get(root)?.refresher.soon();
   }
 }
 

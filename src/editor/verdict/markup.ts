@@ -67,14 +67,16 @@ function body(view: VerdictView, top: Run): Html {
   ${view.findings.length > 1 && html`<p class="triage meta"><strong role="status">${view.progress}</strong> <span class="quiet">Keys: J next, K previous, A accept, D dismiss, R reopen</span></p>`}
   ${view.findings.map((each) => findingMarkup(each, runIn(top, view.id)))}
   ${
-    view.gone.length > 0 &&
-    html`<h3>Since the last review</h3>${list(
-      'plain',
-      view.gone.map(
+    view.gone.length + view.reopened.length > 0 &&
+    html`<h3>Since the last review</h3>${list('plain', [
+      ...view.gone.map(
         (gone) =>
           html`<strong>${goneWord(gone)}:</strong> ${gone.title} <span class="quiet">${placeOf(gone)} ${gone.fixedBy}</span>`,
       ),
-    )}`
+      ...view.reopened.map(
+        (back) => html`<strong>Reopened:</strong> ${back.title} <span class="quiet">${placeOf(back)}</span>`,
+      ),
+    ])}`
   }
   ${all.map(({ answer, recommendation }) => answer && html`<h3>${recommendation === 'unverified' ? 'What it said' : 'Answer'}</h3><p class="prose">${answer}</p>`)}
   ${all.flatMap(({ lists }) => lists.map(({ label, items }) => html`<h3>${label}</h3>${list('plain', items)}`))}

@@ -10,7 +10,7 @@ import { pairUp } from '../../verdict/memory/pair';
 import { abortFacts, type Execution } from '../agent/execution';
 import { SEEN } from '../agent/frozen-change';
 import type { Task } from '../plan/task';
-import { withEarlier } from './recheck';
+import { earlierOf, withEarlier } from './recheck';
 import type { StepScope } from './scope';
 
 export async function readSideBySide(scope: StepScope, tasks: Task[], completes?: string): Promise<Partial<RunRecord>> {
@@ -30,7 +30,7 @@ export async function readSideBySide(scope: StepScope, tasks: Task[], completes?
     : someReported
       ? { outcome: 'reported' }
       : { outcome: 'failed', failure };
-  const facts = await jointFacts(scope, { ...scope.run, ...conclusion }, reviewers, tasks[0]?.brief);
+  const facts = await jointFacts(scope, { ...scope.run, ...conclusion }, reviewers, tasks[0]?.brief, completes);
   const before = completes === undefined ? undefined : scope.store.tryRead(completes);
   return before ? { ...facts, findings: linkedTo(before, facts.findings ?? []) } : facts;
 }
@@ -63,6 +63,7 @@ async function jointFacts(
   group: RunRecord,
   reviewers: RunRecord[],
   brief?: BriefRequest,
+  completes?: string,
 ): Promise<Partial<RunRecord>> {
   const facts = {
     outcome: group.outcome,
@@ -72,7 +73,15 @@ async function jointFacts(
     changedFiles: [...new Set(reviewers.flatMap(({ changedFiles }) => changedFiles))],
     checks: [],
   };
-  if (!brief?.earlier) return facts;
+  const all = await earlierOf(project, group, brief);
+  // What the run that it completes has raised is in the opinions that it keeps, and is no earlier finding.
+  const earlier =
+    completes === undefined
+      ? all
+      : all?.filter(
+          ({ asked, trail }) => asked || trail.fixed || !trail.sightings.some(({ review }) => review.id === completes),
+        );
+  if (!earlier || (earlier.length === 0 && !group.follows)) return facts;
   const answerTo = (id: string, finding: Finding) => jointRecheck(id, finding, reviewers);
-  return { ...facts, ...(await withEarlier(project, { ...group, ...facts }, brief.earlier, answerTo)) };
+  return { ...facts, ...(await withEarlier(project, { ...group, ...facts }, earlier, answerTo)) };
 }

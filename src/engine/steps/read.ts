@@ -15,14 +15,16 @@ import { auditBrief } from './audit-brief';
 import { withDeliverables } from './deliverables';
 import { readSideBySide } from './opinions';
 import { runReader } from './reader';
-import { soundRechecks, withEarlier } from './recheck';
+import { earlierOf, soundRechecks, withEarlier } from './recheck';
 import type { Result, StepScope } from './scope';
 import { briefOn } from './subject-brief';
 
 /** One or several agents read and report. Their result is stored at once, so that a crash in a later step keeps it. */
 export async function readStep(given: StepScope, step: StepOf<'read'>): Promise<Result> {
   const scope = withReadable(step.target ? await withFrozen(given, step.target) : given, step);
-  const tasks = step.tasks.map((task) => ({ ...task, brief: finishedBrief(scope, task.brief, step.template) }));
+  const tasks = await Promise.all(
+    step.tasks.map(async (task) => ({ ...task, brief: await finishedBrief(scope, task.brief, step.template) })),
+  );
   const [sole, another] = tasks;
   const facts =
     sole && !another ? await readAlone(scope, step, sole) : await readSideBySide(scope, tasks, step.completes);
@@ -54,9 +56,9 @@ async function readAlone(scope: StepScope, step: StepOf<'read'>, task: Task): Pr
   const { facts, report } = await runReader(scope, task);
   const missing = step.needsGuidance && facts.outcome === 'reported' && missingGuidance(report.answer);
   if (missing) return { ...facts, outcome: 'no-verdict', failure: { message: missing } };
-  const { earlier } = task.brief;
-  if (!earlier) return facts;
   const run = { ...scope.run, ...facts };
+  const earlier = await earlierOf(scope, run, task.brief);
+  if (!earlier) return facts;
   const { rechecks, doubted } = await soundRechecks(scope, run, earlier);
   // One of several reviewers only answers. Their group carries the findings.
   if (run.relation === 'opinion') return { ...facts, rechecks };
@@ -65,12 +67,12 @@ async function readAlone(scope: StepScope, step: StepOf<'read'>, task: Task): Pr
 }
 
 /** A brief that was written before the work existed is told of it now. One of several reviewers has been told already. */
-function finishedBrief(scope: StepScope, planned: BriefRequest, template?: string): BriefRequest {
+async function finishedBrief(scope: StepScope, planned: BriefRequest, template?: string): Promise<BriefRequest> {
   if (scope.run.relation === 'opinion') return planned;
   const { frozen, stages, asks } = scope.known;
   const brief = withDeliverables(planned, stages);
   if (brief.subject || !frozen) return brief;
   const folder = frozenFolder(scope, frozen.frozenIn);
-  const told = briefOn(scope.store, brief, frozen.subject, folder, scope.run.follows);
+  const told = await briefOn(scope, brief, frozen.subject, folder, scope.run.follows);
   return withAsks(brief.role === 'audit' ? auditBrief(told, folder, template) : told, asks);
 }

@@ -1,27 +1,49 @@
-// What a repeated review makes of the earlier one's findings.
+// What a review makes of the findings that were open before it.
 
-import { posix } from 'node:path';
 import type { BriefRequest } from '../../brief/request';
 import { openFrozen } from '../../git/frozen';
-import { findingsOf } from '../../history/findings';
-import type { Finding, FindingRef, Recheck } from '../../model/finding';
+import { type Due, dueIn } from '../../history/earlier';
+import { keyOf, lastSeen, refOf } from '../../history/trails';
+import { atLine, type Finding, type FindingRef, fileOf, type Recheck } from '../../model/finding';
 import type { Proof } from '../../model/proof';
 import type { RunRecord } from '../../model/record';
+import { kindOf } from '../../model/roles';
 import { frozenFolder } from '../../runs/frozen-folder';
 import { writeProof } from '../../runs/notes';
 import type { Project } from '../../runs/project';
+import { findSandbox } from '../../sandbox/find';
 import { earlierAnswered } from '../../verdict/checks/review';
-import { names } from '../../verdict/coverage/coverage';
 import type { Earlier } from '../../verdict/memory/carry';
 import { carryOver } from '../../verdict/memory/carry';
+import { holdsExcerpt, linesOf, placesOfFix } from '../../verdict/memory/presence';
+import { isBlocking } from '../../verdict/recommend';
 import type { Execution } from '../agent/execution';
 import { measured, proofAfter, type Rerun, rerunProof } from '../proof/rerun';
+import { isOfCommits } from '../scratch/scratch';
 import { citationChecker } from './citations';
 
 /** What the location check added the last time. */
 const UNPLACED = { excerpt: undefined, citedLine: undefined, fileLines: undefined, oldSide: undefined };
 
-type Asked = NonNullable<BriefRequest['earlier']>;
+/** With its id in the brief, if the reviewer was asked about it. */
+type Asked = Due & { asked?: string };
+
+/**
+ * The findings that a review answers for, looked up again as it ends: others may have been raised since its brief was
+ * written. A new review that gave no report leaves them where they are.
+ */
+export async function earlierOf(project: Project, run: RunRecord, brief?: BriefRequest): Promise<Asked[] | undefined> {
+  const { subject, frozenIn = run.id, follows } = run;
+  if (!subject || kindOf(run.role) !== 'review' || (run.outcome !== 'reported' && !follows)) return undefined;
+  const { items = [], run: sole = '' } = brief?.earlier ?? {};
+  const ids = new Map(items.map(({ id, run = sole, findingId }) => [keyOf({ run, findingId }), id]));
+  const due = await dueIn(project, subject, frozenFolder(project, frozenIn), follows, ids);
+  const earlier = due
+    .map((each) => ({ ...each, asked: each.trail.sightings.flatMap((at) => ids.get(keyOf(refOf(at))) ?? [])[0] }))
+    // A dismissal is remembered by itself.
+    .filter(({ asked, finding }) => asked || follows || finding.state !== 'dismissed');
+  return earlier.length > 0 || (follows && brief?.earlier) ? earlier : undefined;
+}
 
 /**
  * A reviewer's answers, as far as they hold. None does from one that was blocked or broke its bounds, and "fixed"
@@ -30,76 +52,74 @@ type Asked = NonNullable<BriefRequest['earlier']>;
 export async function soundRechecks(
   project: Project,
   run: RunRecord,
-  asked: Asked,
+  earlier: Asked[],
 ): Promise<{ rechecks: Recheck[]; doubted: FindingRef[] }> {
-  const earlier = project.store.tryRead(asked.run);
   const spoiled = run.checks.some(({ result }) => result === 'failed');
-  if (!earlier || run.outcome !== 'reported' || !run.verdict?.decision || run.verdict.decision === 'BLOCKED' || spoiled)
+  if (run.outcome !== 'reported' || !run.verdict?.decision || run.verdict.decision === 'BLOCKED' || spoiled)
     return { rechecks: [], doubted: [] };
   const rechecks: Recheck[] = [];
   const doubted: FindingRef[] = [];
-  for (const { id, findingId } of asked.items) {
-    const answer = run.rechecks?.find((each) => each.id === id);
-    const finding = earlier.findings.find((each) => each.id === findingId);
-    if (!answer || !finding) continue;
-    if (!answer.fixed || (await hasChanged(project, lastSeenIn(project, earlier, finding), run, finding, answer.note)))
-      rechecks.push(answer);
-    else doubted.push({ run: asked.run, findingId });
+  for (const { asked, trail } of earlier) {
+    const answer = run.rechecks?.find(({ id }) => id === asked);
+    if (!answer) continue;
+    const { review, finding } = lastSeen(trail);
+    if (!answer.fixed || (await hasChanged(project, review, run, finding, answer.note))) rechecks.push(answer);
+    else doubted.push(refOf(trail.latest));
   }
   return { rechecks, doubted };
 }
 
-/** The run's own findings, then those of the earlier review that are not shown to be fixed. */
+/** The run's own findings, then the earlier ones that are not shown to be fixed. */
 export async function withEarlier(
   project: Execution,
   run: RunRecord,
-  asked: Asked,
+  due: Asked[],
   recheckOf: (id: string, finding: Finding) => Recheck | undefined,
   doubted: FindingRef[] = [],
 ): Promise<Pick<RunRecord, 'findings' | 'gone' | 'checks'>> {
-  const review = project.store.tryRead(asked.run);
-  const standing = new Map((review ? findingsOf(project.store, review) : []).map((each) => [each.id, each]));
   const retested = new Map<string, Proof>();
   const cite = citationChecker(project, run);
   const earlier: Earlier[] = [];
-  for (const original of review?.findings ?? []) {
-    const id = asked.items.find(({ findingId }) => findingId === original.id)?.id;
-    const finding = id === undefined ? original : { ...original, ...UNPLACED, ...(await cite(original)) };
-    const { state, proofDetails: proof } = standing.get(original.id) ?? {};
-    let recheck = id === undefined ? undefined : recheckOf(id, original);
-    if (id !== undefined && proof?.result === 'reproduced' && run.outcome === 'reported') {
-      const rerun = await rerunProof(project, run, proof).catch((): Rerun => ({ result: 'unknown' }));
-      recheck = measured(id, rerun, recheck);
-      retested.set(original.id, proofAfter(proof, rerun));
+  for (const { trail, finding: standing, line, asked, reproduced, isFixed } of due) {
+    const { review, finding: original } = trail.latest;
+    const isLive = standing.state === 'open' || standing.state === 'accepted';
+    let recheck = asked === undefined ? undefined : recheckOf(asked, original);
+    const rerun = reproduced && isLive && mayRunTests(project, run) && (await retest(project, run, reproduced));
+    if (isFixed && !(rerun && rerun.result === 'fails')) continue;
+    if (rerun) {
+      recheck = measured(asked ?? '', rerun, recheck);
+      retested.set(keyOf(refOf(trail.latest)), proofAfter(reproduced, rerun));
     }
+    const open = asked !== undefined || (isLive && (isFixed || isBlocking(standing)));
+    const finding = open ? { ...original, ...UNPLACED, ...(await cite(atLine(original, line))) } : original;
     earlier.push({
-      run: asked.run,
+      run: review.id,
       original,
       finding,
-      asked: id,
+      asked,
+      open,
       recheck,
-      dismissed: state === 'dismissed',
+      dismissed: standing.state === 'dismissed',
     });
   }
+  if (earlier.length === 0 && !run.follows) return { findings: run.findings, checks: run.checks };
   const { findings, gone } = carryOver(run.findings, earlier);
   for (const { id, earlier: was } of findings) {
-    const proof = was && retested.get(was.findingId);
+    const proof = was && retested.get(keyOf(was));
     if (proof) writeProof(project.store, run.id, { ...proof, findingId: id });
   }
-  const answers = run.outcome === 'reported' && asked.items.length > 0;
-  return {
-    findings,
-    gone,
-    checks: answers ? [...run.checks, earlierAnswered(asked.items.length, findings, doubted)] : run.checks,
-  };
+  const owed = run.outcome === 'reported' ? earlier.filter(({ open }) => open).length : 0;
+  return { findings, gone, checks: owed > 0 ? [...run.checks, earlierAnswered(owed, findings, doubted)] : run.checks };
 }
 
-/** The latest review in which a reviewer saw the fault. One that only carried it may hold its fix already. */
-function lastSeenIn(project: Project, review: RunRecord, { since, earlier }: Finding): RunRecord {
-  const before =
-    since === 'not-rechecked' && earlier && earlier.run !== review.id ? project.store.tryRead(earlier.run) : undefined;
-  const finding = before?.findings.find(({ id }) => id === earlier?.findingId);
-  return before && finding ? lastSeenIn(project, before, finding) : review;
+/** With no sandbox, the user's yes to a test was for the code that they work on. Other commits may be anyone's. */
+function mayRunTests({ env }: Project, { outcome, subject, follows }: RunRecord): boolean {
+  const isTheirs = follows !== undefined || (subject !== undefined && !isOfCommits(subject));
+  return outcome === 'reported' && (isTheirs || findSandbox(env).kind !== 'none');
+}
+
+function retest(project: Execution, run: RunRecord, proof: Proof): Promise<Rerun> {
+  return rerunProof(project, run, proof).catch((): Rerun => ({ result: 'unknown' }));
 }
 
 /** Whether the file of a finding has changed between two reviews, or else another that the reviewer names as the fix. */
@@ -107,34 +127,24 @@ async function hasChanged(
   project: Project,
   then: RunRecord,
   now: RunRecord,
-  { file, location, excerpt }: Finding,
+  finding: Finding,
   how: string,
 ): Promise<boolean> {
   const [before, after] = [then, now].map(
     ({ subject, frozenIn, id }) => subject && openFrozen(project, subject, frozenFolder(project, frozenIn ?? id)),
   );
   const paths = [...new Set([then, now].flatMap(({ subject }) => subject?.files.map(({ path }) => path) ?? []))];
-  const own = location === 'missing-file' ? undefined : file;
-  const candidates = own === undefined ? paths : [own, ...paths.filter((path) => names(how, posix.basename(path)))];
+  const own = fileOf(finding);
+  const candidates = placesOfFix(finding, paths, how);
   for (const path of candidates.filter((each) => !now.unread?.includes(each))) {
     const [was, is] = [await before?.read(path, 'new'), await after?.read(path, 'new')];
     // A file that is gone may only have moved.
     const texts = is === undefined ? await Promise.all(paths.map((each) => after?.read(each, 'new'))) : [];
     if (![is, ...texts].map((text) => codeIn(path, text)).includes(codeIn(path, was))) return true;
-    const holdsExcerpt = (text?: string) =>
-      linesOf(text)
-        .join('\n')
-        .includes(linesOf(excerpt?.lines.join('\n')).join('\n'));
-    if (path === own && is !== undefined && holdsExcerpt(was) && !holdsExcerpt(is)) return true;
+    if (path === own && is !== undefined && holdsExcerpt(was, finding) && !holdsExcerpt(is, finding)) return true;
   }
   return false;
 }
-
-const linesOf = (text = '') =>
-  text
-    .split('\n')
-    .map((line) => line.trimEnd())
-    .filter(Boolean);
 
 /** Other line ends, empty lines and comments away from a finding fix nothing. Indentation can. */
 function codeIn(path: string, text: string | undefined): string | undefined {

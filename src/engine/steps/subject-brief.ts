@@ -4,23 +4,25 @@ import { dismissalsFor } from '../../history/findings';
 import { unstatedIn } from '../../history/unstated';
 import { kindOf } from '../../model/roles';
 import type { Subject } from '../../model/subject';
-import type { RunStore } from '../../runs/store';
+import type { Project } from '../../runs/project';
 import { frozenChange, partsIn } from '../agent/frozen-change';
 
 /** A brief with all that depends on the frozen change: its files and parts, and what earlier reviews left. */
-export function briefOn(
-  store: RunStore,
+export async function briefOn(
+  project: Project,
   brief: BriefRequest,
   subject: Subject,
   frozen: string,
   follows?: string,
-): BriefRequest {
+): Promise<BriefRequest> {
+  const { store } = project;
+  const isReview = kindOf(brief.role) === 'review';
   return {
     ...brief,
     subject,
     dismissals: dismissalsFor(store, subject),
     unstated: unstatedIn(store, brief.project, subject),
-    parts: kindOf(brief.role) === 'review' ? partsIn(frozenChange(subject, frozen)) : undefined,
-    earlier: earlierToAsk(store, follows),
+    parts: isReview ? partsIn(frozenChange(subject, frozen)) : undefined,
+    earlier: isReview ? await earlierToAsk(project, subject, frozen, follows) : undefined,
   };
 }

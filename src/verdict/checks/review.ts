@@ -91,11 +91,12 @@ export function checklistAnswered(asked: AskedItem[], answers: ChecklistItem[]):
       );
 }
 
-/** `findings` are a repeated review's own, with those that it carries. */
+/** `findings` are a review's own, with those that it carries. */
 export function earlierAnswered(asked: number, findings: Finding[], claimedFixed: FindingRef[]): Check {
   const open = findings.filter(({ since }) => since === 'not-rechecked');
   if (open.length === 0) return passed(CHECK.earlierFindings, `answered for ${count(asked, 'earlier finding')}`);
-  const isClaimed = ({ earlier }: Finding) => claimedFixed.some(({ findingId }) => findingId === earlier?.findingId);
+  const isClaimed = ({ earlier }: Finding) =>
+    claimedFixed.some(({ run, findingId }) => run === earlier?.run && findingId === earlier.findingId);
   const named = (list: Finding[]) =>
     `${list.length === 1 ? 'finding' : 'findings'} ${someOf(
       list.map(({ id }) => id),
@@ -103,7 +104,7 @@ export function earlierAnswered(asked: number, findings: Finding[], claimedFixed
     )}`;
   const [claimed, omitted] = [open.filter(isClaimed), open.filter((finding) => !isClaimed(finding))];
   const parts = [
-    omitted.length > 0 && `${named(omitted)} of the earlier review went unanswered`,
+    omitted.length > 0 && `${named(omitted)} of an earlier review went unanswered`,
     claimed.length > 0 && `it calls ${named(claimed)} fixed, but we did not see it read a change to that code`,
   ];
   return notRun(CHECK.earlierFindings, parts.filter(Boolean).join('; '));

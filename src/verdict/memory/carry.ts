@@ -1,4 +1,4 @@
-// Sets a review against the one that it repeats. An earlier finding goes only when it is shown to be fixed.
+// Sets a review against the findings that were open before it. An earlier finding goes only when it is shown to be fixed.
 import type { Finding, FixedFinding, Recheck } from '../../model/finding';
 import { SEVERITY_RANK } from '../../model/finding';
 import type { RunRecord } from '../../model/record';
@@ -11,8 +11,10 @@ export interface Earlier {
   finding: Finding;
   /** As it was raised. */
   original: Finding;
-  /** Its id in the brief. One that the user had dismissed or deferred has none, and is not asked about. */
+  /** Its id in the brief, if the reviewer was asked about it. */
   asked?: string;
+  /** It is neither put aside nor fixed, so this review carries it unless it is shown to be fixed. */
+  open: boolean;
   dismissed: boolean;
   recheck?: Recheck;
 }
@@ -28,7 +30,7 @@ export function carryOver(raised: Finding[], earlier: Earlier[]): { findings: Fi
     const isStated = same.asked !== undefined && finding.repeats === same.asked && finding.file === file;
     const reworded = !isStated && !sameWords(title, finding.title) ? `Raised earlier as: ${title}` : '';
     // Only the reviewer's word and a change to the code can make an open finding a lesser one.
-    const mayLessen = same.asked === undefined || (isStated && !onSameCode(finding, same.original));
+    const mayLessen = !same.open || (isStated && !onSameCode(finding, same.original));
     return {
       ...finding,
       severity: mayLessen || SEVERITY_RANK[finding.severity] < SEVERITY_RANK[severity] ? finding.severity : severity,
@@ -39,7 +41,7 @@ export function carryOver(raised: Finding[], earlier: Earlier[]): { findings: Fi
     };
   });
   const paired = new Set(pairs.values());
-  const others = earlier.filter((each) => each.asked !== undefined && !paired.has(each));
+  const others = earlier.filter((each) => each.open && !paired.has(each));
   const carried = others
     .filter(({ recheck }) => !recheck?.fixed)
     .map(
@@ -52,17 +54,19 @@ export function carryOver(raised: Finding[], earlier: Earlier[]): { findings: Fi
     );
   return {
     findings: [...own, ...carried].map((finding, at) => ({ ...finding, id: String(at + 1) })),
-    gone: others.flatMap(({ original, recheck }) => (recheck?.fixed ? { ...original, fixedBy: recheck.note } : [])),
+    gone: others.flatMap(({ run, original, recheck }) =>
+      recheck?.fixed ? { ...original, run, fixedBy: recheck.note } : [],
+    ),
   };
 }
 
 const onSameCode = (a: Finding, b: Finding) => sameCode(codeOfFinding(a), codeOfFinding(b));
 
-function likeness(now: Finding, { original: before, asked, recheck }: Earlier): number {
+function likeness(now: Finding, { original: before, finding: { file }, asked, open, recheck }: Earlier): number {
   if (asked !== undefined && now.repeats === asked) return 5;
-  if (now.file !== before.file || now.repeats?.startsWith('E')) return 0;
+  if (now.file !== file || now.repeats?.startsWith('E')) return 0;
   const isOnIt = onSameCode(now, before);
-  const isSettled = asked === undefined || recheck?.fixed;
+  const isSettled = !open || recheck?.fixed;
   if (sameWords(now.title, before.title)) return isOnIt ? 4 : isSettled && now.line !== before.line ? 0 : 3;
   // What the user has put aside, or the reviewer calls fixed, is not found again in a finding that is merely like it.
   if (isSettled) return 0;

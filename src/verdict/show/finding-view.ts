@@ -37,6 +37,7 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
       ? 'outside the change'
       : '',
     proofNote(finding),
+    finding.applied ? 'applied' : '',
     rulingNote(finding),
     rule ? `breaks ${rule}` : '',
     related(run, 'opinion').length > 0 ? `raised by ${raisedBy.map(backendName).join(' and ')}` : '',
@@ -53,7 +54,7 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
       text: [title, body, failureCase && `Failure case: ${failureCase}`].filter(Boolean).join('\n'),
     })),
     judgement: judgementNote(finding),
-    proof: finding.proofDetails && { ...finding.proofDetails, canApply: canApply(finding, run.stale) },
+    proof: finding.proofDetails && { ...finding.proofDetails, canApply: canApply(finding) },
     folded: state === 'dismissed' || state === 'deferred',
     replies: [
       ...(finding.earlierReplies ?? []).map((reply) => ({ ...reply, by: backendName(reply.by) })),

@@ -43,7 +43,10 @@ function body(view: VerdictView): string[] {
     requirementList(view.requirements),
     list(view.checklist.map(({ result, item, note }) => `${result} ${item}${note && `: ${note}`}`)),
     ...view.findings.map(finding),
-    list(view.gone.map((gone) => `${goneWord(gone)}: ${gone.title}`)),
+    list([
+      ...view.gone.map((gone) => `${goneWord(gone)}: ${gone.title}`),
+      ...view.reopened.map(({ title }) => `Reopened: ${title}`),
+    ]),
     ...all.flatMap(({ answer, lists }) => [
       literal(answer),
       ...lists.map(({ label, items }) => `**${inline(label)}:** ${inline(items.join('; '))}`),

@@ -62,7 +62,10 @@ export function nextActions(run: Run): NextAction[] {
   const provable = reported && !run.stale && run.subject !== undefined && run.findings.some(canProve);
   const awaitsYes = run.findings.some(({ proof, proofDetails }) => proofDetails && !proof);
   const isApplied =
-    reported && run.stale && kind === 'review' && standing.some(({ proofDetails }) => proofDetails?.appliedIn);
+    reported &&
+    run.stale &&
+    kind === 'review' &&
+    standing.some(({ applied, proofDetails }) => applied || proofDetails?.appliedIn);
   const offers: [NextAction, boolean][] = [
     // Handing back a path that the user would accept only has the writer take good work out.
     ['allow', strayed && onlyPaths],
@@ -73,7 +76,7 @@ export function nextActions(run: Run): NextAction[] {
     ['doctor', hopeless || attempt.outcome === 'auth'],
     ['continue', run.role === 'loop' && !reported],
     ['allow', strayed && !onlyPaths],
-    ['apply', reported && run.findings.some((finding) => canApply(finding, run.stale))],
+    ['apply', reported && run.findings.some(canApply)],
     ['prove', provable && awaitsYes],
     ['review-again', isApplied],
     [

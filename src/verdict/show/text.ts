@@ -48,6 +48,7 @@ function body(page: Page, view: VerdictView): void {
     page.text([ITEM_TONE[result], result], note ? `${item}: ${note}` : item);
   for (const each of view.findings) findingRows(page, each);
   for (const gone of view.gone) page.text(['good', goneWord(gone)], `${oneLine(gone.title)}   ${placeOf(gone)}`);
+  for (const back of view.reopened) page.text(['bad', 'Reopened'], `${oneLine(back.title)}   ${placeOf(back)}`);
   for (const each of [view, ...view.reviewers]) {
     if (each.answer) page.text(['dim', each.recommendation === 'unverified' ? 'It said' : 'Answer'], each.answer);
     for (const { label, items } of each.lists) page.text(['dim', 'Note'], `${label}: ${items.join('; ')}`);

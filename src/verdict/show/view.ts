@@ -39,6 +39,8 @@ export interface VerdictView {
   changes: { path: string; status: string; note: string }[];
   findings: FindingView[];
   gone: FixedFinding[];
+  /** What it found fixed, and is open again. */
+  reopened: FixedFinding[];
   /** The reviewer's answer to the user's own question, which stands under that question. */
   reply: string;
   answer: string;
@@ -102,6 +104,7 @@ export function verdictView(run: Run): VerdictView {
     })),
     findings: run.findings.map((finding) => findingView(finding, run)),
     gone: run.gone ?? [],
+    reopened: run.reopened ?? [],
     reply: replyOf(run, reviewers),
     answer: kindOf(run.role) === 'review' && run.verdict ? '' : (sections?.answer ?? ''),
     requirements: run.requirements ?? [],

@@ -3,9 +3,8 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pruneRuns } from '../../../src/history/prune';
 import { openProject } from '../../../src/runs/project';
-import { currentFindings } from '../../../src/verdict/show/current';
 import { windows } from '../../support/platform';
-import { check, done, finding, reviews } from '../writing/support';
+import { check, done, finding, json, reviews } from '../writing/support';
 import { CODE, DATA, RACE, reviewed, TIMER } from './support';
 
 const earlier = (...answers) => ['EARLIER', ...answers.map((answer, at) => `- E${at + 1}: ${answer}`)].join('\n');
@@ -51,8 +50,7 @@ describe.skipIf(windows)('review again', () => {
     user.script('codex', script);
     const run = await runs('again', 'last');
     expect(run).toMatchObject({ recommendation, gone: [], findings: [{ state: 'open', since: 'not-rechecked' }] });
-    const { code: _code, ...listed } = await runs('list');
-    expect(currentFindings(Object.values(listed)).map((each) => each.run.id)).toEqual([run.id]);
+    expect((await json(user, project, 'findings')).findings).toMatchObject([{ run: run.id }]);
 
     user.script('codex', reviews('GO', [], '$ALL_FIXED'));
     expect(await runs('again', 'last')).toMatchObject({ recommendation: 'ship', findings: [], gone: [{ line: 3 }] });

@@ -180,6 +180,9 @@ describe.skipIf(windows)('a close records what happened', () => {
     project.write({ 'src/total.js': 'exports.total = (a) => a;\n' });
     user.script('codex', reviews());
     await json(user, project, 'review');
+    expect((await close(user, project)).code).toBe(2);
+    user.script('codex', reviews('GO', [], '$ALL_FIXED'));
+    await json(user, project, 'review');
     expect((await close(user, project)).code).toBe(0);
   });
 
