@@ -6,3 +6,5 @@ export const jsoncLibrary = (): typeof import('jsonc-parser') => require('jsonc-
 export const globLibrary = (): typeof import('picomatch') => require('picomatch');
 export const tomlLibrary = (): typeof import('smol-toml') => require('smol-toml');
 export const typeScriptLibrary = (): typeof import('sucrase') => require('sucrase');
+/** gray-matter has a YAML parser, which its types leave out. */
+export const yamlLibrary = (): { parse(text: string): unknown } => require('gray-matter').engines.yaml;

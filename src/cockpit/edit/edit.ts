@@ -6,6 +6,7 @@ import { readText } from '../../files/read';
 import { writeAtomic } from '../../files/write';
 import { CockpitError } from '../../model/errors';
 import { conflictIn } from '../read/files';
+import { markedForPrettier } from './prettier-marks';
 
 /** Changes to files, as data that a front end shows before `applyEdit` writes it. */
 export interface Edit {
@@ -74,7 +75,12 @@ export function holds(root: string, change: FileEdit, text: string | undefined):
 export function changeFile(root: string, file: string, rewrite: (text: string) => string): FileEdit[] {
   const opened = openFile(root, file);
   requireNoConflict(opened.after, file);
-  const after = naming(file, () => rewrite(opened.after));
+  const after = markedForPrettier(
+    root,
+    opened.file,
+    opened.before,
+    naming(file, () => rewrite(opened.after)),
+  );
   requireEncodable({ text: after, encoding: opened.encoding }, file);
   return after === opened.before ? [] : [{ ...opened, after }];
 }
@@ -101,7 +107,8 @@ export function naming(file: string, rewrite: () => string): string {
 }
 
 export function createFile(root: string, file: string, text: string): FileEdit {
-  if (!isTaken(root, file)) return { file: realFile(root, file), after: text, encoding: 'utf8' };
+  if (!isTaken(root, file))
+    return { file: realFile(root, file), after: markedForPrettier(root, file, undefined, text), encoding: 'utf8' };
   throw new CockpitError('refused', `${file} already exists, and is left as it is. Choose another name.`);
 }
 

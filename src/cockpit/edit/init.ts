@@ -5,11 +5,13 @@ import { tryGit } from '../../git/git';
 import { CockpitError } from '../../model/errors';
 import { localDay } from '../base/dates';
 import type { CockpitLocation } from '../base/model';
-import { DEFAULT_SESSIONS_DIR } from '../base/names';
+import { DEFAULT_LOGS_DIR, DEFAULT_SESSIONS_DIR } from '../base/names';
 import { FIRST_PHASE } from '../base/queue';
 import { cockpitIn } from '../find';
 import { AGENT_FILES } from '../git/history';
+import { BIOME_FILE, missingBiomeSettings } from './biome-settings';
 import { changeFile, createFile, type Edit, isTaken } from './edit';
+import { newJson } from './json-layout';
 import { appendBlock } from './splice';
 
 const FIRST_PROMPT = `${DEFAULT_SESSIONS_DIR}/PHASE-FIRST-PLAN.md`;
@@ -25,10 +27,11 @@ export async function initEdit(
   // Without git there is no commit to name, and the check says so.
   const head = trusted ? await tryGit(root, ['rev-parse', '--short', 'HEAD']).catch(() => undefined) : undefined;
   const values = { project: basename(root), day, folder, prompt: FIRST_PROMPT };
+  const isNew = !isTaken(root, `${folder}/state.json`);
   const wanted = [
     ...PAGES.map((name) => [`${folder}/${name}`, name]),
     ...TEMPLATES.map((name) => [`${folder}/templates/${name}`, name]),
-    ...(isTaken(root, `${folder}/state.json`) ? [] : [[FIRST_PROMPT, 'first-prompt.md']]),
+    ...(isNew ? [[FIRST_PROMPT, 'first-prompt.md']] : []),
   ].map(([file = '', template]) => ({ file, text: fillTemplate(`cockpit/${template}`, values) }));
   const state = {
     updated_at: day,
@@ -42,10 +45,10 @@ export async function initEdit(
     phases_backlog: [],
   };
   // The state comes last, so that an interrupted run is completed by the next.
-  const entries = Object.entries(state).map(([key, value]) => `  "${key}": ${JSON.stringify(value)}`);
-  wanted.push({ file: `${folder}/state.json`, text: `{\n${entries.join(',\n')}\n}\n` });
+  wanted.push({ file: `${folder}/state.json`, text: newJson(root, `${folder}/state.json`, state) });
   const files = wanted.filter(({ file }) => !isTaken(root, file)).map(({ file, text }) => createFile(root, file, text));
-  return { title: 'Create the cockpit', root, folder, files };
+  const settings = missingBiomeSettings(root, isNew ? [folder, DEFAULT_SESSIONS_DIR, DEFAULT_LOGS_DIR] : [folder]);
+  return { title: 'Create the cockpit', root, folder, files: [...settings, ...files] };
 }
 
 /** The file that the project's agents already read. */
@@ -63,7 +66,7 @@ export function agentSectionEdit({ root, folder }: CockpitLocation, file: string
 }
 
 function freeFolder(root: string): string {
-  const ours = [...PAGES, 'templates'];
+  const ours = [...PAGES, 'templates', BIOME_FILE];
   const isFree = (folder: string) => {
     try {
       return readdirSync(join(root, folder)).every((name) => ours.includes(name) || name.startsWith('.'));

@@ -1,17 +1,22 @@
 import { posix } from 'node:path';
 import { requireEncodable } from '../../files/decode';
+import { isUnder } from '../../files/paths';
 import type { Cockpit, CockpitLocation } from '../base/model';
+import { stateFolders } from '../base/names';
 import type { StateChange } from '../check/finding';
 import { readCockpit } from '../read/cockpit';
 import type { ReadCache } from '../read/files';
 import { diskSource, type Source } from '../read/source';
+import { missingBiomeSettings } from './biome-settings';
 import { createFile, type Edit, type FileEdit, naming, openFile, requireNoConflict } from './edit';
+import { markedForPrettier } from './prettier-marks';
 import { stateRewrite } from './state-json';
 
 /** An edit that is built in steps. Each step reads the cockpit as the steps before it have left it. */
 export class PendingEdit {
   private readonly files: Map<string, FileEdit>;
   private readonly cache: ReadCache = new Map();
+  private folders: string[] = [];
 
   constructor(
     readonly location: CockpitLocation,
@@ -55,15 +60,21 @@ export class PendingEdit {
     this.files.set(change.file, { ...change, after: '', removed: true });
   }
 
-  read(): Promise<Cockpit> {
-    return readCockpit(this.location, { source: this.source(), cache: this.cache });
+  async read(): Promise<Cockpit> {
+    const cockpit = await readCockpit(this.location, { source: this.source(), cache: this.cache });
+    this.folders = stateFolders(cockpit);
+    return cockpit;
   }
 
   edit(title: string): Edit {
     const files = [...this.files.values()].filter(
       ({ before, after, removed }) => before !== (removed ? undefined : after),
     );
-    return { title, root: this.location.root, files };
+    const { root } = this.location;
+    const marked = (change: FileEdit) =>
+      change.removed ? change : { ...change, after: markedForPrettier(root, change.file, change.before, change.after) };
+    const written = this.folders.filter((folder) => files.some(({ file }) => isUnder([folder], file)));
+    return { title, root, files: [...files.map(marked), ...missingBiomeSettings(root, written)] };
   }
 
   private open(file: string): FileEdit {

@@ -4,9 +4,8 @@ import type { Cockpit } from '../base/model';
 import type { StateChange } from '../check/finding';
 import { jsonReader } from '../read/json';
 import { changeFile, type FileEdit } from './edit';
+import { changedJson } from './json-layout';
 import { lineEndOf } from './splice';
-
-const FORMATTED_WIDTH = 80;
 
 /** Each change replaces only its own characters. A JSON formatter would also reflow the lines around them. */
 export async function changeState(cockpit: Cockpit, changes: StateChange[]): Promise<FileEdit[]> {
@@ -20,27 +19,10 @@ export async function stateRewrite(cockpit: Cockpit, changes: StateChange[]): Pr
     if (fault || root?.type !== 'object') throw brokenState(cockpit);
     return applyChange(text, root, change);
   };
-  const formatted = (text: string) => withListsFitted(text, readJson(text).root);
   return (text) => {
     const changed = changes.reduce(apply, text);
-    return formatted(text) === text ? formatted(changed) : changed;
+    return changed === text ? text : changedJson(cockpit.root, cockpit.state.file, text, changed);
   };
-}
-
-/** Lists of names as Prettier lays them out: on one line where that fits. A file that is so stays so. */
-function withListsFitted(text: string, root: Node | undefined): string {
-  const end = lineEndOf(text);
-  return (root?.children ?? []).reduceRight((result, { offset, children }) => {
-    const list = children?.[1];
-    const indent = text.slice(text.lastIndexOf('\n', offset) + 1, offset);
-    if (list?.type !== 'array' || !/^[ \t]+$/.test(indent) || list.children?.some(({ type }) => type !== 'string'))
-      return result;
-    const items = (list.children ?? []).map((item) => text.slice(item.offset, endOf(item)));
-    const inline = `[${items.join(', ')}]`;
-    const width = indent.length + list.offset - offset + inline.length + Number(text[endOf(list)] === ',');
-    const tall = `[${items.map((item) => `${end}${indent}${indent}${item}`).join(',')}${end}${indent}]`;
-    return replace(result, list.offset, endOf(list), width <= FORMATTED_WIDTH || items.length === 0 ? inline : tall);
-  }, text);
 }
 
 /** With a broken state we would not even know which folders to write in. */

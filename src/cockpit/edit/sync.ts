@@ -10,6 +10,7 @@ import { workCommitIn } from '../git/closes';
 import { readHistory } from '../git/history';
 import type { Edit } from './edit';
 import { addToField, setFields } from './fields';
+import { newJson } from './json-layout';
 import { keepingWords } from './kept-words';
 import { refreshNow } from './next-in-now';
 import { setUpdated } from './now-page';
@@ -63,7 +64,7 @@ async function restoreState(pending: PendingEdit): Promise<string[]> {
   const notes: string[] = [];
   if (missing.includes(state.file)) {
     const committed = await tryGit(root, ['show', `HEAD:./${state.file}`]);
-    pending.create(state.file, `${committed ?? JSON.stringify(BLANK_STATE, null, 2)}\n`);
+    pending.create(state.file, committed === undefined ? newJson(root, state.file, BLANK_STATE) : `${committed}\n`);
     notes.push(`${state.file} was missing.`);
   } else if (problems.some(({ file, kind }) => file === state.file && kind === 'conflict')) {
     pending.write(state.file, await mergedState(cockpit, sidesOf(pending.text(state.file), state.file)));

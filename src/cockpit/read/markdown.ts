@@ -29,6 +29,9 @@ export interface Section<Kind> extends Heading {
   kind: Kind | undefined;
 }
 
+export const IGNORE_START = '<!-- prettier-ignore-start -->';
+export const IGNORE_END = '<!-- prettier-ignore-end -->';
+
 const MAX_HEADING = 500;
 const MARKS = /^ {0,3}(?:#{1,6}(?=\s)|#{2,6}(?=[A-Za-z]))/;
 // Code, a quote, a list item, a table row, a key with its value, or a sentence.
@@ -37,6 +40,10 @@ const NO_HEADING = /^(?: {4}|\t| *(?:[>|<]|[-*+•] |[a-z_]+: ))|[^.]\.\s*$/;
 export function outlineOf(text: string): Outline {
   const lines = splitLines(text);
   const hidden = fencedLines(lines);
+  // Marks for Prettier belong to no section's text.
+  lines.forEach((line, at) => {
+    if (!hidden[at] && isIgnoreMark(line)) lines[at] = '';
+  });
   hideComments(lines, hidden);
   const matter = readFrontMatter(text);
   if (matter && matter.endLine <= lines.length) hidden.fill(true, matter.line - 1, matter.endLine);
@@ -90,6 +97,10 @@ export function plain(text: string): string {
     .replace(/\*\*|~~|`/g, '')
     .replace(/\s+/g, ' ')
     .trim();
+}
+
+export function isIgnoreMark(line: string): boolean {
+  return line === IGNORE_START || line === IGNORE_END;
 }
 
 function isRule(line: string): boolean {
