@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { isProgram, programOnPath } from '../files/programs';
 import type { Env } from '../model/agent';
+import { howToInstall, type Obstacle, obstacleTo } from './obstacle';
 
 export type Sandbox =
   /** With `overlay`, a tool can write its cache in a dependency folder and leave the real one alone. */
   | { kind: 'bubblewrap'; program: string; overlay: boolean }
   | { kind: 'sandbox-exec'; program: string }
-  | { kind: 'none'; why: string };
+  | ({ kind: 'none' } & Obstacle);
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 const TRIAL = '--ro-bind / / --dev /dev --proc /proc --unshare-net --unshare-pid'.split(' ');
@@ -16,23 +17,35 @@ const found = new Map<string | undefined, Sandbox>();
 /** What can confine a command here. It is tried, since many containers have bubblewrap and refuse it. */
 export function findSandbox(env: Env): Sandbox {
   const sandbox = found.get(env.PATH) ?? tried(env);
-  found.set(env.PATH, sandbox);
+  // The user may mend an obstacle while the editor stays open.
+  if (sandbox.kind !== 'none') found.set(env.PATH, sandbox);
   return sandbox;
 }
 
 function tried(env: Env): Sandbox {
-  const works = (program: string, ...args: string[]) =>
-    spawnSync(program, [...args, '/bin/sh', '-c', ':'], { env, stdio: 'ignore', timeout: 10_000 }).status === 0;
+  const run = (program: string, ...args: string[]) =>
+    spawnSync(program, [...args, '/bin/sh', '-c', ':'], {
+      env: { ...env, LC_ALL: 'C' },
+      stdio: ['ignore', 'ignore', 'pipe'],
+      encoding: 'utf8',
+      timeout: 10_000,
+    });
   if (process.platform === 'darwin') {
-    return isProgram(SANDBOX_EXEC) && works(SANDBOX_EXEC, '-p', '(version 1) (allow default)')
-      ? { kind: 'sandbox-exec', program: SANDBOX_EXEC }
-      : { kind: 'none', why: 'sandbox-exec does not start here' };
+    if (isProgram(SANDBOX_EXEC) && run(SANDBOX_EXEC, '-p', '(version 1) (allow default)').status === 0)
+      return { kind: 'sandbox-exec', program: SANDBOX_EXEC };
+    const remedy = "It cannot start inside another sandbox, such as an agent's. Run this from your own terminal.";
+    return { kind: 'none', cause: 'unknown', why: 'sandbox-exec does not start here', remedy };
   }
-  if (process.platform !== 'linux') return { kind: 'none', why: 'this system has no sandbox that we can use' };
+  if (process.platform !== 'linux')
+    return { kind: 'none', cause: 'unsupported', why: 'this system has no sandbox that we can use' };
   const program = programOnPath('bwrap', env);
-  if (!program) return { kind: 'none', why: 'bubblewrap is not installed' };
-  if (works(program, ...TRIAL, ...OVERLAY_TRIAL)) return { kind: 'bubblewrap', program, overlay: true };
-  return works(program, ...TRIAL)
+  if (!program) {
+    const remedy = howToInstall('bubblewrap', env);
+    return { kind: 'none', cause: 'not-installed', why: 'bubblewrap is not installed', remedy };
+  }
+  if (run(program, ...TRIAL, ...OVERLAY_TRIAL).status === 0) return { kind: 'bubblewrap', program, overlay: true };
+  const { status, stderr, error } = run(program, ...TRIAL);
+  return status === 0
     ? { kind: 'bubblewrap', program, overlay: false }
-    : { kind: 'none', why: 'this system does not let bubblewrap start' };
+    : { kind: 'none', ...obstacleTo(program, stderr || error?.message || '') };
 }

@@ -87,11 +87,12 @@ function trialRow({ backend, ok, outcome, model, confinement, seconds }: Trial):
   return [backend, ok ? worked : `does not work (${outcome})`];
 }
 
-function surroundings({ project, caller, author }: Diagnosis): Table {
+function surroundings({ project, sandbox, caller, author }: Diagnosis): Table {
   return facts({
     Project: project.root,
     Git: project.git ? 'yes' : 'no: files and questions can be reviewed, changes cannot',
     Records: project.records,
+    Sandbox: sandbox.why ? `none, since ${sandbox.why}` : sandbox.kind,
     Caller: caller ?? 'no agent',
     Author: author ? `${author.family} (${author.reason})` : 'not known',
   });

@@ -35,6 +35,7 @@ export async function bugReport(origin: Origin, diagnosis: Diagnosis): Promise<D
     ['Node', process.version],
     ['Editor', origin.host ?? 'none'],
     ['Git', `${gitVersion ? `v${gitVersion}` : 'not found'}; ${project.git ? 'in a repository' : 'no repository'}`],
+    ['Sandbox', [diagnosis.sandbox.kind, diagnosis.sandbox.cause].filter(Boolean).join(': ')],
     ['Caller', diagnosis.caller ?? 'no agent'],
     ['Config', `${config.state}${settings ? `; permissions ${settings.permissions}; audit ${settings.audit}` : ''}`],
     ['Problems', String(problems.length)],

@@ -19,6 +19,8 @@ import { modelAndEffort } from '../routing/route';
 import { readSettings, type Settings } from '../routing/settings';
 import { askedFrom, placeOf } from '../runs/place';
 import { openProject, projectAt } from '../runs/project';
+import { findSandbox, type Sandbox } from '../sandbox/find';
+import type { Obstacle } from '../sandbox/obstacle';
 import type { BackendHealth } from './doctor-backend';
 import { faultsOf, healthOf, modelInUse } from './doctor-backend';
 import type { Trial } from './doctor-trial';
@@ -31,6 +33,8 @@ export interface Diagnosis {
   problems: string[];
   project: { root: string; git: boolean; records: string };
   config: { path: string; state: UserConfig['state'] | 'broken'; settings?: Settings; unknownSettings: string[] };
+  /** What confines the code that we run: gates in a queue, experiments and proofs. */
+  sandbox: Pick<Sandbox, 'kind'> & Partial<Obstacle>;
   caller?: string;
   author?: Author;
   backends: BackendHealth[];
@@ -99,6 +103,9 @@ export async function diagnose(origin: Origin): Promise<Diagnosis> {
     );
   }
   for (const problem of backendProblems(backends, routes, config)) problems.add(problem);
+  const sandbox = findSandbox(env);
+  if (sandbox.kind === 'none' && sandbox.remedy)
+    problems.add(`Queues, experiments and proofs have no sandbox, since ${sandbox.why}. ${sandbox.remedy}`);
 
   return {
     version: 1,
@@ -111,6 +118,7 @@ export async function diagnose(origin: Origin): Promise<Diagnosis> {
       settings: loaded?.settings,
       unknownSettings: config.unknownSettings,
     },
+    sandbox: sandbox.kind === 'none' ? sandbox : { kind: sandbox.kind },
     caller: context.caller,
     author,
     backends,

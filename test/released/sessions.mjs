@@ -57,16 +57,11 @@ async function jobs(user, { ask, when, all }) {
   await ask('init --yes');
   user.git('add', '-A');
   user.git('commit', '-q', '-m', 'Add the cockpit');
-  for (const line of [
-    'status',
-    'open',
-    'check',
-    'rules',
-    'doctor',
-    'install-skill --dry-run',
-    'install-hook --dry-run',
-  ])
+  for (const line of ['status', 'open', 'check', 'rules', 'install-skill --dry-run', 'install-hook --dry-run'])
     await ask(line);
+  // Doctor finds no problem only on a machine with a sandbox.
+  user.write({ 'sandbox/bwrap': '#!/bin/sh\n' }, 0o755);
+  await ask('doctor', { env: { PATH: `${user.at('bin')}:${user.at('sandbox')}` } });
   await ask('new prompt refunds --dry-run');
 
   user.write({ 'shop/src/a.js': CODE, 'home/broken.toml': '[defaults', 'home/file': '' });

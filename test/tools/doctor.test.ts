@@ -6,7 +6,14 @@ import { noteLimit } from '../../src/runs/limits';
 import { modelsOf } from '../../src/tools/doctor';
 import { windows } from '../support/platform';
 import { folder, repository } from '../support/sandbox';
-import { standIn } from '../support/stand-in';
+import { standIn as anyStandIn } from '../support/stand-in';
+
+/** With a bubblewrap that starts, whatever this machine has. */
+function standIn(scripts, env?) {
+  const user = anyStandIn(scripts, env);
+  fs.writeFileSync(path.join(user.env.PATH.split(path.delimiter)[0], 'bwrap'), '#!/bin/sh\n', { mode: 0o755 });
+  return user;
+}
 
 const routeOf = (diagnosis, role) => diagnosis.routes.find((route) => route.role === role);
 const backendOf = (diagnosis, id) => diagnosis.backends.find((backend) => backend.id === id);

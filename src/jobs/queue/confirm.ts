@@ -15,6 +15,7 @@ import { count, oneLine, someOf } from '../../model/text';
 import { localTime } from '../../model/time';
 import { exchangePath } from '../../runs/exchange';
 import { findSandbox } from '../../sandbox/find';
+import { howToInstall } from '../../sandbox/obstacle';
 import type { Session } from '../../session/session';
 import { cautionOnce } from '../setup/cautions';
 import type { Context } from '../setup/context';
@@ -149,6 +150,10 @@ function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[
 
 function howToConfine({ env }: Context, { backend, permissions }: AgentPlan): string {
   if (permissions === 'auto') return ' That comes with the automatic permissions.';
-  const lacksTools = backend === 'claude' && process.platform === 'linux' && !canSandbox(env);
-  return lacksTools ? ' Its sandbox needs bubblewrap and socat.' : '';
+  if (backend !== 'claude' || canSandbox(env)) return '';
+  const sandbox = findSandbox(env);
+  if (sandbox.kind !== 'none') return ` Its sandbox needs socat. ${howToInstall('socat', env)}`;
+  if (sandbox.cause === 'not-installed')
+    return ` Its sandbox needs bubblewrap and socat. ${howToInstall('bubblewrap socat', env)}`;
+  return sandbox.remedy ? ` Its sandbox cannot start, since ${sandbox.why}. ${sandbox.remedy}` : '';
 }
