@@ -154,6 +154,29 @@ test('Biome and Prettier both pass a project that has the two', async () => {
   for (const tool of Object.keys(TOOLS)) run(tool, 'check', project);
 });
 
+test.each([
+  ['biome', { 'biome.json': '{}' }],
+  ['prettier', { '.prettierrc': '{}' }],
+])('%s passes the repair after two closes are merged', async (tool, files) => {
+  const project = formatted(tool, files);
+  applyEdit(await initEdit(project.root));
+  await close(project, { shipped: true, nextBody: '# Next' });
+  const closeOwn = async (name) => {
+    applyEdit(await newPromptEdit(await project.model(), name));
+    project.write({ [`${name}.txt`]: name });
+    await close(project, { prompt: promptAt(`PHASE-${name}`), shipped: true, summary: UNTIDY, focus: `On *${name}*.` });
+  };
+  project.git('checkout', '-qb', 'side');
+  await closeOwn('ONE');
+  project.git('checkout', '-q', '-');
+  await closeOwn('TWO');
+  expect(() => project.git('merge', 'side')).toThrow();
+  const { edit, left } = await syncCockpit(project.location);
+  applyEdit(edit);
+  expect(left).toEqual([]);
+  run(tool, 'check', project);
+});
+
 test("a monorepo's formatter holds for a cockpit in one of its packages", async () => {
   const project = formatted('biome', {
     'biome.json': json(BIOME_SPACES),
