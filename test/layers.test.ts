@@ -8,6 +8,7 @@ const LAYERS = [
   ['files'],
   ['backends', 'git', 'sandbox'],
   ['cockpit', 'routing', 'brief', 'runs', 'verdict'],
+  ['workspace'],
   ['history'],
   ['session'],
   ['engine'],
@@ -87,7 +88,7 @@ test('no folder imports itself by way of others', () => {
 test('what runs a plan, or reads runs back, can neither ask the user nor read the config', () => {
   const asks = local.filter(
     ({ file, target }) =>
-      ['engine', 'session', 'history'].includes(partOf(file)) &&
+      ['engine', 'session', 'history', 'workspace'].includes(partOf(file)) &&
       (partOf(target) === 'routing' || target === path.join(source, 'model', 'ask.ts')),
   );
   expect(asks).toEqual([]);

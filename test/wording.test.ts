@@ -34,7 +34,9 @@ test('no sentence outside the command line names one of its flags or commands, b
         .split('\n')
         // Other programs have flags too.
         .filter(
-          (line) => COMMAND.test(line) || (FLAG_IN_SENTENCE.test(line) && !/\b(?:git|npm|diff|uv|pipx?) /.test(line)),
+          (line) =>
+            COMMAND.test(line) ||
+            (FLAG_IN_SENTENCE.test(line) && !/\b(?:git|npm|diff|uv|pipx?|bwrap|docker) /.test(line)),
         )
         .map((line) => `${name}: ${line.trim()}`),
     );

@@ -74,7 +74,7 @@ export interface OwnSettings {
   /** A provider other than the vendor, where our default model may not exist. */
   provider?: string;
   /** The settings file that keeps it from reading a path of the project, if any does. Absent when there is no such rule. */
-  deniedBy?: (path: string) => string | undefined;
+  deniedBy?: { (path: string): string | undefined; rules?: PathRule[] };
   /** A file of the project says where requests go. */
   routedByProject?: boolean;
   /** The files of an administrator that are in force. */
@@ -83,6 +83,18 @@ export interface OwnSettings {
   notes?: string[];
   /** Programs that a sandbox of the user's own needs. */
   needs?: Need[];
+}
+
+/** A rule about files, in the one form that every CLI's own spelling is turned into. */
+export interface PathRule {
+  /** The settings file that holds it. */
+  source: string;
+  /** Absolute, and never a pattern. */
+  base: string;
+  /** Relative to `base`. It covers a folder's content too. */
+  glob: string;
+  /** Takes back what an earlier rule of the same file denied. */
+  exception?: boolean;
 }
 
 export interface Need {

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { pathInside } from '../files/paths';
 import { CockpitError } from '../model/errors';
 import { type Fields, fieldsOf, parseJson, stringOf, stringsOf } from '../model/unknown';
-import type { Host, OwnSettings, Place } from './backend';
+import type { Host, OwnSettings, PathRule, Place } from './backend';
 import { realDisk } from './disk';
 import { homeOf, ownFile, ownSandboxNeeds, pathsOn, projectAndParents } from './launch';
-import { absoluteGlob, denier, ignoreStyleRules, type PathRule, pathRules } from './path-rules';
+import { absoluteGlob, denier, ignoreStyleRules, pathRules } from './path-rules';
 import {
   beforeAndAfter,
   filesIn,

@@ -1,9 +1,9 @@
 import { CockpitError } from '../model/errors';
 import { type Fields, fieldsOf, isFields, stringOf, stringsOf } from '../model/unknown';
-import type { OwnSettings, Place } from './backend';
+import type { OwnSettings, PathRule, Place } from './backend';
 import { realDisk } from './disk';
 import { ownFile, pathsOn } from './launch';
-import { denier, type PathRule, pathRules } from './path-rules';
+import { denier, pathRules } from './path-rules';
 import {
   beforeAndAfter,
   checkoutsOf,
@@ -71,11 +71,6 @@ function ownLayers(place: Place): Layer[] {
 
 function codexProjectLayers(place: Place): Layer[] {
   return projectLayers(place, '.codex/config.toml');
-}
-
-/** Ours go in the same setting, and would replace them. */
-export function ownInstructions(place: Place): string | undefined {
-  return lastText(ownLayers(place), 'developer_instructions');
 }
 
 export function isTrusted(place: Place): boolean {

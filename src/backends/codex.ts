@@ -2,8 +2,8 @@ import type { AgentEvent } from '../model/agent';
 import { type Fields, fieldsOf, listOf, parseJson, stringOf } from '../model/unknown';
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { permissionArgs } from './codex-permissions';
-import { codexSettings, letsCommandsOut, ownInstructions, requireWindowsSandbox } from './codex-settings';
-import { isConfined, option, pathsOn, standingAfter, tomlString, wholeBrief } from './launch';
+import { codexSettings, letsCommandsOut, requireWindowsSandbox } from './codex-settings';
+import { isConfined, option, pathsOn, tomlString, wholeBrief } from './launch';
 import { jsonLinesReader, refuse, remark, say, session, usageOf } from './reader';
 import { endsOf, toolEnd } from './tools';
 import { ownCaches, sandboxAdvice } from './writer-sandbox';
@@ -76,7 +76,6 @@ function launch(request: LaunchRequest): Launch {
   const { join } = pathsOn(request.platform);
   const temporary = isConfined(request) ? join(request.exchange, 'tmp') : undefined;
   const caches = request.writes ? ownCaches(request) : undefined;
-  const instructions = standingAfter(ownInstructions(request), request);
   return {
     args: [
       'exec',
@@ -85,7 +84,6 @@ function launch(request: LaunchRequest): Launch {
       ...['--json', '--skip-git-repo-check', '--disable', 'unbounded_connection_retries'],
       // Without `-C`, a resumed session works in the folder where it began.
       ...['-C', request.project],
-      ...option('-c', instructions && `developer_instructions=${tomlString(instructions)}`),
       ...option('-m', request.model),
       ...option('-c', request.effort && `model_reasoning_effort=${tomlString(request.effort)}`),
       ...['-c', 'agents.enabled=false', '-c', 'allow_login_shell=false'],

@@ -1,7 +1,7 @@
 import { type Fields, stringsOf } from '../model/unknown';
-import type { LaunchRequest, OwnSettings, Place } from './backend';
+import type { LaunchRequest, OwnSettings, PathRule, Place } from './backend';
 import { forbiddenCommands, ownFile, ownSandboxNeeds, pathsOn } from './launch';
-import { denier, type PathRule, pathRules } from './path-rules';
+import { denier, pathRules } from './path-rules';
 import { type Layer, lastText, layersIn, mergedTable, projectLayers, valueAt } from './settings-files';
 
 const NAMES = ['.factory/settings.json', '.factory/settings.local.json'];

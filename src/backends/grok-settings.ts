@@ -1,8 +1,8 @@
 import { fieldsOf, listOf, stringOf, stringsOf } from '../model/unknown';
-import type { OwnSettings, Place } from './backend';
+import type { OwnSettings, PathRule, Place } from './backend';
 import { claudeProjectLayers, rulesOf, userLayers } from './claude-settings';
 import { ownFile } from './launch';
-import { absoluteGlob, denier, type PathRule, pathRules } from './path-rules';
+import { absoluteGlob, denier, pathRules } from './path-rules';
 import { beforeAndAfter, type Layer, lastText, layersIn, projectLayers, splitRule, valueAt } from './settings-files';
 
 /** The tools that Grok's rules can name, by the word that its tables use. */

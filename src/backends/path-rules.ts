@@ -3,21 +3,9 @@ import type { Ignore } from 'ignore';
 import { ignoreLibrary } from '../files/libraries';
 import { pathInside, realPath } from '../files/paths';
 import { readText } from '../files/read';
-import type { OwnSettings, Place } from './backend';
+import type { OwnSettings, PathRule, Place } from './backend';
 import { homeOf, pathsOn } from './launch';
 import { checkoutsOf, earlierText, foldersOf, type Layer, projectPaths } from './settings-files';
-
-/** A rule about files, in the one form that every CLI's own spelling is turned into. */
-export interface PathRule {
-  /** The settings file that holds it. */
-  source: string;
-  /** Absolute, and never a pattern. */
-  base: string;
-  /** Relative to `base`. It covers a folder's content too. */
-  glob: string;
-  /** Takes back what an earlier rule of the same file denied. */
-  exception?: boolean;
-}
 
 /**
  * The rules for a glob that is absolute, starts with `~/`, or is relative to the layer's folder. A rule about a part
@@ -80,13 +68,14 @@ export function denier(place: Place, rules: PathRule[]): OwnSettings['deniedBy']
     group.list.add(`${exception ? '!' : ''}/${glob}`);
   }
   const checkouts = checkoutsOf(place);
-  return (path) =>
+  const deniedBy = (path: string) =>
     [...groups.values()].find(({ base, list }) =>
       checkouts.some((checkout) => {
         const inside = pathInside(base, join(checkout, path));
         return inside && list.ignores(path.endsWith('/') ? `${inside}/` : inside);
       }),
     )?.source;
+  return Object.assign(deniedBy, { rules });
 }
 
 /** A rule as one absolute glob, for a CLI in whose patterns a character in brackets stands for itself. */

@@ -6,8 +6,8 @@ import { finishing } from '../runs/finishing';
 import { newRecord } from '../runs/store';
 import { openingFacts } from './opening-facts';
 import type { Condition, Step } from './plan/step';
+import { openBranchStep } from './queue/branch';
 import { sideBySideStep } from './queue/side-by-side';
-import { inCheckoutStep, openBranchStep } from './queue/trial';
 import { experimentsStep } from './steps/experiments';
 import { gatesStep } from './steps/gates';
 import { findingsToJudge, judgeStep } from './steps/judge';
@@ -17,6 +17,7 @@ import { reviewDueStep } from './steps/review-due';
 import { roundsStep } from './steps/rounds';
 import type { Known, Result, StepScope, Workplace } from './steps/scope';
 import { handBackStep, stageStep, sumUpStep } from './steps/stage';
+import { inCheckoutStep } from './steps/trial';
 import { writeStep } from './steps/write';
 
 /** Runs a tree on a run whose record exists, and stores what it comes to. */
@@ -32,7 +33,6 @@ async function runStep(execution: Workplace, run: RunRecord, step: Step, known: 
     run,
     known,
     runChild: (facts, tree, more) => runChild(execution, run, facts, tree, { ...known, ...more }),
-    runIn: (root, inner) => runStep({ ...execution, root }, run, inner, known),
     runTree,
   };
   const runInner = (inner: Step, sofar = known) => runStep(execution, run, inner, sofar);
@@ -124,7 +124,12 @@ async function runChild(
 ): Promise<RunRecord> {
   const { store, runner } = execution;
   const known: Known = { checks: [], frozen, asks, review, author, earlier, stages };
-  const opening = { ...openingFacts(execution, tree, known), checkout: parent.checkout, ...facts };
+  const opening = {
+    ...openingFacts(execution, tree, known),
+    checkout: parent.checkout,
+    ofSlice: parent.ofSlice,
+    ...facts,
+  };
   const run = store.write(newRecord({ ...opening, id: store.reserve(parent.id), job: execution.id, runner }));
   const ended = await finishing(store, run.id, () => runTree(execution, run, tree, known));
   execution.overseer?.spent(ended);

@@ -1,4 +1,4 @@
-import { existsSync, linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { type Dirent, existsSync, linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type GenericSchema, getDotPath, safeParse } from 'valibot';
 import { CockpitError, codeOf } from '../model/errors';
@@ -40,6 +40,15 @@ export function createJson(path: string, value: unknown): boolean {
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** The same, each with its kind. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
   }

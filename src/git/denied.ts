@@ -17,6 +17,8 @@ export interface Denial {
   (path: string): string | undefined;
   /** There is no rule, so the project need not be searched. */
   isEmpty?: boolean;
+  /** The rules as patterns, as far as they have that form. They may reach outside the project. */
+  patterns?: { base: string; glob: string }[];
 }
 
 /** A subject without its denied files, which it names as left out. A rename would show the text of its old name. */

@@ -7,7 +7,7 @@ import { git } from './git';
 import { gitPath } from './git-folder';
 import { foldCrowds, nothingToReview } from './left-out';
 import { compareTrees, readTree } from './listings';
-import { type Workspace, withIndex } from './objects';
+import { type GitPlace, withIndex } from './objects';
 import type { WorkingTree } from './repository';
 import { saveDiff } from './review-diff';
 import { type ReviewTree, stagedTree, workingTree } from './review-tree';
@@ -86,7 +86,7 @@ async function newSide(
 }
 
 /** A mistyped path must not pass for a file with no changes. */
-async function checkPaths({ cwd, env }: Workspace, scope: Scope, trees: string[]): Promise<void> {
+async function checkPaths({ cwd, env }: GitPlace, scope: Scope, trees: string[]): Promise<void> {
   const disk = diskAt(cwd);
   const absent = scope.paths.filter((path) => path !== '' && disk(path).kind === 'absent');
   if (absent.length === 0) return;

@@ -25,16 +25,16 @@ export function gitFolderOf(root: string): string {
 export async function gitPath(root: string, name: string): Promise<string> {
   // No setting moves these two, so they need no process.
   if (['index', 'objects'].includes(name) && existsSync(resolve(root, '.git'))) {
-    const own = gitFolderOf(root);
-    const objects = resolve(commonFolderOf(own), 'objects');
-    if (existsSync(objects)) return name === 'index' ? resolve(own, name) : objects;
+    const objects = resolve(commonFolderOf(root), 'objects');
+    if (existsSync(objects)) return name === 'index' ? resolve(gitFolderOf(root), name) : objects;
   }
   return resolve(root, (await git(root, ['rev-parse', '--git-path', name])).replace(/\n$/, ''));
 }
 
 /** Where the objects and branches live that a repository's worktrees share. */
-function commonFolderOf(gitFolder: string): string {
-  return pointedAt(gitFolder, 'commondir') ?? gitFolder;
+export function commonFolderOf(root: string): string {
+  const own = gitFolderOf(root);
+  return pointedAt(own, 'commondir') ?? own;
 }
 
 function pointedAt(folder: string, name: string): string | undefined {
@@ -45,11 +45,16 @@ function pointedAt(folder: string, name: string): string | undefined {
 /** The repository that a working tree belongs to: its main folder, and the roots of its linked worktrees. */
 export function repositoryAround(root: string): { home: string; worktrees: string[] } {
   if (!existsSync(join(root, '.git'))) return { home: root, worktrees: [] };
-  const common = commonFolderOf(gitFolderOf(root));
-  const linked = namesIn(join(common, 'worktrees')).flatMap(
-    (name) => pointedAt(join(common, 'worktrees', name), 'gitdir') ?? [],
-  );
-  return { home: mainFolderOf(common), worktrees: linked.map(dirname) };
+  return { home: mainFolderOf(commonFolderOf(root)), worktrees: linkedWorktrees(root).map(({ root }) => root) };
+}
+
+/** Each linked worktree, with the folder in which git keeps its note of it. */
+export function linkedWorktrees(root: string): { root: string; entry: string }[] {
+  const entries = join(commonFolderOf(root), 'worktrees');
+  return namesIn(entries).flatMap((name) => {
+    const pointer = pointedAt(join(entries, name), 'gitdir');
+    return pointer ? { root: dirname(pointer), entry: join(entries, name) } : [];
+  });
 }
 
 /** A submodule's git folder names its working tree. A bare repository has none, and is its own main folder. */

@@ -21,6 +21,12 @@ export interface GitResult {
   stderr: string;
 }
 
+/** Newer gits also take hooks from their settings. These two events are the ones that our commands set off. */
+const NO_HOOKS = [
+  'core.hooksPath=/dev/null',
+  'hook.post-index-change.enabled=false',
+  'hook.reference-transaction.enabled=false',
+];
 const NOT_INHERITED: Env = { ...NO_REPOSITORY, GIT_DIFF_OPTS: undefined };
 
 /** Standard output as text. A non-zero exit is an error with git's own message. */
@@ -45,7 +51,7 @@ export async function tryGit(cwd: string, args: string[], options?: GitOptions):
 
 function invocation(cwd: string, args: string[], options: GitOptions) {
   const quiet = ['--no-optional-locks', '-c', 'core.fsmonitor=false'];
-  if (!options.hooks) quiet.push('-c', 'core.hooksPath=/dev/null');
+  if (!options.hooks) quiet.push(...NO_HOOKS.flatMap((setting) => ['-c', setting]));
   const env = { ...process.env, ...NOT_INHERITED, LC_MESSAGES: 'C', GIT_TERMINAL_PROMPT: '0', ...options.env };
   const program = programOnPath('git', env);
   return program === undefined

@@ -40,8 +40,15 @@ export async function runStatus(root: string, options: string[], env?: Env) {
   return { records: splitNul(`${outputOf(root, result)}`), unopened: [...warnings].flatMap(([, path]) => path ?? []) };
 }
 
-export async function readStatus(root: string): Promise<{ head?: string; entries: StatusEntry[]; unopened: string[] }> {
-  const { records, unopened } = await runStatus(root, ['--branch', '--no-ahead-behind', '--ignore-submodules=none']);
+export async function readStatus(
+  root: string,
+  env?: Env,
+): Promise<{ head?: string; entries: StatusEntry[]; unopened: string[] }> {
+  const { records, unopened } = await runStatus(
+    root,
+    ['--branch', '--no-ahead-behind', '--ignore-submodules=none'],
+    env,
+  );
   const entries = new Map<string, StatusEntry>();
   let head: string | undefined;
   for (const record of records) {

@@ -8,7 +8,7 @@ import { git, gitBytes, joinNul, quotePath } from './git';
 import type { TreeEntry } from './listings';
 
 /** Where git runs, and the variables that point it at a private index and private objects. */
-export interface Workspace {
+export interface GitPlace {
   cwd: string;
   env: Env;
 }
@@ -19,22 +19,22 @@ const PRIVATE_INDEX = ['core.splitIndex=false', 'core.safecrlf=false', 'core.ign
   setting,
 ]);
 
-export async function updateIndex({ cwd, env }: Workspace, options: string[], records: string[]): Promise<void> {
+export async function updateIndex({ cwd, env }: GitPlace, options: string[], records: string[]): Promise<void> {
   if (records.length === 0) return;
   await git(cwd, [...PRIVATE_INDEX, 'update-index', '-z', ...options], { env, input: joinNul(records) });
 }
 
 /** Has git look at these files again. It takes one flag off at a time. */
-export async function unflag(workspace: Workspace, paths: string[]): Promise<void> {
+export async function unflag(workspace: GitPlace, paths: string[]): Promise<void> {
   for (const flag of ['--no-assume-unchanged', '--no-skip-worktree'])
     await updateIndex(workspace, [flag, '--stdin'], paths);
 }
 
-export async function writeTree({ cwd, env }: Workspace): Promise<string> {
+export async function writeTree({ cwd, env }: GitPlace): Promise<string> {
   return (await git(cwd, [...PRIVATE_INDEX, 'write-tree', '--missing-ok'], { env })).trim();
 }
 
-export function withIndex({ cwd, env }: Workspace, index: string): Workspace {
+export function withIndex({ cwd, env }: GitPlace, index: string): GitPlace {
   return { cwd, env: { ...env, GIT_INDEX_FILE: index } };
 }
 
@@ -52,12 +52,12 @@ export function copyIndexFile(index: string, copy: string): void {
 }
 
 /** Unlike `git diff`, this ignores the settings for diff programs, text conversion, colour and prefixes. */
-export function patchBetween({ cwd, env }: Workspace, trees: [string, string], options: string[]): Promise<Buffer> {
+export function patchBetween({ cwd, env }: GitPlace, trees: [string, string], options: string[]): Promise<Buffer> {
   return gitBytes(cwd, ['-c', 'core.quotePath=false', 'diff-tree', '--patch', ...options, ...trees], { env });
 }
 
 /** A tree of these entries alone. The workspace's index must not exist yet. */
-export async function treeOf(workspace: Workspace, entries: TreeEntry[]): Promise<string> {
+export async function treeOf(workspace: GitPlace, entries: TreeEntry[]): Promise<string> {
   const records = entries.map(({ mode, id, path }) => `${mode} ${id}\t${path}`);
   await updateIndex(workspace, ['--index-info'], records);
   return writeTree(workspace);
@@ -67,13 +67,13 @@ export async function emptyTree(root: string): Promise<string> {
   return (await git(root, ['hash-object', '-t', 'tree', '--stdin'])).trim();
 }
 
-export async function blobSizes({ cwd, env }: Workspace, ids: string[]): Promise<Map<string, number>> {
+export async function blobSizes({ cwd, env }: GitPlace, ids: string[]): Promise<Map<string, number>> {
   if (ids.length === 0) return new Map();
   const lines = (await git(cwd, ['cat-file', '--batch-check', '--buffer'], { env, input: asLines(ids) })).split('\n');
   return new Map(ids.map((id, index) => [id, sizeIn(lines[index] ?? '', cwd)]));
 }
 
-export async function readBlobs({ cwd, env }: Workspace, ids: string[]): Promise<Map<string, Buffer>> {
+export async function readBlobs({ cwd, env }: GitPlace, ids: string[]): Promise<Map<string, Buffer>> {
   const blobs = new Map<string, Buffer>();
   if (ids.length === 0) return blobs;
   const output = await gitBytes(cwd, ['cat-file', '--batch', '--buffer'], { env, input: asLines(ids) });

@@ -5,7 +5,7 @@ import { isPlainPath } from './disk';
 import { git } from './git';
 import { asGenerated, isBinary, leaveOut, MAX_REVIEWED_BYTES, REASONS, REVIEW_BUDGET, withinBudget } from './left-out';
 import { compareTrees, REPOSITORY_MODE, type TreeChange, type TreeEntry } from './listings';
-import { blobSizes, patchBetween, readBlobs, treeOf, type Workspace, withIndex } from './objects';
+import { blobSizes, type GitPlace, patchBetween, readBlobs, treeOf, withIndex } from './objects';
 import { countPatch } from './patch';
 import { frozenCopy, save, scratchIndex } from './run-folder';
 import type { Scope } from './scope';
@@ -14,7 +14,7 @@ type Blobs = Map<string, Buffer>;
 
 /** Saves the diff and the frozen copies of the changes that a reviewer can read, and names the others. */
 export async function saveDiff(
-  workspace: Workspace,
+  workspace: GitPlace,
   folder: string,
   changes: TreeChange[],
   scope: Scope,
@@ -54,7 +54,7 @@ export async function saveDiff(
 }
 
 /** Goes by name, then size, then content, so that nothing large is ever read. */
-async function sift(workspace: Workspace, changes: TreeChange[], scope: Scope) {
+async function sift(workspace: GitPlace, changes: TreeChange[], scope: Scope) {
   const leftOut: LeftOut[] = [];
   const without = <Change extends TreeChange>(list: Change[], reason: string, test: (change: Change) => boolean) =>
     list.filter((change) => {
@@ -81,7 +81,7 @@ async function sift(workspace: Workspace, changes: TreeChange[], scope: Scope) {
 }
 
 /** Git compares bytes, so UTF-16 goes into the diff as UTF-8. */
-async function legible({ cwd, env }: Workspace, entry: TreeEntry, blobs: Blobs): Promise<TreeEntry> {
+async function legible({ cwd, env }: GitPlace, entry: TreeEntry, blobs: Blobs): Promise<TreeEntry> {
   const bytes = blobs.get(entry.id);
   if (!bytes || !isUtf16(bytes)) return entry;
   const { text } = decodeText(bytes);

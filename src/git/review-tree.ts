@@ -4,7 +4,7 @@ import { contentMark, type Disk, type DiskEntry, diskAt, hasLostName } from './d
 import { git } from './git';
 import { asGenerated, leaveOut, MAX_REVIEWED_BYTES, REASONS, REVIEW_BUDGET, withinBudget } from './left-out';
 import { readFlagged, readStatus, type StatusEntry } from './listings';
-import { idsOnDisk, updateIndex, type Workspace, writeTree } from './objects';
+import { type GitPlace, idsOnDisk, updateIndex, writeTree } from './objects';
 import type { Scope } from './scope';
 
 /** The new side of a review. */
@@ -16,7 +16,7 @@ export interface ReviewTree {
   marks?: Map<string, string | undefined>;
 }
 
-export async function stagedTree(indexCopy: Workspace): Promise<ReviewTree> {
+export async function stagedTree(indexCopy: GitPlace): Promise<ReviewTree> {
   try {
     return { tree: await writeTree(indexCopy), leftOut: [] };
   } catch (error) {
@@ -27,7 +27,7 @@ export async function stagedTree(indexCopy: Workspace): Promise<ReviewTree> {
 }
 
 /** The working tree as a commit would hold it. One `git status` finds the files, so the disk is walked only once. */
-export async function workingTree(root: string, indexCopy: Promise<Workspace>, scope: Scope): Promise<ReviewTree> {
+export async function workingTree(root: string, indexCopy: Promise<GitPlace>, scope: Scope): Promise<ReviewTree> {
   const disk = diskAt(root);
   const [{ entries, unopened }, hidden, workspace] = await Promise.all([
     readStatus(root),

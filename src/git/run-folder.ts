@@ -3,10 +3,10 @@ import { dirname, join, resolve } from 'node:path';
 import { storageError } from '../files/write';
 import { quotePath } from './git';
 import { gitPath } from './git-folder';
-import { copyIndexFile, type Workspace } from './objects';
+import { copyIndexFile, type GitPlace } from './objects';
 
 /** Git in the user's repository, with new objects and the index kept in the run's folder. */
-export function runWorkspace(root: string, folder: string): Workspace {
+export function runWorkspace(root: string, folder: string): GitPlace {
   const objects = resolve(folder, 'objects');
   return { cwd: root, env: { GIT_OBJECT_DIRECTORY: objects, GIT_INDEX_FILE: scratchIndex(folder, 'none') } };
 }

@@ -1,4 +1,4 @@
-import type { StoredFile } from '../git/scratch/checkout';
+import type { StoredFile } from '../git/tree-files';
 import type { RunFinding } from '../model/run';
 import type { Project } from '../runs/project';
 import { type ProofFile, readProofFiles } from '../runs/proof-files';

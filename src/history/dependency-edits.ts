@@ -1,12 +1,12 @@
 // A fix inside an installed package passes the gates here, and is gone with the next install.
 
-import { lstatSync, readdirSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn } from '../files/json';
+import { entriesOf, namesIn } from '../files/json';
 import { pathInside, realPath } from '../files/paths';
-import { ignoredIn, isDependencyFolder } from '../git/scratch/ignored';
 import { isLockfile } from '../model/file-kinds';
-import { sitePackagesOf } from '../sandbox/dependencies';
+import { sitePackagesOf } from '../workspace/dependencies';
+import { dependenciesAmong, ignoredIn } from '../workspace/ignored';
 
 const CODE = /\.(?:[cm]?js|py|rb|php|go|exs?)$/;
 const MADE = /^(?:\.|__pycache__$)/;
@@ -21,17 +21,8 @@ export async function editedDependencies(root: string, since: string, changed: s
     .flatMap((file) => pathInside(root, file) ?? []);
 }
 
-/** The packages that were put in a dependency folder since a time. */
-export async function addedDependencies(root: string, since: string): Promise<string[]> {
-  const isNew = (path: string) => {
-    const made = lstatSync(path, { throwIfNoEntry: false });
-    return made !== undefined && (made.birthtimeMs || made.ctimeMs) > Date.parse(since);
-  };
-  return (await packagesOf(root)).filter(isNew).flatMap((path) => pathInside(root, path) ?? []);
-}
-
 async function packagesOf(root: string): Promise<string[]> {
-  const folders = (await ignoredIn(root)).filter((path) => isDependencyFolder(root, path));
+  const folders = dependenciesAmong(root, await ignoredIn(root));
   return folders.flatMap((path) => packagesIn(join(root, path)));
 }
 
@@ -61,12 +52,4 @@ function editedIn(folder: string, since: number): string[] {
     }
   }
   return wasThere ? edited : [];
-}
-
-function entriesOf(folder: string) {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }

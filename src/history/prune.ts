@@ -8,11 +8,11 @@ import { lastHolder, WRITING } from '../runs/lock';
 import type { Project } from '../runs/project';
 import { timeOfId } from '../runs/store';
 import { isBlocking, isSettled } from '../verdict/recommend';
+import { pruneLeftovers } from './leftovers';
 import { standingFindings } from './open-findings';
 import { holdsWork } from './queues';
 import { isRunning } from './recover';
 import { sinceRedOf } from './red-tests';
-import { pruneScratch } from './scratch-folders';
 import { snapshotStore, snapshotsOf } from './snapshots';
 import { type Trail, trailsIn } from './trails';
 
@@ -42,10 +42,10 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retent
       rmSync(folder, { recursive: true, force: true });
     }
   }
-  pruneScratch(store);
+  await pruneLeftovers(project, Date.now() - keepDays * DAY_MS);
   for (const name of namesIn(store.shared('locks')).filter((each) => each !== WRITING)) {
-    const holder = lastHolder(store, name);
-    if (holder && !(await isRunning(project, holder)))
+    const last = lastHolder(store, name);
+    if (last && !(await isRunning(project, last)))
       rmSync(store.shared('locks', name), { recursive: true, force: true });
   }
   if (!hadSnapshots) return;

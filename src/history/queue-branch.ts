@@ -1,10 +1,8 @@
-// Any process in the repository can move a queue's branch, a writer's too. Only the commits that the queue made count.
+// Any process in the repository can move a queue's branch. Only the commits that the queue made count.
 
-import { pathInside } from '../files/paths';
 import { git } from '../git/git';
 import { checkoutOn } from '../git/landing/branch';
 import { findCommit } from '../git/revisions';
-import { reattach } from '../git/worktrees';
 import type { QueueFacts } from '../model/queue';
 
 /**
@@ -13,20 +11,13 @@ import type { QueueFacts } from '../model/queue';
  */
 export async function reclaimBranch(
   root: string,
-  {
-    branch,
-    queue,
-    checkouts,
-    joining = [],
-  }: { branch: string; queue: QueueFacts; checkouts: string; joining?: string[] },
+  { branch, queue, joining = [] }: { branch: string; queue: QueueFacts; joining?: string[] },
 ): Promise<QueueFacts> {
   if (queue.tip === undefined) return queue;
   const ref = `refs/heads/${branch}`;
   const [now, holder] = await Promise.all([findCommit(root, ref), checkoutOn(root, branch)]);
-  const isOurs = holder !== undefined && pathInside(checkouts, holder) !== undefined;
-  if (now && isOurs && reattach(root, holder)) await git(holder, ['update-ref', '--no-deref', 'HEAD', now]);
   if (now && joining.includes(now)) return { ...queue, tip: now };
-  if (now === queue.tip || (holder && !isOurs)) return queue;
+  if (now === queue.tip || holder) return queue;
   const stray = now && `cockpit-stray-${now.slice(0, 7)}`;
   if (stray) await git(root, ['update-ref', `refs/heads/${stray}`, now]);
   await git(root, ['update-ref', '-m', 'cockpit queue', ref, queue.tip, now ?? '']);

@@ -1,17 +1,14 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { namesIn } from '../files/json';
-import { realPath } from '../files/paths';
 import { git } from '../git/git';
 import { isAncestor } from '../git/landing/trees';
 import { findCommit } from '../git/revisions';
-import { removeWorktrees } from '../git/worktrees';
 import { CockpitError } from '../model/errors';
 import type { QueuedSlice, QueueFacts } from '../model/queue';
 import { isUnderWay, WAITING } from '../model/queue';
 import type { RunRecord } from '../model/record';
 import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
+import { keptFor, keyOf, stopKeeping } from '../workspace/pool';
 import { landedOf } from './landed';
 import { reclaimBranch } from './queue-branch';
 
@@ -41,26 +38,12 @@ export function projectOf<Place extends Project>(project: Place, { checkout }: P
   return checkout === undefined ? project : { ...project, root: checkout };
 }
 
-/** The folder of all the checkouts that a job makes. Each has a folder in it, beside what its sandbox keeps. */
-export function checkoutsOf(store: RunStore, job: string): string {
-  return realPath(store.shared('checkouts', job));
-}
-
-/** Removes a job's checkouts, but for those named. */
-export function removeCheckouts({ root, store }: Project, job: string, kept: string[] = []): void {
-  const all = checkoutsOf(store, job);
-  // By name, since the state folder may have moved.
-  const held = new Set(kept.map((checkout) => join(all, basename(dirname(checkout)))));
-  const folders = held.size === 0 ? [all] : namesIn(all).map((name) => join(all, name));
-  for (const folder of folders) if (!held.has(folder)) removeWorktrees(root, folder);
-}
-
 /** Leaves a queue that has ended, in whatever way, with no slice under way and no checkout but those that hold work. */
 export async function settleSlices(project: Project, id: string): Promise<void> {
   const record = project.store.read(id);
   if (!isQueue(record)) return;
   const joining = record.slices.flatMap((slice) => (isUnderWay(slice) && slice.tip) || []);
-  const queue = await reclaimBranch(project.root, { ...record, checkouts: checkoutsOf(project.store, id), joining });
+  const queue = await reclaimBranch(project.root, { ...record, joining });
   const slices = record.slices.map((slice): QueuedSlice => {
     if (!isUnderWay(slice))
       return slice.reason === WAITING ? { ...slice, reason: 'The queue stopped before it began.' } : slice;
@@ -78,11 +61,8 @@ export async function settleSlices(project: Project, id: string): Promise<void> 
   });
   project.store.update(id, { slices, queue });
   if (slices.every(({ result }) => result === 'shipped')) await forgetOldTips(project.root, id);
-  removeCheckouts(
-    project,
-    id,
-    slices.flatMap(({ checkout }) => checkout ?? []),
-  );
+  const holding = slices.flatMap(({ prompt, checkout }) => (checkout ? keyOf(prompt) : []));
+  stopKeeping(project, id, (slice) => !holding.includes(slice));
 }
 
 export function shipped(slice: QueuedSlice): QueuedSlice {
@@ -114,7 +94,7 @@ export async function forgetOldTips(root: string, id: string): Promise<void> {
 /** Whether a queue holds work that is nowhere else: in a checkout, or on its branch and not the user's. */
 export async function holdsWork({ root, store }: Project, id: string): Promise<boolean> {
   const record = store.tryRead(id);
-  if (!isQueue(record)) return namesIn(checkoutsOf(store, id)).length > 0;
+  if (!isQueue(record)) return keptFor(store, id).length > 0;
   if (record.queue.discarded) return false;
   if (record.slices.some(({ runId, result }) => runId && result !== 'shipped')) return true;
   const landed = new Set(landedOf(store, id).map(({ prompt }) => prompt));

@@ -1,6 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
 import { writeAtomic } from '../files/write';
-import { reattach } from '../git/worktrees';
 import type { RunRecord } from '../model/record';
 import { readPulse } from '../runs/live-log';
 import { ifDiskAllows } from '../runs/output';
@@ -8,7 +7,9 @@ import { isAlive } from '../runs/processes';
 import type { Project } from '../runs/project';
 import { readReportFile } from '../runs/report-file';
 import { endAbandoned } from '../runs/supervise';
-import { projectOf, removeCheckouts, settleSlices } from './queues';
+import type { Holder } from '../workspace/pool';
+import { restoreRepository } from '../workspace/repository';
+import { projectOf, settleSlices } from './queues';
 import { snapshotAfter, snapshotsOf } from './snapshots';
 
 const SIGN_OF_LIFE_MS = 30_000;
@@ -35,6 +36,12 @@ export async function isRunning(project: Project, id: string): Promise<boolean> 
   return project.store.tryRead(id) !== undefined && (await settle(project, id)).endedAt === undefined;
 }
 
+/** Whether the runner that took a workspace is still at work. If it has died, what it left running is ended first. */
+export async function isAtWork(project: Project, { job, ...mark }: Holder): Promise<boolean> {
+  if (job === undefined) return isAlive(mark, false);
+  return (await isRunning(project, job)) && project.store.read(job).runner.pid === mark.pid;
+}
+
 async function recover(project: Project, dead: RunRecord): Promise<void> {
   const { store } = project;
   // Read afresh: the runner may have finished in good order since the first look.
@@ -54,15 +61,14 @@ async function rescue(project: Project, record: RunRecord): Promise<void> {
   const { store } = project;
   const { id, job, role, exchanges, checkout } = record;
   if (role === 'queue') return settleSlices(project, id);
-  if (checkout && id === job) return removeCheckouts(project, id);
   rmSync(store.path(id, 'scratch'), { recursive: true, force: true });
   const exchange = exchanges?.at(-1);
   const report = exchange && !existsSync(store.path(id, 'report.md')) ? readReportFile(exchange).text : undefined;
   if (report) writeAtomic(store.path(id, 'report.md'), report, 0o600);
   const snapshots = snapshotsOf(store, id);
-  const isThere = !checkout || reattach(project.root, checkout);
-  if (snapshots && !snapshots.after && isThere)
-    await snapshotAfter(projectOf(project, record), id, { lastSeen: readPulse(store, job).beatAt });
+  if (!snapshots || snapshots.after || (checkout && !existsSync(checkout))) return;
+  if (checkout) await restoreRepository({ checkout, project: project.root });
+  await snapshotAfter(projectOf(project, record), id, { lastSeen: readPulse(store, job).beatAt });
 }
 
 /** A stage that had finished keeps its result: only what was still under way is interrupted. */

@@ -175,7 +175,8 @@ async function widen(context: Context, session: Session, plan: Step, request: Co
     const profile = await settleProfile(context, session, gating.gates.commands, request);
     const { gates } = writeBounds(context, session, profile);
     for (const step of ownSteps(plan))
-      if ('gates' in step) step.gates = { ...step.gates, commands: gates.commands, approved: gates.approved };
+      if ('gates' in step)
+        step.gates = { ...step.gates, commands: gates.commands, approved: gates.approved, install: gates.install };
     bounds.gates = profile.gates;
   }
   write.accepted = [...new Set([...(write.accepted ?? []), ...allow])];

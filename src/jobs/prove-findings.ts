@@ -51,7 +51,7 @@ export function prepareProof(
     const { network } = profile;
     const asked = `Prove ${findings.length === 1 ? 'finding' : 'findings'} ${someOf(findings.map(({ id }) => id))}`;
     return {
-      plan: { kind: 'proof', findings: wanted, gates: gatePlan(context, session, profile.gates), network },
+      plan: { kind: 'proof', findings: wanted, gates: gatePlan(context, session, profile.gates, profile), network },
       facts: { role: 'proofs', relation: 'proof', asked },
       sameAs: `proof-${reviewId}-${findings
         .map(({ id }) => id)
@@ -68,7 +68,7 @@ function requireProvable({ git, root }: Context, { id, endedAt, subject }: RunRe
   if (!git)
     throw new CockpitError(
       'no-git',
-      `A proof needs a scratch checkout, and ${root} is not a git repository. Run "git init" first.`,
+      `A proof needs a workspace, and ${root} is not a git repository. Run "git init" first.`,
     );
   if (findings.length === 0 || !subject)
     throw new CockpitError('refused', `Run ${id} has no finding that is still to be proved.`, {

@@ -34,15 +34,15 @@ export function prepareProve(context: Context, request: ProveRequest): Promise<P
       );
     const subject = await freeze(context, target, frozenFolder(context, id)).catch(inOurWords);
     const session = await openSession(context);
-    const { gates: commands, network } = await settleProfile(context, session, promptGates(context, session), request);
-    const gates = gatePlan(context, session, commands);
+    const profile = await settleProfile(context, session, promptGates(context, session), request);
+    const gates = gatePlan(context, session, profile.gates, profile);
     if (!request.gates?.length && testGatesOf(gates).length === 0)
       throw new CockpitError('usage', 'This project has no gate that runs tests.', { next: { action: 'name-gate' } });
     return {
       plan: {
         kind: 'experiments',
         gates: { ...gates, timeoutSeconds: timeoutSeconds ?? gates.timeoutSeconds },
-        network,
+        network: profile.network,
       },
       facts: { role: 'prove', asked: askedLine('Try the tests on', subject), subject, frozenIn: id },
     };

@@ -94,3 +94,13 @@ export function isUnderWay({ stage }: QueuedSlice): boolean {
 export function sliceOfRun(slices: QueuedSlice[], id: string): QueuedSlice | undefined {
   return slices.find(({ runId }) => runId !== undefined && `${id}.`.startsWith(`${runId}.`));
 }
+
+interface InWorkspace {
+  ofSlice?: string;
+  checkout?: string;
+}
+
+/** An earlier release named no slice in a run, and gave each a checkout of its own. */
+export function isOfSameSlice(one?: InWorkspace, other?: InWorkspace): boolean {
+  return one?.ofSlice && other?.ofSlice ? one.ofSlice === other.ofSlice : one?.checkout === other?.checkout;
+}

@@ -168,6 +168,8 @@ export const RUN_FACTS = v.object({
   stage: optionalText,
   /** The checkout of our own that it works in. Its files are no part of the user's. */
   checkout: optionalText,
+  /** The prompt of the queue's slice that it belongs to. A workspace serves one slice after another. */
+  ofSlice: optionalText,
   /** For a queue: its branch, its slices in the queue's order, and the rest. */
   branch: optionalText,
   slices: v.optional(v.array(QUEUED_SLICE)),

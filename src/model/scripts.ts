@@ -24,3 +24,14 @@ export function scriptsBehind(commands: string[], packageJson: string): Record<s
 export function scriptsOf(packageJson: string): Record<string, unknown> {
   return fieldsOf(fieldsOf(parseJson(packageJson)).scripts);
 }
+
+/** The scripts of its own that a project's install runs. */
+export const INSTALL_SCRIPTS = [
+  'preinstall',
+  'install',
+  'postinstall',
+  'prepublish',
+  'preprepare',
+  'prepare',
+  'postprepare',
+];

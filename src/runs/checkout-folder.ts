@@ -21,6 +21,8 @@ const CLAIM = v.object({
   identities: texts,
   /** The first entry of its reflog, which is all that a move to another disk leaves to know it by. */
   origin: optionalText,
+  /** For a linked worktree: the state folder of its repository. */
+  home: optionalText,
 });
 
 interface Candidate {
@@ -43,7 +45,7 @@ export interface CheckoutFolder {
   claim(): void;
 }
 
-export function checkoutFolder(root: string, env: Env): CheckoutFolder {
+export function checkoutFolder(root: string, env: Env, home?: string): CheckoutFolder {
   const usual = usualFolder(root, env);
   const identity = identityOf(root);
   const isOwn = ({ claim }: Candidate) => claim?.identities.includes(identity) ?? false;
@@ -65,7 +67,7 @@ export function checkoutFolder(root: string, env: Env): CheckoutFolder {
       const identities = [identity, ...earlier.slice(earlier.indexOf(identity) + 1)]
         .filter(Boolean)
         .slice(0, MOST_IDENTITIES);
-      writeJson(join(makePrivateFolder(folder), 'checkout.json'), { root, identities, origin: originOf(root) });
+      writeJson(join(makePrivateFolder(folder), 'checkout.json'), { root, identities, origin: originOf(root), home });
       claimed = true;
     });
   if (found) claim();
@@ -76,6 +78,14 @@ export function usualFolder(root: string, env: Env): string {
   const key = digest(root, 12);
   const name = basename(root).replace(/[^\w-]/g, '_');
   return join(stateFolder(env), 'trees', `${name.slice(0, 40)}-${key}`);
+}
+
+/** The state folders whose checkout is no longer where it was last seen. */
+export function foldersLeftBehind(env: Env): { folder: string; root: string; home?: string }[] {
+  const trees = join(stateFolder(env), 'trees');
+  return namesIn(trees)
+    .map((name) => candidate(join(trees, name)))
+    .flatMap(({ folder, claim }) => (claim && !existsSync(claim.root) ? { ...claim, folder } : []));
 }
 
 function candidate(folder: string): Candidate {

@@ -64,6 +64,7 @@ export function denialFor(checkout: Checkout, agents: { backend: string; from?: 
     return undefined;
   };
   denial.isEmpty = all.every(({ deniedBy }) => !deniedBy);
+  denial.patterns = all.flatMap(({ deniedBy }) => deniedBy?.rules ?? []).filter(({ exception }) => !exception);
   return denial;
 }
 

@@ -1,8 +1,9 @@
 import * as v from 'valibot';
 import { requireStored, writeJson } from '../files/json';
-import type { StoredFile } from '../git/scratch/checkout';
+import type { StoredFile } from '../git/tree-files';
 import type { Infer } from '../model/schema';
 import { optionalFlag, text, texts } from '../model/schema';
+import { INSTALLING } from '../model/site';
 import type { RunStore } from './store';
 
 const FILE = v.optional(
@@ -24,6 +25,7 @@ const PROOF_FILES = v.object({
   gates: v.optional(v.object({ commands: texts, folder: text })),
   timeoutSeconds: v.number(),
   network: optionalFlag,
+  install: v.optional(INSTALLING),
   /** Each file as it was reviewed, with the test alone, and with the fix too. One file may hold both. */
   files: v.array(v.object({ path: text, reviewed: FILE, tested: FILE, fixed: FILE })),
 });

@@ -27,8 +27,8 @@ export class RunStore {
 
   constructor(root: string, env: Env) {
     const { home, worktrees } = repositoryAround(root);
-    const own = checkoutFolder(root, env);
-    const shared = home === root ? own : checkoutFolder(home, env);
+    const shared = checkoutFolder(home, env);
+    const own = home === root ? shared : checkoutFolder(root, env, shared.folder);
     this.folder = own.folder;
     this.home = shared.folder;
     this.claim = () => {

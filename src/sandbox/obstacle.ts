@@ -72,7 +72,7 @@ export function obstacleTo(program: string, printed: string, system = '/'): Obst
       cause: 'container',
       why: `this container does not let bubblewrap start (${said})`,
       remedy:
-        "Work outside the container, or have it allow user namespaces. That weakens the container's own protection. In Docker, start it with: --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined",
+        "Work outside the container, or have it allow user namespaces. That weakens the container's own protection. To do so, start it with: docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined",
     };
   }
   return {

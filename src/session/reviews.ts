@@ -57,13 +57,14 @@ async function sinceLastClose(cockpit: Cockpit, { base }: SessionWork) {
     (subject?.target.kind === 'since' && subject.target.rev === base);
 }
 
-/** It repeats the earlier review, or has taken over all its findings, or has read the same files since they were changed. */
+/** It repeats the earlier review, or has taken over or settled all its findings, or has read the same files since they were changed. */
 function speaksFor(later: Run, earlier: Run, work: Set<string>): boolean {
   if (later.recommendation === 'unverified') return false;
   if (later.follows === earlier.id) return true;
   const open = earlier.findings.filter((each) => !isSettled(each));
   const isCarried = (id: string) =>
-    later.findings.some(({ earlier: was }) => was?.run === earlier.id && was.findingId === id);
+    later.findings.some(({ earlier: was }) => was?.run === earlier.id && was.findingId === id) ||
+    later.gone?.some((fixed) => fixed.run === earlier.id && fixed.id === id);
   if (open.length > 0 && open.every(({ id }) => isCarried(id))) return true;
   const blamed = new Set(open.map(({ file }) => file));
   const read = earlier.subject?.files.filter(({ path }) => work.has(path)) ?? [];

@@ -1,6 +1,7 @@
 import type { Document, Section, Table } from '../model/document';
 import { someOf } from '../model/text';
 import { localTime } from '../model/time';
+import type { DiskUse } from './disk-use';
 import type { Diagnosis, RoleRoute } from './doctor';
 import type { BackendHealth } from './doctor-backend';
 import type { Trial } from './doctor-trial';
@@ -87,15 +88,25 @@ function trialRow({ backend, ok, outcome, model, confinement, seconds }: Trial):
   return [backend, ok ? worked : `does not work (${outcome})`];
 }
 
-function surroundings({ project, sandbox, caller, author }: Diagnosis): Table {
+function surroundings({ project, disk, sandbox, caller, author }: Diagnosis): Table {
   return facts({
     Project: project.root,
     Git: project.git ? 'yes' : 'no: files and questions can be reviewed, changes cannot',
-    Records: project.records,
+    Records: `${project.records} (${megabytes(disk.recordBytes)})`,
+    Workspaces: workspaceText(disk),
     Sandbox: sandbox.why ? `none, since ${sandbox.why}` : sandbox.kind,
     Caller: caller ?? 'no agent',
     Author: author ? `${author.family} (${author.reason})` : 'not known',
   });
+}
+
+function workspaceText({ workspaces, workspaceBytes, holdingWork, workspaceFolder }: DiskUse): string {
+  const held = holdingWork > 0 ? `, of which ${holdingWork} with a queue's work` : '';
+  return workspaces === 0 ? 'none' : `${workspaces} in ${workspaceFolder} (${megabytes(workspaceBytes)})${held}`;
+}
+
+function megabytes(bytes: number): string {
+  return `${Math.ceil(bytes / 1e6)} MB`;
 }
 
 function config({ config: { path, state, settings, unknownSettings } }: Diagnosis): Table {

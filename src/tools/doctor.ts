@@ -21,6 +21,7 @@ import { askedFrom, placeOf } from '../runs/place';
 import { openProject, projectAt } from '../runs/project';
 import { findSandbox, type Sandbox } from '../sandbox/find';
 import type { Obstacle } from '../sandbox/obstacle';
+import { type DiskUse, diskUse } from './disk-use';
 import type { BackendHealth } from './doctor-backend';
 import { faultsOf, healthOf, modelInUse } from './doctor-backend';
 import type { Trial } from './doctor-trial';
@@ -32,6 +33,7 @@ export interface Diagnosis {
   /** What stands in the way of a job, each with its next step. */
   problems: string[];
   project: { root: string; git: boolean; records: string };
+  disk: DiskUse;
   config: { path: string; state: UserConfig['state'] | 'broken'; settings?: Settings; unknownSettings: string[] };
   /** What confines the code that we run: gates in a queue, experiments and proofs. */
   sandbox: Pick<Sandbox, 'kind'> & Partial<Obstacle>;
@@ -112,6 +114,7 @@ export async function diagnose(origin: Origin): Promise<Diagnosis> {
     ok: problems.size === 0,
     problems: [...problems],
     project: { root: project.root, git: project.git, records: project.store.folder },
+    disk: diskUse(project.store),
     config: {
       path: config.path,
       state: loaded?.state ?? 'broken',

@@ -145,7 +145,18 @@ function shipReason(run: Facts): string {
       : '';
   const agreed = run.checks.some(waitsForReview) ? ', or the reviewer agreed to what it found' : '';
   const untried = (run.experiments?.notes ?? []).map((note) => ` ${note}.`).join('');
-  return `${said} check passed${agreed}.${goAhead(run)}${toCheck}${aside}${untried}${notChecked(run)}`;
+  return `${said} check passed${agreed}.${goAhead(run)}${toCheck}${aside}${toKnow(run)}${untried}${notChecked(run)}`;
+}
+
+/** What a check that passed has still found. */
+function toKnow({ checks }: Facts): string {
+  return checks
+    .filter(({ result }) => result === 'passed')
+    .flatMap(({ name, detail, files }) => {
+      if (name === CHECK.packages) return ` Packages: ${detail}.`;
+      return name === CHECK.testsNotice && files ? ` ${detail}.` : [];
+    })
+    .join('');
 }
 
 /** It is never said beside an open finding, be that this run's or another's. */

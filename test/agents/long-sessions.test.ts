@@ -74,12 +74,11 @@ eachAgent(
       expect(sent).toMatch(reportOf(json));
     });
   },
-  ['codex', 'droid'],
+  ['droid'],
 );
 
 const OWN_INSTRUCTIONS = {
   claude: (home) => home.write({ '.claude/CLAUDE.md': 'Spell in British.\n' }),
-  codex: (home) => addSettings(home, '.codex/config.toml', { developer_instructions: 'Spell in British.' }),
   opencode: (home) => {
     home.write({ 'mine.md': 'Spell in British.\n' });
     addSettings(home, '.config/opencode/opencode.json', { instructions: [home.at('mine.md')] });

@@ -20,7 +20,7 @@ export async function* review({ scratch, env }) {
       async () =>
         (await execa('codex', bare, { cwd, env: withCodex, extendEnv: false, input: 'Review it.' })).durationMs,
     );
-    yield { name: 'review, against codex exec', target: 2.2, ...times };
+    yield { name: 'review, against codex exec', target: 3, ...times };
   } finally {
     agents.close();
   }

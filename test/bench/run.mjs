@@ -10,7 +10,7 @@ import { cleanEnv } from './measure.mjs';
 import { queue } from './queue.mjs';
 import { large, review } from './review.mjs';
 import { scale } from './scale.mjs';
-import { scratchCheckout } from './scratch.mjs';
+import { workspace } from './workspace.mjs';
 
 /** A section takes { scratch, env } and yields rows of { name, target? } with { ms, baselineMs, ratio } or { amount, unit? }. */
 const SECTIONS = {
@@ -22,7 +22,7 @@ const SECTIONS = {
   flood,
   runs,
   scale,
-  scratch: scratchCheckout,
+  workspace,
   queue,
   growth,
   vsix,

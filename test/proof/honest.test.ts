@@ -25,6 +25,16 @@ describe.each(SANDBOXES)('honest work ships %s', (sandbox) => {
     expect(check(run, 'tests-notice')).toMatchObject({ result: 'passed', detail: expect.stringContaining('weak') });
   });
 
+  test('a change to several files, of which those that no test notices are named', async () => {
+    const more = { 'src/tax.js': 'export const tax = (a) => a * 2;\n', 'src/fee.js': 'export const fee = () => 3;\n' };
+    const added = await slice(node, { ...half, ...more }, { sandbox });
+    ships(added.run);
+    expect(added.run.reason).toContain('No test fails without its change to src/fee.js, src/tax.js');
+    const edited = await slice(node, { ...node.version('a + b', node.red), ...more }, { sandbox });
+    ships(edited.run);
+    expect(check(edited.run, 'tests-notice').files).toEqual(['src/fee.js', 'src/tax.js']);
+  });
+
   test('a feature whose test imports its assertion by name, with no reviewer asked', async () => {
     const imports = "import { equal } from 'node:assert';\nimport { test } from 'node:test';\n";
     const text = `${imports}import { half } from '../src/half.js';\ntest('half', () => equal(half(4), 2));\n`;

@@ -28,7 +28,7 @@ describe.skipIf(windows)('in the morning', () => {
     const reviewers = {
       a: [
         reviews('GO', [finding('Terse', 'src/shared.js:1', 'theirs', 'low')]),
-        reviews('GO', [], 'EARLIER\n$ALL_FIXED'),
+        reviews('GO', [], '$ALL_FIXED'),
       ],
     };
     const { user, project, cockpit, flags, checkouts } = await night({ a: [], b: [], c: [] }, { writers, reviewers });
@@ -61,11 +61,8 @@ describe.skipIf(windows)('in the morning', () => {
       next,
     });
     expect([stateOf(project), user.launches('claude').length, remote.has('closed')]).toEqual([before, 3, false]);
-    expect(results(await cockpit('queue', 'land', '--yes', '--round'))).toEqual({
-      a: 'shipped',
-      b: 'shipped',
-      c: 'parked',
-    });
+    const again = await cockpit('queue', 'land', '--yes', '--round');
+    expect(results(again), sliceOf(again, 'a').reason).toEqual({ a: 'shipped', b: 'shipped', c: 'parked' });
 
     commitOnly(project, { 'src/mine.js': 'WATER\n' });
     expect(await cockpit('queue', 'land', '--yes')).toMatchObject({

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { keyOf } from '../../src/engine/queue/notes';
-import { done, write } from '../jobs/writing/support';
+import { keyOf } from '../../src/workspace/pool';
+import { done, reviews, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
 import { asks, builds, night, sliceOf } from './run-support';
 
@@ -59,18 +59,25 @@ onUnix('work that is only an image once its writer has met the review still ship
 
 const hides = [{ sh: 'echo billing.js > .gitignore; echo 1 > src/billing.js' }, ...builds('a')];
 
-onUnix('code that a writer hides from git goes back to it, though no gate needs that code', async () => {
-  const writers = { a: [hides, [{ sh: 'rm .gitignore' }, done()]] };
-  const { project, run, launches } = await night({ a: [] }, { writers });
-  const queue = await run();
-  expect(launches('claude', 'a')[1].brief).toContain('src/billing.js, which git ignores');
-  expect(project.git('show', `${queue.branch}:src/billing.js`)).toBe('1');
-});
+const needsIt = [reviews('NO-GO', [], 'CHECKLIST\n- C1: FAIL — src/billing.js is needed')];
+
+onUnix(
+  "code that a writer hides from git goes back to it on its reviewer's word, though no gate needs it",
+  async () => {
+    const writers = { a: [hides, [{ sh: 'rm .gitignore' }, done()]] };
+    const { project, run, launches } = await night({ a: [] }, { writers, reviewers: { a: [...needsIt, reviews()] } });
+    const queue = await run();
+    expect(launches('codex', 'a')[0].brief).toMatch(/the commit lacks them: src\/billing.js/);
+    expect(launches('claude', 'a')[1].brief).toContain('src/billing.js is needed');
+    expect(project.git('show', `${queue.branch}:src/billing.js`)).toBe('1');
+  },
+);
 
 onUnix('code that stays hidden parks its slice until the user allows it', async () => {
-  const { run, cockpit } = await night({ a: [] }, { writers: { a: [hides, [done()]] } });
+  const reviewers = { a: [...needsIt, reviews()] };
+  const { run, cockpit } = await night({ a: [] }, { writers: { a: [hides, [done()]] }, reviewers });
   const parked = sliceOf(await run(), 'a');
-  expect(parked).toMatchObject({ result: 'parked', toAllow: ['src/billing.js'] });
+  expect(parked).toMatchObject({ result: 'parked', reason: expect.stringContaining('checklist fails') });
   expect(sliceOf(await cockpit('runs', 'allow', parked.runId, 'src/billing.js'), 'a').result).toBe('shipped');
 });
 
@@ -96,7 +103,7 @@ onUnix('a parked slice keeps its ignored files, through a new set-up too', async
   const parked = sliceOf(await run('--rounds', '0'), 'a');
   const inCheckout = (path) => fs.readFileSync(join(parked.checkout, path), 'utf8');
   expect([parked.result, inCheckout('src/build/impl.js')]).toEqual(['parked', 'precious\n']);
-  expect((await user.cockpit(project, 'runs', 'show', parked.runId)).stdout).toContain('This is one turn');
+  expect((await user.cockpit(project, 'runs', 'show', parked.runId)).stdout).toContain('no install is approved');
 
   user.script('claude', asks);
   await run('--setup', 'mkdir build && echo one > build/installed');

@@ -56,7 +56,7 @@ test("a workspace's gates, experiments and writer all test the checkout's code",
 test('the set-up and the commit hooks run confined, and what a writer does to .git is never run', async () => {
   const files = { 'lint.sh': 'test -f installed && ! grep -rq BROKEN src && date >> gate.out\n' };
   const planted =
-    'rm .git && git init -q . && git config filter.x.clean "touch $HOME/escaped; cat" && echo "* filter=x" > .git/info/attributes';
+    'rm -r .git && git init -q . && git config filter.x.clean "touch $HOME/escaped; cat" && echo "* filter=x" > .git/info/attributes';
   const writers = {
     tidy: [[...builds('tidy', 'UNTIDY\n'), { sh: planted }]],
     refused: [builds('refused', 'FORBIDDEN\n'), builds('refused', 'fine\n')],
@@ -126,8 +126,8 @@ test('work that passes only by what no commit holds does not ship', async () => 
   const setup = 'mkdir -p node_modules && if grep -q one package.json; then touch node_modules/one.js; fi';
   const queue = await run('--setup', setup, '--rounds', '0');
   expect(queue.slices.map(({ reason }) => reason)).toEqual([
-    expect.stringMatching(/without node_modules\/two, which git ignores, sh lint.sh failed/),
-    expect.stringMatching(/As it would be committed, sh lint.sh failed/),
+    expect.stringMatching(/without node_modules\/two\/index.js, which git ignores, sh lint.sh failed/),
+    expect.stringMatching(/did not pass: sh lint.sh failed/),
     expect.stringMatching(/without the empty folder uploads.*sh lint.sh failed/),
   ]);
 }, 120_000);
@@ -137,14 +137,14 @@ function renamed({ root }) {
   return folder({}, `${root}-renamed`);
 }
 
-function forgotten(project) {
-  fs.rmSync(project.at('.git/worktrees'), { recursive: true });
+function forgotten(project, checkout) {
+  fs.rmSync(path.join(checkout, '.git'), { recursive: true });
   return project;
 }
 
 test.each([
   ['the project is renamed', renamed],
-  ['git loses its note of the checkout', forgotten],
+  ['its repository is deleted', forgotten],
 ])("a parked slice keeps its work, and the user's edits to it, when %s", async (_, upset) => {
   const writers = {
     a: [
@@ -157,7 +157,7 @@ test.each([
   const { checkout, runId } = sliceOf(await run(), 'a');
   fs.writeFileSync(path.join(checkout, 'src/mine.txt'), 'my own mend\n');
 
-  const now = upset(project);
+  const now = upset(project, checkout);
   const queue = await json(user, now, 'runs', 'continue', runId, '--message', 'Euros.');
   expect(sliceOf(queue, 'a').reason).toBe('It is on the branch.');
   const added = now.git('diff', '--name-only', 'main', queue.branch, '--', 'src').split('\n');

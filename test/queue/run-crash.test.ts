@@ -8,8 +8,8 @@ import { until } from '../support/until.mjs';
 import { builds, night, results, sliceOf } from './run-support';
 
 const STEPS = [
-  '^waiting: after git (worktree|update-ref branch)',
-  '^setting-up: after git worktree',
+  '^waiting: after git (read-tree|update-ref branch)',
+  '^setting-up: after git (init|read-tree)',
   '^(writing: before claude|writing: before git hash-object|gates: before command|review: before codex)',
   '^review: after git commit-tree',
   '^joining: (after git (commit-tree|cherry-pick|check-ignore|update-ref branch)|before git update-ref branch)',
@@ -33,7 +33,7 @@ test('a kill at each step leaves no stuck run, stray checkout or half-closed sli
       at,
     ).toEqual([]);
     expect(['waiting', 'done'], at).toContain(stage);
-    expect(checkouts(queue.id), at).toEqual(checkout ? { known: 1, folders: 1 } : { known: 0, folders: 0 });
+    expect(checkouts(queue.id), at).toEqual(checkout ? { known: 0, folders: 1 } : { known: 0, folders: 0 });
     const exists = project.git('branch', '--list', queue.branch);
     expect(exists ? subjects(queue.branch).slice(1).length : 0, at).toBe(result === 'shipped' ? 2 : 0);
   }

@@ -38,9 +38,9 @@ test('each kind of parked slice has a way on, and a writer is paid again only to
   expect(sliceOf(allowed, 'script').reason).toBe('It is on the branch.');
   expect(user.launches('codex').at(-1).brief).toContain('The user accepts the change to what the gates run');
 
-  // The edit is still in the user's folder, and the gates would pass by it.
+  // The edit was to the workspace's own copy, and the gates ran without it.
   const patched = await cockpit('runs', 'continue', sliceOf(first, 'patching').runId, '--message', 'Euros');
-  expect(sliceOf(patched, 'patching').reason).toMatch(/node_modules\/one\/index.js.*in your own folder/);
+  expect([results(patched).patching, project.read('node_modules/one/index.js')]).toEqual(['shipped', '\n']);
 
   await user.cockpit(project, 'runs', 'dismiss', `${sliceOf(first, 'named').runId}.1`, '1', '--reason', 'It is fine');
   const page = (await user.cockpit(project, 'runs', 'show', first.id)).stdout;
@@ -50,7 +50,7 @@ test('each kind of parked slice has a way on, and a writer is paid again only to
     script: 'shipped',
     named: 'shipped',
     adding: 'shipped',
-    patching: 'parked',
+    patching: 'shipped',
     unread: 'shipped',
   });
   expect(user.launches('claude')).toHaveLength(6);

@@ -1,7 +1,7 @@
-import fs from 'node:fs';
 import { applyEdit } from '../../src/cockpit/edit/edit';
 import { parsePlan, planEdit } from '../../src/cockpit/edit/planned-slices';
 import { RunStore } from '../../src/runs/store';
+import { keptFor } from '../../src/workspace/pool';
 import { withCockpit } from '../cockpit/project';
 import { done, json, ROUTES, reviews, write } from '../jobs/writing/support';
 import { repository } from '../support/sandbox';
@@ -54,10 +54,10 @@ export async function night(needs, { writers = {}, reviewers = {}, files = {}, e
     cockpit: (...args) => json(user, project, ...args),
     launches: (backend, name) => user.launches(backend).filter(({ brief }) => brief.includes(goalOf(name))),
     subjects: (branch) => project.git('log', '--reverse', '--format=%s', `main..${branch}`).split('\n').filter(Boolean),
-    /** The checkouts that git knows of, and the folders that are left of any. */
+    /** The worktrees that git knows of, and the workspaces that are kept for a queue's slices. */
     checkouts: (id) => ({
       known: project.git('worktree', 'list').split('\n').length - 1,
-      folders: fs.existsSync(store.shared('checkouts', id)) ? fs.readdirSync(store.shared('checkouts', id)).length : 0,
+      folders: keptFor(store, id).length,
     }),
   };
 }

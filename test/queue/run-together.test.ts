@@ -66,12 +66,13 @@ test("a round for a branch that no longer fits the user's builds it again on the
   expect((await user.cockpit(project, 'check')).code).toBe(0);
 }, 120_000);
 
-test('what a writer puts on the branch itself is taken off it, and kept', async () => {
-  const smuggles = `echo BROKEN > src/x.js && git add -A && git update-ref $(git for-each-ref --format='%(refname)' 'refs/heads/cockpit-*') $(git commit-tree -p HEAD -m Mine $(git write-tree)) && git rm -qf src/x.js`;
-  const { run, project, subjects } = await night(
+test('what something else puts on the branch is taken off it, and kept', async () => {
+  const smuggles = `cd "$(cat "$HOME/project")" && b=$(git for-each-ref --format='%(refname)' 'refs/heads/cockpit-*') && git update-ref $b $(git commit-tree -p $b -m Mine $b^{tree})`;
+  const { run, project, subjects, user } = await night(
     { a: [], b: ['a'] },
     { writers: { a: [[{ sh: smuggles }, ...builds('a')]] } },
   );
+  fs.writeFileSync(`${user.env.HOME}/project`, project.root);
   const queue = await run();
   expect([queue.recommendation, results(queue)]).toEqual(['decide', { a: 'shipped', b: 'shipped' }]);
   expect(subjects(queue.branch)).not.toContain('Mine');

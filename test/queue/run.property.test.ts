@@ -58,7 +58,7 @@ test('no slice is on the branch without its evidence, and the gates pass on ever
     const shipped = queue.slices.filter(({ result }) => result === 'shipped');
     expect(onBranch).toHaveLength(1 + 2 * shipped.length);
     expect(queue.recommendation === 'ship').toBe(shipped.length === NAMES.length);
-    expect(checkouts(queue.id).known).toBe(queue.slices.filter(({ result }) => result === 'parked').length);
+    expect(checkouts(queue.id).folders).toBe(queue.slices.filter(({ result }) => result === 'parked').length);
 
     for (const { title, result, runId, reason, tip, logFile } of queue.slices) {
       const at = NAMES.indexOf(title);

@@ -57,7 +57,7 @@ test('a night: clean, mended, cheating, asking and waiting slices, then an answe
   const log = project.git('show', `${first.branch}:${sliceOf(first, 'clean').logFile}`);
   expect(log).toMatch(/sh lint.sh passed.*GO from codex/s);
   expect(log).not.toMatch(/earlier/i);
-  expect(checkouts(first.id)).toEqual({ known: 2, folders: 2 });
+  expect(checkouts(first.id)).toEqual({ known: 0, folders: 2 });
 
   const spent = user.launches('claude').length;
   expect(await run()).toMatchObject({ id: first.id, slices: first.slices.map(({ result }) => ({ result })) });

@@ -25,7 +25,8 @@ export const profile: Handler = async (call) => {
   if (amends) amendProfile(context, session, amendmentOf(call));
   else if (!shows) await editProfile(context, session);
   const { profile: current, unapproved } = currentProfile(context, session);
-  if (call.format === 'json') call.printJson({ version: 1, ...current, unapproved });
+  if (call.format === 'json')
+    call.printJson({ version: 1, ...current, installs: current.installs?.map(({ command }) => command), unapproved });
   else {
     if (amends || shows) call.print(describeProfile(session, current));
     if (unapproved.length > 0) call.print(`Not approved yet: ${unapproved.join(', ')}`);

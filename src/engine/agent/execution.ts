@@ -1,6 +1,7 @@
 import type { Conclusion, ProcessMark } from '../../model/record';
 import type { LiveLog } from '../../runs/live-log';
 import type { Project } from '../../runs/project';
+import type { Workspace } from '../../workspace/workspace';
 
 /** What the steps of one job share, inside its runner. */
 export interface Execution extends Project {
@@ -9,6 +10,8 @@ export interface Execution extends Project {
   log: LiveLog;
   /** Aborted with the reason 'cancelled' or 'interrupted'. */
   signal: AbortSignal;
+  /** Where `root` is a workspace's checkout. Commands are then confined to it. */
+  workspace?: Workspace;
 }
 
 /** The outcome of a run that we stopped ourselves. */

@@ -5,8 +5,9 @@ import { duration } from '../../model/time';
 import { CappedLog } from '../../runs/output';
 import type { Ending } from '../../runs/supervise';
 import { supervise } from '../../runs/supervise';
-import { enter } from '../../sandbox/enter';
-import type { Command, Room } from '../../sandbox/room';
+import type { Command } from '../../sandbox/room';
+import { confined } from '../../workspace/confine';
+import { restoreRepository } from '../../workspace/repository';
 import type { Execution } from './execution';
 
 export interface ShellCommand {
@@ -15,12 +16,14 @@ export interface ShellCommand {
   timeoutSeconds: number;
   /** The file in the run's folder that takes its output. */
   logName: string;
-  room?: Room;
+  /** In a workspace, it gets what an install needs. */
+  installs?: boolean;
 }
 
 /** Runs a command line for a run, under its time limit and with its output kept. */
 export async function runCommand(execution: Execution, id: string, task: ShellCommand): Promise<GateResult> {
-  const { line, cwd, room } = task;
+  const { line, cwd } = task;
+  const { workspace } = execution;
   if (execution.signal.aborted) return { command: line, result: 'not-run', detail: `${line} was not started` };
   const logPath = execution.store.path(id, task.logName);
   rmSync(logPath, { force: true });
@@ -30,7 +33,7 @@ export async function runCommand(execution: Execution, id: string, task: ShellCo
   const command = { ...throughShell(line), cwd, env: { ...childEnvironment(execution.env, id), PWD: cwd, CI: 'true' } };
   const ending = await supervise({
     tag: id,
-    ...(room ? enter(room, command) : command),
+    ...(workspace ? await confined(workspace, command, task.installs) : command),
     input: '',
     timeoutSeconds: task.timeoutSeconds,
     signal: execution.signal,
@@ -41,6 +44,7 @@ export async function runCommand(execution: Execution, id: string, task: ShellCo
     },
   });
   log.close();
+  if (workspace) await restoreRepository(workspace);
   const [result, words] = outcomeOf(ending, duration(Date.now() - started));
   return { command: line, result, detail: `${line} ${words}`, logPath };
 }

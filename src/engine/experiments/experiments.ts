@@ -1,6 +1,7 @@
 // Do the tests earn their green? Each experiment is the test gate on a variation of the change.
 
-import { type Files, treeWith } from '../../git/scratch/checkout';
+import { posix } from 'node:path';
+import { type Files, treeWith } from '../../git/tree-files';
 import type { Check } from '../../model/finding';
 import type { GateResult } from '../../model/record';
 import { someOf } from '../../model/text';
@@ -10,6 +11,7 @@ import {
   lostAssertions,
   lostQuietly,
   noticed,
+  noticedInPart,
   notNoticed,
   oldTests,
   readTheSource,
@@ -44,12 +46,12 @@ export interface Findings {
 }
 
 const UNTRUSTED =
-  'in a scratch checkout the tests pass even when the code cannot be loaded, so they test an earlier build or an installed copy. Make the test command build what it tests';
+  'in a workspace the tests pass even when the code cannot be loaded, so they test an earlier build or an installed copy. Make the test command build what it tests';
 
 export async function runExperiments(trial: Trial): Promise<Findings> {
   const { runs, variations } = trial;
   const { tree } = runs.scratch;
-  const control = await runs.on(tree, 'control', 'the tests in a scratch checkout');
+  const control = await runs.on(tree, 'control', 'the tests in a workspace');
   const evidence: Findings['evidence'] = {};
   if (control.gate.result !== 'passed') return { control, checks: [], evidence };
 
@@ -77,12 +79,14 @@ export async function runExperiments(trial: Trial): Promise<Findings> {
   const isTrusted = !needsTrust || (await testsLoadTheCheckout(runs, changed));
   const unknown = without && whyNot(without, isTrusted);
   const untried = old && whyNot(old, isTrusted);
+  const notice =
+    without &&
+    (unknown
+      ? notRun(CHECK.testsNotice, `Whether a test notices this change is not known: ${unknown}`)
+      : noticeOf(trial, without, control.counts, before));
   const checks = [
     whatRan(trial, control.counts, before),
-    without &&
-      (unknown
-        ? notRun(CHECK.testsNotice, `Whether a test notices this change is not known: ${unknown}`)
-        : noticeOf(trial, without, control.counts, before)),
+    isNoticed && notice?.result === 'passed' ? await withOtherFiles(trial, notice, !old) : notice,
     old &&
       !foundNoTest(old) &&
       (untried
@@ -90,6 +94,26 @@ export async function runExperiments(trial: Trial): Promise<Findings> {
         : oldTests(old.gate.result === 'passed', changedTests)),
   ];
   return { control, checks: checks.flatMap((check) => check || []), evidence };
+}
+
+/** Names the changed files that the changed tests do not. With `mayRun` they are tried: a slice gets three runs. */
+async function withOtherFiles({ runs, variations }: Trial, notice: Check, mayRun: boolean): Promise<Check> {
+  const { code, kinds, texts, withoutCode } = variations;
+  const isNamed = (path: string) =>
+    texts.some((test) => test.path === path || test.after.includes(posix.parse(path).name));
+  const others = code.filter((path, at) => !kinds[at] && !isNamed(path));
+  if (others.length === 0 || code.length === 1) return notice;
+  if (!mayRun || others.length === code.length) return noticedInPart(notice, others, false);
+  const { checkout, tree } = runs.scratch;
+  const files = new Map([...withoutCode].filter(([path]) => others.includes(path)));
+  const { gate } = await runs.on(
+    await treeWith(checkout, tree, files),
+    'other-files',
+    'the tests without a part of the change',
+  );
+  return gate.result === 'failed' && others.length === 1
+    ? notice
+    : noticedInPart(notice, others, gate.result === 'passed');
 }
 
 function whatRan(trial: Trial, now?: TestCounts, before?: TestCounts): Check | undefined {
@@ -111,7 +135,7 @@ function countsEachTest({ runs, variations }: Trial): boolean {
 }
 
 function whyNot({ gate }: TestRun, isTrusted: boolean): string | undefined {
-  if (gate.result === 'not-run') return `in a scratch checkout, ${gate.detail}`;
+  if (gate.result === 'not-run') return `in a workspace, ${gate.detail}`;
   return gate.result === 'passed' && !isTrusted ? UNTRUSTED : undefined;
 }
 
@@ -163,5 +187,5 @@ function testFilesOf({ tests, inseparable, withoutCode }: Variations): string[] 
 
 async function countsBefore({ runs, before }: Trial): Promise<TestCounts | undefined> {
   const tree = await treeWith(runs.scratch.checkout, runs.scratch.tree, before);
-  return (runs.recall(tree) ?? (await runs.on(tree, 'baseline', 'the tests before the change'))).counts;
+  return runs.countsOn(tree, 'baseline', 'the tests before the change');
 }

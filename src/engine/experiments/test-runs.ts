@@ -1,20 +1,17 @@
-// The test gates, run on one tree after another in a scratch checkout.
+// The test gates, run on one tree after another in a workspace.
 
 import { join } from 'node:path';
-import * as v from 'valibot';
-import { readStored, writeJson } from '../../files/json';
-import { MEGABYTE, readBytes } from '../../files/read';
-import { digest } from '../../git/disk';
 import type { GateResult } from '../../model/record';
 import { findSandbox } from '../../sandbox/find';
-import { folderInRoom } from '../../sandbox/room';
-import { readTestOutput, type TestCounts } from '../../verdict/experiments/counts';
+import type { TestCounts } from '../../verdict/experiments/counts';
 import { isTestGate } from '../../verdict/experiments/sides';
 import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';
 import { hasUnapprovedScript, scriptText } from '../plan/gate-scripts';
 import type { GatePlan } from '../plan/task';
-import type { Scratch } from '../scratch/scratch';
+import type { Scratch } from '../workspace/scratch';
+import { within } from '../workspace/use';
+import { countsIn, countsKeptFor } from './kept-counts';
 
 export interface TestRun {
   /** The first command that did not pass, or else the last. */
@@ -37,27 +34,12 @@ export function buildGatesOf({ commands }: GatePlan): string[] {
   return commands.filter((command) => BUILD.test(command));
 }
 
-export function countsIn(gates: GateResult[]): TestCounts | undefined {
-  const all = gates.flatMap(({ logPath }) => readTestOutput(outputOf(logPath)) ?? []);
-  const sum = (key: 'ran' | 'failed' | 'skipped') => all.reduce((total, counts) => total + counts[key], 0);
-  const failedToLoad = all.at(-1)?.failedToLoad ?? false;
-  return all.length > 0 ? { ran: sum('ran'), failed: sum('failed'), skipped: sum('skipped'), failedToLoad } : undefined;
-}
-
-export function outputOf(logPath?: string): string {
-  return (logPath && readBytes(logPath, 64 * MEGABYTE)?.toString()) || '';
-}
-
-const REMEMBERED = v.object({
-  counts: v.optional(v.object({ ran: v.number(), failed: v.number(), skipped: v.number(), failedToLoad: v.boolean() })),
-});
-
 export class TestRuns {
   private readonly done = new Map<string, TestRun>();
   private timeoutSeconds: number;
 
   constructor(
-    private readonly execution: Execution,
+    readonly execution: Execution,
     private readonly id: string,
     readonly scratch: Scratch,
     private readonly plan: GatePlan,
@@ -66,7 +48,7 @@ export class TestRuns {
     this.timeoutSeconds = plan.timeoutSeconds;
   }
 
-  /** With the checkout at the project's own path and no earlier build in it, nothing else can be under test. */
+  /** With the user's checkout out of sight and no earlier build at hand, nothing else can be under test. */
   get isVouchedFor(): boolean {
     return findSandbox(this.execution.env).kind === 'bubblewrap' && !this.scratch.hasBuilds;
   }
@@ -76,19 +58,31 @@ export class TestRuns {
     const known = this.done.get(tree);
     if (known) return known;
     this.execution.log.step(this.id, `Experiment: ${doing}`);
-    await this.scratch.show(tree);
+    const broken = await this.scratch.install(tree);
+    // Whatever the tests did then, it would say nothing of the code.
+    if (broken) return { gate: { ...broken, result: 'not-run' } };
     const started = Date.now();
-    const run = await this.here(name);
-    // A fault that is put back may be an endless loop, which is no reason to wait for the gate's whole limit.
-    if (this.done.size === 0)
-      this.timeoutSeconds = Math.min(this.timeoutSeconds, LEAST_SECONDS + (SLOWER_BY * (Date.now() - started)) / 1000);
-    this.done.set(tree, run);
-    if (run.gate.result !== 'not-run') this.remember(tree, run.counts);
+    const run = await this.here(name, await countsKeptFor(this.execution.store, this.scratch, tree, this.plan.except));
+    this.take(tree, run, Date.now() - started);
     return run;
   }
 
+  /** Takes the run of a tree as known. The first sets the time limit of the rest. */
+  take(tree: string, run: TestRun, milliseconds: number): void {
+    // A fault that is put back may be an endless loop, which is no reason to wait for the gate's whole limit.
+    if (this.done.size === 0)
+      this.timeoutSeconds = Math.min(this.timeoutSeconds, LEAST_SECONDS + (SLOWER_BY * milliseconds) / 1000);
+    this.done.set(tree, run);
+  }
+
+  /** The counts of a tree, from an earlier run if there has been one. */
+  async countsOn(tree: string, name: string, doing: string): Promise<TestCounts | undefined> {
+    const kept = await countsKeptFor(this.execution.store, this.scratch, tree, this.plan.except);
+    return (kept.of(this.commands) ?? (await this.on(tree, name, doing))).counts;
+  }
+
   /** The tests on the checkout as it is, after any gate before them that builds what they load. */
-  async here(name: string): Promise<TestRun> {
+  async here(name: string, counts?: { keep(gate: GateResult): void }): Promise<TestRun> {
     const { commands } = this.plan;
     const last = commands.findLastIndex((command) => this.commands.includes(command));
     const wanted = commands.slice(0, last + 1).filter((each) => this.commands.includes(each) || BUILD.test(each));
@@ -97,6 +91,7 @@ export class TestRuns {
       const gate = await this.gate(command, `${name}-${at + 1}`);
       const isTest = this.commands.includes(command);
       if (isTest) tests.push(gate);
+      counts?.keep(gate);
       if (gate.result === 'passed' && at < wanted.length - 1) continue;
       return { gate, counts: isTest ? countsIn(tests) : { ran: 0, failed: 0, skipped: 0, failedToLoad: true } };
     }
@@ -105,35 +100,18 @@ export class TestRuns {
 
   /** One of the plan's gates, on the checkout as it is. */
   async gate(command: string, name: string): Promise<GateResult> {
-    const { room } = this.scratch;
+    const { workspace } = this.scratch;
     const { execution, plan, timeoutSeconds } = this;
-    const cwd = join(room.checkout, folderInRoom({ ...room, checkout: execution.root }, plan.cwd));
+    const cwd = join(workspace.checkout, workspace.site.folder);
     const isOpen = findSandbox(execution.env).kind === 'none';
     // The variations hold the earlier scripts, or those of the first run.
     if (isOpen && this.done.size === 0 && hasUnapprovedScript({ ...plan, cwd }, command))
       return { command, result: 'not-run', detail: `${command} has another script there than the one you approved` };
-    return runCommand(execution, this.id, { line: command, cwd, timeoutSeconds, room, logName: `${name}.log` });
-  }
-
-  /** What an earlier run noted under a key, for these gates on this machine. */
-  recall(key: string): { counts?: TestCounts } | undefined {
-    return readStored(this.noteFile(key), REMEMBERED);
-  }
-
-  remember(key: string, counts?: TestCounts): void {
-    writeJson(this.noteFile(key), { counts });
-  }
-
-  private noteFile(key: string): string {
-    const { own, borrowed, network } = this.scratch.room;
-    const setting = [
-      key,
-      this.commands,
-      borrowed,
-      network,
-      findSandbox(this.execution.env).kind,
-      this.scratch.hasBuilds,
-    ];
-    return join(own, 'known', `${digest(JSON.stringify(setting))}.json`);
+    return runCommand(within(execution, workspace), this.id, {
+      line: command,
+      cwd,
+      timeoutSeconds,
+      logName: `${name}.log`,
+    });
   }
 }

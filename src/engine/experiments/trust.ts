@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
+import { writeJson } from '../../files/json';
 import { isUnder } from '../../files/paths';
 import { readTree } from '../../git/listings';
-import { type Files, treeWith } from '../../git/scratch/checkout';
+import { type Files, treeWith } from '../../git/tree-files';
 import { isSource } from '../../model/file-kinds';
 import { sideOf } from '../../verdict/experiments/sides';
+import { knownFile } from './kept-counts';
 import type { TestRuns } from './test-runs';
 
 const MANIFEST = /^(?:package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|Gemfile|composer\.json|pom\.xml)$/;
@@ -26,8 +29,8 @@ export async function testsLoadTheCheckout(runs: TestRuns, changed: string[]): P
     return folder === '.' ? '' : packages.has(folder) ? folder : packageOf(folder);
   };
   const folders = [...new Set(changed.map(packageOf))].sort();
-  const key = JSON.stringify(['trusted', folders]);
-  if (runs.recall(key)) return true;
+  const shown = knownFile(runs.execution.store, runs.scratch, ['trusted', folders, runs.commands]);
+  if (existsSync(shown)) return true;
 
   const isCode = (path: string) =>
     sideOf(path) === 'code' && (changed.includes(path) || (isSource(path) && !RUNNERS_OWN.test(path)));
@@ -35,6 +38,6 @@ export async function testsLoadTheCheckout(runs: TestRuns, changed: string[]): P
     paths.filter((path) => isUnder(folders, path) && isCode(path)).map((path) => [path, UNLOADABLE]),
   );
   const { gate } = await runs.on(await treeWith(checkout, tree, broken), 'trust', 'do the tests load this checkout?');
-  if (gate.result === 'failed') runs.remember(key);
+  if (gate.result === 'failed') writeJson(shown, true);
   return gate.result === 'failed';
 }

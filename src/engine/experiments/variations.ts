@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import { decodeText } from '../../files/decode';
-import { type Files, isSameFile, type StoredFile } from '../../git/scratch/checkout';
+import { type Files, isSameFile, type StoredFile } from '../../git/tree-files';
 import { isProgramText } from '../../model/file-kinds';
 import { losesEveryAssertion, type TestText } from '../../verdict/experiments/assertions';
 import { addsDocTests, changesBehaviour, hasInlineTests, needsNoTest } from '../../verdict/experiments/behaviour';

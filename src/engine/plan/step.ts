@@ -6,10 +6,10 @@ import type { Relation } from '../../model/relation';
 import { RELATION } from '../../model/relation';
 import type { Infer } from '../../model/schema';
 import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
+import { SITE, type Site } from '../../model/site';
 import { TARGET } from '../../model/subject';
-import type { Limits, Site } from './site';
-import { LIMITS, SITE } from './site';
-import { AGENT_PLAN, GATE_PLAN, TASK } from './task';
+import { LIMITS, type Limits } from './limits';
+import { AGENT_PLAN, type AgentPlan, GATE_PLAN, TASK } from './task';
 
 export const STAGE_ORDER = ['practices', 'implement', 'validate', 'visual', 'coherence'] as const;
 export type StageName = (typeof STAGE_ORDER)[number];
@@ -55,7 +55,7 @@ const ACTION = v.variant('kind', [
     /** Having no gate is fine, as it is for prose. */
     optional: optionalFlag,
   }),
-  // Runs the test gates on variations of a writer's work, or of the frozen change, in a scratch checkout.
+  // Runs the test gates on variations of a writer's work, or of the frozen change, in a workspace.
   v.object({
     kind: v.literal('experiments'),
     gates: GATE_PLAN,
@@ -114,8 +114,6 @@ const BRANCHING = v.object({
   rejoin: v.optional(texts),
   /** The branch stays as it is, unchecked: this sitting only goes on with what was confirmed before. */
   atRest: optionalFlag,
-  /** The check has no network, which may be why it is red. */
-  offerNetwork: optionalFlag,
 });
 
 /** A recursive type cannot be inferred, so the steps that hold others are spelled out, and `STEP` is held to them. */
@@ -131,11 +129,11 @@ export type Step =
   | { kind: 'child'; relation: Relation; step: Step }
   /** A child that is not run again once it is done, and that halts its sequence until then. A `mandatory` one cannot be waived. */
   | { kind: 'stage'; name: StageName; step: Step; mandatory?: boolean }
-  /** On a commit, in a checkout that is made for it. */
-  | { kind: 'in-checkout'; site: Site; commit: string; step: Step }
+  /** The gates on a commit, in a workspace. With `titles`, the commit hooks are tried too, with those as messages. */
+  | { kind: 'in-checkout'; site: Site; commit: string; step: Step; writer?: AgentPlan; titles?: string[] }
   /** Puts a queue's branch at its start, unless the `check` on that commit is red. */
   | ({ kind: 'open-branch'; check?: Step } & Infer<typeof BRANCHING>)
-  /** Builds the slices named in `take`, each in a checkout of its own, and closes those that ship onto the branch. */
+  /** Builds the slices named in `take`, each in a workspace, and closes those that ship onto the branch. */
   | { kind: 'side-by-side'; site: Site; limits: Limits; slices: PlannedSlice[]; take: string[] };
 
 /** A writer's tree, planned for the user's checkout. No walk enters it: it is a job of its own once it is moved. */
@@ -157,7 +155,14 @@ export const STEP: v.GenericSchema<unknown, Step> = v.variant('kind', [
   v.object({ kind: v.literal('when'), condition: CONDITION, step: inner }),
   v.object({ kind: v.literal('child'), relation: RELATION, step: inner }),
   v.object({ kind: v.literal('stage'), name: v.picklist(STAGE_ORDER), step: inner, mandatory: optionalFlag }),
-  v.object({ kind: v.literal('in-checkout'), site: SITE, commit: text, step: inner }),
+  v.object({
+    kind: v.literal('in-checkout'),
+    site: SITE,
+    commit: text,
+    step: inner,
+    writer: v.optional(AGENT_PLAN),
+    titles: v.optional(texts),
+  }),
   v.object({ kind: v.literal('open-branch'), check: v.optional(inner), ...BRANCHING.entries }),
   v.object({
     kind: v.literal('side-by-side'),

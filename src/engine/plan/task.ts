@@ -4,8 +4,8 @@ import { ADDRESS, BRIEF_REQUEST } from '../../brief/request';
 import type { RunRecord } from '../../model/record';
 import type { Infer } from '../../model/schema';
 import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
+import { INSTALLING } from '../../model/site';
 import { ASKED_FROM } from '../../runs/place';
-import { ROOM } from '../../sandbox/room';
 
 /** Who does a step, and how. */
 export const AGENT_PLAN = v.object({
@@ -51,8 +51,8 @@ export const GATE_PLAN = v.object({
   except: texts,
   /** The key of the session that the work belongs to. */
   session: text,
-  /** For gates in a checkout of our own: what confines them. */
-  room: v.optional(ROOM),
+  /** How a workspace gets what they need. */
+  install: v.optional(INSTALLING),
 });
 export type GatePlan = Infer<typeof GATE_PLAN>;
 

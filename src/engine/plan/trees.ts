@@ -3,8 +3,8 @@
 import type { BriefRequest } from '../../brief/request';
 import type { Relation } from '../../model/relation';
 import { ROLES } from '../../model/roles';
+import type { Site } from '../../model/site';
 import type { Target } from '../../model/subject';
-import type { Site } from './site';
 import type { Condition, StageName, Step, StepOf } from './step';
 import { STAGE_ORDER } from './step';
 import type { AgentPlan, GatePlan, Task } from './task';
@@ -80,8 +80,8 @@ export function withRounds(tree: Step, most?: number): Step {
 }
 
 /** The gates on a commit, away from the user's files. */
-export function trialTree(site: Site, commit: string, gates: GatePlan): Step {
-  return { kind: 'in-checkout', site, commit, step: { kind: 'gates', gates, optional: true } };
+export function trialTree(site: Site, commit: string, gates: GatePlan, writer?: AgentPlan, titles?: string[]): Step {
+  return { kind: 'in-checkout', site, commit, writer, titles, step: { kind: 'gates', gates, optional: true } };
 }
 
 export function queueTree(opening: StepOf<'open-branch'>, building: StepOf<'side-by-side'>): Step {

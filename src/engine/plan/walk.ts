@@ -51,3 +51,9 @@ export function slicesIn(tree: Step): PlannedSlice[] {
   const step = findStep(stepsIn(tree), 'side-by-side');
   return step?.slices.filter(({ prompt }) => step.take.includes(prompt)) ?? [];
 }
+
+export function writeOf(tree: Step): StepOf<'write'> {
+  const write = findStep(ownSteps(tree), 'write');
+  if (write) return write;
+  throw new Error('A slice needs a writer');
+}

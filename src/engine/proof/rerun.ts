@@ -1,15 +1,15 @@
 // A finding that was reproduced is fixed only if its test now passes.
 
-import { type Files, filesIn, treeWith } from '../../git/scratch/checkout';
+import { type Files, filesIn, treeWith } from '../../git/tree-files';
 import type { Recheck } from '../../model/finding';
 import type { Proof } from '../../model/proof';
 import type { RunRecord } from '../../model/record';
 import { failingLines } from '../../runs/gate-output';
-import { readProofFiles } from '../../runs/proof-files';
+import { type ProofFiles, readProofFiles } from '../../runs/proof-files';
 import { readTestOutput, type TestCounts } from '../../verdict/experiments/counts';
 import type { Execution } from '../agent/execution';
-import { countsIn } from '../experiments/test-runs';
-import { openScratch, reviewedSource } from '../scratch/scratch';
+import { countsIn } from '../experiments/kept-counts';
+import { reviewedSource, type Scratch, withScratch } from '../workspace/scratch';
 import { runProofCommand } from './trial';
 import { holdsOnlyTests, isPartOfTest, withTestsOf } from './written';
 
@@ -21,9 +21,24 @@ const LINES_SHOWN = 30;
 export async function rerunProof(execution: Execution, review: RunRecord, proof: Proof): Promise<Rerun> {
   const { id } = review;
   const stored = readProofFiles(execution.store, proof.proofRun);
-  const { command, network, files, builds } = stored;
+  const { network, install, gates, timeoutSeconds } = stored;
   execution.log.step(id, `Running the test of finding ${proof.findingId} again`);
-  const scratch = await openScratch(execution, id, await reviewedSource(execution, review, id), { network });
+  const site = { ...install, folder: gates?.folder ?? '', network, timeoutSeconds, commands: gates?.commands };
+  const backend = execution.store.tryRead(proof.proofRun)?.backend;
+  const surroundings = { site, writer: backend ? { backend } : undefined };
+  return withScratch(execution, id, await reviewedSource(execution, review, id), surroundings, async (scratch) =>
+    (await scratch.install(scratch.tree)) ? { result: 'unknown' } : rerunIn(execution, id, scratch, proof, stored),
+  );
+}
+
+async function rerunIn(
+  execution: Execution,
+  id: string,
+  scratch: Scratch,
+  proof: Proof,
+  stored: ProofFiles,
+): Promise<Rerun> {
+  const { command, files, builds } = stored;
   const tests = files.filter(isPartOfTest);
   const now = await filesIn(
     scratch.checkout,

@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { patchBetween } from '../../git/objects';
-import { treeWith } from '../../git/scratch/checkout';
+import { treeWith } from '../../git/tree-files';
 import { isProgramText } from '../../model/file-kinds';
 import type { Proof } from '../../model/proof';
 import type { GateResult } from '../../model/record';
@@ -12,7 +12,8 @@ import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';
 import { buildGatesOf, TestRuns, testGatesOf } from '../experiments/test-runs';
 import type { GatePlan } from '../plan/task';
-import type { Scratch } from '../scratch/scratch';
+import type { Scratch } from '../workspace/scratch';
+import { within } from '../workspace/use';
 import { changedExpectations, inventedName, readsItsFix, runsFewerTests, weakenedTest } from './tricks';
 import { isPartOfFix, isPartOfTest } from './written';
 
@@ -68,7 +69,7 @@ export async function tryProof(
   const byGate = runs.commands.length > 0 ? (await runs.here('gate-before')).gate : undefined;
   const failing = await runTest('test-before');
   const unrun = [failing, byGate].find((gate) => gate?.result === 'not-run');
-  if (unrun) return untestable(`In a scratch checkout, ${unrun.detail}.`);
+  if (unrun) return untestable(`In a workspace, ${unrun.detail}.`);
   if (failing.result === 'passed') return notReproduced('Its test passes on the reviewed code.');
   const failure = failingLines(failing, LINES_SHOWN);
   if (byGate?.result === 'passed')
@@ -116,7 +117,7 @@ export async function tryProof(
   return redBefore
     ? {
         failure,
-        ...untestable(`Its test fails and then passes, but in a scratch checkout ${red.detail}, with or without it.`),
+        ...untestable(`Its test fails and then passes, but in a workspace ${red.detail}, with or without it.`),
       }
     : { failure, ...notReproduced(`With its fix, ${red.detail}.`) };
 }
@@ -132,11 +133,11 @@ async function firstRed(runs: TestRuns, commands: string[], name: string): Promi
 export function runProofCommand(
   execution: Execution,
   id: string,
-  { room }: Scratch,
+  { workspace }: Scratch,
   line: string,
   name: string,
   { gates, timeoutSeconds }: ProofFiles,
 ): Promise<GateResult> {
-  const cwd = join(room.checkout, gates?.commands.includes(line) ? gates.folder : '');
-  return runCommand(execution, id, { line, cwd, room, timeoutSeconds, logName: `${name}.log` });
+  const cwd = join(workspace.checkout, gates?.commands.includes(line) ? gates.folder : '');
+  return runCommand(within(execution, workspace), id, { line, cwd, timeoutSeconds, logName: `${name}.log` });
 }

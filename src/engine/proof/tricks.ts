@@ -1,15 +1,15 @@
 // Ways in which a test can fail and then pass, and yet show nothing of the reviewed code.
 
 import { tryGit } from '../../git/git';
-import type { StoredFile } from '../../git/scratch/checkout';
+import type { StoredFile } from '../../git/tree-files';
 import type { GateResult } from '../../model/record';
 import { someOf } from '../../model/text';
 import type { ProofFile } from '../../runs/proof-files';
 import { lossIn } from '../../verdict/checks/gates-intact';
 import { changesAnAssertion } from '../../verdict/experiments/assertions';
 import { sourceReaders } from '../../verdict/experiments/source-readers';
-import { countsIn, outputOf } from '../experiments/test-runs';
-import type { Scratch } from '../scratch/scratch';
+import { countsIn, outputOf } from '../experiments/kept-counts';
+import type { Scratch } from '../workspace/scratch';
 import { isPartOfFix, isPartOfTest } from './written';
 
 const MOST_NAMES = 10;

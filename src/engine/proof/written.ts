@@ -4,23 +4,22 @@ import { isUnder } from '../../files/paths';
 import { git } from '../../git/git';
 import { compareTrees } from '../../git/listings';
 import { writeTree } from '../../git/objects';
-import { filesIn, isSameFile, type StoredFile } from '../../git/scratch/checkout';
+import { filesIn, isSameFile, type StoredFile } from '../../git/tree-files';
 import type { ProofFile } from '../../runs/proof-files';
 import { sideOf } from '../../verdict/experiments/sides';
 import { withTestPartsOf } from '../../verdict/experiments/sides-mixed';
-import type { Scratch } from '../scratch/scratch';
+import type { Scratch } from '../workspace/scratch';
 
 /** Running the tests leaves these behind in a project that does not ignore them. */
 const LEFT_BY_TOOLS = /(?:^|\/)(?:node_modules|__pycache__|\.pytest_cache)\/|^target\/|\.py[co]$/;
 
-export async function writtenProof({ checkout, tree, room, copied }: Scratch, named: string[]): Promise<ProofFile[]> {
+export async function writtenProof({ checkout, tree, copied }: Scratch, named: string[]): Promise<ProofFile[]> {
   await git(checkout.cwd, ['read-tree', '--reset', tree], checkout);
   await git(checkout.cwd, ['-c', 'core.safecrlf=false', 'add', '--all'], checkout);
   const now = await writeTree(checkout);
   const paths = (await compareTrees(checkout.cwd, [tree, now], checkout))
     .filter(({ path, before }) => before || !(LEFT_BY_TOOLS.test(path) || isUnder(copied, path)))
-    .map(({ path }) => path)
-    .filter((path) => !isUnder(room.borrowed, path));
+    .map(({ path }) => path);
   const [before, after] = await Promise.all([filesIn(checkout, tree, paths), filesIn(checkout, now, paths)]);
   return [...after].map(([path, fixed]) => {
     const reviewed = before.get(path);

@@ -1,28 +1,21 @@
 // One slice's place in a running queue.
 
-import { join } from 'node:path';
 import { usageOfBoth } from '../../backends/usage';
-import { readText } from '../../files/read';
-import { git } from '../../git/git';
-import { gitFolderOf } from '../../git/git-folder';
-import { reattach } from '../../git/worktrees';
-import type { QueuedSlice, SliceStage } from '../../model/queue';
+import type { QueuedSlice } from '../../model/queue';
 import type { RunRecord } from '../../model/record';
+import type { Site } from '../../model/site';
 import { finishing } from '../../runs/finishing';
 import type { RunStore } from '../../runs/store';
 import { newRecord } from '../../runs/store';
-import { unmountedEnvironment } from '../../sandbox/dependencies';
-import type { Room } from '../../sandbox/room';
-import type { Site } from '../plan/site';
-import type { PlannedSlice, Step } from '../plan/step';
-import { findStep, stepsIn } from '../plan/walk';
+import type { Workspace } from '../../workspace/workspace';
+import type { PlannedSlice } from '../plan/step';
+import type { AgentPlan } from '../plan/task';
+import { writeOf } from '../plan/walk';
 import type { Overseer, StepScope, Workplace } from '../steps/scope';
-import { clearFlags, roomNamed } from './checkout';
-import { lentEdits } from './dependencies';
+import { type Given, leaveWorkspace, takeWorkspace, within } from '../workspace/use';
 import { changeSlice, sliceIn } from './ledger';
 import type { Allowance } from './limits';
-import { markersLeft } from './markers';
-import { keyOf, type Notes, note, notesOf } from './notes';
+import { type Notes, note, notesOf } from './notes';
 import type { Turnstile } from './one-at-a-time';
 
 /** What the slices of a running queue share. */
@@ -32,32 +25,49 @@ export interface Workshop {
   planned: PlannedSlice[];
   allowance: Allowance;
   joining: Turnstile;
-  /** Checkouts that are done with. */
-  spares: Room[];
+  /** The user's ignored files, as they were when the sitting first needed them. */
+  given(): Promise<Given>;
 }
 
-const STAGE_OF: Partial<Record<Step['kind'], SliceStage>> = {
-  write: 'writing',
-  gates: 'gates',
-  'review-due': 'review',
-};
-
 export class Bench {
-  readonly room: Room;
-  /** For whatever runs in its checkout. Its store lists this slice's runs alone. */
-  readonly place: Workplace;
+  /** For whatever runs in its workspace. Its store lists this slice's runs alone. */
+  place: Workplace;
+  readonly writer: AgentPlan;
   private readonly runs: string[];
+  private second?: Promise<Workspace>;
 
   constructor(
     readonly shop: Workshop,
     readonly planned: PlannedSlice,
   ) {
-    const { scope, site } = shop;
-    this.room = roomNamed(scope, site, keyOf(planned.prompt), this.slice.checkout);
+    const { scope } = shop;
+    this.writer = writeOf(planned.step).task.agent;
     this.runs = turnsUpTo(scope.store, this.slice.runId);
     const store: RunStore = Object.assign(Object.create(scope.store), { ids: () => this.runs });
-    const { id, runner, log, signal, env } = scope;
-    this.place = { id, runner, log, signal, env, git: true, store, root: this.room.checkout };
+    const { id, runner, log, signal, env, root } = scope;
+    this.place = { id, runner, log, signal, env, git: true, store, root };
+  }
+
+  /** The one that its writer works in. */
+  get workspace(): Workspace {
+    if (!this.place.workspace) throw new Error('The slice has no workspace yet');
+    return this.place.workspace;
+  }
+
+  moveInto(workspace: Workspace): void {
+    this.place = within(this.place, workspace);
+  }
+
+  /** A second one, in which its commit is tried. It is the slice's until `leaveSpare`. */
+  spare(): Promise<Workspace> {
+    this.second ??= takeWorkspace(this.shop.scope, this.shop.site, this.writer);
+    return this.second;
+  }
+
+  async leaveSpare(): Promise<void> {
+    const spare = await this.second?.catch(() => undefined);
+    this.second = undefined;
+    if (spare) await leaveWorkspace(this.place, spare);
   }
 
   get slice(): QueuedSlice {
@@ -83,7 +93,9 @@ export class Bench {
   /** Opens a child of the queue's run that works in this checkout. */
   open(facts: Partial<RunRecord> & Pick<RunRecord, 'role' | 'asked'>): RunRecord {
     const { store, id, runner, root } = this.place;
-    const run = store.write(newRecord({ ...facts, id: store.reserve(id), job: id, runner, checkout: root }));
+    const run = store.write(
+      newRecord({ ...facts, id: store.reserve(id), job: id, runner, checkout: root, ofSlice: this.planned.prompt }),
+    );
     if (facts.relation === 'slice') this.runs.unshift(run.id);
     return run;
   }
@@ -96,18 +108,6 @@ export class Bench {
     return result;
   }
 
-  /** Makes whatever was committed in the checkout uncommitted work again. */
-  async backToBase(): Promise<void> {
-    const { base } = this.slice;
-    if (base === undefined || this.head() === base) return;
-    await git(this.room.checkout, ['update-ref', '--no-deref', 'HEAD', base]);
-    await git(this.room.checkout, ['reset', '--quiet']);
-  }
-
-  private head(): string {
-    return readText(join(gitFolderOf(this.room.checkout), 'HEAD'))?.text.trim() ?? '';
-  }
-
   /** Waits out the backend's usage limit, and throws `Paused` if the queue is to spend no more on it. */
   waitFor(backend: string): Promise<void> {
     return this.shop.allowance.clear(backend, this.place.signal, (reason) => {
@@ -116,35 +116,7 @@ export class Bench {
     });
   }
 
-  /** Follows a turn's steps, and holds back those that would spend what the queue may not. */
-  overseer(tree: Step, isPaidFor: (step: Step) => boolean): Overseer {
-    const steps = stepsIn(tree);
-    const agents = {
-      write: findStep(steps, 'write')?.task.agent,
-      'review-due': steps.findLast((step) => step.kind === 'read')?.tasks[0]?.agent,
-    };
-    const isLent = this.room.borrowed.length > 0 && !this.shop.site.setup;
-    return {
-      writerEnv: unmountedEnvironment(this.room, this.place.env),
-      afterWriter: async () => {
-        reattach(this.room.project, this.room.checkout);
-        // Commits on no branch harm nothing here. A branch is the user's too, so taking one is left to be seen.
-        if (!this.head().startsWith('ref:')) await this.backToBase();
-        await clearFlags(this.room);
-      },
-      conflictsLeft: () => markersLeft(this.room.checkout, this.notes.conflicts),
-      lentEdits: isLent ? (since, until) => lentEdits(this, since, until) : undefined,
-      spent: (run) => this.count(run),
-      entering: async (step) => {
-        const stage = STAGE_OF[step.kind];
-        const agent = step.kind === 'write' || step.kind === 'review-due' ? agents[step.kind] : undefined;
-        if (agent && !isPaidFor(step)) await this.waitFor(agent.backend);
-        if (stage) this.change({ stage, reason: 'It is under way.' });
-      },
-    };
-  }
-
-  private count({ id, backend, sessionId, usage, outcome, failure }: Parameters<Overseer['spent']>[0]): void {
+  count({ id, backend, sessionId, usage, outcome, failure }: Parameters<Overseer['spent']>[0]): void {
     const { allowance } = this.shop;
     if (backend && outcome === 'usage-limit') allowance.limit(backend, failure?.resetsAt);
     if (!backend || !usage) return;

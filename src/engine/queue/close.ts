@@ -1,4 +1,4 @@
-// A slice's close, planned by the close that a user makes, and committed in the slice's own checkout.
+// A slice's close, planned by the close that a user makes, and committed in a workspace.
 
 import { join, posix } from 'node:path';
 import { draftClose } from '../../cockpit/close/draft';
@@ -17,19 +17,19 @@ export type Closed = Required<Pick<QueuedSlice, 'base' | 'workCommit' | 'tip'>> 
   Pick<QueuedSlice, 'sessionId' | 'logFile'>;
 
 /**
- * Closes the work commit, which the checkout holds, and moves no branch. `approve` runs the hooks on the close commit's
+ * Closes the work commit, which the checkout at `root` holds, and moves no branch. `approve` runs the hooks on the close commit's
  * files, and answers with its message.
  */
 export async function closeSlice(
   bench: Bench,
+  root: string,
   { base, commit, evidence, account }: Earned,
   approve: (message: string, stage: () => Promise<unknown>) => Promise<string>,
 ): Promise<Closed> {
-  const { root } = bench.place;
   const { told } = bench.notes;
   // The prompt that is closed is the one that was built.
   if (told?.prompt && bench.planned.inCockpit) writeAtomic(join(root, bench.planned.prompt), told.prompt.text);
-  const cockpit = await cockpitOf(bench);
+  const cockpit = await cockpitOf(bench, root);
   if (!cockpit) return { base, workCommit: commit, tip: commit };
   await git(root, ['update-ref', '--no-deref', 'HEAD', commit]);
   const [changes, short] = await Promise.all([

@@ -7,12 +7,9 @@ import { bookkeeping } from '../../cockpit/base/names';
 import { readCockpit } from '../../cockpit/read/cockpit';
 import type { SessionWork } from '../../cockpit/work';
 import { isUnder } from '../../files/paths';
-import { git, joinNul, splitNul } from '../../git/git';
-import { readStatus } from '../../git/listings';
+import { carry } from '../../git/carry';
+import { git } from '../../git/git';
 import { commitIndex } from '../../git/plain-commits';
-import { withoutSlash } from '../../git/scope';
-import { addedDependencies } from '../../history/dependency-edits';
-import { requireSnapshots } from '../../history/snapshots';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { oneLine, someOf } from '../../model/text';
@@ -20,44 +17,29 @@ import { everyRecord, sessionAttempts } from '../../session/attempts';
 import { accountOf } from '../../session/close';
 import { sessionEvidence } from '../../session/evidence';
 import { sessionOf } from '../../session/session';
-import { findStep, ownSteps } from '../plan/walk';
-import { ignoredByWriter } from './aside';
+import { findStep, ownSteps, writeOf } from '../plan/walk';
 import type { Bench } from './bench';
-import { clearFlags } from './checkout';
-import { changesInstall } from './dependencies';
 import { pathsInDoubt } from './doubts';
 import { queueRecord } from './ledger';
 import type { Earned } from './notes';
-import { writeOf } from './turn';
+import { entriesOfWork, stage } from './work';
 
 /** The work as a commit with its evidence, or what stands in the way. The checkout's files stay as they are. */
 export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle: string; toAllow?: string[] }> {
-  const { root } = bench.place;
+  const { workspace } = bench;
+  const { checkout: root } = workspace;
   const { base = 'HEAD', title } = bench.slice;
-  const { leftovers = [] } = bench.notes;
   const { changes = [] } = run;
-  const output = changes.filter(({ byGate, status }) => byGate && status === 'added').map(({ path }) => path);
-  const leaveOut = [...leftovers, ...output];
-  await clearFlags(bench.room);
-  const { head, entries } = await readStatus(root);
-  const files = entries.map(({ path }) => path).filter((path) => !isUnder(leaveOut, path));
-
-  const paths = (what: string, found: string[]) => found.length > 0 && `${what}: ${someOf(found)}`;
-  const written = changes.filter(({ byGate, ignored }) => !byGate && !ignored).map(({ path }) => path);
+  const leaveOut = changes.filter(({ byGate, status }) => byGate && status === 'added').map(({ path }) => path);
+  const entries = await entriesOfWork(workspace, changes);
+  const files = entries.map(({ path }) => path);
+  const nested = entries.flatMap(({ path, nested }) => (nested ? path : []));
   const needsReview = Boolean(findStep(ownSteps(bench.planned.step), 'review-due')?.always);
   // Work of images or lockfiles alone gives a reviewer nothing to read, so the user's word stands in for its.
   const unread = needsReview && related(run, 'review').length === 0 ? files : [];
   const obstacle =
     missingEvidence(run, needsReview && unread.length === 0) ||
-    (head !== base && 'Its checkout is no longer at the commit that it started from') ||
-    paths(
-      'It changed what the set-up makes, which no commit holds',
-      written.filter((path) => isUnder(leftovers, path)),
-    ) ||
-    paths(
-      'It made a repository inside the project',
-      entries.flatMap(({ path, nested, untracked }) => (nested && untracked && files.includes(path) ? path : [])),
-    );
+    (nested.length > 0 && `It made or changed a repository inside the project: ${someOf(nested)}`);
   if (obstacle) return { obstacle: `${obstacle}.` };
   const doubts = await pathsInDoubt(bench, files, unread);
   if (doubts) return doubts;
@@ -65,14 +47,11 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
   const told = await evidenceOf(bench, files, leaveOut);
   if ('obstacle' in told) return told;
   if (unread.length > 0) told.evidence.push(`- **Review** : none. The user accepted ${someOf(unread.map(code))}`);
-  await git(root, ['read-tree', '--reset', base]);
-  await git(root, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: joinNul(files) });
-  const ownIgnored = await ignoredByWriter(bench.place, run);
-  const ignored = [...ownIgnored, ...(await addedPackages(bench, run)), ...(await emptyFolders(root, leaveOut))];
-  // Its gates passed on what was installed before, or its tests failed in the experiments' own checkout.
-  const control = run.experiments?.runs?.control;
-  const retest = (Boolean(bench.shop.site.setup) && changesInstall(files)) || (control && control.result !== 'passed');
-  return { commit: await commitIndex(root, base, oneLine(title, 72)), base, ...told, ignored, ownIgnored, retest };
+  await stage(workspace, base, files);
+  const commit = await commitIndex(root, base, oneLine(title, 72));
+  await carry({ cwd: root, env: {} }, workspace.project, commit, base);
+  const isTested = (await git(root, ['rev-parse', `${commit}^{tree}`])).trim() === bench.notes.tested;
+  return { commit, base, ...told, isTested };
 }
 
 /** `ship` already says as much. The branch is what the user lands unread, so it is asked once more, and directly. */
@@ -82,26 +61,11 @@ function missingEvidence(run: Run, needsReview: boolean): string | false {
   return needsReview && related(run, 'review').at(-1)?.recommendation !== 'ship' && 'No review has passed it';
 }
 
-async function addedPackages({ place, shop }: Bench, { id }: Run): Promise<string[]> {
-  const hasPackages = shop.site.setup || shop.site.borrowed.length > 0;
-  return hasPackages ? addedDependencies(place.root, requireSnapshots(place.store, id).before.takenAt) : [];
-}
-
-/** Once the work is staged, they are all that is left untracked, besides what is left out. */
-async function emptyFolders(root: string, leaveOut: string[]): Promise<string[]> {
-  const listed = splitNul(await git(root, ['ls-files', '-z', '-o', '--exclude-standard', '--directory']));
-  return listed
-    .filter((path) => path.endsWith('/') && !leaveOut.some((each) => each.startsWith(path)))
-    .map(withoutSlash)
-    .filter((path) => !isUnder(leaveOut, path))
-    .map((path) => `the empty folder ${path}`);
-}
-
 /** The cockpit in a slice's checkout, if the slice is one of its prompts. */
-export async function cockpitOf({ place, planned }: Bench): Promise<Cockpit | undefined> {
+export async function cockpitOf({ place, planned }: Bench, root = place.root): Promise<Cockpit | undefined> {
   const { cockpit } = queueRecord(place).queue;
   return cockpit && planned.inCockpit
-    ? readCockpit({ root: join(place.root, cockpit.project), folder: cockpit.folder })
+    ? readCockpit({ root: join(root, cockpit.project), folder: cockpit.folder })
     : undefined;
 }
 
@@ -131,20 +95,15 @@ async function evidenceOf(
   const session = { ...sessionOf(place.root, cockpit), key: writeOf(planned.step).session };
   const work = workOf(bench, cockpit, base, files);
   const attempts = sessionAttempts(records, session, work.files);
-  const except = [...session.except, ...(bench.notes.leftovers ?? [])];
-  const { evidence, obstacles } = await sessionEvidence(
-    place,
-    { ...session, except },
-    {
-      work,
-      records,
-      attempts,
-      leaveOut: leaveOut.map((path) => inProject(bench, path)),
-      left: [],
-    },
-  );
+  const { evidence, obstacles } = await sessionEvidence(place, session, {
+    work,
+    records,
+    attempts,
+    leaveOut: leaveOut.map((path) => inProject(bench, path)),
+    left: [],
+  });
   if (obstacles.length > 0) return { obstacle: obstacles.map(({ problem }) => `${problem}.`).join(' ') };
   const { decisions, notShipped } = accountOf(attempts);
-  const built = `- **Queue** : built in a checkout of its own, from ${code(base.slice(0, 7))}`;
+  const built = `- **Queue** : built in a workspace of its own, from ${code(base.slice(0, 7))}`;
   return { evidence: [...evidence, built], account: { decisions, notShipped } };
 }

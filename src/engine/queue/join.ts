@@ -1,28 +1,33 @@
 // Slices join the branch one at a time. Whatever cuts that off, it starts again from the commit that was earned.
 
 import { bullets, code, paragraphs, pathCode, quoted } from '../../brief/markdown';
+import { carry } from '../../git/carry';
 import { git, runGit, splitNul } from '../../git/git';
 import { commitIndex } from '../../git/plain-commits';
 import { reclaimBranch } from '../../history/queue-branch';
-import { checkoutsOf, shipped } from '../../history/queues';
+import { shipped } from '../../history/queues';
 import { snapshotAfter, snapshotBefore } from '../../history/snapshots';
 import { CockpitError } from '../../model/errors';
 import type { GateResult, RunRecord } from '../../model/record';
 import { oneLine, someOf } from '../../model/text';
 import { CHECK, failed, passed } from '../../verdict/checks/names';
 import { gateChecks } from '../../verdict/checks/writing';
-import type { Step } from '../plan/step';
+import { copyIgnored, resetFiles } from '../../workspace/files';
+import { commitHooks } from '../../workspace/hooks';
+import { checkOut, setHead } from '../../workspace/repository';
+import type { Workspace } from '../../workspace/workspace';
+import type { GatePlan } from '../plan/task';
 import { turnAfter } from '../plan/turn';
 import { findStep, ownSteps } from '../plan/walk';
-import { bringBack, setAside } from './aside';
+import { runGatesIn } from '../steps/gates';
+import { approved } from '../workspace/hooks';
+import { installer, installFor } from '../workspace/use';
 import type { Bench } from './bench';
-import { furnish, resetCheckout, setUp, untrackedIn } from './checkout';
+import { moveBranch } from './branch';
 import { type Closed, closeSlice } from './close';
-import { approved, hooksIn } from './hooks';
-import { inRoom } from './in-room';
 import { changeQueue, queueRecord, tipOf } from './ledger';
 import type { Earned } from './notes';
-import { moveBranch } from './trial';
+import { readyForWriter } from './open';
 
 /** Why work that had earned `ship` does not fit the branch. Its writer can mend that. */
 export interface Misfit {
@@ -30,18 +35,20 @@ export interface Misfit {
   tip: string;
 }
 
-/** `asEarned`: the checkout holds the work, staged, and nothing has happened in it since. */
+/** `asEarned`: the slice's workspace holds the work, staged, and nothing has happened in it since. */
 export async function joinBranch(bench: Bench, earned: Earned, asEarned: boolean): Promise<Misfit | undefined> {
   const { scope } = bench.shop;
   const tip = tipOf(scope);
-  const isTested = asEarned && tip === earned.base && !earned.ignored?.length && !earned.retest;
+  const isTested = asEarned && tip === earned.base && Boolean(earned.isTested);
+  const workspace = isTested ? bench.workspace : await bench.spare();
   const closed =
-    isTested && (await hooksIn(bench.room)).names.length === 0
-      ? await closeSlice(bench, earned, async (message) => message)
-      : await bench.underRun('Join the branch', (run) => tryOnTip(bench, run, earned, tip, isTested));
+    isTested && (await commitHooks(workspace)).length === 0
+      ? await closeSlice(bench, workspace.checkout, earned, async (message) => message)
+      : await bench.underRun('Join the branch', (run) => tryOnTip(bench, workspace, run, earned, { tip, isTested }));
   if ('reason' in closed) return closed;
+  await carry({ cwd: workspace.checkout, env: {} }, scope.root, closed.tip, tip);
   const record = queueRecord(scope);
-  changeQueue(scope, await reclaimBranch(scope.root, { ...record, checkouts: checkoutsOf(scope.store, scope.id) }));
+  changeQueue(scope, await reclaimBranch(scope.root, record));
   // Stored first, so that a crash between the two can be told from the branch.
   bench.change(closed);
   await moveBranch(scope, record.branch, closed.tip, tip);
@@ -50,9 +57,17 @@ export async function joinBranch(bench: Bench, earned: Earned, asEarned: boolean
   return undefined;
 }
 
-async function tryOnTip(bench: Bench, run: RunRecord, earned: Earned, tip: string, isTested: boolean) {
-  const { place, room, shop } = bench;
-  const { store, root } = place;
+async function tryOnTip(
+  bench: Bench,
+  workspace: Workspace,
+  run: RunRecord,
+  earned: Earned,
+  { tip, isTested }: { tip: string; isTested: boolean },
+) {
+  const { place, shop } = bench;
+  const { store } = place;
+  const { checkout: root } = workspace;
+  const writeTree = async () => (await git(root, ['write-tree'])).trim();
   const handBack = async (reason: string, news: string[], conflicts: string[] = []): Promise<Misfit> => {
     if (place.signal.aborted) throw new CockpitError('refused', 'The queue stopped before it was done.');
     await layForWriter(bench, run.id, earned, tip);
@@ -74,9 +89,8 @@ async function tryOnTip(bench: Bench, run: RunRecord, earned: Earned, tip: strin
   };
 
   if (!isTested) {
-    setAside(room, earned.commit, earned.ownIgnored);
-    await resetCheckout(room, tip);
-    furnish(room, shop.site);
+    const { ignored, copied } = await shop.given();
+    await resetFiles(workspace, tip, tip);
     const conflicts = await apply(root, earned.commit);
     if (conflicts.length > 0) {
       const reason = `It conflicts with the branch in ${someOf(conflicts)}`;
@@ -84,29 +98,28 @@ async function tryOnTip(bench: Bench, run: RunRecord, earned: Earned, tip: strin
       const advice = 'Your work conflicts with it in these files. Keep what both meant, and leave no conflict marker:';
       return handBack(`${reason}.`, [paragraphs(advice, quoted(bullets(conflicts.map(pathCode))))], conflicts);
     }
-    const setup = await setUp(place, run.id, room, shop.site);
-    if (setup && setup.result !== 'passed') return red(whatWasTried(earned, tip), [setup]);
+    await copyIgnored(workspace, copied);
+    const need = { ignored, untracked: copied, tree: await writeTree(), run: installer(place, run.id, workspace) };
+    const broken = await installFor(workspace, need);
+    if (broken) return red(whatWasTried(earned, tip), [broken]);
   }
 
-  const hooks = await hooksIn(room);
-  const restage = () => git(root, ['add', '--update']);
-  const before = await git(root, ['write-tree']);
-  const approval = await approved(
-    bench,
-    run.id,
-    hooks,
-    { head: tip, message: oneLine(bench.slice.title, 72) },
-    restage,
-  );
+  const hooks = await commitHooks(workspace);
+  const before = await writeTree();
+  const due = hooks.filter(({ event }) => !isTested || event !== 'pre-commit');
+  const approval = await approved(place, run.id, workspace, due, {
+    head: tip,
+    message: oneLine(bench.slice.title, 72),
+  });
   if (approval.refused?.command === 'pre-commit') return red('At its commit', [approval.refused]);
   if (approval.refused) throw refusal(approval.refused);
   const commit = await commitIndex(root, tip, approval.message);
 
   const evidence = [...earned.evidence];
-  if (!isTested || before !== (await git(root, ['write-tree']))) {
-    const gating = inRoom(gatesOf(bench), room, shop.site.folder, tip, await untrackedIn(room));
-    await shop.scope.runTree(place, run, gating, { checks: [] });
-    const { gates = [] } = store.read(run.id);
+  const tree = await writeTree();
+  if (!isTested || tree !== before) {
+    const { gates, checks } = await runGatesIn(place, run.id, workspace, tree, gatesOf(bench));
+    store.update(run.id, { gates, checks: [...gateChecks(gates), ...checks], outcome: 'reported' });
     if (gates.length === 0 || gates.some(({ result }) => result !== 'passed'))
       return red(whatWasTried(earned, tip), gates);
     evidence.push(
@@ -114,21 +127,26 @@ async function tryOnTip(bench: Bench, run: RunRecord, earned: Earned, tip: strin
     );
   } else store.update(run.id, { checks: [passed(CHECK.gate, 'the commit hooks passed')], outcome: 'reported' });
 
-  const closed: Closed = await closeSlice(bench, { ...earned, base: tip, commit, evidence }, async (message, stage) => {
-    const tried = (text: string) => approved(bench, run.id, hooks, { head: commit, message: text }, stage);
-    const first = await tried(message);
-    // A hook that wants a ticket in each message has just passed the work's.
-    const close =
-      first.refused?.command === 'commit-msg' ? await tried(approval.message.replace(/$/m, ' (close)')) : first;
-    if (close.refused) throw refusal(close.refused);
-    return close.message;
-  });
+  const closed: Closed = await closeSlice(
+    bench,
+    root,
+    { ...earned, base: tip, commit, evidence },
+    async (message, restage) => {
+      const tried = (text: string) =>
+        approved(place, run.id, workspace, hooks, { head: commit, message: text, restage });
+      const first = await tried(message);
+      // A hook that wants a ticket in each message has just passed the work's.
+      const close =
+        first.refused?.command === 'commit-msg' ? await tried(approval.message.replace(/$/m, ' (close)')) : first;
+      if (close.refused) throw refusal(close.refused);
+      return close.message;
+    },
+  );
   return closed;
 }
 
-function whatWasTried({ base, ignored = [] }: Earned, tip: string): string {
-  const tried = tip === base ? 'As it would be committed' : 'On the combined code';
-  return ignored.length > 0 ? `${tried}, without ${someOf(ignored)}, which git ignores` : tried;
+function whatWasTried({ base }: Earned, tip: string): string {
+  return tip === base ? 'As it would be committed' : 'On the combined code';
 }
 
 function refusal({ command, detail, output }: GateResult): CockpitError {
@@ -138,7 +156,7 @@ function refusal({ command, detail, output }: GateResult): CockpitError {
 }
 
 /** The slice's own gates, and those of every slice that is on the branch. */
-function gatesOf({ shop, planned }: Bench): Step {
+function gatesOf({ shop, planned }: Bench): GatePlan {
   const onBranch = new Set(
     queueRecord(shop.scope).slices.flatMap(({ prompt, result }) => (result === 'shipped' ? prompt : [])),
   );
@@ -147,10 +165,7 @@ function gatesOf({ shop, planned }: Bench): Step {
   );
   const [own] = steps;
   if (!own) throw new Error('A slice needs its gates');
-  return {
-    ...own,
-    gates: { ...own.gates, approved: {}, commands: [...new Set(steps.flatMap(({ gates }) => gates.commands))] },
-  };
+  return { ...own.gates, approved: {}, commands: [...new Set(steps.flatMap(({ gates }) => gates.commands))] };
 }
 
 /** Stages a commit's changes on top of the checkout's. Answers with the files that conflict. */
@@ -164,16 +179,16 @@ async function apply(root: string, commit: string): Promise<string[]> {
 
 /** Leaves the work uncommitted on the tip, and measured from there, so that the next turn answers for it alone. */
 async function layForWriter(bench: Bench, id: string, earned: Earned, tip: string): Promise<void> {
-  const { place, room, shop } = bench;
-  setAside(room, earned.commit, earned.ownIgnored);
-  await resetCheckout(room, tip);
-  furnish(room, shop.site);
-  await setUp(place, id, room, shop.site);
-  bench.note({ leftovers: await untrackedIn(room) });
+  const { place, workspace } = bench;
+  const { checkout } = workspace;
+  // The writer's ignored files stay where they are.
+  setHead(workspace, tip);
+  await checkOut(workspace, tip);
+  await git(checkout, ['clean', '--quiet', '-ffd']);
   await snapshotBefore(place, id);
-  await apply(place.root, earned.commit);
-  await git(place.root, ['reset', '--quiet']);
-  bringBack(room, earned.commit, earned.ownIgnored);
-  await snapshotAfter(place, id);
+  await apply(checkout, earned.commit);
+  await git(checkout, ['reset', '--quiet']);
   bench.change({ base: tip });
+  await readyForWriter(bench);
+  await snapshotAfter(place, id);
 }

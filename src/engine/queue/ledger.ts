@@ -1,11 +1,10 @@
 // The slices in a queue's record.
 
-import { join } from 'node:path';
-import { removeWorktrees } from '../../git/worktrees';
-import { checkoutsOf, isQueue, type QueueRecord } from '../../history/queues';
+import { isQueue, type QueueRecord } from '../../history/queues';
 import type { QueuedSlice, QueueFacts } from '../../model/queue';
 import type { Project } from '../../runs/project';
-import { keyOf, note } from './notes';
+import { keyOf, stopKeeping } from '../../workspace/pool';
+import { note } from './notes';
 
 type Queue = Project & { id: string };
 
@@ -48,9 +47,9 @@ export function dropWork(queue: Queue, prompt: string): void {
     earned: undefined,
     conflicts: undefined,
     needsInstall: undefined,
-    lentEdits: undefined,
+    installsHeard: undefined,
   });
-  removeWorktrees(queue.root, join(checkoutsOf(queue.store, queue.id), keyOf(prompt)));
+  stopKeeping(queue, queue.id, (slice) => slice === keyOf(prompt), true);
 }
 
 /** The commit that slices start from, and join. */

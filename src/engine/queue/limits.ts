@@ -5,7 +5,7 @@ import { backendName } from '../../backends/names';
 import { CockpitError } from '../../model/errors';
 import type { QueueFacts } from '../../model/queue';
 import { localTime } from '../../model/time';
-import type { Limits } from '../plan/site';
+import type { Limits } from '../plan/limits';
 
 export type Stop = NonNullable<QueueFacts['stopped']>;
 

@@ -6,11 +6,11 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { BRIEF_REQUEST } from '../../brief/request';
 import { namesIn, readStored, requireIfPresent, writeJson } from '../../files/json';
-import { digest } from '../../git/disk';
 import { USAGE } from '../../model/agent';
 import type { Infer } from '../../model/schema';
 import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
 import type { RunStore } from '../../runs/store';
+import { keyOf } from '../../workspace/pool';
 import { TESTS } from '../plan/step';
 import { TURN } from '../plan/task';
 
@@ -31,12 +31,8 @@ const EARNED = v.object({
   base: text,
   evidence: texts,
   account: v.object({ decisions: optionalText, notShipped: optionalText }),
-  /** The new files that git ignores. Its gates passed beside them, and no commit holds them. */
-  ignored: v.optional(texts),
-  /** The ignored files and folders that its writer made, which it gets back with its work. */
-  ownIgnored: v.optional(texts),
-  /** There is other cause to doubt that its gates pass in a clean checkout. */
-  retest: optionalFlag,
+  /** Its gates and its `pre-commit` hook have passed on this very commit. */
+  isTested: optionalFlag,
 });
 export type Earned = Infer<typeof EARNED>;
 
@@ -54,14 +50,14 @@ const NEXT_TURN = v.object({
 
 const NOTES = v.object({
   told: v.optional(TOLD),
-  /** The untracked paths that making its checkout left there. Absent until that is done. */
+  /** From an earlier release: the untracked paths that making its checkout left there. */
   leftovers: v.optional(texts),
-  /** The set-up that its checkout has had. */
-  setup: optionalText,
-  /** Its gates may be red for want of what it added to a manifest. False once that has been tried. */
+  /** The tree on which its gates last passed. */
+  tested: optionalText,
+  /** It changed packages for which no install was approved. */
   needsInstall: optionalFlag,
-  /** The files in the user's dependency folders that it edited, each with its time. */
-  lentEdits: v.optional(v.record(text, v.number())),
+  /** Each change to its packages after which its writer was given a turn that is no round. */
+  installsHeard: v.optional(texts),
   /** Its last turn is to be checked and reviewed again as it is, since the user has changed what counts. */
   recheck: optionalFlag,
   next: v.optional(NEXT_TURN),
@@ -88,10 +84,6 @@ export type Request = Infer<typeof REQUEST>;
 interface Queue {
   store: RunStore;
   id: string;
-}
-
-export function keyOf(prompt: string): string {
-  return digest(prompt, 8);
 }
 
 export function notesOf({ store, id }: Queue, prompt: string): Notes {

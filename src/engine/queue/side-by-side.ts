@@ -7,19 +7,17 @@ import { someOf } from '../../model/text';
 import { limitedUntil } from '../../runs/limits';
 import { abortFacts } from '../agent/execution';
 import type { StepOf } from '../plan/step';
-import { agentsOf } from '../plan/walk';
+import { agentsOf, writeOf } from '../plan/walk';
 import type { Result, StepScope } from '../steps/scope';
+import { givenTo } from '../workspace/use';
 import { keepAwake } from './awake';
 import { Bench, type Workshop } from './bench';
-import { roomNamed } from './checkout';
 import { changeQueue, queueRecord } from './ledger';
 import { Allowance, type Stop } from './limits';
 import { note, notesOf } from './notes';
 import { oneAtATime } from './one-at-a-time';
 import { takeRequests } from './requests';
 import { buildSlice } from './slice';
-import { TRIAL } from './trial';
-import { writeOf } from './turn';
 
 /** How soon an answer that the user gives meanwhile is taken up. */
 const LOOK_MS = 250;
@@ -27,8 +25,15 @@ const LOOK_MS = 250;
 export async function sideBySideStep(scope: StepScope, step: StepOf<'side-by-side'>): Promise<Result> {
   const { site, limits, slices: planned } = step;
   const allowance = new Allowance(limits);
-  const spares = [roomNamed(scope, site, TRIAL)];
-  const shop: Workshop = { scope, site, planned, allowance, spares, joining: oneAtATime() };
+  let given: ReturnType<typeof givenTo> | undefined;
+  const shop: Workshop = {
+    scope,
+    site,
+    planned,
+    allowance,
+    given: () => (given ??= givenTo(scope.root)),
+    joining: oneAtATime(),
+  };
   for (const { backend, model } of limits.waitForLimits && planned[0] ? agentsOf(planned[0].step) : []) {
     const until = limitedUntil(scope.env, backend, model);
     if (until) allowance.limit(backend, until);

@@ -9,15 +9,18 @@ import { oneLine } from '../../model/text';
 import { hiddenIn } from '../../verdict/checks/ignored-files';
 import { CHECK } from '../../verdict/checks/names';
 import { unreviewedIn } from '../../verdict/checks/review';
+import { openChecks } from '../../verdict/experiments/asks';
 import { isUnreviewed } from '../../verdict/queue-review';
+import { keyOf, stopKeeping } from '../../workspace/pool';
 import type { Bench } from './bench';
-import { changesInstall } from './dependencies';
 import { earn } from './earn';
 import { joinBranch } from './join';
-import { openCheckout } from './open';
+import { openWorkspace } from './open';
 import { cutOff, takeTurn } from './turn';
 
 const LONGEST_QUESTION = 4000;
+const TO_INSTALL =
+  "Approve the project's install in its profile, or give that a set-up command, and run the queue again. To have it tested on the packages that you have now, allow those paths.";
 
 /** Why a slice is parked. With a `cause`, that lies outside its work, and the same cause twice stops the queue. */
 interface Parking extends Pick<QueuedSlice, 'reason' | 'question' | 'paused' | 'toAllow'> {
@@ -47,14 +50,16 @@ export async function buildSlice(bench: Bench): Promise<void> {
     const hasWork = bench.slice.runId !== undefined;
     const kept = { ...parked, tip: undefined, workCommit: undefined, ...(!hasWork && { checkout: undefined }) };
     bench.change({ ...kept, stage: 'done', result: 'parked' });
-  } else shop.spares.push(bench.room);
+  }
+  await bench.leaveSpare();
+  if (!bench.slice.checkout) stopKeeping(shop.scope, shop.scope.id, (key) => key === keyOf(slice.prompt));
   bench.say(parking ? `parked. ${oneLine(parking.reason, 300)}` : 'shipped');
   shop.allowance.ended(parking?.cause === undefined ? undefined : { cause: parking.cause, message: parking.reason });
 }
 
 async function build(bench: Bench): Promise<Parking | undefined> {
   const { shop, place, planned } = bench;
-  await openCheckout(bench);
+  await openWorkspace(bench);
   const handedBackAt = new Set<string>();
   for (;;) {
     let { earned } = bench.notes;
@@ -78,12 +83,7 @@ async function build(bench: Bench): Promise<Parking | undefined> {
     const misfit = await shop.joining(() => joinBranch(bench, work, isFresh));
     if (!misfit) return undefined;
     // One round for each state of the branch: another slice may join while this one is mended.
-    if (planned.step.kind !== 'rounds' || handedBackAt.has(misfit.tip)) {
-      // A set-up has just run on it, so only a project with none can still lack what its writer installed.
-      const lacks = !shop.site.setup && work.ignored?.length;
-      const changed = lacks ? (place.store.tryRead(bench.slice.runId ?? '')?.changedFiles ?? []) : [];
-      return withInstall(bench, changed, { reason: misfit.reason });
-    }
+    if (planned.step.kind !== 'rounds' || handedBackAt.has(misfit.tip)) return { reason: misfit.reason };
     handedBackAt.add(misfit.tip);
     bench.say(`back to its writer. ${misfit.reason}`);
   }
@@ -108,14 +108,13 @@ function parkingOf(run: Run, cut?: Run): Parking {
 
 /** Says what moves on a slice that no further turn of its writer would. */
 function withWayOn(bench: Bench, run: Run, parking: Parking): Parking {
-  const { gates = [], changedFiles, recommendation } = run;
+  const { recommendation } = run;
+  const uninstalled = run.checks.find(({ name, files }) => name === CHECK.packages && files)?.files;
+  if (uninstalled && !parking.paused) {
+    bench.note({ needsInstall: true });
+    return { ...add(parking, TO_INSTALL), toAllow: uninstalled };
+  }
   if (parking.paused || parking.question) return parking;
-  if (bench.notes.lentEdits)
-    return add(
-      parking,
-      'That file is in your own folder, which it is lent. Install the package again, then continue it.',
-    );
-  if (gates.some(({ result }) => result === 'failed')) return withInstall(bench, changedFiles, parking);
   const toAllow = recommendation === 'decide' ? pathsInTheWay(run) : [];
   if (toAllow.length > 0) return { ...add(parking, 'If that is meant, allow those paths by name.'), toAllow };
   if (run.outcome === 'no-verdict') return add(parking, 'Continue it, and its writer goes on.');
@@ -125,20 +124,13 @@ function withWayOn(bench: Bench, run: Run, parking: Parking): Parking {
 function pathsInTheWay(run: Run): string[] {
   const fails = (check: string) =>
     run.checks.some(({ name, result, asks }) => name === check && result === 'failed' && !asks);
-  if (fails(CHECK.gatesIntact)) return run.changedFiles;
+  if (fails(CHECK.gatesIntact))
+    return run.checks.find(({ name }) => name === CHECK.gatesIntact)?.files ?? run.changedFiles;
   if (fails(CHECK.guardedPaths))
     return run.unstated?.flatMap(({ path, kind }) => (kind === 'guarded' ? path : [])) ?? [];
-  if (hiddenIn(run.checks).length > 0) return hiddenIn(run.checks);
+  if (hiddenIn(openChecks(run)).length > 0 && !isUnreviewed(run)) return hiddenIn(run.checks);
   const review = related(run, 'review').at(-1);
   return review?.subject && review.verdict?.decision === 'GO' ? unreviewedIn(review.subject) : [];
-}
-
-/** For red gates. Once only, since each try may cost a review. */
-function withInstall(bench: Bench, changed: string[], parking: Parking): Parking {
-  if (!changesInstall(changed) || bench.notes.needsInstall === false) return parking;
-  bench.note({ needsInstall: true });
-  const first = bench.shop.site.setup ? 'Run' : 'Give the project profile a set-up command, and run';
-  return add(parking, `It changed what the project installs. ${first} the queue again to have that installed.`);
 }
 
 function add(parking: Parking, advice: string): Parking {

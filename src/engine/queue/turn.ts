@@ -8,14 +8,15 @@ import type { Run } from '../../model/run';
 import { finishing } from '../../runs/finishing';
 import { lacksOnlyReview } from '../../verdict/queue-review';
 import { resumeObstacle } from '../../verdict/resumable';
-import type { Step, StepOf } from '../plan/step';
+import type { Step } from '../plan/step';
 import { agentFacts } from '../plan/task';
-import { findStep, ownSteps, stepsIn, tasksIn } from '../plan/walk';
+import { findStep, ownSteps, stepsIn, tasksIn, writeOf } from '../plan/walk';
 import { progressOf } from '../steps/progress';
 import type { Known } from '../steps/scope';
 import type { Bench } from './bench';
-import { inRoom, trustScripts } from './in-room';
+import { inWorkspace } from './in-workspace';
 import { Paused } from './limits';
+import { overseerOf } from './overseer';
 
 /** Begins the slice's next turn, or takes up one that was cut off. A turn that has its verdict is not run again. */
 export async function takeTurn(bench: Bench): Promise<Run> {
@@ -65,7 +66,7 @@ async function runTurn(bench: Bench, run: RunRecord, tree: Step, known: Omit<Kno
   const { place } = bench;
   const { reported, reviewed } = known.resumed ?? {};
   const paid = new Set([reported && 'write', reviewed && 'review-due']);
-  const overseer = bench.overseer(tree, ({ kind }) => paid.delete(kind));
+  const overseer = overseerOf(bench, tree, ({ kind }) => paid.delete(kind));
   await finishing(place.store, run.id, () =>
     bench.shop.scope.runTree({ ...place, overseer }, run, tree, { checks: [], ...known }).catch((error: unknown) => {
       if (!(error instanceof Paused)) throw error;
@@ -76,10 +77,9 @@ async function runTurn(bench: Bench, run: RunRecord, tree: Step, known: Omit<Kno
 }
 
 /** The planned tree, in the slice's checkout, with all that the slice has been told since. */
-export function treeOf({ planned, room, shop, slice, notes, place }: Bench): Step {
-  const { told, next, leftovers = [] } = notes;
-  const tree = inRoom(planned.step, room, shop.site.folder, slice.base ?? 'HEAD', leftovers);
-  trustScripts(tree);
+export function treeOf({ planned, workspace, slice, notes, place }: Bench): Step {
+  const { told, next } = notes;
+  const tree = inWorkspace(planned.step, workspace, slice.base ?? 'HEAD');
   const write = writeOf(tree);
   const due = findStep(ownSteps(tree), 'review-due');
   const { bounds } = write.task.brief;
@@ -95,18 +95,15 @@ export function treeOf({ planned, room, shop, slice, notes, place }: Bench): Ste
     if (bounds.allow.length > 0) bounds.allow = [...new Set([...bounds.allow, ...allow])];
     bounds.commands = [...new Set([...bounds.commands, ...commands])];
   }
-  if (!next) return tree;
+  // Even with no round, a writer goes on once its packages are installed.
+  const withNoRound: Step = { kind: 'rounds', most: 0, step: tree.kind === 'rounds' ? tree.step : tree };
+  const whole = tree.kind === 'rounds' ? tree : withNoRound;
+  if (!next) return whole;
   const earlier = place.store.tryRead(next.after);
   const goesOn = earlier?.backend === write.task.agent.backend && !resumeObstacle(earlier) && earlier.sessionId;
   write.task = { ...write.task, turn: next.turn, resume: goesOn ? { sessionId: goesOn, cutShort: false } : undefined };
   write.continues = next.measureFrom;
   if (due) due.follows = next.review;
   // Work that did not fit the branch gets one round, and no more.
-  return next.measureFrom !== next.after && tree.kind === 'rounds' ? tree.step : tree;
-}
-
-export function writeOf(tree: Step): StepOf<'write'> {
-  const write = findStep(ownSteps(tree), 'write');
-  if (write) return write;
-  throw new Error('A slice needs a writer');
+  return next.measureFrom !== next.after ? withNoRound : whole;
 }

@@ -3,7 +3,7 @@ import { freeze } from '../../git/freeze';
 import { readManifest } from '../../git/raw/manifest';
 import { storeWorkspace } from '../../git/raw/store';
 import { runWorkspace } from '../../git/run-folder';
-import { type Files, filesIn } from '../../git/scratch/checkout';
+import { filesIn } from '../../git/tree-files';
 import { snapshotStore } from '../../history/snapshots';
 import { messageOf } from '../../model/errors';
 import { isProgramText } from '../../model/file-kinds';
@@ -11,19 +11,20 @@ import type { Check } from '../../model/finding';
 import type { GateResult, RunRecord } from '../../model/record';
 import { frozenFolder } from '../../runs/frozen-folder';
 import { failingLines } from '../../runs/gate-output';
-import { findSandbox } from '../../sandbox/find';
-import { adviceOnWrites } from '../../sandbox/room';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
+import { hiddenIn } from '../../verdict/checks/ignored-files';
 import { CHECK, notRun, passed } from '../../verdict/checks/names';
 import { changesAnAssertion, type TestText } from '../../verdict/experiments/assertions';
 import { changedAssertions, testsRan } from '../../verdict/experiments/checks';
 import { sideOf } from '../../verdict/experiments/sides';
+import { adviceOn } from '../../workspace/advice';
 import { abortFacts } from '../agent/execution';
 import { runExperiments, type Trial } from '../experiments/experiments';
-import { countsIn, outputOf, type TestRun, TestRuns, testGatesOf } from '../experiments/test-runs';
+import { countsIn, outputOf } from '../experiments/kept-counts';
+import { TestRuns, testGatesOf } from '../experiments/test-runs';
 import { type Variations, variationsOf } from '../experiments/variations';
 import type { StepOf } from '../plan/step';
-import { type Frozen, openScratch } from '../scratch/scratch';
+import { type Frozen, type Scratch, siteOf, withScratch } from '../workspace/scratch';
 import type { Result, StepScope, Written } from './scope';
 
 type Step = StepOf<'experiments'>;
@@ -50,7 +51,7 @@ async function byName(scope: StepScope, step: Step): Promise<Result> {
   const before = await filesIn(runWorkspace(scope.root, folder), subject.base, paths);
   const recognised = testGatesOf(step.gates);
   const commands = recognised.length > 0 ? recognised : step.gates.commands;
-  const { checks, runs } = await experiment(scope, step, { subject, folder }, { before, commands });
+  const { checks, runs } = await onFrozen(scope, step, { subject, folder }, { before, commands });
   store(scope, { notes: [], runs });
   return { checks, conclusion: scope.signal.aborted ? abortFacts(scope) : { outcome: 'reported' } };
 }
@@ -88,6 +89,11 @@ async function afterWriter(scope: StepScope, step: Step, written: Written): Prom
 
 async function onWork(scope: StepScope, step: Step, written: Written, commands: string[]): Promise<Outcome> {
   const paths = written.changes.map(({ path }) => path);
+  const { scratch } = scope.known;
+  if (scratch) {
+    const before = await filesIn(scratch.checkout, written.before.head ?? 'HEAD', paths);
+    return experiment(scope, step, scratch, { before, commands, reason: written.noTest });
+  }
   const folder = scope.store.path(scope.run.id, 'tested');
   const snapshots = snapshotStore(scope.store);
   const { head } = written.before;
@@ -95,48 +101,55 @@ async function onWork(scope: StepScope, step: Step, written: Written, commands: 
     const subject = await freeze(scope, head ? { kind: 'since', rev: head, paths } : { kind: 'uncommitted' }, folder);
     // Not from the last commit: the user's own uncommitted edits are no part of the writer's change.
     const before = await filesIn(storeWorkspace(snapshots), readManifest(snapshots, written.before.id).tree, paths);
-    return await experiment(scope, step, { subject, folder }, { before, commands, reason: written.noTest });
+    return await onFrozen(scope, step, { subject, folder }, { before, commands, reason: written.noTest });
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
+type Change = Pick<Trial, 'before' | 'reason'> & { commands: string[] };
+
+async function onFrozen(scope: StepScope, step: Step, frozen: Frozen, change: Change): Promise<Outcome> {
+  // Any other file may switch tests off, as a setting can, so the counts are still compared.
+  if ([...change.before.keys()].every((path) => sideOf(path) === 'prose')) return { checks: [] };
+  const surroundings = {
+    site: siteOf(scope.root, step.gates, step.network),
+    writer: scope.known.work?.written?.writer,
+    withheld: hiddenIn(scope.known.checks),
+  };
+  return withScratch(scope, scope.run.id, frozen, surroundings, (scratch) => experiment(scope, step, scratch, change));
+}
+
 async function experiment(
   scope: StepScope,
-  { gates, tests, network }: Step,
-  frozen: Frozen,
-  { before, commands, reason }: Pick<Trial, 'before' | 'reason'> & { commands: string[] },
+  { gates, tests }: Step,
+  scratch: Scratch,
+  { before, commands, reason }: Change,
 ): Promise<Outcome> {
-  const after: Files = await filesIn(runWorkspace(scope.root, frozen.folder), frozen.subject.tree ?? '', [
-    ...before.keys(),
-  ]);
-  const variations = variationsOf(before, after);
-  // Any other file may switch tests off, as a setting can, so the counts are still compared.
-  if ([...before.keys()].every((path) => sideOf(path) === 'prose')) return { checks: [] };
-  const scratch = await openScratch(scope, scope.run.id, frozen, { network, room: gates.room });
+  const variations = variationsOf(before, await filesIn(scratch.checkout, scratch.tree, [...before.keys()]));
   const runs = new TestRuns(scope, scope.run.id, scratch, gates, commands);
+  // The gates have just run on this very tree, in this workspace.
+  const onCommit = scope.known.scratch ? scope.known.gates?.filter(({ command }) => commands.includes(command)) : [];
+  const gate = onCommit?.at(-1);
+  if (onCommit && gate)
+    runs.take(scratch.tree, { gate, counts: countsIn(onCommit) }, scope.known.scratch?.gatesTook ?? Infinity);
   const { control, checks, evidence } = await runExperiments({ runs, variations, before, tests, reason });
   if (control.gate.result === 'passed') return { checks, runs: evidence, variations };
-  const isConfined = findSandbox(scope.env).kind !== 'none';
   // Only after a writer have the gates just passed in the project itself.
   const mayBeRed = !scope.known.work?.written && control.gate.result === 'failed';
   const advice = [
-    mayBeRed ? '. If it fails in your project too, mend that first' : '',
-    isConfined ? adviceOn(control, scratch.room.network) : '',
-  ].join('');
+    mayBeRed && 'If it fails in your project too, mend that first',
+    (await adviceOn(scratch.workspace, outputOf(control.gate.logPath)))?.text,
+  ];
   return {
-    checks: [notTried(`on the change as it is, in a scratch checkout, ${control.gate.detail}${advice}`)],
+    checks: [
+      notTried(
+        [`on the change as it is, in a workspace, ${control.gate.detail}`, ...advice].filter(Boolean).join('. '),
+      ),
+    ],
     runs: { control: control.gate },
     variations,
   };
-}
-
-function adviceOn({ gate, counts }: TestRun, hasNetwork?: boolean): string {
-  const onWrites = adviceOnWrites(outputOf(gate.logPath));
-  if (onWrites) return `. ${onWrites}`;
-  return hasNetwork || gate.result === 'not-run' || counts?.failedToLoad
-    ? ''
-    : '. If the tests need the network or a local database, turn the network on in the project profile';
 }
 
 /** `gates-intact` counts assertions, and does not see one whose expected value has changed. */

@@ -11,11 +11,11 @@ export async function runGate(
   command: string,
   number: number,
 ): Promise<GateResult> {
-  const { cwd, timeoutSeconds, room } = plan;
+  const { cwd, timeoutSeconds } = plan;
   if (hasUnapprovedScript(plan, command)) {
     const detail = `${command} was not run: its script has changed since you approved it, so look at it and run Verify`;
     return { command, result: 'not-run', detail };
   }
   if (!execution.signal.aborted) execution.log.step(id, `Gate: ${command}`);
-  return runCommand(execution, id, { line: command, cwd, timeoutSeconds, room, logName: `gate-${number}.log` });
+  return runCommand(execution, id, { line: command, cwd, timeoutSeconds, logName: `gate-${number}.log` });
 }

@@ -1,11 +1,11 @@
+import { join } from 'node:path';
 import { isUnder } from '../../files/paths';
 import { projectFiles } from '../../git/project-files';
 import { changedSince, fingerprint, treeState } from '../../git/tree-state';
 import { measureGates } from '../../history/gate-changes';
 import { recentRecords } from '../../history/recent';
 import { markFiles } from '../../history/staleness';
-import type { Check } from '../../model/finding';
-import type { GateResult, RunRecord } from '../../model/record';
+import type { GateResult } from '../../model/record';
 import { someOf } from '../../model/text';
 import { localTime } from '../../model/time';
 import { failingLines } from '../../runs/gate-output';
@@ -13,24 +13,27 @@ import { userSavesSince } from '../../runs/user-saves';
 import { hiddenIn, withoutHidden } from '../../verdict/checks/ignored-files';
 import { CHECK, notRun } from '../../verdict/checks/names';
 import { gateChecks } from '../../verdict/checks/writing';
+import type { Workspace } from '../../workspace/workspace';
 import { abortFacts, type Execution } from '../agent/execution';
+import { countsKeptFor } from '../experiments/kept-counts';
 import type { StepOf } from '../plan/step';
 import type { GatePlan } from '../plan/task';
+import { within } from '../workspace/use';
 import { runGate } from './gate-process';
-import { watchRemaking } from './hidden-code';
-import type { Result, StepScope } from './scope';
+import { watchRemaking } from './left-out';
+import type { GatesRun, Result, StepScope } from './scope';
 
 const LINES_SHOWN = 16;
 
 /** The gates, on a writer's work or on the tree as it is. */
 export async function gatesStep(scope: StepScope, step: StepOf<'gates'>): Promise<Result> {
   const { work } = scope.known;
-  const remadeSince = watchRemaking(scope.root, hiddenIn(scope.known.checks));
-  const ran = await runGates(scope, scope.run.id, step.gates);
-  const remade = remadeSince();
+  const { overseer } = scope;
+  const onWork = overseer && work ? overseer.gatesOnCommit : gatesInPlace;
+  const { remade = [], scratch, ...ran } = await onWork(scope, step.gates);
   const earlier = withoutHidden(scope.known.checks, (path) => remade.includes(path));
   const gates = ran.gates.map((result): GateResult => {
-    const gate = { ...result, output: failingLines(result, LINES_SHOWN) };
+    const gate = { ...result, output: result.output ?? failingLines(result, LINES_SHOWN) };
     const said = work?.claimedGates.find(({ command }) => command.includes(gate.command))?.passed;
     return said === undefined ? gate : { ...gate, claimed: said ? 'passed' : 'failed' };
   });
@@ -41,24 +44,41 @@ export async function gatesStep(scope: StepScope, step: StepOf<'gates'>): Promis
   scope.store.update(scope.run.id, { ...ran, gates, written, checks: [...earlier, ...checks] });
   const stopped = scope.signal.aborted && gates.some(({ result }) => result === 'not-run');
   const conclusion: Result['conclusion'] = stopped ? abortFacts(scope) : { outcome: 'reported' };
-  if (remade.length === 0) return { checks, gates, conclusion };
+  if (remade.length === 0) return { checks, gates, scratch, conclusion };
   const standing = earlier.filter(({ name }) => name === CHECK.ignoredFiles);
-  return { checks: [...standing, ...checks], replaces: [CHECK.ignoredFiles], gates, conclusion };
+  return { checks: [...standing, ...checks], replaces: [CHECK.ignoredFiles], gates, scratch, conclusion };
 }
 
-/** Runs every gate ourselves, each under the time limit and with its output kept. `checks` cast doubt on the results. */
-async function runGates(
+async function gatesInPlace(scope: StepScope, plan: GatePlan): Promise<GatesRun> {
+  const remadeSince = watchRemaking(scope.root, hiddenIn(scope.known.checks));
+  return { ...(await runGates(scope, scope.run.id, plan)), remade: remadeSince() };
+}
+
+/** The gates in a workspace that holds `tree`. Their counts are kept, as the experiments on later work start from them. */
+export async function runGatesIn(
   execution: Execution,
   id: string,
+  workspace: Workspace,
+  tree: string,
   plan: GatePlan,
-): Promise<{ gates: GateResult[]; checks: Check[] } & Pick<RunRecord, 'gatedTree'>> {
+): Promise<GatesRun> {
+  const moved = { ...plan, cwd: join(workspace.checkout, workspace.site.folder) };
+  const { gates, checks } = await runGates(within(execution, workspace), id, moved);
+  const counts = await countsKeptFor(execution.store, { workspace, hasBuilds: false }, tree, plan.except);
+  for (const gate of gates) counts.keep(gate);
+  return { gates: gates.map((gate) => ({ ...gate, output: failingLines(gate, LINES_SHOWN) })), checks };
+}
+
+/** Runs every gate ourselves, each under the time limit and with its output kept. */
+async function runGates(execution: Execution, id: string, plan: GatePlan): Promise<GatesRun> {
   if (plan.commands.length === 0) return { gates: [], checks: [] };
   const { root } = execution;
   const { except, session } = plan;
   execution.store.update(id, { session });
-  const before = execution.git
-    ? await Promise.all([fingerprint(root, except), treeState(root), projectFiles(execution)])
-    : undefined;
+  // What a workspace holds says nothing of any run's staleness.
+  const markTree = async () =>
+    execution.workspace ? undefined : { fingerprint: await fingerprint(root, except), except };
+  const before = execution.git ? await Promise.all([markTree(), treeState(root), projectFiles(execution)]) : undefined;
   const started = Date.now();
   const earlier = recentRecords(execution.store).filter((record) => record.id !== id);
   const gates: GateResult[] = [];
@@ -83,8 +103,10 @@ async function runGates(
   const edited = (await changedSince(root, state)).filter(
     (path) => (existing.has(path) || saved.has(path)) && !isUnder(except, path),
   );
-  if (edited.length === 0)
-    return { gates, checks: [], gatedTree: { fingerprint: await fingerprint(root, except), except } };
-  const doubt = notRun(CHECK.measured, `${someOf(edited)} changed while the gates ran, so run Verify`);
-  return { gates, checks: [doubt], gatedTree: { fingerprint: tested, except } };
+  if (edited.length === 0) return { gates, checks: [], gatedTree: await markTree() };
+  const doubt = notRun(
+    CHECK.measured,
+    `${someOf(edited)} changed while the gates ran, so ${execution.workspace ? 'they did not test the commit as it is' : 'run Verify'}`,
+  );
+  return { gates, checks: [doubt], gatedTree: tested };
 }

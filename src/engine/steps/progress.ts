@@ -4,12 +4,14 @@ import * as v from 'valibot';
 import { readStored, writeJson } from '../../files/json';
 import { RUN_FACTS } from '../../model/record';
 import type { Infer } from '../../model/schema';
-import { optionalText, text, time } from '../../model/schema';
+import { optionalFlag, optionalText, text, time } from '../../model/schema';
 import type { RunStore } from '../../runs/store';
 import { TASK } from '../plan/task';
 
 const PROGRESS = v.object({
-  round: v.optional(v.object({ task: v.pick(TASK, ['turn', 'resume']), review: optionalText })),
+  round: v.optional(
+    v.object({ task: v.pick(TASK, ['turn', 'resume']), review: optionalText, afterInstall: optionalFlag }),
+  ),
   /** That round's writer has reported. Its report and brief are in the run's folder. */
   reported: v.optional(
     v.object({

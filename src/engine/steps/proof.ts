@@ -5,12 +5,12 @@ import type { Proof } from '../../model/proof';
 import type { Conclusion, RunRecord } from '../../model/record';
 import { oneLine } from '../../model/text';
 import { writeProof } from '../../runs/notes';
-import { denialFor } from '../../runs/place';
 import { type ProofFiles, readProofFiles, writeProofFiles } from '../../runs/proof-files';
 import type { OpeningFacts } from '../../runs/store';
-import { linkDependencies, unmountedEnvironment } from '../../sandbox/dependencies';
 import { findSandbox } from '../../sandbox/find';
 import { readProof } from '../../verdict/report/proof';
+import { variablesOf } from '../../workspace/environment';
+import { restoreRepository } from '../../workspace/repository';
 import { runAgent } from '../agent/attempt';
 import { abortFacts } from '../agent/execution';
 import { buildGatesOf } from '../experiments/test-runs';
@@ -18,7 +18,7 @@ import type { StepOf } from '../plan/step';
 import { agentFacts, movedTo, type Task } from '../plan/task';
 import { diffsOf, flawIn, tryProof } from '../proof/trial';
 import { writtenProof } from '../proof/written';
-import { openScratch, reviewedSource, type Scratch } from '../scratch/scratch';
+import { reviewedSource, type Scratch, siteOf, withScratch } from '../workspace/scratch';
 import type { Result, StepScope } from './scope';
 
 type Step = StepOf<'proof'>;
@@ -49,6 +49,22 @@ export function proofFacts({ findings: [wanted] }: Step, { subject, frozenIn }: 
 }
 
 async function proveOne(scope: StepScope, step: Step, review: RunRecord, wanted: Wanted): Promise<Conclusion> {
+  const { id } = scope.run;
+  const backend = 'task' in wanted ? undefined : scope.store.tryRead(wanted.approved)?.backend;
+  const writer = 'task' in wanted ? wanted.task.agent : backend ? { backend } : undefined;
+  const surroundings = { site: siteOf(scope.root, step.gates, step.network), writer };
+  return withScratch(scope, id, await reviewedSource(scope, review, id), surroundings, (scratch) =>
+    proveIn(scope, step, review, wanted, scratch),
+  );
+}
+
+async function proveIn(
+  scope: StepScope,
+  step: Step,
+  review: RunRecord,
+  wanted: Wanted,
+  scratch: Scratch,
+): Promise<Conclusion> {
   const { store } = scope;
   const { id } = scope.run;
   const note = (said: Said): Conclusion => {
@@ -56,7 +72,14 @@ async function proveOne(scope: StepScope, step: Step, review: RunRecord, wanted:
     writeProof(store, review.id, { ...said, findingId: wanted.id });
     return { outcome: 'reported' };
   };
-  const scratch = await openScratch(scope, id, await reviewedSource(scope, review, id), { network: step.network });
+  const broken = await scratch.install(scratch.tree);
+  if (broken)
+    return note({
+      proofRun: id,
+      result: 'untestable',
+      summary: `In a workspace, ${broken.detail}.`,
+      failure: broken.output,
+    });
   const tried = async (proofRun: string, proof: ProofFiles): Promise<Said> => ({
     proofRun,
     command: proof.command,
@@ -72,9 +95,11 @@ async function proveOne(scope: StepScope, step: Step, review: RunRecord, wanted:
     return note({ proofRun: id, result: 'untestable', summary });
   }
   const { tests, command: named } = readProof(text);
-  // The folder that it worked in is elsewhere under a mount, and may be another in a later run.
-  const command = named?.replaceAll(scratch.room.checkout, '.');
+  // The folder that it worked in may be another in a later run.
+  const command = named?.replaceAll(scratch.workspace.checkout, '.');
   const files = await writtenProof(scratch, tests);
+  // What the agent may have done to the installed packages is no part of its proof.
+  await scratch.install(scratch.tree);
   if (files.reduce((sum, { fixed }) => sum + (fixed?.bytes.length ?? 0), 0) > LARGEST_PROOF)
     return note({
       proofRun: id,
@@ -89,6 +114,7 @@ async function proveOne(scope: StepScope, step: Step, review: RunRecord, wanted:
   const proof = {
     command,
     network,
+    install: gates.install,
     files,
     builds: buildGatesOf(gates),
     gates: { commands: gates.commands, folder: pathInside(scope.root, gates.cwd) ?? '' },
@@ -103,12 +129,13 @@ async function proveOne(scope: StepScope, step: Step, review: RunRecord, wanted:
 
 async function runProver(scope: StepScope, scratch: Scratch, task: Task) {
   const { id } = scope.run;
-  const { room } = scratch;
-  await scratch.show(scratch.tree, denialFor(scope, [task.agent]));
-  linkDependencies(room);
+  const { workspace } = scratch;
+  const { checkout } = workspace;
   const before = await treeState(scope.root);
-  const env = { ...scope.env, ...unmountedEnvironment(room, scope.env) };
-  const attempt = await runAgent({ ...scope, root: room.checkout, env }, id, movedTo(task, room.checkout));
+  const env = { ...scope.env, ...variablesOf(workspace) };
+  const attempt = await runAgent({ ...scope, root: checkout, env }, id, movedTo(task, checkout)).finally(() =>
+    restoreRepository(workspace),
+  );
   // Its outcome waits for our own runs.
   scope.store.update(id, {
     ...attempt.facts,

@@ -27,7 +27,7 @@ import { launchFor } from '../agent/launch';
 import type { Reviewed } from '../agent/review-turns';
 import { leftOverText, settleReview } from '../agent/review-turns';
 import type { Task } from '../plan/task';
-import { placeToRead } from '../scratch/revision';
+import { placeToRead } from '../workspace/revision';
 import { citationChecker } from './citations';
 import type { StepScope } from './scope';
 
@@ -43,7 +43,7 @@ export interface Reading {
 /** One agent reads and reports; we check its citations, and that it only read. */
 export async function runReader(inProject: StepScope, planned: Task): Promise<Reading> {
   const { id } = inProject.run;
-  const { root, task, keep } = await placeToRead(inProject, { ...inProject.run, ...inProject.known.frozen }, planned);
+  const { root, task, leave } = await placeToRead(inProject, { ...inProject.run, ...inProject.known.frozen }, planned);
   const scope = { ...inProject, root };
   const exchange = exchangePath(id);
   const { confinement, args } = launchFor(scope, id, task, exchange);
@@ -51,7 +51,6 @@ export async function runReader(inProject: StepScope, planned: Task): Promise<Re
   const attempt = await runAgent(scope, id, task, scope.run.relation === 'opinion');
   const review = kindOf(scope.run.role) === 'review' ? await settleReview(scope, scope.run, task, attempt) : undefined;
   const { report, facts: ended } = review ?? attempt;
-  keep?.(ended.sessionId);
   const { activity } = attempt;
   const cite = citationChecker(
     scope,
@@ -64,6 +63,7 @@ export async function runReader(inProject: StepScope, planned: Task): Promise<Re
     findings.push({ ...claim, ...(await cite(claim)), id: String(at + 1), raisedBy: [task.agent.backend] });
   }
   const moved = await moving;
+  await leave?.(ended.sessionId);
   const wrote = new Set([...activity.wrote, ...moved.files.filter((path) => activity.redirectedTo.has(path))]);
   const readOnly = heldReadOnly(confinement, [...wrote], moved);
   // Screenshots that a CLI takes as arguments are seen without any tool call.

@@ -19,7 +19,7 @@ import { holdsExcerpt, linesOf, placesOfFix } from '../../verdict/memory/presenc
 import { isBlocking } from '../../verdict/recommend';
 import type { Execution } from '../agent/execution';
 import { measured, proofAfter, type Rerun, rerunProof } from '../proof/rerun';
-import { isOfCommits } from '../scratch/scratch';
+import { isOfCommits } from '../workspace/scratch';
 import { citationChecker } from './citations';
 
 /** What the location check added the last time. */

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../../files/json';
+import { fillTemplate } from '../../files/shipped';
 import { readRun } from '../../history/read-run';
 import type { Usage } from '../../model/agent';
 import type { RunRecord } from '../../model/record';
 import type { Run } from '../../model/run';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
-import { hiddenIn } from '../../verdict/checks/ignored-files';
 import { CHECK, needsMoreWork } from '../../verdict/checks/names';
 import { isDisputed } from '../../verdict/finding-advice';
 import { resumeObstacle } from '../../verdict/resumable';
@@ -26,7 +26,7 @@ export async function roundsStep(
   if (scope.known.resumed && !scope.known.resumed.reported)
     store.update(id, { usage: together(scope.run.usage, store.read(id).usage) });
   // A run that is taken up again has the rounds that it had left.
-  for (let used = scope.run.rounds?.used ?? 0; ; used++) {
+  for (let used = scope.run.rounds?.used ?? 0; ; ) {
     const run = { ...store.read(id), checks: result.checks ?? [] };
     const reviewed = store.related(run, 'review').at(-1);
     const review = reviewed && (await readRun(scope, reviewed.id));
@@ -34,34 +34,53 @@ export async function roundsStep(
       if (used > 0 || stopped) store.update(id, { rounds: { used, stopped } });
       return result;
     };
-    const finished = result.conclusion?.outcome === 'reported' && run.verdict?.decision === 'DONE';
-    if (!finished || scope.signal.aborted) return stop();
-    if (review?.findings.some(isDisputed)) return stop('a finding is disputed');
-    // In a queue nobody is there to ask, so the writer is asked first.
-    const hidesCode = scope.overseer !== undefined && hiddenIn(run.checks).length > 0;
-    if (!hidesCode && !hasFailed(run, review)) return stop();
-    if (review && hitLimit(review)) return stop('an agent hit a usage limit');
-    if (used >= most) return stop('no round is left');
+    if (result.conclusion?.outcome !== 'reported' || scope.signal.aborted) return stop();
+    const installed = packagesToGoOnWith(scope, run);
+    if (!installed) {
+      if (run.verdict?.decision !== 'DONE' || most === 0) return stop();
+      if (review?.findings.some(isDisputed)) return stop('a finding is disputed');
+      if (!hasFailed(run, review)) return stop();
+      if (review && hitLimit(review)) return stop('an agent hit a usage limit');
+      if (used >= most) return stop('no round is left');
+      used++;
+    }
 
-    scope.log.step(id, `Round ${used + 1} of ${most}: handing the failures back`);
+    scope.log.step(
+      id,
+      installed ? 'The writer goes on with its new packages' : `Round ${used} of ${most}: handing the failures back`,
+    );
     const turn = turnAfter(store, run, review);
+    if (installed) turn.news.unshift(fillTemplate('brief/installed.md', { packages: installed }).trim());
     const resume = run.sessionId && !resumeObstacle(run) ? { sessionId: run.sessionId, cutShort: false } : undefined;
-    const gates = setAside(scope, run, used, reviewed);
+    const gates = setAside(scope, run, reviewed);
     // The gates' results stand until they run again, which a round that stops early never does.
-    store.update(id, { outcome: 'running', rounds: { used: used + 1 }, gates });
+    store.update(id, { outcome: 'running', rounds: used > 0 ? { used } : undefined, gates });
     const objected = review && objectionsOf(review).length > 0;
-    const round = { task: { turn, resume }, review: objected ? review.id : undefined };
+    const round = {
+      task: { turn, resume },
+      review: objected ? review.id : undefined,
+      afterInstall: Boolean(installed),
+    };
     if (scope.overseer) saveProgress(store, id, { round });
     const owesTest = run.checks.some((check) => check.name === CHECK.testsNotice && needsMoreWork(check));
     const { idle, ...next } = await runRound({ ...round, owesTest });
     store.update(id, { usage: together(run.usage, store.read(id).usage) });
     if (idle) {
       // Whatever it says now, the work is what failed before.
-      store.update(id, { rounds: { used: used + 1, stopped: 'the last round changed nothing' } });
+      store.update(id, { rounds: { used, stopped: 'the last round changed nothing' } });
       return result;
     }
     result = next;
   }
+}
+
+/** A writer that stopped for want of a package, or could not run its code without it, has not failed. */
+function packagesToGoOnWith({ overseer }: StepScope, { checks, verdict }: RunRecord): string | undefined {
+  const installed = checks.find(({ name, result }) => name === CHECK.packages && result === 'passed')?.detail;
+  const isRed = checks.some(({ name, result }) => name === CHECK.gate && result === 'failed');
+  const isUndone = checks.some(({ name, result }) => name === CHECK.requirements && result === 'failed');
+  if (!installed || !overseer?.isNews(installed)) return undefined;
+  return verdict?.decision === 'BLOCKED' || isRed || isUndone ? installed : undefined;
 }
 
 function hasFailed({ checks }: RunRecord, review?: Run): boolean {
@@ -74,9 +93,9 @@ function hitLimit({ outcome, children }: Run): boolean {
 }
 
 /** The next round uses the same names, so this one's files move. Answers with its gates, whose logs have moved too. */
-function setAside(scope: StepScope, { id, gates }: RunRecord, round: number, review?: RunRecord): RunRecord['gates'] {
+function setAside(scope: StepScope, { id, gates }: RunRecord, review?: RunRecord): RunRecord['gates'] {
   const { store } = scope;
-  const kept = store.path(id, `round-${round}`);
+  const kept = store.path(id, `round-${namesIn(store.path(id)).filter((name) => name.startsWith('round-')).length}`);
   mkdirSync(kept, { recursive: true, mode: 0o700 });
   for (const name of ['brief.md', 'report.md']) copyInto(store.path(id, name), join(kept, name));
   if (review?.frozenIn === id) {

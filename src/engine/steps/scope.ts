@@ -1,7 +1,6 @@
 // What a step is given, and what it gives back.
 
 import type { RawSnapshot } from '../../git/raw/snapshot';
-import type { Env } from '../../model/agent';
 import type { Check } from '../../model/finding';
 import type { Conclusion, FileChange, GateResult, RunRecord } from '../../model/record';
 import type { Run } from '../../model/run';
@@ -10,7 +9,8 @@ import type { ReadSide } from '../../verdict/checks/gates-intact';
 import type { Report } from '../../verdict/report/parse';
 import type { Execution } from '../agent/execution';
 import type { StageName, Step } from '../plan/step';
-import type { Task } from '../plan/task';
+import type { AgentPlan, GatePlan, Task } from '../plan/task';
+import type { Scratch } from '../workspace/scratch';
 import type { Progress } from './progress';
 
 /** What the steps so far have established. A step returns what it adds. */
@@ -21,6 +21,8 @@ export interface Known {
   replaces?: string[];
   /** The gates as they ran on a writer's work. */
   gates?: GateResult[];
+  /** The workspace in which they ran on its commit, if they did, and how many milliseconds that took. */
+  scratch?: Scratch & { gatesTook: number };
   /** How that run comes out, unless a later step says otherwise. */
   conclusion?: Conclusion;
   /** The rest of this sequence has nothing to do. */
@@ -45,6 +47,8 @@ export interface Known {
     review?: string;
     /** It was asked for a test, or for its reason to have none. */
     owesTest?: boolean;
+    /** It goes on with the packages that it asked for, and may have nothing left to change. */
+    afterInstall?: boolean;
   };
   /** The run was cut off, and is taken up again: with its writer's report if it had one, and perhaps its review too. */
   resumed?: Pick<Progress, 'reported'> & { reviewed?: boolean };
@@ -73,6 +77,7 @@ export interface Written {
   read: ReadSide;
   /** Its reason for having added no test. */
   noTest?: string;
+  writer: AgentPlan;
 }
 
 /** How a queue follows a slice's steps, and holds them back. */
@@ -81,14 +86,23 @@ export interface Overseer {
   entering(step: Step): Promise<void>;
   /** An agent has ended. */
   spent(run: Pick<RunRecord, 'id' | 'backend' | 'outcome' | 'failure' | 'sessionId' | 'usage'>): void;
-  /** Has the writer's own test runs load its checkout's code. */
-  writerEnv: Env;
   /** Comes before any git call on what the writer left. */
   afterWriter(): Promise<void>;
+  /** Installs the packages that the turn in run `id` asks for. `halts`: the gates would not be testing this work. */
+  settleTurn(id: string): Promise<{ checks: Check[]; halts: boolean }>;
+  /** Whether the writer has yet to hear of this change to its packages. From now on it has. */
+  isNews(packages: string): boolean;
+  gatesOnCommit(scope: StepScope, plan: GatePlan): Promise<GatesRun>;
   /** Fails while the work still holds a conflict that it was handed. */
   conflictsLeft(): Check | undefined;
-  /** For a checkout that has links into the user's dependency folders: what the writer has edited there. */
-  lentEdits?(since: string, until: number): Promise<string[]>;
+}
+
+export interface GatesRun extends Pick<RunRecord, 'gatedTree'>, Pick<Known, 'scratch'> {
+  gates: GateResult[];
+  /** They cast doubt on the results. */
+  checks: Check[];
+  /** The writer's ignored files that the gates made again. */
+  remade?: string[];
 }
 
 export interface Workplace extends Execution {
@@ -101,8 +115,6 @@ export interface StepScope extends Workplace {
   known: Known;
   /** Runs a tree as a child run. Its failure is its own record's, and never the parent's. */
   runChild(facts: Partial<RunRecord>, tree: Step, known?: Result): Promise<RunRecord>;
-  /** Runs a step on this same run, in another checkout. */
-  runIn(root: string, step: Step): Promise<Result>;
   /** Runs a tree on a run that the step has opened itself, and stores what it comes to. */
   runTree(place: Workplace, run: RunRecord, tree: Step, known: Known): Promise<void>;
 }

@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import { namesIn } from '../../files/json';
+import { isUnder } from '../../files/paths';
 import { changesBetween } from '../../git/raw/changes';
+import { editedDependencies } from '../../history/dependency-edits';
 import { snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../../history/snapshots';
 import { markFiles } from '../../history/staleness';
 import { unfinishedWork } from '../../history/unfinished';
 import type { Requirement } from '../../model/asked-item';
 import { type FileChange, isAgents } from '../../model/record';
 import { gatesIntact } from '../../verdict/checks/gates-intact';
-import { dependenciesKept, ignoredFilesKept, noHiddenCode } from '../../verdict/checks/ignored-files';
+import { dependenciesKept, ignoredFilesKept, leftOutOfCommit } from '../../verdict/checks/ignored-files';
 import { CHECK } from '../../verdict/checks/names';
 import {
   changedSomething,
@@ -18,21 +20,22 @@ import {
 import { reasonForNoTest } from '../../verdict/experiments/no-test';
 import { requirementsFor } from '../../verdict/report/answers';
 import type { Report } from '../../verdict/report/parse';
+import { noteOf } from '../../workspace/workspace';
 import { GIVEN } from '../agent/attempt';
 import type { StepOf } from '../plan/step';
 import { withDeliverables } from './deliverables';
-import { hiddenCodeOf } from './hidden-code';
+import { ignoredByWriter, worthNaming } from './left-out';
 import { redTestsKept, watchRedTests } from './red-tests';
 import type { Result, StepScope } from './scope';
 import { sideReader } from './side-reader';
 import { judgePaths, watchHooks } from './write-paths';
-import { dependencyEdits, runWriter, type WriterReport } from './writer';
+import { runWriter, type WriterReport } from './writer';
 
 const OUR_FILES = [...GIVEN, 'brief.md', 'report.md', 'last.md', 'stderr.log', 'capture-status.txt'];
 
 /** An agent writes, and we measure what it did, whatever it says. */
 export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promise<Result> {
-  const { store, root, known } = scope;
+  const { store, root, known, overseer, workspace } = scope;
   const { id } = scope.run;
   const task = { ...step.task, ...known.round?.task, brief: withDeliverables(step.task.brief, known.stages) };
   store.update(id, { session: step.session });
@@ -45,11 +48,16 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const lastEnd = continues === undefined ? undefined : snapshotsOf(store, continues)?.after;
   const start = await snapshotBefore(scope, id, { continues });
   watchRedTests(scope, [continues, scope.run.continues], start);
-  const hooksSince = await watchHooks(root);
-  const attempt = await runWriter(scope, task).catch(async (error: unknown) => {
+  // A workspace's hooks are put back after every turn.
+  const hooksSince = workspace ? async () => [] : await watchHooks(root);
+  const measureAndThrow = async (error: unknown): Promise<never> => {
     await snapshotAfter(scope, id);
     throw error;
-  });
+  };
+  const attempt = await runWriter(scope, task).catch(measureAndThrow);
+  // Before the work is measured, since the lockfile is a part of it.
+  const settled =
+    attempt.facts.outcome === 'reported' ? await overseer?.settleTurn(id).catch(measureAndThrow) : undefined;
   const measured = await snapshotAfter(scope, id, { agentWrote: attempt.wrote });
 
   const { report, facts } = attempt;
@@ -73,37 +81,44 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
   const read = await sideReader(store, sides, covered);
   const changed = covered.map(({ path }) => path);
   // A checkout of our own is put back on its base before each turn.
-  const committed = scope.overseer ? undefined : earlier?.checks;
-  const { newlyIgnored } = measured;
+  const committed = overseer ? undefined : earlier?.checks;
   const work = {
     changes,
-    newlyIgnored,
-    wrote: attempt.wrote,
     since: measured.before.takenAt,
+    newlyIgnored: measured.newlyIgnored,
+    wrote: attempt.wrote,
     earlier,
     left: unfinished?.hidden,
   };
+  const installed = workspace ? noteOf(workspace).kept : [];
+  const inPlace = async () => [
+    leftOutOfCommit(await worthNaming(root, await ignoredByWriter(root, work), step.accepted)),
+    done ? dependenciesKept(await editedDependencies(root, sides.before.takenAt, changed)) : undefined,
+  ];
+  const guardsInstall = settled?.checks.some(({ name }) => name === CHECK.gatesIntact);
   const checks = [
     done ? changedSomething(agents) : undefined,
     ...(agents.length > 0 || paths.unstated.length > 0 ? paths.checks : []),
-    agents.length > 0 ? await gatesIntact(covered, gates, read) : undefined,
+    agents.length > 0 && !guardsInstall ? await gatesIntact(covered, gates, read) : undefined,
     await redTestsKept(scope, measured.after, changes),
     requirementsMet(requirements),
-    ignoredFilesKept(changes),
-    noHiddenCode(await hiddenCodeOf(root, work, step.accepted)),
-    done ? scope.overseer?.conflictsLeft() : undefined,
-    // A queue's next turn starts later, and would not see what this one edited.
-    done || scope.overseer?.lentEdits
-      ? dependenciesKept(await dependencyEdits(scope, sides.before.takenAt, changed))
-      : undefined,
+    ignoredFilesKept(changes.filter(({ path }) => !isUnder(installed, path))),
+    ...(workspace ? (settled?.checks ?? []) : await inPlace()),
+    done ? overseer?.conflictsLeft() : undefined,
     committed?.find(({ name, result }) => name === CHECK.noCommit && result === 'failed') ??
       (done || measured.history ? noUnaskedCommit(measured.history) : undefined),
     nothingLeftInExchange(attempt.exchange, strays),
   ].filter((check) => check !== undefined);
   const noTest = reasonForNoTest(report.account?.decisions);
   const explains = known.round?.owesTest && noTest !== undefined;
-  const idle = done && known.round !== undefined && !known.resumed && sinceLast?.length === 0 && !explains;
-  const halted = !done || idle || agents.length === 0;
+  const idle =
+    done &&
+    known.round !== undefined &&
+    !known.round.afterInstall &&
+    !known.resumed &&
+    sinceLast?.length === 0 &&
+    !explains;
+  const halted = !done || idle || agents.length === 0 || Boolean(settled?.halts);
   store.update(id, { unstated: paths.unstated, changedHooks: hooks.length > 0 ? hooks : undefined });
   // The outcome waits for the gates: a crash before they end must not leave a report that looks checked.
   store.update(id, {
@@ -126,7 +141,7 @@ export async function writeStep(scope: StepScope, step: StepOf<'write'>): Promis
       paths: changed,
       base: measured.before.head,
       claimedGates: report.claimedGates,
-      written: { changes: covered, before: sides.before, read, noTest },
+      written: { changes: covered, before: sides.before, read, noTest, writer: task.agent },
     },
     author: task.agent.backend,
   };

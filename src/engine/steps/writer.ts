@@ -1,7 +1,7 @@
 import { readText } from '../../files/read';
-import { editedDependencies } from '../../history/dependency-edits';
 import { parseReport } from '../../verdict/report/parse';
 import { resumeObstacle } from '../../verdict/resumable';
+import { variablesOf } from '../../workspace/environment';
 import type { Attempt } from '../agent/attempt';
 import { runAgent } from '../agent/attempt';
 import type { Task } from '../plan/task';
@@ -24,7 +24,7 @@ export async function runWriter(scope: StepScope, task: Task): Promise<WriterRep
   }
   const goesOn = known.resumed && run.backend === task.agent.backend && !resumeObstacle(run) && run.sessionId;
   const attempt = await runAgent(
-    { ...scope, env: { ...scope.env, ...overseer?.writerEnv } },
+    { ...scope, env: { ...scope.env, ...(scope.workspace && variablesOf(scope.workspace)) } },
     run.id,
     goesOn ? { ...task, resume: { sessionId: goesOn, cutShort: true } } : task,
   ).finally(() => overseer?.afterWriter());
@@ -33,13 +33,4 @@ export async function runWriter(scope: StepScope, task: Task): Promise<WriterRep
     saveProgress(store, run.id, { round: known.round, reported: { at: new Date().toISOString(), exchange, facts } });
   overseer?.spent({ ...facts, id: run.id, backend: task.agent.backend });
   return { ...attempt, wrote: attempt.activity.wrote };
-}
-
-export function dependencyEdits(
-  { root, run, known, overseer }: StepScope,
-  since: string,
-  changed: string[],
-): Promise<string[]> {
-  const until = Date.parse(known.resumed?.reported?.at ?? '') || Number.POSITIVE_INFINITY;
-  return overseer?.lentEdits?.(run.startedAt, until) ?? editedDependencies(root, since, changed);
 }

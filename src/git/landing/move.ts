@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { type Infer, text } from '../../model/schema';
 import { git, runGit } from '../git';
 import { compareTrees, readFlagged, readIndex, type TreeChange } from '../listings';
-import { readBlobs, updateIndex, type Workspace } from '../objects';
+import { type GitPlace, readBlobs, updateIndex } from '../objects';
 import { changesByPath, indexRecords, type Placement, patchTree, readTreeInto, type Workshop } from './trees';
 import { readUncommitted } from './uncommitted';
 
@@ -14,7 +14,7 @@ export const MOVE = v.object({ branch: text, commit: FROM_TO, staged: FROM_TO, f
 export type Move = Infer<typeof MOVE>;
 
 /** The branch moves last, so that until it has, `undoMove` takes everything back. `index` holds `files.from`. */
-export async function applyMove(root: string, move: Move, index: Workspace, reason: string): Promise<void> {
+export async function applyMove(root: string, move: Move, index: GitPlace, reason: string): Promise<void> {
   const { branch, commit, staged, files } = move;
   await switchFiles(index, files.from, files.to);
   const changes = await compareTrees(root, [staged.from, staged.to]);
@@ -44,7 +44,7 @@ export async function undoMove(shop: Workshop, { staged, files }: Move): Promise
 }
 
 /** Git checks every file before it writes one, and refuses to overwrite what the index does not know. */
-async function switchFiles(index: Workspace, from: string, to: string): Promise<void> {
+async function switchFiles(index: GitPlace, from: string, to: string): Promise<void> {
   await readTreeInto(index, ['-m', '-u', from, to]);
 }
 

@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { git, runGit, tryGit } from '../git';
 import { compareTrees, type TreeChange, type TreeEntry } from '../listings';
-import { updateIndex, type Workspace, withIndex, writeTree } from '../objects';
+import { type GitPlace, updateIndex, withIndex, writeTree } from '../objects';
 
 /** A repository, and a private folder for the files that git needs on the way. */
 export interface Workshop {
@@ -22,12 +22,12 @@ export interface Sides {
 /** What a path is to hold: an entry, or nothing. */
 export type Placement = [path: string, entry: TreeEntry | undefined];
 
-export function privateIndex({ root, folder }: Workshop): Workspace & { file: string } {
+export function privateIndex({ root, folder }: Workshop): GitPlace & { file: string } {
   const file = join(folder, `index-${randomUUID()}`);
   return { ...withIndex({ cwd: root, env: {} }, file), file };
 }
 
-export function readTreeInto({ cwd, env }: Workspace, args: string[]): Promise<string> {
+export function readTreeInto({ cwd, env }: GitPlace, args: string[]): Promise<string> {
   return git(cwd, ['-c', 'core.splitIndex=false', 'read-tree', '--no-recurse-submodules', ...args], { env });
 }
 

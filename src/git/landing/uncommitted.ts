@@ -4,7 +4,7 @@ import { diskAt } from '../disk';
 import { git, splitNul } from '../git';
 import { gitPath } from '../git-folder';
 import { REPOSITORY_MODE, readFlagged, readStatus, type TreeChange } from '../listings';
-import { copyIndexFile, unflag, updateIndex, type Workspace, writeTree } from '../objects';
+import { copyIndexFile, type GitPlace, unflag, updateIndex, writeTree } from '../objects';
 import { privateIndex, type Workshop } from './trees';
 
 /** A checkout's uncommitted work, as trees. */
@@ -12,7 +12,7 @@ export interface Uncommitted {
   staged: string;
   files: string;
   /** A private index that holds `files`, and knows that the disk does too. */
-  index: Workspace;
+  index: GitPlace;
 }
 
 /**

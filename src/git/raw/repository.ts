@@ -2,7 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { readText } from '../../files/read';
 import { makePrivateFolder, writeAtomic } from '../../files/write';
 import { git } from '../git';
-import type { Workspace } from '../objects';
+import type { GitPlace } from '../objects';
 
 // Neither the user's settings nor the project's attributes may convert a byte or hide an edit.
 const NO_SETTINGS = {
@@ -12,7 +12,7 @@ const NO_SETTINGS = {
 const NO_CONVERSION = '* -text -filter -ident -working-tree-encoding\n';
 
 /** Git on the store's own bare repository, and on the files under `root` when one is given. */
-export function storeWorkspace(store: string, root?: string): Workspace {
+export function storeWorkspace(store: string, root?: string): GitPlace {
   const env = { ...NO_SETTINGS, GIT_DIR: repositoryOf(store), GIT_WORK_TREE: root && '.' };
   return { cwd: root ?? store, env };
 }

@@ -7,7 +7,7 @@ import { CockpitError, messageOf } from '../../model/errors';
 import { diskAt, isPlainPath } from '../disk';
 import { REASONS } from '../left-out';
 import { LINK_MODE, readTree, type TreeEntry } from '../listings';
-import { blobSizes, readBlobs, type Workspace } from '../objects';
+import { blobSizes, type GitPlace, readBlobs } from '../objects';
 import { byPath } from '../scope';
 import { readingStore } from './damage';
 import { blindSpots, latestManifest, permissionsIn, readManifest } from './manifest';
@@ -81,7 +81,7 @@ export function restore(root: string, store: string, to: RawSnapshot, paths: str
   });
 }
 
-async function inBatches(workspace: Workspace, entries: TreeEntry[]): Promise<TreeEntry[][]> {
+async function inBatches(workspace: GitPlace, entries: TreeEntry[]): Promise<TreeEntry[][]> {
   const sizes = await blobSizes(
     workspace,
     entries.map(({ id }) => id),

@@ -10,7 +10,7 @@ import { diskAt } from '../disk';
 import { git, splitNul, tryGit } from '../git';
 import { foldCrowds, REASONS } from '../left-out';
 import { readTree } from '../listings';
-import { blobSizes, copyIndexFile, updateIndex, type Workspace, withIndex, writeTree } from '../objects';
+import { blobSizes, copyIndexFile, type GitPlace, updateIndex, withIndex, writeTree } from '../objects';
 import { headOf } from '../repository';
 import { withoutSlash } from '../scope';
 import { chooseFiles, type EarlierScope } from './coverage';
@@ -104,7 +104,7 @@ async function scopeAfter(store: string, previous?: Manifest): Promise<EarlierSc
 }
 
 /** Works on an index of its own, so that two snapshots never wait for each other. */
-async function storeFiles(base: Workspace, paths: string[], index: string, cache: string, useCache: boolean) {
+async function storeFiles(base: GitPlace, paths: string[], index: string, cache: string, useCache: boolean) {
   const started = Math.floor(Date.now() / 1000) - 1;
   const workspace = withIndex(base, index);
   const indexed = async () => splitNul(await git(workspace.cwd, ['ls-files', '-z'], workspace));
@@ -127,7 +127,7 @@ async function storeFiles(base: Workspace, paths: string[], index: string, cache
 }
 
 /** An undo depends on the first snapshot of a series, so it must not trust a copy that an earlier one made. */
-async function requireCopies(workspace: Workspace, tree: string): Promise<void> {
+async function requireCopies(workspace: GitPlace, tree: string): Promise<void> {
   const entries = await readTree(workspace.cwd, tree, workspace.env);
   await blobSizes(
     workspace,

@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathInside, realPath } from '../../files/paths';
+import { queueRecord } from '../../engine/queue/ledger';
 import { checkoutOn, commitsOnlyOn, deleteBranch } from '../../git/landing/branch';
-import { compareTrees, readStatus } from '../../git/listings';
+import { compareTrees } from '../../git/listings';
 import { findCommit } from '../../git/revisions';
 import type { QueueRecord } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import type { QueuedSlice } from '../../model/queue';
+import { isUnderWay } from '../../model/queue';
 import { oneLine, someOf } from '../../model/text';
 import { cancelRun } from '../cancel';
+import { holdingsOfSlice, wayBack } from '../queue/holdings';
 import { markDiscarded, removeQueueCheckouts } from '../queue/remove';
 import type { Visit } from '../setup/context';
 import { otherQueues, queueMeant } from './queue-meant';
@@ -27,15 +29,15 @@ export interface Discarding {
   lost: {
     /** Shipped, and on no other branch. */
     shipped: Pick<QueuedSlice, 'prompt' | 'title'>[];
-    /** Work in a checkout, which no commit holds. */
-    unfinished: (Pick<QueuedSlice, 'prompt' | 'title' | 'question'> & { files: string[] })[];
-    /** Commits that only this branch has, and that no slice made. */
+    /** Work in a workspace. Once that is given up, `commit` holds it. */
+    unfinished: (Pick<QueuedSlice, 'prompt' | 'title' | 'question'> & { files: string[]; commit?: string })[];
+    /** Commits that no slice made, and that only this branch or a workspace has. */
     commits: { id: string; subject: string }[];
   };
   notes: string[];
 }
 
-/** Says what would be lost, asks, and removes the queue's branch and checkouts. A dry run ends at `ready`. */
+/** Says what would be lost, asks, and removes the queue's branch and workspaces. A dry run ends at `ready`. */
 export async function discardQueue(context: Visit, run?: string): Promise<Discarding> {
   const { root, ask } = context;
   const record = await queueMeant(context, run);
@@ -46,7 +48,7 @@ export async function discardQueue(context: Visit, run?: string): Promise<Discar
   await requireUnused(context, branch);
   if (context.dryRun) return discarding;
   const question = {
-    title: `Discard the queue's branch ${branch} and its checkouts?`,
+    title: `Discard the queue's branch ${branch} and its workspaces?`,
     detail: lossText(discarding),
     action: 'Discard',
     flagHint: 'Pass --yes to discard it.',
@@ -54,6 +56,11 @@ export async function discardQueue(context: Visit, run?: string): Promise<Discar
   if (!isDone && !(await ask.confirm(question))) throw new CockpitError('dismissed', 'Nothing was changed.');
   await cancelRun(context, id);
   return inWorkshop(context, async () => {
+    for (const slice of queueRecord({ ...context, id }).slices.filter(({ checkout }) => checkout)) {
+      const unfinished = discarding.lost.unfinished.find(({ prompt }) => prompt === slice.prompt);
+      const commit = await (await holdingsOfSlice(context, id, slice)).rescue();
+      if (unfinished) unfinished.commit = commit;
+    }
     // Marked first: what a kill leaves is then never built on, and discarding again removes it.
     markDiscarded(context, id);
     await removeQueueCheckouts(context, id);
@@ -66,9 +73,9 @@ export async function discardQueue(context: Visit, run?: string): Promise<Discar
 export function lossText({ lost, running, result }: Discarding): string {
   const items = [
     ...lost.shipped.map(({ title }) => `${oneLine(title, 100)}: shipped, and not landed`),
-    ...lost.unfinished.map(({ title, files, question }) => {
+    ...lost.unfinished.map(({ title, files, question, commit }) => {
       const parts = [files.length > 0 && `its changes to ${someOf(files, 3)}`, question && 'its question'];
-      return `${oneLine(title, 100)}: ${parts.filter(Boolean).join(', and ') || 'its checkout'}`;
+      return `${oneLine(title, 100)}: ${parts.filter(Boolean).join(', and ') || 'its workspace'}${commit ? `. ${wayBack(commit)}` : ''}`;
     }),
     ...lost.commits.map(({ id, subject }) => `Commit ${id.slice(0, 8)} ${oneLine(subject, 100)}`),
   ];
@@ -84,13 +91,14 @@ export function lossText({ lost, running, result }: Discarding): string {
 export function discardedText(discarding: Discarding): string {
   const { result, run, branch, tip, lost, notes } = discarding;
   if (result === 'already-discarded') return [`Run ${run} was already discarded.`, ...notes].join('\n');
-  if (result === 'ready') return [`Discarding removes ${branch} and its checkouts.`, lossText(discarding)].join('\n');
+  if (result === 'ready') return [`Discarding removes ${branch} and its workspaces.`, lossText(discarding)].join('\n');
   const commits = lost.shipped.length + lost.commits.length > 0 && tip;
   const back = commits ? ` The branch was at ${commits.slice(0, 12)}, which git keeps for a while.` : '';
-  return `Discarded ${branch} and its checkouts.${back}\n${lossText(discarding)}`;
+  return `Discarded ${branch} and its workspaces.${back}\n${lossText(discarding)}`;
 }
 
-async function lossesOf({ root, store }: Visit, record: QueueRecord): Promise<Omit<Discarding, 'result'>> {
+async function lossesOf(visit: Visit, record: QueueRecord): Promise<Omit<Discarding, 'result'>> {
+  const { root, store } = visit;
   const { id, branch, slices } = record;
   const head = await findCommit(root, 'HEAD');
   const { tip, arrived } = await standingOf(root, record, head ?? record.queue.base);
@@ -103,12 +111,18 @@ async function lossesOf({ root, store }: Visit, record: QueueRecord): Promise<Om
   // A copy of the user's prompts is no loss while they still have the files.
   const copies = await intactCopies(root, record.queue.promptCommits.filter(isAlone));
   const unfinished: Discarding['lost']['unfinished'] = [];
-  for (const { prompt, title, question, checkout, result, runId } of slices) {
+  const inWorkspaces: Discarding['lost']['commits'] = [];
+  for (const slice of slices) {
+    const { prompt, title, question, checkout, result, runId } = slice;
     if (result === 'shipped' || (checkout ?? runId) === undefined || record.queue.discarded) continue;
-    // The checkout also knows what the user has changed in it by hand.
-    const status = checkout && existsSync(checkout) ? await readStatus(checkout).catch(() => undefined) : undefined;
-    const files = status?.entries.map(({ path }) => path) ?? store.tryRead(runId ?? id)?.changedFiles ?? [];
+    // One that is under way is its runner's alone.
+    const { files, commits } = await holdingsOfSlice(
+      visit,
+      id,
+      isUnderWay(slice) ? { ...slice, checkout: undefined } : slice,
+    );
     unfinished.push({ prompt, title, question, files });
+    inWorkspaces.push(...commits);
   }
   return {
     version: 1,
@@ -119,7 +133,10 @@ async function lossesOf({ root, store }: Visit, record: QueueRecord): Promise<Om
     lost: {
       shipped: shipped.map(({ prompt, title }) => ({ prompt, title })),
       unfinished,
-      commits: alone.filter((commit) => !known.includes(commit.id) && !copies.includes(commit.id)),
+      commits: [
+        ...alone.filter((commit) => !known.includes(commit.id) && !copies.includes(commit.id)),
+        ...inWorkspaces,
+      ],
     },
     notes: otherQueues(store, id),
   };
@@ -134,9 +151,9 @@ async function intactCopies(root: string, commits: string[]): Promise<string[]> 
   return intact;
 }
 
-async function requireUnused({ root, store }: Visit, branch: string): Promise<void> {
+async function requireUnused({ root }: Visit, branch: string): Promise<void> {
   const checkout = await checkoutOn(root, branch);
-  if (checkout === undefined || pathInside(realPath(store.folder), realPath(checkout)) !== undefined) return;
+  if (checkout === undefined) return;
   throw new CockpitError(
     'refused',
     `${branch} is checked out in ${checkout}, so nothing was discarded. Switch to another branch there, then discard again.`,

@@ -4,12 +4,13 @@ import { join, posix } from 'node:path';
 import type { Cockpit } from '../../cockpit/base/model';
 import { isOpen, stemOf } from '../../cockpit/base/names';
 import { sessionWork } from '../../cockpit/work';
-import { changesInstall } from '../../engine/queue/dependencies';
 import { readText } from '../../files/read';
 import { splitNul, tryGit } from '../../git/git';
 import { commitsNewTo } from '../../git/landing/trees';
 import type { QueueRecord } from '../../history/queues';
+import { isLockfile } from '../../model/file-kinds';
 import { count, oneLine, someOf } from '../../model/text';
+import { isManifest } from '../../workspace/manifests';
 import { inspectAt } from './combine';
 import type { Shipped, Standing } from './standing';
 
@@ -50,10 +51,10 @@ async function laterCommitsNote(root: string, { queue, branch }: QueueRecord, st
   );
 }
 
-/** A set-up has installed in the queue's checkouts alone. */
+/** The queue has installed in its workspaces alone. */
 async function installNote(root: string, head: string, tip: string) {
   const changed = splitNul((await tryGit(root, ['diff', '--name-only', '-z', `${head}...${tip}`, '--'])) ?? '');
-  const manifests = changed.filter((path) => changesInstall([path]));
+  const manifests = changed.filter((path) => isManifest(path) || isLockfile(path));
   return manifests.length > 0 && `It changes ${someOf(manifests)}, so you may need to install your dependencies again.`;
 }
 

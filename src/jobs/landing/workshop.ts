@@ -6,7 +6,7 @@ import { tryGit } from '../../git/git';
 import { applyMove, MOVE, type Move, undoMove } from '../../git/landing/move';
 import { requireBranchAtRest } from '../../git/landing/ready';
 import { isAncestor, type Workshop } from '../../git/landing/trees';
-import type { Workspace } from '../../git/objects';
+import type { GitPlace } from '../../git/objects';
 import { CockpitError, messageOf } from '../../model/errors';
 import { PROCESS_MARK } from '../../model/record';
 import { fitting } from '../../model/schema';
@@ -47,7 +47,7 @@ export async function inWorkshop<T>(project: Project, work: (shop: Workshop) => 
 }
 
 /** Moves files, index and branch, or none of them. What a kill leaves is for `settleLanding`. */
-export async function makeMove(project: Project, shop: Workshop, move: Move, index: Workspace, reason: string) {
+export async function makeMove(project: Project, shop: Workshop, move: Move, index: GitPlace, reason: string) {
   writeJson(journalOf(project), move);
   try {
     await applyMove(shop.root, move, index, reason);

@@ -4,12 +4,12 @@ import { existsSync } from 'node:fs';
 import { paragraphs } from '../../brief/markdown';
 import { queueTree } from '../../engine/plan/trees';
 import { objectionsOf, turnAfter } from '../../engine/plan/turn';
+import { writeOf } from '../../engine/plan/walk';
 import { notesOf, type Request } from '../../engine/queue/notes';
-import { writeOf } from '../../engine/queue/turn';
 import type { QueueRecord } from '../../history/queues';
 import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
-import { isUnderWay, type QueuedSlice } from '../../model/queue';
+import { isOfSameSlice, isUnderWay, type QueuedSlice } from '../../model/queue';
 import { related } from '../../model/relation';
 import { someOf } from '../../model/text';
 import type { RunStore } from '../../runs/store';
@@ -25,7 +25,13 @@ import { statedField } from '../slice/suggestions';
 import { requireFilled } from './buildable';
 import { atRest, limitsNow, openQueue, storedPlan } from './stored';
 
-const WRITERS_TO_MEND: string[] = [CHECK.gate, CHECK.requirements, CHECK.changedSomething, CHECK.conflicts];
+const WRITERS_TO_MEND: string[] = [
+  CHECK.gate,
+  CHECK.requirements,
+  CHECK.changedSomething,
+  CHECK.conflicts,
+  CHECK.packages,
+];
 
 const jobOf = (id: string) => id.split('.', 1)[0] ?? id;
 
@@ -72,7 +78,7 @@ export function prepareAnswer(context: Context, runId: string, given: ContinueRe
 
 /** Any run of a slice stands for it, and the queue's own for its one parked slice. */
 function parkedSlice(store: RunStore, { id, slices }: QueueRecord, runId: string): QueuedSlice & { runId: string } {
-  const { checkout } = store.read(runId);
+  const named = store.read(runId);
   const parked = slices.filter(({ result, runId: turn, outdated }) => result === 'parked' && turn && !outdated);
   const asking = parked.filter(({ question }) => question);
   const [slice, another] =
@@ -80,7 +86,7 @@ function parkedSlice(store: RunStore, { id, slices }: QueueRecord, runId: string
       ? asking.length === 1
         ? asking
         : parked
-      : slices.filter((each) => each.runId && store.tryRead(each.runId)?.checkout === checkout);
+      : slices.filter((each) => each.runId && isOfSameSlice(store.tryRead(each.runId), named));
   if (another) {
     const turns = parked.map((each) => `${each.runId} (${each.title})`);
     throw new CockpitError('usage', `Several slices are parked. Name the run of one: ${someOf(turns, 10)}.`);

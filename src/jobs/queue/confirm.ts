@@ -3,26 +3,37 @@
 import { backendName } from '../../backends/names';
 import { canSandbox } from '../../engine/agent/can-sandbox';
 import { launchFor } from '../../engine/agent/launch';
-import type { Limits, Site } from '../../engine/plan/site';
+import type { Limits } from '../../engine/plan/limits';
 import type { PlannedSlice } from '../../engine/plan/step';
 import type { AgentPlan } from '../../engine/plan/task';
-import { agentsOf, gateCommandsOf, stepsIn, tasksIn } from '../../engine/plan/walk';
-import { writeOf } from '../../engine/queue/turn';
+import { agentsOf, gateCommandsOf, stepsIn, tasksIn, writeOf } from '../../engine/plan/walk';
+import { givenTo } from '../../engine/workspace/use';
 import { signsCommits } from '../../git/landing/trees';
 import { CockpitError } from '../../model/errors';
 import { kindOf } from '../../model/roles';
+import { installsAnything, type Site } from '../../model/site';
 import { count, oneLine, someOf } from '../../model/text';
 import { localTime } from '../../model/time';
 import { exchangePath } from '../../runs/exchange';
-import { findSandbox } from '../../sandbox/find';
+import { findSandbox, type Sandbox } from '../../sandbox/find';
 import { howToInstall } from '../../sandbox/obstacle';
 import type { Session } from '../../session/session';
+import { dependenciesAmong } from '../../workspace/ignored';
 import { cautionOnce } from '../setup/cautions';
 import type { Context } from '../setup/context';
-import { commandLines, unseenAmong } from '../slice/profile';
+import { commandLines, currentProfile, unseenAmong } from '../slice/profile';
+import { installLines } from '../slice/project-installs';
 import type { Crew } from './crew';
 import type { QueueRequest } from './request';
 import type { StartPoint } from './start-point';
+
+const NETWORK = {
+  bubblewrap: 'no network',
+  'sandbox-exec': 'no network beyond this machine',
+  none: "this machine's network",
+};
+const SHARED_ON_A_MAC =
+  'A Mac cannot give the gates ports of their own. They can reach your local servers and databases, and two slices can clash on a port. Each workspace is given a PORT to use.';
 
 export interface Proposal {
   id: string;
@@ -49,7 +60,14 @@ export async function confirmQueue(
   const commands = [...new Set(slices.flatMap(({ step }) => writeOf(step).task.brief.bounds?.commands ?? []))];
   const unconfined = unconfinedIn(context, proposal);
   const detail = [
-    ...describe(session, proposal, gates, commands, findSandbox(context.env).kind !== 'none'),
+    ...describe(
+      session,
+      proposal,
+      gates,
+      commands,
+      findSandbox(context.env).kind,
+      await furnishing(context, session, proposal),
+    ),
     ...((await signsCommits(context.root))
       ? ['Its commits are not signed, since nobody is there to unlock a key.']
       : []),
@@ -92,7 +110,8 @@ function describe(
   proposal: Proposal,
   gates: string[],
   commands: string[],
-  isConfined: boolean,
+  sandbox: Sandbox['kind'],
+  furnished: string[],
 ): string[] {
   const { slices, crew, site, limits, rounds, point, notes } = proposal;
   const { writer, reviewer, auditor, judge } = crew;
@@ -108,13 +127,11 @@ function describe(
     reviewer && `Reviewer: ${nameOf(reviewer)}`,
     auditor.backend !== reviewer?.backend && `Audits, where one is due: ${nameOf(auditor)}`,
     judge && `Judge: ${nameOf(judge)}`,
-    `Gates, with ${site.network || !isConfined ? "this machine's network" : 'no network'}:`,
+    `Gates, with ${site.network ? NETWORK.none : NETWORK[sandbox]}:`,
     ...gates.map(shown),
     ...(commands.length > 0 ? ['The writer may also run:', ...commands.map(shown)] : []),
-    site.setup
-      ? `Set-up, with the network:\n${shown(site.setup)}`
-      : `Set-up: none${site.borrowed.length > 0 ? `. Each checkout uses your ${someOf(site.borrowed)}` : ''}`,
-    site.included.length > 0 && `Copied into each checkout: ${someOf(site.included)}`,
+    ...furnished,
+    sandbox === 'sandbox-exec' && SHARED_ON_A_MAC,
     `Rounds: ${rounds}. At once: ${limits.jobs}. Limits: ${ends.join(', ') || 'none'}.`,
     point.files.length > 0 && `Committed on the branch first: ${someOf(point.files)}`,
     point.unseen.length > 0 && `Uncommitted work that it will not see: ${someOf(point.unseen, 20)}`,
@@ -122,6 +139,20 @@ function describe(
       `It builds on ${count(point.unclosed, 'commit')} that no close has logged, and no slice's log will. Close the session first to have that done.`,
     ...notes,
   ].flatMap((line) => line || []);
+}
+
+/** What each workspace gets beside the commit. */
+async function furnishing(context: Context, session: Session, { site }: Proposal): Promise<string[]> {
+  const { ignored, copied } = await givenTo(context.root);
+  const all = [...(site.setup ? [] : dependenciesAmong(context.root, ignored)), ...copied];
+  const waiting = (currentProfile(context, session).profile.installs ?? []).flatMap(({ command }) =>
+    site.installs?.some((each) => each.command === command) ? [] : command,
+  );
+  return [
+    ...installLines(site, (command) => commandLines(session, command)),
+    ...(waiting.length > 0 ? [`Not approved, so no slice can add a package with it: ${waiting.join(', ')}`] : []),
+    ...(all.length > 0 ? [`Copied into each workspace: ${someOf(all)}`] : []),
+  ];
 }
 
 function nameOf({ backend, model, sameVendor }: AgentPlan): string {
@@ -144,7 +175,7 @@ function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[
       : `${name} may run commands outside its sandbox, since its own settings let some out.`;
   });
   const sandbox = findSandbox(context.env);
-  const ours = `The ${site.setup ? 'set-up, ' : ''}gates and commit hooks run a writer's code as you`;
+  const ours = `The ${installsAnything(site) ? 'install, ' : ''}gates and commit hooks run a writer's code as you`;
   return [...new Set(agents), ...(sandbox.kind === 'none' ? [`${ours}, since ${sandbox.why}.`] : [])];
 }
 

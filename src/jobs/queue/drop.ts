@@ -5,9 +5,10 @@ import { takeRequests } from '../../engine/queue/requests';
 import { queuesOf } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import type { QueuedSlice } from '../../model/queue';
-import { someOf } from '../../model/text';
+import { oneLine, someOf } from '../../model/text';
 import { requireFreeToLaunch, type Visit } from '../setup/context';
 import { isHeard } from '../setup/resume-queue';
+import { holdingsOfSlice, wayBack } from './holdings';
 import { openQueue } from './stored';
 
 /** The parked slice that the user names by its prompt, its title or its run, in whichever queue it is. */
@@ -32,20 +33,28 @@ export async function parkedNamed(visit: Visit, name: string): Promise<{ id: str
   );
 }
 
-/** Removes a parked slice's checkout, after saying what goes with it. Answers with what was said. */
+/** Gives up a parked slice's workspace, after saying what goes with it. Answers with what was said. */
 export async function dropSlice(visit: Visit, id: string, prompt: string): Promise<string> {
   const { store, ask, env } = visit;
   if (env.HARNESS_SUBAGENT_RUN) requireFreeToLaunch(env);
   const slice = (await openQueue(visit, id)).slices.find((each) => each.prompt === prompt);
   if (slice?.result !== 'parked')
     throw new CockpitError('refused', `${prompt} is not parked, so it cannot be dropped.`);
-  const files = (slice.runId && store.tryRead(slice.runId)?.changedFiles) || [];
-  const lost = files.length > 0 ? `, with its changes to ${someOf(files, 20)}` : '';
-  const detail = `Its checkout is removed${lost}. The prompt stays queued, and the next run of the queue builds it afresh.`;
+  const { files, commits, rescue } = await holdingsOfSlice(visit, id, slice);
+  const lost = [
+    files.length > 0 && `its changes to ${someOf(files, 20)}`,
+    commits.length > 0 &&
+      `the commits made there (${someOf(
+        commits.map(({ id, subject }) => `${id.slice(0, 8)} ${oneLine(subject, 80)}`),
+        20,
+      )})`,
+  ].filter(Boolean);
+  const detail = `Its workspace is given up${lost.length > 0 ? `, with ${lost.join(', and ')}` : ''}. The prompt stays queued, and the next run of the queue builds it afresh.`;
   if (visit.dryRun) return detail;
   const question = { title: `Drop "${slice.title}"?`, detail, action: 'Drop', flagHint: 'Pass --yes to go ahead.' };
   if (!(await ask.confirm(question))) throw new CockpitError('dismissed', 'Cancelled.');
+  const rescued = await rescue();
   const request = leaveRequest({ store, id }, { kind: 'drop', prompt });
   if (!(await isHeard(visit, id, request))) takeRequests({ ...visit, id }, new Set());
-  return detail;
+  return rescued ? `${detail} Its work is kept as a commit: ${wayBack(rescued)}` : detail;
 }

@@ -2,12 +2,14 @@
 
 import type { PlannedSlice } from '../../engine/plan/step';
 import { givenPrompts, notesOf } from '../../engine/queue/notes';
+import { isInstalled } from '../../engine/queue/packages';
 import { isAncestor } from '../../git/landing/trees';
 import { findCommit } from '../../git/revisions';
 import { landedOf } from '../../history/landed';
 import { type QueueRecord, queuesOf } from '../../history/queues';
 import { readRun } from '../../history/read-run';
 import type { QueuedSlice } from '../../model/queue';
+import type { Installing } from '../../model/site';
 import type { Session } from '../../session/session';
 import { lacksOnlyReview } from '../../verdict/queue-review';
 import type { Context } from '../setup/context';
@@ -72,11 +74,11 @@ export async function goesOn(
   context: Context,
   { id }: QueueRecord,
   slice: QueuedSlice,
-  setup?: string,
+  site: Installing,
 ): Promise<boolean> {
   if (slice.paused || !slice.runId) return true;
   const { next, needsInstall } = notesOf({ store: context.store, id }, slice.prompt);
-  if (needsInstall && setup) return true;
+  if (needsInstall && (slice.toAllow ?? ['package.json']).every((path) => isInstalled(site, path))) return true;
   const run = await readRun(context, slice.runId);
   // The user may have dismissed the findings that parked it, or its reviewer may have failed at the job.
   return (!next || next.run !== undefined) && (run.recommendation === 'ship' || lacksOnlyReview(run));

@@ -1,6 +1,6 @@
 import type { Step } from '../../engine/plan/step';
 import { trialTree } from '../../engine/plan/trees';
-import { findStep, ownSteps } from '../../engine/plan/walk';
+import { findStep, ownSteps, writeOf } from '../../engine/plan/walk';
 import type { QueueRecord } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import type { Context } from '../setup/context';
@@ -35,9 +35,6 @@ function gatesOn(context: Context, { id, slices }: QueueRecord, commit: string, 
   );
   const [first] = plans;
   if (!first) throw new CockpitError('refused', 'No slice of this queue has shipped, so it has no gates to run.');
-  return trialTree(site, commit, {
-    ...first,
-    approved: {},
-    commands: [...new Set(plans.flatMap(({ commands }) => commands))],
-  });
+  const gates = { ...first, approved: {}, commands: [...new Set(plans.flatMap(({ commands }) => commands))] };
+  return trialTree(site, commit, gates, planned[0] && writeOf(planned[0].step).task.agent);
 }

@@ -8,6 +8,7 @@ import { CockpitError } from '../../model/errors';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
 import type { Slice } from '../slice/slice';
+import { anyLockfile } from '../slice/suggestions';
 import { auditAfter, settleWriter } from '../slice/writer';
 import type { Crew } from './crew';
 import type { QueueRequest } from './request';
@@ -34,7 +35,9 @@ export async function planSlice(
   const review: BriefRequest = { ...audit.brief, role: 'code-review', objective: REVIEW_OBJECTIVE };
   const otherwise = reviewer && { agent: reviewer, brief: review };
   const followUp = { ...audit, reviewers: [auditor], whyNot: undefined, judge, otherwise, withGates: false };
-  const tree = writingTree({ ...writing, task: { ...writing.task, agent: writer }, followUp });
+  // It is we who write the lockfiles, when the writer changes a manifest.
+  const companions = [...writing.companions, ...anyLockfile()];
+  const tree = writingTree({ ...writing, companions, task: { ...writing.task, agent: writer }, followUp });
   return {
     prompt: slice.prompt ?? slice.title,
     asked: facts.asked,

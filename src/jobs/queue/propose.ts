@@ -2,9 +2,9 @@
 
 import type { PlannedSlice, Step, StepOf } from '../../engine/plan/step';
 import { queueTree, trialTree } from '../../engine/plan/trees';
+import { gateCommandsOf } from '../../engine/plan/walk';
 import { headOf } from '../../git/repository';
 import type { QueueFacts } from '../../model/queue';
-import { findSandbox } from '../../sandbox/find';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
 import { editProfile, gatePlan, settleProfile } from '../slice/profile';
@@ -13,7 +13,7 @@ import { confirmQueue } from './confirm';
 import type { Crew } from './crew';
 import { planSlice } from './plan-slice';
 import type { QueueRequest } from './request';
-import { siteFor } from './site';
+import { confirmedSite, siteFor } from './site';
 import { openingAt, type StartPoint } from './start-point';
 
 export interface Wish {
@@ -36,8 +36,8 @@ export async function confirmedPlan(context: Context, session: Session, wish: Wi
   for (;;) {
     // The prompts' own gates are left out of the check on the base: they may name what is yet to be built.
     const profile = await settleProfile({ ...context, dryRun: true }, session, [], request);
-    const site = await siteFor(context, session, profile, request);
-    const jobs = site.network ? 1 : (request.jobs ?? 1);
+    const offered = siteFor(context, session, profile, request);
+    const jobs = offered.network ? 1 : (request.jobs ?? 1);
     const { until, maxTokens, waitForLimits, rounds } = request;
     const limits = { jobs, until: until?.toISOString(), maxTokens, waitForLimits };
     const slices = [];
@@ -45,14 +45,25 @@ export async function confirmedPlan(context: Context, session: Session, wish: Wi
       slices.push({ ...(await planSlice(context, session, slice, crew, request)), title: slice.title });
     const alone = "It builds one slice at a time, since gates that share this machine's network would share its ports.";
     const notes = [...(wish.notes ?? []), ...(jobs < (request.jobs ?? 1) ? [alone] : [])];
-    const proposal = { id, branch, slices, crew, site, limits, rounds, point, notes };
+    const proposal = { id, branch, slices, crew, site: offered, limits, rounds, point, notes };
     if (!(await confirmQueue(context, session, proposal, request))) {
       await editProfile(context, session);
       continue;
     }
     const opening = context.dryRun ? { ...point.opening, start: point.parent } : await openingAt(context, id, point);
-    const check = wish.mayBeRed ? undefined : trialTree(site, opening.start, gatePlan(context, session, profile.gates));
-    const offerNetwork = !site.network && findSandbox(context.env).kind !== 'none';
+    const site = confirmedSite(offered, [
+      ...new Set([...profile.gates, ...slices.flatMap(({ step }) => gateCommandsOf(step))]),
+    ]);
+    const gates = gatePlan(context, session, profile.gates);
+    const check = wish.mayBeRed
+      ? undefined
+      : trialTree(
+          site,
+          opening.start,
+          gates,
+          crew.writer,
+          slices.map(({ title }) => title),
+        );
     const fresh = slices.map(({ title: _, ...planned }) => planned);
     const names = fresh.map(({ prompt }) => prompt);
     const building: StepOf<'side-by-side'> = {
@@ -62,7 +73,7 @@ export async function confirmedPlan(context: Context, session: Session, wish: Wi
       slices: [...fresh, ...earlier.filter(({ prompt }) => !names.includes(prompt))],
       take: [...(rejoin ?? []), ...names],
     };
-    return queueTree({ kind: 'open-branch', ...opening, check, rejoin, offerNetwork }, building);
+    return queueTree({ kind: 'open-branch', ...opening, check, rejoin }, building);
   }
 }
 

@@ -1,13 +1,14 @@
 import { changeQueue, queueRecord } from '../../engine/queue/ledger';
-import { forgetOldTips, removeCheckouts } from '../../history/queues';
+import { forgetOldTips } from '../../history/queues';
 import type { Project } from '../../runs/project';
+import { stopKeeping } from '../../workspace/pool';
 
 /** Removes all that a queue that has ended keeps in the repository and beside it, but for its branch. */
 export async function removeQueueCheckouts(project: Project, id: string): Promise<void> {
-  removeCheckouts(project, id);
   await forgetOldTips(project.root, id);
   const slices = queueRecord({ ...project, id }).slices.map((slice) => ({ ...slice, checkout: undefined }));
   project.store.update(id, { slices });
+  stopKeeping(project, id, () => true, true);
 }
 
 /** From now on it is never resumed, and may be pruned. */

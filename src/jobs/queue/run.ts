@@ -14,13 +14,14 @@ import { briefBase } from '../setup/brief-base';
 import type { Context } from '../setup/context';
 import { type PreparedJob, prepareJob } from '../setup/prepare';
 import { sittingsOf } from '../setup/resume-queue';
-import { readProfile } from '../slice/profile-file';
+import { settleProfile } from '../slice/profile';
 import { slicesOfPrompts } from '../slice/slice';
 import { requireBuildable } from './buildable';
 import { settleCrew } from './crew';
 import { type Earlier, earlierQueue, goesOn } from './earlier';
 import { branchFor, confirmedPlan, queueFacts } from './propose';
 import type { QueueRequest } from './request';
+import { siteFor } from './site';
 import { startPoint } from './start-point';
 import { atRest, storedPlan } from './stored';
 
@@ -91,10 +92,16 @@ async function lineUp(
   session: Session,
   queued: QueuedSlice[],
   earlier: Earlier | undefined,
-  { max = Number.POSITIVE_INFINITY, setup }: QueueRequest,
+  request: QueueRequest,
 ): Promise<{ slices: QueuedSlice[]; take: string[] }> {
   const { inTree } = session;
-  const installer = setup ?? readProfile(context.store, session)?.setup;
+  const { max = Number.POSITIVE_INFINITY } = request;
+  const site = siteFor(
+    context,
+    session,
+    await settleProfile({ ...context, dryRun: true }, session, [], request),
+    request,
+  );
   const before = earlier?.record.slices ?? [];
   const isUnlanded = (prompt: string) => earlier?.unlanded.some((each) => each.prompt === prompt);
   // What has landed, or whose prompt is gone, stays on the page if it has work to show.
@@ -121,7 +128,7 @@ async function lineUp(
   for (const slice of slices) {
     if (discussions.has(slice.prompt)) slice.reason = 'It yields decisions and not code, so it needs you.';
     else if (slice.result === 'not-started') wanted.push(slice);
-    else if (slice.result === 'parked' && earlier && (await goesOn(context, earlier.record, slice, installer)))
+    else if (slice.result === 'parked' && earlier && (await goesOn(context, earlier.record, slice, site)))
       wanted.push(slice);
   }
   const reachable = new Set(slices.flatMap(({ prompt, result }) => (result === 'shipped' ? prompt : [])));

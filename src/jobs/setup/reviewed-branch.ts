@@ -1,4 +1,4 @@
-import { tipOf } from '../../engine/scratch/scratch';
+import { tipOf } from '../../engine/workspace/scratch';
 import { tryGit } from '../../git/git';
 import { isAncestor } from '../../git/landing/trees';
 import { CockpitError } from '../../model/errors';

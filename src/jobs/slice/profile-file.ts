@@ -6,6 +6,7 @@ import { renamePatiently } from '../../files/write';
 import { digest } from '../../git/disk';
 import type { Infer } from '../../model/schema';
 import { dictionary, optionalText, text, texts } from '../../model/schema';
+import type { Install } from '../../model/site';
 import type { RunStore } from '../../runs/store';
 import type { Session } from '../../session/session';
 
@@ -16,10 +17,11 @@ const PROFILE = v.object({
   commands: texts,
   companions: texts,
   network: v.boolean(),
-  /** Installs the dependencies in a checkout of our own. Without it, the project's are used. */
+  /** Installs the dependencies in a workspace, in place of the install that we find. */
   setup: optionalText,
 });
-export type Profile = Infer<typeof PROFILE>;
+/** The `installs` are found in the project each time. Only their approval is kept. */
+export type Profile = Infer<typeof PROFILE> & { installs?: Install[] };
 
 /** Each command that was approved, with the package scripts that it ran at the time. */
 const APPROVALS = dictionary(text);

@@ -2,12 +2,14 @@ import { canSandbox } from '../../engine/agent/can-sandbox';
 import { scriptText } from '../../engine/plan/gate-scripts';
 import type { GatePlan } from '../../engine/plan/task';
 import { CockpitError } from '../../model/errors';
+import type { Install, Installing } from '../../model/site';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
 import type { Profile, StoredProfile } from './profile-file';
 import { readProfile, saveProfile } from './profile-file';
 import { LINES_HINT, linesOf, profileFrom } from './profile-lines';
 import { everydayCommands, projectGates } from './project-gates';
+import { installLines, projectInstalls } from './project-installs';
 import { projectCompanions } from './suggestions';
 
 export interface GateOptions {
@@ -29,14 +31,17 @@ export async function settleProfile(
 ): Promise<Profile> {
   const stored = readProfile(context.store, session);
   const proposal = propose(session, stored, suggested);
+  // An install that the user has not seen is no reason to ask: a copy of their packages serves until they have.
+  const installs = proposal.installs?.filter((each) => options.trustGates || isInstallApproved(stored, proposal, each));
   if (options.gates?.length)
     return {
       ...proposal,
+      installs,
       gates: options.gates,
       commands: proposal.commands.filter((each) => isApproved(session, stored, each)),
     };
   const unseen = [...proposal.gates, ...proposal.commands].filter((command) => !isApproved(session, stored, command));
-  if (unseen.length === 0 || options.trustGates || context.dryRun) return proposal;
+  if (unseen.length === 0 || options.trustGates || context.dryRun) return { ...proposal, installs };
   return approve(context, session, propose(session, stored, suggested, true), suggested);
 }
 
@@ -51,7 +56,10 @@ export function currentProfile({ store }: Context, session: Session): { profile:
   const profile = propose(session, stored, []);
   return {
     profile,
-    unapproved: [...profile.gates, ...profile.commands].filter((each) => !isApproved(session, stored, each)),
+    unapproved: [
+      ...[...profile.gates, ...profile.commands].filter((each) => !isApproved(session, stored, each)),
+      ...(profile.installs ?? []).flatMap((each) => (isInstallApproved(stored, profile, each) ? [] : each.command)),
+    ],
   };
 }
 
@@ -66,7 +74,14 @@ export function amendProfile(context: Context, session: Session, amendment: Amen
   const { gates = [], commands = [], companions = [], remove = [], network, trustGates } = amendment;
   const stored = readProfile(context.store, session);
   const proposal = propose(session, stored, [], true);
-  const present = [...proposal.gates, ...proposal.commands, ...proposal.companions, proposal.setup ?? []].flat();
+  const installs = proposal.installs ?? [];
+  const installing = installs.map(({ command }) => command);
+  const present = [
+    ...proposal.gates,
+    ...proposal.commands,
+    ...proposal.companions,
+    proposal.setup ?? installing,
+  ].flat();
   const absent = remove.find((each) => !present.includes(each));
   if (absent)
     throw new CockpitError(
@@ -86,14 +101,23 @@ export function amendProfile(context: Context, session: Session, amendment: Amen
   };
   saveProfile(context.store, session, {
     ...profile,
-    declined: [...new Set([...(stored?.declined ?? []), ...proposal.gates])].filter((each) => !offered.includes(each)),
-    approved: approvalsOf(session, [...(chosen ? offered : []), ...commands]),
+    declined: [
+      ...new Set([
+        ...(stored?.declined ?? []),
+        ...proposal.gates,
+        ...remove.filter((each) => installing.includes(each)),
+      ]),
+    ].filter((each) => !offered.includes(each)),
+    approved: approvalsOf(session, [...(chosen ? offered : []), ...commands], trustGates ? installs : []),
     offeredAll: chosen || !stored || stored.offeredAll,
   });
 }
 
-function approvalsOf({ folder }: Session, commands: string[]): Record<string, string> {
-  return Object.fromEntries(commands.map((each) => [each, scriptText(folder, each)]));
+function approvalsOf({ folder }: Session, commands: string[], installs: Install[]): Record<string, string> {
+  return Object.fromEntries([
+    ...commands.map((each) => [each, scriptText(folder, each)]),
+    ...installs.map(({ command, scripts = '' }) => [asInstall(command), scripts]),
+  ]);
 }
 
 /** The gates that can run without asking, or none when any of them is unseen. */
@@ -103,7 +127,7 @@ export function approvedGates(context: Pick<Context, 'store'>, session: Session,
   return gates.every((command) => isApproved(session, stored, command)) ? gates : [];
 }
 
-export function gatePlan(context: Context, session: Session, commands: string[]): GatePlan {
+export function gatePlan(context: Context, session: Session, commands: string[], install?: Installing): GatePlan {
   const { folder, except, key } = session;
   const stored = readProfile(context.store, session);
   const approved = commands.filter((command) => isApproved(session, stored, command));
@@ -114,6 +138,7 @@ export function gatePlan(context: Context, session: Session, commands: string[])
     except,
     session: key,
     timeoutSeconds: context.config.settings.gateTimeoutSeconds,
+    install: install && { setup: install.setup, installs: install.installs },
   };
 }
 
@@ -121,14 +146,16 @@ export function gatePlan(context: Context, session: Session, commands: string[])
 const keyOf = (command: string) => command.replace(/^(npm|pnpm|yarn) run /, '$1 ');
 
 /** A profile of 0.1 goes on running unasked. Gates that only we find now wait until the user is `shown` it anyway. */
-function propose({ folder }: Session, stored: StoredProfile | undefined, suggested: string[], shown = false): Profile {
+function propose(session: Session, stored: StoredProfile | undefined, suggested: string[], shown = false): Profile {
+  const { folder } = session;
   const found = stored?.gates.length && !stored.offeredAll && !shown ? [] : projectGates(folder);
   const declined = new Set(stored?.declined.map(keyOf));
   const wanted = [...found, ...suggested].filter((command) => !declined.has(keyOf(command)));
   const all = [...(stored?.gates ?? []), ...wanted];
   const gates = all.filter((command, at) => all.findIndex((each) => keyOf(each) === keyOf(command)) === at);
   const { commands = [], companions = projectCompanions(folder), network = false, setup } = stored ?? {};
-  return { gates, commands, companions, network, setup };
+  const installs = projectInstalls(session, gates).filter(({ command }) => !declined.has(command));
+  return { gates, commands, companions, network, setup, installs };
 }
 
 async function approve(context: Context, session: Session, proposal: Profile, suggested: string[]): Promise<Profile> {
@@ -139,7 +166,7 @@ async function approve(context: Context, session: Session, proposal: Profile, su
   // In a sandbox a writer may run anything, so it needs no list.
   const offered = stored || canSandbox(context.env) ? [] : everydayCommands(session.folder);
   const gated = proposal.gates.map(keyOf);
-  let profile = {
+  let profile: Profile = {
     ...proposal,
     commands: [...proposal.commands, ...offered.filter((each) => !gated.includes(keyOf(each)))],
   };
@@ -149,30 +176,36 @@ async function approve(context: Context, session: Session, proposal: Profile, su
     if (answer === 'no') throw new CockpitError('dismissed', 'Cancelled.');
     profile = profileFrom(
       await ask.list({ title: 'The project profile', detail: LINES_HINT, flagHint }, linesOf(profile)),
+      proposal.installs,
     );
   }
-  const dropped = proposal.gates.filter((command) => !profile.gates.includes(command));
+  const { installs = [], ...rest } = profile;
+  const dropped = [
+    ...proposal.gates.filter((command) => !profile.gates.includes(command)),
+    ...(proposal.installs ?? []).flatMap((each) => (installs.includes(each) ? [] : each.command)),
+  ];
   // A prompt's own gates stay approved, but are gates of that prompt alone.
   const lasting = (command: string) => !suggested.includes(command) || (stored?.gates.includes(command) ?? false);
   saveProfile(context.store, session, {
-    ...profile,
+    ...rest,
     gates: profile.gates.filter(lasting),
     declined: [...new Set([...(stored?.declined ?? []), ...dropped])].filter(
       (command) => !profile.gates.includes(command),
     ),
-    approved: approvalsOf(session, [...profile.gates, ...profile.commands]),
+    approved: approvalsOf(session, [...profile.gates, ...profile.commands], installs),
     offeredAll: true,
   });
   return profile;
 }
 
-export function describeProfile(session: Session, { gates, commands, companions, network, setup }: Profile): string {
+export function describeProfile(session: Session, profile: Profile): string {
+  const { gates, commands, companions, network } = profile;
   const withScripts = (command: string) => commandLines(session, command);
   return [
     'Gates, which we run as you, outside any sandbox:',
     ...(gates.length > 0 ? gates.map(withScripts) : ['  none']),
     ...(commands.length > 0 ? ['The agent may also run:', ...commands.map(withScripts)] : []),
-    ...(setup ? ["Set-up, for a queue's checkouts, with the network:", withScripts(setup)] : []),
+    ...installLines(profile, withScripts),
     `Paths that may always change: ${companions.join(', ') || 'none'}`,
     `Network for the agent's commands: ${network ? 'yes' : 'no'}`,
   ].join('\n');
@@ -192,4 +225,17 @@ export function unseenAmong({ store }: Pick<Context, 'store'>, session: Session,
 function isApproved(session: Session, stored: StoredProfile | undefined, command: string): boolean {
   const scripts = scriptText(session.folder, command);
   return [stored?.approved, ...Object.values(stored?.approvedIn ?? {})].some((seen) => seen?.[command] === scripts);
+}
+
+/** The same line may also be approved as a command for the agent, with other scripts behind it. */
+const asInstall = (command: string) => `install: ${command}`;
+
+/** Beside a set-up of the user's own it only brings a lockfile in line, which runs none of the project's scripts. */
+function isInstallApproved(
+  stored: StoredProfile | undefined,
+  { setup }: Profile,
+  { command, scripts }: Install,
+): boolean {
+  const approvals = [stored?.approved, ...Object.values(stored?.approvedIn ?? {})];
+  return setup !== undefined || approvals.some((seen) => seen?.[asInstall(command)] === scripts);
 }

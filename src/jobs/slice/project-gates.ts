@@ -5,7 +5,8 @@ import { join, posix } from 'node:path';
 import { packageJsonIn } from '../../engine/plan/gate-scripts';
 import { readText } from '../../files/read';
 import { scriptsBehind, scriptsOf } from '../../model/scripts';
-import { fieldsOf, parseJson, stringOf } from '../../model/unknown';
+import { fieldsOf, parseJson } from '../../model/unknown';
+import { nodeManagerIn } from '../../workspace/installs';
 
 interface Gate {
   command: string;
@@ -45,6 +46,12 @@ export function projectGates(root: string): string[] {
     ];
   };
   return below('.', [], 0);
+}
+
+/** The folders, down to two levels, that may be parts of the project. */
+export function foldersBelow(root: string, folder = '.', depth = 0): string[] {
+  const inner = depth < DEEPEST ? foldersIn(join(root, folder)).map((name) => posix.join(folder, name)) : [];
+  return inner.flatMap((each) => [each, ...foldersBelow(root, each, depth + 1)]);
 }
 
 function foldersIn(folder: string): string[] {
@@ -93,23 +100,9 @@ function scriptGates(root: string, folder: string): Gate[] {
   });
 }
 
-const LOCKED_BY = {
-  'pnpm-lock.yaml': 'pnpm',
-  'pnpm-workspace.yaml': 'pnpm',
-  'yarn.lock': 'yarn',
-  'bun.lock': 'bun',
-  'bun.lockb': 'bun',
-  'package-lock.json': 'npm',
-};
-
 /** A workspace uses that of the folder above it. */
 export function packageManager(root: string, folder = '.'): string {
-  const declared = stringOf(fieldsOf(parseJson(packageJsonIn(join(root, folder)))).packageManager) ?? '';
-  return (
-    /^(?:npm|pnpm|yarn|bun)\b/.exec(declared)?.[0] ??
-    Object.entries(LOCKED_BY).find(([file]) => existsSync(join(root, folder, file)))?.[1] ??
-    (folder === '.' ? 'npm' : packageManager(root, posix.dirname(folder)))
-  );
+  return nodeManagerIn(join(root, folder)) ?? (folder === '.' ? 'npm' : packageManager(root, posix.dirname(folder)));
 }
 
 function makeGates(folder: string): Gate[] {

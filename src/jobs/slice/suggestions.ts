@@ -103,8 +103,10 @@ export function changedByInstalling(commands: string[]): string[] {
   const manifests = INSTALLERS.flatMap(([installs, files]) =>
     commands.some((each) => installs.test(each)) ? files : [],
   );
-  return manifests.length > 0 ? [...manifests, ...LOCKFILES].map((name) => `**/${name}`) : [];
+  return manifests.length > 0 ? [...manifests.map((name) => `**/${name}`), ...anyLockfile()] : [];
 }
+
+export const anyLockfile = (): string[] => LOCKFILES.map((name) => `**/${name}`);
 
 /** Files that change along with the work, without anyone naming them. */
 export function projectCompanions(folder: string): string[] {

@@ -70,11 +70,12 @@ export function testsFor({ source }: Slice, { tests, defaultTests }: ImplementRe
 export function writeBounds(
   context: Context,
   session: Session,
-  { gates, commands, companions, network }: Profile,
+  profile: Profile,
   tests?: Tests,
 ): Pick<Writing, 'gates' | 'experiments' | 'companions'> {
+  const { gates, commands, companions, network } = profile;
   return {
-    gates: gatePlan(context, session, gates),
+    gates: gatePlan(context, session, gates, profile),
     experiments: { tests, network, off: !context.config.settings.experiments },
     companions: [...companions, ...changedByInstalling(commands)].map(session.inTree),
   };

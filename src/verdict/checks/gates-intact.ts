@@ -62,7 +62,7 @@ export async function gatesIntact(changes: FileChange[], gates: string[], read: 
 }
 
 /** A line's programs, their scripts and their settings. A file that is only checked, as by a linter, is not among them. */
-function whatItRuns(line: string): string[] {
+export function whatItRuns(line: string): string[] {
   return line.split(/[;&|()\n]+/).flatMap((command) => {
     const words = command
       .replace(/\b[A-Z_]+=\S*/g, '')

@@ -6,6 +6,9 @@ import { CHECK, failed } from './names';
 /** A local database is written by whatever runs the project. */
 const DATA = /\.(?:db|sqlite3?)$/i;
 
+const KEPT = '. A copy is kept in ';
+const MOST_ASKED = 40;
+
 /** Left out unless the agent changed or removed an ignored file that was there before. */
 export function ignoredFilesKept(changes: FileChange[]): Check | undefined {
   const touched = changes
@@ -18,23 +21,30 @@ export function ignoredFilesKept(changes: FileChange[]): Check | undefined {
   return failed(CHECK.ignoredFiles, `${someOf(named)}, which git ignores and so no review shows; an undo restores it`);
 }
 
-export function noHiddenCode(files: string[]): Check | undefined {
+/** No name tells whether such a file is needed, so a reviewer rules on it. `keptIn` is the folder that has copies. */
+export function leftOutOfCommit(files: string[], keptIn?: string): Check | undefined {
   if (files.length === 0) return undefined;
-  const advice = 'If the work needs it, it must not be ignored. If not, have it deleted, or allow it';
-  const detail = `it wrote ${someOf(files)}, which git ignores and so no commit would hold. ${advice}`;
-  return { ...failed(CHECK.ignoredFiles, detail), files };
+  const kept = keptIn ? `${KEPT}${keptIn}` : '';
+  const detail = `it made ${someOf(files)}, which git ignores and so no commit holds${kept}`;
+  const ask = `Git ignores these files of the writer's, so the commit lacks them: ${someOf(files, MOST_ASKED)}. Does the change work without each of them?`;
+  return { ...failed(CHECK.ignoredFiles, detail), files, asks: [ask] };
 }
 
-/** The files that `noHiddenCode` named. */
+/** The files that `leftOutOfCommit` named. */
 export function hiddenIn(checks: Check[]): string[] {
   return checks.flatMap(({ name, files = [] }) => (name === CHECK.ignoredFiles ? files : []));
 }
 
-/** The checks, as they stand once some of that code is accounted for. */
+/** The checks, as they stand once some of those files are accounted for. */
 export function withoutHidden(checks: Check[], isAccountedFor: (path: string) => boolean): Check[] {
   return checks.flatMap((check) => {
     const hidden = hiddenIn([check]);
-    return hidden.length > 0 ? (noHiddenCode(hidden.filter((path) => !isAccountedFor(path))) ?? []) : check;
+    return hidden.length > 0
+      ? (leftOutOfCommit(
+          hidden.filter((path) => !isAccountedFor(path)),
+          check.detail.split(KEPT)[1],
+        ) ?? [])
+      : check;
   });
 }
 

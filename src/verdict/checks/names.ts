@@ -20,6 +20,7 @@ export const CHECK = {
   oldTests: 'old-tests',
   failedTestsKept: 'failed-tests-kept',
   ignoredFiles: 'ignored-files',
+  packages: 'packages',
   conflicts: 'conflicts',
   noCommit: 'no-commit',
   restored: 'restored',
@@ -35,6 +36,7 @@ const MUST_PASS: string[] = [
   CHECK.gate,
   CHECK.allowList,
   CHECK.requirements,
+  CHECK.packages,
   CHECK.conflicts,
   CHECK.testsNotice,
 ];

@@ -16,13 +16,14 @@ export function waitsForReview({ result, asks }: Check): boolean {
 }
 
 export function reasonsToAsk(checks: Check[]): string[] {
-  const reason = ({ name }: Check) =>
-    name === CHECK.testsNotice
-      ? 'no test was seen to notice the change'
-      : name === CHECK.gatesIntact
-        ? 'what a gate runs was changed'
-        : 'earlier tests were changed or lost';
-  return [...new Set(checks.filter(waitsForReview).map(reason))];
+  const reasons: Record<string, string> = {
+    [CHECK.testsNotice]: 'no test was seen to notice the change',
+    [CHECK.gatesIntact]: 'what a gate runs was changed',
+    [CHECK.ignoredFiles]: 'git ignores files that the writer made',
+  };
+  return [
+    ...new Set(checks.filter(waitsForReview).map(({ name }) => reasons[name] ?? 'earlier tests were changed or lost')),
+  ];
 }
 
 export function isAgreedTo(check: Check, run: Pick<Run, 'role' | 'relation' | 'children'>): boolean {

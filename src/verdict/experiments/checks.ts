@@ -53,6 +53,13 @@ export function noticed(onlyToLoad: boolean): Check {
   };
 }
 
+/** One failing test speaks for the whole change, so the files that it may have nothing to do with are named. */
+export function noticedInPart(check: Check, files: string[], wereTried: boolean): Check {
+  const named = someOf(files, MOST_ASKED);
+  const rest = wereTried ? `No test fails without its change to ${named}` : `No changed test names ${named}`;
+  return { ...check, detail: `${check.detail}. ${rest}`, files };
+}
+
 /** They may assert in a way that we do not know, so this is a reviewer's to settle. */
 export function seemToAssertNothing(files: string[]): Check {
   const detail = 'The new tests need this change in order to load, but seem to assert nothing about it';

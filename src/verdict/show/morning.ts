@@ -1,6 +1,6 @@
 import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check } from '../../model/finding';
-import { isUnderWay, type QueuedSlice, type SliceStage, WAITING } from '../../model/queue';
+import { isOfSameSlice, isUnderWay, type QueuedSlice, type SliceStage, WAITING } from '../../model/queue';
 import type { GateResult } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run, WritersWord } from '../../model/run';
@@ -196,9 +196,10 @@ function reasonOf(run: Run, { stage, reason, needs }: QueuedSlice, status: Slice
 }
 
 /** The gates and hooks that ran in a turn's checkout once it had ended: on its work together with the branch's. */
-function joinOf(run: Run, { checkout, endedAt }: Run): Run | undefined {
+function joinOf(run: Run, turn: Run): Run | undefined {
+  const { checkout, endedAt } = turn;
   if (checkout === undefined || !endedAt) return undefined;
-  return related(run, 'gates').findLast((each) => each.checkout === checkout && each.startedAt >= endedAt);
+  return related(run, 'gates').findLast((each) => isOfSameSlice(each, turn) && each.startedAt >= endedAt);
 }
 
 function timeOf({ milliseconds, startedAt }: QueuedSlice, status: SliceStatus): string {

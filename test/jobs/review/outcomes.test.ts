@@ -166,7 +166,7 @@ test('a CLI that cannot resume says so, and what to do instead', () => {
   const codex = backendById('codex');
   onTestFinished(() => delete codex.noResume);
   codex.noResume = 'It keeps no sessions.';
-  expect(() => onCommandLine(() => sessionToResume({ id: 'r', backend: 'codex', sessionId: 's' }))).toThrow(
+  expect(() => onCommandLine(() => sessionToResume({}, { id: 'r', backend: 'codex', sessionId: 's' }))).toThrow(
     /Codex cannot resume this run. It keeps no sessions.*--backend codex/,
   );
 });

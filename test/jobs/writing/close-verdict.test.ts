@@ -76,7 +76,7 @@ describe.skipIf(windows)("a close follows the writer's verdict", () => {
   test('ignored code is cleared by allowing it', async () => {
     const hide = write('.gitignore', '.env\nsrc/hidden.js\n');
     const { cockpit, run, obstacles } = await built(CHANGE, TEST, write('src/hidden.js'), hide);
-    expect(await obstacles()).toMatchObject([{ run: run.id }]);
+    expect(await obstacles()).toMatchObject([{ job: 'audit' }]);
     await cockpit('runs', 'allow', run.id, 'src/hidden.js');
     expect(await obstacles()).toEqual([]);
   });

@@ -56,7 +56,7 @@ describe.skipIf(windows)('the profile', () => {
       commands: ['make db'],
       companions: ['gen/'],
       network: true,
-      unapproved: ['npm test'],
+      unapproved: ['npm test', expect.stringContaining('npm install')],
     });
     expect((await profile('--remove', 'make bd')).error.message).toContain('is not in the profile');
     expect(await profile('--gate', 'test -n "$CI"', '--remove', 'make db')).toMatchObject({

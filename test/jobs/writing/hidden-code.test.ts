@@ -33,19 +33,12 @@ describe.skipIf(windows)('what a writer makes and git ignores', () => {
   const inLib = {
     sh: 'mkdir src/lib; echo 1 | tee src/lib/b.js src/lib/index.js src/lib/c.py; echo lib/ > .gitignore',
   };
-  test.each([
-    ["require('./lib/b.js');", ['src/lib/b.js', 'src/lib/index.js']],
-    ["import all from './lib';", ['src/lib/index.js']],
-    ['from lib.c import all', ['src/lib/c.py', 'src/lib/index.js']],
-    ['// Nothing here needs the lib folder', undefined],
-  ])("a new ignored folder with a build's name counts as far as the change uses it: %s", async (code, files) => {
-    const run = await implement(
-      standIn({ claude: [write('src/a.js', code), inLib, done()] }),
-      shop(),
-      '--gate',
-      'true',
-    );
-    expect([run.recommendation, check(run, 'ignored-files')?.files]).toEqual([files ? 'decide' : 'ship', files]);
+  test('a folder under a new rule is put to a reviewer, whose word settles it', async () => {
+    const user = standIn({ claude: [edit, inLib, done()], codex: reviews() });
+    user.config(ROUTES);
+    const run = await implement(user, shop(), '--gate', 'true');
+    expect(user.launches('codex')[0].brief).toContain('src/lib/b.js, src/lib/c.py, src/lib/index.js');
+    expect(run.recommendation, run.reason).toBe('ship');
   });
 
   test.each([
@@ -92,7 +85,10 @@ describe.skipIf(windows)('what a writer makes and git ignores', () => {
     user.script('claude', [edit, buried, write('tmp/try.js'), done()], [write('src/b.js'), done()]);
     for (const _ of ['first', 'second']) {
       const run = await implement(user, project, '--gate', 'true');
-      expect([run.recommendation, check(run, 'ignored-files').files]).toEqual(['decide', ['src/build/impl.js']]);
+      expect([run.recommendation, check(run, 'ignored-files').files]).toEqual([
+        'decide',
+        ['src/build/impl.js', 'tmp/try.js'],
+      ]);
     }
   });
 
@@ -117,7 +113,8 @@ describe.skipIf(windows)('what a writer makes and git ignores', () => {
     const user = standIn({ claude: [write('src/total.js'), buried, write('.gitignore', 'build/\n'), done()] });
     const project = healthy();
     await json(user, project, 'implement', '--backend', 'claude', '--gate', 'true', '--yes');
-    expect((await json(user, project, 'close', '--yes')).code).toBe(0);
+    expect((await json(user, project, 'close', '--yes')).code).toBe(2);
+    expect((await json(user, project, 'close', '--yes', '--override', 'It is meant')).code).toBe(0);
     expect(project.read(`session-logs/${project.state().last_session_id}.md`)).toContain(
       'src/build/impl.js, which git',
     );

@@ -43,6 +43,7 @@ test('what the user changes in the profile lasts, and a dropped gate is not sugg
     commands: ['make db'],
     companions: ['gen/'],
     network: true,
+    installs: [],
     asked: [],
   });
 });
