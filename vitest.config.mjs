@@ -24,7 +24,14 @@ export default defineConfig({
         test: {
           name: 'core',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/proof/**', 'test/agents/**', 'test/editor/**', 'test/windows/**', 'test/.cache/**'],
+          exclude: [
+            'test/proof/**',
+            'test/agents/**',
+            'test/stacks/**',
+            'test/editor/**',
+            'test/windows/**',
+            'test/.cache/**',
+          ],
           testTimeout: 90_000,
           hookTimeout: 90_000,
           setupFiles,
@@ -32,6 +39,7 @@ export default defineConfig({
       },
       { test: { name: 'proof', include: ['test/proof/*.test.ts'], setupFiles, ...slow } },
       { test: { name: 'agents', include: ['test/agents/*.test.ts'], setupFiles, ...slow } },
+      { test: { name: 'stacks', include: ['test/stacks/*.test.ts'], setupFiles, ...slow, testTimeout: 900_000 } },
       { test: { name: 'windows', include: ['test/windows/*.test.ts'], setupFiles, ...slow } },
       { test: { name: 'editor', include: ['test/editor/*.test.ts'], setupFiles, ...oneAtATime, ...slow } },
     ],

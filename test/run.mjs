@@ -1,4 +1,4 @@
-// Usage: npm test [-- [core] [proof] [agents] [windows] [editor] [vitest's own arguments]]
+// Usage: npm test [-- [core] [proof] [agents] [stacks] [windows] [editor] [vitest's own arguments]]
 import { spawnSync } from 'node:child_process';
 import { checkout, installAndBuild, which } from './support/set-up.mjs';
 
@@ -12,13 +12,20 @@ const PARTS = {
   },
 
   async agents() {
-    const tools = process.platform === 'linux' ? { bwrap: 'bubblewrap', socat: 'socat' } : {};
-    const absent = Object.keys(tools).filter((program) => !which(program));
-    if (absent.length > 0) return { missing: `install ${absent.map((program) => tools[program]).join(' and ')}` };
+    const missing = missingForAgents();
+    if (missing) return { missing };
     const { AGENT_PROGRAMS, installAgents } = await import('./agents/install.mjs');
     const { whyUnavailable } = await import('./support/agents.mjs');
     installAgents();
     return { gaps: Object.keys(AGENT_PROGRAMS).flatMap((id) => whyUnavailable(id) ?? []) };
+  },
+
+  async stacks() {
+    const { installAgents } = await import('./agents/install.mjs');
+    const { installStacks } = await import('./stacks/install.mjs');
+    const missing = missingForAgents() ?? installStacks();
+    if (!missing) installAgents();
+    return { missing };
   },
 
   async windows() {
@@ -40,6 +47,12 @@ const PARTS = {
     return { env: { CHROMIUM: chromium } };
   },
 };
+
+function missingForAgents() {
+  const tools = process.platform === 'linux' ? { bwrap: 'bubblewrap', socat: 'socat' } : {};
+  const absent = Object.keys(tools).filter((program) => !which(program));
+  return absent.length > 0 ? `install ${absent.map((program) => tools[program]).join(' and ')}` : undefined;
+}
 
 const args = process.argv.slice(2);
 const named = Object.keys(PARTS).filter((part) => args.includes(part));
