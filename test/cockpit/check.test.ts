@@ -190,6 +190,42 @@ test.each([
   expect(await project.verdicts()).toEqual([]);
 });
 
+const repeatsAmong = async (names) => {
+  const project = healthy();
+  migrations(
+    names.split(' ').map((name) => `m/${name}`),
+    { migrations_dir: 'm' },
+  )(project);
+  return (await project.findings()).filter(({ rule }) => rule === 'MIGRATION-005').map(({ message }) => message);
+};
+
+test.each([
+  ['Drizzle', '0001_a.sql 0002_b.sql 0002_c.sql 0003_d.sql', '0002: m/0002_b.sql, m/0002_c.sql'],
+  ['another width', '02_b.sql 2_c.sql', '02: m/02_b.sql, m/2_c.sql'],
+  ['folders', '0002_b/migration.sql 0002_c/migration.sql', '0002: m/0002_b, m/0002_c'],
+  ['Django', '0001_initial.py 0002_b.py 0002_c.py', '0002: m/0002_b.py, m/0002_c.py'],
+  ['Django, after a merge', '0002_a.py 0002_b.py 0003_merge_0002_a_0002_b.py 0004_c.py 0004_d.py', '0004: '],
+  ['Flyway', 'V1__a.sql V1.1__b.sql V1_1__c.sql', ': m/V1.1__b.sql, m/V1_1__c.sql'],
+  ['golang-migrate', '000002_b.up.sql 000002_b.down.sql 000002_c.up.sql', '000002: m/000002_b.down.sql, '],
+  ['SQL files with one time', '20260101120000_b.sql 20260101120000_c.sql', '20260101120000: '],
+])('a repeated migration number is reported: %s', async (_, names, said) => {
+  expect(await repeatsAmong(names)).toEqual([expect.stringContaining(said)]);
+});
+
+test.each([
+  ['Drizzle', '0000_a.sql 0001_2fa.sql meta/0000_snapshot.json meta/0001_snapshot.json'],
+  ['Prisma', '0_init/migration.sql 20260101120000_a/migration.sql 20260101120000_b/migration.sql'],
+  ['Rails', '20260101120000_create_users.rb 20260101120001_create_posts.rb'],
+  ['Django', '0001_initial.py 0001_squashed_0002_a.py 0002_a.py 0003_b.py 0003_c.py 0004_merge_20260101_1200.py'],
+  ['Alembic', '2026_01_01_ae1027a6acf0_a.py 2026_01_01_1975ea83b712_b.py 1975ea83b713_c.py'],
+  ['Flyway', 'V1__a.sql U1__a.sql B1__all.sql V1_1__b.sql V1.2__c.sql V11__d.sql R__views.sql R__grants.sql'],
+  ['golang-migrate', '000001_a.up.sql 000001_a.down.sql 000002_create_b.up.sql 000002_drop_b.down.sql'],
+  ['days', '20260101_a.sql 20260101_b.sql 2026-01-02-c.sql 2026-01-02-d.sql'],
+  ['variants', '001_a.mysql.sql 001_a.postgres.sql 001_a_rollback.sql 002_b.ts 002_b.test.ts'],
+])('no migration number is repeated: %s', async (_, names) => {
+  expect(await repeatsAmong(names)).toEqual([]);
+});
+
 test('a next prompt may name the migrations that exist or come next, and no other', async () => {
   const project = healthy();
   migrations(['drizzle/0000_a.sql', 'drizzle/0001_b.sql'], { migrations_applied: ['0000_a', '0001_b'] })(project);

@@ -26,10 +26,7 @@ describe.skipIf(windows)('in the morning', () => {
       c: [[{ report: 'VERDICT: BLOCKED, is <img src=x> for @all\x1b[2J?\n\nUNVERIFIED\nall\n' }]],
     };
     const reviewers = {
-      a: [
-        reviews('GO', [finding('Terse', 'src/shared.js:1', 'theirs', 'low')]),
-        reviews('GO', [], '$ALL_FIXED'),
-      ],
+      a: [reviews('GO', [finding('Terse', 'src/shared.js:1', 'theirs', 'low')]), reviews('GO', [], '$ALL_FIXED')],
     };
     const { user, project, cockpit, flags, checkouts } = await night({ a: [], b: [], c: [] }, { writers, reviewers });
     const remote = repository();

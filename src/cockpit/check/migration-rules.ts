@@ -1,5 +1,6 @@
 import { someOf } from '../../model/text';
 import { splitLines } from '../base/lines';
+import { repeatedMigrations } from '../base/migrations';
 import type { Cockpit, Migration } from '../base/model';
 import { DEFAULT_MIGRATIONS_DIR } from '../read/migrations';
 import { atKey, type Report, type Rule, report, stateRepair } from './finding';
@@ -9,6 +10,7 @@ export const MIGRATION_RULES: Rule[] = [
   { id: 'MIGRATION-002', severity: 'fail', needs: 'state', find: listDiffers },
   { id: 'MIGRATION-003', severity: 'warn', needs: 'state', find: listMissing },
   { id: 'MIGRATION-004', severity: 'warn', needs: 'state', find: staleInNextPrompt },
+  { id: 'MIGRATION-005', severity: 'warn', needs: 'state', find: numberRepeated },
 ];
 
 /** The migrations on disk that a cockpit which tracks them does not list. */
@@ -84,4 +86,16 @@ function staleInNextPrompt({ migrations, nextSlice }: Cockpit): Report[] {
     const fix = `The next migration is number ${String(next).padStart(width, '0')}: correct the prompt.`;
     return report({ file: nextSlice.file, line }, `The migration ${name} neither exists nor comes next.`, fix);
   });
+}
+
+/** It only warns, since a migration that a database has applied cannot be renamed. */
+function numberRepeated(cockpit: Cockpit): Report[] {
+  const place = atKey(cockpit, cockpit.state.migrationsApplied ? 'migrations_applied' : 'migrations_dir');
+  return repeatedMigrations(cockpit).map(({ number, files }) =>
+    report(
+      place,
+      `More than one migration has the number ${number}: ${someOf(files)}.`,
+      'Give the later one the next free number, unless a database has already applied it.',
+    ),
+  );
 }
