@@ -8,13 +8,14 @@ import { RAW_SNAPSHOT, type RawSnapshot, takeSnapshot } from '../git/raw/snapsho
 import { CockpitError } from '../model/errors';
 import type { FileChange } from '../model/record';
 import { FILE_CHANGE } from '../model/record';
-import { isOwnWrite } from '../model/roles';
+import { isOwnWrite, kindOf } from '../model/roles';
 import type { Infer } from '../model/schema';
 import { text } from '../model/schema';
 import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
 import { userSavesSince } from '../runs/user-saves';
 import type { TreeMovement } from '../verdict/checks/review';
+import { recentRecords } from './recent';
 import { markFiles } from './staleness';
 
 /** The raw snapshots around a run that could write. */
@@ -58,18 +59,24 @@ interface Lineage {
 
 /** Answers with the files as they are now. */
 export async function snapshotBefore(
-  { root, store }: Project,
+  project: Project,
   id: string,
-  { continues, scopeOf = continues }: Lineage = {},
+  { continues, scopeOf }: Lineage = {},
 ): Promise<RawSnapshot> {
-  const earlier = scopeOf === undefined ? undefined : snapshotsOf(store, scopeOf);
-  const now = await takeSnapshot(root, snapshotStore(store), earlier?.after);
+  const { root, store } = project;
+  const last = lastThatBegan(store, continues);
+  const earlier = last === undefined ? undefined : await measuredSnapshots(project, last);
+  // Or this run would hide the work of one whose last snapshot failed.
+  const other = store.read(id).checkout ? undefined : unmeasuredWriter(store);
+  if (other !== undefined) await measuredSnapshots(project, other);
+  const scope = scopeOf === undefined ? earlier : snapshotsOf(store, scopeOf);
+  const now = await takeSnapshot(root, snapshotStore(store), scope?.after);
   let snapshots: Snapshots = { before: now };
-  if (continues !== undefined && earlier?.after) {
+  if (last !== undefined && earlier) {
     const [sinceStart, sinceEnd] = await Promise.all(
       [earlier.before, earlier.after].map((from) => changesBetween(snapshotStore(store), from, now)),
     );
-    const owners = new Map(store.read(continues).changes?.map(({ path, by }) => [path, by]));
+    const owners = new Map(store.read(last).changes?.map(({ path, by }) => [path, by]));
     for (const { path } of sinceEnd?.changes ?? [])
       owners.set(path, owners.has(path) && owners.get(path) !== 'user' ? 'both' : 'user');
     const changes = sinceStart?.changes ?? [];
@@ -87,6 +94,34 @@ export async function snapshotBefore(
   }
   writeJson(store.path(id, 'snapshots.json'), snapshots);
   return now;
+}
+
+/** A run's snapshots. If its last one failed, on a full disk say, it is taken now. */
+export async function measuredSnapshots(project: Project, id: string): Promise<Snapshots & { after: RawSnapshot }> {
+  const { after, ...snapshots } = requireSnapshots(project.store, id);
+  if (after) return { ...snapshots, after };
+  const { endedAt, checkout } = project.store.read(id);
+  // Nobody else edits a checkout of our own.
+  const lastSeen = endedAt && !checkout ? Date.parse(endedAt) : undefined;
+  return { ...snapshots, after: (await snapshotAfter(project, id, { lastSeen })).after };
+}
+
+/** A turn that failed before its first snapshot wrote nothing, and the one before it stands. */
+function lastThatBegan(store: RunStore, turn?: string): string | undefined {
+  const seen = new Set<string>();
+  for (let id = turn; id && !seen.has(id); id = store.tryRead(id)?.continues) {
+    if (existsSync(store.path(id, 'snapshots.json'))) return id;
+    seen.add(id);
+  }
+  return undefined;
+}
+
+/** The last writer in the user's checkout, if it ended without being measured. */
+function unmeasuredWriter(store: RunStore): string | undefined {
+  const last = recentRecords(store).find(
+    ({ id, role, checkout, endedAt }) => kindOf(role) === 'write' && !checkout && endedAt && snapshotsOf(store, id),
+  );
+  return last && !snapshotsOf(store, last.id)?.after ? last.id : undefined;
 }
 
 interface Clues {

@@ -5,7 +5,7 @@ import { restore } from '../git/raw/restore';
 import { type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
 import { requireUsersCheckout } from '../history/queues';
 import { isRunning, settle } from '../history/recover';
-import { historyMoved, requireSnapshots, snapshotAfter, snapshotStore, snapshotsOf } from '../history/snapshots';
+import { historyMoved, measuredSnapshots, requireSnapshots, snapshotStore, snapshotsOf } from '../history/snapshots';
 import { busy } from '../history/writing-lock';
 import type { Check } from '../model/finding';
 import type { FileChange, RunRecord } from '../model/record';
@@ -151,10 +151,6 @@ async function measured(
   if (await isRunning(project, runId)) throw busy(runId);
   const wrote = (child: string) => store.tryRead(child)?.stage === 'implement' && snapshotsOf(store, child);
   const id = store.childIds(runId).findLast(wrote) ?? runId;
-  const snapshots = requireSnapshots(store, id);
-  const before = (oneTurn && snapshots.turnStart) || snapshots.before;
-  if (snapshots.after) return { id, before, after: snapshots.after };
-  // The disk was full, say, when the run ended.
-  await snapshotAfter(project, id, { lastSeen: Date.parse(project.store.read(id).endedAt ?? '') });
-  return measured(project, id, oneTurn);
+  const { before, after, turnStart } = await measuredSnapshots(project, id);
+  return { id, before: (oneTurn && turnStart) || before, after };
 }
