@@ -25,7 +25,9 @@ import type { Context } from './setup/context';
 import { type PreparedJob, prepareJob } from './setup/prepare';
 import { promptParts } from './setup/purpose';
 import { askForMessage, type ContinueRequest, TRY_AGAIN, whatIsAllowed, whatWasSaid } from './slice/later-turn';
+import { moveToSession } from './slice/open-session';
 import { settleProfile } from './slice/profile';
+import { asksTheSame } from './slice/same-words';
 import { promptAsItIs } from './slice/slice';
 import { statedField } from './slice/suggestions';
 
@@ -40,6 +42,7 @@ export function prepareContinue(context: Context, runId: string, request: Contin
     const write = findStep(ownSteps(plan), 'write');
     if (!write) throw notASlice(earlier);
     const session = await openWritableSession(context);
+    moveToSession(plan, session);
     const due = findStep(ownSteps(plan), 'review-due');
     const review = await latestReview(context, earlier, due?.follows);
     const turn = turnAfter(context.store, earlier, review);
@@ -155,7 +158,7 @@ function changedPrompt(
   { prompt }: BriefRequest,
 ): { now?: BriefRequest['prompt']; warning?: string } {
   const now = prompt && promptAsItIs(context.root, prompt.path);
-  if (!now || now.text === prompt?.text) return {};
+  if (!now || asksTheSame(now.text, prompt?.text)) return {};
   return changes.some(({ path, by }) => path === now.path && by !== 'user')
     ? {
         warning: `The writer changed ${now.path}, so the prompt counts as it was before. Say what is new in a message.`,

@@ -12,12 +12,14 @@ import { backendNamed } from '../routing/route';
 import { copyInto, frozenFolder } from '../runs/frozen-folder';
 import type { Project } from '../runs/project';
 import { parentOf, type RunStore } from '../runs/store';
+import { openSession } from '../session/session';
 import { MOST_FAILED_STARTS } from '../verdict/outcome-reason';
 import { gaveNoOpinion, resumeObstacle } from '../verdict/resumable';
 import { type AgentOptions, chooseAgent } from './setup/choose-agent';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
+import { moveToSession } from './slice/open-session';
 
 /**
  * Sends a run's brief again, on the same snapshot: to its own session, with every flag repeated, or afresh to the
@@ -68,6 +70,7 @@ export function prepareRetry(context: Context, runId: string, options: AgentOpti
       step.completes = others.length > 0 ? job.id : undefined;
     }
     if (step.kind === 'write') Object.assign(step, { task: next, continues: earlierId });
+    if (step.kind === 'write') moveToSession(plan, await openSession(context));
     avoidSelfAudit(plan, next);
     return {
       plan,

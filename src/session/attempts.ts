@@ -60,6 +60,14 @@ export function sessionAttempts(records: RunRecord[], session: Session, files: s
     });
 }
 
+/** The attempts at a prompt in the last session that had any. That session's close has committed what they left. */
+export function closedAttempts(records: RunRecord[], session: Session, prompt: string): Attempt[] {
+  const path = session.inTree(prompt);
+  const key = records.find((each) => each.prompt === path && each.session)?.session;
+  const attempts = key ? sessionAttempts(records, { ...session, key }) : [];
+  return attempts.filter((each) => each.prompt === path).map((each) => ({ ...each, kept: !each.undone }));
+}
+
 /** A writer that fails one of these has built something other than the slice. */
 export const OF_THE_SLICE: string[] = [CHECK.allowList, CHECK.requirements];
 

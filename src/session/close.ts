@@ -15,7 +15,7 @@ import { CockpitError } from '../model/errors';
 import { NO_REPOSITORY } from '../model/git-variables';
 import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
-import { type Attempt, everyRecord, sessionAttempts } from './attempts';
+import { type Attempt, closedAttempts, everyRecord, sessionAttempts } from './attempts';
 import { type Closed, type CloseRequest, finishClose, type PreparedClose, prepareClose } from './close-cockpit';
 import { type Evidence, sessionEvidence, unreadableRuns, writersObstacles } from './evidence';
 import { requireSameSession } from './moved-session';
@@ -32,6 +32,8 @@ export interface SessionClose extends PreparedClose, Evidence {
   because: string;
   /** The cockpit's own files have changed since the last close, which the user may call a session. */
   planned: boolean;
+  /** The last close left this slice not finished, and the user may call it finished as it is. */
+  halfDone: boolean;
   message?: string | undefined;
 }
 
@@ -83,7 +85,9 @@ export async function prepareSessionClose(
   const kind = kindOfSession(draft);
   const chosen = choice.kind !== undefined || choice.prompt !== undefined;
   const planned = work.files.length === 0 && (await pagesChanged(cockpit, leaveOut));
-  const namesOpenSlice = cockpit.prompts.some((each) => choice.prompt && each.file === prompt && isOpen(each));
+  const slice = cockpit.prompts.find((each) => each.file === prompt && isOpen(each));
+  const halfDone = slice?.logs.some(({ target }) => target !== undefined && target === cockpit.lastLog?.file) ?? false;
+  const namesOpenSlice = halfDone || (slice !== undefined && choice.prompt !== undefined);
   // Saying "finished" twice must not ship a second slice.
   const idle =
     chosen && !request.given
@@ -106,6 +110,9 @@ export async function prepareSessionClose(
     obstacles: [
       ...obstacles,
       ...(kind === 'unfinished' ? [] : await writersObstacles(context, records, attempts)),
+      ...(shipped && halfDone && attempts.length === 0 && work.files.length === 0
+        ? await writersObstacles(context, records, closedAttempts(records, session, prompt))
+        : []),
       ...(await unreadableRuns(context, cockpit, records)),
     ],
     draft,
@@ -113,6 +120,7 @@ export async function prepareSessionClose(
     headline: `${cockpit.name}. ${outcomeText(kind, sliceTitle(cockpit, draft))} (${because}).`,
     because,
     planned,
+    halfDone,
     message,
   };
 }

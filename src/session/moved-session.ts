@@ -16,17 +16,28 @@ import type { Session } from './session';
  * failed gates. `records` are newest first.
  */
 export async function requireSameSession(
-  { store }: Project,
-  { state, lastLog }: Cockpit,
-  { key, inTree }: Session,
+  project: Project,
+  cockpit: Cockpit,
+  session: Session,
   records: RunRecord[],
 ): Promise<void> {
-  const mover = records.find(
-    ({ role, session, changedFiles }) =>
-      kindOf(role) === 'write' && session && session !== key && changedFiles.includes(inTree(state.file)),
+  const file = session.inTree(cockpit.state.file);
+  const writers = records.filter(
+    (each) =>
+      kindOf(each.role) === 'write' && each.session && each.session !== session.key && each.changedFiles.includes(file),
   );
-  const { before, after } = (mover && snapshotsOf(store, mover.id)) ?? {};
-  if (!mover || !before || !after) return;
+  for (const writer of writers) await requireUnmoved(project, cockpit, session, writer);
+}
+
+async function requireUnmoved(
+  { store }: Project,
+  { state, lastLog }: Cockpit,
+  { inTree }: Session,
+  mover: RunRecord,
+): Promise<void> {
+  // Each turn answers for itself, since a close may lie between two of them.
+  const { before: start, turnStart: before = start, after } = snapshotsOf(store, mover.id) ?? {};
+  if (!before || !after) return;
   const textAt = async (snapshot: RawSnapshot, file: string) => {
     const bytes = await readAt(snapshotStore(store), snapshot, inTree(file)).catch(() => undefined);
     return bytes && decodeText(bytes).text;

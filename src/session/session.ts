@@ -40,6 +40,11 @@ export function sessionKey(cockpitFolder: string, lastSessionId = 'none'): strin
   return `${cockpitFolder} after ${lastSessionId}`;
 }
 
+/** The session that a job belongs to when it goes on: the open one of its own cockpit, whatever was closed since. */
+export function carriedOn(planned: string, { cockpit, inTree, key }: Session): string {
+  return cockpit && planned.startsWith(sessionKey(inTree(cockpit.folder), '')) ? key : planned;
+}
+
 /** A session's work: everything from `last_commit` to the working tree. Without a cockpit, what is uncommitted. */
 export async function sessionTarget(
   project: Pick<Project, 'git'>,

@@ -85,11 +85,14 @@ export async function auditState(project: Project, session: Session, leaveOut: s
     );
     const reasons = [...auditReasons(work, folder), ...reasonsToAsk(await checksToAskAbout(project, session))];
     // One reviewer of a group speaks only through the group's verdict.
-    const record = everyRecord(project).find(
+    const records = everyRecord(project);
+    // A slice that goes on after a close is audited from its own start, which lies before the session's.
+    const turns = ofSession(records, session).flatMap(({ id, continues }) => (continues ? id : []));
+    const record = records.find(
       (each) =>
         each.role === 'audit' &&
         each.endedAt &&
-        each.subject?.base === work.base &&
+        (each.subject?.base === work.base || turns.includes(each.job)) &&
         project.store.relationOf(each) !== 'opinion',
     );
     const run = record && (await readRun(project, record.id));
@@ -119,8 +122,11 @@ function auditProblem(run: Run | undefined, work: Subject, leaveOut: string[]): 
   if (run.recommendation === 'unverified') return 'the last one ended as unverified';
   // A file added since is no part of the audit's own staleness, but it is part of the work.
   const unread = [...leaveOut, ...(run.subject?.leftOut.map(({ path }) => path) ?? [])];
+  // An audit that starts earlier has also read work that is closed.
+  const counts = (path: string) =>
+    !unread.includes(path) && (run.subject?.base === work.base || work.files.some((file) => file.path === path));
   const content = (subject?: Subject) =>
-    JSON.stringify(subject?.files.filter(({ path }) => !unread.includes(path)).map(({ path, blob }) => [path, blob]));
+    JSON.stringify(subject?.files.filter(({ path }) => counts(path)).map(({ path, blob }) => [path, blob]));
   if (run.stale || content(run.subject) !== content(work)) return 'the work has changed since the last one';
   if (run.recommendation === 'ship') return undefined;
   if (run.recommendation === 'fix') return 'the last one ended as fix';

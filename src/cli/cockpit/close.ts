@@ -46,7 +46,7 @@ export const close: Handler = async (call) => {
   const request = { ...said, given, leaveOut, readOnly };
   let prepared = await prepareSessionClose(context, request);
   const decided = readOnly || call.flag('yes') || said.choice?.kind || given?.shipped !== undefined;
-  if (call.ask.interactive && !decided && (!prepared.nothingToClose || prepared.planned)) {
+  if (call.ask.interactive && !decided && (!prepared.nothingToClose || prepared.planned || prepared.halfDone)) {
     const choices = choicesFor(prepared.cockpit, {
       kind: kindOfSession(prepared.draft),
       prompt: prepared.draft.prompt,
@@ -75,6 +75,8 @@ export const close: Handler = async (call) => {
     call.note(
       "Only the cockpit's own files have changed. To close that as a session, pass --shipped, --unfinished or --other-work.",
     );
+  else if (nothingToClose && prepared.halfDone)
+    call.note(`${draft.prompt} was closed as not finished. If it is finished as it is, pass --shipped.`);
   if (nothingToClose) return alreadyClosed(call, cockpit);
 
   if (obstacles.length > 0 && override === undefined)

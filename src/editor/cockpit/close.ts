@@ -52,7 +52,7 @@ export async function closeSession(hub: Hub, about: WorkRef | undefined): Promis
     const saved = await draft.saved();
     try {
       close = await prepareSessionClose(context, { ...said, given: draft.typedIn(saved) });
-      if (close.nothingToClose && close.planned && !said.choice) {
+      if (close.nothingToClose && (close.planned || close.halfDone) && !said.choice) {
         said.choice = await askChoice(close);
         continue;
       }

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { prepareContinue } from '../../../src/jobs/continue-slice';
+import { discardJob } from '../../../src/jobs/setup/prepare';
 import { healthy, NEXT, prompt } from '../../cockpit/project';
 import { windows } from '../../support/platform';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
 import { until } from '../../support/until.mjs';
-import { blocked, done, finding, json, ROUTES, reviews, write } from './support';
+import { AUTH, answering, blocked, done, finding, json, ROUTES, reviews, write } from './support';
 
 const CODE = 'exports.total = () => 1;\n';
 const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);
@@ -45,6 +47,53 @@ describe.skipIf(windows)('a close records what happened', () => {
     expect(project.read(second.logFile)).toContain('- Round once\n- Assumed: Prices are in cents');
     expect(project.read(second.logFile)).not.toContain('Did not ship');
   });
+
+  test('a slice closed as not finished is continued with an answer, and ships in a new log', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [], codex: reviews() })];
+    user.config(ROUTES);
+    user.script('claude', [write('src/half.js', CODE), blocked], [write('src/total.js', AUTH), done()]);
+    const { id } = await build(user, project);
+    const first = await close(user, project);
+    const firstLog = project.read(first.logFile);
+
+    const asking = await answering(user, project, 'Use SQLite');
+    const job = await prepareContinue(asking, id, {});
+    expect(asking.asked).toMatchObject([{ title: expect.stringContaining('Your answer') }]);
+    discardJob(asking, job.id);
+    const next = await json(user, project, 'runs', 'continue', id, '--message', 'Use SQLite');
+    expect(next.recommendation).toBe('ship');
+    expect(user.launches('claude')[1].brief).not.toContain('has changed the prompt');
+
+    const second = await close(user, project);
+    expect(second).toMatchObject({ code: 0, session: { kind: 'shipped', prompt: NEXT } });
+    expect(second.logFile).not.toBe(first.logFile);
+    expect(project.read(second.logFile)).toMatch(/Run\*\* : .*DONE.*Gates\*\* : true passed.*GO from codex/s);
+    expect(project.read(first.logFile)).toBe(firstLog);
+    expect(await close(user, project)).toMatchObject({ alreadyClosed: true });
+  }, 60_000);
+
+  test('a slice closed as not finished can be marked finished with no new work, and only that slice', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', CODE), blocked] })];
+    await build(user, project);
+    const first = await close(user, project);
+    expect((await user.cockpit(project, 'close', '--yes')).stderr).toContain('pass --shipped');
+    expect(await close(user, project, '--unfinished')).toMatchObject({ alreadyClosed: true });
+    const second = await close(user, project, '--shipped');
+    expect(second).toMatchObject({ code: 0, session: { kind: 'shipped', prompt: NEXT } });
+    expect(second.logFile).not.toBe(first.logFile);
+    expect(project.read(NEXT)).toContain('status: shipped');
+    await close(user, project, '--shipped');
+    expect(project.git('rev-parse', 'HEAD')).toContain(second.stateCommit);
+  }, 60_000);
+
+  test('closing as not finished first does not get a weakened gate shipped', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('lint.sh', 'true\n'), done()] })];
+    project.commit('Lint', { 'lint.sh': 'exit 1\n' });
+    await build(user, project, '--gate', 'sh lint.sh');
+    expect((await close(user, project, '--unfinished')).code).toBe(0);
+    expect((await close(user, project, '--shipped')).error.message).toMatch(/has not earned "ship".*lint\.sh/);
+    expect((await close(user, project, '--shipped', '--override', 'I asked for it')).session.kind).toBe('shipped');
+  }, 60_000);
 
   test('verify, audit and fix are about the slice that was built, or else the head of the queue', async () => {
     const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', CODE), done()], codex: reviews() })];
