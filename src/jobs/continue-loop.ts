@@ -1,24 +1,33 @@
 import { rmSync } from 'node:fs';
+import { paragraphs, quoted } from '../brief/markdown';
 import { readPlan } from '../engine/plan/stored-plan';
+import { objectionsOf } from '../engine/plan/turn';
 import { writeAtomic } from '../files/write';
+import { readRun } from '../history/read-run';
 import { settle } from '../history/recover';
 import { lockForWriting } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
+import { WAIVED } from '../model/relation';
 import { kindOf } from '../model/roles';
 import { markOf } from '../runs/processes';
 import { spawnRunner } from '../runs/runner-process';
 import { newRecord } from '../runs/store';
 import { CHECK, notRun, passed } from '../verdict/checks/names';
+import { objectingStage } from '../verdict/loop-objection';
 import { parseReport } from '../verdict/report/parse';
 import { type Context, requireFreeToLaunch } from './setup/context';
+import { whatWasSaid } from './slice/later-turn';
 import { STAGE_ROLE, stagesNamed } from './slice/loop-stages';
 
-/** Goes on from the stage at which a loop stopped. `result` is what the user or caller hands back for a self stage. */
+/**
+ * Goes on from the stage at which a loop stopped. `result` is what the user or caller hands back for a self stage.
+ * `sendBack` goes on from the writer instead, who is told what that stage objects to.
+ */
 export async function continueLoop(
   context: Context,
   id: string,
-  { result, skip }: { result?: string; skip?: string[] },
+  { result, skip, sendBack }: { result?: string; skip?: string[]; sendBack?: { message?: string } },
 ): Promise<void> {
   const { store } = context;
   requireFreeToLaunch(context.env);
@@ -27,6 +36,7 @@ export async function continueLoop(
     throw new CockpitError('refused', `Run ${id} is not a full loop.`, { next: { action: 'list-runs' } });
   if (!loop.endedAt)
     throw new CockpitError('busy', `Loop ${id} is still going.`, { next: { action: 'follow-run', run: id } });
+  const objection = sendBack && (await objectionOf(context, id, sendBack.message));
   const waived = stagesNamed(skip);
   const waiting = waitingStage(context, id);
   const handed = waiting && !waived.some((name) => name === waiting.stage) ? handedBack(waiting, result) : undefined;
@@ -49,6 +59,7 @@ export async function continueLoop(
     rmSync(store.path(id, 'cancel'), { force: true });
     store.update(id, { endedAt: undefined, outcome: 'running', failure: undefined, runner: markOf(runner.pid) });
     await lockForWriting(context, id);
+    if (objection) store.update(objection.id, { sentBack: objection.words });
     if (waiting) store.update(waiting.id, handed ?? { outcome: 'cancelled' });
     if (waiting && result) writeAtomic(store.path(waiting.id, 'report.md'), result, 0o600);
     for (const stage of waived) {
@@ -60,7 +71,7 @@ export async function continueLoop(
           job: id,
           runner: loop.runner,
           role: STAGE_ROLE[stage],
-          asked: 'Waived',
+          asked: WAIVED,
           relation: 'stage',
           stage,
           outcome: 'reported',
@@ -75,6 +86,20 @@ export async function continueLoop(
     store.write(loop);
     throw error;
   }
+}
+
+async function objectionOf(context: Context, id: string, message = ''): Promise<{ id: string; words: string }> {
+  const loop = await readRun(context, id);
+  const stage = objectingStage(loop);
+  if (!stage) {
+    const next = loop.outcome === 'reported' ? undefined : { action: 'continue-loop' as const, run: id };
+    throw new CockpitError('refused', `Run ${id} is a full loop, and no stage has an objection to send back.`, {
+      next,
+    });
+  }
+  const said = stage.backend === null ? [quoted(stage.sections?.answer ?? '')] : objectionsOf(stage);
+  const opening = `The work is in place, and the ${stage.stage} stage sent it back. Put this right:`;
+  return { id: stage.id, words: paragraphs(opening, ...said, ...whatWasSaid(undefined, message.trim())) };
 }
 
 export function waitingStage({ store }: Pick<Context, 'store'>, loopId: string): RunRecord | undefined {

@@ -166,6 +166,8 @@ export const RUN_FACTS = v.object({
   underCockpit: optionalFlag,
   /** For a stage of the full loop: its name. */
   stage: optionalText,
+  /** For a stage whose objection the user sent to the writer: what the writer is told. */
+  sentBack: optionalText,
   /** The checkout of our own that it works in. Its files are no part of the user's. */
   checkout: optionalText,
   /** The prompt of the queue's slice that it belongs to. A workspace serves one slice after another. */

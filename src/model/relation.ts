@@ -24,7 +24,11 @@ interface Member {
   role: RunRole;
   relation?: Relation;
   stage?: string;
+  asked?: string;
 }
+
+/** What the record of a waived stage was asked. */
+export const WAIVED = 'Waived';
 
 /** Undefined for a child whose record cannot be read: it may have been anything. */
 export function relationOf(child: Member, parent?: Member): Relation | undefined {
@@ -38,9 +42,13 @@ export function related<Child extends Member>(
   return parent.children.filter((child) => relations.includes(relationOf(child, parent)));
 }
 
-/** The children with a verdict of their own: not those that speak through their parent, nor a review that a later round repeated. */
+/** The children with a verdict of their own: not those that speak through their parent, nor one that was repeated later. */
 export function partsOf<Child extends Member>(parent: Member & { children: Child[] }): Child[] {
-  const repeated = related(parent, 'review').slice(0, -1);
+  const stages = related(parent, 'stage');
+  // Work done by hand shares its stage with its gates. A waiver settles nothing, so what it passes over stays in view.
+  const isRedone = ({ stage, role }: Child, at: number) =>
+    stages.slice(at + 1).some((later) => later.stage === stage && later.role === role && later.asked !== WAIVED);
+  const repeated = [...related(parent, 'review').slice(0, -1), ...stages.filter(isRedone)];
   return related(parent, 'gates', 'review', 'stage', undefined).filter((child) => !repeated.includes(child));
 }
 

@@ -3,6 +3,7 @@ import { requireUsersCheckout } from '../../history/queues';
 import { listRuns, readRun } from '../../history/read-run';
 import { allowPaths } from '../../jobs/allow';
 import { cancelRun } from '../../jobs/cancel';
+import { continueLoop } from '../../jobs/continue-loop';
 import { prepareContinue } from '../../jobs/continue-slice';
 import { prepareProveAgain } from '../../jobs/prove';
 import { isOfQueue } from '../../jobs/queue/answer';
@@ -66,7 +67,8 @@ const ACTIONS: Record<string, RunAction> = {
     return EXIT.ok;
   },
   resume: startsJob(resume),
-  continue: startsJob(continueSlice),
+  continue: (call, visit, id, rest) =>
+    (visit.store.tryRead(id)?.role === 'loop' ? sendLoopBack : startsJob(continueSlice))(call, visit, id, rest),
   again: startsJob((call, context, id) =>
     context.store.read(id).role === 'prove'
       ? prepareProveAgain(context, id, boundsOptions(call, context))
@@ -111,6 +113,14 @@ function continueSlice(call: Call, context: Context, id: string, rest: string[])
     message: call.value('message'),
     commands: call.values('command').filter((each) => each.trim()),
   });
+}
+
+async function sendLoopBack(call: Call, _visit: Visit, id: string, rest: string[]): Promise<number> {
+  if (rest.length > 0) throw new CockpitError('usage', `Pass "${oneLine(rest.join(' '), 60)}" with --message TEXT.`);
+  const context = await contextOf(call);
+  if (context.dryRun) throw new CockpitError('usage', 'A loop that goes on has no --dry-run, so nothing was done.');
+  await continueLoop(context, id, { sendBack: { message: call.value('message') } });
+  return watch(call, context, id);
 }
 
 /** Resuming sends the same brief. With something new to say, or an answer that may be in the prompt, a slice is continued. */

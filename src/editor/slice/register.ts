@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { noteUserEdit } from '../../history/user-edits';
 import { prepareAudit } from '../../jobs/audit';
+import { continueLoop } from '../../jobs/continue-loop';
 import { prepareContinue } from '../../jobs/continue-slice';
 import { prepareImplement } from '../../jobs/implement';
 import { editProfile } from '../../jobs/slice/profile';
@@ -8,7 +9,7 @@ import { prepareVerify } from '../../jobs/verify';
 import { openSession } from '../../session/session';
 import { isSlice } from '../../verdict/recommend';
 import { nextActions } from '../../verdict/show/next-actions';
-import type { Handlers } from '../shell/commands';
+import { type Handlers, runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
 import { pickOptions } from '../shell/options';
@@ -75,7 +76,10 @@ async function continueSlice(hub: Hub, ref: RunRef | undefined, withMessage: boo
     : undefined;
   // An answer may be waiting, unsaved, in the prompt.
   await saveFirst(hub, project.root, { writes: true });
-  await launch(hub, context, await prepareContinue(context, run.id, { message }));
+  if (run.role !== 'loop')
+    return void (await launch(hub, context, await prepareContinue(context, run.id, { message })));
+  await continueLoop(context, run.id, { sendBack: { message } });
+  await runCommand('watchRun', { root: project.root, runId: run.id });
 }
 
 async function examine(

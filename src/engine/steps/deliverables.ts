@@ -16,6 +16,7 @@ export function withDeliverables(brief: BriefRequest, stages: Known['stages'] = 
     brief.role === 'coherence' &&
       validate?.verdict &&
       paragraphs('The review said:', quoted([validate.verdict.line, ...findings].join('\n'))),
+    ...(kindOf(brief.role) === 'write' ? Object.values(stages).map(({ sentBack }) => sentBack) : []),
   ];
   return { ...brief, tried: [...brief.tried, ...deliverables.flatMap((text) => text || [])] };
 }

@@ -18,12 +18,15 @@ import type { Result, StepScope } from './scope';
 export async function stageStep(scope: StepScope, step: StepOf<'stage'>): Promise<Result> {
   const { name } = step;
   const earlier = await earlierRun(scope, step);
+  const last = scope.store.related(scope.run, 'stage').findLast(({ sentBack }) => sentBack);
+  const objection = last && (await readRun(scope, last.id));
+  const stages = { ...(objection?.stage && { [objection.stage]: objection }), ...scope.known.stages };
   const latest =
-    earlier && isDone(earlier)
+    earlier && isDone(earlier) && !(objection && overrules(objection, earlier))
       ? earlier
       : await readRun(
           scope,
-          (await scope.runChild({ relation: 'stage', stage: name }, step.step, { earlier: earlier?.id })).id,
+          (await scope.runChild({ relation: 'stage', stage: name }, step.step, { earlier: earlier?.id, stages })).id,
         );
   if (scope.signal.aborted) return { halted: true, conclusion: abortFacts(scope) };
   if (!isDone({ ...latest, stale: false })) {
@@ -63,6 +66,13 @@ function isDone({ recommendation, stale, role }: Run): boolean {
   return recommendation !== 'fix' && recommendation !== 'unverified' && !(stale && kindOf(role) !== 'write');
 }
 
-function isWaived({ checks }: RunRecord): boolean {
+function isWaived({ checks }: Pick<RunRecord, 'checks'>): boolean {
   return checks.some(({ name, result }) => name === CHECK.handedBack && result === 'not-run');
+}
+
+/** Work that was sent back is written and judged anew. */
+function overrules(objection: Run, stage: Run): boolean {
+  return (
+    stage.stage !== 'practices' && !isWaived(stage) && stage.id.localeCompare(objection.id, 'en', { numeric: true }) < 0
+  );
 }

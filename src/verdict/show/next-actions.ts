@@ -6,6 +6,7 @@ import { CHECK } from '../checks/names';
 import { PATH_CHECKS } from '../checks/paths';
 import { waitsForReview } from '../experiments/asks';
 import { canApply, canProve } from '../finding-advice';
+import { objectingStage } from '../loop-objection';
 import { MOST_FAILED_STARTS } from '../outcome-reason';
 import { isSettled, isSlice } from '../recommend';
 import { gaveNoOpinion, resumeObstacle } from '../resumable';
@@ -69,7 +70,7 @@ export function nextActions(run: Run): NextAction[] {
   const offers: [NextAction, boolean][] = [
     // Handing back a path that the user would accept only has the writer take good work out.
     ['allow', strayed && onlyPaths],
-    ['continue-slice', unfinished],
+    ['continue-slice', unfinished || objectingStage(run) !== undefined],
     ['allow-commands', refused],
     ['resume', failed && !unfinished && !hopeless && !resumeObstacle(attempt)],
     ['retry', failed && !hopeless],

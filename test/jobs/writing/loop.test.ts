@@ -58,6 +58,38 @@ describe.skipIf(windows)('the full loop', () => {
     expect(user.launches('codex')).toHaveLength(1);
   });
 
+  test('your NO-GO goes to the writer, the later stages run again, and the page agrees with itself', async () => {
+    const [project, user] = [shop(), routed({})];
+    user.script('claude', builds, [write('src/a.js', 'let a = 3;\n'), done()]);
+    const { id } = await loop(user, project, '--skip', 'practices');
+    expect((await json(user, project, 'runs', 'continue', id)).error.message).toContain(`loop --continue ${id}`);
+    const stopped = await user.cockpit(project, 'loop', '--continue', id, '--result', 'VERDICT: NO-GO\n\nToo low');
+    expect(stopped.stdout).toMatch(new RegExp(`Next +cockpit runs continue ${id} `));
+
+    const again = await json(user, project, 'runs', 'continue', id, '--message', 'Make it three');
+    expect(again.outcome).toBe('waiting');
+    expect(user.launches('claude')[1].brief).toMatch(/Too low.*Make it three/s);
+    expect(user.launches('codex')).toHaveLength(2);
+
+    const { stdout, code } = await user.cockpit(project, 'loop', '--continue', id, '--result', 'VERDICT: GO');
+    expect([code, user.launches('claude').length]).toEqual([0, 2]);
+    expect(stdout).toContain('Every stage passed');
+    expect(stdout).not.toMatch(/FIX|NO-GO|stale/i);
+    await json(user, project, 'runs', 'undo', id, '--yes');
+    expect(project.git('status', '--porcelain')).toBe('');
+  }, 60_000);
+
+  test("a review's findings go to the writer too", async () => {
+    const [project, user] = [shop(), routed({})];
+    user.script('codex', reviews('NO-GO', [finding('Too high', 'src/a.js:1', 'let a = 2;')]), [{ hang: true }]);
+    const { id } = await loop(user, project, ...SHORT, '--judge', 'off');
+    user.script('claude', [blocked]);
+    await json(user, project, 'runs', 'continue', id);
+    // It is not forgotten when the writer has to start again.
+    await goOn(user, project);
+    expect(user.launches('claude').map(({ brief }) => brief.includes('Too high'))).toEqual([false, true, true]);
+  }, 60_000);
+
   test('work done by hand passes the gates before it is reviewed', async () => {
     const [project, user] = [shop(), routed({}, ROUTES.replace('claude', 'self'))];
     await loop(user, project, ...SHORT, '--gate', 'grep -q 2 src/a.js');
