@@ -40,6 +40,11 @@ export function bubblewrapArguments(room: Room, env: Env, overlay: boolean): str
   ];
 }
 
+/** Whether this is all that bubblewrap printed, because a path had gone by the time that it came to mount it. */
+export function lostAPath(output: string): boolean {
+  return /^bwrap: Can't .*\n$/.test(output);
+}
+
 function argumentsFor({ path, access }: Mount, { temp }: Room): string[] {
   const stats = statsOf(path);
   if (!stats) return [];

@@ -68,6 +68,15 @@ describe.runIf(confined)('confined code', { timeout: 180_000 }, () => {
     expect((await printed(tries, user, project)).match(/REACHED/g)).toHaveLength(1);
   });
 
+  test('starts although a socket that was to be covered has just gone', async () => {
+    const user = standIn({});
+    const socket = await listening(path.join(user.env.HOME, 'brief.sock'));
+    const [bin] = user.env.PATH.split(path.delimiter);
+    const removes = `case "$*" in *${socket}*) rm ${socket};; esac`;
+    executable(folder({}, bin), 'bwrap', `${removes}\nexec ${findSandbox(process.env).program} "$@"`);
+    expect([await printed('true', user), fs.existsSync(socket)]).toEqual(['start\n', false]);
+  });
+
   test('writes in its workspace, or nowhere', async () => {
     const [user, project] = [standIn({}), repository({ 'a.js': '1\n' })];
     const neighbour = folder({ old: '' }, project.at('../neighbour'));

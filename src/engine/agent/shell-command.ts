@@ -5,6 +5,7 @@ import { duration } from '../../model/time';
 import { CappedLog } from '../../runs/output';
 import type { Ending } from '../../runs/supervise';
 import { supervise } from '../../runs/supervise';
+import { lostAPath } from '../../sandbox/bubblewrap';
 import type { Command } from '../../sandbox/room';
 import { confined } from '../../workspace/confine';
 import { restoreRepository } from '../../workspace/repository';
@@ -20,14 +21,17 @@ export interface ShellCommand {
   installs?: boolean;
 }
 
+const LONGEST_REFUSAL = 8192;
+
 /** Runs a command line for a run, under its time limit and with its output kept. */
-export async function runCommand(execution: Execution, id: string, task: ShellCommand): Promise<GateResult> {
+export async function runCommand(execution: Execution, id: string, task: ShellCommand, tries = 3): Promise<GateResult> {
   const { line, cwd } = task;
   const { workspace } = execution;
   if (execution.signal.aborted) return { command: line, result: 'not-run', detail: `${line} was not started` };
   const logPath = execution.store.path(id, task.logName);
   rmSync(logPath, { force: true });
   const log = new CappedLog(logPath);
+  let printed = '';
   const started = Date.now();
   // Many test runners wait for changes unless CI is set.
   const command = { ...throughShell(line), cwd, env: { ...childEnvironment(execution.env, id), PWD: cwd, CI: 'true' } };
@@ -41,10 +45,16 @@ export async function runCommand(execution: Execution, id: string, task: ShellCo
     onOutput(chunk) {
       execution.log.active();
       log.write(chunk);
+      if (printed.length < LONGEST_REFUSAL) printed += chunk;
     },
   });
   log.close();
   if (workspace) await restoreRepository(workspace);
+  if (workspace && ending.code === 1 && lostAPath(printed)) {
+    // Other programs' sockets come and go, and each start lists them anew.
+    if (tries > 1) return runCommand(execution, id, task, tries - 1);
+    ending.launchError = printed.trim();
+  }
   const [result, words] = outcomeOf(ending, duration(Date.now() - started));
   return { command: line, result, detail: `${line} ${words}`, logPath };
 }
