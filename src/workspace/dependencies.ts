@@ -13,7 +13,7 @@ import { installsAnything } from '../model/site';
 import { copyAll, type Move } from './copy';
 import { untrackedIn } from './files';
 import { dependenciesAmong, isDependencyFolder } from './ignored';
-import { hasOtherScripts } from './installs';
+import { hasOtherScripts, scriptsOfInstall } from './installs';
 import { installMark } from './manifests';
 import { restoreRepository } from './repository';
 import { type Clone, changeNote, noteOf, ownFolder, type Workspace } from './workspace';
@@ -37,7 +37,10 @@ const HOOK_SCRIPTS = /(?:^|\/)\.husky(?:\/_)?$/;
 /** An install replaces whole packages, so a look at their top tells whether there has been one. */
 const LEVELS_COMPARED = 2;
 
-/** Installs only if a manifest differs from what is installed. Answers with the commands that ran: the last may have failed. */
+/**
+ * Installs only if a manifest differs from what is installed, or the install has built something from another tree.
+ * Answers with the commands that ran: the last may have failed.
+ */
 export async function provideDependencies(workspace: Workspace, need: Need): Promise<GateResult[]> {
   const { checkout, project, site } = workspace;
   const { setup, installs = [] } = site;
@@ -47,12 +50,13 @@ export async function provideDependencies(workspace: Workspace, need: Need): Pro
   const source = digest(JSON.stringify([setup, installs.map(({ command }) => command), marksOf(workspace, folders)]));
   const mark = installsAnything(site) ? await installMark(checkout, need.untracked) : undefined;
   const { copiedFrom, installedFor, builtFrom, intact } = noteOf(workspace);
-  const isOutdated = setup && (installedFor !== mark || (builtFrom && need.tree && builtFrom !== need.tree));
+  const hasOtherBuild = builtFrom && need.tree && builtFrom !== need.tree;
+  const isOutdated = setup && (installedFor !== mark || hasOtherBuild);
   changeNote(workspace, { intact: false });
   if (copiedFrom !== source || isOutdated || (!intact && touchedIn(workspace).length > 0))
     await copyAfresh(workspace, folders, all, source);
   const note = noteOf(workspace);
-  if (mark === undefined || note.installedFor === mark) return [];
+  if (mark === undefined || (note.installedFor === mark && !hasOtherBuild)) return [];
 
   const isAsCopied = note.installedFor === undefined && note.copiedFor === mark;
   const due = installs.filter((each) => !(each.lockless && isAsCopied) && existsSync(join(checkout, each.folder)));
@@ -68,10 +72,13 @@ export async function provideDependencies(workspace: Workspace, need: Need): Pro
 async function install(workspace: Workspace, need: Need, lines: string[][]): Promise<GateResult[]> {
   const { checkout, site } = workspace;
   const wanted = await installMark(checkout, need.untracked);
-  const before = new Set(await untrackedIn(workspace));
-  const { copiedFrom, kept } = noteOf(workspace);
+  const { copiedFrom, installedFor, builtFrom, kept } = noteOf(workspace);
   // What a kill or a failure leaves is neither the copy nor an install.
   changeNote(workspace, { copiedFrom: undefined });
+  // Few builds remove the output of a source that has gone.
+  const earlier = builtFrom ? kept.filter((path) => isBuild(checkout, path)) : [];
+  for (const path of earlier) removeAll(join(checkout, path));
+  const before = new Set(await untrackedIn(workspace));
   const results: GateResult[] = [];
   for (const [line = '', folder = ''] of lines) {
     results.push(await need.run(line, folder));
@@ -80,17 +87,34 @@ async function install(workspace: Workspace, need: Need, lines: string[][]): Pro
   const holdsPackages = (path: string) => /(?:^|\/)(?:node_modules|\.venv)$/.test(path);
   const made = (await untrackedIn(workspace)).filter((path) => !before.has(path) || holdsPackages(path));
   const installed = made.filter((path) => !isLockfile(path));
-  const isBuild = (path: string) =>
-    lstatSync(join(checkout, path)).isDirectory() && !isDependencyFolder(checkout, path);
   changeNote(workspace, { kept: [...new Set([...kept, ...installed])], keptSince: Date.now() });
   await restoreRepository(workspace);
-  if (results.at(-1)?.result !== 'passed') return results;
+  if (results.at(-1)?.result !== 'passed') {
+    // The packages were in place already, so it is the build that failed.
+    if (installedFor === wanted) changeNote(workspace, { copiedFrom, builtFrom: 'a failed build' });
+    return results;
+  }
+  const mayBuild = site.setup || site.installs?.some((each) => scriptsOfInstall(checkout, each));
+  const hasBuilt = mayBuild && (earlier.length > 0 || installed.some((path) => isBuild(checkout, path)));
   changeNote(workspace, {
     copiedFrom,
     installedFor: need.relocks ? await installMark(checkout, [...(need.untracked ?? []), ...made]) : wanted,
-    builtFrom: site.setup && installed.some(isBuild) ? (need.tree ?? 'uncommitted work') : undefined,
+    builtFrom: hasBuilt ? (need.tree ?? 'uncommitted work') : undefined,
   });
   return results;
+}
+
+/** Whether something that an install has made may come from the project's own code. */
+function isBuild(checkout: string, path: string): boolean {
+  if (!isDirect(checkout, posix.dirname(path))) return false;
+  const stats = lstatSync(join(checkout, path), { throwIfNoEntry: false });
+  if (stats?.isDirectory()) return !isDependencyFolder(checkout, path);
+  return stats !== undefined && isProgramText(path) && !posix.basename(path).startsWith('.');
+}
+
+/** After an install that failed: the packages are there, and only its build of the project's code is missing. */
+export function hasPackages(clone: Clone): boolean {
+  return noteOf(clone).copiedFrom !== undefined;
 }
 
 async function copyAfresh(workspace: Workspace, folders: string[], users: string[], source: string): Promise<void> {

@@ -92,7 +92,7 @@ export function hasOtherScripts(root: string, install: Install): boolean {
   return install.scripts !== undefined && scriptsOfInstall(root, install) !== install.scripts;
 }
 
-function scriptsOfInstall(root: string, { folder, manager }: Pick<Install, 'folder' | 'manager'>): string {
+export function scriptsOfInstall(root: string, { folder, manager }: Pick<Install, 'folder' | 'manager'>): string {
   const isNode = NODE_MANAGERS.some((name) => name === manager);
   return isNode ? installScriptText(textAt(join(root, folder), 'package.json')) : '';
 }

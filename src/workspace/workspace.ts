@@ -29,7 +29,7 @@ const NOTE = v.object({
   installedFor: optionalText,
   /** The manifests that the user had when they were copied. */
   copiedFor: optionalText,
-  /** The tree that a set-up ran on, if it built something from that. */
+  /** The tree that the install ran on, if it built something from that. */
   builtFrom: optionalText,
   /** The untracked paths that the copy and the install made. They stay when the files are reset. */
   kept: v.optional(texts, []),

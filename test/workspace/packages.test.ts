@@ -139,6 +139,28 @@ describe.skipIf(windows)('the install', { timeout: 240_000 }, () => {
     expect(installed).toHaveLength(2);
   });
 
+  test("builds again for each tree if its script builds, so that no test loads another tree's code", async () => {
+    const scripts = { prepare: 'mkdir -p dist && cp src/*.js dist && sh types.sh', test: 'node --test' };
+    const loads = (name) => `require('node:assert').equal(require('../dist/${name}.js'), 1);\n`;
+    const files = {
+      '.gitignore': 'node_modules\ndist\n',
+      'package.json': manifest({ one: '1.0.0' }, scripts),
+      // As a compiler would, it refuses a test of something that is not there.
+      'types.sh': 'test ! -e test/typed.test.js -o -e src/typed.js\n',
+      'src/old.js': 'module.exports = 1;\n',
+      'test/old.test.js': loads('old'),
+    };
+    const tested = (name) => [[write(`test/${name}.test.js`, loads(name)), ...builds(name, 'module.exports = 1;\n')]];
+    const breaks = [builds('breaks', 'module.exports = 2;\n', 'src/old.js')];
+    const writers = { honest: tested('honest'), typed: tested('typed'), breaks };
+    const { trusting } = await npmNight(writers, files);
+    expect(reasons(await trusting('--rounds', '0'))).toEqual([
+      SHIPPED,
+      SHIPPED,
+      expect.stringContaining('npm test failed'),
+    ]);
+  });
+
   test('is approved once with the gates, and again when its scripts change', async () => {
     const { user, project } = await npmNight({ a: [builds('a')] });
     const waiting = async (...args) => (await json(user, project, 'profile', ...args)).unapproved;

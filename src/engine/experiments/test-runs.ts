@@ -5,6 +5,7 @@ import type { GateResult } from '../../model/record';
 import { findSandbox } from '../../sandbox/find';
 import type { TestCounts } from '../../verdict/experiments/counts';
 import { isTestGate } from '../../verdict/experiments/sides';
+import { hasPackages } from '../../workspace/dependencies';
 import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';
 import { hasUnapprovedScript, scriptText } from '../plan/gate-scripts';
@@ -59,8 +60,8 @@ export class TestRuns {
     if (known) return known;
     this.execution.log.step(this.id, `Experiment: ${doing}`);
     const broken = await this.scratch.install(tree);
-    // Whatever the tests did then, it would say nothing of the code.
-    if (broken) return { gate: { ...broken, result: 'not-run' } };
+    // Without their packages, whatever the tests did would say nothing of the code.
+    if (broken && !hasPackages(this.scratch.workspace)) return { gate: { ...broken, result: 'not-run' } };
     const started = Date.now();
     const run = await this.here(name, await countsKeptFor(this.execution.store, this.scratch, tree, this.plan.except));
     this.take(tree, run, Date.now() - started);
