@@ -4,7 +4,9 @@ import type { GateResult } from '../model/record';
 import { oneLine } from '../model/text';
 
 const LONGEST_LINE = 300;
-const TELLS_OF_FAILURE = /^\s*(?:not ok\b|[✖✗×]|E {2,})|\b(?:fail(?:ed|ure)?|\w*error|expected|actual|panic\w*)\b/i;
+const TELLS_OF_FAILURE = /^\s*(?:not ok\b|[✖✗×✕✘]|E {2,})|\b(?:fail(?:ed|ure)?|\w*error|expected|actual|panic\w*)\b/i;
+/** Whatever words its title has. */
+const PASSED_TEST = /^\s*(?:ok\b|[✓✔√])/;
 
 /** The end of a failed gate's output. Many runners end on a tally, so the first lines that tell of a failure go before it. */
 export function failingLines({ result, logPath }: GateResult, most: number): string | undefined {
@@ -16,7 +18,7 @@ export function failingLines({ result, logPath }: GateResult, most: number): str
   if (lines.length <= most) return lines.join('\n') || undefined;
   const half = Math.floor(most / 2);
   const telling = withBlocksInline(lines.slice(0, -half))
-    .filter((line) => TELLS_OF_FAILURE.test(line))
+    .filter((line) => TELLS_OF_FAILURE.test(line) && !PASSED_TEST.test(line))
     .slice(0, half);
   return [...telling, '…', ...lines.slice(telling.length > 0 ? -half : -most)].join('\n');
 }

@@ -10,3 +10,9 @@ test("a failure's message is shown when TAP gives it as a block", () => {
   fs.writeFileSync(logPath, block + '# tally\n'.repeat(20));
   expect(failingLines({ result: 'failed', logPath }, 8)).toContain('error: The totals differ: 5 !== 6\n');
 });
+
+test('the tests that failed are named, and none that passed', () => {
+  const logPath = path.join(scratch('gate'), 'log');
+  fs.writeFileSync(logPath, `${'  ✓ counts a failed request\n'.repeat(9)}  ✕ adds tax (3 ms)\n${'tally\n'.repeat(9)}`);
+  expect(failingLines({ result: 'failed', logPath }, 8)).toMatch(/^ {2}✕ adds tax \(3 ms\)\n…/);
+});
