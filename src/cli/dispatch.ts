@@ -40,7 +40,9 @@ async function run([name, ...rest]: string[]): Promise<number> {
     print(commandHelp(command));
     return EXIT.ok;
   }
-  return (await command.load())(call);
+  const code = await (await command.load())(call);
+  call.nameUnused(true);
+  return code;
 }
 
 /** Read from the raw arguments, because the error may be that they do not parse. */

@@ -1,5 +1,5 @@
 import type { RunRecord } from '../model/record';
-import type { RunStore } from '../runs/store';
+import { type RunStore, timeOfId } from '../runs/store';
 
 /**
  * The stored records of the latest runs and their children, newest first. Damaged ones are passed over, as
@@ -13,5 +13,10 @@ export function recentRecords(store: RunStore, runs = 30): RunRecord[] {
       if (run?.role === 'queue' || (run?.checkout && run.relation !== 'slice')) return [];
       return store.family(id).flatMap((member) => (member === id ? run : store.tryRead(member)) ?? []);
     })
-    .sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
+    .sort((a, b) => startOf(b) - startOf(a) || Date.parse(b.startedAt) - Date.parse(a.startedAt));
+}
+
+/** Ids keep their order when the clock is set back, and times do not. */
+function startOf({ id, startedAt }: RunRecord): number {
+  return Math.max(Date.parse(startedAt), timeOfId(id).getTime() || 0);
 }

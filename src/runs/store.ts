@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as v from 'valibot';
 import { namesIn, readStored, requireStored, writeJson } from '../files/json';
 import { makePrivateFolder, storageError } from '../files/write';
 import { repositoryAround } from '../git/git-folder';
@@ -14,6 +15,7 @@ import { checkoutFolder, usualFolder } from './checkout-folder';
 import { ifDiskAllows } from './output';
 
 const TOP_LEVEL_ID = /^\d{8}-\d{6}-[a-z0-9]+$/;
+const STARTED_AGAIN = v.object({ id: v.pipe(v.string(), v.regex(TOP_LEVEL_ID)), after: v.string() });
 
 /** The records of the runs started from one checkout. A run is a folder, and its children are numbered folders inside it. */
 export class RunStore {
@@ -51,7 +53,7 @@ export class RunStore {
   /** Reserves an id and its folder. The run does not exist for readers until its record is written. */
   reserve(parent?: string): string {
     if (parent === undefined) {
-      const id = timeOrderedId(new Date());
+      const id = timeOrderedId(new Date(Math.max(Date.now(), this.latestTime() + 1)));
       makePrivateFolder(this.path(id));
       return id;
     }
@@ -64,6 +66,14 @@ export class RunStore {
         if (codeOf(error) !== 'EEXIST') throw storageError(this.path(id), error);
       }
     }
+  }
+
+  /** A new id lies after this, so that ids keep their order when the clock is set back. */
+  private latestTime(): number {
+    const [newest] = this.ids();
+    if (newest === undefined) return 0;
+    const { startedAt = '', endedAt = startedAt } = this.tryRead(newest) ?? {};
+    return Math.max(timeOfId(newest).getTime() || 0, Date.parse(endedAt) || 0);
   }
 
   /** Every top-level folder, newest first, whether or not it has a record yet. */
@@ -111,17 +121,15 @@ export class RunStore {
     throw new CockpitError('not-found', `"${text}" ${problem}.`, { next: { action: 'list-runs' } });
   }
 
-  /** A queue keeps its id when it is run again, and leaves a file for each such sitting. */
+  /** A queue keeps its id when it is run again, and is then the last run until another starts. */
+  noteStartedAgain(id: string): void {
+    ifDiskAllows(() => writeJson(this.shared('again.json'), { id, after: this.newest(1)[0] }));
+  }
+
   private startedLast(): string[] {
-    const [newest] = this.newest(1);
-    if (newest === undefined) return [];
-    const sitting = (id: string) => {
-      const folder = this.path(id, 'queue', 'sittings');
-      return existsSync(folder) ? statSync(folder).mtimeMs : 0;
-    };
-    let last = { id: newest, at: Math.max(Date.parse(this.tryRead(newest)?.startedAt ?? ''), sitting(newest)) };
-    for (const id of this.ids()) if (sitting(id) > last.at) last = { id, at: sitting(id) };
-    return [last.id];
+    const newest = this.newest(1);
+    const again = readStored(this.shared('again.json'), STARTED_AGAIN);
+    return again && again.after === newest[0] && this.has(again.id) ? [again.id] : newest;
   }
 
   read(id: string): RunRecord {
@@ -172,9 +180,10 @@ export function parentOf(id: string): string | undefined {
   return id.includes('.') ? id.slice(0, id.lastIndexOf('.')) : undefined;
 }
 
-/** The time, in UTC, at which a top-level id was reserved. */
+/** The time, in UTC, at which a top-level id was reserved. It is later if the clock had been set back. */
 export function timeOfId(id: string): Date {
-  return new Date(id.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d).*/, '$1-$2-$3T$4:$5:$6Z'));
+  const second = Date.parse(id.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d).*/, '$1-$2-$3T$4:$5:$6Z'));
+  return new Date(second + Math.min(Number.parseInt(id.slice(16, 18), 36) || 0, 999));
 }
 
 function timeOrderedId(now: Date): string {

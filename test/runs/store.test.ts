@@ -1,11 +1,12 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { writeJson } from '../../src/files/json';
+import { recentRecords } from '../../src/history/recent';
 import { makeExchange } from '../../src/runs/exchange';
 import { limitedUntil, noteLimit } from '../../src/runs/limits';
 import { lastHolder, takeLock } from '../../src/runs/lock';
 import { LineSplitter } from '../../src/runs/output';
-import { RunStore } from '../../src/runs/store';
+import { newRecord, RunStore } from '../../src/runs/store';
 import { cleanEnv, scratch } from '../support/sandbox';
 
 const newStore = () => new RunStore(scratch(), cleanEnv());
@@ -33,6 +34,29 @@ test('a run is named by "last", its id or its unique end, and by nothing that le
   expect(['last', older, 'a1.1'].map((text) => store.resolve(text))).toEqual([newer, older, `${older}.1`]);
   expect(() => store.resolve('1')).toThrow('matches several runs');
   for (const text of ['', '..', 'a1.2', 'a1./']) expect(() => store.resolve(text)).toThrow('is not a run');
+});
+
+test('after the clock is set back, the newest run is still the last, and so is a queue that is run again', () => {
+  const store = newStore();
+  const start = (time) => {
+    vi.setSystemTime(new Date(time));
+    const id = store.reserve();
+    store.write(newRecord({ id, job: id, role: 'verify', asked: '', runner: { pid: 1, started: '', scope: '' } }));
+    return id;
+  };
+  try {
+    const ids = ['2026-03-01T12:00:00.5Z', '2026-03-01T11:00:00Z', '2026-03-01T10:00:00Z'].map((time) => {
+      const id = start(time);
+      expect(store.resolve('last')).toBe(id);
+      return id;
+    });
+    expect(recentRecords(store).map(({ id }) => id)).toEqual(ids.toReversed());
+    store.noteStartedAgain(ids[0]);
+    expect(store.resolve('last')).toBe(ids[0]);
+    expect(start('2026-03-01T09:00:00Z')).toBe(store.resolve('last'));
+  } finally {
+    vi.useRealTimers();
+  }
 });
 
 test('an exchange folder is never reused', () => {

@@ -16,7 +16,8 @@ export const check: Handler = async (call) => {
   const result = wordedCheck(found, WORDING);
   if (call.format === 'json') call.printJson(result);
   else if (call.format === 'sarif') call.printJson(sarifLog(await sarifResults(cockpit.root, result)));
-  else call.print(call.format === 'markdown' ? checkMarkdown(result) : checkText(result));
+  else if (call.format === 'markdown') call.printMarkdown(checkMarkdown(result));
+  else call.print(checkText(result));
   return result.ok ? EXIT.ok : EXIT.attention;
 };
 

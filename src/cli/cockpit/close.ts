@@ -33,7 +33,8 @@ import { checkText } from './check';
 
 export const close: Handler = async (call) => {
   const { root } = requireCockpit(call.cwd);
-  const [from, override] = [call.value('from'), call.value('override')];
+  const from = call.value('from');
+  const override = call.flag('draft') ? undefined : call.value('override');
   if (override?.trim() === '') throw new CockpitError('usage', '--override needs a reason: the log records it.');
   const said = saidIn(call, root);
   const context = await contextOf(call);

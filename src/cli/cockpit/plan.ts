@@ -17,8 +17,6 @@ import type { Call, Handler } from '../shell/command';
 import { say } from '../shell/say';
 import { queueJson, queueText } from './queue';
 
-const FOR_THE_AGENT = ['backend', 'model', 'effort', 'question', 'tried', 'would-change', 'permissions', 'timeout'];
-
 export const plan: Handler = async (call) => {
   const [goal, from] = [call.args.join(' '), call.value('from')];
   if (Boolean(goal.trim()) === (from !== undefined)) {
@@ -26,8 +24,6 @@ export const plan: Handler = async (call) => {
   }
   const context = await contextOf(call);
   if (from !== undefined) {
-    const unused = [...FOR_THE_AGENT.filter((name) => call.value(name)), ...(call.flag('detach') ? ['detach'] : [])];
-    for (const name of unused) call.note(`--${name} has no effect: --from starts no agent.`);
     const path = resolve(call.cwd, from);
     if (existsSync(path) || /[/\\]|\.md$/i.test(from)) return accept(call, context, path);
     const run = await readRun(context, context.store.resolve(from));

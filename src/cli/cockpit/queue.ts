@@ -1,5 +1,6 @@
 import type { Cockpit } from '../../cockpit/base/model';
 import { phaseOf, queueOf } from '../../cockpit/base/queue';
+import { unreadPrompts } from '../../cockpit/base/unread';
 import { applyEdit, type Edit, editDiff } from '../../cockpit/edit/edit';
 import { addToQueueEdit, moveInQueueEdit } from '../../cockpit/edit/queue';
 import { requireSoundState } from '../../cockpit/edit/state-json';
@@ -23,6 +24,7 @@ export const queue: Handler = async (call) => {
   if (edit) applyEdit(edit);
   const after = edit ? await readCockpit(location) : cockpit;
   if (!edit) for (const note of await builtElsewhere(call)) call.note(note);
+  for (const note of unreadPrompts(after)) call.note(note);
   return say(call, { version: 1, queue: queueJson(after) }, queueText(after));
 };
 
@@ -57,6 +59,7 @@ export function queueText(cockpit: Cockpit): string {
     ].filter(Boolean);
     return `${at + 1}. ${oneLine(prompt.title)}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}\n   ${prompt.file}`;
   });
+  if (lines.length === 0 && unreadPrompts(cockpit).length > 0) return 'No prompt that could be read is queued.';
   return lines.join('\n') || 'Nothing is queued. Plan slices with "cockpit plan GOAL", or "cockpit new prompt SLUG".';
 }
 

@@ -12,7 +12,7 @@ import type { FindingState } from '../../model/finding';
 import { parseLocation } from '../../verdict/citations/check';
 import { findingView } from '../../verdict/show/finding-view';
 import { type Call, EXIT } from '../shell/command';
-import { contextOf, writerOptions } from './options';
+import { agentOptions, askedOptions, contextOf, gateOptions, writerOptions } from './options';
 import { printRun } from './print-run';
 import { type RunAction, startsJob } from './run-action';
 
@@ -58,7 +58,9 @@ export const FINDING_ACTIONS: Record<string, RunAction> = {
   ),
   prove: startsJob((call, context, id, findingIds) =>
     prepareProof(context, id, findingIds, {
-      ...writerOptions(call, context),
+      ...agentOptions(call),
+      ...askedOptions(call),
+      ...gateOptions(call),
       allowUnconfined: call.flag('allow-unconfined'),
     }),
   ),

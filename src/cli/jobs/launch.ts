@@ -49,6 +49,8 @@ export async function watch(call: Call, context: Context, id: string, show?: str
 }
 
 export async function follow(call: Call, context: Visit, id: string, show?: string, since = 0): Promise<number> {
+  // Now, while there is still time to cancel.
+  call.nameUnused();
   const record = context.store.tryRead(id);
   const progress = progressOnStderr(since ? new Date(since).toISOString() : (record?.startedAt ?? ''));
   await followRun(context, id, { ...progress, since });

@@ -3,7 +3,9 @@ import { join, resolve } from 'node:path';
 import { inRealFolder, pathInside } from '../../files/paths';
 import type { ImplementRequest } from '../../jobs/implement';
 import type { ReviewRequest } from '../../jobs/review';
+import type { AgentOptions } from '../../jobs/setup/choose-agent';
 import { type Context, type Origin, openContext } from '../../jobs/setup/context';
+import type { GateOptions } from '../../jobs/slice/profile';
 import { CockpitError } from '../../model/errors';
 import type { Target } from '../../model/subject';
 import { isRounds, MAX_ROUNDS, MAX_TIMEOUT_SECONDS } from '../../routing/settings';
@@ -30,32 +32,47 @@ export async function contextOf(call: Call): Promise<Context> {
   return context;
 }
 
+// An option that is read counts as used, so a handler calls only the readers whose options its job takes.
+
 export function readerOptions(call: Call): Omit<ReviewRequest, 'target'> {
   return {
     backends: call.values('backend'),
-    model: call.value('model'),
-    effort: call.value('effort'),
-    permissions: eitherOf(call, 'permissions', 'strict', 'auto'),
-    timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS),
+    ...launchOptions(call),
+    ...askedOptions(call),
     judge: call.value('judge'),
     images: call.values('image'),
-    question: call.value('question'),
-    tried: call.value('tried'),
-    wouldChange: call.value('would-change'),
   };
 }
 
 export function writerOptions(call: Call, context: Place): ImplementRequest {
-  const { backends = [], ...options } = readerOptions(call);
-  if (backends.length > 1)
-    throw new CockpitError('usage', 'This job takes one --backend. Several give opinions only in a review.');
   return {
-    ...options,
+    ...agentOptions(call),
+    ...askedOptions(call),
     ...boundsOptions(call, context),
-    backend: backends[0],
+    judge: call.value('judge'),
+    images: call.values('image'),
     rounds: roundsOf(call),
-    tests: eitherOf(call, 'tests', 'required', 'optional'),
   };
+}
+
+export function agentOptions(call: Call): AgentOptions {
+  const [backend, another] = call.values('backend');
+  if (another !== undefined)
+    throw new CockpitError('usage', 'This job takes one --backend. Several give opinions only in a review.');
+  return { backend, ...launchOptions(call) };
+}
+
+function launchOptions(call: Call): Pick<AgentOptions, 'model' | 'effort' | 'permissions' | 'timeoutSeconds'> {
+  return {
+    model: call.value('model'),
+    effort: call.value('effort'),
+    permissions: eitherOf(call, 'permissions', 'strict', 'auto'),
+    timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS),
+  };
+}
+
+export function askedOptions(call: Call): Pick<ReviewRequest, 'question' | 'tried' | 'wouldChange'> {
+  return { question: call.value('question'), tried: call.value('tried'), wouldChange: call.value('would-change') };
 }
 
 function eitherOf<Word extends string>(call: Call, name: string, ...words: Word[]): Word | undefined {
@@ -72,11 +89,26 @@ function roundsOf(call: Call): number | undefined {
   throw new CockpitError('usage', `--rounds takes a whole number from 0 to ${MAX_ROUNDS}, not "${text}".`);
 }
 
-export function boundsOptions(call: Call, context: Place): Pick<ImplementRequest, 'allow' | 'gates' | 'trustGates'> {
-  const blank = ['allow', 'gate'].find((name) => call.values(name).some((value) => !value.trim()));
-  if (blank) throw new CockpitError('usage', `--${blank} was given an empty value. Fill it in, or leave it out.`);
-  const allow = call.values('allow').map((glob) => treeGlob(context, glob));
-  return { allow, gates: call.values('gate'), trustGates: call.flag('trust-gates') };
+export function boundsOptions(call: Call, context: Place): GateOptions & Pick<ImplementRequest, 'allow' | 'tests'> {
+  return {
+    allow: allowedIn(call, context),
+    tests: eitherOf(call, 'tests', 'required', 'optional'),
+    ...gateOptions(call),
+  };
+}
+
+export function allowedIn(call: Call, context: Place): string[] {
+  return filled(call, 'allow').map((glob) => treeGlob(context, glob));
+}
+
+export function gateOptions(call: Call): GateOptions {
+  return { gates: filled(call, 'gate'), trustGates: call.flag('trust-gates') };
+}
+
+function filled(call: Call, name: string): string[] {
+  const values = call.values(name);
+  if (values.every((value) => value.trim())) return values;
+  throw new CockpitError('usage', `--${name} was given an empty value. Fill it in, or leave it out.`);
 }
 
 /** Like any path on a command line, a glob starts from the current folder, unless it plainly starts from the root. */
@@ -120,9 +152,7 @@ export function targetOf(
   ];
   const [target, another] = targets.filter((each) => each !== false);
   if (another) {
-    const given = ['staged', 'commit', 'base', 'range', 'whole'].filter(
-      (name) => call.flag(name) || call.value(name) !== undefined,
-    );
+    const given = ['staged', 'commit', 'base', 'range', 'whole'].filter((name) => call.given.includes(name));
     throw new CockpitError(
       'usage',
       `Give only one of ${[...given.map((name) => `--${name}`), ...(lines ? ['a range of lines'] : [])].join(' and ')}.`,

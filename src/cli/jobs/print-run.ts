@@ -47,7 +47,7 @@ export function printRun(call: Call, run: Run, caller?: string): number {
   const youJudge = unjudged && fillTemplate('caller-judges.md', { id: unjudged.id }).trim();
   if (call.format === 'json') call.printJson({ ...run, ...(youJudge && { judgeNote: youJudge }) });
   else if (call.format === 'sarif') call.printJson(verdictSarif(run));
-  else if (call.format === 'markdown') call.print(verdictMarkdown(view));
+  else if (call.format === 'markdown') call.printMarkdown(verdictMarkdown(view));
   else call.printLines([...verdictLines(view, process.stdout.columns || 120), ...nextSteps(view)]);
   if (youJudge) (call.format === 'text' ? call.print : call.note)(`\n${youJudge}`);
   // A run that is still going has earned nothing yet.

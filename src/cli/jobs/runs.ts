@@ -23,7 +23,17 @@ import { RECOMMENDATION_TONE } from '../../verdict/show/text';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { FINDING_ACTIONS } from './findings';
 import { follow, launch, watch } from './launch';
-import { boundsOptions, contextOf, originOf, positive, treeGlob, treePath, writerOptions } from './options';
+import {
+  agentOptions,
+  allowedIn,
+  contextOf,
+  gateOptions,
+  originOf,
+  positive,
+  treeGlob,
+  treePath,
+  writerOptions,
+} from './options';
 import { printRun } from './print-run';
 import { type RunAction, startsJob } from './run-action';
 
@@ -32,15 +42,6 @@ const HAVE_DRY_RUN = ['resume', 'continue', 'again', 'judge', 'reply', 'fix', 'p
 /** A run that worked in a checkout of its own is continued instead. */
 const ON_USERS_FILES = ['again', 'judge', 'reply', 'fix', 'undo', 'prove', 'apply'];
 
-/** The options that only some actions use. */
-const USED_BY = {
-  command: ['continue', 'resume'],
-  message: ['continue', 'resume'],
-  rounds: ['continue', 'resume', 'fix'],
-  tests: ['continue', 'resume', 'fix'],
-  turn: ['undo'],
-  'allow-unconfined': ['prove'],
-};
 const ADDS_TO_BRIEF = [
   'command',
   'message',
@@ -53,9 +54,6 @@ const ADDS_TO_BRIEF = [
   'rounds',
   'tests',
 ];
-
-const isGiven = (call: Call, option: string) =>
-  call.flag(option) || call.values(option).length > 0 || call.value(option) !== undefined;
 
 const ACTIONS: Record<string, RunAction> = {
   show: async (call, context, id) => printRun(call, await readRun(context, id), context.caller),
@@ -71,7 +69,7 @@ const ACTIONS: Record<string, RunAction> = {
     (visit.store.tryRead(id)?.role === 'loop' ? sendLoopBack : startsJob(continueSlice))(call, visit, id, rest),
   again: startsJob((call, context, id) =>
     context.store.read(id).role === 'prove'
-      ? prepareProveAgain(context, id, boundsOptions(call, context))
+      ? prepareProveAgain(context, id, gateOptions(call))
       : prepareReviewAgain(context, id, call.value('judge')),
   ),
   async diff(call, context, id) {
@@ -87,16 +85,16 @@ const ACTIONS: Record<string, RunAction> = {
 export const runs: Handler = async (call) => {
   const [name, run, ...rest] = call.args;
   const context = await openVisit(originOf(call));
-  if (name === undefined || name === 'list')
+  if (name === undefined || name === 'list') {
+    if (context.dryRun) call.note('--dry-run has no effect here.');
     return list(call, await listRuns(context, positive(call, 'limit', 1e6) ?? 50));
+  }
   const action = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
   if (!action)
     throw new CockpitError('usage', `"${name}" is not an action. Use one of: ${Object.keys(ACTIONS).join(', ')}.`);
   if (run === undefined) throw new CockpitError('usage', `Name the run, as in "cockpit runs ${name} last".`);
   if (context.dryRun && !HAVE_DRY_RUN.includes(name))
     throw new CockpitError('usage', `"runs ${name}" has no --dry-run, so nothing was done.`);
-  for (const [option, actions] of Object.entries(USED_BY))
-    if (isGiven(call, option) && !actions.includes(name)) call.note(`--${option} has no effect on "runs ${name}".`);
   const named = context.store.resolve(run);
   // After Apply, "last" is that run, whose findings are those of the review before it.
   const { role, follows } = context.store.tryRead(named) ?? {};
@@ -125,12 +123,11 @@ async function sendLoopBack(call: Call, _visit: Visit, id: string, rest: string[
 
 /** Resuming sends the same brief. With something new to say, or an answer that may be in the prompt, a slice is continued. */
 function resume(call: Call, context: Context, id: string): Promise<PreparedJob> {
-  const added = ADDS_TO_BRIEF.filter((option) => isGiven(call, option));
+  const adds = ADDS_TO_BRIEF.some((option) => call.given.includes(option));
   const run = context.store.read(id);
-  if (run.checkout || run.queue || (isSlice(run) && (added.length > 0 || run.verdict?.decision === 'BLOCKED')))
+  if (run.checkout || run.queue || (isSlice(run) && (adds || run.verdict?.decision === 'BLOCKED')))
     return continueSlice(call, context, id, []);
-  for (const option of added) call.note(`--${option} has no effect here: the same brief is sent again.`);
-  return prepareRetry(context, id, writerOptions(call, context));
+  return prepareRetry(context, id, agentOptions(call));
 }
 
 function list(call: Call, found: Run[]): number {
@@ -154,7 +151,7 @@ function list(call: Call, found: Run[]): number {
 
 async function allow(call: Call, _visit: Visit, id: string, named: string[]): Promise<number> {
   const context = await contextOf(call);
-  const paths = [...named.map((path) => treeGlob(context, path)), ...(boundsOptions(call, context).allow ?? [])];
+  const paths = [...named.map((path) => treeGlob(context, path)), ...allowedIn(call, context)];
   if (isOfQueue(context.store, id)) {
     if (paths.length === 0) throw new CockpitError('usage', 'No path was named.');
     return launch(call, context, await prepareContinue(context, id, { allow: paths }));

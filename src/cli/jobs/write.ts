@@ -5,7 +5,7 @@ import { CockpitError } from '../../model/errors';
 import { MAX_TIMEOUT_SECONDS } from '../../routing/settings';
 import type { Call, Handler } from '../shell/command';
 import { launch, watch } from './launch';
-import { boundsOptions, contextOf, positive, writerOptions } from './options';
+import { contextOf, gateOptions, positive, writerOptions } from './options';
 import { awayOptions, launchQueue } from './queue-job';
 
 const SETTLED_AT_START = [
@@ -24,20 +24,17 @@ const SETTLED_AT_START = [
 export const implement: Handler = async (call) => {
   const context = await contextOf(call);
   const request = { ...writerOptions(call, context), slice: sliceOf(call) };
+  if (!call.flag('isolated')) return launch(call, context, await prepareImplement(context, request));
   const away = awayOptions(call);
-  if (call.flag('isolated'))
-    return launchQueue(call, context, (more) =>
-      prepareImplement(context, { ...request, ...away, ...more, isolated: true }),
-    );
-  if (Object.values(away).some(Boolean))
-    call.note('--reviewer, --setup, --host-network and --allow-unconfined have no effect without --isolated.');
-  return launch(call, context, await prepareImplement(context, request));
+  return launchQueue(call, context, (more) =>
+    prepareImplement(context, { ...request, ...away, ...more, isolated: true }),
+  );
 };
 
 export const verify: Handler = async (call) => {
   const context = await contextOf(call);
   const job = await prepareVerify(context, {
-    ...boundsOptions(call, context),
+    ...gateOptions(call),
     timeoutSeconds: positive(call, 'timeout', MAX_TIMEOUT_SECONDS),
   });
   return launch(call, context, job);
@@ -54,7 +51,7 @@ export const loop: Handler = async (call) => {
       await prepareLoop(context, { ...writerOptions(call, context), slice: sliceOf(call), skip }),
     );
   }
-  const settled = SETTLED_AT_START.find((name) => call.flag(name) || call.value(name) !== undefined);
+  const settled = SETTLED_AT_START.find((name) => call.given.includes(name));
   if (settled || call.args.length > 0) {
     const given = settled ? `--${settled}` : 'A task';
     throw new CockpitError('usage', `${given} cannot go with --continue: a loop keeps the plan that it started with.`);

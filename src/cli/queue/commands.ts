@@ -72,7 +72,7 @@ function actionOf(call: Call): Action {
   const action = name === undefined ? LIST : Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
   if (!action) throw refuse(`"${name}" is not an action. Use one of: ${Object.keys(ACTIONS).join(', ')}.`);
   const command = name === undefined ? '"queue"' : `"queue ${name}"`;
-  const stray = Object.keys(OPTIONS).find((option) => call.values(option).length > 0 && !(option in action.options));
+  const stray = call.given.find((option) => option in OPTIONS && !(option in action.options));
   if (stray) {
     const users = Object.entries(ACTIONS).flatMap(([each, { options }]) => (stray in options ? `"queue ${each}"` : []));
     throw refuse(`--${stray} is for ${users.join(' and ')}, not ${command}, so nothing was done.`);

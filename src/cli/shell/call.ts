@@ -25,10 +25,26 @@ export function parseCall(command: Command, argv: string[]): Call {
     if (option.value && !option.repeats && all(name).length > 1) throw refuse(`--${name} can be given only once.`);
   }
   if (!command.args && positionals.length > 0) throw refuse(`"${command.name}" takes no argument "${positionals[0]}".`);
+  if (values.json && all('format').some((each) => each !== 'json'))
+    throw refuse(`Give only one of --json and --format ${all('format')[0]}.`);
   const wanted = values.json ? 'json' : (all('format')[0] ?? 'text');
   const formats: Format[] = ['text', ...(command.formats ?? [])];
   const format = formats.find((candidate) => candidate === wanted);
   if (!format) throw refuse(`--format takes ${formats.join(', ')}, not "${wanted}".`);
+
+  // --yes only answers what may be asked.
+  const unused = new Set(Object.keys(values).filter((name) => !['yes', 'json', 'format'].includes(name)));
+  let isFormatUnused = format !== 'text';
+  const use = (name: string) => {
+    unused.delete(name);
+    return all(name);
+  };
+  const inFormat =
+    <Result>(write: (result: Result) => void) =>
+    (result: Result) => {
+      isFormatUnused = false;
+      write(result);
+    };
 
   return {
     cwd: process.cwd(),
@@ -36,12 +52,19 @@ export function parseCall(command: Command, argv: string[]): Call {
     args: positionals,
     format,
     ask: terminalAsk(values.yes === true),
-    flag: (name) => values[name] === true,
-    value: (name) => all(name)[0],
-    values: all,
+    given: Object.keys(values),
+    flag: (name) => use(name).length > 0 && values[name] === true,
+    value: (name) => use(name)[0],
+    values: use,
+    nameUnused(atEnd) {
+      const names = [...unused, ...(atEnd && isFormatUnused ? [values.json ? 'json' : `format ${format}`] : [])];
+      for (const name of names) note(`--${name} has no effect here.`);
+      unused.clear();
+    },
     print,
     printLines: (lines) => process.stdout.write(`${paint(lines, hasColour(process.stdout))}\n`),
-    printJson,
+    printJson: inFormat(printJson),
+    printMarkdown: inFormat(print),
     note,
   };
 }

@@ -34,6 +34,8 @@ export interface Call {
   args: string[];
   format: Format;
   ask: Ask;
+  /** The options on the command line. Looking here is not using one, as the next three are. */
+  given: string[];
   flag(name: string): boolean;
   value(name: string): string | undefined;
   values(name: string): string[];
@@ -42,6 +44,9 @@ export interface Call {
   /** Styled lines of the result, in colour on a terminal. */
   printLines(lines: Line[]): void;
   printJson(value: unknown): void;
+  printMarkdown(text: string): void;
+  /** Names each option that was given and that nothing has used, once. The format counts only `atEnd`. */
+  nameUnused(atEnd?: boolean): void;
   /** Progress or advice, on stderr. Control characters are replaced. */
   note(text: string): void;
 }

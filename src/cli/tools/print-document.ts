@@ -9,7 +9,7 @@ const NARROWEST_COLUMN = 30;
 /** Prints `facts` as JSON, or else the document that was made from them. */
 export function printDocument(call: Call, facts: unknown, document: Document): void {
   if (call.format === 'json') call.printJson(facts);
-  else if (call.format === 'markdown') call.print(documentMarkdown(document));
+  else if (call.format === 'markdown') call.printMarkdown(documentMarkdown(document));
   else call.printLines(lines(document, process.stdout.columns || 120));
 }
 

@@ -2,6 +2,7 @@
 
 import type { Cockpit } from '../../cockpit/base/model';
 import { isStarter, queueOf } from '../../cockpit/base/queue';
+import { unreadPrompts } from '../../cockpit/base/unread';
 import { requireSoundState } from '../../cockpit/edit/state-json';
 import { requireCockpit } from '../../cockpit/find';
 import { queueTree } from '../../engine/plan/trees';
@@ -47,7 +48,7 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
     const facts = { role: 'queue' as const, asked, branch, slices };
     const rejoin = earlier && !earlier.going ? earlier.unlanded.map(({ prompt }) => prompt) : undefined;
     if (take.length === 0 && !rejoin?.length) {
-      if (!earlier) throw nothingToBuild(slices);
+      if (!earlier) throw nothingToBuild(slices, unreadPrompts(cockpit));
       const plan = queueTree(...idle(context, id));
       const warning =
         'No slice can be built until you have landed, answered or dropped what is there, so no option has any effect.';
@@ -66,7 +67,7 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
     const crew = await settleCrew(context, request, asked);
     // Whether rules from outside the repository are sent is asked here, once, and not for each slice.
     await briefBase({ ...context, cwd: session.folder }, 'implement', '', {});
-    const notes = notesOn(slices, take, earlier);
+    const notes = [...notesOn(slices, take, earlier), ...unreadPrompts(cockpit)];
     const wish = { id: fresh, branch, slices: inOrder, crew, point, request, earlier: earlier?.planned, rejoin, notes };
     const plan = await confirmedPlan(context, session, wish);
     const queue = earlier?.record.queue ?? (await queueFacts(context, session, point));
@@ -165,7 +166,8 @@ function notesOn(slices: QueuedSlice[], take: string[], earlier?: Earlier): stri
   ].flatMap((line) => line || []);
 }
 
-function nothingToBuild(slices: QueuedSlice[]): CockpitError {
+function nothingToBuild(slices: QueuedSlice[], unread: string[]): CockpitError {
+  if (unread.length > 0) return new CockpitError('unreadable', unread.join('\n'));
   const problem =
     slices.length > 0 ? 'What is queued yields decisions and not code. Plan some slices first.' : 'Nothing is queued.';
   return new CockpitError('refused', problem, { next: { action: 'new-prompt' } });

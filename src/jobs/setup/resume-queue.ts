@@ -50,6 +50,7 @@ export async function resumeQueue(context: Context, job: PreparedJob, resumes: R
       runner: markOf(runner.pid),
     };
     store.update(id, { ...(!left && job.facts), ...reopened, queue });
+    store.noteStartedAgain(id);
     runner.go();
     return id;
   } catch (error) {

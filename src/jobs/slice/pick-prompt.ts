@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Cockpit, Prompt } from '../../cockpit/base/model';
 import { isOpen, phaseKey, stemOf } from '../../cockpit/base/names';
 import { nextUp } from '../../cockpit/base/queue';
+import { unreadPrompts } from '../../cockpit/base/unread';
 import { checkCockpit } from '../../cockpit/check/check';
 import type { CheckResult } from '../../cockpit/check/finding';
 import { pathInside } from '../../files/paths';
@@ -24,6 +25,8 @@ export function promptNamed(cockpit: Cockpit, cwd: string, words: string): Promp
 /** The prompt to implement, by default the next one, unless something stands in its way. */
 export function runnablePrompt(cockpit: Cockpit, named?: Prompt, findings = promptFindings(cockpit)): Prompt {
   const prompt = named ?? nextUp(cockpit);
+  const unread = named || cockpit.nextSlice ? [] : unreadPrompts(cockpit);
+  if (unread.length > 0) throw new CockpitError('unreadable', unread.join('\n'));
   const queued = cockpit.prompts.filter(isOpen).map(({ file }) => file);
   const others = queued.length > 0 ? `Name a queued prompt (${someOf(queued, 3)})` : 'Draft a prompt';
   const next = queued.length > 0 ? undefined : { action: 'new-prompt' as const };
