@@ -32,7 +32,7 @@ export interface WritersWord {
   assumptions: string[];
 }
 
-/** A run as every front end sees it, and as `--json` prints it. */
+/** A run as every front end sees it. */
 export interface Run
   extends Omit<RunRecord, 'findings' | 'runner' | 'written' | 'gatedTree' | 'exchanges' | 'frozenIn' | 'slices'>,
     Partial<WritersWord> {

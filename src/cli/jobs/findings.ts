@@ -11,6 +11,7 @@ import { CockpitError } from '../../model/errors';
 import type { FindingState } from '../../model/finding';
 import { parseLocation } from '../../verdict/citations/check';
 import { findingView } from '../../verdict/show/finding-view';
+import { publicRun } from '../../verdict/show/json';
 import { type Call, EXIT } from '../shell/command';
 import { agentOptions, askedOptions, contextOf, gateOptions, writerOptions } from './options';
 import { printRun } from './print-run';
@@ -89,7 +90,7 @@ function marking(state: FindingState): RunAction {
 
 async function printFindings(call: Call, context: Visit, id: string, findingIds: string[]): Promise<number> {
   const run = await readRun(context, id);
-  if (call.format === 'json') call.printJson(run);
+  if (call.format === 'json') call.printJson(publicRun(run));
   else {
     for (const finding of run.findings.filter((each) => findingIds.includes(each.id))) {
       const { tags, judgement } = findingView(finding, run);

@@ -9,6 +9,7 @@ import { previewJob } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';
 import { relationOf } from '../../model/relation';
 import { parentOf } from '../../runs/store';
+import { publicRun, publicSlice } from '../../verdict/show/json';
 import { type Call, EXIT } from '../shell/command';
 import { printRun } from './print-run';
 import { progressOnStderr } from './progress';
@@ -30,7 +31,7 @@ export async function launch(call: Call, context: Context, job: PreparedJob): Pr
 /** Follows a run that this command started, so Ctrl+C cancels it. */
 export async function watch(call: Call, context: Context, id: string, show?: string, since?: number): Promise<number> {
   if (call.flag('detach')) {
-    if (call.format === 'json') call.printJson(await readRun(context, id));
+    if (call.format === 'json') call.printJson(publicRun(await readRun(context, id)));
     else call.print(id);
     call.note(`Started. Wait for its verdict with: cockpit runs follow ${id}`);
     return EXIT.ok;
@@ -74,7 +75,7 @@ function printDryRun(call: Call, context: Context, job: PreparedJob): void {
       role: facts.role,
       asked: facts.asked,
       branch,
-      slices: facts.slices,
+      slices: facts.slices?.map(publicSlice),
       gates,
       launches,
     });

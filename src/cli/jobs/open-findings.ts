@@ -3,6 +3,7 @@ import { atLine } from '../../model/finding';
 import { openProject } from '../../runs/project';
 import { isSettled } from '../../verdict/recommend';
 import { findingView } from '../../verdict/show/finding-view';
+import { publicFinding } from '../../verdict/show/json';
 import { findingRows, Page } from '../../verdict/show/text-page';
 import { EXIT, type Handler } from '../shell/command';
 
@@ -11,7 +12,10 @@ export const openFindings: Handler = async (call) => {
     .filter(({ finding }) => !isSettled(finding))
     .map(({ run, finding, line }) => ({ run, finding: atLine(finding, line) }));
   if (call.format === 'json') {
-    call.printJson({ version: 1, findings: open.map(({ run, finding }) => ({ ...finding, run: run.id })) });
+    call.printJson({
+      version: 1,
+      findings: open.map(({ run, finding }) => ({ ...publicFinding(finding), run: run.id })),
+    });
   } else {
     const page = new Page(process.stdout.columns || 120);
     for (const [at, { run, finding }] of open.entries()) {

@@ -1,5 +1,6 @@
 import { fillTemplate } from '../../files/shipped';
 import type { Recommendation, Run } from '../../model/run';
+import { publicRun } from '../../verdict/show/json';
 import { verdictMarkdown } from '../../verdict/show/markdown';
 import type { NextAction } from '../../verdict/show/next-actions';
 import { verdictSarif } from '../../verdict/show/sarif';
@@ -45,7 +46,7 @@ export function printRun(call: Call, run: Run, caller?: string): number {
   const view = verdictView(run);
   const unjudged = caller ? withParts(view).find(({ actions }) => actions.includes('judge')) : undefined;
   const youJudge = unjudged && fillTemplate('caller-judges.md', { id: unjudged.id }).trim();
-  if (call.format === 'json') call.printJson({ ...run, ...(youJudge && { judgeNote: youJudge }) });
+  if (call.format === 'json') call.printJson({ ...publicRun(run), ...(youJudge && { judgeNote: youJudge }) });
   else if (call.format === 'sarif') call.printJson(verdictSarif(run));
   else if (call.format === 'markdown') call.printMarkdown(verdictMarkdown(view));
   else call.printLines([...verdictLines(view, process.stdout.columns || 120), ...nextSteps(view)]);

@@ -18,6 +18,7 @@ import type { Run } from '../../model/run';
 import { count, oneLine } from '../../model/text';
 import { localTime } from '../../model/time';
 import { isSlice } from '../../verdict/recommend';
+import { publicRun } from '../../verdict/show/json';
 import type { Line } from '../../verdict/show/styled';
 import { RECOMMENDATION_TONE } from '../../verdict/show/text';
 import { type Call, EXIT, type Handler } from '../shell/command';
@@ -60,7 +61,7 @@ const ACTIONS: Record<string, RunAction> = {
   follow: (call, context, id) => follow(call, context, id),
   async cancel(call, context, id) {
     const wasRunning = await cancelRun(context, id);
-    if (call.format === 'json') call.printJson(await readRun(context, id));
+    if (call.format === 'json') call.printJson(publicRun(await readRun(context, id)));
     else call.print(wasRunning ? `Run ${id} is stopped.` : `Run ${id} had already ended.`);
     return EXIT.ok;
   },
@@ -143,7 +144,7 @@ function list(call: Call, found: Run[]): number {
     ],
     ...run.children.flatMap((child) => rows(child, depth + 1)),
   ];
-  if (call.format === 'json') call.printJson(found);
+  if (call.format === 'json') call.printJson(found.map(publicRun));
   else if (found.length === 0) call.print('No runs in this working tree yet. Start one with "cockpit review".');
   else call.printLines(found.flatMap((run) => rows(run, 0)));
   return EXIT.ok;

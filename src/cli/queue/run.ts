@@ -4,6 +4,7 @@ import { prepareQueue } from '../../jobs/queue/run';
 import { openVisit } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import { timeAhead } from '../../model/time-ahead';
+import { publicRun, publicSlice } from '../../verdict/show/json';
 import { contextOf, originOf, writerOptions } from '../jobs/options';
 import { awayOptions, launchQueue } from '../jobs/queue-job';
 import { type Call, EXIT, type Handler } from '../shell/command';
@@ -39,7 +40,9 @@ export const dropSlice: Handler = async (call) => {
   const { id, slice } = await parkedNamed(visit, name);
   const detail = await drop(visit, id, slice.prompt);
   if (call.format === 'json')
-    call.printJson(visit.dryRun ? { version: 1, dryRun: true, slice } : await readRun(visit, id));
+    call.printJson(
+      visit.dryRun ? { version: 1, dryRun: true, slice: publicSlice(slice) } : publicRun(await readRun(visit, id)),
+    );
   else call.print(visit.dryRun ? detail : `Dropped "${slice.title}". ${detail}`);
   return EXIT.ok;
 };

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { pruneRuns } from '../../../src/history/prune';
 import { openProject } from '../../../src/runs/project';
 import { windows } from '../../support/platform';
-import { check, done, finding, json, reviews } from '../writing/support';
+import { check, done, finding, inFull, json, reviews } from '../writing/support';
 import { CODE, DATA, RACE, reviewed, TIMER } from './support';
 
 const earlier = (...answers) => ['EARLIER', ...answers.map((answer, at) => `- E${at + 1}: ${answer}`)].join('\n');
@@ -23,7 +23,7 @@ describe.skipIf(windows)('review again', () => {
       'codex',
       reviews('NO-GO', [finding('Two callers can overlap', 'src/a.js:3', 'unlock();')], earlier('still there')),
     );
-    expect(await runs('again', run.id)).toMatchObject({
+    expect(await inFull(user, project, await runs('again', run.id))).toMatchObject({
       findings: [kept],
       gone: [],
       routeReason: 'it made the earlier review',
@@ -33,10 +33,13 @@ describe.skipIf(windows)('review again', () => {
     project.write({ 'src/a.js': `\n\n${CODE}` });
     user.script('codex', reviews('GO', [], earlier('still there')));
     const third = await runs('again', 'last');
-    expect(third).toMatchObject({ recommendation: 'fix', findings: [{ ...kept, line: 5 }] });
+    expect(await inFull(user, project, third)).toMatchObject({
+      recommendation: 'fix',
+      findings: [{ ...kept, line: 5 }],
+    });
 
     await pruneRuns(await openProject(project.root, user.env), { keepRuns: 1, keepDays: 0 });
-    expect((await runs('show', third.id)).findings).toMatchObject([kept]);
+    expect((await inFull(user, project, await runs('show', third.id))).findings).toMatchObject([kept]);
   });
 
   test.each([

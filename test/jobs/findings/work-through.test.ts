@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { windows } from '../../support/platform';
-import { check, done, finding, reviews, write } from '../writing/support';
+import { check, done, finding, inFull, reviews, write } from '../writing/support';
 import { CODE, DATA, RACE, reviewed, TIMER } from './support';
 
 const BOTH = ['--backend', 'claude'];
@@ -42,13 +42,13 @@ describe.skipIf(windows)('working through findings', () => {
   });
 
   test("a reply goes to the reviewer's own session", async () => {
-    const { run, user, runs } = await reviewed([RACE]);
+    const { run, user, runs, project } = await reviewed([RACE]);
     user.script('codex', [done('ANSWER\nThe write is asynchronous.')]);
     expect((await runs('reply', run.id, '1')).error.code).toBe('usage');
     const reply = await runs('reply', run.id, '1', '--question', 'Why?');
+    expect((await inFull(user, project, reply)).replyTo).toMatchObject({ findingId: '1' });
     expect(reply).toMatchObject({
       code: 0,
-      replyTo: { findingId: '1' },
       sections: { answer: 'The write is asynchronous.' },
     });
     expect(user.launches('codex')[1].args).toEqual(expect.arrayContaining(['resume', run.sessionId]));

@@ -5,7 +5,7 @@ import { healthy, NEXT } from '../../cockpit/project';
 import { windows } from '../../support/platform';
 import { repository } from '../../support/sandbox';
 import { until } from '../../support/until.mjs';
-import { answering, check } from '../writing/support';
+import { answering, check, inFull } from '../writing/support';
 import { AFTER, APPROVES, changedProject, finding, READ, report, scene } from './support';
 
 const GO = { report: report('GO') };
@@ -135,14 +135,14 @@ describe.skipIf(windows)('a report outside the layout', () => {
   });
 
   test('what it raised outlasts a cancel in the extra turn, and the resume', async () => {
-    const { user, json } = scene();
+    const { user, json, project } = scene();
     const first = `${report('GO', finding(undefined, undefined, undefined, 'medium'))}\nP.S. do not merge.`;
     user.script('codex', [READ, { report: first }], [{ hang: true }], [GO]);
     const { id } = await json('review', '--detach');
     await until(() => user.launches('codex').length === 2, 'the extra turn');
     await json('runs', 'cancel', id);
     expect(await json('runs', 'follow', id)).toMatchObject({ outcome: 'cancelled', recommendation: 'unverified' });
-    expect(await json('runs', 'resume', id)).toMatchObject({
+    expect(await inFull(user, project, await json('runs', 'resume', id))).toMatchObject({
       recommendation: 'decide',
       findings: [{ title: 'Subtracts' }],
       leftOver: ['P.S. do not merge.'],

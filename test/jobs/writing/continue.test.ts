@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { healthy, NEXT } from '../../cockpit/project';
 import { windows } from '../../support/platform';
 import { standIn } from '../../support/stand-in';
-import { AUTH, check, done, finding, implement, json, ROUTES, reviews, shop, write } from './support';
+import { AUTH, check, done, finding, implement, inFull, json, ROUTES, reviews, shop, write } from './support';
 
 const GATE = 'grep -q "a = 3" src/a.js || { echo "not ok 1 - a is $((1+2))"; seq 200; exit 1; }';
 const RIGHT = write('src/a.js', 'let a = 3;\n');
@@ -102,7 +102,8 @@ describe.skipIf(windows)('continue', () => {
     const user = writer([write('src/a.js', AUTH), skips, done()], [write('test/b.test.js', '// c\n'), done()]);
     const first = await implement(user, project, '--gate', 'false');
     const run = await implement(user, project, '--gate', 'true');
-    expect(run).toMatchObject({ recommendation: 'decide', covers: [first.id], changedFiles: ['test/b.test.js'] });
+    expect(run).toMatchObject({ recommendation: 'decide', changedFiles: ['test/b.test.js'] });
+    expect((await inFull(user, project, run)).covers).toEqual([first.id]);
     expect(check(run, 'gates-intact').detail).toContain('pay.test.js');
     expect(run.children[0].subject.files.map(({ path }) => path)).toContain('src/a.js');
   });

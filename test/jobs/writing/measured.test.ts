@@ -7,7 +7,7 @@ import { pathMatcher } from '../../../src/verdict/checks/paths';
 import { windows } from '../../support/platform';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { answering, appears, blocked, check, done, implement, json, manifest, shop, write } from './support';
+import { answering, appears, blocked, check, done, implement, inFull, json, manifest, shop, write } from './support';
 
 describe.skipIf(windows)('what a writer did is measured', () => {
   test('work inside its paths that passes the gates ships, apart from what the user had changed', async () => {
@@ -16,7 +16,8 @@ describe.skipIf(windows)('what a writer did is measured', () => {
     const report = done('DONE\n- `src/a.js`: raised\n- `src/b.js`: tidied');
     const user = standIn({ claude: [write('src/a.js'), write('package-lock.json', '{ }'), report] });
     const run = await implement(user, project, '--allow', 'src', '--gate', 'grep -q 2 src/a.js');
-    expect(run).toMatchObject({ code: 0, recommendation: 'ship', unmetClaims: ['src/b.js'] });
+    expect(run).toMatchObject({ code: 0, recommendation: 'ship' });
+    expect((await inFull(user, project, run)).unmetClaims).toEqual(['src/b.js']);
     expect(run.changes).toMatchObject([
       { path: 'package-lock.json', claimed: false },
       { path: 'src/a.js', claimed: true },

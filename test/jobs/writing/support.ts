@@ -1,4 +1,6 @@
+import { readRun } from '../../../src/history/read-run';
 import { openContext } from '../../../src/jobs/setup/context';
+import { openProject } from '../../../src/runs/project';
 import { repository } from '../../support/sandbox';
 import { until } from '../../support/until.mjs';
 
@@ -48,6 +50,9 @@ export async function answering(user, project, ...answers) {
   const ask = { interactive: true, choose: next, confirm: next, confirmOrChange: next, list: next, text: next };
   return { ...(await openContext({ cwd: project.root, env: user.env, ask })), asked };
 }
+
+/** A run with all its facts, of which the JSON holds only the public ones. */
+export const inFull = async (user, project, { id }) => readRun(await openProject(project.root, user.env), id);
 
 export const appears = (project, file) => until(() => project.has(file), file);
 
