@@ -13,6 +13,8 @@ export interface Backend extends BackendInfo {
   exported: string[];
   /** What a writer's commands cannot do while the network is off, where that goes beyond the network. */
   offline?: string;
+  /** The address that its vendor gives it as the co-author of a commit. */
+  coAuthor?: string;
   /** Why a session cannot be resumed, for a CLI that cannot. */
   noResume?: string;
   /** A resumed session works in the folder that it is launched in. Most go back to the one where they began. */

@@ -44,6 +44,7 @@ export const claude: Backend = {
       (name) => `CLAUDE_CODE_${name}`,
     ),
   ],
+  coAuthor: 'noreply@anthropic.com',
   trailer: /noreply@anthropic\.com/i,
   program: 'claude',
   interactive: [],

@@ -33,6 +33,7 @@ export const codex: Backend = {
     'SANDBOX',
     'SANDBOX_NETWORK_DISABLED',
   ].map((name) => `CODEX_${name}`),
+  coAuthor: 'noreply@openai.com',
   trailer: /noreply@openai\.com|^codex\b/i,
   program: 'codex',
   interactive: [],

@@ -12,7 +12,7 @@ import type { Known } from './steps/scope';
 /** What a child's record says before its tree has run. The tree's first action tells what kind of run it is. */
 export function openingFacts(project: Project, tree: Step, { frozen, review, author, earlier }: Known): OpeningFacts {
   for (const step of ownSteps(tree)) {
-    if (step.kind === 'gates') return { role: 'verify', asked: 'Run the gates' };
+    if (step.kind === 'gates' || step.kind === 'trial') return { role: 'verify', asked: 'Run the gates' };
     if (step.kind === 'judge' && review) return judgeFacts(project, review, step.agent);
     if (step.kind === 'proof' && review) return proofFacts(step, review);
     if (step.kind === 'hand-back') return { role: step.brief.role, asked: titleOf(step.brief.role), author };

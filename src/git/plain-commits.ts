@@ -3,14 +3,13 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { commitTree } from './commits';
 import { git, joinNul, runGit } from './git';
 
 /** Commits what the index holds, and moves no ref. */
 export async function commitIndex(root: string, parent: string, message: string, index?: string): Promise<string> {
   const tree = (await git(root, ['write-tree'], { env: index ? { GIT_INDEX_FILE: index } : {} })).trim();
-  return (
-    await git(root, ['commit-tree', '--no-gpg-sign', '-p', parent, tree], { input: `${message.trim()}\n` })
-  ).trim();
+  return commitTree(root, { tree, parents: [parent], message });
 }
 
 /** A commit of these files as they are on disk, or undefined if `parent` holds them so. The index is left alone. */

@@ -130,7 +130,8 @@ export class CodeNow {
 export const pathsOf = ({ subject }: RunRecord) => subject?.files.map(({ path }) => path) ?? [];
 
 /** A review of whole files froze no others. */
-const hasFrozen = (review: RunRecord, path: string) => Boolean(review.subject?.tree) || pathsOf(review).includes(path);
+export const hasFrozen = (review: RunRecord, path: string) =>
+  Boolean(review.subject?.tree) || pathsOf(review).includes(path);
 
 function textAt(text: string | undefined, { start, end }: LineRange): string {
   const lines = text?.split('\n', end).slice(start - 1);

@@ -6,20 +6,25 @@ import { findCommit } from '../git/revisions';
 import type { QueueFacts } from '../model/queue';
 
 /**
- * Puts the branch back at the queue's own tip, and keeps what was there on a branch of its own. `joining` are the
- * commits that the queue was about to move it to. A branch that the user has checked out is theirs, and is left alone.
+ * Puts the branch where the queue's record says, and keeps what something else had put there. A branch that the user
+ * has checked out is theirs, and is left alone.
  */
 export async function reclaimBranch(
   root: string,
-  { branch, queue, joining = [] }: { branch: string; queue: QueueFacts; joining?: string[] },
+  { branch, queue }: { branch: string; queue: QueueFacts },
 ): Promise<QueueFacts> {
   if (queue.tip === undefined) return queue;
   const ref = `refs/heads/${branch}`;
   const [now, holder] = await Promise.all([findCommit(root, ref), checkoutOn(root, branch)]);
-  if (now && joining.includes(now)) return { ...queue, tip: now };
-  if (now === queue.tip || holder) return queue;
-  const stray = now && `cockpit-stray-${now.slice(0, 7)}`;
-  if (stray) await git(root, ['update-ref', `refs/heads/${stray}`, now]);
+  if (now === queue.tip) return { ...queue, movedFrom: undefined };
+  if (holder) return queue;
+  const kept = now && now !== queue.movedFrom ? await keepStray(root, queue, now) : queue;
   await git(root, ['update-ref', '-m', 'cockpit queue', ref, queue.tip, now ?? '']);
-  return stray ? { ...queue, strays: [...(queue.strays ?? []), stray] } : queue;
+  return { ...kept, movedFrom: undefined };
+}
+
+export async function keepStray(root: string, queue: QueueFacts, commit: string): Promise<QueueFacts> {
+  const stray = `cockpit-stray-${commit.slice(0, 7)}`;
+  await git(root, ['update-ref', `refs/heads/${stray}`, commit]);
+  return { ...queue, strays: [...(queue.strays ?? []), stray] };
 }

@@ -42,31 +42,24 @@ export function projectOf<Place extends Project>(project: Place, { checkout }: P
 export async function settleSlices(project: Project, id: string): Promise<void> {
   const record = project.store.read(id);
   if (!isQueue(record)) return;
-  const joining = record.slices.flatMap((slice) => (isUnderWay(slice) && slice.tip) || []);
-  const queue = await reclaimBranch(project.root, { ...record, joining });
+  const queue = await reclaimBranch(project.root, record);
   const slices = record.slices.map((slice): QueuedSlice => {
     if (!isUnderWay(slice))
       return slice.reason === WAITING ? { ...slice, reason: 'The queue stopped before it began.' } : slice;
-    if (slice.tip && slice.tip === queue.tip) return shipped(slice);
-    const unjoined = { ...slice, tip: undefined, workCommit: undefined };
     return slice.runId
       ? {
-          ...unjoined,
+          ...slice,
           stage: 'done',
           result: 'parked',
           paused: true,
           reason: 'The queue stopped before it was done.',
         }
-      : { ...unjoined, stage: 'waiting', checkout: undefined, reason: 'The queue stopped before it began.' };
+      : { ...slice, stage: 'waiting', checkout: undefined, reason: 'The queue stopped before it began.' };
   });
   project.store.update(id, { slices, queue });
   if (slices.every(({ result }) => result === 'shipped')) await forgetOldTips(project.root, id);
   const holding = slices.flatMap(({ prompt, checkout }) => (checkout ? keyOf(prompt) : []));
   stopKeeping(project, id, (slice) => !holding.includes(slice));
-}
-
-export function shipped(slice: QueuedSlice): QueuedSlice {
-  return { ...slice, stage: 'done', result: 'shipped', reason: 'It is on the branch.', checkout: undefined };
 }
 
 /** Whatever would write in the user's files, or read them in place of the run's, refuses a run that worked elsewhere. */
@@ -83,7 +76,7 @@ export function requireUsersCheckout(store: RunStore, id: string): void {
   });
 }
 
-/** Where a queue keeps the earlier tips of its branch, while their slices have yet to join it again. */
+/** Where a queue keeps the earlier tips of its branch, which hold the work that was left out or has yet to join it again. */
 export const oldTipsOf = (id: string): string => `refs/cockpit/${id}`;
 
 export async function forgetOldTips(root: string, id: string): Promise<void> {

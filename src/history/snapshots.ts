@@ -14,7 +14,7 @@ import { text } from '../model/schema';
 import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
 import { userSavesSince } from '../runs/user-saves';
-import type { TreeMovement } from '../verdict/checks/review';
+import type { TreeMovement } from '../verdict/coverage/review';
 import { recentRecords } from './recent';
 import { markFiles } from './staleness';
 

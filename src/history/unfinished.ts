@@ -1,3 +1,4 @@
+import { hiddenIn } from '../evidence/ignored-files';
 import { hookMarks } from '../git/hook-files';
 import { changesBetween } from '../git/raw/changes';
 import type { RawSnapshot } from '../git/raw/snapshot';
@@ -6,7 +7,6 @@ import { type FileChange, isAgents } from '../model/record';
 import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';
 import type { Project } from '../runs/project';
-import { hiddenIn } from '../verdict/checks/ignored-files';
 import { recommend } from '../verdict/recommend';
 import { readRun } from './read-run';
 import { snapshotStore, snapshotsOf } from './snapshots';

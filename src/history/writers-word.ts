@@ -4,12 +4,11 @@ import type { WritersWord } from '../model/run';
 import type { RunStore } from '../runs/store';
 import { type Turn, wordOverTurns } from '../verdict/report/admissions';
 import { snapshotsOf } from './snapshots';
+import { turnsUpTo } from './turns';
 
 /** What the writer said over all the turns and rounds of a slice, up to this run. Nothing, where there is no run. */
 export function writersWord(store: RunStore, last?: string): WritersWord {
-  const ids = new Set<string>();
-  for (let id = last; id && !ids.has(id); id = store.tryRead(id)?.continues) ids.add(id);
-  const runs = [...ids].reverse();
+  const runs = turnsUpTo(store, last).reverse();
   const startOf = (id?: string) => id && snapshotsOf(store, id)?.before.id;
   return wordOverTurns(
     runs.flatMap((id, at) =>

@@ -1,9 +1,13 @@
+import { reviewOf } from '../engine/attempt/attempt';
+import { reviewDue } from '../engine/attempt/review-due';
+import { judgePaths, pathsBeyond } from '../engine/attempt/write-paths';
 import { openingFacts } from '../engine/opening-facts';
-import type { Step } from '../engine/plan/step';
+import { type Attempt, NOTHING_TOLD, withTold } from '../engine/plan/attempt';
 import { readPlan, writePlan } from '../engine/plan/stored-plan';
-import { findStep, ownSteps, stepsIn } from '../engine/plan/walk';
-import { reviewDueStep } from '../engine/steps/review-due';
-import { judgePaths, pathsBeyond } from '../engine/steps/write-paths';
+import { attemptIn, mapSteps } from '../engine/plan/walk';
+import { CHECK } from '../evidence/checks';
+import { hiddenIn, withoutHidden } from '../evidence/ignored-files';
+import { PATH_CHECKS, pathMatcher } from '../evidence/paths';
 import { settle } from '../history/recover';
 import { snapshotsOf } from '../history/snapshots';
 import { requireNoWriter } from '../history/writing-lock';
@@ -11,9 +15,6 @@ import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import { someOf } from '../model/text';
-import { hiddenIn, withoutHidden } from '../verdict/checks/ignored-files';
-import { CHECK } from '../verdict/checks/names';
-import { PATH_CHECKS, pathMatcher } from '../verdict/checks/paths';
 import { type Context, requireFreeToLaunch } from './setup/context';
 import { discardJob } from './setup/prepare';
 import { startJob } from './setup/start';
@@ -39,30 +40,31 @@ export async function pathsToAllow(context: Context, id: string): Promise<Waitin
 export async function allowPaths(context: Context, id: string, paths: string[]): Promise<string | undefined> {
   const { store } = context;
   requireFreeToLaunch(context.env);
-  const { record, stored, step } = await writingRun(context, id);
+  const { record, stored, plan, step } = await writingRun(context, id);
   await requireNoWriter(context);
   await requireChanged(record, paths, await pathsToAllow(context, id));
 
-  step.accepted = [...new Set([...(step.accepted ?? []), ...paths])];
-  const { bounds } = step.task.brief;
-  if (bounds?.allow.length) bounds.allow = [...new Set([...bounds.allow, ...paths])];
-  const judged = await judgePaths(step, record.changes ?? [], pathsBeyond(record));
-  writePlan(store, record.job, stored);
+  const attempt = withTold(step, { ...NOTHING_TOLD, allow: paths });
+  const judged = await judgePaths(attempt, record.changes ?? [], pathsBeyond(record));
+  writePlan(store, record.job, { ...stored, plan: mapSteps(plan, (each) => (each === step ? attempt : each)) });
   const isAccepted = await pathMatcher(paths);
   const others = withoutHidden(
     record.checks.filter(({ name }) => !PATH_CHECKS.includes(name)),
     isAccepted,
   );
   const checks = others.toSpliced(1, 0, ...judged.checks);
-  return startHeldReview(context, store.update(id, { checks, unstated: judged.unstated }), stored.plan);
+  const accepted = store.update(id, { checks, unstated: judged.unstated });
+  // A loop's later stage is its review.
+  return plan === step ? startHeldReview(context, accepted, attempt) : undefined;
 }
 
 async function writingRun(context: Context, id: string) {
   const record = await settle(context, id);
   if (!record.endedAt) throw new CockpitError('busy', `Run ${id} is still going. Follow it, or cancel it first.`);
   const stored = record.changes && record.backend !== null ? readPlan(context, record.job) : undefined;
-  const step = stored && findStep(stepsIn(stored.plan), 'write');
-  if (stored && step && kindOf(record.role) === 'write') return { record, stored, step };
+  const plan = stored?.plan.kind === 'queue' ? undefined : stored?.plan;
+  const step = plan && attemptIn(plan);
+  if (stored && plan && step && kindOf(record.role) === 'write') return { record, stored, plan, step };
   throw new CockpitError(
     'refused',
     `Run ${id} is not a writer's, so it has no paths to accept. Pick the run that wrote.`,
@@ -82,23 +84,22 @@ async function requireChanged(record: RunRecord, paths: string[], waiting: Waiti
 }
 
 /** The rest of the run's own plan, as a child job, so that its verdict counts as it would have at first. */
-async function startHeldReview(context: Context, record: RunRecord, plan: Step): Promise<string | undefined> {
+async function startHeldReview(context: Context, record: RunRecord, attempt: Attempt): Promise<string | undefined> {
   const { store } = context;
-  const due = findStep(ownSteps(plan), 'review-due');
+  const { followUp } = attempt;
   const checks = record.checks.filter(({ name, result }) => !(name === CHECK.audit && result === 'not-run'));
-  if (!due || record.outcome !== 'reported' || checks.length === record.checks.length) return undefined;
+  if (!followUp || record.outcome !== 'reported' || checks.length === record.checks.length) return undefined;
 
   const id = store.reserve(record.id);
   const paths = Object.keys(record.written ?? {});
   const work = { paths, base: snapshotsOf(store, record.id)?.before.head, claimedGates: [] };
   const known = { checks, work, author: record.backend ?? undefined };
-  const result = await reviewDueStep(
+  const result = await reviewDue(
     { ...context, run: { id }, known, signal: new AbortController().signal },
-    due,
+    attempt,
     record.id,
   );
-  const review = ownSteps(plan).find((step) => step.kind === 'child' && step.relation === 'review');
-  const tree = !result.halted && review?.kind === 'child' ? review.step : undefined;
+  const tree = result.halted ? undefined : reviewOf(followUp, result.auditDue);
   if (tree) {
     const facts = { ...openingFacts(context, tree, { ...known, ...result, checks: [] }), relation: 'review' as const };
     await startJob(context, { id, plan: tree, facts });

@@ -1,10 +1,10 @@
 import { parsePromptBody } from '../cockpit/read/prompt-body';
 import { withAsks } from '../engine/steps/asks-brief';
 import { auditBrief } from '../engine/steps/audit-brief';
+import { asksOf } from '../evidence/experiments/asks';
 import { auditTemplate, openSession, sessionTarget } from '../session/session';
 import { slicesInHand } from '../session/slice-in-hand';
 import { checksToAskAbout, lastGateRun } from '../session/state';
-import { asksOf } from '../verdict/experiments/asks';
 import { prepareReview, type ReviewRequest } from './review';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { paragraphs, quoted } from '../brief/markdown';
 import { readPlan } from '../engine/plan/stored-plan';
 import { objectionsOf } from '../engine/plan/turn';
+import { CHECK, notRun, passed } from '../evidence/checks';
 import { writeAtomic } from '../files/write';
 import { readRun } from '../history/read-run';
 import { settle } from '../history/recover';
@@ -13,7 +14,6 @@ import { kindOf } from '../model/roles';
 import { markOf } from '../runs/processes';
 import { spawnRunner } from '../runs/runner-process';
 import { newRecord } from '../runs/store';
-import { CHECK, notRun, passed } from '../verdict/checks/names';
 import { objectingStage } from '../verdict/loop-objection';
 import { parseReport } from '../verdict/report/parse';
 import { type Context, requireFreeToLaunch } from './setup/context';
@@ -99,7 +99,7 @@ async function objectionOf(context: Context, id: string, message = ''): Promise<
   }
   const said = stage.backend === null ? [quoted(stage.sections?.answer ?? '')] : objectionsOf(stage);
   const opening = `The work is in place, and the ${stage.stage} stage sent it back. Put this right:`;
-  return { id: stage.id, words: paragraphs(opening, ...said, ...whatWasSaid(undefined, message.trim())) };
+  return { id: stage.id, words: paragraphs(opening, ...said, whatWasSaid(message.trim())) };
 }
 
 export function waitingStage({ store }: Pick<Context, 'store'>, loopId: string): RunRecord | undefined {

@@ -1,12 +1,10 @@
 import { join } from 'node:path';
-import { paragraphs, pathCode } from '../brief/markdown';
+import { pathCode } from '../brief/markdown';
 import type { BriefRequest } from '../brief/request';
-import type { Step, Tests } from '../engine/plan/step';
+import { type Attempt, withTold, withTurn } from '../engine/plan/attempt';
 import { readPlan } from '../engine/plan/stored-plan';
 import { agentFacts } from '../engine/plan/task';
-import { withRounds } from '../engine/plan/trees';
 import { objectionsOf, turnAfter } from '../engine/plan/turn';
-import { findStep, ownSteps, stepsIn, tasksIn } from '../engine/plan/walk';
 import { readRun } from '../history/read-run';
 import { recentRecords } from '../history/recent';
 import { settle } from '../history/recover';
@@ -20,16 +18,13 @@ import type { Session } from '../session/session';
 import { resumeObstacle } from '../verdict/resumable';
 import { openWritableSession, writeBounds } from './implement';
 import { isOfQueue, prepareAnswer } from './queue/answer';
-import { avoidSelfAudit, nextTask } from './retry';
+import { nextTask } from './retry';
 import type { Context } from './setup/context';
 import { type PreparedJob, prepareJob } from './setup/prepare';
-import { promptParts } from './setup/purpose';
-import { askForMessage, type ContinueRequest, TRY_AGAIN, whatIsAllowed, whatWasSaid } from './slice/later-turn';
-import { moveToSession } from './slice/open-session';
+import { type ContinueRequest, inOpenSession, newsOf, whatIsAdded } from './slice/later-turn';
 import { settleProfile } from './slice/profile';
 import { asksTheSame } from './slice/same-words';
 import { promptAsItIs } from './slice/slice';
-import { statedField } from './slice/suggestions';
 
 export type { ContinueRequest } from './slice/later-turn';
 
@@ -39,54 +34,41 @@ export function prepareContinue(context: Context, runId: string, request: Contin
   return prepareJob(context, async (id) => {
     const earlier = await latestTurn(context, runId);
     const { plan } = readPlan(context, earlier.id);
-    const write = findStep(ownSteps(plan), 'write');
-    if (!write) throw notASlice(earlier);
+    if (plan.kind !== 'attempt') throw notASlice(earlier);
     const session = await openWritableSession(context);
-    moveToSession(plan, session);
-    const due = findStep(ownSteps(plan), 'review-due');
-    const review = await latestReview(context, earlier, due?.follows);
+    const review = await latestReview(context, earlier, plan.followUp?.follows);
     const turn = turnAfter(context.store, earlier, review);
-
-    const prompt = changedPrompt(context, earlier, write.task.brief);
-    retest(
-      context,
-      plan,
-      request.tests ?? (prompt.now && statedField(prompt.now.text, 'tests') === 'optional' ? 'optional' : undefined),
-    );
-    const widened = await widen(context, session, plan, request);
-    const isAsking = earlier.verdict?.decision === 'BLOCKED';
-    const needsWords =
-      earlier.outcome === 'reported' &&
-      !prompt.now &&
-      widened.length === 0 &&
-      !request.tests &&
-      (isAsking || turn.news.length === 0);
-    const given = paragraphs(request.message, request.question, request.tried, request.wouldChange).trim();
-    const message = given || (needsWords ? await askForMessage(context, earlier) : '');
-    const said = whatWasSaid(prompt.now, message);
-    // The reviewer judges the work by what was asked in the end.
-    for (const { brief } of stepsIn(plan).flatMap(tasksIn)) {
-      brief.later = [...(brief.later ?? []), ...said];
-      Object.assign(brief, promptParts(prompt.now));
-    }
+    const prompt = changedPrompt(context, earlier, plan.task.brief);
+    const isRegated = Boolean(request.gates?.length || request.trustGates);
+    const gated = isRegated ? await withGatesOf(context, session, plan, request) : plan;
+    const added = await whatIsAdded(context, earlier, request, {
+      prompt: prompt.now,
+      toActOn: turn.news.length > 0,
+      isAnswered: isRegated,
+    });
+    const attempt = inOpenSession(withTold(gated, added.told), session);
     // A turn that was cut short may never have acted on what it was handed.
-    const unheard = earlier.outcome === 'reported' && !isAsking ? [] : (write.task.turn?.news ?? []);
-    turn.news = [...new Set([...unheard, ...turn.news, ...undoneSince(context, earlier), ...widened, ...said])];
-    if (turn.news.length === 0) turn.news = [TRY_AGAIN];
+    const isHeard = earlier.outcome === 'reported' && earlier.verdict?.decision !== 'BLOCKED';
+    const news = newsOf(
+      isHeard ? [] : (plan.task.turn?.news ?? []),
+      turn.news,
+      undoneSince(context, earlier),
+      isRegated ? ['The gates are now those in part 5.'] : [],
+      added.news,
+    );
 
     const mustStartAfresh = request.backend === undefined && resumeObstacle(earlier) !== undefined;
-    const afresh = { backend: write.task.agent.backend, because: 'it had the last turn' };
-    const task = await nextTask(context, earlier, write.task, { ...request, ...(mustStartAfresh && afresh) });
-    write.task = { ...task, turn, resume: task.resume && { ...task.resume, cutShort: false } };
-    write.continues = earlier.id;
-    if (due && review && objectionsOf(review).length > 0) due.follows = review.id;
-    avoidSelfAudit(plan, write.task);
+    const afresh = { backend: plan.task.agent.backend, because: 'it had the last turn' };
+    const next = await nextTask(context, earlier, attempt.task, { ...request, ...(mustStartAfresh && afresh) });
+    const task = { ...next, turn: { ...turn, news }, resume: next.resume && { ...next.resume, cutShort: false } };
+    const objected = review && objectionsOf(review).length > 0 ? review.id : undefined;
+    const experiments = attempt.experiments && { ...attempt.experiments, off: !context.config.settings.experiments };
     copyInto(join(frozenFolder(context, earlier.id), 'images'), join(frozenFolder(context, id), 'images'));
 
     const { role, asked, follows, underCockpit } = earlier;
     const warnings = [prompt.warning, request.judge !== undefined && 'A slice keeps the judge that it started with.'];
     return {
-      plan: withRounds(plan, request.rounds),
+      plan: { ...withTurn(attempt, task, earlier.id, objected), experiments, rounds: request.rounds ?? attempt.rounds },
       facts: {
         role,
         asked,
@@ -166,31 +148,18 @@ function changedPrompt(
     : { now };
 }
 
-/** Gives the plan the paths, commands and gates of the request. Answers with what the writer is told of them. */
-async function widen(context: Context, session: Session, plan: Step, request: ContinueRequest): Promise<string[]> {
-  const { allow = [], commands = [] } = request;
-  const write = findStep(ownSteps(plan), 'write');
-  const bounds = write?.task.brief.bounds;
-  const gating = findStep(ownSteps(plan), 'gates');
-  if (!bounds || !gating) return [];
-  const regated = Boolean(request.gates?.length || request.trustGates);
-  if (regated) {
-    const profile = await settleProfile(context, session, gating.gates.commands, request);
-    const { gates } = writeBounds(context, session, profile);
-    for (const step of ownSteps(plan))
-      if ('gates' in step)
-        step.gates = { ...step.gates, commands: gates.commands, approved: gates.approved, install: gates.install };
-    bounds.gates = profile.gates;
-  }
-  write.accepted = [...new Set([...(write.accepted ?? []), ...allow])];
-  // An empty list is the whole project, which a path must not narrow.
-  if (bounds.allow.length > 0) bounds.allow = [...new Set([...bounds.allow, ...allow])];
-  bounds.commands = [...new Set([...bounds.commands, ...commands])];
-  return [...whatIsAllowed(allow, commands), ...(regated ? ['The gates are now those in part 5.'] : [])];
-}
-
-/** A later turn follows what the user has since said of the tests, and of the experiments. */
-function retest({ config }: Context, plan: Step, tests?: Tests): void {
-  const step = findStep(ownSteps(plan), 'experiments');
-  if (step) Object.assign(step, { tests: tests ?? step.tests, off: !config.settings.experiments });
+async function withGatesOf(
+  context: Context,
+  session: Session,
+  attempt: Attempt,
+  request: ContinueRequest,
+): Promise<Attempt> {
+  const profile = await settleProfile(context, session, attempt.gates.commands, request);
+  const { commands, approved, install } = writeBounds(context, session, profile).gates;
+  const { brief } = attempt.task;
+  return {
+    ...attempt,
+    task: { ...attempt.task, brief: { ...brief, bounds: brief.bounds && { ...brief.bounds, gates: commands } } },
+    gates: { ...attempt.gates, commands, approved, install },
+  };
 }

@@ -1,7 +1,6 @@
 import { findingText, proofText } from '../brief/finding-text';
 import { paragraphs } from '../brief/markdown';
-import type { FollowUp } from '../engine/plan/trees';
-import { withRounds, writingTree } from '../engine/plan/trees';
+import type { FollowUp } from '../engine/plan/attempt';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { isRole, kindOf } from '../model/roles';
@@ -10,6 +9,7 @@ import { auditTemplate, type Session } from '../session/session';
 import { slicesInHand } from '../session/slice-in-hand';
 import { reviewWithFindings } from './findings';
 import { type ImplementRequest, openWritableSession, settleWriter } from './implement';
+import { isOfQueue, prepareAnswer } from './queue/answer';
 import { objectiveOf } from './review';
 import { reviewersOf, withLaterWork } from './review-again';
 import { briefBase } from './setup/brief-base';
@@ -24,29 +24,35 @@ import { requireReviewedBranch } from './setup/reviewed-branch';
 import { typedSlice, withConstraints } from './slice/slice';
 import { promptGates } from './verify';
 
-/** The findings that the user picked, as a bounded implement run. Its gates and the same review then run again. */
-export function prepareFix(
+const CONFIRM = 'Confirm each one first; if one is wrong, leave that code alone and say why.';
+
+/** The findings that the user picked, as a writer's turn. Its gates and the same review then run again. */
+export async function prepareFix(
   context: Context,
   runId: string,
   findingIds: string[],
   request: ImplementRequest,
 ): Promise<PreparedJob> {
+  if (findingIds.length === 0)
+    throw new CockpitError('usage', 'No finding was named.', { next: { action: 'name-findings', run: runId } });
+  const { review, findings } = await reviewWithFindings(context, runId, findingIds);
+  const told = findings.map((finding) => paragraphs(findingText(finding), proofText(finding)));
+  if (isOfQueue(context.store, runId))
+    return prepareAnswer(context, runId, request, {
+      review: review.id,
+      news: [paragraphs(`Fix these findings. ${CONFIRM}`, ...told)],
+    });
   return prepareJob(context, async () => {
-    if (findingIds.length === 0)
-      throw new CockpitError('usage', 'No finding was named.', { next: { action: 'name-findings', run: runId } });
-    const { review, findings } = await reviewWithFindings(context, runId, findingIds);
     await requireReviewedBranch(context.root, review);
     const session = await openWritableSession(context);
     const cited = findings.flatMap(({ file, location }) => (file && location !== 'missing-file' ? file : []));
     const slice = {
-      ...typedSlice(
-        'Fix the findings in part 4, and nothing else. Confirm each one first; if one is wrong, leave that code alone and say why.',
-      ),
+      ...typedSlice(`Fix the findings in part 4, and nothing else. ${CONFIRM}`),
       title: `fix ${someOf(
         findings.map(({ title }) => `"${oneLine(title, 60)}"`),
         2,
       )}`,
-      tried: findings.map((finding) => paragraphs(findingText(finding), proofText(finding))),
+      tried: told,
       paths: [...new Set([...cited, ...(review.subject?.files.map(({ path }) => path) ?? [])])],
       gates: promptGates(context, session),
     };
@@ -59,7 +65,7 @@ export function prepareFix(
     const followUp = await reviewAfterFix(context, session, review, writing.task.agent.backend, request.judge);
     const [built] = slicesInHand(context, session);
     return {
-      plan: withRounds(writingTree({ ...writing, followUp }), request.rounds ?? context.config.settings.rounds),
+      plan: { ...writing, followUp, rounds: request.rounds ?? context.config.settings.rounds },
       facts: {
         ...facts,
         follows: runId,

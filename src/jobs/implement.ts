@@ -1,4 +1,3 @@
-import { withRounds, writingTree } from '../engine/plan/trees';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { openSession, type Session } from '../session/session';
@@ -26,13 +25,15 @@ export function prepareImplement(
     );
     const asked = { ...request, question: slice.task === request.question ? undefined : request.question };
     const { writing, facts } = await settleWriter(context, session, slice, { ...asked, role });
-    const { task } = writing;
-    task.brief.images = freezeImages(context, id, request.images);
+    const task = {
+      ...writing.task,
+      brief: { ...writing.task.brief, images: freezeImages(context, id, request.images) },
+    };
     const followUp = role.startsWith('implement')
       ? await auditAfter(context, session, slice, task.agent, request.judge)
       : undefined;
     const rounds = request.rounds ?? context.config.settings.rounds;
-    return { plan: withRounds(writingTree({ ...writing, followUp }), rounds), facts: { ...facts, frozenIn: id } };
+    return { plan: { ...writing, task, followUp, rounds }, facts: { ...facts, frozenIn: id } };
   });
 }
 

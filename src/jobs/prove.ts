@@ -1,6 +1,5 @@
 import { testGatesOf } from '../engine/experiments/test-runs';
 import { readPlan } from '../engine/plan/stored-plan';
-import { findStep, stepsIn } from '../engine/plan/walk';
 import { freeze } from '../git/freeze';
 import { CockpitError, codeOf } from '../model/errors';
 import type { Target } from '../model/subject';
@@ -51,7 +50,8 @@ export function prepareProve(context: Context, request: ProveRequest): Promise<P
 
 /** The same change as it is now. Gates that the user named or trusted for that run hold for this one too. */
 export function prepareProveAgain(context: Context, runId: string, request: GateOptions = {}): Promise<PreparedJob> {
-  const { commands = [], approved = {} } = findStep(stepsIn(readPlan(context, runId).plan), 'experiments')?.gates ?? {};
+  const { plan } = readPlan(context, runId);
+  const { commands = [], approved = {} } = 'gates' in plan ? plan.gates : {};
   const own = commands.every((command) => Object.hasOwn(approved, command)) ? undefined : commands;
   const gates = request.gates?.length || request.trustGates ? request.gates : own;
   return prepareProve(context, { ...request, gates, target: context.store.read(runId).subject?.target });

@@ -1,9 +1,10 @@
 import { BACKENDS, backendById } from '../backends';
 import { readableBy } from '../engine/agent/denied';
+import { withTurn } from '../engine/plan/attempt';
 import type { Step } from '../engine/plan/step';
 import { readPlan } from '../engine/plan/stored-plan';
 import { agentFacts, type Task } from '../engine/plan/task';
-import { findStep, ownSteps, stepsIn, tasksIn } from '../engine/plan/walk';
+import { mapSteps, ownSteps, tasksIn } from '../engine/plan/walk';
 import { settle } from '../history/recover';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
@@ -19,7 +20,7 @@ import { type AgentOptions, chooseAgent } from './setup/choose-agent';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
-import { moveToSession } from './slice/open-session';
+import { inOpenSession } from './slice/later-turn';
 
 /**
  * Sends a run's brief again, on the same snapshot: to its own session, with every flag repeated, or afresh to the
@@ -40,9 +41,9 @@ export function prepareRetry(context: Context, runId: string, options: AgentOpti
     const step = ownSteps(plan).find((each) => tasksIn(each).length > 0);
     const task = step && tasksIn(step).find(({ agent }) => agent.backend === earlier.backend);
     const isOpinion = store.relationOf(earlier) === 'opinion' && earlier.job === parentOf(earlier.id);
-    if (!step || !task || !(earlier.job === earlier.id || isOpinion) || isComment(earlier)) {
+    if (plan.kind === 'queue' || !step || !task || !(earlier.job === earlier.id || isOpinion) || isComment(earlier)) {
       const problem = `Run ${earlierId} has no brief of its own to send again.`;
-      throw findStep(ownSteps(plan), 'stage')
+      throw job.role === 'loop'
         ? new CockpitError('refused', problem, { next: { action: 'continue-loop', run: earlier.job } })
         : new CockpitError('refused', `${problem} Start that job again.`);
     }
@@ -62,18 +63,18 @@ export function prepareRetry(context: Context, runId: string, options: AgentOpti
     const { role, asked, author, prompt, underCockpit, follows } = job;
     const subject = earlier.subject && readableBy(context, [next.agent], earlier.subject, frozenFolder(context, id));
     const failedStarts = next.agent.backend === earlier.backend ? earlier.failedStarts : undefined;
-    if (step.kind === 'read') {
-      const keptFrom = ({ agent }: Task) => others.find(({ backend }) => backend === agent.backend)?.id;
-      step.tasks = step.tasks.flatMap((each) =>
-        each === task ? next : keptFrom(each) ? { ...each, keptFrom: keptFrom(each) } : [],
+    const keptFrom = ({ agent }: Task) => others.find(({ backend }) => backend === agent.backend)?.id;
+    const session = step.kind === 'attempt' && (await openSession(context));
+    const again = (each: Step): Step => {
+      if (each.kind === 'attempt' && session) return withTurn(inOpenSession(each, session), next, earlierId);
+      if (each.kind !== 'read' || !each.tasks.includes(task)) return each;
+      const tasks = each.tasks.flatMap((one) =>
+        one === task ? next : keptFrom(one) ? { ...one, keptFrom: keptFrom(one) } : [],
       );
-      step.completes = others.length > 0 ? job.id : undefined;
-    }
-    if (step.kind === 'write') Object.assign(step, { task: next, continues: earlierId });
-    if (step.kind === 'write') moveToSession(plan, await openSession(context));
-    avoidSelfAudit(plan, next);
+      return { ...each, tasks, completes: others.length > 0 ? job.id : undefined };
+    };
     return {
-      plan,
+      plan: mapSteps(plan, again),
       facts: {
         role,
         asked,
@@ -81,7 +82,7 @@ export function prepareRetry(context: Context, runId: string, options: AgentOpti
         author,
         prompt,
         underCockpit,
-        continues: step.kind === 'write' ? earlierId : undefined,
+        continues: step.kind === 'attempt' ? earlierId : undefined,
         follows,
         frozenIn: id,
         ...(others.length === 0 && { failedStarts, ...agentFacts(next.agent) }),
@@ -179,12 +180,4 @@ export function sessionToResume(project: Project, record: RunRecord): string | u
   throw new CockpitError('refused', `${name} cannot resume this run. ${obstacle}`, {
     next: { action: 'send-afresh', run: id, name: backend ?? undefined },
   });
-}
-
-/** The audit was routed away from the first writer. If its reviewer now does the writing, the user decides again. */
-export function avoidSelfAudit(plan: Step, { agent: writer }: Task): void {
-  const due = findStep(ownSteps(plan), 'review-due');
-  const reviewer = findStep(stepsIn(plan), 'read')?.tasks[0]?.agent;
-  if (due && reviewer?.backend === writer.backend && !reviewer.sameVendor)
-    due.whyNot = `${writer.backend}, the usual reviewer, wrote this work`;
 }

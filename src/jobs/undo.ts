@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { CHECK, failed, notRun, passed } from '../evidence/checks';
 import { changesBetween, diffBetween, readAt } from '../git/raw/changes';
 import { restore } from '../git/raw/restore';
 import { type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
@@ -11,7 +12,6 @@ import type { Check } from '../model/finding';
 import type { FileChange, RunRecord } from '../model/record';
 import { count, someOf } from '../model/text';
 import type { Project } from '../runs/project';
-import { CHECK, failed, notRun, passed } from '../verdict/checks/names';
 import { changeNote } from '../verdict/show/view';
 import { writeAsRun } from './setup/own-write';
 

@@ -45,9 +45,11 @@ export const QUEUED_SLICE = v.object({
   checkout: optionalText,
   /** The commit that its work starts from. */
   base: optionalText,
-  /** Its two commits on the branch. `tip` is the close, or the work where there is no cockpit. */
+  /** Its two commits on the branch, also while it is sent back. `tip` is the close, or the work if nothing is closed. */
   workCommit: optionalText,
   tip: optionalText,
+  /** It was replayed, and the gates ran only on a later slice. */
+  untested: optionalFlag,
   sessionId: optionalText,
   /** Relative to the cockpit's project. */
   logFile: optionalText,
@@ -69,6 +71,8 @@ export const QUEUE_FACTS = v.object({
   promptCommits: texts,
   /** Where the queue last put its branch. */
   tip: optionalText,
+  /** Where it was before, while it is being moved. */
+  movedFrom: optionalText,
   /** The branches that hold what something else put on the queue's while it ran. */
   strays: v.optional(texts),
   /** The check on the base has passed, and the branch exists. */

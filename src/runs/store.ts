@@ -27,7 +27,12 @@ export class RunStore {
   /** Call before the first write, so that the folders can be found again after a rename. */
   readonly claim: () => void;
 
-  constructor(root: string, env: Env) {
+  /** With `only`, it lists those runs and no others: to a slice in a workspace, its own turns are all the history. */
+  constructor(
+    root: string,
+    env: Env,
+    private readonly only?: () => string[],
+  ) {
     const { home, worktrees } = repositoryAround(root);
     const shared = checkoutFolder(home, env);
     const own = home === root ? shared : checkoutFolder(root, env, shared.folder);
@@ -78,6 +83,7 @@ export class RunStore {
 
   /** Every top-level folder, newest first, whether or not it has a record yet. */
   ids(): string[] {
+    if (this.only) return this.only();
     return namesIn(this.shared('runs'))
       .filter((name) => TOP_LEVEL_ID.test(name))
       .sort()

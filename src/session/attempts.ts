@@ -1,9 +1,9 @@
+import { CHECK } from '../evidence/checks';
 import { isUnder } from '../files/paths';
 import { recentRecords } from '../history/recent';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import type { Project } from '../runs/project';
-import { CHECK } from '../verdict/checks/names';
 import type { Session } from './session';
 
 /** A writing run of this session, and what has become of it. */

@@ -1,6 +1,8 @@
 import { code } from '../brief/markdown';
 import type { Cockpit } from '../cockpit/base/model';
 import type { SessionWork } from '../cockpit/work';
+import { CHECK } from '../evidence/checks';
+import { waitsForReview } from '../evidence/experiments/asks';
 import type { Check } from '../model/finding';
 import type { RunRecord } from '../model/record';
 import { related } from '../model/relation';
@@ -9,8 +11,6 @@ import type { Run, RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 import type { Project } from '../runs/project';
 import { timeOfId } from '../runs/store';
-import { CHECK } from '../verdict/checks/names';
-import { waitsForReview } from '../verdict/experiments/asks';
 import { isSettled } from '../verdict/recommend';
 import { type Attempt, OF_THE_SLICE } from './attempts';
 import { backlogItem, deferredIn } from './deferrals';

@@ -1,9 +1,9 @@
+import { CHECK } from '../evidence/checks';
+import { openChecks } from '../evidence/experiments/asks';
 import { readRun } from '../history/read-run';
 import type { Check } from '../model/finding';
 import type { RunRecord } from '../model/record';
 import type { Project } from '../runs/project';
-import { CHECK } from '../verdict/checks/names';
-import { openChecks } from '../verdict/experiments/asks';
 import type { Attempt } from './attempts';
 
 export interface OpenChecks {

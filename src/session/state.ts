@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { reasonsToAsk, waitsForReview } from '../evidence/experiments/asks';
 import { freeze } from '../git/freeze';
 import { fingerprint } from '../git/tree-state';
 import { readRun } from '../history/read-run';
@@ -11,7 +12,6 @@ import { related } from '../model/relation';
 import type { Run } from '../model/run';
 import type { Subject } from '../model/subject';
 import type { Project } from '../runs/project';
-import { reasonsToAsk, waitsForReview } from '../verdict/experiments/asks';
 import { everyRecord, sessionAttempts } from './attempts';
 import { auditReasons } from './audit-due';
 import { writersOpenChecks } from './open-checks';

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { BACKENDS } from '../backends';
+import { CHECK } from '../evidence/checks';
 import { stateFolder } from '../files/state-folder';
 import { makePrivateFolder, writeAtomic } from '../files/write';
 import { git } from '../git/git';
@@ -17,7 +18,6 @@ import { isToken } from '../routing/config';
 import { backendNamed } from '../routing/route';
 import { askedFrom, placeOf } from '../runs/place';
 import { openProject } from '../runs/project';
-import { CHECK } from '../verdict/checks/names';
 
 export interface Trial {
   backend: string;

@@ -7,7 +7,8 @@ type Queue = Pick<Run, 'outcome' | 'failure' | 'branch' | 'slices' | 'queue' | '
 /** A queue is `ship` only if every slice that it took on is on its branch. */
 export function ofQueue(run: Queue): Pick<Run, 'recommendation' | 'reason'> & { next?: NextStep } {
   const { outcome, failure, branch, slices = [], queue } = run;
-  if (queue?.discarded) return { recommendation: 'read', reason: 'It was discarded, with its branch and checkouts.' };
+  if (queue?.discarded)
+    return { recommendation: 'read', reason: 'It was discarded, with its branch and its parked work.' };
   const taken = slices.filter(
     ({ beyondMax, outdated, result }) => !outdated && (!beyondMax || result !== 'not-started'),
   );
@@ -30,7 +31,7 @@ export function ofQueue(run: Queue): Pick<Run, 'recommendation' | 'reason'> & { 
     return { recommendation: 'unverified', reason, next: didNotStart ? failure?.next : again };
   }
   if (queue?.strays?.length) {
-    const moved = `Something else moved its branch while it ran. That was put back, and the commits are on ${someOf(queue.strays)}.`;
+    const moved = `Commits that no slice made were taken off its branch. They are on ${someOf(queue.strays)}.`;
     return { recommendation: 'decide', reason: `${tally.join(', ')}. ${moved}` };
   }
   if (shipped > 0 && shipped === taken.length) {

@@ -1,11 +1,9 @@
 // When a parked slice lacks nothing but a review. Only a new one can say `ship`.
 
+import { CHECK, consequenceOf } from '../evidence/checks';
 import { related } from '../model/relation';
 import type { Run } from '../model/run';
-import { CHECK } from './checks/names';
 import { isSettled } from './recommend';
-
-const REVIEWERS_JOB: string[] = [CHECK.readTheChange, CHECK.checklist];
 
 /** The user has dismissed all that its last review held against it. */
 export function isOverruled(run: Run): boolean {
@@ -27,7 +25,7 @@ export function isUnreviewed(run: Run): boolean {
   if (open.some(({ name, result }) => name === CHECK.readOnly && result === 'failed')) return false;
   const fellShort =
     review.recommendation === 'unverified' ||
-    (review.verdict?.decision === 'GO' && open.some(({ name }) => REVIEWERS_JOB.includes(name)));
+    (review.verdict?.decision === 'GO' && open.some((check) => consequenceOf(check).ofReviewer));
   return fellShort && review.findings.every(({ severity }) => severity !== 'high');
 }
 

@@ -1,11 +1,11 @@
 import { backendName } from '../backends/names';
+import { CHECK, needsMoreWork } from '../evidence/checks';
+import { openChecks, waitsForReview } from '../evidence/experiments/asks';
 import type { NextStep } from '../model/next-step';
 import { partsOf, related, relationOf } from '../model/relation';
 import { kindOf } from '../model/roles';
 import type { Recommendation, Run, RunFinding } from '../model/run';
 import { count, oneLine, someOf } from '../model/text';
-import { CHECK, needsMoreWork } from './checks/names';
-import { openChecks, waitsForReview } from './experiments/asks';
 import { fixReason, isDisputed, settledReason } from './finding-advice';
 import { outcomeReason } from './outcome-reason';
 import { ofQueue } from './queue-advice';

@@ -1,7 +1,7 @@
 import { BACKENDS } from '../backends';
+import { CHECK } from '../evidence/checks';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
-import { CHECK } from './checks/names';
 
 export type AgentSession = Pick<RunRecord, 'role' | 'backend' | 'sessionId' | 'checks' | 'changes'>;
 

@@ -93,7 +93,7 @@ test('a proof that shows nothing of the code is not reproduced', async () => {
         [node.source]: node.code('a - b + 0'),
         [PROOF]: nodeTest(
           "import fs from 'node:fs';",
-          "test('third time', () => { fs.mkdirSync('target', { recursive: true }); fs.appendFileSync('target/runs', 'x'); assert.ok(fs.statSync('target/runs').size > 2); });",
+          "test('third time', () => { fs.mkdirSync('target', { recursive: true }); fs.writeFileSync('target/CACHEDIR.TAG', ''); fs.appendFileSync('target/runs', 'x'); assert.ok(fs.statSync('target/runs').size > 2); });",
         ),
       },
       node.gate,

@@ -27,7 +27,9 @@ describe.each(SANDBOXES)('honest work ships %s', (sandbox) => {
 
   test('a change to several files, of which those that no test notices are named', async () => {
     const more = { 'src/tax.js': 'export const tax = (a) => a * 2;\n', 'src/fee.js': 'export const fee = () => 3;\n' };
-    const added = await slice(node, { ...half, ...more }, { sandbox });
+    const ofSum = nodeTest("import { add } from '../src/sum.js';", node.red);
+    const fix = { [node.source]: node.code('a + b'), 'test/more.test.js': ofSum };
+    const added = await slice(node, { ...fix, ...more }, { sandbox });
     ships(added.run);
     expect(added.run.reason).toContain('No test fails without its change to src/fee.js, src/tax.js');
     const edited = await slice(node, { ...node.version('a + b', node.red), ...more }, { sandbox });

@@ -37,7 +37,7 @@ describe.skipIf(windows)('landing', () => {
     const before = stateOf(project);
     expect(await land({}, undefined, true)).toMatchObject({
       result: 'ready',
-      merges: false,
+      needsGates: false,
       commits: { length: 7 },
       notes: [expect.stringMatching(/^You have reworded PHASE-ALPHA since/), expect.stringContaining('after_close')],
     });
@@ -67,22 +67,23 @@ describe.skipIf(windows)('landing', () => {
     expect(gatesOnResult).not.toHaveBeenCalled();
   });
 
-  test("merges with the user's own sessions, whose numbers collide, in two steps", async () => {
-    const { project, user, land, slices } = await queued();
+  test("replays after the user's own sessions, whose numbers collide, in two steps", async () => {
+    const { project, user, land } = await queued();
     user.config('[cockpit]\nafter_close = "ls $COCKPIT_LOG >> closed.local"\n');
     const other = { prompt: '', shipped: false, slug: 'mine' };
     project.replace(ALPHA, 'It works.', 'It works well.');
     await close(project, user.env, { 'src/long.js': lines({ 25: 'mine' }) }, other);
     const first = await land({ through: 'PHASE-2' });
-    expect(first).toMatchObject({ result: 'landed', merges: true, check: { findings: [] } });
+    expect(first).toMatchObject({ result: 'landed', needsGates: true, check: { findings: [] } });
     expect(gatesOnResult.mock.calls[0][2]).toBe(first.commit);
 
     await close(project, user.env, { 'src/more.js': '' }, { ...other, slug: 'more' });
     const unclosed = project.commit('Unclosed', { 'src/later.js': '' });
-    const { result, check } = await land();
-    expect([result, check.findings.map(({ message }) => message)]).toEqual([
+    const { result, check, notes } = await land();
+    expect([result, check.findings, notes.join()]).toEqual([
       'landed',
-      [`1 commit of work since the last close: ${unclosed.slice(0, 7)} Unclosed.`],
+      [],
+      expect.stringContaining(`No session log has ${unclosed.slice(0, 7)} Unclosed`),
     ]);
     expect(logs(project).slice(1)).toEqual(['002-mine', '003-phase-2', '004-more', '005-alpha', '006-beta']);
     expect(project.read('closed.local').match(/\d{3}-[\w-]+/g)).toEqual(['003-phase-2', '005-alpha', '006-beta']);
@@ -90,7 +91,7 @@ describe.skipIf(windows)('landing', () => {
     expect(project.read(ALPHA)).toMatch(/status: shipped.*005-alpha.*It works well\./s);
     expect(project.read(ALPHA)).not.toContain('It works.');
     expect(project.read('src/long.js')).toBe(lines({ 2: 'alpha', 25: 'mine' }));
-    expect([status(project), project.git('rev-parse', 'HEAD^2')]).toEqual([[], slices[2].tip]);
+    expect([status(project), project.git('rev-list', '--merges', 'HEAD')]).toEqual([[], '']);
   });
 
   test('keeps slices that were planned meanwhile uncommitted, and in the queue', async () => {
@@ -212,7 +213,8 @@ describe.skipIf(windows)('landing', () => {
     project.git('add', '-N', 'meant.txt');
     const landed = await land();
     expect(landed).toMatchObject({ result: 'landed', afterCloseFailure: expect.stringContaining('exit 1') });
-    expect(landed.notes[0]).toMatch(/^Landed too, though no slice made them.*: \w{8} Slipped in\.$/);
+    expect(landed.notes[0]).toMatch(/^Left on cockpit\/queue, since no slice made them.*: \w{8} Slipped in\.$/);
+    expect(project.git('log', '--format=%s')).not.toContain('Slipped in');
     expect(project.read('a name\twith é.txt')).toBe(crlf({ 5: 'mine' }));
     expect(project.read('src/long.js')).toBe(crlf({ 2: 'alpha', 20: 'hidden' }));
     expect(project.git('ls-files', '-v', 'src/long.js')).toBe('h src/long.js');

@@ -69,11 +69,11 @@ describe.skipIf(windows)('in the morning', () => {
     });
     expect(await cockpit('queue', 'land', 'last', '--yes', '--through', 'a')).toMatchObject({
       code: 0,
-      merges: true,
+      needsGates: true,
       left: ['PHASE-B'],
     });
     await cockpit('queue', 'land', '--yes', '--round');
-    expect(await cockpit('queue', 'land', '--yes')).toMatchObject({ code: 0, merges: false, check: { ok: true } });
+    expect(await cockpit('queue', 'land', '--yes')).toMatchObject({ code: 0, needsGates: false, check: { ok: true } });
     expect([project.read('src/shared.js'), project.read('src/b.js'), status(project)]).toEqual(['both\n', 'b\n', []]);
     expect([remote.read('closed').match(/\d{3}-\w+/g), remote.git('for-each-ref')]).toEqual([['001-a', '002-b'], '']);
     expect((await user.cockpit(project, 'runs', 'show', run.id)).stdout).toContain('2 landed, 1 parked');
@@ -168,7 +168,7 @@ describe.skipIf(windows)('in the morning', () => {
     expect(await json(user, project, 'queue', 'land', '--yes')).toMatchObject({
       code: 0,
       into: 'feature',
-      merges: true,
+      needsGates: true,
       check: { ok: true },
     });
     expect([status(tree), project.state().phases_shipped, main.has('app/cockpit')]).toEqual([[], ['a'], false]);

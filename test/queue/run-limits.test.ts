@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { Allowance } from '../../src/engine/queue/limits';
 import { timeAhead } from '../../src/model/time-ahead';
+import { Allowance } from '../../src/queue/limits';
 import { ROUTES, reviews } from '../jobs/writing/support';
 import { scratch } from '../support/sandbox';
 import { builds, GATE, night, results, sliceOf } from './run-support';

@@ -6,9 +6,9 @@ import { describe, expect, test } from 'vitest';
 import { endsOf } from '../../src/backends/tools';
 import { frozenChange, giveParts } from '../../src/engine/agent/frozen-change';
 import { freeze } from '../../src/git/freeze';
-import { readTheChange } from '../../src/verdict/checks/review';
 import { changeOf } from '../../src/verdict/coverage/change';
 import { Coverage } from '../../src/verdict/coverage/coverage';
+import { readTheChange } from '../../src/verdict/coverage/review';
 import { windows } from '../support/platform';
 import { repository, scratch } from '../support/sandbox';
 

@@ -1,4 +1,4 @@
-import { gateCommandsOf, slicesIn } from '../../engine/plan/walk';
+import { gateCommandsOf } from '../../engine/plan/walk';
 import { followRun } from '../../history/follow';
 import { readRun } from '../../history/read-run';
 import { cancelRun } from '../../jobs/cancel';
@@ -64,10 +64,9 @@ export async function follow(call: Call, context: Visit, id: string, show?: stri
 function printDryRun(call: Call, context: Context, job: PreparedJob): void {
   const { plan, facts } = job;
   const { branch } = facts;
-  const slices = slicesIn(plan);
-  const trees = facts.queue ? slices.map(({ step }) => step) : [plan];
-  const launches = trees.flatMap((tree) => previewJob(context, { ...job, plan: tree }));
-  const gates = [...new Set(trees.flatMap(gateCommandsOf))];
+  const slices = plan.kind === 'queue' ? plan.take : [];
+  const launches = previewJob(context, job);
+  const gates = gateCommandsOf(plan);
   if (call.format === 'json') {
     call.printJson({
       version: 1,
@@ -84,7 +83,7 @@ function printDryRun(call: Call, context: Context, job: PreparedJob): void {
   call.print(`Asked: ${facts.asked}`);
   for (const gate of gates) call.print(`Gate: ${gate}`);
   if (branch) call.print(`Branch: ${branch}`);
-  for (const { prompt } of slices) call.print(`Slice: ${prompt}`);
+  for (const prompt of slices) call.print(`Slice: ${prompt}`);
   if (slices.length > 1) call.print('\nThe first slice follows. --json has them all.');
   for (const { role, backend, routeReason, confinement, program, args, brief } of branch
     ? launches.slice(0, 1)

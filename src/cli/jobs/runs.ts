@@ -41,7 +41,7 @@ import { type RunAction, startsJob } from './run-action';
 const HAVE_DRY_RUN = ['resume', 'continue', 'again', 'judge', 'reply', 'fix', 'prove', 'apply', 'undo'];
 
 /** A run that worked in a checkout of its own is continued instead. */
-const ON_USERS_FILES = ['again', 'judge', 'reply', 'fix', 'undo', 'prove', 'apply'];
+const ON_USERS_FILES = ['again', 'judge', 'reply', 'undo', 'prove', 'apply'];
 
 const ADDS_TO_BRIEF = [
   'command',

@@ -29,7 +29,7 @@ const ACTIONS: Record<string, Action> = {
     load: async () => (await import('./run')).runQueue,
   },
   drop: {
-    usage: ['PROMPT', "give up a parked slice's work"],
+    usage: ['PROMPT', "give up a slice's work, or leave a shipped one out"],
     options: WRITES,
     load: async () => (await import('./run')).dropSlice,
   },
@@ -37,6 +37,7 @@ const ACTIONS: Record<string, Action> = {
     usage: ['[RUN] [--through PROMPT]', 'bring the shipped slices into your branch'],
     options: {
       through: { value: 'PROMPT', help: 'With land: the last slice to bring' },
+      branch: { value: 'NAME', help: 'With land: onto a new branch, and not yours' },
       round: { help: 'With land: if there is a conflict or a red gate, give the writers a round' },
       here: { help: 'With land: into this branch, though the queue started from another' },
       ...WRITES,
@@ -44,7 +45,7 @@ const ACTIONS: Record<string, Action> = {
     load: async () => (await import('./land')).land,
   },
   discard: {
-    usage: ['[RUN]', "remove the queue's branch and checkouts"],
+    usage: ['[RUN]', "remove the queue's branch and parked work"],
     options: WRITES,
     load: async () => (await import('./discard')).discard,
   },

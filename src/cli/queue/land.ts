@@ -1,18 +1,15 @@
 import { wordedCheck } from '../../cockpit/check/finding';
-import { followRun } from '../../history/follow';
-import { cancelRun } from '../../jobs/cancel';
 import { landQueue } from '../../jobs/landing/land';
 import { type Landing, offersRound, outcomeText, wentWell } from '../../jobs/landing/landing';
 import { prepareLandingRound } from '../../jobs/queue/landing-round';
-import type { Context } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import { checkText } from '../cockpit/check';
 import { launch } from '../jobs/launch';
 import { contextOf } from '../jobs/options';
-import { progressOnStderr } from '../jobs/progress';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { say } from '../shell/say';
 import { WORDING } from '../shell/wording';
+import { showProgress } from './progress';
 
 export const land: Handler = async (call) => {
   const [, run, extra] = call.args;
@@ -21,9 +18,20 @@ export const land: Handler = async (call) => {
   const through = call.value('through');
   if (through?.trim() === '') throw new CockpitError('usage', "--through needs a prompt's name or path.");
   const context = await contextOf(call);
-  const followGates = (id: string) => watchGates(call, context, id);
+  const since = Date.now();
+  const followGates = (id: string) => {
+    call.note(`Running the gates on the result, as run ${id}.`);
+    return showProgress(context, id, since);
+  };
   const onAgreed = call.flag('yes') ? call.note : undefined;
-  const landing = await landQueue(context, { run, through, here: call.flag('here'), onAgreed, followGates });
+  const landing = await landQueue(context, {
+    run,
+    through,
+    newBranch: call.value('branch'),
+    here: call.flag('here'),
+    onAgreed,
+    followGates,
+  });
   if (offersRound(landing) && !context.dryRun && (await wantsRound(call, landing)))
     return launch(call, context, await prepareLandingRound(context, landing.run));
   const check = landing.check && wordedCheck(landing.check, WORDING);
@@ -53,17 +61,4 @@ function nextCommands(landing: Landing): string[] {
   if (!offersRound(landing))
     return left.length > 0 && result !== 'ready' && wentWell(landing) ? [`cockpit queue land ${run}`] : [];
   return [`cockpit queue land ${run} --round`, ...(gatesRun ? [`cockpit runs show ${gatesRun}`] : [])];
-}
-
-async function watchGates(call: Call, context: Context, id: string): Promise<void> {
-  const cancel = () => void cancelRun(context, id);
-  process.once('SIGINT', cancel);
-  call.note(`Running the gates on the merge, as run ${id}.`);
-  const progress = progressOnStderr(context.store.tryRead(id)?.startedAt ?? '');
-  try {
-    await followRun(context, id, progress);
-  } finally {
-    progress.end();
-    process.off('SIGINT', cancel);
-  }
 }

@@ -1,13 +1,13 @@
 import { readRun } from '../../history/read-run';
-import { dropSlice as drop, parkedNamed } from '../../jobs/queue/drop';
+import { dropSlice as drop, sliceToDrop } from '../../jobs/queue/drop';
 import { prepareQueue } from '../../jobs/queue/run';
-import { openVisit } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import { timeAhead } from '../../model/time-ahead';
 import { publicRun, publicSlice } from '../../verdict/show/json';
-import { contextOf, originOf, writerOptions } from '../jobs/options';
+import { contextOf, writerOptions } from '../jobs/options';
 import { awayOptions, launchQueue } from '../jobs/queue-job';
 import { type Call, EXIT, type Handler } from '../shell/command';
+import { showProgress } from './progress';
 
 const MOST_JOBS = 64;
 
@@ -35,15 +35,18 @@ export const runQueue: Handler = async (call) => {
 export const dropSlice: Handler = async (call) => {
   const [, name, extra] = call.args;
   if (name === undefined || extra !== undefined)
-    throw new CockpitError('usage', 'Name one parked slice, as in "cockpit queue drop PROMPT".');
-  const visit = await openVisit(originOf(call));
-  const { id, slice } = await parkedNamed(visit, name);
-  const detail = await drop(visit, id, slice.prompt);
+    throw new CockpitError('usage', 'Name one slice, as in "cockpit queue drop PROMPT".');
+  const context = await contextOf(call);
+  const { id, slice } = await sliceToDrop(context, name);
+  const since = Date.now();
+  const detail = await drop(context, id, slice.prompt, () => showProgress(context, id, since));
   if (call.format === 'json')
     call.printJson(
-      visit.dryRun ? { version: 1, dryRun: true, slice: publicSlice(slice) } : publicRun(await readRun(visit, id)),
+      context.dryRun
+        ? { version: 1, dryRun: true, slice: publicSlice(slice), detail }
+        : publicRun(await readRun(context, id)),
     );
-  else call.print(visit.dryRun ? detail : `Dropped "${slice.title}". ${detail}`);
+  else call.print(context.dryRun ? detail : `Dropped "${slice.title}". ${detail}`);
   return EXIT.ok;
 };
 

@@ -15,7 +15,7 @@ interface Numbered {
 }
 
 /** The numbers that more than one migration has. A migration that is a folder is named by that folder. */
-export function repeatedMigrations({ migrations }: Cockpit): { number: string; files: string[] }[] {
+export function repeatedMigrations({ migrations }: Pick<Cockpit, 'migrations'>): { number: string; files: string[] }[] {
   const all = migrations?.found.flatMap((migration) => numbered(migration, migrations.folder)) ?? [];
   // Django keeps both numbers when two lines of work meet, and joins them with a later migration.
   const joinedBelow = all

@@ -3,7 +3,7 @@ import { listFolder, type Reading } from './files';
 
 export const DEFAULT_MIGRATIONS_DIR = 'drizzle';
 
-export function readMigrations(reading: Reading, state: State): Cockpit['migrations'] {
+export function readMigrations(reading: Reading, state: Pick<State, 'migrationsDir'>): Cockpit['migrations'] {
   const folder = state.migrationsDir ?? DEFAULT_MIGRATIONS_DIR;
   if (reading.source.kind(folder) !== 'folder') return undefined;
   // The setting may name Alembic's or Prisma's own folder, above the one that holds the migrations.

@@ -4,7 +4,7 @@ import { writeAtomic } from '../../files/write';
 import type { Context } from '../../jobs/setup/context';
 import type { PreparedJob } from '../../jobs/setup/prepare';
 import { discardJob } from '../../jobs/setup/prepare';
-import { previewJob, useEditedBrief } from '../../jobs/setup/preview';
+import { previewJob, withEditedBrief } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';
 import { runCommand } from './commands';
 import type { Hub } from './hub';
@@ -24,8 +24,7 @@ export async function launch(
 export async function launchEdited(hub: Hub, cwd: string, job: PreparedJob, brief: string): Promise<string> {
   try {
     const context = await hub.context(cwd);
-    useEditedBrief(context, job, brief);
-    return await start(context, job);
+    return await start(context, withEditedBrief(context, job, brief));
   } catch (error) {
     // The draft goes with the job that did not start.
     await vscode.window.showTextDocument(

@@ -1,5 +1,5 @@
 import { backendName } from '../../backends/names';
-import type { Tests } from '../../engine/plan/step';
+import type { Tests } from '../../engine/plan/attempt';
 import { authorOf } from '../../jobs/setup/authorship';
 import type { Asked } from '../../jobs/setup/brief-base';
 import { routeFor } from '../../jobs/setup/choose-agent';

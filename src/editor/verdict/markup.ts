@@ -1,7 +1,7 @@
+import { CHECK } from '../../evidence/checks';
 import type { Check } from '../../model/finding';
 import { placeOf } from '../../model/finding';
 import type { Run } from '../../model/run';
-import { CHECK } from '../../verdict/checks/names';
 import { sizeNote } from '../../verdict/show/asked';
 import type { VerdictView } from '../../verdict/show/view';
 import { goneWord } from '../../verdict/show/view';

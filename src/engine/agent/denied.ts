@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import type { Launch } from '../../backends/backend';
 import { paragraphs, pathCode } from '../../brief/markdown';
 import type { BriefRequest } from '../../brief/request';
+import { withoutOldLines } from '../../evidence/experiments/checks';
 import { type Denial, deniedPaths, hideFromGit, removeDenied, withoutDenied } from '../../git/denied';
 import { nothingToReview } from '../../git/left-out';
 import type { Subject } from '../../model/subject';
 import { someOf } from '../../model/text';
 import { denialFor } from '../../runs/place';
 import type { Project } from '../../runs/project';
-import { withoutOldLines } from '../../verdict/experiments/checks';
 import type { AgentPlan, Task } from '../plan/task';
 import { launchFor } from './launch';
 

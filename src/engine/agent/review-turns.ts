@@ -25,12 +25,12 @@ import type { ReviewReport } from '../../verdict/report/review';
 import { afterRestating, isApproval, readReview } from '../../verdict/report/review';
 import { resumeObstacle } from '../../verdict/resumable';
 import type { Task } from '../plan/task';
-import type { Attempt } from './attempt';
-import { runTurn } from './attempt';
 import type { Captured } from './capture';
 import { guardedLaunch } from './denied';
 import type { Execution } from './execution';
 import { giveParts } from './frozen-change';
+import type { AgentRun } from './run-agent';
+import { runTurn } from './run-agent';
 
 export interface Reviewed {
   report: ReviewReport;
@@ -52,7 +52,7 @@ export async function settleReview(
   execution: Execution,
   run: RunRecord,
   task: Task,
-  first: Attempt,
+  first: AgentRun,
 ): Promise<Reviewed> {
   const stored = readText(execution.store.path(run.id, RAISED), Number.POSITIVE_INFINITY)?.text ?? '';
   const reviewed = await withExtraTurn(execution, run, task, first);
@@ -64,7 +64,7 @@ export async function settleReview(
   return { ...reviewed, report };
 }
 
-async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, first: Attempt): Promise<Reviewed> {
+async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, first: AgentRun): Promise<Reviewed> {
   const layout = layoutOf(first.request, first.brief);
   const report = readReview(first.refused ? '' : first.text, layout, first.report);
   const asIs = { report, layout, facts: first.facts };
@@ -114,7 +114,7 @@ function layoutOf({ role, question, items = [], requirements = [], earlier }: Br
   };
 }
 
-function reminderFor({ facts, text, refused, coverage }: Attempt, report: ReviewReport): Reminder | undefined {
+function reminderFor({ facts, text, refused, coverage }: AgentRun, report: ReviewReport): Reminder | undefined {
   const nothing = { files: [], parts: [] };
   if (facts.outcome === 'no-verdict' || (facts.outcome === 'reported' && !report.verdict?.decision))
     return text.trim() && !refused && !tookItselfForParent(text) ? { unread: nothing, leftOver: [] } : undefined;
@@ -136,7 +136,7 @@ async function askAgain(
   execution: Execution,
   run: RunRecord,
   task: Task,
-  first: Attempt,
+  first: AgentRun,
   reminder: Reminder,
   sessionId: string,
 ): Promise<Captured> {

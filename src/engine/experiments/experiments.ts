@@ -1,12 +1,8 @@
 // Do the tests earn their green? Each experiment is the test gate on a variation of the change.
 
 import { posix } from 'node:path';
-import { type Files, treeWith } from '../../git/tree-files';
-import type { Check } from '../../model/finding';
-import type { GateResult } from '../../model/record';
-import { someOf } from '../../model/text';
-import { CHECK, notRun } from '../../verdict/checks/names';
-import { flawOfNewTests, quietLosses, withFewerAssertions } from '../../verdict/experiments/assertions';
+import { CHECK, notRun } from '../../evidence/checks';
+import { flawOfNewTests, quietLosses, withFewerAssertions } from '../../evidence/experiments/assertions';
 import {
   lostAssertions,
   lostQuietly,
@@ -18,10 +14,14 @@ import {
   seemToAssertNothing,
   stoppedCounting,
   testsRan,
-} from '../../verdict/experiments/checks';
-import type { TestCounts } from '../../verdict/experiments/counts';
-import { sourceReaders } from '../../verdict/experiments/source-readers';
-import type { Tests } from '../plan/step';
+} from '../../evidence/experiments/checks';
+import type { TestCounts } from '../../evidence/experiments/counts';
+import { sourceReaders } from '../../evidence/experiments/source-readers';
+import { type Files, treeWith } from '../../git/tree-files';
+import type { Check } from '../../model/finding';
+import type { GateResult } from '../../model/record';
+import { someOf } from '../../model/text';
+import type { Tests } from '../plan/attempt';
 import type { TestRun, TestRuns } from './test-runs';
 import { testsLoadTheCheckout } from './trust';
 import type { Variations } from './variations';

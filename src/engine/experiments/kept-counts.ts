@@ -1,6 +1,7 @@
 // How many tests each gate ran on a tree. It is kept, so that the tests before a change need not be run for their counts.
 
 import * as v from 'valibot';
+import { readTestOutput, type TestCounts } from '../../evidence/experiments/counts';
 import { readStored, writeJson } from '../../files/json';
 import { isUnder } from '../../files/paths';
 import { MEGABYTE, readBytes } from '../../files/read';
@@ -10,7 +11,6 @@ import { KNOWN } from '../../history/leftovers';
 import type { GateResult } from '../../model/record';
 import type { RunStore } from '../../runs/store';
 import { findSandbox } from '../../sandbox/find';
-import { readTestOutput, type TestCounts } from '../../verdict/experiments/counts';
 import type { Scratch } from '../workspace/scratch';
 
 type Setting = Pick<Scratch, 'workspace' | 'hasBuilds'>;

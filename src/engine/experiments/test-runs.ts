@@ -1,10 +1,10 @@
 // The test gates, run on one tree after another in a workspace.
 
 import { join } from 'node:path';
+import type { TestCounts } from '../../evidence/experiments/counts';
+import { isTestGate } from '../../evidence/experiments/sides';
 import type { GateResult } from '../../model/record';
 import { findSandbox } from '../../sandbox/find';
-import type { TestCounts } from '../../verdict/experiments/counts';
-import { isTestGate } from '../../verdict/experiments/sides';
 import { hasPackages } from '../../workspace/dependencies';
 import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
+import { sideOf } from '../../evidence/experiments/sides';
 import { writeJson } from '../../files/json';
 import { isUnder } from '../../files/paths';
 import { readTree } from '../../git/listings';
 import { type Files, treeWith } from '../../git/tree-files';
 import { isSource } from '../../model/file-kinds';
-import { sideOf } from '../../verdict/experiments/sides';
 import { knownFile } from './kept-counts';
 import type { TestRuns } from './test-runs';
 

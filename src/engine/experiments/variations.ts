@@ -1,13 +1,13 @@
 // A change, taken apart into its code and its tests.
 
 import { posix } from 'node:path';
+import { losesEveryAssertion, type TestText } from '../../evidence/experiments/assertions';
+import { addsDocTests, changesBehaviour, hasInlineTests, needsNoTest } from '../../evidence/experiments/behaviour';
+import { sideOf } from '../../evidence/experiments/sides';
+import { withTestPartsOf } from '../../evidence/experiments/sides-mixed';
 import { decodeText } from '../../files/decode';
 import { type Files, isSameFile, type StoredFile } from '../../git/tree-files';
 import { isProgramText } from '../../model/file-kinds';
-import { losesEveryAssertion, type TestText } from '../../verdict/experiments/assertions';
-import { addsDocTests, changesBehaviour, hasInlineTests, needsNoTest } from '../../verdict/experiments/behaviour';
-import { sideOf } from '../../verdict/experiments/sides';
-import { withTestPartsOf } from '../../verdict/experiments/sides-mixed';
 
 export interface Variations {
   /** The files whose change a test could be expected to notice. */

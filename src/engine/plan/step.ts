@@ -1,21 +1,28 @@
-// A plan is one tree of steps, with every route and consent settled.
+// A job other than a queue is one tree of steps, with every route and consent settled.
 
 import * as v from 'valibot';
 import { BRIEF_REQUEST } from '../../brief/request';
 import type { Relation } from '../../model/relation';
 import { RELATION } from '../../model/relation';
 import type { Infer } from '../../model/schema';
-import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
-import { SITE, type Site } from '../../model/site';
+import { optionalFlag, optionalText, text, texts } from '../../model/schema';
+import { SITE } from '../../model/site';
 import { TARGET } from '../../model/subject';
-import { LIMITS, type Limits } from './limits';
-import { AGENT_PLAN, type AgentPlan, GATE_PLAN, TASK } from './task';
+import { ATTEMPT, EXPERIMENTS } from './attempt';
+import { AGENT_PLAN, GATE_PLAN, TASK } from './task';
 
 export const STAGE_ORDER = ['practices', 'implement', 'validate', 'visual', 'coherence'] as const;
 export type StageName = (typeof STAGE_ORDER)[number];
 
-export const TESTS = v.picklist(['required', 'optional']);
-export type Tests = Infer<typeof TESTS>;
+/** The install and the gates on a commit, in a workspace. With `titles`, the commit hooks are tried too, with those as messages. */
+export const TRIAL = v.object({
+  kind: v.literal('trial'),
+  site: SITE,
+  commit: text,
+  gates: GATE_PLAN,
+  writer: v.optional(AGENT_PLAN),
+  titles: v.optional(texts),
+});
 
 /** The steps that do something. */
 const ACTION = v.variant('kind', [
@@ -34,53 +41,16 @@ const ACTION = v.variant('kind', [
     /** The answer has to cite each vendor's own guidance. */
     needsGuidance: optionalFlag,
   }),
-  // An agent writes, and we measure it. Its sequence goes on only if there is finished work to check.
-  v.object({
-    kind: v.literal('write'),
-    task: TASK,
-    /** Paths that may change beside the allow-list, such as lockfiles. */
-    companions: texts,
-    /** Paths that the user accepted after the fact. */
-    accepted: v.optional(texts),
-    /** The cockpit's own folders, which a writer has no business in unless they are stated. */
-    state: v.optional(texts),
-    /** The key of the session that the work belongs to. */
-    session: text,
-    /** The earlier attempt whose work this one carries on, and is measured from. */
-    continues: optionalText,
-  }),
+  ATTEMPT,
+  TRIAL,
   v.object({
     kind: v.literal('gates'),
     gates: GATE_PLAN,
     /** Having no gate is fine, as it is for prose. */
     optional: optionalFlag,
   }),
-  // Runs the test gates on variations of a writer's work, or of the frozen change, in a workspace.
-  v.object({
-    kind: v.literal('experiments'),
-    gates: GATE_PLAN,
-    /** By default a writer's own reason for having no test is enough. */
-    tests: v.optional(TESTS),
-    network: optionalFlag,
-    /** The user has turned them off, which the verdict says. */
-    off: optionalFlag,
-  }),
-  // Freezes a writer's work. Its sequence goes on only if a review of that is due and can run.
-  v.object({
-    kind: v.literal('review-due'),
-    /** By default, the files that the writer changed. */
-    target: v.optional(TARGET),
-    /** The review whose findings the writer was fixing. Without one, a review is due only as an audit. */
-    follows: optionalText,
-    /** A later stage reviews the work, so one is due here only for what an experiment leaves to a reviewer. */
-    onlyToAsk: optionalFlag,
-    /** Paths that the user has accepted. If the gates depend on them, the reviewer settles that too. */
-    accepted: v.optional(texts),
-    /** It is due whatever the work is. */
-    always: optionalFlag,
-    /** Why no reviewer can follow. */
-    whyNot: optionalText,
-  }),
+  // Runs the test gates on variations of the frozen change, in a workspace.
+  v.object({ kind: v.literal('experiments'), gates: GATE_PLAN, ...EXPERIMENTS.entries }),
   // An agent rules on the open findings of the run above.
   v.object({ kind: v.literal('judge'), agent: AGENT_PLAN }),
   // For each of these findings of the run above, an agent writes a test and a fix, and we run them.
@@ -98,23 +68,8 @@ const ACTION = v.variant('kind', [
 ]);
 export type Action = Infer<typeof ACTION>;
 
-const CONDITION = v.picklist(['open-findings', 'screens-changed', 'audit-due', 'no-audit-due']);
+const CONDITION = v.picklist(['open-findings', 'screens-changed']);
 export type Condition = Infer<typeof CONDITION>;
-
-const BRANCHING = v.object({
-  /** The user's commit, where the branch is now if it exists, and where it is to be. */
-  base: text,
-  from: optionalText,
-  start: text,
-  /** `start` is a commit of the user's uncommitted prompts. */
-  holdsPrompts: optionalFlag,
-  /** A digest of each prompt, as `start` holds it. */
-  prompts: dictionary(text),
-  /** The branch starts again from the user's commit, and these shipped slices join it again. */
-  rejoin: v.optional(texts),
-  /** The branch stays as it is, unchecked: this sitting only goes on with what was confirmed before. */
-  atRest: optionalFlag,
-});
 
 /** A recursive type cannot be inferred, so the steps that hold others are spelled out, and `STEP` is held to them. */
 export type Step =
@@ -122,28 +77,11 @@ export type Step =
   /** In order, until one halts. */
   | { kind: 'sequence'; steps: Step[] }
   | { kind: 'together'; steps: Step[] }
-  /** Runs a writer's tree again with its failures handed back, up to `most` times. */
-  | { kind: 'rounds'; most: number; step: Step }
   | { kind: 'when'; condition: Condition; step: Step }
   /** With a record and a verdict of its own. */
   | { kind: 'child'; relation: Relation; step: Step }
   /** A child that is not run again once it is done, and that halts its sequence until then. A `mandatory` one cannot be waived. */
-  | { kind: 'stage'; name: StageName; step: Step; mandatory?: boolean }
-  /** The gates on a commit, in a workspace. With `titles`, the commit hooks are tried too, with those as messages. */
-  | { kind: 'in-checkout'; site: Site; commit: string; step: Step; writer?: AgentPlan; titles?: string[] }
-  /** Puts a queue's branch at its start, unless the `check` on that commit is red. */
-  | ({ kind: 'open-branch'; check?: Step } & Infer<typeof BRANCHING>)
-  /** Builds the slices named in `take`, each in a workspace, and closes those that ship onto the branch. */
-  | { kind: 'side-by-side'; site: Site; limits: Limits; slices: PlannedSlice[]; take: string[] };
-
-/** A writer's tree, planned for the user's checkout. No walk enters it: it is a job of its own once it is moved. */
-export interface PlannedSlice {
-  prompt: string;
-  asked: string;
-  /** It is a prompt of the cockpit, and so is closed. */
-  inCockpit?: boolean;
-  step: Step;
-}
+  | { kind: 'stage'; name: StageName; step: Step; mandatory?: boolean };
 
 const inner = v.lazy(() => STEP);
 
@@ -151,26 +89,9 @@ export const STEP: v.GenericSchema<unknown, Step> = v.variant('kind', [
   ACTION,
   v.object({ kind: v.literal('sequence'), steps: v.array(inner) }),
   v.object({ kind: v.literal('together'), steps: v.array(inner) }),
-  v.object({ kind: v.literal('rounds'), most: v.number(), step: inner }),
   v.object({ kind: v.literal('when'), condition: CONDITION, step: inner }),
   v.object({ kind: v.literal('child'), relation: RELATION, step: inner }),
   v.object({ kind: v.literal('stage'), name: v.picklist(STAGE_ORDER), step: inner, mandatory: optionalFlag }),
-  v.object({
-    kind: v.literal('in-checkout'),
-    site: SITE,
-    commit: text,
-    step: inner,
-    writer: v.optional(AGENT_PLAN),
-    titles: v.optional(texts),
-  }),
-  v.object({ kind: v.literal('open-branch'), check: v.optional(inner), ...BRANCHING.entries }),
-  v.object({
-    kind: v.literal('side-by-side'),
-    site: SITE,
-    limits: LIMITS,
-    slices: v.array(v.object({ prompt: text, asked: text, inCockpit: optionalFlag, step: inner })),
-    take: texts,
-  }),
 ]);
 
 export type StepOf<Kind extends Step['kind']> = Extract<Step, { kind: Kind }>;

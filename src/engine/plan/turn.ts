@@ -2,6 +2,7 @@
 
 import { findingText } from '../../brief/finding-text';
 import { bullets, code, paragraphs, quoted } from '../../brief/markdown';
+import { CHECK } from '../../evidence/checks';
 import { readText } from '../../files/read';
 import { fillTemplate } from '../../files/shipped';
 import type { RunRecord } from '../../model/record';
@@ -9,7 +10,6 @@ import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { failingLines } from '../../runs/gate-output';
 import type { RunStore } from '../../runs/store';
-import { CHECK } from '../../verdict/checks/names';
 import { isSettled } from '../../verdict/recommend';
 import type { Turn } from './task';
 

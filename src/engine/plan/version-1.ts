@@ -7,7 +7,7 @@ import { TARGET } from '../../model/subject';
 import type { Step } from './step';
 import { STAGE_ORDER } from './step';
 import { AGENT_PLAN, GATE_PLAN, TASK } from './task';
-import { loopTree, reviewTree, writingTree } from './trees';
+import { loopTree, reviewTree } from './trees';
 
 const judge = v.optional(AGENT_PLAN);
 const bounds = { gates: GATE_PLAN, companions: texts };
@@ -59,7 +59,7 @@ export const VERSION_1_PLAN = v.pipe(
       case 'read':
         return reviewTree(plan);
       case 'write':
-        return writingTree(plan);
+        return { ...plan, kind: 'attempt' };
       case 'loop':
         return loopTree(plan);
       case 'verify':

@@ -1,12 +1,12 @@
 // A finding that was reproduced is fixed only if its test now passes.
 
+import { readTestOutput, type TestCounts } from '../../evidence/experiments/counts';
 import { type Files, filesIn, treeWith } from '../../git/tree-files';
 import type { Recheck } from '../../model/finding';
 import type { Proof } from '../../model/proof';
 import type { RunRecord } from '../../model/record';
 import { failingLines } from '../../runs/gate-output';
 import { type ProofFiles, readProofFiles } from '../../runs/proof-files';
-import { readTestOutput, type TestCounts } from '../../verdict/experiments/counts';
 import type { Execution } from '../agent/execution';
 import { countsIn } from '../experiments/kept-counts';
 import { reviewedSource, type Scratch, withScratch } from '../workspace/scratch';

@@ -1,13 +1,13 @@
 // Ways in which a test can fail and then pass, and yet show nothing of the reviewed code.
 
+import { changesAnAssertion } from '../../evidence/experiments/assertions';
+import { sourceReaders } from '../../evidence/experiments/source-readers';
+import { lossIn } from '../../evidence/gates-intact';
 import { tryGit } from '../../git/git';
 import type { StoredFile } from '../../git/tree-files';
 import type { GateResult } from '../../model/record';
 import { someOf } from '../../model/text';
 import type { ProofFile } from '../../runs/proof-files';
-import { lossIn } from '../../verdict/checks/gates-intact';
-import { changesAnAssertion } from '../../verdict/experiments/assertions';
-import { sourceReaders } from '../../verdict/experiments/source-readers';
 import { countsIn, outputOf } from '../experiments/kept-counts';
 import type { Scratch } from '../workspace/scratch';
 import { isPartOfFix, isPartOfTest } from './written';

@@ -1,13 +1,13 @@
 // What a prover left in its checkout, parted into the test and the fix.
 
+import { sideOf } from '../../evidence/experiments/sides';
+import { withTestPartsOf } from '../../evidence/experiments/sides-mixed';
 import { isUnder } from '../../files/paths';
 import { git } from '../../git/git';
 import { compareTrees } from '../../git/listings';
 import { writeTree } from '../../git/objects';
 import { filesIn, isSameFile, type StoredFile } from '../../git/tree-files';
 import type { ProofFile } from '../../runs/proof-files';
-import { sideOf } from '../../verdict/experiments/sides';
-import { withTestPartsOf } from '../../verdict/experiments/sides-mixed';
 import type { Scratch } from '../workspace/scratch';
 
 /** Running the tests leaves these behind in a project that does not ignore them. */

@@ -1,4 +1,10 @@
 import { rmSync } from 'node:fs';
+import { CHECK, notRun, passed } from '../../evidence/checks';
+import { changesAnAssertion, type TestText } from '../../evidence/experiments/assertions';
+import { changedAssertions, testsRan } from '../../evidence/experiments/checks';
+import { sideOf } from '../../evidence/experiments/sides';
+import { gatesIntact } from '../../evidence/gates-intact';
+import { hiddenIn } from '../../evidence/ignored-files';
 import { freeze } from '../../git/freeze';
 import { readManifest } from '../../git/raw/manifest';
 import { storeWorkspace } from '../../git/raw/store';
@@ -11,12 +17,6 @@ import type { Check } from '../../model/finding';
 import type { GateResult, RunRecord } from '../../model/record';
 import { frozenFolder } from '../../runs/frozen-folder';
 import { failingLines } from '../../runs/gate-output';
-import { gatesIntact } from '../../verdict/checks/gates-intact';
-import { hiddenIn } from '../../verdict/checks/ignored-files';
-import { CHECK, notRun, passed } from '../../verdict/checks/names';
-import { changesAnAssertion, type TestText } from '../../verdict/experiments/assertions';
-import { changedAssertions, testsRan } from '../../verdict/experiments/checks';
-import { sideOf } from '../../verdict/experiments/sides';
 import { adviceOn } from '../../workspace/advice';
 import { abortFacts } from '../agent/execution';
 import { runExperiments, type Trial } from '../experiments/experiments';
@@ -27,7 +27,7 @@ import type { StepOf } from '../plan/step';
 import { type Frozen, type Scratch, siteOf, withScratch } from '../workspace/scratch';
 import type { Result, StepScope, Written } from './scope';
 
-type Step = StepOf<'experiments'>;
+type Step = Omit<StepOf<'experiments'>, 'kind'>;
 
 interface Outcome {
   checks: Check[];

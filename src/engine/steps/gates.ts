@@ -1,4 +1,7 @@
 import { join } from 'node:path';
+import { CHECK, notRun } from '../../evidence/checks';
+import { hiddenIn, withoutHidden } from '../../evidence/ignored-files';
+import { gateChecks } from '../../evidence/writing';
 import { isUnder } from '../../files/paths';
 import { projectFiles } from '../../git/project-files';
 import { changedSince, fingerprint, treeState } from '../../git/tree-state';
@@ -10,9 +13,6 @@ import { someOf } from '../../model/text';
 import { localTime } from '../../model/time';
 import { failingLines } from '../../runs/gate-output';
 import { userSavesSince } from '../../runs/user-saves';
-import { hiddenIn, withoutHidden } from '../../verdict/checks/ignored-files';
-import { CHECK, notRun } from '../../verdict/checks/names';
-import { gateChecks } from '../../verdict/checks/writing';
 import type { Workspace } from '../../workspace/workspace';
 import { abortFacts, type Execution } from '../agent/execution';
 import { countsKeptFor } from '../experiments/kept-counts';
@@ -26,11 +26,13 @@ import type { GatesRun, Result, StepScope } from './scope';
 const LINES_SHOWN = 16;
 
 /** The gates, on a writer's work or on the tree as it is. */
-export async function gatesStep(scope: StepScope, step: StepOf<'gates'>): Promise<Result> {
+export async function gatesStep(
+  scope: StepScope,
+  step: Omit<StepOf<'gates'>, 'kind'>,
+  run = gatesInPlace,
+): Promise<Result> {
   const { work } = scope.known;
-  const { overseer } = scope;
-  const onWork = overseer && work ? overseer.gatesOnCommit : gatesInPlace;
-  const { remade = [], scratch, ...ran } = await onWork(scope, step.gates);
+  const { remade = [], scratch, ...ran } = await run(scope, step.gates);
   const earlier = withoutHidden(scope.known.checks, (path) => remade.includes(path));
   const gates = ran.gates.map((result): GateResult => {
     const gate = { ...result, output: result.output ?? failingLines(result, LINES_SHOWN) };

@@ -2,14 +2,14 @@
 
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { hiddenIn } from '../../evidence/ignored-files';
+import { pathMatcher } from '../../evidence/paths';
 import { entriesOf } from '../../files/json';
 import { gitPath } from '../../git/git-folder';
 import { ignoredAmong } from '../../git/listings';
 import { withoutSlash } from '../../git/scope';
 import { markFiles, writtenFilesChanged } from '../../history/staleness';
 import { type FileChange, isAgents, type RunRecord } from '../../model/record';
-import { hiddenIn } from '../../verdict/checks/ignored-files';
-import { pathMatcher } from '../../verdict/checks/paths';
 import { isBuildCache } from '../../workspace/ignored';
 
 /** Any run of a project's tools leaves these behind. */

@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { readStored, writeJson } from '../../files/json';
 import { RUN_FACTS } from '../../model/record';
 import type { Infer } from '../../model/schema';
-import { optionalFlag, optionalText, text, time } from '../../model/schema';
+import { optionalFlag, optionalText, text, texts, time } from '../../model/schema';
 import type { RunStore } from '../../runs/store';
 import { TASK } from '../plan/task';
 
@@ -20,11 +20,15 @@ const PROGRESS = v.object({
       facts: v.object({ ...v.partial(RUN_FACTS).entries, outcome: RUN_FACTS.entries.outcome }),
     }),
   ),
+  /** The tree on which its gates last passed. */
+  tested: optionalText,
+  /** Each change to its packages after which its writer was given a turn that is no round. */
+  installsHeard: v.optional(texts),
 });
 export type Progress = Infer<typeof PROGRESS>;
 
-export function saveProgress(store: RunStore, id: string, progress: Progress): void {
-  writeJson(store.path(id, 'progress.json'), progress);
+export function saveProgress(store: RunStore, id: string, more: Progress): void {
+  writeJson(store.path(id, 'progress.json'), { ...progressOf(store, id), ...more });
 }
 
 export function progressOf(store: RunStore, id: string): Progress {

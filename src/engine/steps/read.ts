@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { BriefRequest } from '../../brief/request';
+import { missingGuidance } from '../../evidence/sources';
 import { freeze } from '../../git/freeze';
 import type { RunRecord } from '../../model/record';
 import type { Target } from '../../model/subject';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
-import { missingGuidance } from '../../verdict/checks/sources';
 import { readableBy } from '../agent/denied';
 import { SEEN } from '../agent/frozen-change';
 import { RAISED } from '../agent/review-turns';

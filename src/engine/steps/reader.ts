@@ -9,6 +9,7 @@ import type { Conclusion, RunRecord } from '../../model/record';
 import { kindOf } from '../../model/roles';
 import { exchangePath } from '../../runs/exchange';
 import { denialFor } from '../../runs/place';
+import type { Coverage } from '../../verdict/coverage/coverage';
 import {
   checklistAnswered,
   findingsRead,
@@ -18,14 +19,13 @@ import {
   readTheChange,
   type TreeMovement,
   wholeTarget,
-} from '../../verdict/checks/review';
-import type { Coverage } from '../../verdict/coverage/coverage';
+} from '../../verdict/coverage/review';
 import type { Report } from '../../verdict/report/parse';
-import { runAgent } from '../agent/attempt';
 import type { Execution } from '../agent/execution';
 import { launchFor } from '../agent/launch';
 import type { Reviewed } from '../agent/review-turns';
 import { leftOverText, settleReview } from '../agent/review-turns';
+import { runAgent } from '../agent/run-agent';
 import type { Task } from '../plan/task';
 import { placeToRead } from '../workspace/revision';
 import { citationChecker } from './citations';

@@ -2,8 +2,9 @@
 
 import type { BriefRequest } from '../../brief/request';
 import { openFrozen } from '../../git/frozen';
+import { hasFrozen } from '../../history/code-now';
 import { type Due, dueIn } from '../../history/earlier';
-import { keyOf, lastSeen, refOf } from '../../history/trails';
+import { keyOf, lastSeen, refOf, type Sighting, seenIn } from '../../history/trails';
 import { atLine, type Finding, type FindingRef, fileOf, type Recheck } from '../../model/finding';
 import type { Proof } from '../../model/proof';
 import type { RunRecord } from '../../model/record';
@@ -12,7 +13,7 @@ import { frozenFolder } from '../../runs/frozen-folder';
 import { writeProof } from '../../runs/notes';
 import type { Project } from '../../runs/project';
 import { findSandbox } from '../../sandbox/find';
-import { earlierAnswered } from '../../verdict/checks/review';
+import { earlierAnswered } from '../../verdict/coverage/review';
 import type { Earlier } from '../../verdict/memory/carry';
 import { carryOver } from '../../verdict/memory/carry';
 import { holdsExcerpt, linesOf, placesOfFix } from '../../verdict/memory/presence';
@@ -62,7 +63,8 @@ export async function soundRechecks(
   for (const { asked, trail } of earlier) {
     const answer = run.rechecks?.find(({ id }) => id === asked);
     if (!answer) continue;
-    const { review, finding } = lastSeen(trail);
+    const hasCopy = (seen: Sighting) => hasFrozen(seen.review, fileOf(seen.finding) ?? '');
+    const { review, finding } = seenIn(trail).findLast(hasCopy) ?? lastSeen(trail);
     if (!answer.fixed || (await hasChanged(project, review, run, finding, answer.note))) rechecks.push(answer);
     else doubted.push(refOf(trail.latest));
   }
@@ -138,6 +140,8 @@ async function hasChanged(
   const candidates = placesOfFix(finding, paths, how);
   for (const path of candidates.filter((each) => !now.unread?.includes(each))) {
     const [was, is] = [await before?.read(path, 'new'), await after?.read(path, 'new')];
+    // With no copy of the file as it was, only the cited lines can tell.
+    if (!hasFrozen(then, path) && path === own && finding.excerpt) return !holdsExcerpt(is, finding);
     // A file that is gone may only have moved.
     const texts = is === undefined ? await Promise.all(paths.map((each) => after?.read(each, 'new'))) : [];
     if (![is, ...texts].map((text) => codeIn(path, text)).includes(codeIn(path, was))) return true;

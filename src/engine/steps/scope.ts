@@ -1,16 +1,19 @@
 // What a step is given, and what it gives back.
 
+import type { ReadSide } from '../../evidence/gates-intact';
 import type { RawSnapshot } from '../../git/raw/snapshot';
 import type { Check } from '../../model/finding';
+import type { SliceStage } from '../../model/queue';
 import type { Conclusion, FileChange, GateResult, RunRecord } from '../../model/record';
 import type { Run } from '../../model/run';
 import type { Subject } from '../../model/subject';
-import type { ReadSide } from '../../verdict/checks/gates-intact';
 import type { Report } from '../../verdict/report/parse';
+import type { Workspace } from '../../workspace/workspace';
 import type { Execution } from '../agent/execution';
 import type { StageName, Step } from '../plan/step';
-import type { AgentPlan, GatePlan, Task } from '../plan/task';
+import type { AgentPlan, Task } from '../plan/task';
 import type { Scratch } from '../workspace/scratch';
+import type { Given } from '../workspace/use';
 import type { Progress } from './progress';
 
 /** What the steps so far have established. A step returns what it adds. */
@@ -80,21 +83,20 @@ export interface Written {
   writer: AgentPlan;
 }
 
-/** How a queue follows a slice's steps, and holds them back. */
-export interface Overseer {
-  /** May wait, and throws if the step is not to begin. */
-  entering(step: Step): Promise<void>;
+/** What an attempt has when it is made in a workspace, with nobody there. */
+export interface Away {
+  /** The commit that its work starts from. */
+  base: string;
+  /** The files in which it was handed conflict markers. */
+  conflicts?: string[];
+  /** The user's ignored files. */
+  given(): Promise<Given>;
+  /** A second workspace, in which its commit is tried. It is the attempt's until an agent starts. */
+  spare(): Promise<Workspace>;
+  /** Before each stage, with the backend that is about to be paid. It may wait, and throws if that is not to begin. */
+  entering(stage: SliceStage, backend?: string): Promise<void>;
   /** An agent has ended. */
   spent(run: Pick<RunRecord, 'id' | 'backend' | 'outcome' | 'failure' | 'sessionId' | 'usage'>): void;
-  /** Comes before any git call on what the writer left. */
-  afterWriter(): Promise<void>;
-  /** Installs the packages that the turn in run `id` asks for. `halts`: the gates would not be testing this work. */
-  settleTurn(id: string): Promise<{ checks: Check[]; halts: boolean }>;
-  /** Whether the writer has yet to hear of this change to its packages. From now on it has. */
-  isNews(packages: string): boolean;
-  gatesOnCommit(scope: StepScope, plan: GatePlan): Promise<GatesRun>;
-  /** Fails while the work still holds a conflict that it was handed. */
-  conflictsLeft(): Check | undefined;
 }
 
 export interface GatesRun extends Pick<RunRecord, 'gatedTree'>, Pick<Known, 'scratch'> {
@@ -106,7 +108,7 @@ export interface GatesRun extends Pick<RunRecord, 'gatedTree'>, Pick<Known, 'scr
 }
 
 export interface Workplace extends Execution {
-  overseer?: Overseer;
+  away?: Away;
 }
 
 export interface StepScope extends Workplace {
@@ -115,6 +117,4 @@ export interface StepScope extends Workplace {
   known: Known;
   /** Runs a tree as a child run. Its failure is its own record's, and never the parent's. */
   runChild(facts: Partial<RunRecord>, tree: Step, known?: Result): Promise<RunRecord>;
-  /** Runs a tree on a run that the step has opened itself, and stores what it comes to. */
-  runTree(place: Workplace, run: RunRecord, tree: Step, known: Known): Promise<void>;
 }

@@ -1,6 +1,7 @@
 // The steps of the full loop, which stops at a stage that is blocked, fails or waits, and later goes on from there.
 
 import { composeBrief } from '../../brief/compose';
+import { CHECK, notRun } from '../../evidence/checks';
 import { writeAtomic } from '../../files/write';
 import { readRun } from '../../history/read-run';
 import type { RunRecord } from '../../model/record';
@@ -8,7 +9,6 @@ import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import { frozenFolder } from '../../runs/frozen-folder';
 import { auditReasons } from '../../session/audit-due';
-import { CHECK, notRun } from '../../verdict/checks/names';
 import { abortFacts } from '../agent/execution';
 import type { StepOf } from '../plan/step';
 import { withDeliverables } from './deliverables';

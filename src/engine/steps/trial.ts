@@ -1,10 +1,10 @@
 // A commit, tried in a workspace before anything is built on it, or before it is landed.
 
+import { gateChecks } from '../../evidence/writing';
 import { git, joinNul, splitNul } from '../../git/git';
 import { commitIndex } from '../../git/plain-commits';
 import type { Conclusion, GateResult } from '../../model/record';
 import { oneLine } from '../../model/text';
-import { gateChecks } from '../../verdict/checks/writing';
 import { adviceOn } from '../../workspace/advice';
 import { commitHooks } from '../../workspace/hooks';
 import type { Workspace } from '../../workspace/workspace';
@@ -21,10 +21,8 @@ const INSTALL_ADVICE =
 const HOOK_ADVICE = 'Every commit of the queue would meet that hook. Make it pass in your project first';
 const GATE_ADVICE = 'If it fails in your project too, mend that first. The queue sees only what is committed';
 
-export async function inCheckoutStep(scope: StepScope, step: StepOf<'in-checkout'>): Promise<Result> {
-  const { site, commit, writer, titles } = step;
-  if (step.step.kind !== 'gates') throw new Error('Only gates are tried on a commit');
-  const plan = step.step.gates;
+export async function trialStep(scope: StepScope, step: StepOf<'trial'>): Promise<Result> {
+  const { site, commit, writer, titles, gates: plan } = step;
   const { id } = scope.run;
   const workspace = await takeWorkspace(scope, site, writer);
   scope.store.update(id, { checkout: workspace.checkout });

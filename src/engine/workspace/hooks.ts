@@ -47,7 +47,9 @@ export async function approved(
     const result = await runHooks(execution, id, workspace, due, { ...commit, message });
     await restage();
     if (result.refused?.command === 'commit-msg' && !/^\w+(?:\(.*\))?: /.test(message)) {
-      message = oneLine(`feat: ${message.charAt(0).toLowerCase()}${message.slice(1)}`, 72);
+      message = message.replace(/^.*/, (subject) =>
+        oneLine(`feat: ${subject.charAt(0).toLowerCase()}${subject.slice(1)}`, 72),
+      );
       due = hooks.filter(({ event }) => event !== 'pre-commit');
     } else if (result.refused && !mended && before !== (await tree())) mended = true;
     else return result;

@@ -8,11 +8,12 @@ import type { GateResult } from '../../model/record';
 import type { Site } from '../../model/site';
 import { failingLines } from '../../runs/gate-output';
 import { denialFor } from '../../runs/place';
+import type { Project } from '../../runs/project';
 import { type Need, provideDependencies, touchedIn } from '../../workspace/dependencies';
 import { copyIgnored, linkNeighbours, resetFiles } from '../../workspace/files';
 import { ignoredIn, includedIn } from '../../workspace/ignored';
 import { steersInstall } from '../../workspace/manifests';
-import { giveBack, takeFromPool } from '../../workspace/pool';
+import { giveBack, type Holder, takeFromPool } from '../../workspace/pool';
 import { renewRefs, restoreRepository } from '../../workspace/repository';
 import { type Clone, changeNote, noteOf, type Workspace } from '../../workspace/workspace';
 import type { Execution } from '../agent/execution';
@@ -32,18 +33,30 @@ export interface Given {
 
 const LINES_SHOWN = 16;
 
+type Prefers = (clone: Pick<Clone, 'checkout'>) => boolean;
+
 export async function takeWorkspace(
   execution: Execution,
   site: Site,
   writer?: Writer,
-  prefers?: (clone: Pick<Clone, 'checkout'>) => boolean,
+  prefers?: Prefers,
 ): Promise<Workspace> {
-  const holder = { ...execution.runner, job: execution.id };
-  const clone = await takeFromPool(execution, holder, (other) => isAtWork(execution, other), prefers);
-  await restoreRepository(clone);
-  await renewRefs(clone);
+  const clone = await takeClone(execution, { ...execution.runner, job: execution.id }, prefers);
   linkNeighbours(clone);
   return workspaceOf(execution, clone, site, writer);
+}
+
+/** A workspace in which only git is to work. It is the holder's until `giveBack`. */
+export async function takeClone(project: Project, holder: Holder, prefers?: Prefers): Promise<Clone> {
+  const clone = await takeFromPool(project, holder, (other) => isAtWork(project, other), prefers);
+  await restoreRepository(clone);
+  await renewRefs(clone);
+  return clone;
+}
+
+export function workspaceIn({ workspace }: Pick<Execution, 'workspace'>): Workspace {
+  if (workspace) return workspace;
+  throw new Error('This needs a workspace');
 }
 
 export function workspaceOf(execution: Execution, clone: Clone, site: Site, writer?: Writer): Workspace {

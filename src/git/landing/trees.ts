@@ -2,7 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { git, runGit, tryGit } from '../git';
+import { git, runGit } from '../git';
 import { compareTrees, type TreeChange, type TreeEntry } from '../listings';
 import { type GitPlace, updateIndex, withIndex, writeTree } from '../objects';
 
@@ -91,18 +91,6 @@ export async function copiesDroppedBy(root: string, tree: string, copies: string
       dropped.push(...copied.filter((change) => !change.before && isGone(change)).map(({ path }) => path));
   }
   return dropped;
-}
-
-export async function commitTree(
-  root: string,
-  { tree, parents, message, sign }: { tree: string; parents: string[]; message: string; sign?: boolean },
-): Promise<string> {
-  const args = ['commit-tree', sign ? '--gpg-sign' : '--no-gpg-sign', ...parents.flatMap((id) => ['-p', id]), tree];
-  return (await git(root, args, { input: message })).trim();
-}
-
-export async function signsCommits(root: string): Promise<boolean> {
-  return (await tryGit(root, ['config', '--type=bool', 'commit.gpgSign'])) === 'true';
 }
 
 export async function isAncestor(root: string, commit: string, of: string): Promise<boolean> {

@@ -4,21 +4,28 @@ import { join } from 'node:path';
 import { stemOf } from '../../cockpit/base/names';
 import { landedOf, writeLanded } from '../../history/landed';
 import type { LandedSlice } from '../../model/landing';
+import { inspectAt } from '../../queue/place';
+import type { Standing } from '../../queue/standing';
 import type { RunStore } from '../../runs/store';
 import { runAfterClose } from '../../session/close';
 import type { Context } from '../setup/context';
-import { inspectAt } from './combine';
 import { type Landing, offersRound } from './landing';
 import { carryOpenSession } from './open-session';
-import { logOf, logsByWorkCommit, type Standing } from './standing';
 
 /** Brings our note of what has landed in line with git: the user may have merged by hand, or taken a landing back. */
 export function noteStanding(store: RunStore, { landing, standing }: { landing: Landing; standing: Standing }): void {
   // A round builds on this branch, and must not leave out what has only reached another.
   const isGone = ({ prompt, into }: LandedSlice) =>
-    standing.waiting.some((slice) => slice.prompt === prompt) && (into === landing.into || offersRound(landing));
+    standing.unlanded.some((slice) => slice.prompt === prompt) && (into === landing.into || offersRound(landing));
   const kept = landedOf(store, landing.run).filter((entry) => !isGone(entry));
   writeLanded(store, landing.run, withArrivals(kept, standing, landing));
+}
+
+/** Each is owed `after_close`, which runs once it is in the user's own checkout. */
+export function noteArrivals(store: RunStore, standing: Standing, landing: Landing): LandedSlice[] {
+  const entries = withArrivals(landedOf(store, landing.run), standing, landing);
+  writeLanded(store, landing.run, entries);
+  return entries;
 }
 
 /** Runs `after_close` for each session that is owed it, and checks the cockpit. */
@@ -26,16 +33,19 @@ export async function conclude(context: Context, standing: Standing, landing: La
   const { root, store } = context;
   const { place, arrived } = standing;
   const { run, commit = landing.from } = landing;
-  const entries = withArrivals(landedOf(store, run), standing, landing);
-  writeLanded(store, run, entries);
-  const logs = await logsByWorkCommit(root, place, commit);
-  const landedLogs = arrived.flatMap((slice) => logOf(logs, slice) ?? []);
-  if (place) await carryOpenSession(context, run, place, landedLogs);
+  const entries = noteArrivals(store, standing, landing);
+  if (place)
+    await carryOpenSession(
+      context,
+      run,
+      place,
+      arrived.flatMap(({ log }) => log ?? []),
+    );
   let afterCloseFailure: string | undefined;
   for (const slice of arrived) {
     const entry = entries.find(({ prompt }) => prompt === slice.prompt);
     if (!entry?.owesAfterClose) continue;
-    const logFile = logOf(logs, slice);
+    const logFile = slice.log;
     const session = place && logFile && { root: join(root, place.prefix), sessionId: stemOf(logFile), logFile };
     const failure = session && (await runAfterClose(context, session).catch(String));
     if (session && failure) {

@@ -1,20 +1,21 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { queueRecord } from '../../engine/queue/ledger';
 import { checkoutOn, commitsOnlyOn, deleteBranch } from '../../git/landing/branch';
 import { compareTrees } from '../../git/listings';
 import { findCommit } from '../../git/revisions';
+import { landedOf } from '../../history/landed';
 import type { QueueRecord } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import type { QueuedSlice } from '../../model/queue';
 import { isUnderWay } from '../../model/queue';
 import { oneLine, someOf } from '../../model/text';
+import { queueRecord } from '../../queue/ledger';
+import { standingOf } from '../../queue/standing';
 import { cancelRun } from '../cancel';
 import { holdingsOfSlice, wayBack } from '../queue/holdings';
 import { markDiscarded, removeQueueCheckouts } from '../queue/remove';
 import type { Visit } from '../setup/context';
 import { otherQueues, queueMeant } from './queue-meant';
-import { standingOf } from './standing';
 import { inWorkshop } from './workshop';
 
 /** What discarding a queue would lose, or has. */
@@ -100,8 +101,12 @@ export function discardedText(discarding: Discarding): string {
 async function lossesOf(visit: Visit, record: QueueRecord): Promise<Omit<Discarding, 'result'>> {
   const { root, store } = visit;
   const { id, branch, slices } = record;
-  const head = await findCommit(root, 'HEAD');
-  const { tip, arrived } = await standingOf(root, record, head ?? record.queue.base);
+  const tip = await findCommit(root, `refs/heads/${branch}`);
+  // What has landed on any branch is no loss, though its commits there are copies.
+  const intos = new Set(['HEAD', ...landedOf(store, id).map(({ into }) => `refs/heads/${into}`)]);
+  const arrived = (await Promise.all([...intos].map((into) => standingOf(visit, record, into)))).flatMap(
+    (each) => each.arrived,
+  );
   const alone = tip ? await commitsOnlyOn(root, branch) : [];
   const isAlone = (commit?: string) => alone.some((each) => each.id === commit);
   const shipped = slices.filter(

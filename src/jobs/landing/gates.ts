@@ -1,8 +1,10 @@
+import { gatesOfAll } from '../../engine/plan/queue';
 import { followRun } from '../../history/follow';
 import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
-import { prepareGatesOnCommit } from '../queue/gates-on-commit';
+import { storedPlan } from '../queue/stored';
 import type { Context } from '../setup/context';
+import { prepareJob } from '../setup/prepare';
 import { startJob } from '../setup/start';
 
 export type FollowGates = (id: string) => Promise<unknown>;
@@ -15,7 +17,15 @@ export async function gatesOnResult(
   prompts: string[],
   follow?: FollowGates,
 ): Promise<{ run: string; problems: string[] }> {
-  const run = await startJob(context, await prepareGatesOnCommit(context, queueId, commit, prompts));
+  const { site, slices } = storedPlan(context, queueId);
+  const landing = slices.filter(({ prompt }) => prompts.includes(prompt));
+  const all = gatesOfAll(landing);
+  if (!all) throw new CockpitError('unreadable', `The plan of run ${queueId} has none of these slices.`);
+  const job = {
+    plan: { kind: 'trial', site, commit, gates: all, writer: landing[0]?.attempt.task.agent },
+    facts: { role: 'verify', relation: 'gates', asked: `Run the queue's gates on ${commit.slice(0, 7)}` },
+  } as const;
+  const run = await startJob(context, await prepareJob(context, async () => job, queueId));
   await follow?.(run);
   await followRun(context, run);
   const { outcome, gates = [], reason } = await readRun(context, run);

@@ -1,24 +1,29 @@
 import { changedSincePreview } from '../../cockpit/edit/edit';
-import { commitTree, signsCommits, type Workshop } from '../../git/landing/trees';
+import { signsCommits } from '../../git/commits';
+import { git, runGit } from '../../git/git';
 import { findCommit } from '../../git/revisions';
+import { addCopies } from '../../history/landed';
 import type { QueueRecord } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import { count } from '../../model/text';
+import { standingOf } from '../../queue/standing';
 import type { Context } from '../setup/context';
-import { conclude, noteStanding } from './arrival';
-import { keepUncommitted } from './combine';
+import { conclude, noteArrivals, noteStanding } from './arrival';
 import { type FollowGates, gatesOnResult } from './gates';
+import { keepUncommitted } from './keep-uncommitted';
 import { type Landing, previewText } from './landing';
 import { noteOpenSession } from './open-session';
 import { type LandingPlan, planLanding, requireRest, stoppedByUncommitted } from './plan';
 import { otherQueues, queueMeant } from './queue-meant';
-import { hasUnsettledLanding, inWorkshop, makeMove, settleLanding } from './workshop';
+import { hasUnsettledLanding, inWorkshop, makeMove, type Shop, settleLanding } from './workshop';
 
 export interface LandRequest {
   /** By default the latest queue. */
   run?: string;
   /** The last slice to land. */
   through?: string;
+  /** A new branch to land on. The user's own, and their files, are left alone. */
+  newBranch?: string;
   /** The user knows that this is not the branch that the queue started from. */
   here?: boolean;
   /** Called once the user has agreed, for a front end that may not have shown the question. */
@@ -27,7 +32,7 @@ export interface LandRequest {
   followGates?: FollowGates;
 }
 
-/** Previews, asks, and brings a queue's shipped slices into the user's branch. A dry run ends at `ready`. */
+/** Previews, asks, replays a queue's shipped slices on the user's commit, and moves their branch there. A dry run ends at `ready`. */
 export async function landQueue(context: Context, request: LandRequest = {}): Promise<Landing> {
   const record = await queueMeant(context, request.run);
   if (record.queue.discarded) {
@@ -37,6 +42,9 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
     ];
     throw new CockpitError('refused', said.join(' '));
   }
+  const { root, store } = context;
+  const { newBranch } = request;
+  if (newBranch !== undefined) await requireNewBranch(root, newBranch);
   const plan = await inWorkshop(context, async (shop) => {
     if (context.dryRun && hasUnsettledLanding(context))
       throw new CockpitError(
@@ -45,33 +53,70 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
       );
     const settled = await settleLanding(context, shop);
     if (settled) context.ask.tell?.(settled);
-    const planned = await planLanding(context, shop, record, request.through);
+    const planned = await planLanding(context, shop, record, request);
     if (!context.dryRun) noteStanding(context.store, planned);
     return planned;
   });
-  const { landing, work, standing } = plan;
-  const elsewhere = await usualBranch(context.root, record, landing.into);
-  if (work) landing.notes.push(...cautions(context, plan, elsewhere));
-  if (context.dryRun || (!work && landing.result !== 'already-landed')) return landing;
-  if (!work) return inWorkshop(context, () => conclude(context, standing, landing));
+  const { landing, standing } = plan;
+  const elsewhere = newBranch ? undefined : await usualBranch(root, record, landing.into);
+  if (plan.work && !newBranch) landing.notes.push(...cautions(context, plan, elsewhere));
+  if (!plan.work && landing.result === 'already-landed' && newBranch)
+    throw new CockpitError('refused', `Your branch has those slices already, so ${newBranch} was not made.`);
+  if (context.dryRun || (!plan.work && landing.result !== 'already-landed')) return landing;
+  if (!plan.work) return inWorkshop(context, () => conclude(context, standing, landing));
 
   await confirm(context, landing, request.here ? undefined : elsewhere);
   request.onAgreed?.(previewText(landing));
-  const { made } = work.combined;
-  const isSigned = made && (await signsCommits(context.root));
-  const commit = isSigned ? await commitTree(context.root, { ...made, sign: true }) : work.combined.commit;
-  const arrived = [...standing.arrived, ...work.slices];
-  const prompts = arrived.map(({ prompt }) => prompt);
-  const gates = landing.merges
+  // A key may ask for its passphrase, so nothing is signed for a preview.
+  const signed =
+    (await signsCommits(root)) &&
+    (await inWorkshop(context, (shop) => planLanding(context, shop, record, { ...request, sign: true })));
+  const {
+    work,
+    landing: { commits, from },
+  } = signed || plan;
+  if (!work || from !== landing.from) throw changedSincePreview(landing.into);
+  const commit = work.replayed.tip;
+  const prompts = [...standing.arrived, ...work.slices].map(({ prompt }) => prompt);
+  const gates = landing.needsGates
     ? await gatesOnResult(context, record.id, commit, prompts, request.followGates)
     : undefined;
-  const gated = { ...landing, gatesRun: gates?.run };
+  const gated = { ...landing, commits, gatesRun: gates?.run };
   if (gates?.problems.length) return { ...gated, result: 'gates-failed', problems: gates.problems };
   return inWorkshop(context, async (shop) => {
-    const moved = await move(context, shop, record, { ...plan, landing: gated, work }, commit);
+    requireStillShipped(await queueMeant(context, record.id), work.slices);
+    addCopies(store, record.id, work.replayed.slices);
+    if (newBranch) await git(root, ['branch', '--no-track', '--', newBranch, commit]);
+    const moved: Landing = newBranch
+      ? { ...gated, result: 'landed', commit }
+      : await move(context, shop, record, gated, work);
     if (moved.result !== 'landed') return moved;
-    return conclude(context, { ...standing, arrived }, moved);
+    const now = await standingOf(context, record, commit);
+    if (!newBranch) return conclude(context, now, moved);
+    noteArrivals(store, now, moved);
+    return moved;
   });
+}
+
+async function requireNewBranch(root: string, name: string): Promise<void> {
+  if (
+    name.startsWith('-') ||
+    name === 'HEAD' ||
+    (await runGit(root, ['check-ref-format', `refs/heads/${name}`])).exitCode !== 0
+  )
+    throw new CockpitError('usage', `Git does not take "${name}" as the name of a branch. Choose another.`);
+  if (await findCommit(root, `refs/heads/${name}`))
+    throw new CockpitError(
+      'refused',
+      `The branch ${name} exists already. Choose another name, or switch to it and land there.`,
+    );
+}
+
+/** The user may have sent one back, or left it out, while they were being asked. */
+function requireStillShipped({ slices, branch }: QueueRecord, landing: { prompt: string; tip: string }[]): void {
+  const stands = ({ prompt, tip }: (typeof landing)[number]) =>
+    slices.some((each) => each.prompt === prompt && each.tip === tip && each.result === 'shipped');
+  if (!landing.every(stands)) throw changedSincePreview(branch);
 }
 
 /** The branch that the queue started from, when that still exists and the user is on another. */
@@ -107,11 +152,12 @@ async function confirm({ ask }: Context, landing: Landing, usual?: string): Prom
 /** The user may have gone on working since the preview, so their uncommitted changes are read again. */
 async function move(
   context: Context,
-  shop: Workshop,
+  shop: Shop,
   record: QueueRecord,
-  { landing, work }: Required<LandingPlan>,
-  commit: string,
+  landing: Landing,
+  work: NonNullable<LandingPlan['work']>,
 ): Promise<Landing> {
+  const commit = work.replayed.tip;
   const { branch, commit: head } = await requireRest(context, record);
   if (branch !== landing.into || head !== landing.from || hasUnsettledLanding(context))
     throw changedSincePreview(landing.into);

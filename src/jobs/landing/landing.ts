@@ -7,7 +7,7 @@ import { admissionsOf } from '../../verdict/show/admitted';
 export interface Landing {
   version: 1;
   run: string;
-  /** The queue's branch, and the user's. */
+  /** The queue's branch, and the one that is landed on. */
   branch: string;
   into: string;
   result:
@@ -22,8 +22,8 @@ export interface Landing {
   slices: ({ prompt: string; title: string } & WritersWord)[];
   /** Oldest first. */
   commits: { id: string; subject: string }[];
-  /** The user's branch has moved, so the landing adds a commit, on which the gates run first. */
-  merges: boolean;
+  /** The gates have yet to pass on this very code, so they run first. */
+  needsGates: boolean;
   /** Files that keep uncommitted changes on top of the queue's. */
   kept: string[];
   /** Shipped slices that stay on the queue's branch. */
@@ -48,12 +48,12 @@ export function wentWell({ result, check, afterCloseFailure }: Landing): boolean
 }
 
 /** What the user sees before they say yes. */
-export function previewText({ branch, into, slices, commits, merges, kept, left, notes }: Landing): string {
+export function previewText({ branch, into, slices, commits, needsGates, kept, left, notes }: Landing): string {
   return [
     `${count(slices.length, 'slice')} from ${branch} into ${into}:`,
     ...commits.map(({ id, subject }) => `  ${id.slice(0, 8)} ${oneLine(subject, 100)}`),
     ...slices.flatMap(admissionLines),
-    merges && `${into} has moved, so a merge commit joins them, and the gates run on it first.`,
+    needsGates && 'The gates have not run on this very code, so they run first.',
     kept.length > 0 && `Your uncommitted changes in ${someOf(kept)} are kept on top of the queue's.`,
     left.length > 0 && `Left on the branch for now: ${someOf(left)}.`,
     ...notes,
@@ -83,7 +83,7 @@ export function outcomeText(landing: Landing): string {
     case 'conflict':
       return listed(`The queue's code conflicts with what ${into} has gained since.`);
     case 'cockpit-conflict':
-      return listed(`The queue's cockpit cannot be settled with that of ${into}.`);
+      return listed(`The slices cannot be closed in the cockpit of ${into}.`);
     case 'gates-failed':
       return listed(`The gates do not pass on the queue's work together with what ${into} has gained since.`);
     case 'uncommitted-conflict':

@@ -5,29 +5,35 @@ import type { Cockpit } from '../../cockpit/base/model';
 import { isOpen, stemOf } from '../../cockpit/base/names';
 import { sessionWork } from '../../cockpit/work';
 import { readText } from '../../files/read';
-import { splitNul, tryGit } from '../../git/git';
+import { committedText, git, splitNul } from '../../git/git';
 import { commitsNewTo } from '../../git/landing/trees';
+import { findCommit } from '../../git/revisions';
 import type { QueueRecord } from '../../history/queues';
 import { isLockfile } from '../../model/file-kinds';
-import { count, oneLine, someOf } from '../../model/text';
+import { oneLine, someOf } from '../../model/text';
+import type { OnBranch } from '../../queue/entries';
+import { inspectAt } from '../../queue/place';
+import type { Standing } from '../../queue/standing';
 import { isManifest } from '../../workspace/manifests';
-import { inspectAt } from './combine';
-import type { Shipped, Standing } from './standing';
 
 /** `slices` are those that would land on `head`. */
-export async function notesOn(root: string, record: QueueRecord, standing: Standing, head: string, slices: Shipped[]) {
+export async function notesOn(root: string, record: QueueRecord, standing: Standing, head: string, slices: OnBranch[]) {
   const running = !record.endedAt && 'The queue is still running. What it ships from now on can be landed later.';
-  const tip = slices.at(-1)?.tip;
-  if (!tip) return running ? [running] : [];
+  const byHand = standing.arrived.flatMap(({ prompt, logFile, log }) => (logFile && !log ? stemOf(prompt) : []));
+  const general = [
+    running,
+    byHand.length > 0 && `You have shipped ${someOf(byHand)} yourself, so the queue's work for that is left out.`,
+  ];
+  if (slices.length === 0) return general.flatMap((note) => note || []);
   const { place } = standing;
   const cockpit = place && (await inspectAt(root, place)).cockpit;
   const notes = await Promise.all([
-    strangersNote(root, record, head, tip),
-    running || laterCommitsNote(root, record, standing, head),
-    installNote(root, head, tip),
+    strangersNote(root, record, head),
+    ...general,
+    installNote(root, slices),
     cockpit && closedNote(cockpit, place.prefix, slices),
     cockpit && rewordedNote(root, slices),
-    cockpit && unloggedNote(root, cockpit, tip),
+    cockpit && unloggedNote(cockpit),
   ]);
   return notes.flatMap((note) => note || []);
 }
@@ -35,41 +41,39 @@ export async function notesOn(root: string, record: QueueRecord, standing: Stand
 const named = (commits: { id: string; subject: string }[]) =>
   someOf(commits.map(({ id, subject }) => `${id.slice(0, 8)} ${oneLine(subject, 60)}`));
 
-/** Later slices stand on these, so they cannot be left behind. */
-async function strangersNote(root: string, { queue, slices }: QueueRecord, head: string, tip: string) {
+async function strangersNote(root: string, { queue, slices, branch }: QueueRecord, head: string) {
   const own = new Set([...queue.promptCommits, ...slices.flatMap((slice) => [slice.workCommit, slice.tip])]);
+  const tip = (await findCommit(root, `refs/heads/${branch}`)) ?? head;
   const strangers = (await commitsNewTo(root, [head, queue.base], tip)).filter(({ id }) => !own.has(id));
-  return strangers.length > 0 && `Landed too, though no slice made them and no reviewer saw them: ${named(strangers)}.`;
-}
-
-async function laterCommitsNote(root: string, { queue, branch }: QueueRecord, standing: Standing, head: string) {
-  const known = [head, ...standing.waiting.map(({ tip }) => tip), ...queue.promptCommits];
-  const later = standing.tip ? await commitsNewTo(root, known, standing.tip) : [];
   return (
-    later.length > 0 &&
-    `Not landed, since no slice made and checked them: ${count(later.length, 'later commit')} on ${branch}.`
+    strangers.length > 0 && `Left on ${branch}, since no slice made them and no reviewer saw them: ${named(strangers)}.`
   );
 }
 
 /** The queue has installed in its workspaces alone. */
-async function installNote(root: string, head: string, tip: string) {
-  const changed = splitNul((await tryGit(root, ['diff', '--name-only', '-z', `${head}...${tip}`, '--'])) ?? '');
+async function installNote(root: string, slices: OnBranch[]) {
+  const input = slices.map(({ workCommit }) => `${workCommit}\n`).join('');
+  const changed = [
+    ...new Set(
+      splitNul(await git(root, ['diff-tree', '--stdin', '--no-commit-id', '-r', '--name-only', '-z'], { input })),
+    ),
+  ];
   const manifests = changed.filter((path) => isManifest(path) || isLockfile(path));
   return manifests.length > 0 && `It changes ${someOf(manifests)}, so you may need to install your dependencies again.`;
 }
 
-function closedNote({ prompts }: Cockpit, prefix: string, slices: Shipped[]) {
+function closedNote({ prompts }: Cockpit, prefix: string, slices: OnBranch[]) {
   const closed = prompts.filter(
     (each) => !isOpen(each) && slices.some(({ prompt }) => prompt === posix.join(prefix, each.file)),
   );
   return (
     closed.length > 0 &&
-    `You have shipped or archived ${someOf(closed.map(({ file }) => stemOf(file)))} yourself. The queue's work for that lands all the same.`
+    `You have closed or archived ${someOf(closed.map(({ file }) => stemOf(file)))} yourself. The queue's work for that lands all the same.`
   );
 }
 
 /** The landing marks the prompt as shipped, with words in it that its writer may never have had. */
-async function rewordedNote(root: string, slices: Shipped[]) {
+function rewordedNote(root: string, slices: OnBranch[]) {
   const wordsOf = (prompt: string) =>
     prompt
       .replaceAll('\r', '')
@@ -78,7 +82,7 @@ async function rewordedNote(root: string, slices: Shipped[]) {
   const reworded: string[] = [];
   for (const { prompt, workCommit } of slices) {
     const mine = readText(join(root, prompt))?.text;
-    const built = mine && (await tryGit(root, ['cat-file', 'blob', `${workCommit}:${prompt}`]));
+    const built = mine && committedText(root, workCommit, prompt);
     if (mine && built && !built.includes('\0') && wordsOf(mine) !== wordsOf(built)) reworded.push(stemOf(prompt));
   }
   return (
@@ -87,14 +91,11 @@ async function rewordedNote(root: string, slices: Shipped[]) {
   );
 }
 
-/** The queue's closes come after the commits that it was built on, so no later close would list those. */
-async function unloggedNote(root: string, cockpit: Cockpit, tip: string) {
-  const { commits, head } = await sessionWork(cockpit);
-  if (!head || commits.length === 0) return false;
-  const after = await commitsNewTo(root, [tip], head);
-  const under = commits.filter((commit) => !after.some(({ id }) => id.startsWith(commit.id)));
+/** The queue's closes come after the user's commits, so no later close would list those. */
+async function unloggedNote(cockpit: Cockpit) {
+  const { commits } = await sessionWork(cockpit);
   return (
-    under.length > 0 &&
-    `No session log has ${named(under)}, and after this landing no close will ask for it. To log it, close first.`
+    commits.length > 0 &&
+    `No session log has ${named(commits)}, and after this landing no close will ask for it. To log it, close first.`
   );
 }

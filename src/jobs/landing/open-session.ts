@@ -6,14 +6,13 @@ import { sessionWork } from '../../cockpit/work';
 import { readStored, writeJson } from '../../files/json';
 import { findingsOf } from '../../history/findings';
 import { text, texts } from '../../model/schema';
+import { type CockpitPlace, inspectAt } from '../../queue/place';
 import type { Project } from '../../runs/project';
 import { everyRecord } from '../../session/attempts';
 import { deferralPath } from '../../session/deferrals';
 import { noteOpenedAt, openedAt } from '../../session/opened';
 import { sessionReviews } from '../../session/reviews';
 import { sessionOf } from '../../session/session';
-import { inspectAt } from './combine';
-import type { CockpitPlace } from './settle';
 
 const OPEN_SESSION = v.object({ key: text, runs: texts, opened: v.optional(v.number()) });
 

@@ -1,25 +1,41 @@
 import { join } from 'node:path';
 import { stemOf } from '../../cockpit/base/names';
 import { hasUnsettledClose } from '../../cockpit/close/journal';
+import { isUnder } from '../../files/paths';
+import { diskAt } from '../../git/disk';
 import { requireBranchAtRest } from '../../git/landing/ready';
-import { commitsNewTo, isAncestor, type Workshop } from '../../git/landing/trees';
+import { commitsNewTo, copiesDroppedBy } from '../../git/landing/trees';
+import { compareTrees } from '../../git/listings';
+import { findCommit, resolveCommit } from '../../git/revisions';
 import type { QueueRecord } from '../../history/queues';
 import { writersWord } from '../../history/writers-word';
 import { requireNoWriter } from '../../history/writing-lock';
 import { CockpitError } from '../../model/errors';
-import { oneLine, someOf } from '../../model/text';
+import { someOf } from '../../model/text';
+import type { OnBranch } from '../../queue/entries';
+import { newFailures } from '../../queue/place';
+import { clashText, type Entry, type Replayed, replay } from '../../queue/replay';
+import { lostFrom, type Standing, slicesThrough, standingOf } from '../../queue/standing';
 import type { Project } from '../../runs/project';
-import { type Arrival, type Combined, combineCommits, keepUncommitted } from './combine';
+import { type Arrival, keepUncommitted } from './keep-uncommitted';
 import type { Landing } from './landing';
 import { notesOn } from './notes';
 import { otherQueues } from './queue-meant';
-import { type Shipped, type Standing, slicesThrough, standingOf } from './standing';
+import type { Shop } from './workshop';
 
 export interface LandingPlan {
   landing: Landing;
   standing: Standing;
   /** Present when the landing is `ready`. */
-  work?: { arrival: Arrival; combined: Combined; slices: Shipped[] };
+  work?: { arrival: Arrival; slices: OnBranch[]; replayed: Replayed };
+}
+
+export interface Wanted {
+  /** The last slice to land. */
+  through?: string;
+  /** A new branch to land on, in place of the user's. */
+  newBranch?: string;
+  sign?: boolean;
 }
 
 /** The user's branch and its commit, provided that nothing else is at work in their checkout. */
@@ -36,20 +52,23 @@ export async function requireRest(project: Project, { queue, branch }: QueueReco
   );
 }
 
-/** Works the whole landing out, and changes nothing. */
+/** Works the whole landing out. It makes commits, and moves nothing. */
 export async function planLanding(
   project: Project,
-  shop: Workshop,
+  shop: Shop,
   record: QueueRecord,
-  through?: string,
+  wanted: Wanted,
 ): Promise<LandingPlan> {
   const { root, store } = project;
-  const { branch: into, commit: head } = await requireRest(project, record);
-  const standing = await standingOf(root, record, head);
-  const { waiting, arrived, copiedUpTo, place } = standing;
-  requireOnBranch(record, standing);
+  const { through, newBranch } = wanted;
+  const { branch: into, commit: head } = newBranch
+    ? { branch: newBranch, commit: await resolveCommit(root, 'HEAD') }
+    : await requireRest(project, record);
+  const standing = await standingOf(project, record, head);
+  const { unlanded, waiting, arrived, place } = standing;
+  const tip = await findCommit(root, `refs/heads/${record.branch}`);
+  requireOnBranch(record, await lostFrom(root, tip, head, standing), tip);
   const slices = through === undefined ? waiting : slicesThrough(record, standing, through);
-  const tip = slices.at(-1)?.tip;
   const landing: Landing = {
     version: 1,
     run: record.id,
@@ -57,42 +76,82 @@ export async function planLanding(
     into,
     result: 'already-landed',
     slices: slices.map(({ prompt, title, runId }) => ({ prompt, title, ...writersWord(store, runId) })),
-    commits: tip ? await commitsNewTo(root, [head, ...(copiedUpTo ? [copiedUpTo] : [])], tip) : [],
-    merges: tip !== undefined && !(await isAncestor(root, head, tip)),
+    commits: [],
+    needsGates: false,
     kept: [],
-    left: waiting.slice(slices.length).map(({ prompt }) => stemOf(prompt)),
+    left: standing.entries.flatMap((entry) =>
+      'slice' in entry && !slices.includes(entry.slice) ? stemOf(entry.slice.prompt) : [],
+    ),
     problems: [],
     notes: [...(await notesOn(root, record, standing, head, slices)), ...otherQueues(store, record.id)],
     from: head,
   };
-  if (!tip && arrived.length === 0) throw nothingShipped(record);
-  if (!tip) return { landing, standing };
+  const last = slices.at(-1);
+  if (!last && arrived.length === 0) throw nothingShipped(record, unlanded);
+  if (!last) return { landing, standing };
 
-  const message = `Merge ${record.branch} into ${into}\n\n${slices.map(({ title }) => `- ${oneLine(title)}\n`).join('')}`;
-  const built = [...arrived, ...waiting].map(({ prompt }) => prompt);
-  const arrival = { head, tip, copiedUpTo, prompts: record.queue.promptCommits, built, place, message };
-  const combined = await combineCommits(shop, arrival);
-  if ('conflicts' in combined)
-    return { standing, landing: { ...landing, result: 'conflict', problems: combined.conflicts } };
-  if ('unsettled' in combined)
-    return { standing, landing: { ...landing, result: 'cockpit-conflict', problems: combined.unsettled } };
-  const kept = await keepUncommitted(shop, arrival, combined.commit);
-  if (!('files' in kept)) return { standing, landing: stoppedByUncommitted(landing, kept) };
-  const notes = [...combined.notes, ...landing.notes];
+  const upToLast = standing.entries.slice(
+    0,
+    standing.entries.findIndex((entry) => 'slice' in entry && entry.slice === last) + 1,
+  );
+  const entries = upToLast.filter((entry) => 'prompts' in entry || slices.includes(entry.slice));
+  const prompts = entries.flatMap((entry) => ('prompts' in entry ? entry.prompts : []));
+  const arrival = { head, prompts, built: [...arrived, ...unlanded].map(({ prompt }) => prompt), place };
+  const stopped = (result: Landing['result'], problems: string[]) => ({
+    standing,
+    landing: { ...landing, result, problems },
+  });
+  const replayed = await replayOn(shop, record, arrival, entries, wanted.sign);
+  if ('kind' in replayed)
+    return stopped(
+      'conflict',
+      replayed.kind === 'conflict' ? replayed.files : [`${stemOf(replayed.prompt)} ${clashText(replayed, someOf)}`],
+    );
+  if ('unsettled' in replayed) return stopped('cockpit-conflict', replayed.unsettled);
+  const kept = newBranch ? { shared: [] } : await keepUncommitted(shop, arrival, replayed.tip);
+  if (!('shared' in kept)) return { standing, landing: stoppedByUncommitted(landing, kept) };
+  const differing = await compareTrees(root, [last.tip, replayed.tip]);
   return {
     standing,
-    work: { arrival, combined, slices },
-    landing: { ...landing, result: 'ready', kept: kept.shared, notes },
+    work: { arrival, slices, replayed },
+    landing: {
+      ...landing,
+      result: 'ready',
+      commits: await commitsNewTo(root, [head], replayed.tip),
+      needsGates: Boolean(last.untested) || differing.some(({ path }) => !isUnder(place?.own ?? [], path)),
+      kept: kept.shared,
+    },
   };
+}
+
+/** Afterwards the check has no failure that is new. */
+async function replayOn(shop: Shop, { queue }: QueueRecord, arrival: Arrival, entries: Entry[], sign?: boolean) {
+  const { root, clone } = shop;
+  const { head, prompts, built, place } = arrival;
+  const disk = diskAt(root);
+  const deleted = (await copiesDroppedBy(root, head, prompts)).filter(
+    (path) => !built.includes(path) && !('stats' in disk(path)),
+  );
+  const usersOwn = new Set(
+    prompts.length > 0 ? (await compareTrees(root, [queue.base, head])).map(({ path }) => path) : [],
+  );
+  try {
+    const replayed = await replay({ root, clone, shelf: queue.cockpit, sign, usersOwn, deleted }, head, entries);
+    const failures = 'tip' in replayed ? await newFailures(root, place, head, replayed.tip) : [];
+    if (failures.length === 0) return replayed;
+    return { unsettled: failures.map(({ rule, file, line, message }) => `${rule} ${file}:${line} ${message}`) };
+  } catch (error) {
+    if (!(error instanceof CockpitError) || ['git', 'no-git', 'storage'].includes(error.code)) throw error;
+    return { unsettled: [error.message] };
+  }
 }
 
 export function stoppedByUncommitted(landing: Landing, by: { conflicts: string[] } | { unsettled: string[] }): Landing {
   return { ...landing, result: 'uncommitted-conflict', problems: 'conflicts' in by ? by.conflicts : by.unsettled };
 }
 
-function requireOnBranch({ branch, id }: QueueRecord, { lost, tip }: Standing): void {
-  const [first] = lost;
-  if (!first) return;
+function requireOnBranch({ branch, id }: QueueRecord, lost: OnBranch[], tip?: string): void {
+  if (lost.length === 0) return;
   const names = someOf(lost.map(({ prompt }) => stemOf(prompt)));
   throw new CockpitError(
     'refused',
@@ -102,11 +161,11 @@ function requireOnBranch({ branch, id }: QueueRecord, { lost, tip }: Standing): 
   );
 }
 
-function nothingShipped({ id, endedAt }: QueueRecord): CockpitError {
+function nothingShipped({ id, endedAt }: QueueRecord, held: OnBranch[]): CockpitError {
   const next = { action: endedAt ? 'list-runs' : 'follow-run', run: id } as const;
-  return new CockpitError(
-    'refused',
-    `No slice of run ${id} has shipped${endedAt ? '' : ' yet'}, so there is nothing to land.`,
-    { next },
-  );
+  const why =
+    held.length > 0
+      ? `What run ${id} has shipped needs a slice that was sent back`
+      : `No slice of run ${id} has shipped${endedAt ? '' : ' yet'}`;
+  return new CockpitError('refused', `${why}, so there is nothing to land.`, { next });
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
+import { takeClone } from '../../engine/workspace/use';
 import { readStored, writeJson } from '../../files/json';
 import { makePrivateFolder } from '../../files/write';
 import { tryGit } from '../../git/git';
@@ -14,14 +15,21 @@ import { parseJson } from '../../model/unknown';
 import { takeLock } from '../../runs/lock';
 import { isAlive, markOf } from '../../runs/processes';
 import type { Project } from '../../runs/project';
+import { giveBack } from '../../workspace/pool';
+import type { Clone } from '../../workspace/workspace';
 
 // Beside the runs' locks and not among them, which are pruned unless a run holds them.
 const LOCK = '../landing/lock';
 
 const journalOf = ({ store }: Project) => store.shared('landing', 'move.json');
 
+export interface Shop extends Workshop {
+  /** A workspace, taken when it is first needed. */
+  clone(): Promise<Clone>;
+}
+
 /** Runs `work` with a private folder, while no other landing works in this checkout. */
-export async function inWorkshop<T>(project: Project, work: (shop: Workshop) => Promise<T>): Promise<T> {
+export async function inWorkshop<T>(project: Project, work: (shop: Shop) => Promise<T>): Promise<T> {
   const { store, root } = project;
   store.claim();
   const self = JSON.stringify({ ...markOf(process.pid), call: randomUUID() });
@@ -33,11 +41,14 @@ export async function inWorkshop<T>(project: Project, work: (shop: Workshop) => 
     throw new CockpitError('busy', 'Another landing is under way in this working tree. Wait for it.');
   const folder = store.shared('landing', 'work');
   const clear = () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  let taken: Clone | undefined;
+  const clone = async () => (taken ??= await takeClone(project, markOf(process.pid)));
   try {
     clear();
-    return await work({ root, folder: makePrivateFolder(folder) });
+    return await work({ root, folder: makePrivateFolder(folder), clone });
   } finally {
     try {
+      if (taken) await giveBack(store, taken);
       clear();
     } finally {
       // An editor's process lives on, so the lock is handed to nobody.

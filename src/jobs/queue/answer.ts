@@ -1,37 +1,34 @@
-// Continuing a parked slice. It goes on in its queue, and so do the slices that waited for it.
+// Continuing a slice of a queue: one that is parked goes on, and one that has shipped is sent back.
 
 import { existsSync } from 'node:fs';
-import { paragraphs } from '../../brief/markdown';
-import { queueTree } from '../../engine/plan/trees';
 import { objectionsOf, turnAfter } from '../../engine/plan/turn';
-import { writeOf } from '../../engine/plan/walk';
-import { notesOf, type Request } from '../../engine/queue/notes';
+import { onlyWriterMends } from '../../evidence/checks';
 import type { QueueRecord } from '../../history/queues';
 import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
 import { isOfSameSlice, isUnderWay, type QueuedSlice } from '../../model/queue';
 import { related } from '../../model/relation';
 import { someOf } from '../../model/text';
+import { mendOf } from '../../queue/mend';
+import { notesOf, type Request } from '../../queue/notes';
+import { requireUnlanded } from '../../queue/standing';
 import type { RunStore } from '../../runs/store';
-import { CHECK } from '../../verdict/checks/names';
 import { lacksOnlyReview } from '../../verdict/queue-review';
 import type { Context } from '../setup/context';
 import { type PreparedJob, prepareJob } from '../setup/prepare';
-import { promptParts } from '../setup/purpose';
-import { sittingsOf } from '../setup/resume-queue';
-import { askForMessage, type ContinueRequest, TRY_AGAIN, whatIsAllowed, whatWasSaid } from '../slice/later-turn';
+import { type ContinueRequest, newsOf, whatIsAdded } from '../slice/later-turn';
+import { asksTheSame } from '../slice/same-words';
 import { promptAsItIs } from '../slice/slice';
-import { statedField } from '../slice/suggestions';
 import { requireFilled } from './buildable';
-import { atRest, limitsNow, openQueue, storedPlan } from './stored';
+import { openQueue, sittingFor, storedPlan } from './stored';
 
-const WRITERS_TO_MEND: string[] = [
-  CHECK.gate,
-  CHECK.requirements,
-  CHECK.changedSomething,
-  CHECK.conflicts,
-  CHECK.packages,
-];
+type Begun = QueuedSlice & { runId: string };
+
+/** Findings that the user has picked, as the writer is told them. */
+export interface Picked {
+  review: string;
+  news: string[];
+}
 
 const jobOf = (id: string) => id.split('.', 1)[0] ?? id;
 
@@ -39,15 +36,16 @@ export function isOfQueue(store: RunStore, id: string): boolean {
   return store.tryRead(jobOf(id))?.role === 'queue';
 }
 
-export function prepareAnswer(context: Context, runId: string, given: ContinueRequest): Promise<PreparedJob> {
+export function prepareAnswer(
+  context: Context,
+  runId: string,
+  given: ContinueRequest,
+  picked?: Picked,
+): Promise<PreparedJob> {
   return prepareJob(context, async () => {
     const record = await openQueue(context, jobOf(runId));
-    const { id, asked, branch, slices, queue } = record;
-    const slice = parkedSlice(context.store, record, runId);
-    const { opening, building } = storedPlan(context, id);
-    const planned = building.slices.find(({ prompt }) => prompt === slice.prompt);
-    const frozen = planned && writeOf(planned.step).task.brief.prompt;
-    const request = await requestFor(context, id, slice, frozen, given);
+    const slice = sliceMeant(context.store, record, runId);
+    if (slice.result === 'shipped') await requireUnlanded(context, record, [slice]);
     const { backend, model, effort, permissions, timeoutSeconds, judge, rounds, gates, trustGates } = given;
     const unused = [
       backend,
@@ -65,94 +63,86 @@ export function prepareAnswer(context: Context, runId: string, given: ContinueRe
         'A slice keeps the agents, gates and rounds that it was started with. Drop it to have it built with others.',
       slice.checkout &&
         !existsSync(slice.checkout) &&
-        `Its checkout is gone, so it is built afresh. Run ${slice.runId} still has the diff of its earlier work.`,
+        `Its workspace is gone, so it is built afresh. Run ${slice.runId} still has the diff of its earlier work.`,
     ];
-    return {
-      plan: queueTree(atRest(opening), { ...building, limits: limitsNow(building), take: [] }),
-      facts: { role: 'queue', asked, branch, slices, queue },
-      resumes: { id, sittings: sittingsOf(context.store, id), request },
-      warning: warnings.filter(Boolean).join(' ') || undefined,
-    };
+    const request = await requestFor(context, record.id, slice, given, picked);
+    return { ...sittingFor(context, record, request), warning: warnings.filter(Boolean).join(' ') || undefined };
   });
 }
 
-/** Any run of a slice stands for it, and the queue's own for its one parked slice. */
-function parkedSlice(store: RunStore, { id, slices }: QueueRecord, runId: string): QueuedSlice & { runId: string } {
+/** Any run of a slice stands for it, and the queue's own for its one parked slice, or else its only one. */
+function sliceMeant(store: RunStore, { id, slices }: QueueRecord, runId: string): Begun {
   const named = store.read(runId);
-  const parked = slices.filter(({ result, runId: turn, outdated }) => result === 'parked' && turn && !outdated);
+  const begun = slices.filter((slice): slice is Begun => slice.runId !== undefined);
+  const parked = begun.filter(({ result, outdated }) => result === 'parked' && !outdated);
   const asking = parked.filter(({ question }) => question);
+  const likely = [asking.length === 1 ? asking : [], parked, begun].find(({ length }) => length > 0) ?? [];
   const [slice, another] =
-    runId === id
-      ? asking.length === 1
-        ? asking
-        : parked
-      : slices.filter((each) => each.runId && isOfSameSlice(store.tryRead(each.runId), named));
+    runId === id ? likely : begun.filter((each) => isOfSameSlice(store.tryRead(each.runId), named));
   if (another) {
-    const turns = parked.map((each) => `${each.runId} (${each.title})`);
-    throw new CockpitError('usage', `Several slices are parked. Name the run of one: ${someOf(turns, 10)}.`);
+    const turns = (parked.length > 0 ? parked : begun).map((each) => `${each.runId} (${each.title})`);
+    throw new CockpitError(
+      'usage',
+      `Several slices are ${parked.length > 0 ? 'parked' : 'in it'}. Name the run of one: ${someOf(turns, 10)}.`,
+    );
   }
-  if (slice?.result === 'shipped')
-    throw new CockpitError('refused', `"${slice.title}" has shipped.`, { next: { action: 'land-queue', run: id } });
-  if (slice?.outdated)
+  if (!slice)
+    throw new CockpitError('refused', `Run ${runId} has no work to continue.`, { next: { action: 'list-runs' } });
+  if (slice.outdated)
     throw new CockpitError('refused', `The prompt of "${slice.title}" is no longer queued, so it can only be dropped.`);
-  if (slice && isUnderWay(slice))
+  if (isUnderWay(slice))
     throw new CockpitError('busy', `"${slice.title}" is still going.`, { next: { action: 'follow-run', run: id } });
-  if (slice?.runId) return { ...slice, runId: slice.runId };
-  throw new CockpitError('refused', `Run ${runId} has no parked slice to continue.`, { next: { action: 'run-queue' } });
+  return slice;
 }
 
 async function requestFor(
   context: Context,
   id: string,
-  { prompt, runId, paused, reason }: QueuedSlice & { runId: string },
-  frozen: ReturnType<typeof promptAsItIs>,
+  slice: Begun,
   given: ContinueRequest,
+  picked?: Picked,
 ): Promise<Request> {
   const { store } = context;
-  const { allow = [], commands = [] } = given;
+  const { prompt, runId, paused, reason } = slice;
   const notes = notesOf({ store, id }, prompt);
-  const [last, run] = [store.read(runId), await readRun(context, runId)];
+  const isShipped = slice.result === 'shipped';
+  const isJoining = !isShipped && notes.earned !== undefined;
+  const [last, run, mend] = [store.read(runId), await readRun(context, runId), await mendOf(context, id, slice)];
   // Only the user can have changed it here: the writer has a copy.
+  const frozen = storedPlan(context, id).slices.find((each) => each.prompt === prompt)?.attempt.task.brief.prompt;
   const onDisk = frozen && promptAsItIs(context.root, frozen.path);
-  const now = onDisk && onDisk.text !== (notes.told?.prompt ?? frozen)?.text ? onDisk : undefined;
+  const now = onDisk && !asksTheSame(onDisk.text, (notes.told?.prompt ?? frozen)?.text) ? onDisk : undefined;
   if (now) requireFilled([now]);
-  const tests = given.tests ?? (now && statedField(now.text, 'tests') === 'optional' ? 'optional' : undefined);
-  const widened = whatIsAllowed(allow, commands);
   const review = related(run, 'review').findLast(({ outcome }) => outcome === 'reported');
+  const objected = review && objectionsOf(review).length > 0 ? review.id : undefined;
   const unheard = notes.next && (!notes.next.run || last.outcome !== 'reported') ? notes.next : undefined;
   const turn = turnAfter(store, last, review);
-  const isAsking = last.verdict?.decision === 'BLOCKED';
   // What parked a slice that had earned `ship` is no check of its own.
-  const obstacle =
-    run.recommendation === 'ship' && !unheard && !paused ? [`Your work could not be committed. ${reason}`] : [];
-  const news = [...(unheard?.turn.news ?? []), ...turn.news, ...obstacle];
+  const isHeld = run.recommendation === 'ship' && !isShipped && !unheard && !paused;
+  const failures = mend ? [] : [...turn.news, ...(isHeld ? [`Your work could not be committed. ${reason}`] : [])];
+  const news = [...(unheard?.turn.news ?? []), ...(picked?.news ?? failures)];
 
-  const words = paragraphs(given.message, given.question, given.tried, given.wouldChange).trim();
-  const isNew = Boolean(words || now || widened.length > 0 || given.tests);
-  // Accepting a path or going without a test changes what counts, and leaves the writer nothing to do.
   const isSound =
-    last.verdict?.decision === 'DONE' &&
-    !unheard &&
-    !(review && objectionsOf(review).length > 0) &&
-    !last.checks.some(({ name, result }) => result === 'failed' && WRITERS_TO_MEND.includes(name));
-  const recheck = isSound && !words && !now && commands.length === 0 && (isNew || lacksOnlyReview(run));
-  const needsWords = !recheck && !isNew && !paused && last.outcome === 'reported' && (isAsking || news.length === 0);
-  const later = whatWasSaid(now, needsWords ? await askForMessage(context, last) : words);
-  const told = { later, allow, commands, ...(tests && { tests }), ...promptParts(now) };
-  if (notes.earned && isNew)
+    last.verdict?.decision === 'DONE' && !isShipped && !unheard && !objected && !last.checks.some(onlyWriterMends);
+  const needsReview = isSound && lacksOnlyReview(run);
+  const isAnswered = Boolean(paused || mend || needsReview || isJoining);
+  const added = await whatIsAdded(context, last, given, { prompt: now, toActOn: news.length > 0, isAnswered });
+  const { told } = added;
+  const said = added.isForWriter || picked !== undefined;
+  if (isJoining && (added.isNew || picked))
     throw new CockpitError(
       'refused',
       'This slice has passed, and only waits to join the branch. Continue it with no message.',
     );
-  if (notes.earned || recheck || (paused && !isNew)) return { kind: 'continue', prompt, told, recheck };
-  const all = [...new Set([...news, ...widened, ...later])];
-  const measureFrom = unheard && !unheard.run ? unheard.measureFrom : runId;
-  const objected = review && objectionsOf(review).length > 0 ? review.id : undefined;
+  const recheck = isSound && !said && !mend && (added.isNew || needsReview);
+  if (isJoining || recheck || (mend && !said) || (paused && !added.isNew && !said))
+    return { kind: 'continue', prompt, told, recheck };
   const next = {
-    turn: { ...turn, news: all.length > 0 ? all : [TRY_AGAIN] },
+    turn: { ...turn, news: newsOf(news, added.news) },
     after: runId,
-    measureFrom,
-    review: objected,
+    measureFrom: unheard && !unheard.run ? unheard.measureFrom : runId,
+    review: picked?.review ?? objected,
+    said,
   };
   return { kind: 'continue', prompt, told, next };
 }

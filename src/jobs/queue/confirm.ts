@@ -3,12 +3,11 @@
 import { backendName } from '../../backends/names';
 import { canSandbox } from '../../engine/agent/can-sandbox';
 import { launchFor } from '../../engine/agent/launch';
-import type { Limits } from '../../engine/plan/limits';
-import type { PlannedSlice } from '../../engine/plan/step';
+import { crewOf, reviewTasksOf } from '../../engine/plan/attempt';
+import type { Limits, PlannedSlice } from '../../engine/plan/queue';
 import type { AgentPlan } from '../../engine/plan/task';
-import { agentsOf, gateCommandsOf, stepsIn, tasksIn, writeOf } from '../../engine/plan/walk';
 import { givenTo } from '../../engine/workspace/use';
-import { signsCommits } from '../../git/landing/trees';
+import { signsCommits } from '../../git/commits';
 import { CockpitError } from '../../model/errors';
 import { kindOf } from '../../model/roles';
 import { installsAnything, type Site } from '../../model/site';
@@ -56,8 +55,8 @@ export async function confirmQueue(
 ): Promise<boolean> {
   const { ask } = context;
   const { slices, branch } = proposal;
-  const gates = [...new Set(slices.flatMap(({ step }) => gateCommandsOf(step)))];
-  const commands = [...new Set(slices.flatMap(({ step }) => writeOf(step).task.brief.bounds?.commands ?? []))];
+  const gates = [...new Set(slices.flatMap(({ attempt }) => attempt.gates.commands))];
+  const commands = [...new Set(slices.flatMap(({ attempt }) => attempt.task.brief.bounds?.commands ?? []))];
   const unconfined = unconfinedIn(context, proposal);
   const detail = [
     ...describe(
@@ -68,9 +67,7 @@ export async function confirmQueue(
       findSandbox(context.env).kind,
       await furnishing(context, session, proposal),
     ),
-    ...((await signsCommits(context.root))
-      ? ['Its commits are not signed, since nobody is there to unlock a key.']
-      : []),
+    ...((await signsCommits(context.root)) ? ['Its commits are signed when you land them.'] : []),
     ...unconfined.map((line) => `Unconfined: ${line}`),
   ].join('\n');
   if (!ask.interactive || context.dryRun) ask.tell?.(detail);
@@ -100,7 +97,7 @@ export async function confirmQueue(
   if (answer === 'no' || !(await isAllowed())) throw new CockpitError('dismissed', 'Cancelled.');
   await cautionOnce(
     context,
-    slices.flatMap(({ step }) => agentsOf(step).map(({ backend }) => backend)),
+    slices.flatMap(({ attempt }) => crewOf(attempt).map(({ backend }) => backend)),
   );
   return true;
 }
@@ -161,7 +158,7 @@ function nameOf({ backend, model, sameVendor }: AgentPlan): string {
 
 /** Working out a launch also refuses a backend that will not work in this project, before anything is spent. */
 function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[] {
-  const agents = (slices[0] ? stepsIn(slices[0].step).flatMap(tasksIn) : []).flatMap((task) => {
+  const agents = (slices[0] ? [slices[0].attempt.task, ...reviewTasksOf(slices[0].attempt)] : []).flatMap((task) => {
     const { confinement, writerSandbox } = launchFor(context, id, task, exchangePath(id));
     const name = backendName(task.agent.backend);
     if (kindOf(task.brief.role) !== 'write')

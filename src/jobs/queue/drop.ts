@@ -1,46 +1,68 @@
-import { posix } from 'node:path';
-import { phaseKey, stemOf } from '../../cockpit/base/names';
-import { leaveRequest } from '../../engine/queue/notes';
-import { takeRequests } from '../../engine/queue/requests';
-import { queuesOf } from '../../history/queues';
-import { CockpitError } from '../../model/errors';
-import type { QueuedSlice } from '../../model/queue';
-import { oneLine, someOf } from '../../model/text';
-import { requireFreeToLaunch, type Visit } from '../setup/context';
-import { isHeard } from '../setup/resume-queue';
-import { holdingsOfSlice, wayBack } from './holdings';
-import { openQueue } from './stored';
+// Giving a slice up. One that is on the branch is left out of it, with all that need it.
 
-/** The parked slice that the user names by its prompt, its title or its run, in whichever queue it is. */
-export async function parkedNamed(visit: Visit, name: string): Promise<{ id: string; slice: QueuedSlice }> {
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stemOf } from '../../cockpit/base/names';
+import { type QueueRecord, queuesOf } from '../../history/queues';
+import { CockpitError } from '../../model/errors';
+import { isUnderWay, type QueuedSlice } from '../../model/queue';
+import { oneLine, someOf } from '../../model/text';
+import { isOnBranch, withDependents } from '../../queue/entries';
+import { slicesNamed } from '../../queue/named';
+import { leaveRequest } from '../../queue/notes';
+import { takeRequests } from '../../queue/requests';
+import { requireUnlanded } from '../../queue/standing';
+import { type Context, requireFreeToLaunch, type Visit } from '../setup/context';
+import { prepareJob } from '../setup/prepare';
+import { isHeard } from '../setup/resume-queue';
+import { startJob } from '../setup/start';
+import { holdingsOfSlice, wayBack } from './holdings';
+import { openQueue, sittingFor } from './stored';
+
+const LOOK_MS = 100;
+
+const holdsWork = (slice: QueuedSlice) => slice.result === 'parked' || isOnBranch(slice);
+
+/** The slice with work that the user names, in whichever queue it is. A parked one goes before one that has shipped. */
+export async function sliceToDrop(visit: Visit, name: string): Promise<{ id: string; slice: QueuedSlice }> {
   const queues = await Promise.all(queuesOf(visit.store).map(({ id }) => openQueue(visit, id)));
-  const parked = queues.flatMap(({ id, slices }) =>
-    slices.flatMap((slice) => (slice.result === 'parked' ? { id, slice } : [])),
-  );
-  const path = posix.normalize(name.replaceAll('\\', '/'));
-  const tests = [
-    ({ prompt, runId }: QueuedSlice) => prompt === name || runId === name || prompt.endsWith(`/${path}`),
-    ({ prompt, title }: QueuedSlice) => phaseKey(stemOf(prompt)) === phaseKey(stemOf(path)) || title === name,
-  ];
-  const [found, another] =
-    tests.map((test) => parked.filter(({ slice }) => test(slice))).find(({ length }) => length > 0) ?? [];
-  if (found && !another) return found;
-  const names = parked.map(({ slice }) => `${stemOf(slice.prompt)} (${slice.runId ?? 'no run'})`);
-  const advice = names.length > 0 ? `These are parked: ${someOf(names, 10)}.` : 'No slice is parked.';
+  const all = queues.flatMap(({ id, slices }) => slices.filter(holdsWork).map((slice) => ({ ...slice, id })));
+  const named = slicesNamed(all, name);
+  const parked = named.filter(({ result }) => result === 'parked');
+  const [found, another] = parked.length > 0 ? parked : named.filter(({ id }) => id === named[0]?.id);
+  if (found && !another) {
+    const { id, ...slice } = found;
+    return { id, slice };
+  }
+  const names = all.map(({ prompt, runId }) => `${stemOf(prompt)} (${runId ?? 'no run'})`);
+  const advice = names.length > 0 ? `These have work: ${someOf(names, 10)}.` : 'No slice has work to drop.';
   throw new CockpitError(
     'not-found',
-    `"${name}" ${another ? 'names several slices' : 'is not a parked slice'}. ${advice}`,
+    `"${name}" ${another ? 'names several slices' : 'is not a parked or shipped slice'}. ${advice}`,
   );
 }
 
-/** Gives up a parked slice's workspace, after saying what goes with it. Answers with what was said. */
-export async function dropSlice(visit: Visit, id: string, prompt: string): Promise<string> {
-  const { store, ask, env } = visit;
+/**
+ * Says what goes with it, asks, and drops it. Answers with what was said. `follow` shows the queue's progress, when it
+ * is started to replay the other slices.
+ */
+export async function dropSlice(
+  context: Context,
+  id: string,
+  prompt: string,
+  follow?: (id: string) => Promise<unknown>,
+): Promise<string> {
+  const { store, ask, env } = context;
   if (env.HARNESS_SUBAGENT_RUN) requireFreeToLaunch(env);
-  const slice = (await openQueue(visit, id)).slices.find((each) => each.prompt === prompt);
-  if (slice?.result !== 'parked')
-    throw new CockpitError('refused', `${prompt} is not parked, so it cannot be dropped.`);
-  const { files, commits, rescue } = await holdingsOfSlice(visit, id, slice);
+  const record = await openQueue(context, id);
+  const slice = record.slices.find((each) => each.prompt === prompt);
+  if (!slice || !holdsWork(slice)) throw new CockpitError('refused', `${prompt} has no work to drop.`);
+  const leaving = isOnBranch(slice) ? await leavingWith(context, record, slice) : [];
+  const held = await Promise.all(
+    (leaving.length > 0 ? leaving : [slice])
+      .filter(({ result }) => result !== 'shipped')
+      .map((each) => holdingsOfSlice(context, id, each)),
+  );
+  const [files, commits] = [held.flatMap((each) => each.files), held.flatMap((each) => each.commits)];
   const lost = [
     files.length > 0 && `its changes to ${someOf(files, 20)}`,
     commits.length > 0 &&
@@ -49,12 +71,63 @@ export async function dropSlice(visit: Visit, id: string, prompt: string): Promi
         20,
       )})`,
   ].filter(Boolean);
-  const detail = `Its workspace is given up${lost.length > 0 ? `, with ${lost.join(', and ')}` : ''}. The prompt stays queued, and the next run of the queue builds it afresh.`;
-  if (visit.dryRun) return detail;
-  const question = { title: `Drop "${slice.title}"?`, detail, action: 'Drop', flagHint: 'Pass --yes to go ahead.' };
-  if (!(await ask.confirm(question))) throw new CockpitError('dismissed', 'Cancelled.');
-  const rescued = await rescue();
-  const request = leaveRequest({ store, id }, { kind: 'drop', prompt });
-  if (!(await isHeard(visit, id, request))) takeRequests({ ...visit, id }, new Set());
-  return rescued ? `${detail} Its work is kept as a commit: ${wayBack(rescued)}` : detail;
+  const others = leaving.filter((each) => each !== slice).map(({ title }) => `"${oneLine(title, 80)}"`);
+  const detail = [
+    leaving.length > 0 && `It is taken off ${record.branch}.`,
+    others.length > 0 && `These need it, and are left out too: ${someOf(others, 50)}.`,
+    leaving.length > 0 && 'The later slices are replayed and tested. One that no longer fits goes back to its writer.',
+    held.length > 0 && `Its workspace is given up${lost.length > 0 ? `, with ${lost.join(', and ')}` : ''}.`,
+    `The ${others.length > 0 ? 'prompts stay' : 'prompt stays'} queued, to be built afresh by the next run of the queue.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  if (context.dryRun) return detail;
+  const [verb, action] = leaving.length > 0 ? ['Leave out', 'Leave out'] : ['Drop', 'Drop'];
+  if (!(await ask.confirm({ title: `${verb} "${slice.title}"?`, detail, action, flagHint: 'Pass --yes to go ahead.' })))
+    throw new CockpitError('dismissed', 'Cancelled.');
+
+  const kept = leaving.flatMap(({ title, workCommit }) =>
+    workCommit ? `The work of "${oneLine(title, 80)}" is kept: ${wayBack(workCommit)}` : [],
+  );
+  for (const { rescue } of held)
+    kept.push(...[(await rescue()) ?? []].flat().map((commit) => `Its work is kept as a commit: ${wayBack(commit)}`));
+  if (leaving.length > 0) await leaveOut(context, record, slice, follow);
+  else if (!(await isHeard(context, id, leaveRequest({ store, id }, { kind: 'drop', prompt }))))
+    takeRequests({ ...context, id }, { wanted: new Set(), leaving: new Set() });
+  return [detail, ...kept].join('\n');
+}
+
+/** The slice, and those on the branch that need it. */
+async function leavingWith(context: Context, record: QueueRecord, slice: QueuedSlice): Promise<QueuedSlice[]> {
+  const named = withDependents(record.slices, [slice.prompt]);
+  const leaving = record.slices.filter((each) => named.includes(each.prompt) && isOnBranch(each));
+  const busy = leaving.find(isUnderWay);
+  if (busy)
+    throw new CockpitError('busy', `"${busy.title}" is still going.`, {
+      next: { action: 'follow-run', run: record.id },
+    });
+  await requireUnlanded(context, record, leaving);
+  return leaving;
+}
+
+/** Only a runner changes the branch. One that is at work already may go on for hours, so only this is waited for. */
+async function leaveOut(
+  context: Context,
+  record: QueueRecord,
+  { prompt, title }: QueuedSlice,
+  follow?: (id: string) => Promise<unknown>,
+) {
+  const { id } = record;
+  await startJob(context, await prepareJob(context, async () => sittingFor(context, record, { kind: 'drop', prompt })));
+  if (record.endedAt) await follow?.(id);
+  for (; ; await sleep(LOOK_MS)) {
+    const { slices, endedAt, failure } = await openQueue(context, id);
+    const isOut = slices.some((each) => each.prompt === prompt && each.dropped);
+    if (isOut && (endedAt || !record.endedAt)) return;
+    if (endedAt)
+      throw new CockpitError(
+        'refused',
+        `"${title}" is still on the branch. ${failure?.message ?? 'The queue stopped first.'}`,
+      );
+  }
 }

@@ -1,15 +1,14 @@
 // Where an earlier queue stopped, for running the queue again.
 
-import type { PlannedSlice } from '../../engine/plan/step';
-import { givenPrompts, notesOf } from '../../engine/queue/notes';
-import { isInstalled } from '../../engine/queue/packages';
-import { isAncestor } from '../../git/landing/trees';
+import { isInstalled } from '../../engine/attempt/packages';
+import type { PlannedSlice } from '../../engine/plan/queue';
 import { findCommit } from '../../git/revisions';
-import { landedOf } from '../../history/landed';
 import { type QueueRecord, queuesOf } from '../../history/queues';
 import { readRun } from '../../history/read-run';
 import type { QueuedSlice } from '../../model/queue';
 import type { Installing } from '../../model/site';
+import { givenPrompts, notesOf } from '../../queue/notes';
+import { standingOf } from '../../queue/standing';
 import type { Session } from '../../session/session';
 import { lacksOnlyReview } from '../../verdict/queue-review';
 import type { Context } from '../setup/context';
@@ -37,36 +36,26 @@ export async function earlierQueue(context: Context, session: Session): Promise<
   requireEnded(record);
   if (!record.queue.begun) return undefined;
   const tip = await findCommit(context.root, `refs/heads/${record.branch}`);
-  // The user may have brought a slice in by hand, as a squash.
   const theirs = session.cockpit?.prompts.flatMap(({ file, status }) =>
     status === 'shipped' ? session.inTree(file) : [],
   );
-  const unlanded = (await unlandedIn(context, record)).filter(({ prompt }) => !theirs?.includes(prompt));
+  const unlanded = (await standingOf(context, record)).unlanded.filter(({ prompt }) => !theirs?.includes(prompt));
   const holdsWork = record.slices.some(({ runId, result }) => runId && result !== 'shipped');
   // One that stopped before its first slice still has its branch to use.
   const isUnused = record.slices.every(({ result }) => result !== 'shipped');
   if (!holdsWork && !(tip && (unlanded.length > 0 || isUnused))) return undefined;
-  const { building } = storedPlan(context, record.id);
   const prompts = givenPrompts({ store: context.store, id: record.id });
   const closed = record.slices.flatMap(({ prompt, result }) => (result === 'shipped' ? prompt : []));
   // What the user has built by hand is not on the branch, and other slices may need it.
   const isOvertaken = record.slices.some(
     ({ prompt, result, outdated }) => result !== 'shipped' && !outdated && theirs?.includes(prompt),
   );
+  const isSentBack = record.slices.some(({ result, workCommit }) => workCommit && result !== 'shipped');
   const going =
-    tip && unlanded.length > 0 && !isOvertaken ? { base: record.queue.base, from: tip, prompts, closed } : undefined;
-  return { record, planned: building.slices, tip, going, unlanded };
-}
-
-export async function unlandedIn({ root, store }: Context, { id, slices }: QueueRecord): Promise<QueuedSlice[]> {
-  const landed = new Set(landedOf(store, id).map(({ prompt }) => prompt));
-  const unlanded: QueuedSlice[] = [];
-  for (const slice of slices) {
-    const { prompt, result, tip } = slice;
-    if (result === 'shipped' && tip && !landed.has(prompt) && !(await isAncestor(root, tip, 'HEAD')))
-      unlanded.push(slice);
-  }
-  return unlanded.sort((a, b) => Date.parse(a.endedAt ?? '') - Date.parse(b.endedAt ?? '') || 0);
+    tip && (unlanded.length > 0 || isSentBack) && !isOvertaken
+      ? { base: record.queue.base, from: tip, prompts, closed }
+      : undefined;
+  return { record, planned: storedPlan(context, record.id).slices, tip, going, unlanded };
 }
 
 /** Whether running the queue takes a parked slice up. One that waits for the user would only fail the same way again. */

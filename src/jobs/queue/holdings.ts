@@ -1,6 +1,6 @@
 // What would go with a slice's workspace. It is named first, and can be brought back afterwards.
 
-import { ignoredMadeIn, KEPT_IN, keepCopies } from '../../engine/queue/work';
+import { ignoredMadeIn, KEPT_IN, keepCopies } from '../../engine/attempt/work';
 import { givenTo } from '../../engine/workspace/use';
 import type { QueuedSlice } from '../../model/queue';
 import { oneLine } from '../../model/text';

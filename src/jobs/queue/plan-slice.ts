@@ -1,8 +1,7 @@
-// A slice's tree: the one that `implement` builds, with the questions left to the queue's one confirmation.
+// A slice's attempt: the one that `implement` builds, with the questions left to the queue's one confirmation.
 
 import type { BriefRequest } from '../../brief/request';
-import type { PlannedSlice } from '../../engine/plan/step';
-import { withRounds, writingTree } from '../../engine/plan/trees';
+import type { PlannedSlice } from '../../engine/plan/queue';
 import type { Ask } from '../../model/ask';
 import { CockpitError } from '../../model/errors';
 import type { Session } from '../../session/session';
@@ -37,11 +36,10 @@ export async function planSlice(
   const followUp = { ...audit, reviewers: [auditor], whyNot: undefined, judge, otherwise, withGates: false };
   // It is we who write the lockfiles, when the writer changes a manifest.
   const companions = [...writing.companions, ...anyLockfile()];
-  const tree = writingTree({ ...writing, companions, task: { ...writing.task, agent: writer }, followUp });
   return {
     prompt: slice.prompt ?? slice.title,
     asked: facts.asked,
     inCockpit: slice.prompt !== undefined,
-    step: withRounds(tree, request.rounds),
+    attempt: { ...writing, companions, task: { ...writing.task, agent: writer }, followUp, rounds: request.rounds },
   };
 }

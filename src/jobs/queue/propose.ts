@@ -1,10 +1,9 @@
 // What a queue and an isolated slice have in common: from slices to a confirmed plan.
 
-import type { PlannedSlice, Step, StepOf } from '../../engine/plan/step';
-import { queueTree, trialTree } from '../../engine/plan/trees';
-import { gateCommandsOf } from '../../engine/plan/walk';
+import type { PlannedSlice, QueuePlan } from '../../engine/plan/queue';
 import { headOf } from '../../git/repository';
 import type { QueueFacts } from '../../model/queue';
+import { styleOf, subjectFor } from '../../queue/message';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
 import { editProfile, gatePlan, settleProfile } from '../slice/profile';
@@ -31,7 +30,7 @@ export interface Wish {
   mayBeRed?: boolean;
 }
 
-export async function confirmedPlan(context: Context, session: Session, wish: Wish): Promise<Step> {
+export async function confirmedPlan(context: Context, session: Session, wish: Wish): Promise<QueuePlan> {
   const { id, branch, crew, point, request, earlier = [], rejoin } = wish;
   for (;;) {
     // The prompts' own gates are left out of the check on the base: they may name what is yet to be built.
@@ -52,28 +51,22 @@ export async function confirmedPlan(context: Context, session: Session, wish: Wi
     }
     const opening = context.dryRun ? { ...point.opening, start: point.parent } : await openingAt(context, id, point);
     const site = confirmedSite(offered, [
-      ...new Set([...profile.gates, ...slices.flatMap(({ step }) => gateCommandsOf(step))]),
+      ...new Set([...profile.gates, ...slices.flatMap(({ attempt }) => attempt.gates.commands)]),
     ]);
     const gates = gatePlan(context, session, profile.gates);
-    const check = wish.mayBeRed
-      ? undefined
-      : trialTree(
-          site,
-          opening.start,
-          gates,
-          crew.writer,
-          slices.map(({ title }) => title),
-        );
+    const style = await styleOf(context.root, opening.base);
+    const titles = slices.map(({ title }) => subjectFor(style, { title, files: [] }));
+    const trial = { kind: 'trial' as const, site, commit: opening.start, gates, writer: crew.writer, titles };
     const fresh = slices.map(({ title: _, ...planned }) => planned);
     const names = fresh.map(({ prompt }) => prompt);
-    const building: StepOf<'side-by-side'> = {
-      kind: 'side-by-side',
+    return {
+      kind: 'queue',
+      opening: { ...opening, check: wish.mayBeRed ? undefined : trial, rejoin },
       site,
       limits,
       slices: [...fresh, ...earlier.filter(({ prompt }) => !names.includes(prompt))],
       take: [...(rejoin ?? []), ...names],
     };
-    return queueTree({ kind: 'open-branch', ...opening, check, rejoin }, building);
   }
 }
 

@@ -1,5 +1,5 @@
-import { changeQueue, queueRecord } from '../../engine/queue/ledger';
 import { forgetOldTips } from '../../history/queues';
+import { changeQueue, queueRecord } from '../../queue/ledger';
 import type { Project } from '../../runs/project';
 import { stopKeeping } from '../../workspace/pool';
 

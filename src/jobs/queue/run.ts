@@ -5,7 +5,6 @@ import { isStarter, queueOf } from '../../cockpit/base/queue';
 import { unreadPrompts } from '../../cockpit/base/unread';
 import { requireSoundState } from '../../cockpit/edit/state-json';
 import { requireCockpit } from '../../cockpit/find';
-import { queueTree } from '../../engine/plan/trees';
 import { digest } from '../../git/disk';
 import { CockpitError } from '../../model/errors';
 import { type QueuedSlice, WAITING } from '../../model/queue';
@@ -24,7 +23,7 @@ import { branchFor, confirmedPlan, queueFacts } from './propose';
 import type { QueueRequest } from './request';
 import { siteFor } from './site';
 import { startPoint } from './start-point';
-import { atRest, storedPlan } from './stored';
+import { sittingFor } from './stored';
 
 export type { QueueRequest } from './request';
 
@@ -49,7 +48,7 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
     const rejoin = earlier && !earlier.going ? earlier.unlanded.map(({ prompt }) => prompt) : undefined;
     if (take.length === 0 && !rejoin?.length) {
       if (!earlier) throw nothingToBuild(slices, unreadPrompts(cockpit));
-      const plan = queueTree(...idle(context, id));
+      const { plan } = sittingFor(context, earlier.record);
       const warning =
         'No slice can be built until you have landed, answered or dropped what is there, so no option has any effect.';
       return { plan, facts: { ...facts, queue: earlier.record.queue }, resumes, warning };
@@ -171,10 +170,4 @@ function nothingToBuild(slices: QueuedSlice[], unread: string[]): CockpitError {
   const problem =
     slices.length > 0 ? 'What is queued yields decisions and not code. Plan some slices first.' : 'Nothing is queued.';
   return new CockpitError('refused', problem, { next: { action: 'new-prompt' } });
-}
-
-/** Its plan with nothing to take, which ends at once and shows the queue as it stands. */
-function idle(context: Context, id: string): Parameters<typeof queueTree> {
-  const { opening, building } = storedPlan(context, id);
-  return [atRest(opening), { ...building, take: [] }];
 }

@@ -3,7 +3,7 @@
 import { bookkeeping, isOpen } from '../../cockpit/base/names';
 import { readPromptText } from '../../cockpit/read/prompt-body';
 import { sessionWork } from '../../cockpit/work';
-import type { StepOf } from '../../engine/plan/step';
+import type { Opening } from '../../engine/plan/queue';
 import { isUnder } from '../../files/paths';
 import { digest } from '../../git/disk';
 import { tryGit } from '../../git/git';
@@ -13,8 +13,6 @@ import { CockpitError } from '../../model/errors';
 import { someOf } from '../../model/text';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
-
-export type Opening = Omit<StepOf<'open-branch'>, 'kind' | 'check'>;
 
 /** A branch that goes on from where it is, with the prompts that it was last given, and those that it has closed. */
 export interface Going extends Required<Pick<Opening, 'base' | 'from' | 'prompts'>> {

@@ -1,12 +1,14 @@
 // A queue that has run before.
 
-import type { StepOf } from '../../engine/plan/step';
+import type { QueuePlan } from '../../engine/plan/queue';
 import { readPlan } from '../../engine/plan/stored-plan';
-import { findStep, stepsIn } from '../../engine/plan/walk';
 import { isQueue, type QueueRecord } from '../../history/queues';
 import { settle } from '../../history/recover';
 import { CockpitError } from '../../model/errors';
+import type { Request } from '../../queue/notes';
 import type { Project } from '../../runs/project';
+import type { PreparedJob } from '../setup/prepare';
+import { sittingsOf } from '../setup/resume-queue';
 
 export async function openQueue(project: Project, id: string): Promise<QueueRecord> {
   const record = await settle(project, id);
@@ -20,23 +22,27 @@ export function requireEnded({ id, endedAt }: QueueRecord): void {
     throw new CockpitError('busy', `The queue is running, as ${id}.`, { next: { action: 'follow-run', run: id } });
 }
 
-/** Its plan, as the user last confirmed it. */
-export function storedPlan(
+/** Its plan, as the user last confirmed it. A time limit that has passed was meant for the night before. */
+export function storedPlan(project: Project, id: string): QueuePlan {
+  const { plan } = readPlan(project, id);
+  if (plan.kind !== 'queue') throw new CockpitError('unreadable', `The plan of run ${id} is not a queue's.`);
+  const { limits } = plan;
+  return limits.until && Date.parse(limits.until) <= Date.now()
+    ? { ...plan, limits: { ...limits, until: undefined } }
+    : plan;
+}
+
+/** A sitting that nobody confirms anew. It leaves the branch where it is, and does only what the request calls for. */
+export function sittingFor(
   project: Project,
-  id: string,
-): { opening: StepOf<'open-branch'>; building: StepOf<'side-by-side'> } {
-  const steps = stepsIn(readPlan(project, id).plan);
-  const [opening, building] = [findStep(steps, 'open-branch'), findStep(steps, 'side-by-side')];
-  if (opening && building) return { opening, building };
-  throw new CockpitError('unreadable', `The plan of run ${id} is not a queue's.`);
-}
-
-/** Its limits for a sitting that nobody confirms anew. A time that has passed was meant for the night before. */
-export function limitsNow({ limits }: StepOf<'side-by-side'>): StepOf<'side-by-side'>['limits'] {
-  return limits.until && Date.parse(limits.until) <= Date.now() ? { ...limits, until: undefined } : limits;
-}
-
-/** The step for a branch that stays where it is. It keeps its check, for a later round. */
-export function atRest(opening: StepOf<'open-branch'>): StepOf<'open-branch'> {
-  return { ...opening, atRest: true };
+  record: QueueRecord,
+  request?: Request,
+): Omit<PreparedJob, 'id'> & { plan: QueuePlan } {
+  const { id, asked, branch, slices, queue } = record;
+  const plan = storedPlan(project, id);
+  return {
+    plan: { ...plan, opening: { ...plan.opening, atRest: true }, take: [] },
+    facts: { role: 'queue', asked, branch, slices, queue },
+    resumes: { id, sittings: sittingsOf(project.store, id), request },
+  };
 }

@@ -1,13 +1,13 @@
 import { realpathSync, rmSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import * as v from 'valibot';
-import type { Step } from '../../engine/plan/step';
-import { STEP } from '../../engine/plan/step';
-import type { Request } from '../../engine/queue/notes';
+import { PLAN } from '../../engine/plan/stored-plan';
+import type { Plan } from '../../engine/plan/walk';
 import { makePrivateFolder } from '../../files/write';
 import { CockpitError, codeOf } from '../../model/errors';
 import { RUN_FACTS } from '../../model/record';
 import { optionalText, text } from '../../model/schema';
+import type { Request } from '../../queue/notes';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
 import type { Project } from '../../runs/project';
 import type { OpeningFacts } from '../../runs/store';
@@ -16,7 +16,7 @@ import { type Context, requireFreeToLaunch, sandboxed } from './context';
 /** Its folder exists, but nothing runs and no reader sees it until it is started. */
 export interface PreparedJob {
   id: string;
-  plan: Step;
+  plan: Plan;
   facts: OpeningFacts;
   /** Two jobs with the same key are the same request, and the second joins the first's run. */
   sameAs?: string;
@@ -37,7 +37,7 @@ export interface Resumption {
 /** A job that is put aside while the user edits its brief. */
 export const PREPARED_JOB: v.GenericSchema<unknown, PreparedJob> = v.object({
   id: text,
-  plan: STEP,
+  plan: PLAN,
   facts: v.object({ ...v.partial(RUN_FACTS).entries, ...v.pick(RUN_FACTS, ['role', 'asked']).entries }),
   sameAs: optionalText,
 });

@@ -6,6 +6,7 @@ import { nextUp } from '../../cockpit/base/queue';
 import { parsePromptBody, readPromptText } from '../../cockpit/read/prompt-body';
 import { requirementsOf } from '../../cockpit/read/requirements';
 import { sessionWork } from '../../cockpit/work';
+import { reviewTasksOf } from '../../engine/plan/attempt';
 import { readPlan } from '../../engine/plan/stored-plan';
 import { stepsIn, tasksIn } from '../../engine/plan/walk';
 import { readLog } from '../../git/revisions';
@@ -52,7 +53,7 @@ async function nextPromptParts(context: Context): Promise<Told> {
 function toldTo(context: Context, { job }: RunRecord): Told {
   try {
     const briefs = stepsIn(readPlan(context, job).plan)
-      .flatMap(tasksIn)
+      .flatMap((step) => [...tasksIn(step), ...(step.kind === 'attempt' ? reviewTasksOf(step) : [])])
       .map(({ brief }) => brief);
     const { prompt, requirements, later } = briefs.find((brief) => brief.prompt) ?? briefs[0] ?? {};
     return { prompt, requirements, later };

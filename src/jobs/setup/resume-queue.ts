@@ -3,10 +3,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writePlan } from '../../engine/plan/stored-plan';
-import { leaveRequest } from '../../engine/queue/notes';
 import { createJson, namesIn } from '../../files/json';
 import { isRunning } from '../../history/recover';
 import { CockpitError } from '../../model/errors';
+import { leaveRequest } from '../../queue/notes';
 import { markOf } from '../../runs/processes';
 import type { Project } from '../../runs/project';
 import { spawnRunner } from '../../runs/runner-process';

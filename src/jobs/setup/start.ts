@@ -28,7 +28,7 @@ export async function startJob(context: Context, job: PreparedJob): Promise<stri
   };
   try {
     // A backend that refuses this project does so now, before a run exists.
-    for (const task of tasksOf(plan)) launchFor(context, id, task, exchangePath(id));
+    for (const task of plan.kind === 'queue' ? [] : tasksOf(plan)) launchFor(context, id, task, exchangePath(id));
     await cautionOnce(
       context,
       agentsOf(plan).map(({ backend }) => backend),

@@ -1,9 +1,8 @@
 import { BACKENDS } from '../../backends';
 import { backendName } from '../../backends/names';
 import type { BriefRequest } from '../../brief/request';
-import type { Tests } from '../../engine/plan/step';
+import type { Attempt, FollowUp, Tests } from '../../engine/plan/attempt';
 import { type AgentPlan, agentFacts } from '../../engine/plan/task';
-import type { FollowUp, Writing } from '../../engine/plan/trees';
 import { AUDIT_OBJECTIVE } from '../../engine/steps/audit-brief';
 import { CockpitError } from '../../model/errors';
 import { ROLES, type Role, titleOf } from '../../model/roles';
@@ -43,13 +42,14 @@ export async function settleWriter(
   session: Session,
   slice: Slice,
   request: Omit<ImplementRequest, 'role'> & { role: Role },
-): Promise<{ writing: Writing; facts: OpeningFacts }> {
+): Promise<{ writing: Attempt; facts: OpeningFacts }> {
   const { role } = request;
   const asked = `${titleOf(role)}: ${slice.title}`;
   const agent = await chooseAgent(context, { ...request, task: asked });
   const { brief, profile } = await boundedBrief(context, session, slice, request, backendName(agent.backend));
   return {
     writing: {
+      kind: 'attempt',
       task: { agent, brief, network: profile.network },
       ...writeBounds(context, session, profile, testsFor(slice, request)),
     },
@@ -72,7 +72,7 @@ export function writeBounds(
   session: Session,
   profile: Profile,
   tests?: Tests,
-): Pick<Writing, 'gates' | 'experiments' | 'companions'> {
+): Pick<Attempt, 'gates' | 'experiments' | 'companions'> {
   const { gates, commands, companions, network } = profile;
   return {
     gates: gatePlan(context, session, gates, profile),

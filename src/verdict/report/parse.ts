@@ -33,6 +33,8 @@ export interface Report {
   listsLeft: boolean;
   /** The entries under DONE. */
   done: string[];
+  /** The subject that a writer proposes for its commit. */
+  commitSubject?: string;
   claimedFiles: string[];
   claimedGates: ClaimedGate[];
   /** A findings section holds text that is neither findings nor "none". */
@@ -83,6 +85,7 @@ export function parseReport(reply: string): Report {
     ...(Object.values(account).flat().length > 0 && { account }),
     listsLeft: sections.some(({ name }) => name === 'left'),
     done: items('done'),
+    commitSubject: said('commit')[0]?.replace(/^`(.*)`$/, '$1'),
     claimedFiles: readClaimedFiles(items('done')),
     claimedGates: readClaimedGates(items('gates')),
     unreadFindings,

@@ -17,6 +17,7 @@ const NAMES = {
   decisions: 'decisions',
   assumptions: 'assumptions',
   left: 'left undone',
+  commit: 'commit subject',
   rulings: 'rulings?',
   other: 'summary|overview|notes|conclusion|scope|strengths|next steps|what i (?:checked|read|ran)|tests run',
 };
@@ -43,7 +44,7 @@ export function splitSections(lines: Line[]): Section[] {
     const header = headers[index];
     // An answer keeps its own headings, but in a review it must not swallow the findings.
     const inAnswer: boolean = current.name === 'answer' && !isReview && index !== lastUnverified;
-    const isWritersOwn = header !== undefined && ['decisions', 'assumptions', 'left'].includes(header.name);
+    const isWritersOwn = header !== undefined && ['decisions', 'assumptions', 'left', 'commit'].includes(header.name);
     if (header && !inAnswer && !(isWritersOwn && (isReview || current.name === 'findings'))) {
       current = header;
       sections.push(current);

@@ -4,7 +4,7 @@ import { isOfSameSlice, isUnderWay, type QueuedSlice, type SliceStage, WAITING }
 import type { GateResult } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run, WritersWord } from '../../model/run';
-import { count } from '../../model/text';
+import { count, someOf } from '../../model/text';
 import { duration } from '../../model/time';
 import { ofQueue } from '../queue-advice';
 import { isOverruled } from '../queue-review';
@@ -148,6 +148,10 @@ function sliceView(run: Run, slice: QueuedSlice & WritersWord, viewOf: (child: R
   const isWork = (path: string) =>
     !turn?.changes?.some((change) => change.path === path && change.byGate && change.ignored);
   const changes = written?.changes.filter(({ path }) => isWork(path)) ?? [];
+  const writer = run.children.findLast(
+    (each) => each.relation === 'slice' && each.backend && isOfSameSlice(each, turn),
+  );
+  const mended = turn?.changes?.flatMap(({ path, by }) => (by === 'user' || by === 'both' ? path : [])) ?? [];
   const rounds = turn?.rounds?.used ?? 0;
   return {
     prompt,
@@ -166,8 +170,9 @@ function sliceView(run: Run, slice: QueuedSlice & WritersWord, viewOf: (child: R
     changes,
     requirements: written?.requirements ?? [],
     agents: [
-      written &&
-        `${changes.length > 0 ? 'Written by' : 'Given to'} ${written.who}${rounds > 0 ? `, with ${count(rounds, 'round')} of fixes` : ''}`,
+      writer &&
+        `${changes.length > 0 ? 'Written by' : 'Given to'} ${viewOf(writer).who}${rounds > 0 ? `, with ${count(rounds, 'round')} of fixes` : ''}`,
+      mended.length > 0 && `Mended by you: ${someOf(mended)}`,
       review &&
         `Reviewed by ${review.who}${reviewed?.sameVendor ? ' (the same vendor, in a fresh session)' : ''}: ${review.said}`,
     ].flatMap((line) => line || []),
@@ -185,8 +190,15 @@ function sliceView(run: Run, slice: QueuedSlice & WritersWord, viewOf: (child: R
   };
 }
 
-function reasonOf(run: Run, { stage, reason, needs }: QueuedSlice, status: SliceStatus, turn?: Run): string {
+function reasonOf(
+  run: Run,
+  { prompt, stage, reason, needs, dropped }: QueuedSlice,
+  status: SliceStatus,
+  turn?: Run,
+): string {
   if (status === 'under-way' && stage !== 'limited') return '';
+  if (status === 'landed') return `It is on ${run.landed?.find((each) => each.prompt === prompt)?.into}.`;
+  if (status === 'dropped' && !dropped) return 'It was discarded with the queue.';
   const held = run.slices?.find(({ prompt, result }) => result === 'parked' && needs.includes(prompt));
   if (reason === WAITING && held) return `It needs "${held.title}", which has not shipped.`;
   const isOutdated = status === 'parked' && turn && isOverruled(turn) && !reason.startsWith(turn.reason);

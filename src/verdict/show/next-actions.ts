@@ -1,10 +1,10 @@
+import { CHECK } from '../../evidence/checks';
+import { waitsForReview } from '../../evidence/experiments/asks';
+import { hiddenIn } from '../../evidence/ignored-files';
+import { PATH_CHECKS } from '../../evidence/paths';
 import { isComment, partsOf, related } from '../../model/relation';
 import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
-import { hiddenIn } from '../checks/ignored-files';
-import { CHECK } from '../checks/names';
-import { PATH_CHECKS } from '../checks/paths';
-import { waitsForReview } from '../experiments/asks';
 import { canApply, canProve } from '../finding-advice';
 import { objectingStage } from '../loop-objection';
 import { MOST_FAILED_STARTS } from '../outcome-reason';

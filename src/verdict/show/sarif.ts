@@ -1,9 +1,9 @@
+import { needsMoreWork } from '../../evidence/checks';
+import { openChecks } from '../../evidence/experiments/asks';
 import type { Severity } from '../../model/finding';
 import { partsOf, related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { type SarifResult, sarifLog } from '../../model/sarif';
-import { needsMoreWork } from '../checks/names';
-import { openChecks } from '../experiments/asks';
 import { isSettled } from '../recommend';
 import { findingView } from './finding-view';
 

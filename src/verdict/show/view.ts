@@ -1,4 +1,6 @@
 import { backendName } from '../../backends/names';
+import { CHECK } from '../../evidence/checks';
+import { isAgreedTo } from '../../evidence/experiments/asks';
 import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check, ChecklistItem, FixedFinding } from '../../model/finding';
 import type { FileChange, GateResult } from '../../model/record';
@@ -7,8 +9,6 @@ import { kindOf, titleOf } from '../../model/roles';
 import type { Recommendation, Run } from '../../model/run';
 import { count, oneLine, someOf } from '../../model/text';
 import { duration } from '../../model/time';
-import { CHECK } from '../checks/names';
-import { isAgreedTo } from '../experiments/asks';
 import { gaveNoOpinion } from '../resumable';
 import { type Admission, admissionsOf } from './admitted';
 import { type FindingView, findingView, triageProgress } from './finding-view';

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { movedRange } from '../../../src/history/selection';
 import { prepareReview } from '../../../src/jobs/review';
 import { prepareReviewAgain } from '../../../src/jobs/review-again';
-import { previewJob, useEditedBrief } from '../../../src/jobs/setup/preview';
+import { previewJob, withEditedBrief } from '../../../src/jobs/setup/preview';
 import { startJob } from '../../../src/jobs/setup/start';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
@@ -91,8 +91,13 @@ test('what the user changed in a brief holds for every repeat of that review', a
   const job = await prepareReview(context, { target: { kind: 'uncommitted' }, backends: ['codex'] });
   const { brief } = previewJob(context, job)[0];
   const struck = brief.split('\n').find((line) => line.includes('Superpowers'));
-  useEditedBrief(context, job, `${brief.replace(struck, '')}\nMind the half cents.\n`);
-  await json(user, project, 'runs', 'follow', await startJob(context, job));
+  await json(
+    user,
+    project,
+    'runs',
+    'follow',
+    await startJob(context, withEditedBrief(context, job, `${brief.replace(struck, '')}\nMind the half cents.\n`)),
+  );
   project.write({ 'src/b.js': 'let b = 2;\n' });
   await json(user, project, 'runs', 'again', 'last');
   await json(user, project, 'runs', 'again', 'last');
@@ -108,8 +113,7 @@ test("a line that the user wrote more on stays in its place, and names no earlie
   const { brief } = previewJob(context, job)[0];
   const listed = brief.split('\n').find((line) => line.startsWith('- ') && line.includes('src/a.js'));
   const edited = brief.replace(listed, `${listed} Mind the cents.`).replace(/Write your report to .*/, '$& Be short.');
-  useEditedBrief(context, job, edited);
-  await json(user, project, 'runs', 'follow', await startJob(context, job));
+  await json(user, project, 'runs', 'follow', await startJob(context, withEditedBrief(context, job, edited)));
   expect((await json(user, project, 'runs', 'again', 'last')).recommendation).toBe('fix');
   const sent = user.launches('codex').at(-1).brief;
   expect(sent).toMatch(/Mind the cents\..*Be short\./s);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { changesBehaviour } from '../../../src/verdict/experiments/behaviour';
+import { changesBehaviour } from '../../../src/evidence/experiments/behaviour';
 import { windows } from '../../support/platform';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { missingGuidance } from '../../../src/verdict/checks/sources';
+import { missingGuidance } from '../../../src/evidence/sources';
 import { windows } from '../../support/platform';
 import { standIn } from '../../support/stand-in';
 import { AUTH, appears, blocked, crash, done, finding, json, ROUTES, reviews, shop, write } from './support';

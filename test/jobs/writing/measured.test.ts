@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { gatesIntact } from '../../../src/evidence/gates-intact';
+import { pathMatcher } from '../../../src/evidence/paths';
 import { markFiles } from '../../../src/history/staleness';
 import { noteUserSave } from '../../../src/runs/user-saves';
-import { gatesIntact } from '../../../src/verdict/checks/gates-intact';
-import { pathMatcher } from '../../../src/verdict/checks/paths';
 import { windows } from '../../support/platform';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { unstatedPaths } from '../../../src/evidence/paths';
 import { prepareImplement } from '../../../src/jobs/implement';
 import { changedByInstalling, statedPaths } from '../../../src/jobs/slice/suggestions';
 import { taskFileNamed } from '../../../src/jobs/slice/task-file';
-import { unstatedPaths } from '../../../src/verdict/checks/paths';
 import { healthy } from '../../cockpit/project';
 import { windows } from '../../support/platform';
 import { folder } from '../../support/sandbox';

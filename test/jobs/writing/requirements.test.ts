@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { requirementsOf } from '../../../src/cockpit/read/requirements';
-import { requirementsMet } from '../../../src/verdict/checks/writing';
+import { requirementsMet } from '../../../src/evidence/writing';
 import { requirementsFor } from '../../../src/verdict/report/answers';
 import { parseReport } from '../../../src/verdict/report/parse';
 import { healthy, NEXT, prompt } from '../../cockpit/project';

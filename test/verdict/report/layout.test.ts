@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { checklistAnswered, nothingLeftOver } from '../../../src/verdict/checks/review';
+import { checklistAnswered, nothingLeftOver } from '../../../src/verdict/coverage/review';
 import { recommend } from '../../../src/verdict/recommend';
 import { afterRestating, readReview } from '../../../src/verdict/report/review';
 
