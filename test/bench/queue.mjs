@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { makeCockpit } from '../support/make-cockpit.mjs';
@@ -15,6 +15,7 @@ const CONFIG = '[defaults]\nimplement = "codex"\ncode-review = "codex"\n[cockpit
 const AGENT = String.raw`#!/bin/sh
 [ "$1" = --version ] && exec echo 9.9.9
 brief=$(cat)
+echo >> "$LAUNCHES"
 exchange=$(echo "$brief" | grep -o '/[^ ]*harness-subagent/[^ /]*/report\.md' | head -1 | sed 's,/report.md,,')
 answers() { echo "$brief" | sed -n "s/^- \([CR][0-9]*\):.*/- \1: $1/p"; }
 echo "{\"type\":\"thread.started\",\"thread_id\":\"session-$$\"}"
@@ -34,8 +35,7 @@ echo '{"type":"turn.completed","usage":{"input_tokens":100,"output_tokens":20}}'
 const PEAK = `if (process.argv[1].endsWith('runner.js'))
   process.on('exit', () => require('fs').writeFileSync(process.env.PEAK_FILE, String(process.resourceUsage().maxRSS)));`;
 
-/** Whole commands, each on a new project of independent slices. Every slice must ship. */
-export async function* queue({ scratch, env }) {
+function standIn({ scratch, env }) {
   const bin = fs.mkdtempSync(path.join(scratch, 'stand-in-'));
   const at = (name) => path.join(bin, name);
   fs.writeFileSync(at('codex'), AGENT, { mode: 0o755 });
@@ -47,9 +47,59 @@ export async function* queue({ scratch, env }) {
     TMPDIR: scratch,
     HARNESS_SUBAGENT_CONFIG: at('config.toml'),
     WRITER_SECONDS: '0',
+    LAUNCHES: at('launches'),
   };
   const cockpit = (cwd, args, more) =>
     timeProcess(process.execPath, [cliPath, ...args], { cwd, env: { ...user, ...more } });
+  return { at, cockpit, user };
+}
+
+/** Changing what a queue has shipped, and landing it on a branch that has moved. */
+export async function* branch(bench) {
+  const { at, cockpit, user } = standIn(bench);
+  const shipped = (slices) => {
+    const cwd = projectOf(bench.scratch, slices);
+    cockpit(cwd, ['queue', 'run', ...GATE, '--allow-unconfined']);
+    return cwd;
+  };
+  const twenty = shipped(20);
+  const counts = () => {
+    const { children } = JSON.parse(
+      spawnSync(process.execPath, [cliPath, 'runs', 'show', 'last', '--json'], {
+        cwd: twenty,
+        env: user,
+        maxBuffer: Infinity,
+      }).stdout,
+    );
+    return [children.flatMap(({ gates = [] }) => gates).length, fs.readFileSync(at('launches'), 'utf8').length];
+  };
+  const [gates, agents] = counts();
+  cockpit(twenty, ['queue', 'drop', 'PHASE-3', '--yes']);
+  const after = counts();
+  yield { name: 'leaving out 1 of 20: runs of the gates', target: 1, amount: after[0] - gates };
+  yield { name: 'leaving out 1 of 20: agents', target: 0, amount: after[1] - agents };
+
+  const landing = (slices) => {
+    const cwd = shipped(slices);
+    const git = (...args) => execFileSync('git', args, { cwd, encoding: 'utf8' }).trim();
+    fs.writeFileSync(path.join(cwd, 'mine.txt'), 'mine\n');
+    git('add', 'mine.txt');
+    git('commit', '-qm', 'Move the branch');
+    const moved = git('rev-parse', 'HEAD');
+    return () => {
+      git('reset', '-q', '--hard', moved);
+      const ms = cockpit(cwd, ['queue', 'land', '--yes']);
+      if (git('rev-list', '--count', `${moved}..`) !== String(2 * slices)) throw new Error('Not every slice landed.');
+      return ms / slices;
+    };
+  };
+  yield { name: 'landing a slice of 100, to one of 10', target: 1.5, ...(await paired(landing(100), landing(10), 3)) };
+}
+
+/** Whole commands, each on a new project of independent slices. Every slice must ship. */
+export async function* queue(bench) {
+  const { scratch } = bench;
+  const { at, cockpit } = standIn(bench);
   const run = (slices, args = [], more = {}) =>
     cockpit(projectOf(scratch, slices), ['queue', 'run', ...GATE, '--allow-unconfined', ...args], more);
 

@@ -7,7 +7,7 @@ import { idle, vsix } from './extension.mjs';
 import { flood } from './flood.mjs';
 import { edit, growth, runs } from './in-process.mjs';
 import { cleanEnv } from './measure.mjs';
-import { queue } from './queue.mjs';
+import { branch, queue } from './queue.mjs';
 import { large, review } from './review.mjs';
 import { scale } from './scale.mjs';
 import { workspace } from './workspace.mjs';
@@ -24,6 +24,7 @@ const SECTIONS = {
   scale,
   workspace,
   queue,
+  branch,
   growth,
   vsix,
 };
