@@ -79,6 +79,7 @@ async function install(workspace: Workspace, need: Need, lines: string[][]): Pro
   const earlier = builtFrom ? kept.filter((path) => isBuild(checkout, path)) : [];
   for (const path of earlier) removeAll(join(checkout, path));
   const before = new Set(await untrackedIn(workspace));
+  const started = Date.now();
   const results: GateResult[] = [];
   for (const [line = '', folder = ''] of lines) {
     results.push(await need.run(line, folder));
@@ -95,7 +96,11 @@ async function install(workspace: Workspace, need: Need, lines: string[][]): Pro
     return results;
   }
   const mayBuild = site.setup || site.installs?.some((each) => scriptsOfInstall(checkout, each));
-  const hasBuilt = mayBuild && (earlier.length > 0 || installed.some((path) => isBuild(checkout, path)));
+  // It may have built over a copy of the user's own build, which the next job is not given.
+  const isBuiltOver = (path: string) => isBuild(checkout, path) && isWrittenSince(join(checkout, path), started);
+  const hasBuilt =
+    mayBuild &&
+    (earlier.length > 0 || installed.some((path) => isBuild(checkout, path)) || need.ignored.some(isBuiltOver));
   changeNote(workspace, {
     copiedFrom,
     installedFor: need.relocks ? await installMark(checkout, [...(need.untracked ?? []), ...made]) : wanted,
@@ -110,6 +115,13 @@ function isBuild(checkout: string, path: string): boolean {
   const stats = lstatSync(join(checkout, path), { throwIfNoEntry: false });
   if (stats?.isDirectory()) return !isDependencyFolder(checkout, path);
   return stats !== undefined && isProgramText(path) && !posix.basename(path).startsWith('.');
+}
+
+function isWrittenSince(path: string, time: number): boolean {
+  const stats = lstatSync(path);
+  return stats.isDirectory()
+    ? namesIn(path).some((name) => isWrittenSince(join(path, name), time))
+    : stats.isFile() && stats.mtimeMs >= time;
 }
 
 /** After an install that failed: the packages are there, and only its build of the project's code is missing. */

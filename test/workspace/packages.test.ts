@@ -161,6 +161,15 @@ describe.skipIf(windows)('the install', { timeout: 240_000 }, () => {
     ]);
   });
 
+  test("builds for the queue, after a proof in which it built over the user's own build", async () => {
+    const scripts = { prepare: 'mkdir -p dist && cp src/*.js dist', lint: 'node dist/shared.js' };
+    const files = { '.gitignore': 'node_modules\ndist\n', 'package.json': manifest({ one: '1.0.0' }, scripts) };
+    const { trusting, cockpit, project } = await npmNight({ a: [builds('a')] }, files);
+    project.write({ 'src/new.js': '1\n' });
+    await cockpit('prove', '--gate', 'node --test', '--trust-gates');
+    expect(reasons(await trusting())).toEqual([SHIPPED]);
+  });
+
   test('is approved once with the gates, and again when its scripts change', async () => {
     const { user, project } = await npmNight({ a: [builds('a')] });
     const waiting = async (...args) => (await json(user, project, 'profile', ...args)).unapproved;
