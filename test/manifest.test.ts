@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { RUN_KEYS } from '../src/editor/runs/palette';
 import { COMMANDS, commandId, VIEWS } from '../src/editor/shell/commands';
+import { JOBS } from '../src/model/actions';
 import { checkout } from './support/sandbox';
 
 vi.mock('vscode', () => ({}));
@@ -64,4 +65,22 @@ test('with no run and no cockpit, the palette offers only what can start from no
 test('the palette waits only for keys that the extension sets', () => {
   const used = menus.commandPalette.flatMap(({ when }) => when.match(/(?<=harnessCockpit\.)\w+/g) ?? []);
   expect(new Set(used)).toEqual(new Set([...Object.keys(RUN_KEYS), 'cockpits', 'editingDraft', 'hasFindings']));
+});
+
+const ROW_KINDS = ['run', 'report', 'brief', 'elsewhere'];
+/** Another way to do the same. */
+const ALSO = { 'continue-slice': ['continueSliceWith'], 'have-it-fixed': ['sendFindings'] };
+
+test("a row's menus go by the table of actions, and each entry runs its action's command", () => {
+  const entries = menus['view/item/context'].flatMap(({ command, when }) => {
+    const words = /viewItem =~ \/ \(?([\w|-]+)\)? \//.exec(when)?.[1].split('|') ?? [];
+    return words.filter((word) => !ROW_KINDS.includes(word)).map((action) => ({ action, command }));
+  });
+  for (const { action, command } of entries)
+    expect([JOBS[action]?.job[1], ...(ALSO[action] ?? [])].map(commandId), action).toContain(command);
+  // These are about the project, so the view's title or the page has them.
+  const elsewhere = ['doctor', 'verify', 'name-gate', 'audit', 'close', 'edit-profile'];
+  const specs = Object.fromEntries(Object.values(COMMANDS).flatMap(Object.entries));
+  const inRows = Object.keys(JOBS).filter((id) => !specs[JOBS[id].job[1]].internal && !elsewhere.includes(id));
+  expect(new Set(entries.map(({ action }) => action))).toEqual(new Set(inRows));
 });

@@ -1,24 +1,24 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { WORDING } from '../src/cli/shell/wording';
 import { wordedCheck } from '../src/cockpit/check/finding';
 import { inspectCockpit } from '../src/cockpit/inspect';
-import { EDITOR_WORDING } from '../src/editor/shell/wording';
-import { NEXT_STEP } from '../src/model/next-step';
+import { adviceOn, NEXT_STEP } from '../src/model/next-step';
 import { healthy, NEXT } from './cockpit/project';
 import { cockpit } from './support/cli';
 import { checkout } from './support/sandbox';
 
 const FLAG_IN_SENTENCE = /(?:[a-z,.:] |['`"])--[a-z][a-z-]+(?= [a-zA-Z]|[.,]['`" ])/;
+// It has the words of both front ends, which the first test tells apart.
+const TABLE = path.join('model', 'actions.ts');
 // Not the seal of the skill's file, which says what wrote it.
 const COMMAND = /(?<!Written by )"cockpit [a-z]/;
 
 test('each next step has words in both front ends, and no flag or command line in the editor', () => {
   for (const action of NEXT_STEP.entries.action.options) {
     const step = { action, run: 'RUN', name: 'NAME' };
-    expect(WORDING[action](step)).toMatch(/\.$/);
-    expect(EDITOR_WORDING[action](step)).toMatch(/^(?!.*(?:--|"cockpit )).+\.$/);
+    expect(adviceOn(step, 'terminal')).toMatch(/\.$/);
+    expect(adviceOn(step, 'editor')).toMatch(/^(?!.*(?:--|"cockpit )).+\.$/);
   }
 });
 
@@ -26,7 +26,7 @@ test('no sentence outside the command line names one of its flags or commands, b
   const source = path.join(checkout, 'src');
   const sentences = fs
     .readdirSync(source, { recursive: true })
-    .filter((name) => name.endsWith('.ts') && !name.startsWith(`cli${path.sep}`))
+    .filter((name) => name.endsWith('.ts') && !name.startsWith(`cli${path.sep}`) && name !== TABLE)
     .flatMap((name) =>
       fs
         .readFileSync(path.join(source, name), 'utf8')
@@ -52,7 +52,7 @@ test("a check's fix names its command in the words of whichever front end shows 
   for (const result of [await printed('check'), (await printed('status')).check])
     expect(fixIn(result)).toBe('Correct the path, or add the prompt. "cockpit new prompt SLUG" drafts one.');
   const { check } = await inspectCockpit({ root: project.root, folder: 'cockpit' });
-  expect(fixIn(wordedCheck(check, EDITOR_WORDING))).toBe('Correct the path, or add the prompt. New prompt drafts one.');
+  expect(fixIn(wordedCheck(check, 'editor'))).toBe('Correct the path, or add the prompt. New prompt drafts one.');
 });
 
 test('no page of the manual holds the markers of a merge conflict', () => {

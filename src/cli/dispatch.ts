@@ -8,7 +8,6 @@ import { COMMANDS } from './commands';
 import { commandHelp, generalHelp } from './help';
 import { note, parseCall, print, printJson } from './shell/call';
 import { EXIT } from './shell/command';
-import { WORDING } from './shell/wording';
 
 /** Runs one command line and resolves to its exit code. */
 export async function dispatch(argv: string[]): Promise<number> {
@@ -16,7 +15,7 @@ export async function dispatch(argv: string[]): Promise<number> {
     return await run(argv);
   } catch (error) {
     const known = error instanceof CockpitError;
-    const message = known ? adviceFor(error, WORDING) : `Harness Cockpit failed unexpectedly: ${messageOf(error)}`;
+    const message = known ? adviceFor(error, 'terminal') : `Harness Cockpit failed unexpectedly: ${messageOf(error)}`;
     if (wantsJson(argv)) printJson({ error: { code: known ? error.code : 'internal', message: printable(message) } });
     else note(known || !(error instanceof Error) ? message : `${message}\n${stackOf(error)}`);
     return known ? EXIT.notStarted : EXIT.unverified;

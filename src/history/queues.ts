@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { git } from '../git/git';
 import { isAncestor } from '../git/landing/trees';
 import { findCommit } from '../git/revisions';
-import { CockpitError } from '../model/errors';
 import type { QueuedSlice, QueueFacts } from '../model/queue';
 import { isUnderWay, WAITING } from '../model/queue';
 import type { RunRecord } from '../model/record';
@@ -60,20 +59,6 @@ export async function settleSlices(project: Project, id: string): Promise<void> 
   if (slices.every(({ result }) => result === 'shipped')) await forgetOldTips(project.root, id);
   const holding = slices.flatMap(({ prompt, checkout }) => (checkout ? keyOf(prompt) : []));
   stopKeeping(project, id, (slice) => !holding.includes(slice));
-}
-
-/** Whatever would write in the user's files, or read them in place of the run's, refuses a run that worked elsewhere. */
-export function requireUsersCheckout(store: RunStore, id: string): void {
-  const record = store.tryRead(id);
-  if (record?.role === 'queue')
-    throw new CockpitError('refused', `Run ${id} is a queue, and has changed none of your files.`, {
-      next: { action: 'run-queue' },
-    });
-  if (record?.checkout === undefined) return;
-  const turn = id.split('.').slice(0, 2).join('.');
-  throw new CockpitError('refused', `Run ${id} worked in a checkout of its own, and has changed none of your files.`, {
-    next: store.tryRead(turn)?.relation === 'slice' ? { action: 'continue-slice', run: turn } : undefined,
-  });
 }
 
 /** Where a queue keeps the earlier tips of its branch, which hold the work that was left out or has yet to join it again. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { messageOf, withNextStep } from '../model/errors';
+import { isUnderWay } from '../model/queue';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import type { Run, RunFinding } from '../model/run';
@@ -7,6 +8,7 @@ import type { Project } from '../runs/project';
 import { newRecord, parentOf, timeOfId } from '../runs/store';
 import { compareFindings } from '../verdict/memory/compare';
 import { type Facts, isSettled, recommend } from '../verdict/recommend';
+import { isLanded } from '../verdict/show/queue-offers';
 import { withApplied } from './applied';
 import { findingsOf, remembering } from './findings';
 import { landedOf } from './landed';
@@ -30,6 +32,8 @@ export function readingOf(project: Project): Reading {
 /** A run as it stands now: its stored facts, and the staleness and recommendation that follow from them. */
 export async function readRun(project: Project, id: string, reading = readingOf(project)): Promise<Run> {
   const run = await assemble(project, id, reading);
+  if (run.relation === 'slice')
+    return inItsQueue(run, project.store.tryRead(run.job), landedOf(project.store, run.job));
   const group = run.relation === 'opinion' ? parentOf(id) : undefined;
   if (group === undefined) return run;
   const { recommendation, reason } = await assemble(project, group, reading);
@@ -74,6 +78,7 @@ async function assemble(project: Project, id: string, reading: Reading): Promise
     reading.staleness(record),
   ]);
   const kept = (name: string) => (existsSync(store.path(id, name)) ? store.path(id, name) : undefined);
+  const landed = record.queue && landedOf(store, id);
   const stored: Facts = {
     ...shown,
     relation: store.relationOf(record),
@@ -81,16 +86,22 @@ async function assemble(project: Project, id: string, reading: Reading): Promise
     ...findingsAgainstEarlier(project, record),
     stillStanding: stillStanding(project, record),
     outcome: record.endedAt ? record.outcome : 'running',
-    children,
+    children: landed ? children.map((child) => inItsQueue(child, record, landed)) : children,
     ...(kindOf(record.role) === 'write' && record.backend && writersWord(store, id)),
     slices: record.slices?.map((slice) => ({ ...slice, ...writersWord(store, slice.runId) })),
-    landed: record.queue && landedOf(store, id),
+    landed,
     reportPath: kept('report.md'),
     briefPath: kept('brief.md'),
   };
   const facts = record.checkout ? stored : await amongOpenFindings(project, stored, reading);
   const { next, reason, ...advice } = recommend(facts);
   return { ...facts, ...advice, reason: withNextStep(reason, next, project.wording) };
+}
+
+function inItsQueue(turn: Run, record: RunRecord | undefined, landed: Run['landed']): Run {
+  const slice = record?.queue?.discarded ? undefined : record?.slices?.find(({ runId }) => runId === turn.id);
+  if (!slice || slice.result === 'not-started' || slice.outdated || isUnderWay(slice)) return turn;
+  return isLanded({ landed }, slice) ? turn : { ...turn, waitsAs: slice.result };
 }
 
 /** "Applied", "fixed" and "go ahead" hold only while the code and the checkout's other findings bear them out. */

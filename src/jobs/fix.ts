@@ -9,7 +9,7 @@ import { auditTemplate, type Session } from '../session/session';
 import { slicesInHand } from '../session/slice-in-hand';
 import { reviewWithFindings } from './findings';
 import { type ImplementRequest, openWritableSession, settleWriter } from './implement';
-import { isOfQueue, prepareAnswer } from './queue/answer';
+import { isOfQueue, prepareAnswer, sliceToContinue } from './queue/answer';
 import { objectiveOf } from './review';
 import { reviewersOf, withLaterWork } from './review-again';
 import { briefBase } from './setup/brief-base';
@@ -33,9 +33,14 @@ export async function prepareFix(
   findingIds: string[],
   request: ImplementRequest,
 ): Promise<PreparedJob> {
-  if (findingIds.length === 0)
-    throw new CockpitError('usage', 'No finding was named.', { next: { action: 'name-findings', run: runId } });
+  // First, since no advice about findings helps with a slice that cannot go on.
+  if (isOfQueue(context.store, runId)) await sliceToContinue(context, runId);
   const { review, findings } = await reviewWithFindings(context, runId, findingIds);
+  if (findings.length === 0) {
+    const name = review.findings[0]?.id;
+    const next = { action: name ? 'name-findings' : 'show-run', run: runId, name } as const;
+    throw new CockpitError('usage', name ? 'No finding was named.' : `Run ${runId} has no findings.`, { next });
+  }
   const told = findings.map((finding) => paragraphs(findingText(finding), proofText(finding)));
   if (isOfQueue(context.store, runId))
     return prepareAnswer(context, runId, request, {

@@ -4,9 +4,9 @@ import { CHECK, failed, notRun, passed } from '../evidence/checks';
 import { changesBetween, diffBetween, readAt } from '../git/raw/changes';
 import { restore } from '../git/raw/restore';
 import { type RawSnapshot, takeSnapshot } from '../git/raw/snapshot';
-import { requireUsersCheckout } from '../history/queues';
 import { isRunning, settle } from '../history/recover';
 import { historyMoved, measuredSnapshots, requireSnapshots, snapshotStore, snapshotsOf } from '../history/snapshots';
+import { requireUsersCheckout } from '../history/users-checkout';
 import { busy } from '../history/writing-lock';
 import type { Check } from '../model/finding';
 import type { FileChange, RunRecord } from '../model/record';
@@ -96,7 +96,7 @@ export async function undoRun(project: Project, runId: string, paths: string[], 
 
 /** To undo an undo that was cut off is to finish it: nobody wants half of it taken back. */
 async function toUndo(project: Project, runId: string): Promise<{ undone: string; only?: string[]; turn?: boolean }> {
-  requireUsersCheckout(project.store, runId);
+  await requireUsersCheckout(project, runId, 'undo');
   const record = project.store.tryRead(runId) && (await settle(project, runId));
   const isUnfinished = record?.role === 'undo' && record.endedAt && record.outcome !== 'reported';
   return isUnfinished && record.follows

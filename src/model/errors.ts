@@ -1,4 +1,4 @@
-import type { NextStep, Wording } from './next-step';
+import { adviceOn, type FrontEnd, type NextStep } from './next-step';
 
 export type ErrorCode =
   | 'usage'
@@ -44,13 +44,13 @@ export function nextStepOf(error: unknown): NextStep | undefined {
   return error instanceof CockpitError ? error.next : undefined;
 }
 
-export function withNextStep(message: string, next: NextStep | undefined, wording?: Wording): string {
-  const advice = next && wording?.[next.action](next);
+export function withNextStep(message: string, next: NextStep | undefined, wording?: FrontEnd): string {
+  const advice = next && wording && adviceOn(next, wording);
   return advice ? `${message}${message.includes('\n') ? '\n' : ' '}${advice}` : message;
 }
 
 /** An error's message, with its next step in a front end's words. */
-export function adviceFor(error: unknown, wording?: Wording): string {
+export function adviceFor(error: unknown, wording?: FrontEnd): string {
   return withNextStep(messageOf(error), nextStepOf(error), wording);
 }
 

@@ -1,49 +1,31 @@
 import * as v from 'valibot';
-import type { Infer } from './schema';
-import { optionalText } from './schema';
+import { ACTIONS, type ActionId, type JobId, type Words } from './actions';
+import { type Infer, optionalText } from './schema';
 
-/** What the user can do next. The core only names it: the command line words it with flags, and the editor without. */
+/** An action, with the run and the backend, stage, slice or finding that it is about. The core only names it. */
 export const NEXT_STEP = v.object({
-  action: v.picklist([
-    'list-runs',
-    'follow-run',
-    'cancel-run',
-    'continue-loop',
-    'continue-slice',
-    'hand-back',
-    'give-result',
-    'review-again',
-    'have-it-fixed',
-    'send-afresh',
-    'allow-more-time',
-    'doctor',
-    'name-model',
-    'other-model',
-    'pin-backend',
-    'allow-auto',
-    'name-gate',
-    'name-findings',
-    'give-reason',
-    'pick-other-target',
-    'create-cockpit',
-    'new-prompt',
-    'check',
-    'sync',
-    'close',
-    'close-again',
-    'give-message',
-    'draft-close',
-    'override',
-    'run-queue',
-    'host-network',
-    'land-queue',
-  ]),
-  /** The run that it is about. */
+  action: v.picklist(Object.keys(ACTIONS) as ActionId[]),
   run: optionalText,
-  /** The backend, stage, branch or finding that it is about. */
   name: optionalText,
 });
 export type NextStep = Infer<typeof NEXT_STEP>;
 
-/** One front end's sentence for each action. */
-export type Wording = Record<NextStep['action'], (step: NextStep) => string>;
+/** A step that a run offers, as a button or a command line. `prompt` is the slice that it acts on. */
+export type Offer = NextStep & { action: JobId; run: string; prompt?: string };
+
+export type FrontEnd = 'terminal' | 'editor';
+
+const said = (words: Words | undefined, step: NextStep) => (typeof words === 'function' ? words(step) : words);
+
+export function commandLineOf(step: NextStep): string | undefined {
+  const line = said(ACTIONS[step.action].job?.[2], step);
+  return line && `cockpit ${line}`;
+}
+
+/** An action with no sentence of its own is named by its job. */
+export function adviceOn(step: NextStep, frontEnd: FrontEnd): string | undefined {
+  const { advice, job } = ACTIONS[step.action];
+  if (advice) return said(advice[frontEnd === 'terminal' ? 0 : 1], step);
+  const [label, line] = [job?.[0].replace('…', ''), commandLineOf(step)?.replace(/ {2}\(.*/, '')];
+  return frontEnd === 'terminal' && line ? `${label} with "${line}".` : `Use ${label}.`;
+}

@@ -108,3 +108,10 @@ interface InWorkspace {
 export function isOfSameSlice(one?: InWorkspace, other?: InWorkspace): boolean {
   return one?.ofSlice && other?.ofSlice ? one.ofSlice === other.ofSlice : one?.checkout === other?.checkout;
 }
+
+/** These slices, and all that need one of them, however indirectly. */
+export function withDependents(slices: QueuedSlice[], prompts: string[]): string[] {
+  const all = new Set(prompts);
+  for (const prompt of all) for (const each of slices) if (each.needs.includes(prompt)) all.add(each.prompt);
+  return [...all];
+}

@@ -55,6 +55,8 @@ export interface Run
   stillStanding?: { run: string; findings: string[] };
   /** For a queue: the slices that have reached a branch of the user's. */
   landed?: LandedSlice[];
+  /** For the latest turn of a queue's slice, while the user can still add to it. */
+  waitsAs?: 'parked' | 'shipped';
   /** For one of several opinions: what they come to together. */
   joint?: Pick<Run, 'id' | 'recommendation' | 'reason'>;
 }

@@ -36,10 +36,3 @@ export async function entriesOf({ root, store }: Project, { id, slices, queue }:
 export function closingOf(prompt: string | undefined, { told }: Notes, earned?: Earned): Closing {
   return { prompt, rewritten: told?.prompt?.text, evidence: earned?.evidence ?? [], account: earned?.account ?? {} };
 }
-
-/** These slices, and all that need one of them, however indirectly. */
-export function withDependents(slices: QueuedSlice[], prompts: string[]): string[] {
-  const all = new Set(prompts);
-  for (const prompt of all) for (const each of slices) if (each.needs.includes(prompt)) all.add(each.prompt);
-  return [...all];
-}

@@ -7,13 +7,13 @@ import { git } from '../git/git';
 import { commitsNewTo } from '../git/landing/trees';
 import { oldTipsOf } from '../history/queues';
 import { CockpitError } from '../model/errors';
-import { isUnderWay, type QueuedSlice } from '../model/queue';
+import { isUnderWay, type QueuedSlice, withDependents } from '../model/queue';
 import { count } from '../model/text';
 import { giveBack } from '../workspace/pool';
 import type { Clone } from '../workspace/workspace';
 import type { Sitting } from './bench';
 import { type BranchChange, changeBranch, offBranch } from './branch';
-import { commitOf, entriesOf, withDependents } from './entries';
+import { commitOf, entriesOf } from './entries';
 import { DROPPED, forgetWork, queueRecord, tipOf } from './ledger';
 import { type Entry, type Replayed, replay } from './replay';
 

@@ -1,9 +1,8 @@
 // What the user asks of a slice that has ended.
 
 import { allTold } from '../engine/plan/attempt';
-import { isUnderWay, type QueuedSlice } from '../model/queue';
+import { isUnderWay, type QueuedSlice, withDependents } from '../model/queue';
 import type { Project } from '../runs/project';
-import { withDependents } from './entries';
 import { changeSlice, DROPPED, forgetWork, queueRecord } from './ledger';
 import { meetRequests, note, notesOf, type Request } from './notes';
 

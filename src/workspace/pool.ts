@@ -24,7 +24,7 @@ const HOLDER = v.object({ ...PROCESS_MARK.entries, job: optionalText });
 export type Holder = Infer<typeof HOLDER>;
 export type IsAtWork = (holder: Holder) => Promise<boolean>;
 
-const KEPT = v.object({ job: text, slice: text });
+const KEPT = v.object({ job: text, slice: text, project: optionalText });
 const KEPT_FOR = 'kept-for.json';
 const CHECKOUT = 'checkout.json';
 
@@ -79,7 +79,12 @@ export async function giveBack(store: RunStore, { checkout }: Pick<Clone, 'check
 
 /** From now on it holds a queue's work, and is not free when its holder ends. */
 export function keepFor(clone: Clone, job: string, prompt: string): void {
-  writeJson(ownFolder(clone, KEPT_FOR), { job, slice: keyOf(prompt) });
+  writeJson(ownFolder(clone, KEPT_FOR), { job, slice: keyOf(prompt), project: clone.project });
+}
+
+/** The queue whose work a checkout says that it holds. Only that queue's record can confirm it. */
+export function keeperOf(checkout: string): Infer<typeof KEPT> | undefined {
+  return readStored(ownFolder({ checkout }, KEPT_FOR), KEPT);
 }
 
 export function isKept(folder: string): boolean {

@@ -32,7 +32,7 @@ test('each kind of parked slice has a way on, and a writer is paid again only to
   ]);
 
   expect((await user.cockpit(project, 'runs', 'show', first.id)).stdout).toContain(
-    `runs allow ${sliceOf(first, 'script').runId} PATH`,
+    `runs allow ${sliceOf(first, 'script').runId} PATH...`,
   );
   const allowed = await cockpit('runs', 'allow', sliceOf(first, 'script').runId, 'lint.sh');
   expect(sliceOf(allowed, 'script').reason).toBe('It is on the branch.');

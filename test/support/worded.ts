@@ -1,4 +1,3 @@
-import { WORDING } from '../../src/cli/shell/wording';
 import { adviceFor } from '../../src/model/errors';
 
 /** Calls the core, and throws what it throws as the command line would print it. */
@@ -6,6 +5,6 @@ export function onCommandLine(call) {
   try {
     return call();
   } catch (error) {
-    throw new Error(adviceFor(error, WORDING));
+    throw new Error(adviceFor(error, 'terminal'));
   }
 }

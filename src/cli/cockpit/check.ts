@@ -7,13 +7,12 @@ import { inspectCockpit, inspectCommit } from '../../cockpit/inspect';
 import { type SarifResult, sarifLog } from '../../model/sarif';
 import { oneLine, someOf } from '../../model/text';
 import { EXIT, type Handler } from '../shell/command';
-import { WORDING } from '../shell/wording';
 
 export const check: Handler = async (call) => {
   const ref = call.value('ref');
   const inspection = ref === undefined ? inspectCockpit(requireCockpit(call.cwd)) : inspectCommit(call.cwd, ref);
   const { cockpit, check: found } = await inspection;
-  const result = wordedCheck(found, WORDING);
+  const result = wordedCheck(found, 'terminal');
   if (call.format === 'json') call.printJson(result);
   else if (call.format === 'sarif') call.printJson(sarifLog(await sarifResults(cockpit.root, result)));
   else if (call.format === 'markdown') call.printMarkdown(checkMarkdown(result));

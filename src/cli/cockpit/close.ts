@@ -28,7 +28,6 @@ import { pushChecked } from '../../session/push';
 import { contextOf } from '../jobs/options';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { say } from '../shell/say';
-import { WORDING } from '../shell/wording';
 import { checkText } from './check';
 
 export const close: Handler = async (call) => {
@@ -145,7 +144,7 @@ function conclude(
   headline: string,
 ): number {
   const { pushed, pushFailure, afterCloseFailure } = result;
-  const check = wordedCheck(result.check, WORDING);
+  const check = wordedCheck(result.check, 'terminal');
   const lines = [
     headline,
     checkText(check),

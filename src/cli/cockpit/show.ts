@@ -6,11 +6,10 @@ import { readStatus, statusText } from '../../cockpit/status';
 import { homeFolder } from '../../files/state-folder';
 import type { Handler } from '../shell/command';
 import { say } from '../shell/say';
-import { WORDING } from '../shell/wording';
 
 export const status: Handler = async (call) => {
   const found = (await readStatus(requireCockpit(call.cwd))).status;
-  return say(call, { ...found, check: wordedCheck(found.check, WORDING) }, statusText(found));
+  return say(call, { ...found, check: wordedCheck(found.check, 'terminal') }, statusText(found));
 };
 
 export const open: Handler = async (call) => {

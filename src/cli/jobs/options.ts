@@ -10,7 +10,6 @@ import { CockpitError } from '../../model/errors';
 import type { Target } from '../../model/subject';
 import { isRounds, MAX_ROUNDS, MAX_TIMEOUT_SECONDS } from '../../routing/settings';
 import type { Call } from '../shell/command';
-import { WORDING } from '../shell/wording';
 
 type Place = Pick<Context, 'root' | 'cwd'>;
 
@@ -19,7 +18,7 @@ export function originOf(call: Call): Origin {
     cwd: call.cwd,
     env: call.env,
     ask: call.ask,
-    wording: WORDING,
+    wording: 'terminal',
     caller: call.value('caller'),
     dryRun: call.flag('dry-run'),
   };

@@ -1,14 +1,14 @@
 import { fillTemplate } from '../../files/shipped';
+import { commandLineOf, type Offer } from '../../model/next-step';
 import type { Recommendation, Run } from '../../model/run';
 import { publicRun } from '../../verdict/show/json';
 import { verdictMarkdown } from '../../verdict/show/markdown';
-import type { NextAction } from '../../verdict/show/next-actions';
+import type { MorningView } from '../../verdict/show/morning';
 import { verdictSarif } from '../../verdict/show/sarif';
 import type { Line } from '../../verdict/show/styled';
 import { verdictLines } from '../../verdict/show/text';
 import { type VerdictView, verdictView } from '../../verdict/show/view';
 import { type Call, EXIT } from '../shell/command';
-import { queueNextRows } from './queue-next';
 
 const EXIT_OF: Record<Recommendation, number> = {
   ship: EXIT.ok,
@@ -16,29 +16,6 @@ const EXIT_OF: Record<Recommendation, number> = {
   fix: EXIT.attention,
   decide: EXIT.attention,
   unverified: EXIT.unverified,
-};
-
-const COMMAND_OF: Record<NextAction, (id: string) => string> = {
-  cancel: (id) => `runs follow ${id}  (or cancel)`,
-  resume: (id) => `runs resume ${id}`,
-  retry: (id) => `runs resume ${id} --backend ID`,
-  doctor: () => 'doctor',
-  continue: (id) => `loop --continue ${id}`,
-  'allow-commands': (id) => `runs continue ${id} --command COMMAND`,
-  allow: (id) => `runs allow ${id} PATH...`,
-  'continue-slice': (id) => `runs continue ${id} [--message TEXT]`,
-  verify: () => 'verify',
-  profile: () => 'profile',
-  judge: (id) => `runs judge ${id}`,
-  prove: (id) => `runs prove ${id} [FINDING...]`,
-  'prove-again': (id) => `runs again ${id}`,
-  apply: (id) => `runs apply ${id} [FINDING...]`,
-  fix: (id) => `runs fix ${id} FINDING...`,
-  'review-again': (id) => `runs again ${id}`,
-  audit: () => 'audit',
-  close: () => 'close',
-  changes: (id) => `runs diff ${id}`,
-  undo: (id) => `runs undo ${id}`,
 };
 
 /** Prints a verdict in the format asked for, and answers with its exit code. */
@@ -56,18 +33,37 @@ export function printRun(call: Call, run: Run, caller?: string): number {
 }
 
 function nextSteps(view: VerdictView): Line[] {
-  if (view.morning) return queueNextRows(view.morning);
-  const commands = new Set(
-    withParts(view).flatMap(({ offers }) => offers.map(({ action, id }) => `cockpit ${COMMAND_OF[action](id)}`)),
-  );
+  const offers = view.morning ? ofQueue(view.morning) : withParts(view).flatMap(({ offers }) => offers);
+  const commands = new Set(offers.flatMap((offer) => commandLineOf(offer) ?? []));
   const row = (label: string, text: string): Line => [['dim', label.padEnd(9) + text]];
+  const next = [[], ...[...commands].map((command, at) => row(at === 0 ? 'Next' : '', command))];
+  if (view.morning) return next;
   const reports = [...withParts(view), ...view.reviewers].flatMap(({ reportPath }) => reportPath ?? []);
   return [
-    [],
-    ...[...commands].map((command, at) => row(at === 0 ? 'Next' : '', command)),
+    ...next,
     ...view.parts.flatMap(({ briefPath }) => (briefPath ? [row('Brief', briefPath)] : [])),
     ...reports.map((path) => row('Report', path)),
   ];
+}
+
+/** What moves a queue on, then what its slices offer. Where several have shipped, one line stands for them all. */
+function ofQueue({ offers, slices }: MorningView): Offer[] {
+  const several = slices.filter(({ status }) => status === 'shipped').length > 1;
+  const ofShipped = (offer: Offer) => ({
+    ...offer,
+    name: 'PROMPT',
+    ...(offer.action === 'send-back' && { run: 'RUN' }),
+  });
+  const ofSlices = slices.flatMap(({ status, offers: own }) =>
+    status === 'shipped' || status === 'landed'
+      ? own.filter(({ action }) => action !== 'changes').map((offer) => (several ? ofShipped(offer) : offer))
+      : own,
+  );
+  const isAllowable = ({ action, run }: Offer) =>
+    action === 'continue-parked' && slices.some(({ allowable, runId }) => allowable && runId === run);
+  return [...offers, ...ofSlices]
+    .toSorted((a, b) => Number(a.action === 'discard') - Number(b.action === 'discard'))
+    .flatMap((offer): Offer[] => (isAllowable(offer) ? [{ ...offer, action: 'allow' }, offer] : [offer]));
 }
 
 function withParts(view: VerdictView): VerdictView[] {

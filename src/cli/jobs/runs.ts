@@ -1,6 +1,6 @@
 import { git } from '../../git/git';
-import { requireUsersCheckout } from '../../history/queues';
 import { listRuns, readRun } from '../../history/read-run';
+import { requireUsersCheckout } from '../../history/users-checkout';
 import { allowPaths } from '../../jobs/allow';
 import { cancelRun } from '../../jobs/cancel';
 import { continueLoop } from '../../jobs/continue-loop';
@@ -101,7 +101,7 @@ export const runs: Handler = async (call) => {
   const { role, follows } = context.store.tryRead(named) ?? {};
   const isForReview = role === 'apply' && (name === 'again' || Object.hasOwn(FINDING_ACTIONS, name));
   const id = (isForReview && follows) || named;
-  if (ON_USERS_FILES.includes(name)) requireUsersCheckout(context.store, id);
+  if (ON_USERS_FILES.includes(name)) await requireUsersCheckout(context, id, name === 'undo' ? name : 'go-on');
   return action(call, context, id, rest);
 };
 

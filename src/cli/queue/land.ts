@@ -8,7 +8,6 @@ import { launch } from '../jobs/launch';
 import { contextOf } from '../jobs/options';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { say } from '../shell/say';
-import { WORDING } from '../shell/wording';
 import { showProgress } from './progress';
 
 export const land: Handler = async (call) => {
@@ -34,8 +33,8 @@ export const land: Handler = async (call) => {
   });
   if (offersRound(landing) && !context.dryRun && (await wantsRound(call, landing)))
     return launch(call, context, await prepareLandingRound(context, landing.run));
-  const check = landing.check && wordedCheck(landing.check, WORDING);
-  const next = nextCommands(landing);
+  const check = landing.check && wordedCheck(landing.check, 'terminal');
+  const next = nextCommands(landing, through !== undefined, !context.store.read(landing.run).endedAt);
   const lines = [
     outcomeText(landing),
     ...(landing.result === 'already-landed' ? landing.notes : []),
@@ -56,9 +55,14 @@ async function wantsRound(call: Call, landing: Landing): Promise<boolean> {
   return call.ask.confirm({ title, detail, action: 'Give it a round', flagHint: '' });
 }
 
-function nextCommands(landing: Landing): string[] {
+/** What a whole landing leaves behind was sent back, and cannot land yet. A round needs a queue that has ended. */
+function nextCommands(landing: Landing, isPartial: boolean, isRunning: boolean): string[] {
   const { run, result, gatesRun, left } = landing;
-  if (!offersRound(landing))
-    return left.length > 0 && result !== 'ready' && wentWell(landing) ? [`cockpit queue land ${run}`] : [];
-  return [`cockpit queue land ${run} --round`, ...(gatesRun ? [`cockpit runs show ${gatesRun}`] : [])];
+  const rest = `cockpit ${isPartial ? 'queue land' : 'runs show'} ${run}`;
+  if (!offersRound(landing)) return left.length > 0 && result !== 'ready' && wentWell(landing) ? [rest] : [];
+  return [
+    ...(isRunning ? [`cockpit runs follow ${run}`] : []),
+    `cockpit queue land ${run} --round`,
+    ...(gatesRun ? [`cockpit runs show ${gatesRun}`] : []),
+  ];
 }

@@ -8,11 +8,10 @@ import { scorecardDocument } from '../../tools/scorecard-page';
 import { installSkill, planSkill } from '../../tools/skill';
 import { EXIT, type Handler } from '../shell/command';
 import { say } from '../shell/say';
-import { WORDING } from '../shell/wording';
 import { printDocument } from './print-document';
 
 export const doctor: Handler = async (call) => {
-  const origin = { cwd: call.cwd, env: call.env, ask: call.ask, wording: WORDING };
+  const origin = { cwd: call.cwd, env: call.env, ask: call.ask, wording: 'terminal' as const };
   const named = call.values('backend');
   if (!call.flag('trial') && (named.length > 0 || call.flag('yes'))) {
     throw new CockpitError('usage', '--backend and --yes go with --trial. Add it, or leave them out.');

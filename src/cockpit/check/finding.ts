@@ -1,5 +1,5 @@
 import { withNextStep } from '../../model/errors';
-import type { NextStep, Wording } from '../../model/next-step';
+import type { FrontEnd, NextStep } from '../../model/next-step';
 import type { Cockpit, Place } from '../base/model';
 import type { History } from '../git/history';
 
@@ -49,7 +49,7 @@ export function report({ file, line }: Place, message: string, fix: string, repa
 }
 
 /** The result as a front end shows it: each fix ends with its next step. */
-export function wordedCheck(result: CheckResult, wording: Wording): CheckResult {
+export function wordedCheck(result: CheckResult, wording: FrontEnd): CheckResult {
   const findings = result.findings.map(({ next, ...found }) => ({
     ...found,
     fix: withNextStep(found.fix, next, wording),

@@ -14,7 +14,6 @@ import { literal } from '../../verdict/show/markdown-parts';
 import { verdictView } from '../../verdict/show/view';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
-import { EDITOR_WORDING } from '../shell/wording';
 
 interface Input {
   target?: unknown;
@@ -91,7 +90,7 @@ function describe(input: Input): string {
 /** The model is told why, so that it can tell the user. */
 async function answer(work: () => Promise<string>): Promise<vscode.LanguageModelToolResult> {
   const text = await work().catch((error: unknown) => {
-    if (error instanceof CockpitError) return `No result (${error.code}): ${adviceFor(error, EDITOR_WORDING)}`;
+    if (error instanceof CockpitError) return `No result (${error.code}): ${adviceFor(error, 'editor')}`;
     throw error;
   });
   return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);

@@ -10,7 +10,6 @@ import type { SessionClose } from '../../session/close';
 import { pickOne, type Row } from '../shell/ask';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
-import { EDITOR_WORDING } from '../shell/wording';
 import { NEW_MESSAGE } from './close-questions';
 
 type Next = 'choose' | 'files' | 'message' | 'commit' | 'push' | 'edit' | 'ask-agent' | 'discard';
@@ -31,7 +30,7 @@ export async function previewClose(
     try {
       return readText(join(root, file))?.text ?? '';
     } catch (error) {
-      return adviceFor(error, EDITOR_WORDING);
+      return adviceFor(error, 'editor');
     }
   };
   const edited = new Set(edit.files.map(({ file }) => file));

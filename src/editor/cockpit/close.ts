@@ -20,7 +20,6 @@ import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { isRunRef } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
-import { EDITOR_WORDING } from '../shell/wording';
 import { sessionContext, type WorkRef } from '../shell/work-ref';
 import { CloseDraftFile } from './close-draft';
 import { previewClose } from './close-preview';
@@ -68,7 +67,7 @@ export async function closeSession(hub: Hub, about: WorkRef | undefined): Promis
       plan = await planSessionClose(close, override?.reason);
     } catch (error) {
       if (saved === undefined || codeOf(error) !== 'usage') throw error;
-      void vscode.window.showErrorMessage(plain(adviceFor(error, EDITOR_WORDING)));
+      void vscode.window.showErrorMessage(plain(adviceFor(error, 'editor')));
       await draft.edit();
       continue;
     }

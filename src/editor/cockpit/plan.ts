@@ -16,7 +16,6 @@ import { launch } from '../shell/launch';
 import { plain } from '../shell/plain';
 import { isRunRef, type RunRef } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
-import { EDITOR_WORDING } from '../shell/wording';
 import { sessionContext, type WorkRef } from '../shell/work-ref';
 import { saveBeforeEdit } from './edits';
 
@@ -65,7 +64,7 @@ async function review(hub: Hub, context: Context, runId: string, { approved = fa
       return;
     } catch (error) {
       if (codeOf(error) !== 'usage') throw error;
-      void vscode.window.showErrorMessage(plain(adviceFor(error, EDITOR_WORDING)));
+      void vscode.window.showErrorMessage(plain(adviceFor(error, 'editor')));
     }
   }
 }

@@ -43,7 +43,7 @@ export function queueRunRow(root: string, run: Run): Row | undefined {
         tooltip: [slice.title, status === 'under-way' ? word : (slice.question ?? slice.reason)].join('\n'),
         ...LOOKS[status],
         run: { ...ref, prompt: slice.prompt },
-        kind: kind(status === 'under-way' ? [] : sliceOffers(run, slice)),
+        kind: kind(sliceOffers(run, slice)),
       })),
   };
 }

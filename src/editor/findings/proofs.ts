@@ -3,7 +3,7 @@ import { readRun } from '../../history/read-run';
 import { applyProofs } from '../../jobs/apply';
 import { prepareProof } from '../../jobs/prove-findings';
 import { someOf } from '../../model/text';
-import { ACTIONS } from '../shell/actions';
+import { buttonFor } from '../shell/actions';
 import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
@@ -31,9 +31,9 @@ export async function apply(hub: Hub, ref: RunRef | undefined): Promise<void> {
   if (applied.outcome !== 'reported') return void runCommand('showVerdict', appliedRef);
   // The page's own Review again is far above the finding that was clicked.
   const ways = [
-    { ...ACTIONS['review-again'], on: { root: project.root, runId: run.id } },
-    { ...ACTIONS.changes, on: appliedRef },
-    { ...ACTIONS.undo, on: appliedRef },
+    { ...buttonFor('review-again'), on: { root: project.root, runId: run.id } },
+    { ...buttonFor('changes'), on: appliedRef },
+    { ...buttonFor('undo'), on: appliedRef },
   ];
   void vscode.window
     .showInformationMessage(plain(`Applied: ${someOf(applied.changedFiles)}.`), ...ways.map(({ label }) => label))

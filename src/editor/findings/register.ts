@@ -151,7 +151,11 @@ async function pickFindings(hub: Hub, ref: RunRef | undefined, verb: Verb): Prom
     what: 'with a finding to reopen',
     fits: (run: Run) => run.findings.some(({ state }) => state !== 'open'),
   };
-  const { project, run } = await runFor(hub, ref, verb === 'Reopen' ? marked : offering('fix', 'with open findings'));
+  const { project, run } = await runFor(
+    hub,
+    ref,
+    verb === 'Reopen' ? marked : offering('have-it-fixed', 'with open findings'),
+  );
   const named = run.findings.filter(({ id }) => id === ref?.findingId);
   if (named.length > 0) return { project, run, findings: named };
   if (run.findings.length === 0) throw new CockpitError('not-found', 'This run has no findings. Pick another in Runs.');

@@ -12,7 +12,6 @@ import { type Html, html } from '../shell/html';
 import type { Hub } from '../shell/hub';
 import { pageHtml, pageOptions } from '../shell/page';
 import { plain } from '../shell/plain';
-import { EDITOR_WORDING } from '../shell/wording';
 import type { PageAction } from './doctor';
 import { openDoctor } from './doctor';
 
@@ -45,7 +44,7 @@ export function registerPages(hub: Hub): Handlers<'pages'> {
 
   return {
     doctor: async () => {
-      const origin = { cwd: await folder(), env, ask: editorAsk, wording: EDITOR_WORDING, host: vscode.env.appName };
+      const origin = { cwd: await folder(), env, ask: editorAsk, wording: 'editor' as const, host: vscode.env.appName };
       await openDoctor(origin, (document, actions) => show('doctor', document, actions));
     },
     scorecard: async () =>

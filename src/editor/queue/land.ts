@@ -6,7 +6,7 @@ import { type Landing, offersRound, outcomeText, wentWell } from '../../jobs/lan
 import { prepareLandingRound } from '../../jobs/queue/landing-round';
 import type { Context } from '../../jobs/setup/context';
 import { queueOffers } from '../../verdict/show/queue-offers';
-import { dialog } from '../shell/ask';
+import { answered, dialog } from '../shell/ask';
 import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
@@ -18,17 +18,19 @@ import { queueContext, queueFor } from './queue-for';
 const ROUND = 'Have the writer mend it';
 const GATES = 'Show the gates';
 
-/** Lands all the shipped slices, or those up to the one that was clicked. */
-export async function land(hub: Hub, ref: RunRef | undefined): Promise<void> {
-  const queue = await queueFor(hub, ref, (run) => queueOffers(run).some(({ action }) => action === 'land'));
+/** Lands all the shipped slices, or those up to the one that was clicked, on the user's branch or a new one. */
+export async function land(hub: Hub, ref: RunRef | undefined, onNewBranch = false): Promise<void> {
+  const queue = await queueFor(hub, ref, (run) => queueOffers(run).some(({ action }) => action === 'land-queue'));
   const context = await queueContext(hub, queue);
-  await saveFirst(hub, context.root, { writes: true });
+  const question = { title: 'Name the new branch', detail: 'Your own branch and files are left alone.', flagHint: '' };
+  const newBranch = onNewBranch ? answered((await context.ask.text(question)).trim() || undefined) : undefined;
+  if (!newBranch) await saveFirst(hub, context.root, { writes: true });
   const followGates = async (runId: string) => {
     await runCommand('showTerminal', { root: context.root, runId });
     await followRun(context, runId, {});
   };
   const landing = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: 'Landing' }, () =>
-    landQueue(context, { run: queue.run.id, through: ref?.prompt, followGates }),
+    landQueue(context, { run: queue.run.id, through: ref?.prompt, newBranch, followGates }),
   );
   await Promise.all([hub.runs.refresh(queue.project), hub.cockpits.refresh()]);
   if (landing.problems.length > 0 || offersRound(landing)) return offerWayOn(hub, context, landing);

@@ -5,6 +5,7 @@ import type { QueuedSlice } from '../../model/queue';
 import type { Run } from '../../model/run';
 import type { Project } from '../../runs/project';
 import { parentOf } from '../../runs/store';
+import { slicesOffering } from '../../verdict/show/queue-offers';
 import { pickOne } from '../shell/ask';
 import type { Hub } from '../shell/hub';
 import { pickInFolder } from '../shell/pick-in-folder';
@@ -50,17 +51,26 @@ export function queueContext(hub: Hub, { project, run }: Queue): Promise<Context
   return hub.context(hub.workspace.folderFor(project.root, run.queue?.cockpit?.project));
 }
 
-/** The slice that was clicked, or else one of the parked ones, which the user picks. */
-export async function parkedSliceFor(hub: Hub, ref: RunRef | undefined): Promise<Queue & { slice: QueuedSlice }> {
-  const parkedIn = ({ slices = [] }: Run) => slices.filter(({ result, dropped }) => result === 'parked' && !dropped);
-  const queue = await queueFor(hub, ref, (run) => parkedIn(run).length > 0);
-  const parked = parkedIn(queue.run).filter(({ prompt }) => prompt === (ref?.prompt ?? prompt));
-  const [first, second] = parked;
+const STATES = { parked: ['drop', 'parked'], shipped: ['leave-out', 'waiting to land'] } as const;
+
+/** The slice that was clicked, or else one in that state, which the user picks. */
+export async function sliceFor(
+  hub: Hub,
+  ref: RunRef | undefined,
+  state: keyof typeof STATES,
+): Promise<Queue & { slice: QueuedSlice }> {
+  const [action, words] = STATES[state];
+  const queue = await queueFor(hub, ref, (run) => slicesOffering(run, action).length > 0);
+  const turn = ref && ref.runId !== queue.run.id ? ref.runId : undefined;
+  const fitting = slicesOffering(queue.run, action).filter(({ prompt, runId }) =>
+    ref?.prompt ? prompt === ref.prompt : runId === (turn ?? runId),
+  );
+  const [first, second] = fitting;
   if (!first)
     throw new CockpitError(
       'refused',
-      `${ref?.prompt ? 'That slice is not' : 'No slice is'} parked. The morning page shows how each stands.`,
+      `${ref?.prompt || turn ? 'That slice is not' : 'No slice is'} ${words}. The morning page shows how each stands.`,
     );
-  const rows = parked.map((value) => ({ value, label: plain(value.title), detail: plain(value.reason) }));
-  return { ...queue, slice: second ? await pickOne('Which slice?', 'These are parked', rows) : first };
+  const rows = fitting.map((value) => ({ value, label: plain(value.title), detail: plain(value.reason) }));
+  return { ...queue, slice: second ? await pickOne('Which slice?', `These are ${words}`, rows) : first };
 }

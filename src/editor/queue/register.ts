@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { prepareContinue } from '../../jobs/continue-slice';
 import { discardedText, discardQueue } from '../../jobs/landing/discard';
-import { dropSlice } from '../../jobs/queue/drop';
 import { prepareQueue, type QueueRequest } from '../../jobs/queue/run';
+import { limitsKept } from '../../jobs/queue/stored';
 import type { Context } from '../../jobs/setup/context';
 import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
@@ -20,11 +20,14 @@ import type { WorkRef } from '../shell/work-ref';
 import { land } from './land';
 import { QueueNews } from './news';
 import { pickQueueOptions } from './options';
-import { parkedSliceFor, queueContext, queueFor } from './queue-for';
+import { ParkedWindow } from './parked-window';
+import { queueContext, queueFor, sliceFor } from './queue-for';
+import { giveUp, sendBack } from './steer';
 
 export function registerQueue(hub: Hub): Handlers<'queue'> {
   const news = new QueueNews(hub);
   hub.own(hub.runs.onDidChange((project) => news.tell(project)));
+  const parkedHere = ParkedWindow.ifItIsOne(hub, news);
 
   return {
     runQueue: (about) => runQueue(hub, about, async () => ({})),
@@ -40,6 +43,7 @@ export function registerQueue(hub: Hub): Handlers<'queue'> {
       void vscode.window.showInformationMessage('Copied as Markdown, fit for a pull request.');
     },
     landQueue: (ref) => land(hub, ref),
+    landQueueOnBranch: (ref) => land(hub, ref, true),
     discardQueue: async (ref) => {
       const queue = await queueFor(hub, ref);
       const discarding = await discardQueue(await queueContext(hub, queue), queue.run.id);
@@ -47,17 +51,15 @@ export function registerQueue(hub: Hub): Handlers<'queue'> {
       void vscode.window.showInformationMessage(plain(discardedText(discarding)));
     },
     openSlice: async (ref) => {
-      const { checkout, title } = (await parkedSliceFor(hub, ref)).slice;
+      const { checkout, title } = (await sliceFor(hub, ref, 'parked')).slice;
       if (!checkout || !existsSync(checkout))
         throw new CockpitError('not-found', `"${title}" has no checkout to open. Continue it to make one.`);
       await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(checkout), { forceNewWindow: true });
     },
-    dropSlice: async (ref) => {
-      const parked = await parkedSliceFor(hub, ref);
-      await dropSlice(await queueContext(hub, parked), parked.run.id, parked.slice.prompt);
-      await hub.runs.refresh(parked.project);
-    },
-    continueParkedSlice: (ref) => continueParked(hub, ref),
+    dropSlice: (ref) => giveUp(hub, ref, 'parked'),
+    leaveOutSlice: (ref) => giveUp(hub, ref, 'shipped'),
+    sendBackSlice: (ref) => sendBack(hub, ref),
+    continueParkedSlice: (ref) => continueParked(hub, ref ?? parkedHere?.ref()),
   };
 }
 
@@ -66,30 +68,36 @@ async function runQueue(
   about: WorkRef | undefined,
   options: (context: Context) => Promise<QueueRequest>,
 ): Promise<void> {
-  const context = isRunRef(about)
-    ? await queueContext(hub, await queueFor(hub, about))
+  const again = isRunRef(about) ? await queueFor(hub, about) : undefined;
+  const context = again
+    ? await queueContext(hub, again)
     : await hub.context((await hub.cockpits.pickSurely(about)).cockpit.root);
-  const request = await options(context);
+  const request = { ...(again && limitsKept(context, again.run.id)), ...(await options(context)) };
   // It works elsewhere, but takes its prompts from the disk.
   await saveFirst(hub, context.root, { writes: false });
   await launch(hub, context, await prepareQueue(context, request));
 }
 
 async function continueParked(hub: Hub, ref: RunRef | undefined): Promise<void> {
-  const parked = await parkedSliceFor(hub, ref);
-  const { runId, title, question, toAllow = [] } = parked.slice;
+  const parked = await sliceFor(hub, ref, 'parked');
+  const { runId, title, question, checkout, toAllow = [] } = parked.slice;
   const context = await queueContext(hub, parked);
   if (!runId) return runQueue(hub, { root: context.root, runId: parked.run.id }, async () => ({}));
   const allow = await pathsToAccept(title, toAllow);
   const asked = question
     ? { title: `Your answer for ${title}`, detail: oneLine(question, 600) }
-    : { title: `Continue ${title}`, detail: 'The writer is told what failed. Add a message, or leave this empty.' };
+    : {
+        title: `Continue ${title}`,
+        detail:
+          'Add a message for the writer, or leave this empty. What you changed in its workspace is checked first.',
+      };
   const request =
     allow.length > 0
       ? { allow }
       : { message: (await context.ask.text({ ...asked, flagHint: '' })).trim() || undefined };
   // An answer may be waiting, unsaved, in the prompt.
   await saveFirst(hub, context.root, { writes: false });
+  if (checkout) await saveFirst(hub, checkout, { writes: true });
   await launch(hub, context, await prepareContinue(context, runId, request));
 }
 

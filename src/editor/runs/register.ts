@@ -68,7 +68,11 @@ export function registerRuns(hub: Hub): Handlers<'runs'> {
 }
 
 async function retry(hub: Hub, ref: RunRef | undefined, action: 'resume' | 'retry'): Promise<void> {
-  const { project, run } = await runFor(hub, ref, offering(action, `to ${action}`));
+  const { project, run } = await runFor(
+    hub,
+    ref,
+    offering(action === 'retry' ? 'send-afresh' : action, `to ${action}`),
+  );
   const context = await hub.context(project.root);
   const question = {
     title: 'Send the same brief to…',

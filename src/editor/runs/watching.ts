@@ -5,7 +5,7 @@ import type { Run } from '../../model/run';
 import { listOf } from '../../model/unknown';
 import type { Project } from '../../runs/project';
 import { nextActions } from '../../verdict/show/next-actions';
-import { ACTIONS } from '../shell/actions';
+import { buttonFor } from '../shell/actions';
 import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
@@ -72,13 +72,15 @@ export class Watching {
 
 /** The route is sticky: after a failure the user, and only the user, decides where the job goes. */
 async function askAboutFailure(run: Run, ref: RunRef): Promise<void> {
-  const offers = nextActions(run).filter((action) => action === 'resume' || action === 'retry' || action === 'doctor');
+  const offers = nextActions(run).filter(
+    (action) => action === 'resume' || action === 'send-afresh' || action === 'doctor',
+  );
   // A blocked slice is answered from its page, and a cancel was the user's own doing.
   if (offers.length === 0 || nextActions(run).includes('continue-slice') || run.outcome === 'cancelled') return;
   const label = await vscode.window.showWarningMessage(
     plain(run.reason),
-    ...offers.map((action) => ACTIONS[action].label),
+    ...offers.map((action) => buttonFor(action).label),
   );
-  const picked = offers.find((action) => ACTIONS[action].label === label);
-  if (picked) await runCommand(ACTIONS[picked].command, ref);
+  const picked = offers.find((action) => buttonFor(action).label === label);
+  if (picked) await runCommand(buttonFor(picked).command, ref);
 }

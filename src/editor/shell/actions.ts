@@ -1,7 +1,6 @@
+import { JOBS, type JobId } from '../../model/actions';
 import type { Run, RunFinding } from '../../model/run';
 import { canApply, canProve } from '../../verdict/finding-advice';
-import type { NextAction } from '../../verdict/show/next-actions';
-import type { QueueAction } from '../../verdict/show/queue-offers';
 import type { RunCommand } from './commands';
 
 interface Action {
@@ -9,28 +8,10 @@ interface Action {
   command: RunCommand;
 }
 
-export const ACTIONS = {
-  cancel: { label: 'Cancel run', command: 'cancelRun' },
-  resume: { label: 'Resume', command: 'resumeRun' },
-  retry: { label: 'Send the same brief to…', command: 'retryRun' },
-  doctor: { label: 'Doctor', command: 'doctor' },
-  continue: { label: 'Continue the loop', command: 'continueLoop' },
-  'allow-commands': { label: 'Allow and continue…', command: 'allowCommands' },
-  allow: { label: 'Accept paths…', command: 'allowPaths' },
-  'continue-slice': { label: 'Continue', command: 'continueSlice' },
-  verify: { label: 'Verify', command: 'verify' },
-  profile: { label: 'Add a gate…', command: 'editProfile' },
-  judge: { label: 'Judge these findings', command: 'judge' },
-  prove: { label: 'Prove these findings', command: 'proveFindings' },
-  'prove-again': { label: 'Try the tests again', command: 'proveChangeAgain' },
-  apply: { label: 'Apply the proved fixes', command: 'applyProofs' },
-  fix: { label: 'Fix findings…', command: 'fixFindings' },
-  'review-again': { label: 'Review again', command: 'reviewAgain' },
-  audit: { label: 'Audit', command: 'audit' },
-  close: { label: 'Close session', command: 'closeSession' },
-  changes: { label: 'Show changes', command: 'showChanges' },
-  undo: { label: 'Undo run…', command: 'undoRun' },
-} satisfies Record<NextAction, Action>;
+export function buttonFor(action: JobId) {
+  const [label, command] = JOBS[action].job;
+  return { label, command } satisfies Action;
+}
 
 export const FINDING_ACTIONS = {
   accept: { label: 'Accept', command: 'acceptFinding' },
@@ -55,31 +36,10 @@ export function proofAction(finding: RunFinding, run: Run): 'prove' | 'apply' | 
   return canProve(finding) && !run.staleFiles.includes(finding.file ?? '') ? 'prove' : undefined;
 }
 
-export const QUEUE_ACTIONS = {
-  answer: { label: 'Answer…', command: 'continueParkedSlice' },
-  'continue-slice': { label: 'Continue…', command: 'continueParkedSlice' },
-  changes: { label: 'Show changes', command: 'showChanges' },
-  open: { label: 'Open in a window', command: 'openSlice' },
-  drop: { label: 'Drop…', command: 'dropSlice' },
-  'land-through': { label: 'Land up to here…', command: 'landQueue' },
-  cancel: { label: 'Stop the queue', command: 'cancelRun' },
-  'run-queue': { label: 'Run the queue again', command: 'runQueue' },
-  profile: { label: 'Edit the profile…', command: 'editProfile' },
-  doctor: { label: 'Doctor', command: 'doctor' },
-  land: { label: 'Land…', command: 'landQueue' },
-  discard: { label: 'Discard…', command: 'discardQueue' },
-} satisfies Record<QueueAction, Action>;
-
-export const HOST_NETWORK = {
-  label: "Run it with this machine's network",
-  command: 'runQueueOnHostNetwork',
-} satisfies Action;
-
 /** The only commands that the page may run. */
 export const PAGE_COMMANDS = [
-  ...[ACTIONS, FINDING_ACTIONS, QUEUE_ACTIONS, { HOST_NETWORK }].flatMap((table) =>
-    Object.values<Action>(table).map(({ command }) => command),
-  ),
+  ...Object.values(JOBS).map(({ job }) => job[1]),
+  ...Object.values(FINDING_ACTIONS).map(({ command }) => command),
   ...([
     'openFinding',
     'openReport',

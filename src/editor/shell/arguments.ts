@@ -46,6 +46,10 @@ export function work(source: unknown): [about?: WorkRef] {
   return [typeof cockpitRoot === 'string' ? { cockpitRoot, uri: address } : address];
 }
 
+export function workOrRow(source: unknown): [about?: WorkRef] {
+  return work(runOrRow(source)[0] ?? source);
+}
+
 /** Menus pass addresses, or Source Control rows that hold one; the palette passes nothing. */
 export function files(...sources: unknown[]): vscode.Uri[] {
   return sources.map((source) => fieldsOf(source).resourceUri ?? source).filter((each) => each instanceof vscode.Uri);

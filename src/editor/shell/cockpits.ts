@@ -22,7 +22,6 @@ import { pickInFolder } from './pick-in-folder';
 import { plain } from './plain';
 import { Refresher } from './refresher';
 import type { RunRef } from './refs';
-import { EDITOR_WORDING } from './wording';
 import { cockpitRootOf, uriOf, type WorkRef } from './work-ref';
 import { pickAmong } from './workspace';
 
@@ -176,7 +175,7 @@ export class Cockpits {
     const cache = this.caches.get(location.root) ?? new Map();
     this.caches.set(location.root, cache);
     const found = await inspectCockpit(location, { cache, trusted: vscode.workspace.isTrusted });
-    const inspection = { ...found, check: wordedCheck(found.check, EDITOR_WORDING) };
+    const inspection = { ...found, check: wordedCheck(found.check, 'editor') };
     const audit = this.all.find(({ cockpit }) => cockpit.root === location.root)?.audit;
     try {
       return { ...inspection, audit, rules: readCriticalRules(location.root, homeFolder(this.hub.workspace.env)) };

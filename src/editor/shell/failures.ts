@@ -6,7 +6,6 @@ import { dialog } from './ask';
 import { commandLink, focusCommand } from './commands';
 import { toChatOrClipboard } from './hand-over';
 import { plain } from './plain';
-import { EDITOR_WORDING } from './wording';
 
 const CONFIG = commandLink('Open config.toml', 'openConfig');
 
@@ -45,9 +44,9 @@ export async function reportFailure(error: unknown, log: vscode.LogOutputChannel
   const show: (message: string, ...buttons: vscode.Command[]) => Thenable<vscode.Command | undefined> = mild
     ? vscode.window.showWarningMessage
     : vscode.window.showErrorMessage;
-  const advice = adviceFor(error, EDITOR_WORDING);
+  const advice = adviceFor(error, 'editor');
   const gist = gistOf(error.message);
-  const message = gist ? withNextStep(gist, error.next, EDITOR_WORDING) : asSentences(advice);
+  const message = gist ? withNextStep(gist, error.next, 'editor') : asSentences(advice);
   // Doctor has all that there is to say about a missing CLI.
   const more = gist && error.code !== 'not-installed' ? [DETAILS] : [];
   const way = await show(plain(message), ...ways, ...more);

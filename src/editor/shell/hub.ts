@@ -9,7 +9,6 @@ import { Drafts } from './drafts';
 import { reportFailure } from './failures';
 import { ReadOnlyTexts } from './read-only';
 import { RunIndex } from './run-index';
-import { EDITOR_WORDING } from './wording';
 import { Workspace } from './workspace';
 
 /** What every surface of the extension shares. */
@@ -68,7 +67,7 @@ export class Hub {
       cwd,
       env: this.workspace.env,
       ask: editorAsk,
-      wording: EDITOR_WORDING,
+      wording: 'editor',
       host: vscode.env.appName,
     });
     this.workspace.add(context);

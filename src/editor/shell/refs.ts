@@ -1,5 +1,6 @@
 import { backendName } from '../../backends/names';
 import { readRun } from '../../history/read-run';
+import type { JobId } from '../../model/actions';
 import { CockpitError } from '../../model/errors';
 import { isComment } from '../../model/relation';
 import type { Run } from '../../model/run';
@@ -7,7 +8,7 @@ import { localTime } from '../../model/time';
 import { hasText } from '../../model/unknown';
 import type { Project } from '../../runs/project';
 import { parentOf } from '../../runs/store';
-import { type NextAction, nextActions } from '../../verdict/show/next-actions';
+import { nextActions } from '../../verdict/show/next-actions';
 import { nameFolder } from './command-folder';
 import type { Hub } from './hub';
 import { pickInFolder } from './pick-in-folder';
@@ -37,7 +38,7 @@ export function isRunRef(value: unknown): value is RunRef {
 
 export const ANY_RUN: Wanted = { what: 'yet', fits: () => true };
 
-export function offering(action: NextAction, what: string): Wanted {
+export function offering(action: JobId, what: string): Wanted {
   return { what, fits: (run) => nextActions(run).includes(action) };
 }
 

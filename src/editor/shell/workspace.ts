@@ -11,7 +11,6 @@ import { CockpitError } from '../../model/errors';
 import { type Project, projectAt } from '../../runs/project';
 import { editorAsk } from './ask';
 import { nameFolder } from './command-folder';
-import { EDITOR_WORDING } from './wording';
 
 /** A file as a working tree knows it. */
 export interface ProjectFile {
@@ -61,7 +60,7 @@ export class Workspace implements vscode.Disposable {
   add(tree: WorkingTree): Project {
     const existing = this.known.get(tree.root);
     if (existing?.git === tree.git) return existing;
-    const project = projectAt(tree, this.env, EDITOR_WORDING);
+    const project = projectAt(tree, this.env, 'editor');
     this.known.set(project.root, project);
     if (project.git) {
       const folder = vscode.Uri.file(gitFolderOf(project.root));

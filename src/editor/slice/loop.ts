@@ -34,7 +34,7 @@ export async function runLoop(hub: Hub, about: WorkRef | undefined): Promise<voi
 }
 
 export async function goOnWithLoop(hub: Hub, ref: RunRef | undefined): Promise<void> {
-  const { project, run } = await runFor(hub, ref, offering('continue', 'to continue'));
+  const { project, run } = await runFor(hub, ref, offering('continue-loop', 'to continue'));
   const context = await hub.context(project.root);
   const waiting = waitingStage(context, run.id);
   const stopped = run.children.at(-1)?.stage;

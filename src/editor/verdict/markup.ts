@@ -5,7 +5,7 @@ import type { Run } from '../../model/run';
 import { sizeNote } from '../../verdict/show/asked';
 import type { VerdictView } from '../../verdict/show/view';
 import { goneWord } from '../../verdict/show/view';
-import { ACTIONS } from '../shell/actions';
+import { buttonFor } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import { findingMarkup } from './finding';
 import { admissionList, button, changeList, checkRow, list, outputLines, requirementList, runIn } from './parts';
@@ -102,8 +102,8 @@ function part(view: VerdictView, top: Run): Html {
 }
 
 function actions({ offers }: VerdictView): Content {
-  const buttons = offers.map(({ action, id }, at) =>
-    button(at === 0 ? 'primary' : 'secondary', ACTIONS[action].label, ACTIONS[action].command, id),
+  const buttons = offers.map(({ action, run }, at) =>
+    button(at === 0 ? 'primary' : 'secondary', buttonFor(action).label, buttonFor(action).command, run),
   );
   return buttons.length > 0 && html`<div class="actions">${buttons}</div>`;
 }

@@ -1,10 +1,10 @@
+import type { Offer } from '../../model/next-step';
 import type { GateResult } from '../../model/record';
 import type { Run } from '../../model/run';
 import { count } from '../../model/text';
 import type { MorningView, SliceView } from '../../verdict/show/morning';
-import type { QueueOffer } from '../../verdict/show/queue-offers';
 import type { VerdictView } from '../../verdict/show/view';
-import { HOST_NETWORK, type PageCommand, QUEUE_ACTIONS } from '../shell/actions';
+import { buttonFor, type PageCommand } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import { findingMarkup } from './finding';
 import { admissionList, button, changeList, checkRow, list, outputLines, requirementList, runIn } from './parts';
@@ -35,14 +35,14 @@ ${questions.length > 0 && html`<section aria-label="Questions"><h2>Questions</h2
 }
 
 function queueButtons({ offers, slices }: MorningView, run: Run): Content {
-  const buttons = offers.map(({ action, id, prompt }): Button => {
-    const { label, command } = QUEUE_ACTIONS[action];
+  const buttons = offers.map(({ action, run: id, prompt }): Button => {
+    const { label, command } = buttonFor(action);
     const title = slices.find((each) => each.prompt === prompt)?.title;
     // Beside work that has landed, a bare "Discard" reads as taking that work back.
     if (action === 'discard' && run.landed?.length) return { label: "Discard the queue's branch…", command, id };
     return { label: title ? `${label.replace('…', '')}: ${title}` : label, command, id, prompt };
   });
-  const network = run.failure?.next?.action === 'host-network' ? [{ ...HOST_NETWORK, id: run.id }] : [];
+  const network = run.failure?.next?.action === 'host-network' ? [{ ...buttonFor('host-network'), id: run.id }] : [];
   return buttons.toSpliced(1, 0, ...network).map(({ label, command, id, prompt }, at) => {
     // While it runs, only a question is pressing.
     const leads = at === 0 && command !== 'discardQueue' && (run.outcome !== 'running' || prompt);
@@ -101,6 +101,6 @@ function gateRow(gate: GateResult): Html {
   return checkRow(gate, outputLines('The failing lines', gate.output));
 }
 
-function offered(kind: string, { action, id, prompt }: QueueOffer): Html {
-  return button(kind, QUEUE_ACTIONS[action].label, QUEUE_ACTIONS[action].command, id, { prompt });
+function offered(kind: string, { action, run: id, prompt }: Offer): Html {
+  return button(kind, buttonFor(action).label, buttonFor(action).command, id, { prompt });
 }

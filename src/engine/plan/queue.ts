@@ -9,6 +9,7 @@ import { TRIAL } from './step';
 
 const LIMITS = v.object({
   jobs: v.number(),
+  max: v.optional(v.number()),
   until: v.optional(time),
   maxTokens: v.optional(v.number()),
   waitForLimits: optionalFlag,

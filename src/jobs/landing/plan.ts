@@ -162,7 +162,7 @@ function requireOnBranch({ branch, id }: QueueRecord, lost: OnBranch[], tip?: st
 }
 
 function nothingShipped({ id, endedAt }: QueueRecord, held: OnBranch[]): CockpitError {
-  const next = { action: endedAt ? 'list-runs' : 'follow-run', run: id } as const;
+  const next = { action: endedAt ? 'show-run' : 'follow-run', run: id } as const;
   const why =
     held.length > 0
       ? `What run ${id} has shipped needs a slice that was sent back`

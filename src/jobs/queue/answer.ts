@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { objectionsOf, turnAfter } from '../../engine/plan/turn';
 import { onlyWriterMends } from '../../evidence/checks';
+import { landedOf } from '../../history/landed';
 import type { QueueRecord } from '../../history/queues';
 import { readRun } from '../../history/read-run';
 import { CockpitError } from '../../model/errors';
@@ -14,6 +15,7 @@ import { notesOf, type Request } from '../../queue/notes';
 import { requireUnlanded } from '../../queue/standing';
 import type { RunStore } from '../../runs/store';
 import { lacksOnlyReview } from '../../verdict/queue-review';
+import { nameOfSlice } from '../../verdict/show/queue-offers';
 import type { Context } from '../setup/context';
 import { type PreparedJob, prepareJob } from '../setup/prepare';
 import { type ContinueRequest, newsOf, whatIsAdded } from '../slice/later-turn';
@@ -43,9 +45,7 @@ export function prepareAnswer(
   picked?: Picked,
 ): Promise<PreparedJob> {
   return prepareJob(context, async () => {
-    const record = await openQueue(context, jobOf(runId));
-    const slice = sliceMeant(context.store, record, runId);
-    if (slice.result === 'shipped') await requireUnlanded(context, record, [slice]);
+    const { record, slice } = await sliceToContinue(context, runId);
     const { backend, model, effort, permissions, timeoutSeconds, judge, rounds, gates, trustGates } = given;
     const unused = [
       backend,
@@ -70,26 +70,42 @@ export function prepareAnswer(
   });
 }
 
+export async function sliceToContinue(context: Context, runId: string): Promise<{ record: QueueRecord; slice: Begun }> {
+  const record = await openQueue(context, jobOf(runId));
+  const slice = sliceMeant(context.store, record, runId);
+  if (slice.result === 'shipped') await requireUnlanded(context, record, [slice]);
+  return { record, slice };
+}
+
 /** Any run of a slice stands for it, and the queue's own for its one parked slice, or else its only one. */
 function sliceMeant(store: RunStore, { id, slices }: QueueRecord, runId: string): Begun {
   const named = store.read(runId);
   const begun = slices.filter((slice): slice is Begun => slice.runId !== undefined);
   const parked = begun.filter(({ result, outdated }) => result === 'parked' && !outdated);
   const asking = parked.filter(({ question }) => question);
-  const likely = [asking.length === 1 ? asking : [], parked, begun].find(({ length }) => length > 0) ?? [];
+  const landed = landedOf(store, id).map(({ prompt }) => prompt);
+  const unlanded = begun.filter(({ prompt, result }) => result === 'shipped' && !landed.includes(prompt));
+  const likely =
+    [asking.length === 1 ? asking : [], parked, unlanded, begun.slice(-1)].find(({ length }) => length > 0) ?? [];
   const [slice, another] =
     runId === id ? likely : begun.filter((each) => isOfSameSlice(store.tryRead(each.runId), named));
   if (another) {
-    const turns = (parked.length > 0 ? parked : begun).map((each) => `${each.runId} (${each.title})`);
+    const turns = (parked.length > 0 ? parked : unlanded).map((each) => `${each.runId} (${each.title})`);
     throw new CockpitError(
       'usage',
-      `Several slices are ${parked.length > 0 ? 'parked' : 'in it'}. Name the run of one: ${someOf(turns, 10)}.`,
+      `Several slices are ${parked.length > 0 ? 'parked' : 'waiting to land'}. Name the run of one: ${someOf(turns, 10)}.`,
     );
   }
   if (!slice)
-    throw new CockpitError('refused', `Run ${runId} has no work to continue.`, { next: { action: 'list-runs' } });
+    throw new CockpitError('refused', `Run ${runId} has no work to continue.`, {
+      next: { action: 'show-run', run: id },
+    });
   if (slice.outdated)
-    throw new CockpitError('refused', `The prompt of "${slice.title}" is no longer queued, so it can only be dropped.`);
+    throw new CockpitError(
+      'refused',
+      `The prompt of "${slice.title}" is no longer queued, so it can only be dropped.`,
+      { next: { action: 'drop', name: nameOfSlice(slice) } },
+    );
   if (isUnderWay(slice))
     throw new CockpitError('busy', `"${slice.title}" is still going.`, { next: { action: 'follow-run', run: id } });
   return slice;

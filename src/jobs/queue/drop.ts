@@ -2,11 +2,12 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stemOf } from '../../cockpit/base/names';
+import { landedOf } from '../../history/landed';
 import { type QueueRecord, queuesOf } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
-import { isUnderWay, type QueuedSlice } from '../../model/queue';
+import { isUnderWay, type QueuedSlice, withDependents } from '../../model/queue';
 import { oneLine, someOf } from '../../model/text';
-import { isOnBranch, withDependents } from '../../queue/entries';
+import { isOnBranch } from '../../queue/entries';
 import { slicesNamed } from '../../queue/named';
 import { leaveRequest } from '../../queue/notes';
 import { takeRequests } from '../../queue/requests';
@@ -33,7 +34,11 @@ export async function sliceToDrop(visit: Visit, name: string): Promise<{ id: str
     const { id, ...slice } = found;
     return { id, slice };
   }
-  const names = all.map(({ prompt, runId }) => `${stemOf(prompt)} (${runId ?? 'no run'})`);
+  const isLanded = ({ id, prompt }: (typeof all)[number]) =>
+    landedOf(visit.store, id).some((each) => each.prompt === prompt);
+  const names = all
+    .filter((each) => !isLanded(each))
+    .map(({ prompt, runId }) => `${stemOf(prompt)} (${runId ?? 'no run'})`);
   const advice = names.length > 0 ? `These have work: ${someOf(names, 10)}.` : 'No slice has work to drop.';
   throw new CockpitError(
     'not-found',

@@ -37,8 +37,8 @@ export async function confirmedPlan(context: Context, session: Session, wish: Wi
     const profile = await settleProfile({ ...context, dryRun: true }, session, [], request);
     const offered = siteFor(context, session, profile, request);
     const jobs = offered.network ? 1 : (request.jobs ?? 1);
-    const { until, maxTokens, waitForLimits, rounds } = request;
-    const limits = { jobs, until: until?.toISOString(), maxTokens, waitForLimits };
+    const { max, until, maxTokens, waitForLimits, rounds } = request;
+    const limits = { jobs, max, until: until?.toISOString(), maxTokens, waitForLimits };
     const slices = [];
     for (const slice of wish.slices)
       slices.push({ ...(await planSlice(context, session, slice, crew, request)), title: slice.title });

@@ -9,6 +9,7 @@ import type { Request } from '../../queue/notes';
 import type { Project } from '../../runs/project';
 import type { PreparedJob } from '../setup/prepare';
 import { sittingsOf } from '../setup/resume-queue';
+import type { QueueRequest } from './request';
 
 export async function openQueue(project: Project, id: string): Promise<QueueRecord> {
   const record = await settle(project, id);
@@ -30,6 +31,12 @@ export function storedPlan(project: Project, id: string): QueuePlan {
   return limits.until && Date.parse(limits.until) <= Date.now()
     ? { ...plan, limits: { ...limits, until: undefined } }
     : plan;
+}
+
+/** The limits that the user last set, for running the queue again. */
+export function limitsKept(project: Project, id: string): QueueRequest {
+  const { until, ...others } = storedPlan(project, id).limits;
+  return { ...others, until: until ? new Date(until) : undefined };
 }
 
 /** A sitting that nobody confirms anew. It leaves the branch where it is, and does only what the request calls for. */

@@ -92,6 +92,6 @@ async function askForMessage({ ask, dryRun }: Context, { id, backend, verdict, s
   const message = ask.interactive && !dryRun ? (await ask.text({ ...question, flagHint: '' })).trim() : '';
   if (message || isAsking) return message;
   throw new CockpitError('usage', `Run ${id} has no failure to hand back, so it needs a message.`, {
-    next: { action: 'continue-slice', run: id },
+    next: { action: 'tell-writer', run: id },
   });
 }

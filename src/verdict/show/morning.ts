@@ -1,5 +1,6 @@
 import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check } from '../../model/finding';
+import type { Offer } from '../../model/next-step';
 import { isOfSameSlice, isUnderWay, type QueuedSlice, type SliceStage, WAITING } from '../../model/queue';
 import type { GateResult } from '../../model/record';
 import { related } from '../../model/relation';
@@ -11,7 +12,7 @@ import { isOverruled } from '../queue-review';
 import { isSettled } from '../recommend';
 import { type Admission, admissionsOf } from './admitted';
 import type { FindingView } from './finding-view';
-import { isLanded, type QueueOffer, queueOffers, sliceOffers } from './queue-offers';
+import { isLanded, queueOffers, sliceOffers } from './queue-offers';
 import { tokensText } from './spent';
 import type { VerdictView } from './view';
 
@@ -30,7 +31,7 @@ export interface MorningView {
   /** The run that they belong to. */
   baseRunId?: string;
   notes: string[];
-  offers: QueueOffer[];
+  offers: Offer[];
 }
 
 export type SliceStatus = 'landed' | 'shipped' | 'under-way' | 'parked' | 'paused' | 'dropped' | 'not-started';
@@ -66,7 +67,7 @@ export interface SliceView {
   /** Those that are still open. */
   findings: FindingView[];
   notes: string[];
-  offers: QueueOffer[];
+  offers: Offer[];
 }
 
 const STATUS_WORD: Record<SliceStatus, string> = {
@@ -186,7 +187,7 @@ function sliceView(run: Run, slice: QueuedSlice & WritersWord, viewOf: (child: R
       ...(turn?.experiments?.notes ?? []),
       ...new Set(unchecked.map(({ label, items }) => `${label}: ${items.join('; ')}`)),
     ],
-    offers: standing.status === 'under-way' ? [] : sliceOffers(run, slice),
+    offers: sliceOffers(run, slice),
   };
 }
 

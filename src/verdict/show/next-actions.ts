@@ -2,6 +2,8 @@ import { CHECK } from '../../evidence/checks';
 import { waitsForReview } from '../../evidence/experiments/asks';
 import { hiddenIn } from '../../evidence/ignored-files';
 import { PATH_CHECKS } from '../../evidence/paths';
+import type { JobId } from '../../model/actions';
+import type { Offer } from '../../model/next-step';
 import { isComment, partsOf, related } from '../../model/relation';
 import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
@@ -11,31 +13,9 @@ import { MOST_FAILED_STARTS } from '../outcome-reason';
 import { isSettled, isSlice } from '../recommend';
 import { gaveNoOpinion, resumeObstacle } from '../resumable';
 
-export type NextAction =
-  | 'cancel'
-  | 'resume'
-  | 'retry'
-  | 'doctor'
-  | 'continue'
-  | 'allow'
-  | 'allow-commands'
-  | 'continue-slice'
-  | 'verify'
-  | 'profile'
-  | 'judge'
-  | 'prove'
-  | 'prove-again'
-  | 'apply'
-  | 'fix'
-  | 'review-again'
-  | 'audit'
-  | 'close'
-  | 'changes'
-  | 'undo';
-
 /** What the user can do about a run, the likeliest first. */
-export function nextActions(run: Run): NextAction[] {
-  if (run.outcome === 'running') return ['cancel'];
+export function nextActions(run: Run): JobId[] {
+  if (run.outcome === 'running') return ['cancel-run'];
   if (run.queue) return [];
   if (run.checkout !== undefined) return actionsInQueue(run);
   const kind = kindOf(run.role);
@@ -67,15 +47,15 @@ export function nextActions(run: Run): NextAction[] {
     run.stale &&
     kind === 'review' &&
     standing.some(({ applied, proofDetails }) => applied || proofDetails?.appliedIn);
-  const offers: [NextAction, boolean][] = [
+  const offers: [JobId, boolean][] = [
     // Handing back a path that the user would accept only has the writer take good work out.
     ['allow', strayed && onlyPaths],
     ['continue-slice', unfinished || objectingStage(run) !== undefined],
     ['allow-commands', refused],
     ['resume', failed && !unfinished && !hopeless && !resumeObstacle(attempt)],
-    ['retry', failed && !hopeless],
+    ['send-afresh', failed && !hopeless],
     ['doctor', hopeless || attempt.outcome === 'auth'],
-    ['continue', run.role === 'loop' && !reported],
+    ['continue-loop', run.role === 'loop' && !reported],
     ['allow', strayed && !onlyPaths],
     ['apply', reported && run.findings.some(canApply)],
     ['prove', provable && awaitsYes],
@@ -84,7 +64,7 @@ export function nextActions(run: Run): NextAction[] {
       'judge',
       reported && standing.some(({ ruling, state, proof }) => !ruling && state === 'open' && proof !== 'reproduced'),
     ],
-    ['fix', reported && standing.length > 0],
+    ['have-it-fixed', reported && standing.length > 0],
     [
       'review-again',
       (reported || run.relation === 'review') &&
@@ -96,7 +76,7 @@ export function nextActions(run: Run): NextAction[] {
     ['prove-again', run.role === 'prove' && run.recommendation !== 'ship' && run.recommendation !== 'read'],
     ['verify', run.role === 'verify' ? !run.stage && run.recommendation !== 'ship' : continuable && gatesInDoubt],
     ['audit', reported && !unfinished && notRun(CHECK.audit)],
-    ['profile', continuable && !gated && notRun(CHECK.gate)],
+    ['name-gate', continuable && !gated && notRun(CHECK.gate)],
     ['continue-slice', continuable && !unfinished],
     ['allow', hiddenIn(run.checks).length > 0],
     ['close', underCockpit && run.recommendation === 'ship' && !run.stillStanding],
@@ -107,34 +87,29 @@ export function nextActions(run: Run): NextAction[] {
 }
 
 /** Its files are in a checkout of the queue's, where the gates, the review and the close are the queue's to run. */
-function actionsInQueue(run: Run): NextAction[] {
+function actionsInQueue(run: Run): JobId[] {
   if (run.relation !== 'slice') return [];
   return [
-    ...(run.recommendation === 'ship' ? [] : ['continue-slice' as const]),
+    ...(run.waitsAs === 'parked' ? ['continue-slice' as const] : []),
     ...(run.changes?.length ? ['changes' as const] : []),
+    ...(run.waitsAs === 'shipped' ? ['send-back' as const] : []),
   ];
-}
-
-export interface Offer {
-  action: NextAction;
-  /** The run that it acts on. */
-  id: string;
 }
 
 /** A verdict's own actions, with those of the part that holds it back brought to the front. */
 export function offersOf(run: Run): Offer[] {
-  const of = (each: Run) => nextActions(each).map((action) => ({ action, id: each.id }));
+  const of = (each: Run) => nextActions(each).map((action) => ({ action, run: each.id }));
   const own = of(run);
   if (run.queue || run.checkout !== undefined) return own;
   if (run.role === 'loop') return own.length > 0 ? own : offersOfFinishedLoop(run);
-  if (run.role === 'apply' && run.follows) return [{ action: 'review-again', id: run.follows }, ...own];
+  if (run.role === 'apply' && run.follows) return [{ action: 'review-again', run: run.follows }, ...own];
   const isClear =
     run.checks.every((check) => check.result === 'passed' || waitsForReview(check)) && run.findings.every(isSettled);
   const part = partsOf(run).find(({ recommendation }) => recommendation !== 'ship');
   if (!part || !isClear || run.outcome !== 'reported') return own;
   // Continuing hands a slice all its review's findings; the user may also pick among them.
   if (isSlice(run) && part.recommendation === 'fix')
-    return own.toSpliced(1, 0, ...of(part).filter(({ action }) => action === 'fix'));
+    return own.toSpliced(1, 0, ...of(part).filter(({ action }) => action === 'have-it-fixed'));
   return [...of(part).slice(0, 1), ...own];
 }
 
@@ -146,7 +121,7 @@ function offersOfFinishedLoop(loop: Run): Offer[] {
   const offers = offersOf(holding);
   if (offers.some(({ action }) => action !== 'changes' && action !== 'undo')) return offers;
   const gated = stages.some(({ gates }) => gates?.length);
-  return [{ action: gated ? 'verify' : 'profile', id: holding.id }, ...offers];
+  return [{ action: gated ? 'verify' : 'name-gate', run: holding.id }, ...offers];
 }
 
 /** The run that Resume goes on with: of several opinions, the first that is missing. */

@@ -1,29 +1,8 @@
-import type { QueuedSlice } from '../../model/queue';
+import { posix } from 'node:path';
+import type { JobId } from '../../model/actions';
+import type { Offer } from '../../model/next-step';
+import { isUnderWay, type QueuedSlice, withDependents } from '../../model/queue';
 import type { Run } from '../../model/run';
-
-export type QueueAction =
-  // On a slice.
-  | 'answer'
-  | 'continue-slice'
-  | 'changes'
-  | 'open'
-  | 'drop'
-  | 'land-through'
-  // On the queue.
-  | 'cancel'
-  | 'run-queue'
-  | 'profile'
-  | 'doctor'
-  | 'land'
-  | 'discard';
-
-export interface QueueOffer {
-  action: QueueAction;
-  /** The slice's turn for `answer`, `continue-slice` and `changes`, and otherwise the queue's run. */
-  id: string;
-  /** The slice that it acts on. */
-  prompt?: string;
-}
 
 export function isLanded({ landed }: Pick<Run, 'landed'>, { prompt }: QueuedSlice): boolean {
   return landed?.some((each) => each.prompt === prompt) ?? false;
@@ -35,34 +14,48 @@ export function needsUser({ result, paused, dropped, outdated }: QueuedSlice): b
 }
 
 /** What the user can do about one slice, the likeliest first. */
-export function sliceOffers(run: Run, slice: QueuedSlice): QueueOffer[] {
+export function sliceOffers(run: Run, slice: QueuedSlice): Offer[] {
   const { prompt, runId, result, question, checkout, dropped } = slice;
-  if (run.queue?.discarded || dropped) return [];
+  if (run.queue?.discarded || dropped || (run.outcome === 'running' && isUnderWay(slice))) return [];
   const parked = result === 'parked';
   const turn = runId !== undefined;
   const goesOn = parked && !slice.outdated;
   const changed = Boolean(run.children.find(({ id }) => id === runId)?.changes?.length);
-  const offers: [QueueAction, string, boolean][] = [
-    [question ? 'answer' : 'continue-slice', runId ?? '', turn && needsUser(slice)],
+  const unlanded = result === 'shipped' && !isLanded(run, slice);
+  const landable = unlanded ? toLand(run) : [];
+  const offers: [JobId, string, boolean][] = [
+    [question ? 'answer' : 'continue-parked', runId ?? '', turn && needsUser(slice)],
     ['run-queue', run.id, goesOn && !run.queue?.isolated && run.outcome !== 'running' && (!turn || !needsUser(slice))],
-    ['continue-slice', runId ?? '', turn && goesOn && !needsUser(slice) && Boolean(run.queue?.isolated)],
+    ['continue-parked', runId ?? '', turn && goesOn && !needsUser(slice) && Boolean(run.queue?.isolated)],
     ['changes', runId ?? '', turn && (result === 'shipped' || (parked && changed))],
-    ['open', run.id, parked && checkout !== undefined],
+    ['open-slice', run.id, parked && checkout !== undefined],
     ['drop', run.id, parked],
-    ['land-through', run.id, result === 'shipped' && !isLanded(run, slice) && toLand(run).length > 1],
+    ['send-back', runId ?? '', turn && unlanded],
+    ['leave-out', run.id, unlanded],
+    ['land-through', run.id, landable.length > 1 && landable.some((each) => each.prompt === prompt)],
   ];
-  return offers.filter(([, , offered]) => offered).map(([action, id]) => ({ action, id, prompt }));
+  const name = nameOfSlice(slice);
+  return offers.filter(([, , offered]) => offered).map(([action, id]) => ({ action, run: id, name, prompt }));
+}
+
+export function slicesOffering(run: Run, wanted: JobId): QueuedSlice[] {
+  return run.slices?.filter((slice) => sliceOffers(run, slice).some(({ action }) => action === wanted)) ?? [];
+}
+
+/** A name that is safe to paste into a shell. */
+export function nameOfSlice({ prompt, runId = 'PROMPT' }: QueuedSlice): string {
+  return /^[\w./][\w./-]*$/.test(prompt) ? posix.basename(prompt, '.md') : runId;
 }
 
 /** What moves the whole queue on: first the questions, then what holds it back, then Land. */
-export function queueOffers(run: Run): QueueOffer[] {
+export function queueOffers(run: Run): Offer[] {
   const { id, queue, slices = [] } = run;
   if (!queue || queue.discarded) return [];
-  const own = (action: QueueAction, offered: boolean): QueueOffer[] => (offered ? [{ action, id }] : []);
+  const own = (action: JobId, offered: boolean): Offer[] => (offered ? [{ action, run: id }] : []);
   const waiting = slices.filter(needsUser).flatMap((slice) => sliceOffers(run, slice).slice(0, 1));
   const answers = waiting.filter(({ action }) => action === 'answer');
-  const land = own('land', toLand(run).length > 0);
-  if (run.outcome === 'running') return [...answers, ...land, ...own('cancel', true)];
+  const land = toLand(run).length > 0 ? [...own('land-queue', true), ...own('land-on-branch', true)] : [];
+  if (run.outcome === 'running') return [...answers, ...land, ...own('stop-queue', true)];
   const isBuilt = (prompt: string) => slices.find((each) => each.prompt === prompt)?.result === 'shipped';
   const canGoOn = slices.some(
     ({ result, paused, dropped, needs }) =>
@@ -73,16 +66,22 @@ export function queueOffers(run: Run): QueueOffer[] {
   return [
     ...answers,
     ...own('doctor', queue.stopped?.by === 'failures'),
-    ...waiting.filter(({ action }) => action === 'continue-slice'),
+    ...waiting.filter(({ action }) => action === 'continue-parked'),
     ...resumed.flatMap((slice) => sliceOffers(run, slice).slice(0, 1)),
     ...own('run-queue', again && run.recommendation !== 'ship'),
-    ...own('profile', queue.stopped?.by === 'base'),
+    ...own('edit-profile', queue.stopped?.by === 'base'),
     ...land,
     ...own('run-queue', again && run.recommendation === 'ship'),
     ...own('discard', Boolean(queue.begun)),
   ];
 }
 
+/** A slice that needs one which was sent back waits for that. */
 function toLand(run: Run): QueuedSlice[] {
-  return run.slices?.filter((slice) => slice.result === 'shipped' && !isLanded(run, slice)) ?? [];
+  const unlanded = run.slices?.filter((slice) => slice.workCommit && !isLanded(run, slice)) ?? [];
+  const held = withDependents(
+    unlanded,
+    unlanded.flatMap(({ prompt, result }) => (result === 'shipped' ? [] : prompt)),
+  );
+  return unlanded.filter(({ prompt }) => !held.includes(prompt));
 }

@@ -1,8 +1,10 @@
 import { backendName } from '../../backends/names';
 import { CHECK } from '../../evidence/checks';
 import { isAgreedTo } from '../../evidence/experiments/asks';
+import type { JobId } from '../../model/actions';
 import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check, ChecklistItem, FixedFinding } from '../../model/finding';
+import type { Offer } from '../../model/next-step';
 import type { FileChange, GateResult } from '../../model/record';
 import { partsOf, related } from '../../model/relation';
 import { kindOf, titleOf } from '../../model/roles';
@@ -13,8 +15,7 @@ import { gaveNoOpinion } from '../resumable';
 import { type Admission, admissionsOf } from './admitted';
 import { type FindingView, findingView, triageProgress } from './finding-view';
 import { type MorningView, morningView } from './morning';
-import type { Offer } from './next-actions';
-import { type NextAction, nextActions, offersOf } from './next-actions';
+import { nextActions, offersOf } from './next-actions';
 import { tokensText } from './spent';
 
 /** A run in the words that the terminal, the page and the CLI all show. */
@@ -54,7 +55,7 @@ export interface VerdictView {
   parts: VerdictView[];
   recommendation: Recommendation | null;
   reason: string;
-  actions: NextAction[];
+  actions: JobId[];
   /** What the verdict leads with: those, and any that act on one of its parts. */
   offers: Offer[];
   reportPath?: string;

@@ -25,7 +25,7 @@ describe('one of two reviewers hits a limit', () => {
   test('it is resumed in its own session, and the other is not run again', async () => {
     const { project, user, run, runs, text } = await jointly({ claude: reviews(), codex: LIMITED });
     expect(await text(run.id)).toContain('1 of 2 opinions: GO');
-    expect(nextActions(run).slice(0, 2)).toEqual(['resume', 'retry']);
+    expect(nextActions(run).slice(0, 2)).toEqual(['resume', 'send-afresh']);
     user.script('codex', reviews().slice(1));
     const resumed = await runs('resume', run.id, '--yes');
     expect(resumed).toMatchObject({ recommendation: 'ship', children: [{ backend: 'claude' }, { backend: 'codex' }] });

@@ -1,0 +1,192 @@
+// All that the user can do next, for every front end. Stored records name these ids, so none may change or go.
+
+interface About {
+  run?: string;
+  name?: string;
+}
+
+export type Words = string | ((about: About) => string);
+
+export interface Action {
+  /** What its button says, the editor's command that does it, and what follows `cockpit` on the command line. */
+  job?: [label: string, command: string, line?: Words];
+  /** The sentence that ends a refusal or a reason. The editor names its views and buttons, and never a flag. */
+  advice?: [terminal: Words, editor: Words];
+}
+
+const continues = ({ run }: About) => `runs continue ${run} [--message TEXT]`;
+const follows = ({ run }: About) => `runs follow ${run}  (or cancel)`;
+
+/** verdict/show/next-actions.ts says when a run offers each. */
+const ON_A_RUN = {
+  'cancel-run': {
+    job: ['Cancel run', 'cancelRun', follows],
+    advice: [
+      ({ run }) => `Wait for it, or cancel it in Runs or with "cockpit runs cancel ${run}".`,
+      'Wait for it, or cancel it in Runs.',
+    ],
+  },
+  resume: { job: ['Resume', 'resumeRun', ({ run }) => `runs resume ${run}`] },
+  'send-afresh': {
+    job: ['Send the same brief to…', 'retryRun', ({ run }) => `runs resume ${run} --backend ID`],
+    advice: [
+      ({ run, name = 'ID' }) => `Send the brief afresh with "cockpit runs resume ${run} --backend ${name}".`,
+      'Run it again with a backend that you pick.',
+    ],
+  },
+  doctor: {
+    job: ['Doctor', 'doctor', 'doctor'],
+    advice: ['"cockpit doctor" shows what is wrong.', 'Doctor shows what is wrong.'],
+  },
+  'continue-loop': {
+    job: ['Continue the loop', 'continueLoop', ({ run }) => `loop --continue ${run}`],
+    advice: [({ run }) => `Continue its loop with "cockpit loop --continue ${run}".`, 'Continue its loop from Runs.'],
+  },
+  'continue-slice': {
+    job: ['Continue', 'continueSlice', continues],
+    advice: [
+      ({ run }) => `Go on with "cockpit runs continue ${run}"; --message TEXT tells it more.`,
+      'Continue goes on from here.',
+    ],
+  },
+  allow: { job: ['Accept paths…', 'allowPaths', ({ run }) => `runs allow ${run} PATH...`] },
+  'allow-commands': {
+    job: ['Allow and continue…', 'allowCommands', ({ run }) => `runs continue ${run} --command COMMAND`],
+  },
+  verify: { job: ['Verify', 'verify', 'verify'] },
+  'name-gate': {
+    job: ['Add a gate…', 'editProfile', 'profile'],
+    advice: ['Name one with --gate COMMAND, or add one to the project profile.', 'Add one to the project profile.'],
+  },
+  judge: { job: ['Judge these findings', 'judge', ({ run }) => `runs judge ${run}`] },
+  prove: { job: ['Prove these findings', 'proveFindings', ({ run }) => `runs prove ${run} [FINDING...]`] },
+  'prove-again': { job: ['Try the tests again', 'proveChangeAgain', ({ run }) => `runs again ${run}`] },
+  apply: { job: ['Apply the proved fixes', 'applyProofs', ({ run }) => `runs apply ${run} [FINDING...]`] },
+  'have-it-fixed': {
+    job: ['Fix findings…', 'fixFindings', ({ run }) => `runs fix ${run} FINDING...`],
+    advice: [
+      ({ run, name }) => `Have an agent fix it with "cockpit runs fix ${run} ${name}".`,
+      'Have an agent fix the finding instead.',
+    ],
+  },
+  'review-again': {
+    job: ['Review again', 'reviewAgain', ({ run }) => `runs again ${run}`],
+    advice: [({ run }) => `Review again with "cockpit runs again ${run}".`, 'Use Review again.'],
+  },
+  audit: { job: ['Audit', 'audit', 'audit'] },
+  close: {
+    job: ['Close session', 'closeSession', 'close'],
+    advice: ['Run "cockpit close" to settle it.', 'Close the session to settle it.'],
+  },
+  changes: { job: ['Show changes', 'showChanges', ({ run }) => `runs diff ${run}`] },
+  undo: { job: ['Undo run…', 'undoRun', ({ run }) => `runs undo ${run}`] },
+} as const satisfies Record<string, Action>;
+
+/** verdict/show/queue-offers.ts says when a queue, or one of its slices, offers each. */
+const ON_A_QUEUE = {
+  answer: { job: ['Answer…', 'continueParkedSlice', ({ run }) => `runs continue ${run} --message ANSWER`] },
+  'continue-parked': { job: ['Continue…', 'continueParkedSlice', continues] },
+  'send-back': {
+    job: ['Send back…', 'sendBackSlice', ({ run }) => `runs continue ${run} --message TEXT  (send a slice back)`],
+  },
+  'leave-out': { job: ['Leave out…', 'leaveOutSlice', ({ name }) => `queue drop ${name}  (leave a slice out)`] },
+  // In the terminal, the slice's own rows show the folder.
+  'open-slice': { job: ['Open in a window', 'openSlice'] },
+  drop: { job: ['Drop…', 'dropSlice', ({ name }) => `queue drop ${name}`] },
+  'land-through': { job: ['Land up to here…', 'landQueue', ({ run, name }) => `queue land ${run} --through ${name}`] },
+  'land-queue': { job: ['Land…', 'landQueue', ({ run }) => `queue land ${run}`] },
+  'land-on-branch': {
+    job: ['Land on a new branch…', 'landQueueOnBranch', ({ run }) => `queue land ${run} --branch NAME`],
+  },
+  'stop-queue': { job: ['Stop the queue', 'cancelRun', follows] },
+  'run-queue': {
+    job: ['Run the queue again', 'runQueue', 'queue run'],
+    advice: ['"cockpit queue run" picks up where it stopped.', 'Run the queue again to pick up where it stopped.'],
+  },
+  'host-network': {
+    job: ["Run it with this machine's network", 'runQueueOnHostNetwork', 'queue run --host-network'],
+    advice: [
+      'If the tests need a local database, pass --host-network, which builds one slice at a time. If they need something installed, give "cockpit profile --setup COMMAND".',
+      "If the tests need a local database, run the queue with this machine's network. If they need something installed, add a set-up command to the project profile.",
+    ],
+  },
+  'edit-profile': { job: ['Edit the profile…', 'editProfile', 'profile'] },
+  discard: { job: ['Discard…', 'discardQueue', ({ run }) => `queue discard ${run}`] },
+} as const satisfies Record<string, Action>;
+
+/** These have no button. */
+const ADVICE = {
+  'list-runs': ['"cockpit runs" lists the runs.', 'The Runs view lists the runs.'],
+  'show-run': [({ run }) => `"cockpit runs show ${run}" says how it stands.`, 'Its page says how it stands.'],
+  'follow-run': [({ run }) => `Follow it with "cockpit runs follow ${run}".`, 'Follow it in Runs.'],
+  'tell-writer': [
+    ({ run }) => `Give one with "cockpit runs continue ${run} --message TEXT".`,
+    'Try again, and type one.',
+  ],
+  'hand-back': [
+    ({ run }) =>
+      `Read its brief, then continue the loop with your result (cockpit loop --continue ${run} --result TEXT).`,
+    'Read its brief, then continue the loop with your result.',
+  ],
+  'give-result': [
+    ({ name }) => `Give it with --result TEXT, or waive it with --skip ${name}.`,
+    'Give it when you continue the loop, or skip the stage.',
+  ],
+  'allow-more-time': [
+    'Give it with --timeout, or timeout_seconds in config.toml.',
+    'Give it with timeout_seconds in config.toml.',
+  ],
+  'name-model': [
+    ({ name }) => `Pass --model PROVIDER/MODEL, or set ${name} under [models] in config.toml.`,
+    ({ name }) => `Set ${name} under [models] in config.toml.`,
+  ],
+  'other-model': [
+    ({ name }) =>
+      `Choose another with --model, or set ${name} under [models] in config.toml. "cockpit doctor" lists them.`,
+    ({ name }) => `Set ${name} to another under [models] in config.toml. Doctor lists them.`,
+  ],
+  'pin-backend': [
+    'Pin one with --backend, or set [models] in config.toml in place of --model.',
+    'Pick one backend, or set [models] in config.toml.',
+  ],
+  'allow-auto': [
+    'Choose another backend, or allow it with --permissions auto.',
+    'Choose another backend, or allow it with permissions = "auto" under [cockpit] in config.toml.',
+  ],
+  'name-findings': [
+    ({ run, name = 'FINDING' }) => `Name the findings to fix, as in "cockpit runs fix ${run} ${name}".`,
+    'Pick the findings to fix.',
+  ],
+  'give-reason': ['Give one with --reason TEXT.', 'Dismiss it again, and type one.'],
+  'pick-other-target': [
+    ({ name }) => `Review ${name ? `the branch with --base ${name}, or ` : ''}the last commit with --commit HEAD.`,
+    'Review the branch or the last commit instead.',
+  ],
+  'create-cockpit': ['"cockpit init" makes a new one.', 'Create a cockpit makes a new one.'],
+  'new-prompt': ['"cockpit new prompt SLUG" drafts one.', 'New prompt drafts one.'],
+  sync: ['"cockpit sync" can repair it.', 'Repair the cockpit can do it.'],
+  check: ['Run "cockpit check" to see where, and correct it first.', 'Problems shows where. Correct it first.'],
+  'close-again': [
+    'To go on with the hook\'s fixes, run "cockpit close" again.',
+    "Close the session again to go on with the hook's fixes.",
+  ],
+  'give-message': [
+    "Give another with --message TEXT. When all the work is committed, it is the state commit's.",
+    'Close the session again, and choose Change the commit message.',
+  ],
+  'draft-close': [
+    'Start from the output of "cockpit close --draft".',
+    'Close the session to start from a fresh draft.',
+  ],
+  override: [
+    'To close all the same, give --override REASON. The log records it.',
+    'Settle this, or close all the same with a reason, which the log records.',
+  ],
+} satisfies Record<string, Action['advice']>;
+
+export const JOBS = { ...ON_A_RUN, ...ON_A_QUEUE };
+export type JobId = keyof typeof JOBS;
+export type ActionId = JobId | keyof typeof ADVICE;
+
+const withoutJob = Object.fromEntries<Action>(Object.entries(ADVICE).map(([id, advice]) => [id, { advice }]));
+export const ACTIONS: Record<ActionId, Action> = { ...(withoutJob as Record<keyof typeof ADVICE, Action>), ...JOBS };
