@@ -44,5 +44,5 @@ function pnpm(kind: string): Record<string, string> {
 
 /** Keeps a writer from working round its sandbox, or from blaming the code for it. */
 export function sandboxAdvice(limits: string): string {
-  return `${limits} If that stops a test or an install, do not change the code to get round it: say so in your report. The gates are run again outside the sandbox.`;
+  return `${limits} If that stops a test or an install, do not change the code to get round it: say so in your report. We run the gates again ourselves.`;
 }

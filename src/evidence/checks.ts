@@ -60,6 +60,8 @@ const CONSEQUENCES: Record<string, Consequence> = {
   [CHECK.ignoredFiles]: { holdsReview: true, asksBecause: 'git ignores files that the writer made' },
   [CHECK.readTheChange]: { ofReviewer: true },
   [CHECK.checklist]: { ofReviewer: true },
+  [CHECK.findingsRead]: { ofReviewer: true },
+  [CHECK.earlierFindings]: { ofReviewer: true },
 };
 
 export const consequenceOf = ({ name }: Check): Consequence => CONSEQUENCES[name] ?? {};

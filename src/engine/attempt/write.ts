@@ -10,6 +10,7 @@ import { snapshotAfter, snapshotBefore, snapshotStore, snapshotsOf } from '../..
 import { markFiles } from '../../history/staleness';
 import { unfinishedWork } from '../../history/unfinished';
 import type { Requirement } from '../../model/asked-item';
+import { isLockfile } from '../../model/file-kinds';
 import { type FileChange, isAgents } from '../../model/record';
 import { requirementsFor } from '../../verdict/report/answers';
 import type { Report } from '../../verdict/report/parse';
@@ -59,7 +60,11 @@ export async function write(scope: StepScope, attempt: Attempt): Promise<Result>
 
   const { report, facts } = ran;
   const sinceLast = lastEnd && (await changesBetween(snapshotStore(store), lastEnd, measured.after)).changes;
-  const changes = withEarlierMarks(withClaims(measured.changes, report, root), earlier?.changes, sinceLast);
+  const changes = withEarlierMarks(
+    withClaims(measured.changes, report, root, Boolean(away)),
+    earlier?.changes,
+    sinceLast,
+  );
   // All that a workspace holds is committed, so what the user has changed there is a part of the work too.
   const agents = changes.filter((each) => !each.ignored && (away ? !each.byGate : isAgents(each)));
   // A checkout of our own holds no other writer's work.
@@ -166,10 +171,15 @@ function askedIn({ request, brief }: WriterReport): Requirement[] {
   return request.requirements?.filter(({ id }) => brief.includes(`\n- ${id}: `)) ?? [];
 }
 
-function withClaims(changes: FileChange[], report: Report, root: string): FileChange[] {
+/** In a workspace it is we who write the lockfiles, so no report names them. */
+function withClaims(changes: FileChange[], report: Report, root: string, weInstall: boolean): FileChange[] {
   const claimed = claimedPaths(report, root);
   return report.verdict
-    ? changes.map((change) => ({ ...change, claimed: claimed.some((path) => sameFile(change.path, path)) }))
+    ? changes.map((change) =>
+        weInstall && isLockfile(change.path)
+          ? change
+          : { ...change, claimed: claimed.some((path) => sameFile(change.path, path)) },
+      )
     : changes;
 }
 

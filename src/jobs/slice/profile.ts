@@ -202,7 +202,7 @@ export function describeProfile(session: Session, profile: Profile): string {
   const { gates, commands, companions, network } = profile;
   const withScripts = (command: string) => commandLines(session, command);
   return [
-    'Gates, which we run as you, outside any sandbox:',
+    'Gates. In your own checkout they run as you, outside any sandbox:',
     ...(gates.length > 0 ? gates.map(withScripts) : ['  none']),
     ...(commands.length > 0 ? ['The agent may also run:', ...commands.map(withScripts)] : []),
     ...installLines(profile, withScripts),

@@ -81,3 +81,13 @@ describe.skipIf(windows)('the profile', () => {
     expect(commands).toEqual(['npm run format', 'npx tsc', 'git mv', 'cockpit check']);
   });
 });
+
+test.each([
+  ['run-s -l build:a "build:b -- --all" && echo other', ['build:a', 'build:b']],
+  ['npm-run-all --parallel build:*', ['build:a', 'build:b']],
+  ['concurrently "npm:build:*"', ['build:a', 'build:b']],
+  ['node --run other', ['other']],
+])('the scripts behind `%s` are shown too', (test, names) => {
+  const { root } = shop({ 'package.json': manifest({ test, 'build:a': 'a', 'build:b': 'b', other: 'c' }) });
+  expect(scriptText(root, 'npm test').match(/^\S+(?=: )/gm)).toEqual(['test', ...names]);
+});
