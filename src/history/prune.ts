@@ -10,7 +10,7 @@ import { timeOfId } from '../runs/store';
 import { isBlocking, isSettled } from '../verdict/recommend';
 import { pruneLeftovers } from './leftovers';
 import { standingFindings } from './open-findings';
-import { holdsWork } from './queues';
+import { forgetOldTips, holdsWork, isQueue } from './queues';
 import { isRunning } from './recover';
 import { sinceRedOf } from './red-tests';
 import { snapshotStore, snapshotsOf } from './snapshots';
@@ -36,6 +36,7 @@ export async function pruneRuns(project: Project, { keepRuns, keepDays }: Retent
     const family = store.family(id);
     if ((await Promise.all(family.map((member) => isRunning(project, member)))).includes(true)) continue;
     if (await holdsWork(project, id)) continue;
+    if (isQueue(store.tryRead(id))) await forgetOldTips(project.root, id);
     hadSnapshots ||= family.some((member) => snapshotsOf(store, member));
     const exchanges = family.flatMap((member) => store.tryRead(member)?.exchanges ?? []);
     for (const folder of [...exchanges.filter((path) => basename(path).startsWith(id)), store.path(id)]) {

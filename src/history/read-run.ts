@@ -81,7 +81,6 @@ async function assemble(project: Project, id: string, reading: Reading): Promise
   const landed = record.queue && landedOf(store, id);
   const stored: Facts = {
     ...shown,
-    relation: store.relationOf(record),
     ...stale,
     ...findingsAgainstEarlier(project, record),
     stillStanding: stillStanding(project, record),

@@ -96,7 +96,7 @@ export function earlierReview(store: RunStore, follows: string | undefined): Run
 /** Oldest first, and each after those that it takes a finding from. One reviewer of a group speaks through the group. */
 function reviewsInOrder(store: RunStore, also?: RunRecord): RunRecord[] {
   const raises = (record: RunRecord) =>
-    (kindOf(record.role) === 'review' || record.role === 'unstuck') && store.relationOf(record) !== 'opinion';
+    (kindOf(record.role) === 'review' || record.role === 'unstuck') && record.relation !== 'opinion';
   const reviews = recentRecords(store, Number.POSITIVE_INFINITY).filter(raises).reverse();
   const byId = new Map(reviews.map((review) => [review.id, review]));
   const visited = new Set<string>();

@@ -126,7 +126,7 @@ async function latestReview(context: Context, turn: RunRecord, answered?: string
       kindOf(each.role) === 'review' &&
       each.outcome === 'reported' &&
       each.startedAt >= turn.startedAt &&
-      store.relationOf(each) !== 'opinion' &&
+      each.relation !== 'opinion' &&
       each.subject?.files.some(({ path }) => written.has(path)),
   );
   const id = since?.id ?? answered;

@@ -40,7 +40,7 @@ export function prepareRetry(context: Context, runId: string, options: AgentOpti
       );
     const step = ownSteps(plan).find((each) => tasksIn(each).length > 0);
     const task = step && tasksIn(step).find(({ agent }) => agent.backend === earlier.backend);
-    const isOpinion = store.relationOf(earlier) === 'opinion' && earlier.job === parentOf(earlier.id);
+    const isOpinion = earlier.relation === 'opinion' && earlier.job === parentOf(earlier.id);
     if (plan.kind === 'queue' || !step || !task || !(earlier.job === earlier.id || isOpinion) || isComment(earlier)) {
       const problem = `Run ${earlierId} has no brief of its own to send again.`;
       throw job.role === 'loop'
@@ -107,7 +107,7 @@ async function attemptToRepeat(context: Context, id: string): Promise<RunRecord>
 function asCompleted(store: RunStore, id: string): string {
   const isGroup = parentOf(id) === undefined;
   const named = store.tryRead(id);
-  if (!named || named.job !== (parentOf(id) ?? id) || (!isGroup && store.relationOf(named) !== 'opinion')) return id;
+  if (!named || named.job !== (parentOf(id) ?? id) || (!isGroup && named.relation !== 'opinion')) return id;
   let current = id;
   for (const later of store
     .ids()

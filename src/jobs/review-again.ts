@@ -120,6 +120,6 @@ export function withLaterWork({ subject }: RunRecord): Target | undefined {
 /** One of several reviewers had the same brief as the rest. */
 function ownTask(project: Project, review: RunRecord): Task | undefined {
   const { id, job } = review;
-  const asked = project.store.relationOf(review) === 'opinion' ? parentOf(id) : id;
+  const asked = review.relation === 'opinion' ? parentOf(id) : id;
   return asked === job ? tasksOf(readPlan(project, job).plan)[0] : undefined;
 }

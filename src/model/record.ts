@@ -72,7 +72,7 @@ export const RUN_FACTS = v.object({
   /** A child's id is its parent's, a dot and a number. */
   id: text,
   role: RUN_ROLE,
-  /** What a child is to its parent. Read it through `relationOf`. */
+  /** What a child is to its parent. */
   relation: v.optional(RELATION),
   asked: text,
   startedAt: time,

@@ -22,6 +22,7 @@ export type Relation = Infer<typeof RELATION>;
 
 interface Member {
   role: RunRole;
+  /** A child whose record cannot be read has none: it may have been anything. */
   relation?: Relation;
   stage?: string;
   asked?: string;
@@ -30,16 +31,11 @@ interface Member {
 /** What the record of a waived stage was asked. */
 export const WAIVED = 'Waived';
 
-/** Undefined for a child whose record cannot be read: it may have been anything. */
-export function relationOf(child: Member, parent?: Member): Relation | undefined {
-  return child.relation ?? firstReleasesRelation(child, parent);
-}
-
 export function related<Child extends Member>(
   parent: Member & { children: Child[] },
   ...relations: (Relation | undefined)[]
 ): Child[] {
-  return parent.children.filter((child) => relations.includes(relationOf(child, parent)));
+  return parent.children.filter((child) => relations.includes(child.relation));
 }
 
 /** The children with a verdict of their own: not those that speak through their parent, nor one that was repeated later. */
@@ -53,16 +49,6 @@ export function partsOf<Child extends Member>(parent: Member & { children: Child
 }
 
 /** A judge, a reply or a proof: what it says is shown on its parent's findings. */
-export function isComment(run: Member): boolean {
-  const relation = relationOf(run);
+export function isComment({ relation }: Member): boolean {
   return relation === 'judge' || relation === 'reply' || relation === 'proof';
-}
-
-/** Records of 0.1 store no relation. Their roles tell it, since that release made no other kind of child. */
-function firstReleasesRelation({ role, stage }: Member, parent?: Member): Relation | undefined {
-  if (role === 'judge' || role === 'reply') return role;
-  if (stage !== undefined) return 'stage';
-  if (!parent || role === 'unknown') return undefined;
-  if (role === 'verify') return 'gates';
-  return role === parent.role ? 'opinion' : 'review';
 }

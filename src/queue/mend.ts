@@ -7,6 +7,7 @@ import { isLockfile } from '../model/file-kinds';
 import type { QueuedSlice } from '../model/queue';
 import type { Project } from '../runs/project';
 import { keptAt } from '../workspace/pool';
+import { restoreRepository } from '../workspace/repository';
 import { type Notes, notesOf } from './notes';
 
 export interface Mend {
@@ -20,11 +21,7 @@ export interface Mend {
 }
 
 /** Undefined if they have changed nothing, or if a turn was cut off there: its writer then finds their changes. */
-export async function mendOf(
-  { store }: Pick<Project, 'store'>,
-  job: string,
-  slice: QueuedSlice,
-): Promise<Mend | undefined> {
+export async function mendOf({ root, store }: Project, job: string, slice: QueuedSlice): Promise<Mend | undefined> {
   const { prompt, runId } = slice;
   const checkout = slice.checkout && keptAt(store, job, prompt, slice.checkout);
   const { next, earned } = notesOf({ store, id: job }, prompt);
@@ -35,6 +32,7 @@ export async function mendOf(
   const from = waiting?.measureFrom ?? last.id;
   const after = snapshotsOf(store, from)?.after;
   if (!after) return undefined;
+  await restoreRepository({ checkout, project: root });
   const { changes } = await changesBetween(
     snapshotStore(store),
     after,

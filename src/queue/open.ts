@@ -90,7 +90,7 @@ async function takeUp(bench: Bench): Promise<void> {
 /** What the user has changed by hand is a turn of its own, and is checked before a writer is paid. */
 async function noteMend(bench: Bench): Promise<void> {
   const { place, slice, notes } = bench;
-  const mend = await mendOf(place, place.id, slice);
+  const mend = await mendOf(bench.sitting.scope, place.id, slice);
   if (!mend) return;
   const { files, from, waiting } = mend;
   const edited = `The user has changed ${someOf(files.map(pathCode), 40)} by hand. Keep what they meant.`;

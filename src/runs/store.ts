@@ -10,8 +10,9 @@ import { CockpitError, codeOf } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { RUN_RECORD } from '../model/record';
 import type { Relation } from '../model/relation';
-import { related, relationOf } from '../model/relation';
+import { related } from '../model/relation';
 import { checkoutFolder, usualFolder } from './checkout-folder';
+import { migrated } from './migrate';
 import { ifDiskAllows } from './output';
 
 const TOP_LEVEL_ID = /^\d{8}-\d{6}-[a-z0-9]+$/;
@@ -142,25 +143,19 @@ export class RunStore {
     const advice = 'Its brief, report and log are still in that folder.';
     const path = this.path(id, 'run.json');
     const record = requireStored(path, RUN_RECORD, advice);
-    if (record.id === id) return record;
+    if (record.id === id) return migrated(record, () => this.tryRead(parentOf(id) ?? ''));
     throw new CockpitError('unreadable', `${path} is the record of another run. ${advice}`);
   }
 
   tryRead(id: string): RunRecord | undefined {
     const record = readStored(this.path(id, 'run.json'), RUN_RECORD);
-    return record?.id === id ? record : undefined;
+    return record?.id === id ? migrated(record, () => this.tryRead(parentOf(id) ?? '')) : undefined;
   }
 
   /** The readable children that are this to their parent. */
   related(parent: RunRecord, relation: Relation): RunRecord[] {
     const children = this.childIds(parent.id).flatMap((id) => this.tryRead(id) ?? []);
     return related({ ...parent, children }, relation);
-  }
-
-  /** What a run is to its parent, if it has one. */
-  relationOf(record: RunRecord): Relation | undefined {
-    const parent = parentOf(record.id);
-    return parent === undefined ? undefined : (record.relation ?? relationOf(record, this.tryRead(parent)));
   }
 
   write(record: RunRecord): RunRecord {

@@ -33,7 +33,7 @@ export async function sessionReviews(
       record.endedAt &&
       record.subject?.files.some(({ path }) => files.has(path)) &&
       // One reviewer of a group speaks only through the group's verdict.
-      project.store.relationOf(record) !== 'opinion',
+      record.relation !== 'opinion',
   );
   if (!cockpit || candidates.length === 0) return [];
   const ours = candidates.filter(await sinceLastClose(cockpit, work));

@@ -93,7 +93,7 @@ export async function auditState(project: Project, session: Session, leaveOut: s
         each.role === 'audit' &&
         each.endedAt &&
         (each.subject?.base === work.base || turns.includes(each.job)) &&
-        project.store.relationOf(each) !== 'opinion',
+        each.relation !== 'opinion',
     );
     const run = record && (await readRun(project, record.id));
     const problem = auditProblem(run, work, leaveOut);

@@ -42,7 +42,7 @@ export function scorecard({ store }: Pick<Project, 'store'>): Scorecard {
     .sort((a, b) => a.startedAt.localeCompare(b.startedAt));
   const byId = new Map(records.map((record) => [record.id, record]));
   // The user rules on a group's merged findings, so its reviewers' own lists would count them twice.
-  const isMerged = (run: RunRecord) => store.relationOf(run) === 'opinion';
+  const isMerged = (run: RunRecord) => run.relation === 'opinion';
   const finished = records.filter(({ endedAt, keptFrom }) => endedAt && !keptFrom);
   const findings = finalFindings(
     store,

@@ -2,7 +2,7 @@ import { backendName } from '../backends/names';
 import { CHECK, needsMoreWork } from '../evidence/checks';
 import { openChecks, waitsForReview } from '../evidence/experiments/asks';
 import type { NextStep } from '../model/next-step';
-import { partsOf, related, relationOf } from '../model/relation';
+import { partsOf, related } from '../model/relation';
 import { kindOf } from '../model/roles';
 import type { Recommendation, Run, RunFinding } from '../model/run';
 import { count, oneLine, someOf } from '../model/text';
@@ -71,7 +71,7 @@ function toFix(run: Facts): Advice | undefined {
     return advise('fix', `${objection}, with no finding that we could read. The raw report says why.`);
   }
   const part = partsOf(run).find(({ recommendation }) => recommendation === 'fix');
-  const source = part && relationOf(part, run) === 'gates' ? 'Gates' : 'From the review that followed';
+  const source = part && part.relation === 'gates' ? 'Gates' : 'From the review that followed';
   return part && advise('fix', `${source}: ${part.reason}`);
 }
 

@@ -7,7 +7,6 @@ import type { PreparedJob } from '../../jobs/setup/prepare';
 import { discardJob } from '../../jobs/setup/prepare';
 import { previewJob } from '../../jobs/setup/preview';
 import { startJob } from '../../jobs/setup/start';
-import { relationOf } from '../../model/relation';
 import { parentOf } from '../../runs/store';
 import { publicRun, publicSlice } from '../../verdict/show/json';
 import { type Call, EXIT } from '../shell/command';
@@ -57,7 +56,7 @@ export async function follow(call: Call, context: Visit, id: string, show?: stri
   await followRun(context, id, { ...progress, since });
   progress.end();
   // What a judge or a proof says is shown on the findings that it is about.
-  const shown = record && (relationOf(record) === 'judge' || record.role === 'proofs') ? (parentOf(id) ?? id) : id;
+  const shown = record && (record.relation === 'judge' || record.role === 'proofs') ? (parentOf(id) ?? id) : id;
   return printRun(call, await readRun(context, show ?? shown), context.caller);
 }
 
