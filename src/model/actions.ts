@@ -38,17 +38,8 @@ const ON_A_RUN = {
     job: ['Doctor', 'doctor', 'doctor'],
     advice: ['"cockpit doctor" shows what is wrong.', 'Doctor shows what is wrong.'],
   },
-  'continue-loop': {
-    job: ['Continue the loop', 'continueLoop', ({ run }) => `loop --continue ${run}`],
-    advice: [({ run }) => `Continue its loop with "cockpit loop --continue ${run}".`, 'Continue its loop from Runs.'],
-  },
-  'continue-slice': {
-    job: ['Continue', 'continueSlice', continues],
-    advice: [
-      ({ run }) => `Go on with "cockpit runs continue ${run}"; --message TEXT tells it more.`,
-      'Continue goes on from here.',
-    ],
-  },
+  'continue-loop': { job: ['Continue the loop', 'continueLoop', ({ run }) => `loop --continue ${run}`] },
+  'continue-slice': { job: ['Continue', 'continueSlice', continues] },
   allow: { job: ['Accept paths…', 'allowPaths', ({ run }) => `runs allow ${run} PATH...`] },
   'allow-commands': {
     job: ['Allow and continue…', 'allowCommands', ({ run }) => `runs continue ${run} --command COMMAND`],
@@ -69,10 +60,7 @@ const ON_A_RUN = {
       'Have an agent fix the finding instead.',
     ],
   },
-  'review-again': {
-    job: ['Review again', 'reviewAgain', ({ run }) => `runs again ${run}`],
-    advice: [({ run }) => `Review again with "cockpit runs again ${run}".`, 'Use Review again.'],
-  },
+  'review-again': { job: ['Review again', 'reviewAgain', ({ run }) => `runs again ${run}`] },
   audit: { job: ['Audit', 'audit', 'audit'] },
   close: {
     job: ['Close session', 'closeSession', 'close'],

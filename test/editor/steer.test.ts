@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { finding, reviews } from '../jobs/writing/support';
-import { builds, night, sliceOf } from '../queue/run-support';
+import { builds, GATE, night, sliceOf } from '../queue/run-support';
 import { cockpitView } from './cockpit-view';
 import { startEditor } from './driver.mjs';
 import { workbench } from './workbench.mjs';
@@ -16,8 +16,9 @@ beforeAll(async () => {
   };
   const nits = ['It is not rounded', 'The name is vague'].map((title) => finding(title, 'src/tax.js:1', 'tax', 'low'));
   const reviewers = { tax: [reviews('GO', nits), reviews('GO', [], '$ALL_FIXED')] };
-  Object.assign(fixture, await night({ prices: [], wrap: [], tax: [], stock: [] }, { writers, reviewers }));
-  fixture.queue = await fixture.run('--rounds', '0', '--max-tokens', '900000');
+  Object.assign(fixture, await night({ prices: [], wrap: [], tax: [], stock: [], later: [] }, { writers, reviewers }));
+  await fixture.cockpit('profile', '--gate', GATE);
+  fixture.queue = await fixture.run('--rounds', '0', '--max', '4', '--max-tokens', '900000');
   fixture.editor = await startEditor({ folder: fixture.project.root, env: fixture.user.env });
 }, MINUTES.timeout);
 afterEach(async ({ task }) => {
@@ -37,28 +38,38 @@ const sentBack = async (title) => {
   await fixture.editor.pageText(new RegExp(`DECIDE.*${title} SHIPPED`, 's'));
 };
 
-test('one slice is sent back with a message, and one with a finding', MINUTES, async () => {
-  const { editor, launches } = fixture;
-  const view = cockpitView(editor);
-  await view.open();
-  await editor.notification('has ended: 3 shipped, 1 parked').getByRole('button', { name: 'Open the morning' }).click();
-  await editor.pageText(/Land on a new branch.*Send back…\s*Leave out…/s);
-  await editor.screenshot('steer-morning');
-  await view.press(/^prices\s*shipped$/, 'Send a shipped slice back');
-  await editor.page.locator('.quick-input-title', { hasText: 'Send back prices' }).waitFor();
-  await editor.screenshot('steer-message');
-  await editor.type('Send back prices', 'Use euros.');
-  await sentBack('prices');
-  expect(launches('claude', 'prices')[1].brief).toContain('Use euros.');
+test(
+  'running again keeps the limits, and slices are sent back with a message and with a finding',
+  MINUTES,
+  async () => {
+    const { editor, launches } = fixture;
+    const view = cockpitView(editor);
+    await view.open();
+    await editor
+      .notification('has ended: 3 shipped, 1 parked')
+      .getByRole('button', { name: 'Open the morning' })
+      .click();
+    await editor.pageText(/Land on a new branch.*Send back…\s*Leave out…/s);
+    await editor.screenshot('steer-morning');
+    await press('Run the queue again');
+    await editor.dialog.getByText(/Limits: 900000 tokens/).waitFor();
+    await editor.answer('Cancel');
+    await view.press(/^prices\s*shipped$/, 'Send a shipped slice back');
+    await editor.page.locator('.quick-input-title', { hasText: 'Send back prices' }).waitFor();
+    await editor.screenshot('steer-message');
+    await editor.type('Send back prices', 'Use euros.');
+    await sentBack('prices');
+    expect(launches('claude', 'prices')[1].brief).toContain('Use euros.');
 
-  await press('Send back…', 'tax');
-  await editor.pick('Findings of its review');
-  await editor.pick('It is not rounded');
-  await editor.screenshot('steer-findings');
-  await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
-  await sentBack('tax');
-  expect(launches('claude', 'tax')[1].brief).toMatch(/^(?!.*The name is vague).*It is not rounded/s);
-});
+    await press('Send back…', 'tax');
+    await editor.pick('Findings of its review');
+    await editor.pick('It is not rounded');
+    await editor.screenshot('steer-findings');
+    await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+    await sentBack('tax');
+    expect(launches('claude', 'tax')[1].brief).toMatch(/^(?!.*The name is vague).*It is not rounded/s);
+  },
+);
 
 test('the window on a parked slice says why, and continues it with no agent', MINUTES, async () => {
   const { editor, launches } = fixture;

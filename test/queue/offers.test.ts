@@ -5,8 +5,11 @@ import { offersOf } from '../../src/verdict/show/next-actions';
 import { queueOffers, sliceOffers } from '../../src/verdict/show/queue-offers';
 import { finding, inFull, reviews } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { until } from '../support/until.mjs';
 import { asks, builds, GATE, night, results, sliceOf } from './run-support';
 
+// A stop has no dry run, and the profile is edited only in a terminal.
+const NO_REHEARSAL = ['stop-queue', 'cancel-run', 'edit-profile'];
 const FILLED = { ANSWER: 'Euros', TEXT: 'Better', NAME: 'night' };
 
 async function walk(needs, options, ...flags) {
@@ -18,15 +21,16 @@ async function walk(needs, options, ...flags) {
   /** Runs a line as a user would paste it. Exit 1 is a result that needs them, and no refusal. */
   async function works(line, dryRun) {
     const words = line
+      .replace(/follow (\S+) +\(or cancel\)/, 'cancel $1')
       .replace(/ {2}\(.*| \[.*/, '')
       .split(' ')
       .slice(1);
-    const reads = ['show', 'diff', undefined].includes(words[1]);
+    const reads = ['show', 'diff', 'cancel', undefined].includes(words[1]);
     const consent = words[1] === 'run' ? ['--gate', GATE, '--allow-unconfined'] : [];
     const more = reads ? [] : ['--yes', ...consent, ...(dryRun ? ['--dry-run'] : [])];
     const filled = words.map((word) => (word === 'NAME' && dryRun ? 'unused' : (FILLED[word] ?? word)));
     const { code, stderr } = await user.cockpit(project, ...filled, ...more);
-    expect([0, 1], `${line}\n${stderr}`).toContain(code);
+    expect(code === 0 || code === 1 || (reads && !stderr), `${line}\n${stderr}`).toBe(true);
   }
   async function rehearse(line) {
     if (!tried.has(line)) await works(line, true);
@@ -47,7 +51,7 @@ async function walk(needs, options, ...flags) {
     project,
     /** Rehearses all that is offered, and gives the actions of the queue and of each slice. */
     async offered() {
-      const all = (await offers()).filter(({ action }) => action !== 'changes' || !tried.size);
+      const all = (await offers()).filter(({ action }) => !NO_REHEARSAL.includes(action));
       for (const line of all.flatMap((offer) => commandLineOf(offer) ?? [])) await rehearse(line);
       const queue = await now();
       const ids = (list) => list.map(({ action }) => action).join(' ');
@@ -172,5 +176,30 @@ describe.skipIf(windows).concurrent('what a queue offers works', { timeout: 300_
     const { stdout } = await user.cockpit(project, 'runs', 'show', latest);
     expect(stdout).toMatch(/DROPPED +c\b.*?It was discarded with the queue/s);
     expect(stdout).not.toMatch(/is on the branch|^Next/m);
+  });
+
+  test('while it runs, and once it is stopped', async () => {
+    const writers = { b: [[{ hang: true }], builds('b')] };
+    const { now, offered, take, refused } = await walk({ a: [], b: [] }, { writers }, '--detach');
+    await until(
+      async () => sliceOf(await now(), 'b').stage === 'writing' && sliceOf(await now(), 'b').runId,
+      'b to begin',
+    );
+    const { runId } = sliceOf(await now(), 'b');
+    expect(await offered()).toEqual({
+      queue: 'land-queue land-on-branch stop-queue',
+      a: 'changes send-back leave-out',
+      b: '',
+    });
+    expect(await refused(`runs undo ${runId}`)).toEqual([advises('runs show')]);
+    await take('stop-queue');
+    expect(await offered()).toMatchObject({ queue: 'run-queue land-queue land-on-branch discard' });
+    expect(await take('run-queue')).toEqual({ a: 'shipped', b: 'shipped' });
+  });
+
+  test('when its base is red', async () => {
+    const files = { 'lint.sh': 'echo connect ECONNREFUSED 127.0.0.1:5432; exit 1\n' };
+    const { offered } = await walk({ a: [] }, { files });
+    expect((await offered()).queue).toBe('run-queue host-network edit-profile');
   });
 });

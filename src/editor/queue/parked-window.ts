@@ -6,7 +6,7 @@ import { oneLine } from '../../model/text';
 import { type Project, projectAt } from '../../runs/project';
 import { keeperOf } from '../../workspace/pool';
 import { buttonFor } from '../shell/actions';
-import { commandLink, runCommand } from '../shell/commands';
+import { commandLink } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import type { RunRef } from '../shell/refs';
@@ -37,6 +37,8 @@ export class ParkedWindow {
     private readonly opened: QueuedSlice,
   ) {
     hub.own(this.item).name = 'Parked slice';
+    // Its title is the project's, so nothing else tells this window from the user's own.
+    this.item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
     hub.own(hub.runs.onDidChange(() => this.show()));
     this.show();
   }
@@ -61,7 +63,7 @@ export class ParkedWindow {
       ? ['Parked', `This is the workspace of "${title}", which is parked. ${oneLine(why ?? '', 400)}`]
       : slice
         ? ['Under way', `The queue is at work on "${title}" in this folder.`]
-        : ['Left this folder', `"${title}" has left this folder, so edits here are not kept. Close this window.`];
+        : ['Left this folder', `"${title}" has left this folder, so edits here are not kept.`];
     this.item.text = `$(${waits ? 'debug-pause' : 'info'}) ${word}: ${plain(title)}`;
     this.item.tooltip = text;
     this.item.command = waits && commandLink('Continue', 'continueParkedSlice', ref);
@@ -71,9 +73,11 @@ export class ParkedWindow {
     if (text === this.said) return;
     this.said = text;
     if (!isNews) return;
-    const buttons = waits ? [buttonFor(waits.question ? 'answer' : 'continue-parked').label] : [];
+    const way: vscode.Command = waits
+      ? commandLink(buttonFor(waits.question ? 'answer' : 'continue-parked').label, 'continueParkedSlice', ref)
+      : { title: 'Close this window', command: 'workbench.action.closeWindow' };
     void vscode.window
-      .showWarningMessage(plain(text), ...buttons)
-      .then((picked) => picked && runCommand('continueParkedSlice', ref));
+      .showWarningMessage(plain(text), way)
+      .then((picked) => picked && vscode.commands.executeCommand(way.command, ref));
   }
 }

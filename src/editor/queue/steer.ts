@@ -9,6 +9,7 @@ import { placeOf } from '../../model/finding';
 import { count, oneLine } from '../../model/text';
 import { verdictView } from '../../verdict/show/view';
 import { answered, pickOne, pickSeveral } from '../shell/ask';
+import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
 import { plain } from '../shell/plain';
@@ -46,12 +47,15 @@ export async function sendBack(hub: Hub, ref: RunRef | undefined): Promise<void>
 export async function giveUp(hub: Hub, ref: RunRef | undefined, state: 'parked' | 'shipped'): Promise<void> {
   const found = await sliceFor(hub, ref, state);
   const context = await queueContext(hub, found);
-  const replaying = { location: vscode.ProgressLocation.Window, title: 'Replaying the other slices' };
-  const said = await dropSlice(context, found.run.id, found.slice.prompt, async (id) =>
-    vscode.window.withProgress(replaying, () => followRun(context, id, {})),
-  );
+  const said = await dropSlice(context, found.run.id, found.slice.prompt, async (runId) => {
+    await runCommand('showTerminal', { root: context.root, runId });
+    await followRun(context, runId, {});
+  });
   await hub.runs.refresh(found.project);
   // The first line was in the question. The others say how to get the work back.
   const kept = said.split('\n').slice(1).join(' ');
-  if (kept) void vscode.window.showInformationMessage(plain(kept));
+  if (!kept) return;
+  void vscode.window
+    .showInformationMessage(plain(kept), 'Copy')
+    .then((picked) => picked && vscode.env.clipboard.writeText(kept));
 }

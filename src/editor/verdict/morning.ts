@@ -4,17 +4,10 @@ import type { Run } from '../../model/run';
 import { count } from '../../model/text';
 import type { MorningView, SliceView } from '../../verdict/show/morning';
 import type { VerdictView } from '../../verdict/show/view';
-import { buttonFor, type PageCommand } from '../shell/actions';
+import { buttonFor } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import { findingMarkup } from './finding';
 import { admissionList, button, changeList, checkRow, list, outputLines, requirementList, runIn } from './parts';
-
-interface Button {
-  label: string;
-  command: PageCommand;
-  id: string;
-  prompt?: string;
-}
 
 /** A queue's run as a page: how it stands, what it asks, and then each slice with its evidence. */
 export function morningMarkup(view: VerdictView, morning: MorningView, root: string, run: Run): Html {
@@ -35,18 +28,15 @@ ${questions.length > 0 && html`<section aria-label="Questions"><h2>Questions</h2
 }
 
 function queueButtons({ offers, slices }: MorningView, run: Run): Content {
-  const buttons = offers.map(({ action, run: id, prompt }): Button => {
+  return offers.map(({ action, run: id, prompt }, at) => {
     const { label, command } = buttonFor(action);
     const title = slices.find((each) => each.prompt === prompt)?.title;
     // Beside work that has landed, a bare "Discard" reads as taking that work back.
-    if (action === 'discard' && run.landed?.length) return { label: "Discard the queue's branch…", command, id };
-    return { label: title ? `${label.replace('…', '')}: ${title}` : label, command, id, prompt };
-  });
-  const network = run.failure?.next?.action === 'host-network' ? [{ ...buttonFor('host-network'), id: run.id }] : [];
-  return buttons.toSpliced(1, 0, ...network).map(({ label, command, id, prompt }, at) => {
+    const plain = action === 'discard' && run.landed?.length ? "Discard the queue's branch…" : label;
     // While it runs, only a question is pressing.
-    const leads = at === 0 && command !== 'discardQueue' && (run.outcome !== 'running' || prompt);
-    return button(leads ? 'primary' : 'secondary', label, command, id, { prompt });
+    const leads = at === 0 && action !== 'discard' && (run.outcome !== 'running' || prompt);
+    const text = title ? `${label.replace('…', '')}: ${title}` : plain;
+    return button(leads ? 'primary' : 'secondary', text, command, id, { prompt });
   });
 }
 

@@ -69,6 +69,7 @@ export function queueOffers(run: Run): Offer[] {
     ...waiting.filter(({ action }) => action === 'continue-parked'),
     ...resumed.flatMap((slice) => sliceOffers(run, slice).slice(0, 1)),
     ...own('run-queue', again && run.recommendation !== 'ship'),
+    ...own('host-network', run.failure?.next?.action === 'host-network'),
     ...own('edit-profile', queue.stopped?.by === 'base'),
     ...land,
     ...own('run-queue', again && run.recommendation === 'ship'),

@@ -7,7 +7,7 @@ import { paint } from '../../../src/verdict/show/styled';
 import { verdictLines } from '../../../src/verdict/show/text';
 import { verdictView } from '../../../src/verdict/show/view';
 import { standIn } from '../../support/stand-in';
-import { answering, finding, json, reviews, shop } from '../writing/support';
+import { answering, finding, inFull, json, reviews, shop } from '../writing/support';
 import { CODE, DATA, RACE, reviewed } from './support';
 
 const LIMITED = [reviews()[0], { stderr: "You've hit your usage limit. Try again in 2 hours.\n", exit: 1 }];
@@ -25,7 +25,7 @@ describe('one of two reviewers hits a limit', () => {
   test('it is resumed in its own session, and the other is not run again', async () => {
     const { project, user, run, runs, text } = await jointly({ claude: reviews(), codex: LIMITED });
     expect(await text(run.id)).toContain('1 of 2 opinions: GO');
-    expect(nextActions(run).slice(0, 2)).toEqual(['resume', 'send-afresh']);
+    expect(nextActions(await inFull(user, project, run)).slice(0, 2)).toEqual(['resume', 'send-afresh']);
     user.script('codex', reviews().slice(1));
     const resumed = await runs('resume', run.id, '--yes');
     expect(resumed).toMatchObject({ recommendation: 'ship', children: [{ backend: 'claude' }, { backend: 'codex' }] });
