@@ -268,8 +268,9 @@ test('an isolated slice has a path accepted, is mended after a conflict, and lan
 
   commit('NOTES.md', 'Count the stock.\n');
   await editor.palette('Cockpit: Land the queue');
-  await editor.dialog.getByText('main has moved').waitFor();
+  await editor.dialog.getByText('The gates have not run on this very code').waitFor();
   await editor.answer('Land');
   await editor.notification('Landed 1 slice on main').waitFor();
   expect(project.read('src/stock.js')).toBe(`${STOCK.source}\n`);
+  expect(project.git('log', '--merges', '--oneline')).toBe('');
 });
