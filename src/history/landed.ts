@@ -1,13 +1,50 @@
 // A file beside the queue's record and not in it, since the runner may be writing that while the user lands.
 
+import { posix } from 'node:path';
 import * as v from 'valibot';
+import { workCommitIn, workCommitLine } from '../cockpit/git/closes';
 import { readStored, writeJson } from '../files/json';
+import { tryGit } from '../git/git';
+import { findCommit } from '../git/revisions';
 import { LANDED_SLICE, type LandedSlice } from '../model/landing';
+import type { RunRecord } from '../model/record';
 import { dictionary, type Infer, text } from '../model/schema';
+import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
 
 export function landedOf(store: RunStore, id: string): LandedSlice[] {
   return readStored(store.path(id, 'landed.json'), v.array(LANDED_SLICE)) ?? [];
+}
+
+/** Those that are still on the branch that they landed on, or on the user's. A landing can be taken back. */
+export async function stillLanded({ root, store }: Project, record: RunRecord): Promise<LandedSlice[]> {
+  const { id, queue, slices = [] } = record;
+  const noted = landedOf(store, id);
+  if (noted.length === 0 || queue?.discarded) return noted;
+  const prefix = queue?.cockpit?.project ?? '';
+  const logFile = slices.find((slice) => slice.logFile)?.logFile;
+  let gone = noted;
+  for (const head of new Set([...noted.map(({ into }) => `refs/heads/${into}`), 'HEAD'])) {
+    if (gone.length === 0 || !(await findCommit(root, head))) continue;
+    const held = await heldBy(
+      root,
+      head,
+      gone.map(({ commit }) => commit),
+    );
+    gone = gone.filter(({ commit }) => !held.has(commit));
+    if (gone.length === 0 || !logFile) continue;
+    const logs = await logsByWorkCommit(root, { prefix, logs: posix.join(prefix, posix.dirname(logFile)) }, head);
+    const copies = copiesOf(store, id);
+    const versionsOf = (prompt: string) => [
+      ...slices.filter((each) => each.prompt === prompt),
+      ...(copies[prompt] ?? []),
+    ];
+    gone = gone.filter(
+      ({ prompt }) =>
+        !versionsOf(prompt).some(({ workCommit }) => logs.some(({ work }) => workCommit?.startsWith(work))),
+    );
+  }
+  return noted.filter((each) => !gone.includes(each));
 }
 
 export function writeLanded(store: RunStore, id: string, slices: LandedSlice[]): void {
@@ -29,4 +66,26 @@ export function addCopies(store: RunStore, id: string, made: Map<string, { workC
     [...(copies[prompt] ?? []), { workCommit, tip }],
   ]);
   writeJson(store.path(id, 'copies.json'), { ...copies, ...Object.fromEntries(more) });
+}
+
+/** Those of the commits that `head` has in its history. */
+export async function heldBy(root: string, head: string, commits: string[]): Promise<Set<string>> {
+  const list = async (...args: string[]) =>
+    (
+      await tryGit(root, ['rev-list', '--ignore-missing', '--stdin', ...args], { input: `${commits.join('\n')}\n` })
+    )?.split('\n') ?? [];
+  const [existing, others] = await Promise.all([list('--no-walk'), list(`^${head}`)]);
+  const lacking = new Set(others);
+  return new Set(existing.filter((id) => !lacking.has(id)));
+}
+
+/** Each log of a commit, relative to the cockpit's project, with the work commit that it records. A rebase keeps that. */
+export async function logsByWorkCommit(root: string, place: { prefix: string; logs: string }, commit: string) {
+  const search = ['grep', '-z', '--no-color', '--no-line-number', '--no-column', '-F', '-e', workCommitLine('')];
+  const found = (await tryGit(root, ['--literal-pathspecs', ...search, commit, '--', place.logs])) ?? '';
+  return found.split('\n').flatMap((line) => {
+    const [path = '', text = ''] = line.slice(commit.length + 1).split('\0');
+    const work = workCommitIn(text);
+    return work ? { work, file: posix.relative(`/${place.prefix}`, `/${path}`) } : [];
+  });
 }

@@ -8,7 +8,7 @@ import type { RunRecord } from '../model/record';
 import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
 import { keptFor, keyOf, stopKeeping } from '../workspace/pool';
-import { landedOf } from './landed';
+import { stillLanded } from './landed';
 import { reclaimBranch } from './queue-branch';
 
 export type QueueRecord = RunRecord & { branch: string; slices: QueuedSlice[]; queue: QueueFacts };
@@ -70,12 +70,13 @@ export async function forgetOldTips(root: string, id: string): Promise<void> {
 }
 
 /** Whether a queue holds work that is nowhere else: in a checkout, or on its branch and not the user's. */
-export async function holdsWork({ root, store }: Project, id: string): Promise<boolean> {
+export async function holdsWork(project: Project, id: string): Promise<boolean> {
+  const { root, store } = project;
   const record = store.tryRead(id);
   if (!isQueue(record)) return keptFor(store, id).length > 0;
   if (record.queue.discarded) return false;
   if (record.slices.some(({ runId, result }) => runId && result !== 'shipped')) return true;
-  const landed = new Set(landedOf(store, id).map(({ prompt }) => prompt));
+  const landed = new Set((await stillLanded(project, record)).map(({ prompt }) => prompt));
   if (record.slices.every(({ prompt, result }) => result !== 'shipped' || landed.has(prompt))) return false;
   const tip = await findCommit(root, `refs/heads/${record.branch}`);
   return tip !== undefined && !(await isAncestor(root, tip, 'HEAD'));

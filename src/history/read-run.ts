@@ -11,7 +11,7 @@ import { type Facts, isSettled, recommend } from '../verdict/recommend';
 import { isLanded } from '../verdict/show/queue-offers';
 import { withApplied } from './applied';
 import { findingsOf, remembering } from './findings';
-import { landedOf } from './landed';
+import { stillLanded } from './landed';
 import { type Standing, standingFindings } from './open-findings';
 import { settle } from './recover';
 import { stalenessReader } from './staleness';
@@ -32,8 +32,8 @@ export function readingOf(project: Project): Reading {
 /** A run as it stands now: its stored facts, and the staleness and recommendation that follow from them. */
 export async function readRun(project: Project, id: string, reading = readingOf(project)): Promise<Run> {
   const run = await assemble(project, id, reading);
-  if (run.relation === 'slice')
-    return inItsQueue(run, project.store.tryRead(run.job), landedOf(project.store, run.job));
+  const queue = run.relation === 'slice' && project.store.tryRead(run.job);
+  if (queue) return inItsQueue(run, queue, await stillLanded(project, queue));
   const group = run.relation === 'opinion' ? parentOf(id) : undefined;
   if (group === undefined) return run;
   const { recommendation, reason } = await assemble(project, group, reading);
@@ -78,7 +78,7 @@ async function assemble(project: Project, id: string, reading: Reading): Promise
     reading.staleness(record),
   ]);
   const kept = (name: string) => (existsSync(store.path(id, name)) ? store.path(id, name) : undefined);
-  const landed = record.queue && landedOf(store, id);
+  const landed = record.queue && (await stillLanded(project, record));
   const stored: Facts = {
     ...shown,
     ...stale,
@@ -97,8 +97,8 @@ async function assemble(project: Project, id: string, reading: Reading): Promise
   return { ...facts, ...advice, reason: withNextStep(reason, next, project.wording) };
 }
 
-function inItsQueue(turn: Run, record: RunRecord | undefined, landed: Run['landed']): Run {
-  const slice = record?.queue?.discarded ? undefined : record?.slices?.find(({ runId }) => runId === turn.id);
+function inItsQueue(turn: Run, record: RunRecord, landed: Run['landed']): Run {
+  const slice = record.queue?.discarded ? undefined : record.slices?.find(({ runId }) => runId === turn.id);
   if (!slice || slice.result === 'not-started' || slice.outdated || isUnderWay(slice)) return turn;
   return isLanded({ landed }, slice) ? turn : { ...turn, waitsAs: slice.result };
 }

@@ -3,21 +3,32 @@ import { readText } from '../files/read';
 import type { WritersWord } from '../model/run';
 import type { RunStore } from '../runs/store';
 import { type Turn, wordOverTurns } from '../verdict/report/admissions';
-import { snapshotsOf } from './snapshots';
+import { parseReport } from '../verdict/report/parse';
 import { turnsUpTo } from './turns';
 
 /** What the writer said over all the turns and rounds of a slice, up to this run. Nothing, where there is no run. */
 export function writersWord(store: RunStore, last?: string): WritersWord {
-  const runs = turnsUpTo(store, last).reverse();
-  const startOf = (id?: string) => id && snapshotsOf(store, id)?.before.id;
-  return wordOverTurns(
-    runs.flatMap((id, at) =>
-      reportsOf(store, id).map(
-        // A turn on a new base mends a conflict, which the queue asked for.
-        (report, round): Turn => ({ report, byUser: at > 0 && round === 0 && startOf(id) === startOf(runs[at - 1]) }),
-      ),
-    ),
-  );
+  return wordOverTurns(turnsOf(store, last));
+}
+
+/** The subject that the writer last proposed for the slice's commit. */
+export function proposedSubject(store: RunStore, last?: string): string | undefined {
+  return turnsOf(store, last)
+    .flatMap(({ report, refits }) => (refits ? [] : (parseReport(report).commitSubject ?? [])))
+    .at(-1);
+}
+
+function turnsOf(store: RunStore, last?: string): Turn[] {
+  return turnsUpTo(store, last)
+    .reverse()
+    .flatMap((id, at) => {
+      const refits = store.tryRead(id)?.refits;
+      return reportsOf(store, id).map((report, round) => ({
+        report,
+        refits,
+        byUser: at > 0 && round === 0 && !refits,
+      }));
+    });
 }
 
 function reportsOf(store: RunStore, id: string): string[] {

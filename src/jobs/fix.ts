@@ -5,6 +5,7 @@ import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { isRole, kindOf } from '../model/roles';
 import { oneLine, someOf } from '../model/text';
+import type { RunStore } from '../runs/store';
 import { auditTemplate, type Session } from '../session/session';
 import { slicesInHand } from '../session/slice-in-hand';
 import { reviewWithFindings } from './findings';
@@ -35,7 +36,7 @@ export async function prepareFix(
 ): Promise<PreparedJob> {
   // First, since no advice about findings helps with a slice that cannot go on.
   if (isOfQueue(context.store, runId)) await sliceToContinue(context, runId);
-  const { review, findings } = await reviewWithFindings(context, runId, findingIds);
+  const { review, findings } = await reviewWithFindings(context, reviewMeant(context.store, runId), findingIds);
   if (findings.length === 0) {
     const name = review.findings[0]?.id;
     const next = { action: name ? 'name-findings' : 'show-run', run: runId, name } as const;
@@ -111,4 +112,10 @@ async function reviewAfterFix(
     template: auditTemplate(session),
     withGates: context.config.settings.auditWithGates,
   };
+}
+
+/** A slice of a queue shows the findings of its last review as its own. */
+function reviewMeant(store: RunStore, id: string): string {
+  const parts = store.tryRead(id)?.relation === 'slice' ? store.childIds(id) : [];
+  return parts.findLast((part) => store.tryRead(part)?.relation === 'review') ?? id;
 }

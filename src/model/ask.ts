@@ -9,7 +9,7 @@ export interface Question {
   /** What the user must see before answering: commands, paths, reasons. */
   detail?: string;
   /** How to answer in advance on the command line. Shown when nobody is there to ask. */
-  flagHint: string;
+  flagHint?: string;
 }
 
 export interface Confirmation extends Question {

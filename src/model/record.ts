@@ -106,6 +106,8 @@ export const RUN_FACTS = v.object({
   follows: optionalText,
   /** For a later turn of a slice: the turn before it. */
   continues: optionalText,
+  /** A turn that a queue asked for, since the work did not fit its branch. */
+  refits: optionalFlag,
   /** How many times we handed failures back by ourselves, and why we stopped before they were mended. */
   rounds: v.optional(v.object({ used: v.number(), stopped: optionalText })),
   /** Earlier runs whose unfinished, uncommitted work this one's checks cover too. */

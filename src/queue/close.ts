@@ -28,7 +28,7 @@ export type Closed = Required<Pick<QueuedSlice, 'base' | 'workCommit' | 'tip'>> 
   Pick<QueuedSlice, 'sessionId' | 'logFile'>;
 
 /** What a slice's close says. */
-export interface Closing extends Pick<Earned, 'evidence' | 'account'> {
+export interface Closing extends Pick<Earned, 'evidence' | 'account' | 'promptText'> {
   /** Absent for a typed task, which closes nothing. */
   prompt?: string;
   /** The prompt as the user rewrote it while it was being built. */
@@ -67,7 +67,7 @@ export async function closeSlice(
   if (!shelf || closing.prompt === undefined) return { base, workCommit: commit, tip: commit };
   setHead(clone, commit);
   const [prompt, changes, short] = await Promise.all([
-    placePrompt(checkout, closing.prompt, closing.rewritten, built.id),
+    placePrompt(checkout, closing.prompt, closing, built.id),
     compareTrees(checkout, [built.parent, built.id]),
     git(checkout, ['rev-parse', '--short', commit]),
   ]);
@@ -94,7 +94,7 @@ export async function closeSlice(
 async function placePrompt(
   checkout: string,
   prompt: string,
-  rewritten: string | undefined,
+  { rewritten, promptText }: Closing,
   built: string,
 ): Promise<string> {
   const file = join(checkout, prompt);
@@ -102,7 +102,8 @@ async function placePrompt(
   const listed = splitNul(await git(checkout, ['diff-tree', '-r', '-z', '-M', '--name-status', built, 'HEAD']));
   const at = listed.indexOf(prompt);
   if (listed[at - 1]?.startsWith('R')) return listed[at + 1] ?? prompt;
-  if (at < 0 || !existsSync(file)) writeAtomic(file, rewritten ?? committedText(checkout, built, prompt) ?? '');
+  if (at < 0 || !existsSync(file))
+    writeAtomic(file, rewritten ?? committedText(checkout, built, prompt) ?? promptText ?? '');
   return prompt;
 }
 

@@ -5,12 +5,11 @@ import { entriesOfWork, stage } from '../engine/attempt/work';
 import { progressOf } from '../engine/steps/progress';
 import { approved } from '../engine/workspace/hooks';
 import { CHECK, failed, passed } from '../evidence/checks';
-import { readText } from '../files/read';
 import { carry } from '../git/carry';
 import { git } from '../git/git';
 import { commitIndex } from '../git/plain-commits';
 import { turnsUpTo } from '../history/turns';
-import { writersWord } from '../history/writers-word';
+import { proposedSubject, writersWord } from '../history/writers-word';
 import { related } from '../model/relation';
 import type { Run } from '../model/run';
 import { someOf } from '../model/text';
@@ -18,7 +17,6 @@ import { everyRecord, sessionAttempts } from '../session/attempts';
 import { accountOf } from '../session/close';
 import { sessionEvidence } from '../session/evidence';
 import { sessionOf } from '../session/session';
-import { parseReport } from '../verdict/report/parse';
 import { commitHooks } from '../workspace/hooks';
 import type { Bench } from './bench';
 import { cockpitIn, inProject, workOf } from './close';
@@ -59,7 +57,7 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
   const message = await throughHooks(bench, await messageOf(bench, run, files, mended), await isTested());
   const commit = await commitIndex(root, base, message);
   await carry({ cwd: root, env: {} }, workspace.project, commit, base);
-  return { commit, base, ...told, isTested: await isTested() };
+  return { commit, base, promptText: promptOf(bench), ...told, isTested: await isTested() };
 }
 
 /** The files that the user has changed between any two of its turns. */
@@ -68,16 +66,17 @@ function mendedIn({ place: { store }, slice }: Bench, files: string[]): string[]
   return files.filter((file) => changes.some(({ path, by }) => path === file && (by === 'user' || by === 'both')));
 }
 
+const promptOf = ({ notes, planned }: Bench) => (notes.told?.prompt ?? planned.attempt.task.brief.prompt)?.text;
+
 async function messageOf(bench: Bench, run: Run, files: string[], mended: string[]): Promise<string> {
-  const { place, slice, planned, notes } = bench;
+  const { place, slice } = bench;
   const { store } = place;
   const turns = turnsUpTo(store, run.id);
-  const reports = turns.map((id) => parseReport(readText(store.path(id, 'report.md'))?.text ?? ''));
   return messageFor(await bench.sitting.style(), {
     title: slice.title,
-    proposed: reports.find(({ commitSubject }) => commitSubject)?.commitSubject,
+    proposed: proposedSubject(store, run.id),
     summary: writersWord(store, run.id).summary,
-    prompt: (notes.told?.prompt ?? planned.attempt.task.brief.prompt)?.text,
+    prompt: promptOf(bench),
     files,
     mended,
     writers: turns.flatMap((id) => store.tryRead(id)?.backend ?? []),

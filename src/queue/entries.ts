@@ -34,5 +34,6 @@ export async function entriesOf({ root, store }: Project, { id, slices, queue }:
 }
 
 export function closingOf(prompt: string | undefined, { told }: Notes, earned?: Earned): Closing {
-  return { prompt, rewritten: told?.prompt?.text, evidence: earned?.evidence ?? [], account: earned?.account ?? {} };
+  const { evidence = [], account = {}, promptText } = earned ?? {};
+  return { prompt, rewritten: told?.prompt?.text, evidence, account, promptText };
 }

@@ -14,7 +14,7 @@ import { git } from '../git/git';
 import { commitIndex } from '../git/plain-commits';
 import { CockpitError } from '../model/errors';
 import type { GateResult } from '../model/record';
-import { someOf } from '../model/text';
+import { oneLine, someOf } from '../model/text';
 import { copyIgnored, resetFiles } from '../workspace/files';
 import { commitHooks } from '../workspace/hooks';
 import type { Workspace } from '../workspace/workspace';
@@ -23,7 +23,7 @@ import { changeBranch } from './branch';
 import { type Closed, closeSlice } from './close';
 import { closingOf } from './entries';
 import { queueRecord, SHIPPED, tipOf } from './ledger';
-import type { Earned } from './notes';
+import { type Earned, notesOf } from './notes';
 import { layForWriter } from './open';
 import { placeOnBranch, rebuild } from './rebuild';
 import { applyWork, type Clash, clashText, repeatedNumbers } from './replay';
@@ -80,7 +80,7 @@ export async function joinBranch(bench: Bench, earned: Earned, asEarned: boolean
   await bench.leaveSpare();
   const slices = new Map([[slice.prompt, { ...closed, ...SHIPPED }]]);
   await (place ? rebuild(sitting, closed.tip, place.later, slices) : changeBranch(scope, { tip: closed.tip, slices }));
-  bench.note({ sentBack: undefined });
+  bench.note({ sentBack: undefined, asShipped: undefined });
   return undefined;
 }
 
@@ -177,8 +177,25 @@ async function handBack(
   const moved =
     onto === earned.base
       ? []
-      : ['The branch has changed since you began. Your checkout now has it as it is, with your work on top.'];
+      : [
+          'The branch has changed since you began. Your checkout now has it as it is, with your work on top.',
+          ...steering(bench),
+        ];
   const turn = { ...turnAfter(store, last), news: [...moved, ...news] };
   bench.note({ earned: undefined, conflicts, next: { turn, after: last.id, measureFrom: id } });
   return { reason, onto };
+}
+
+/** What the user has asked of the other slices. A writer that does not know it may undo it. */
+function steering({ place, slice }: Bench): string[] {
+  return queueRecord(place).slices.flatMap(({ prompt, title, dropped, workCommit }) => {
+    const name = code(oneLine(title, 100));
+    if (dropped) return `The user has left out the slice ${name}. Do not bring its work back.`;
+    const asked = workCommit && prompt !== slice.prompt ? (notesOf(place, prompt).told?.later ?? []) : [];
+    if (asked.length === 0) return [];
+    return paragraphs(
+      `The user asked this of the slice ${name}. Fit your code and your tests to it:`,
+      ...asked.map(quoted),
+    );
+  });
 }

@@ -4,7 +4,7 @@ import { isQueue, type QueueRecord } from '../history/queues';
 import type { QueuedSlice, QueueFacts } from '../model/queue';
 import type { Project } from '../runs/project';
 import { keyOf, stopKeeping } from '../workspace/pool';
-import { note } from './notes';
+import { type Notes, note } from './notes';
 
 type Queue = Project & { id: string };
 
@@ -56,14 +56,17 @@ export const DROPPED = {
   reason: 'You dropped it.',
 } as const;
 
-export function forgetWork(queue: Queue, prompt: string): void {
+export function forgetWork(queue: Queue, prompt: string, kept: Notes = {}): void {
   note(queue, prompt, {
     told: undefined,
     next: undefined,
     earned: undefined,
     conflicts: undefined,
     needsInstall: undefined,
+    recheck: undefined,
     sentBack: undefined,
+    asShipped: undefined,
+    ...kept,
   });
   stopKeeping(queue, queue.id, (slice) => slice === keyOf(prompt), true);
 }

@@ -17,6 +17,8 @@ import { keyOf } from '../workspace/pool';
 const EARNED = v.object({
   commit: text,
   base: text,
+  /** The prompt that it was built from, for a base that lacks the file. */
+  promptText: optionalText,
   evidence: texts,
   account: v.object({ decisions: optionalText, notShipped: optionalText }),
   /** Its gates and its `pre-commit` hook have passed on this very commit. */
@@ -56,6 +58,8 @@ const NOTES = v.object({
   earned: v.optional(EARNED),
   /** What it had earned before it was sent back. That work stays on the branch until the new is accepted. */
   sentBack: v.optional(EARNED),
+  /** Its last turn then, and what it had been told, for the user who changes their mind. */
+  asShipped: v.optional(v.object({ runId: optionalText, told: v.optional(TOLD) })),
   /** By agent session. */
   usage: v.optional(v.record(text, USAGE)),
 });
@@ -69,7 +73,7 @@ const REQUEST = v.variant('kind', [
     next: v.optional(NEXT_TURN),
     recheck: optionalFlag,
   }),
-  v.object({ kind: v.literal('drop'), prompt: text }),
+  v.object({ kind: v.picklist(['drop', 'withdraw']), prompt: text }),
 ]);
 export type Request = Infer<typeof REQUEST>;
 

@@ -3,7 +3,7 @@
 import { allTold } from '../engine/plan/attempt';
 import { isUnderWay, type QueuedSlice, withDependents } from '../model/queue';
 import type { Project } from '../runs/project';
-import { changeSlice, DROPPED, forgetWork, queueRecord } from './ledger';
+import { changeSlice, DROPPED, forgetWork, queueRecord, SHIPPED } from './ledger';
 import { meetRequests, note, notesOf, type Request } from './notes';
 
 type Queue = Project & { id: string };
@@ -30,8 +30,9 @@ export function takeRequests(queue: Queue, agenda: Agenda): boolean {
       if (!isUnderWay(slice)) for (const prompt of withDependents(waited, [slice.prompt])) agenda.wanted.add(prompt);
     } else if (!isUnderWay(slice)) {
       agenda.wanted.delete(slice.prompt);
-      if (slice.workCommit) agenda.leaving.add(slice.prompt);
-      else if (slice.result === 'parked') dropWork(queue, slice.prompt);
+      if (request.kind === 'withdraw') withdraw(queue, slice);
+      else if (slice.workCommit) agenda.leaving.add(slice.prompt);
+      else if (slice.result === 'parked' || slice.runId) dropWork(queue, slice.prompt);
     }
   });
   return any;
@@ -42,8 +43,18 @@ export function dropWork(queue: Queue, prompt: string): void {
   forgetWork(queue, prompt);
 }
 
+/** A slice that was sent back is as it shipped again. Its commit never left the branch. */
+function withdraw(queue: Queue, { prompt, result, workCommit }: QueuedSlice): void {
+  const { sentBack, asShipped } = notesOf(queue, prompt);
+  if (result === 'shipped' || !workCommit || !sentBack || !asShipped) return;
+  const { untested, ...shipped } = SHIPPED;
+  const unparked = { question: undefined, paused: undefined, toAllow: undefined };
+  changeSlice(queue, prompt, { ...shipped, ...unparked, runId: asShipped.runId, base: sentBack.base });
+  forgetWork(queue, prompt, { earned: sentBack, told: asShipped.told });
+}
+
 function goOn(queue: Queue, slice: QueuedSlice, { told, next, recheck }: Extract<Request, { kind: 'continue' }>): void {
-  const { prompt, result, workCommit, base } = slice;
+  const { prompt, result, workCommit, base, runId } = slice;
   const notes = notesOf(queue, prompt);
   // A second answer may come when the first has started it. Its words count from the next turn.
   if (isUnderWay(slice)) return void note(queue, prompt, { told: allTold(notes.told, told) });
@@ -51,7 +62,11 @@ function goOn(queue: Queue, slice: QueuedSlice, { told, next, recheck }: Extract
   const shipped = result === 'shipped' && (notes.earned ?? notes.sentBack);
   const sentBack = shipped &&
     workCommit &&
-    base && { sentBack: { ...shipped, commit: workCommit, base }, earned: undefined };
+    base && {
+      sentBack: { ...shipped, commit: workCommit, base },
+      asShipped: { runId, told: notes.told },
+      earned: undefined,
+    };
   const unlaid = Boolean(sentBack) || notes.next?.unlaid;
   note(queue, prompt, {
     told: allTold(notes.told, told),

@@ -2,11 +2,9 @@
 
 import { posix } from 'node:path';
 import { bookkeeping, stemOf } from '../cockpit/base/names';
-import { workCommitIn, workCommitLine } from '../cockpit/git/closes';
-import { tryGit } from '../git/git';
 import { commitsNewTo } from '../git/landing/trees';
 import { findCommit } from '../git/revisions';
-import { copiesOf, landedOf, writeLanded } from '../history/landed';
+import { copiesOf, heldBy, landedOf, logsByWorkCommit, writeLanded } from '../history/landed';
 import type { QueueRecord } from '../history/queues';
 import { CockpitError } from '../model/errors';
 import { type QueuedSlice, withDependents } from '../model/queue';
@@ -34,7 +32,7 @@ export async function standingOf(project: Project, record: QueueRecord, commit =
   const head = (await findCommit(root, commit)) ?? record.queue.base;
   const all = await entriesOf(project, record);
   const { place, shipped } = await cockpitOf(root, record, head);
-  const logs = await logsByWorkCommit(root, place, head);
+  const logs = place ? await logsByWorkCommit(root, place, head) : [];
   const copies = copiesOf(store, record.id);
   const versionsOf = (slice: OnBranch) => [slice, ...(copies[slice.prompt] ?? [])];
   const known = all.flatMap((entry) =>
@@ -60,17 +58,6 @@ export async function standingOf(project: Project, record: QueueRecord, commit =
   );
   const unlanded = slices.filter(({ result }) => result === 'shipped');
   return { place, arrived, unlanded, waiting: unlanded.filter(({ prompt }) => !sentBack.includes(prompt)), entries };
-}
-
-/** Those of the commits that `head` has in its history. */
-async function heldBy(root: string, head: string, commits: string[]): Promise<Set<string>> {
-  const list = async (...args: string[]) =>
-    (
-      await tryGit(root, ['rev-list', '--ignore-missing', '--stdin', ...args], { input: `${commits.join('\n')}\n` })
-    )?.split('\n') ?? [];
-  const [existing, others] = await Promise.all([list('--no-walk'), list(`^${head}`)]);
-  const lacking = new Set(others);
-  return new Set(existing.filter((id) => !lacking.has(id)));
 }
 
 /** Refuses slices that a branch of the user's holds. If they have taken a landing back, that is noted. */
@@ -115,18 +102,6 @@ export function slicesThrough({ slices }: QueueRecord, { waiting, arrived }: Sta
   if (arrived.some(isIt) || waiting.some(isIt)) return waiting.slice(0, waiting.findIndex(isIt) + 1);
   const why = slice.result === 'shipped' ? 'needs a slice that was sent back' : 'has not shipped';
   throw new CockpitError('refused', `${slice.prompt} ${why}, so it cannot land. ${advice}`);
-}
-
-/** Each log of a commit, relative to the cockpit's project, with the work commit that it records. A rebase keeps that. */
-async function logsByWorkCommit(root: string, place: CockpitPlace | undefined, commit: string) {
-  if (!place) return [];
-  const search = ['grep', '-z', '--no-color', '--no-line-number', '--no-column', '-F', '-e', workCommitLine('')];
-  const found = (await tryGit(root, ['--literal-pathspecs', ...search, commit, '--', place.logs])) ?? '';
-  return found.split('\n').flatMap((line) => {
-    const [path = '', text = ''] = line.slice(commit.length + 1).split('\0');
-    const work = workCommitIn(text);
-    return work ? { work, file: posix.relative(`/${place.prefix}`, `/${path}`) } : [];
-  });
 }
 
 /** Where the cockpit lies, and the prompts that `head` has as shipped. The cockpit may be on the queue's branch alone. */

@@ -1,7 +1,7 @@
 // One turn of a slice: its attempt, in its workspace, as a child of the queue's run.
 
 import { backendById } from '../backends';
-import { bullets, quoted } from '../brief/markdown';
+import { bullets, paragraphs, quoted } from '../brief/markdown';
 import { runTree } from '../engine/interpret';
 import { type Attempt, inCheckout, withTold, withTurn } from '../engine/plan/attempt';
 import { agentFacts } from '../engine/plan/task';
@@ -10,6 +10,7 @@ import type { Away, Known } from '../engine/steps/scope';
 import { fillTemplate } from '../files/shipped';
 import { readRun } from '../history/read-run';
 import { turnsUpTo } from '../history/turns';
+import { proposedSubject } from '../history/writers-word';
 import { messageOf } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { related } from '../model/relation';
@@ -20,6 +21,7 @@ import { lacksOnlyReview } from '../verdict/queue-review';
 import { resumeObstacle } from '../verdict/resumable';
 import type { Bench } from './bench';
 import { Paused } from './limits';
+import type { Notes } from './notes';
 
 const SUBJECTS_SHOWN = 6;
 
@@ -34,7 +36,8 @@ export async function takeTurn(bench: Bench): Promise<Run> {
   if (id === undefined) {
     const { asked, inCockpit: underCockpit } = bench.planned;
     const facts = { role: brief.role, relation: 'slice' as const, asked, underCockpit, continues: notes.next?.after };
-    const run = bench.open({ ...facts, prompt: underCockpit ? slice.prompt : undefined, ...writer });
+    const refits = (notes.next && onlyRefits(notes.next)) || undefined;
+    const run = bench.open({ ...facts, refits, prompt: underCockpit ? slice.prompt : undefined, ...writer });
     bench.note({ recheck: undefined, next: notes.next && { ...notes.next, run: run.id } });
     bench.change({ runId: run.id });
     return runTurn(bench, run, attempt, {});
@@ -100,10 +103,14 @@ async function attemptNow(bench: Bench): Promise<Attempt> {
   const moved = withTold(inCheckout(planned.attempt, workspace.checkout, workspace.site.folder), told);
   const { task, gates, followUp } = moved;
   const { subjects } = await sitting.style();
+  const subject = next && proposedSubject(bench.place.store, next.after);
   const where = [
     ...task.brief.where,
     fillTemplate(`brief/${installsAnything(workspace.site) ? 'packages' : 'no-packages'}.md`).trim(),
     fillTemplate('brief/commit.md', { subjects: quoted(bullets(subjects.slice(0, SUBJECTS_SHOWN))) }).trim(),
+    ...(subject
+      ? [paragraphs('Keep the subject that you gave before, unless it is no longer true:', quoted(subject))]
+      : []),
   ];
   const attempt = {
     ...moved,
@@ -116,9 +123,11 @@ async function attemptNow(bench: Bench): Promise<Attempt> {
   const sessionId = sessionToGoOn(bench, next.after);
   const later = { ...attempt.task, turn: next.turn, resume: sessionId ? { sessionId, cutShort: false } : undefined };
   // Work that did not fit the branch gets one turn, and no more.
-  const rounds = next.measureFrom === next.after || next.said ? attempt.rounds : 0;
+  const rounds = onlyRefits(next) ? 0 : attempt.rounds;
   return { ...withTurn(attempt, later, next.measureFrom, next.review), rounds, byUser: next.byUser };
 }
+
+const onlyRefits = ({ measureFrom, after, said }: NonNullable<Notes['next']>) => measureFrom !== after && !said;
 
 /** The writer's own session, if it can go on in this workspace. */
 function sessionToGoOn({ place, writer }: Bench, after: string): string | undefined {

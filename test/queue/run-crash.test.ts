@@ -12,7 +12,8 @@ const STEPS = [
   '^setting-up: after git (init|read-tree)',
   '^(writing: before claude|writing: before git hash-object|gates: before command|review: before codex)',
   '^review: after git commit-tree',
-  '^joining: (after git (commit-tree|cherry-pick|check-ignore|update-ref branch)|before git update-ref branch)',
+  '^joining: after git (commit-tree|cherry-pick|check-ignore)',
+  '^done: (before|after) git update-ref branch',
 ];
 
 // KILL_AT=. tries every point, which takes minutes.

@@ -7,7 +7,7 @@ import { done, finding, reviews, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
 import { folder, scratch } from '../support/sandbox';
 import { stateOf } from './land-support';
-import { asks, builds, night, results, sliceOf } from './run-support';
+import { asks, builds, goalOf, night, results, sliceOf } from './run-support';
 
 const onUnix = describe.skipIf(windows);
 const works = (subjects) => subjects.filter((subject) => !subject.includes('(cockpit)'));
@@ -55,7 +55,7 @@ onUnix('a shipped slice that is sent back', { timeout: 240_000 }, () => {
     const nits = ['Too small', 'Too plain'].map((title) => finding(title, 'src/shared.js:1', 'a', 'low'));
     const reviewers = { a: [reviews('GO', nits), reviews('GO', [], '$ALL_FIXED')] };
     const { run, cockpit, project, subjects, launches } = await night({ a: [], b: [], c: [] }, { writers, reviewers });
-    const after = await cockpit('runs', 'fix', `${sliceOf(await run(), 'a').runId}.1`, '1', '--yes');
+    const after = await cockpit('runs', 'fix', sliceOf(await run(), 'a').runId, '1', '--yes');
     expect([results(after), works(subjects(after.branch))]).toEqual([
       { a: 'shipped', b: 'shipped', c: 'shipped' },
       ['a', 'b', 'c'],
@@ -65,6 +65,43 @@ onUnix('a shipped slice that is sent back', { timeout: 240_000 }, () => {
       false,
     ]);
     expect([project.git('show', `${after.branch}:src/shared.js`), launches('claude', 'c').length]).toEqual(['A b', 1]);
+  });
+
+  test("tells a later slice's writer what the user asked, and keeps that slice's own words", async () => {
+    const says = (subject, what) => ({
+      report: `VERDICT: DONE\n\nDONE\n- ${what}\n\nCOMMIT SUBJECT\n${subject}\n\nUNVERIFIED\nnone\n`,
+    });
+    const writers = {
+      a: [
+        [write('src/shared.js', 'a\n'), says('Show prices', 'Prices show')],
+        [write('src/shared.js', 'A\n'), done()],
+      ],
+      b: [
+        [write('src/shared.js', 'a b\n'), says('Print receipts', 'Receipts print')],
+        [write('src/shared.js', 'A b\n'), says('Resolve the conflict', 'Resolved it')],
+      ],
+    };
+    const { run, cockpit, project, subjects, launches } = await night({ a: [], b: ['a'] }, { writers });
+    const after = await cockpit('runs', 'continue', sliceOf(await run(), 'a').runId, '--message', 'Use euros');
+    expect(launches('claude', 'a')[1].brief).toContain('> Show prices');
+    expect(launches('claude', 'b')[1].brief).toContain('> Use euros');
+    expect(works(subjects(after.branch))).toEqual(['Show prices', 'Print receipts']);
+    expect(project.git('log', '-1', '--format=%b', sliceOf(after, 'b').workCommit)).toMatch(/^Receipts print\./);
+  });
+
+  test('is as it shipped again once its new work is dropped', async () => {
+    const writers = { a: [builds('a'), [write('src/a.js', 'half\n'), ...asks], builds('a', 'better\n')] };
+    const { run, cockpit, project, launches, checkouts } = await night({ a: [], b: ['a'] }, { writers });
+    const before = await run();
+    const { runId, tip } = sliceOf(before, 'a');
+    await cockpit('runs', 'continue', runId, '--message', 'Make it worse');
+    const after = await cockpit('queue', 'drop', 'a', '--yes');
+    expect([sliceOf(after, 'a'), checkouts(after.id).folders]).toMatchObject([{ result: 'shipped', runId, tip }, 0]);
+    expect(await cockpit('queue', 'land', '--dry-run')).toMatchObject({ result: 'ready', left: [] });
+    await cockpit('runs', 'continue', runId, '--message', 'Make it better');
+    expect(launches('claude', 'a')[2].brief).not.toContain('Make it worse');
+    await cockpit('queue', 'land', '--yes');
+    expect(project.read('src/a.js')).toBe('better\n');
   });
 
   test('leaves the branch as it was while it is parked, and neither it nor what needs it lands', async () => {
@@ -261,6 +298,47 @@ onUnix('Land', { timeout: 240_000 }, () => {
       '0002_mine.sql',
       '0003_b.sql',
       '0004_a.sql',
+    ]);
+  });
+});
+
+onUnix('a landing that is taken back', { timeout: 240_000 }, () => {
+  test('no longer counts as landed, while one that is rebased still does', async () => {
+    const { run, cockpit, project } = await night({ a: [] });
+    const start = project.git('rev-parse', 'HEAD');
+    const { id } = await run();
+    const landed = async () => (await cockpit('runs', 'show', id)).landed.map(({ into }) => into);
+    await cockpit('queue', 'land', '--yes', '--branch', 'team/a');
+    expect(await landed()).toEqual(['team/a']);
+    project.git('branch', '-D', 'team/a');
+    expect(await landed()).toEqual([]);
+    await cockpit('queue', 'land', '--yes');
+    project.git(
+      'rebase',
+      '-q',
+      '--onto',
+      project.git('commit-tree', '-p', start, '-m', 'Up', `${start}^{tree}`),
+      start,
+    );
+    expect(await landed()).toEqual(['main']);
+    project.git('reset', '-q', '--hard', start);
+    expect(await landed()).toEqual([]);
+  });
+
+  test('takes the uncommitted prompts along, and a round still lands each with its words', async () => {
+    const writers = { a: [builds('a', 'a\n', 'src/shared.js'), builds('a', 'mine a\n', 'src/shared.js')] };
+    const { run, cockpit, project } = await night({ a: [] }, { writers });
+    const start = project.git('rev-parse', 'HEAD');
+    const { prompt } = sliceOf(await run(), 'a');
+    await cockpit('queue', 'land', '--yes');
+    project.git('reset', '-q', '--hard', start);
+    commitOnly(project, { 'src/shared.js': 'mine\n' });
+    await cockpit('queue', 'land', '--round', '--yes');
+    commitOnly(project, { 'later.txt': '' });
+    expect(await cockpit('queue', 'land', '--yes')).toMatchObject({ result: 'landed', check: { ok: true } });
+    expect([project.read('src/shared.js'), project.read(prompt)]).toEqual([
+      'mine a\n',
+      expect.stringContaining(goalOf('a')),
     ]);
   });
 });

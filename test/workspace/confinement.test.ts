@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { RunStore } from '../../src/runs/store';
 import { findSandbox } from '../../src/sandbox/find';
 import { done, json, write } from '../jobs/writing/support';
 import { builds, night, sliceOf } from '../queue/run-support';
@@ -24,7 +25,7 @@ const connects = (where) => `node -e 'net.connect(${where}, () => console.log("R
 async function printed(line, user = standIn({}), project = repository({ 'a.js': '1\n' })) {
   project.write({ 'a.js': '2\n' });
   const run = await json(user, project, 'prove', '--gate', `echo start; ${line}; exit 1`);
-  return fs.readFileSync(run.experiments.runs.control.logPath, 'utf8');
+  return fs.readFileSync(new RunStore(project.root, user.env).read(run.id).experiments.runs.control.logPath, 'utf8');
 }
 
 describe.runIf(confined)('confined code', { timeout: 180_000 }, () => {
@@ -158,7 +159,7 @@ test.skipIf(windows)(
     const notes = { sh: 'echo "$COCKPIT_WORKSPACE $PORT $PWD" > src/seen.txt' };
     const { project, user, run } = await night({ a: [] }, { writers: { a: [[notes, write('src/a.js'), done()]] } });
     const gate = `[ -n "$COCKPIT_WORKSPACE" -a -n "$PORT" -a "$(pwd -P)" != ${project.root} ] && ! grep -s "$COCKPIT_WORKSPACE\\|$PORT" src/seen.txt`;
-    const queue = await run('--host-network', '--gate', gate);
+    const queue = await run('--host-network', '--gate', gate, '--tests', 'optional');
     expect(reasons(queue)).toEqual([SHIPPED]);
     const [name, port, where] = project.git('show', `${sliceOf(queue, 'a').tip}:src/seen.txt`).split(' ');
     expect([name, Number(port) > 1024]).toEqual([expect.stringMatching(/^[a-z]\w{1,11}$/), true]);

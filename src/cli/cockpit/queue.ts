@@ -6,7 +6,7 @@ import { addToQueueEdit, moveInQueueEdit } from '../../cockpit/edit/queue';
 import { requireSoundState } from '../../cockpit/edit/state-json';
 import { requireCockpit } from '../../cockpit/find';
 import { readCockpit } from '../../cockpit/read/cockpit';
-import { landedOf } from '../../history/landed';
+import { stillLanded } from '../../history/landed';
 import { queuesOf } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import { oneLine, someOf } from '../../model/text';
@@ -30,13 +30,15 @@ export const queue: Handler = async (call) => {
 
 /** A prompt stays queued here until its slice has landed, which would invite building it a second time. */
 async function builtElsewhere({ cwd, env }: Call): Promise<string[]> {
-  const { store } = await openProject(cwd, env);
-  return queuesOf(store).flatMap(({ id, slices }) => {
-    const landed = landedOf(store, id).map(({ prompt }) => prompt);
+  const project = await openProject(cwd, env);
+  const notes = queuesOf(project.store).map(async (record) => {
+    const { id, slices } = record;
+    const landed = (await stillLanded(project, record)).map(({ prompt }) => prompt);
     const held = slices.filter(({ prompt, runId, dropped }) => runId && !dropped && !landed.includes(prompt));
     const titles = someOf(held.map(({ title }) => `"${oneLine(title, 60)}"`));
     return held.length > 0 ? `The queue has work on ${titles} that has not landed. See "cockpit runs show ${id}".` : [];
   });
+  return (await Promise.all(notes)).flat();
 }
 
 export function queueJson(cockpit: Cockpit) {

@@ -46,7 +46,7 @@ export function terminalAsk(yes: boolean): Ask {
 async function prompt(question: Question, menu: string[], cue: string): Promise<string> {
   const lines = [question.title, ...(question.detail ? [question.detail] : []), ...menu];
   if (!hasTerminal()) {
-    throw new CockpitError('ask', [...lines, question.flagHint].join('\n'));
+    throw new CockpitError('ask', [...lines, question.flagHint ?? ''].join('\n'));
   }
   const { createInterface } = await import('node:readline');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

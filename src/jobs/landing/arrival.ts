@@ -13,11 +13,15 @@ import { type Landing, offersRound } from './landing';
 import { carryOpenSession } from './open-session';
 
 /** Brings our note of what has landed in line with git: the user may have merged by hand, or taken a landing back. */
-export function noteStanding(store: RunStore, { landing, standing }: { landing: Landing; standing: Standing }): void {
+export function noteStanding(
+  store: RunStore,
+  landed: LandedSlice[],
+  { landing, standing }: { landing: Landing; standing: Standing },
+): void {
   // A round builds on this branch, and must not leave out what has only reached another.
   const isGone = ({ prompt, into }: LandedSlice) =>
     standing.unlanded.some((slice) => slice.prompt === prompt) && (into === landing.into || offersRound(landing));
-  const kept = landedOf(store, landing.run).filter((entry) => !isGone(entry));
+  const kept = landed.filter((entry) => !isGone(entry));
   writeLanded(store, landing.run, withArrivals(kept, standing, landing));
 }
 

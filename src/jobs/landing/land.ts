@@ -2,7 +2,7 @@ import { changedSincePreview } from '../../cockpit/edit/edit';
 import { signsCommits } from '../../git/commits';
 import { git, runGit } from '../../git/git';
 import { findCommit } from '../../git/revisions';
-import { addCopies } from '../../history/landed';
+import { addCopies, stillLanded } from '../../history/landed';
 import type { QueueRecord } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import { count } from '../../model/text';
@@ -54,7 +54,7 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
     const settled = await settleLanding(context, shop);
     if (settled) context.ask.tell?.(settled);
     const planned = await planLanding(context, shop, record, request);
-    if (!context.dryRun) noteStanding(context.store, planned);
+    if (!context.dryRun) noteStanding(store, await stillLanded(context, record), planned);
     return planned;
   });
   const { landing, standing } = plan;

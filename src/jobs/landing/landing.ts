@@ -81,11 +81,11 @@ export function outcomeText(landing: Landing): string {
     case 'already-landed':
       return `${into} has ${left.length > 0 ? 'that work' : `all that ${branch} has shipped`} already.${rest}`;
     case 'conflict':
-      return listed(`The queue's code conflicts with what ${into} has gained since.`);
+      return listed(`The queue's code conflicts with your later commits.`);
     case 'cockpit-conflict':
-      return listed(`The slices cannot be closed in the cockpit of ${into}.`);
+      return listed(`The slices cannot be closed in your cockpit as it is now.`);
     case 'gates-failed':
-      return listed(`The gates do not pass on the queue's work together with what ${into} has gained since.`);
+      return listed(`The gates do not pass on the queue's work together with your later commits.`);
     case 'uncommitted-conflict':
       return `${listed("Your uncommitted changes conflict with the queue's.")}\nCommit them or move them aside, then land again.`;
   }

@@ -97,19 +97,22 @@ export async function planLanding(
   const entries = upToLast.filter((entry) => 'prompts' in entry || slices.includes(entry.slice));
   const prompts = entries.flatMap((entry) => ('prompts' in entry ? entry.prompts : []));
   const arrival = { head, prompts, built: [...arrived, ...unlanded].map(({ prompt }) => prompt), place };
-  const stopped = (result: Landing['result'], problems: string[]) => ({
-    standing,
-    landing: { ...landing, result, problems },
-  });
+  const own = new Set([...prompts, ...slices.flatMap((slice) => [slice.workCommit, slice.tip])]);
+  const stopped = async (by: Landing) => {
+    const commits = (await commitsNewTo(root, [head], last.tip)).filter(({ id }) => own.has(id));
+    return { standing, landing: { ...by, commits } };
+  };
   const replayed = await replayOn(shop, record, arrival, entries, wanted.sign);
   if ('kind' in replayed)
-    return stopped(
-      'conflict',
-      replayed.kind === 'conflict' ? replayed.files : [`${stemOf(replayed.prompt)} ${clashText(replayed, someOf)}`],
-    );
-  if ('unsettled' in replayed) return stopped('cockpit-conflict', replayed.unsettled);
+    return stopped({
+      ...landing,
+      result: 'conflict',
+      problems:
+        replayed.kind === 'conflict' ? replayed.files : [`${stemOf(replayed.prompt)} ${clashText(replayed, someOf)}`],
+    });
+  if ('unsettled' in replayed) return stopped({ ...landing, result: 'cockpit-conflict', problems: replayed.unsettled });
   const kept = newBranch ? { shared: [] } : await keepUncommitted(shop, arrival, replayed.tip);
-  if (!('shared' in kept)) return { standing, landing: stoppedByUncommitted(landing, kept) };
+  if (!('shared' in kept)) return stopped(stoppedByUncommitted(landing, kept));
   const differing = await compareTrees(root, [last.tip, replayed.tip]);
   return {
     standing,

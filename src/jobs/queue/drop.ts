@@ -1,4 +1,5 @@
-// Giving a slice up. One that is on the branch is left out of it, with all that need it.
+// Giving a slice up. One that has shipped is left out of the branch, with all that need it.
+// One that was sent back loses only the work since, and stays as it shipped.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stemOf } from '../../cockpit/base/names';
@@ -21,7 +22,7 @@ import { openQueue, sittingFor } from './stored';
 
 const LOOK_MS = 100;
 
-const holdsWork = (slice: QueuedSlice) => slice.result === 'parked' || isOnBranch(slice);
+const holdsWork = (slice: QueuedSlice) => slice.result === 'parked' || slice.runId !== undefined;
 
 /** The slice with work that the user names, in whichever queue it is. A parked one goes before one that has shipped. */
 export async function sliceToDrop(visit: Visit, name: string): Promise<{ id: string; slice: QueuedSlice }> {
@@ -61,7 +62,9 @@ export async function dropSlice(
   const record = await openQueue(context, id);
   const slice = record.slices.find((each) => each.prompt === prompt);
   if (!slice || !holdsWork(slice)) throw new CockpitError('refused', `${prompt} has no work to drop.`);
-  const leaving = isOnBranch(slice) ? await leavingWith(context, record, slice) : [];
+  if (isUnderWay(slice)) throw stillGoing(record, slice);
+  const wasSentBack = isOnBranch(slice) && slice.result === 'parked';
+  const leaving = isOnBranch(slice) && !wasSentBack ? await leavingWith(context, record, slice) : [];
   const held = await Promise.all(
     (leaving.length > 0 ? leaving : [slice])
       .filter(({ result }) => result !== 'shipped')
@@ -82,13 +85,16 @@ export async function dropSlice(
     others.length > 0 && `These need it, and are left out too: ${someOf(others, 50)}.`,
     leaving.length > 0 && 'The later slices are replayed and tested. One that no longer fits goes back to its writer.',
     held.length > 0 && `Its workspace is given up${lost.length > 0 ? `, with ${lost.join(', and ')}` : ''}.`,
-    `The ${others.length > 0 ? 'prompts stay' : 'prompt stays'} queued, to be built afresh by the next run of the queue.`,
+    wasSentBack
+      ? 'The slice stays on the branch as it was before you sent it back. Drop it again to leave it out.'
+      : `The ${others.length > 0 ? 'prompts stay' : 'prompt stays'} queued, to be built afresh by the next run of the queue.`,
   ]
     .filter(Boolean)
     .join(' ');
   if (context.dryRun) return detail;
-  const [verb, action] = leaving.length > 0 ? ['Leave out', 'Leave out'] : ['Drop', 'Drop'];
-  if (!(await ask.confirm({ title: `${verb} "${slice.title}"?`, detail, action, flagHint: 'Pass --yes to go ahead.' })))
+  const action = leaving.length > 0 ? 'Leave out' : 'Drop';
+  const title = `${action} ${wasSentBack ? 'the new work on ' : ''}"${slice.title}"?`;
+  if (!(await ask.confirm({ title, detail, action, flagHint: 'Pass --yes to go ahead.' })))
     throw new CockpitError('dismissed', 'Cancelled.');
 
   const kept = leaving.flatMap(({ title, workCommit }) =>
@@ -97,7 +103,9 @@ export async function dropSlice(
   for (const { rescue } of held)
     kept.push(...[(await rescue()) ?? []].flat().map((commit) => `Its work is kept as a commit: ${wayBack(commit)}`));
   if (leaving.length > 0) await leaveOut(context, record, slice, follow);
-  else if (!(await isHeard(context, id, leaveRequest({ store, id }, { kind: 'drop', prompt }))))
+  else if (
+    !(await isHeard(context, id, leaveRequest({ store, id }, { kind: wasSentBack ? 'withdraw' : 'drop', prompt })))
+  )
     takeRequests({ ...context, id }, { wanted: new Set(), leaving: new Set() });
   return [detail, ...kept].join('\n');
 }
@@ -107,12 +115,13 @@ async function leavingWith(context: Context, record: QueueRecord, slice: QueuedS
   const named = withDependents(record.slices, [slice.prompt]);
   const leaving = record.slices.filter((each) => named.includes(each.prompt) && isOnBranch(each));
   const busy = leaving.find(isUnderWay);
-  if (busy)
-    throw new CockpitError('busy', `"${busy.title}" is still going.`, {
-      next: { action: 'follow-run', run: record.id },
-    });
+  if (busy) throw stillGoing(record, busy);
   await requireUnlanded(context, record, leaving);
   return leaving;
+}
+
+function stillGoing({ id }: QueueRecord, { title }: QueuedSlice): CockpitError {
+  return new CockpitError('busy', `"${title}" is still going.`, { next: { action: 'follow-run', run: id } });
 }
 
 /** Only a runner changes the branch. One that is at work already may go on for hours, so only this is waited for. */

@@ -8,6 +8,8 @@ export interface Turn {
   report: string;
   /** The user asked for it, having seen what the turns before it left undone. */
   byUser: boolean;
+  /** It only fitted the work to a branch that had moved, so it does not say what was built. */
+  refits?: boolean;
 }
 
 const LONGEST_ITEM = 1000;
@@ -22,12 +24,12 @@ export function wordOverTurns(turns: Turn[]): WritersWord {
   const tidy = (items: string[] = []) => items.map((item) => oneLine(item, LONGEST_ITEM));
   let [built, left, unrepeated, assumptions]: [string[], string[], string[], string[]] = [[], [], [], []];
   let [wasDone, isAsked] = [true, false];
-  for (const { report, byUser } of turns) {
+  for (const { report, byUser, refits } of turns) {
     const { verdict, account, listsLeft, done } = parseReport(report);
     isAsked ||= byUser;
     if (!verdict) continue;
     assumptions = [...assumptions, ...tidy(account?.assumptions)];
-    if (done.length > 0) built = done;
+    if (done.length > 0 && !refits) built = done;
     if (listsLeft || !wasDone) {
       unrepeated = isAsked && listsLeft ? [] : [...unrepeated, ...(wasDone ? left : [])];
       left = tidy(account?.left);

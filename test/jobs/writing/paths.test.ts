@@ -64,7 +64,7 @@ describe.skipIf(windows)('only stated paths bind', () => {
     const context = await answering(standIn({ claude: [] }), shop({ 'save.md': SAVE }), 'change', ['src'], 'yes');
     const { plan } = await prepareImplement(context, { slice: 'save.md', backend: 'claude', gates: ['true'] });
     expect(context.asked[0].detail).toContain('any file in the project\nThe task mentions: **/store.json');
-    expect(plan.steps[0].task.brief.bounds.allow).toEqual(['src']);
+    expect(plan.task.brief.bounds.allow).toEqual(['src']);
   });
 
   test('a list of tasks is named after its folder, and the brief gives its path', async () => {
