@@ -22,7 +22,7 @@ test('each next step has words in both front ends, and no flag or command line i
   }
 });
 
-test('no sentence outside the command line names one of its flags or commands, but for the hints that only it shows', () => {
+test('no sentence outside the command line names one of its flags or commands', () => {
   const source = path.join(checkout, 'src');
   const sentences = fs
     .readdirSync(source, { recursive: true })
@@ -30,7 +30,7 @@ test('no sentence outside the command line names one of its flags or commands, b
     .flatMap((name) =>
       fs
         .readFileSync(path.join(source, name), 'utf8')
-        .replace(/\bflagHint(?::| =)\s*(['`]).*\1|\/\*[\s\S]*?\*\/|\/\/ .*/g, '')
+        .replace(/\/\*[\s\S]*?\*\/|\/\/ .*/g, '')
         .split('\n')
         // Other programs have flags too.
         .filter(

@@ -21,7 +21,7 @@ import { backendChoice, installedBackends } from './setup/pick-backend';
 import type { PreparedJob } from './setup/prepare';
 import { prepareJob } from './setup/prepare';
 
-const flagHint = 'Name the judge with --judge ID.';
+const topic = 'judge' as const;
 const CONTEXT_LINES = 40;
 
 /** Who judges when the user asks for it now: a backend's id, or `editor`. The first time, it asks and remembers. */
@@ -42,9 +42,9 @@ export async function chooseJudge(context: Context, reviewId: string, editorMode
       detail: `${editorModel}; sees only the cited code`,
     });
   const detail = 'A judge tries to refute each finding. It is a second run, so it costs tokens.';
-  const judge = await ask.choose({ title: 'Who should judge these findings?', detail, flagHint }, choices);
+  const judge = await ask.choose({ title: 'Who should judge these findings?', detail, topic }, choices);
   if (config.settings.judge !== undefined) return judge;
-  const keep = await ask.choose({ title: 'Judge findings like this from now on?', flagHint }, [
+  const keep = await ask.choose({ title: 'Judge findings like this from now on?', topic }, [
     { value: 'always', label: 'Always, after every review with findings', detail: `saved in ${config.path}` },
     { value: 'once', label: 'Only when I ask' },
   ]);

@@ -90,7 +90,7 @@ async function approved(context: Context, waiting: RunFinding[], { allowUnconfin
     ].join('\n'),
     action: 'Run',
     explicit: true,
-    flagHint: 'Once you have read them, pass --allow-unconfined.',
+    topic: 'unconfined-tests' as const,
   };
   const isAllowed = proofs.length === 0 || allowUnconfined || context.dryRun || (await context.ask.confirm(question));
   if (!isAllowed) throw new CockpitError('dismissed', 'Cancelled.');

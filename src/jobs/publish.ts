@@ -5,6 +5,6 @@ import type { MayPublish } from '../session/push';
 export function askToPublish(ask: Ask): MayPublish {
   return (branch, remote) =>
     ask
-      .confirm({ title: `${branch} has no upstream yet. Publish it to ${remote}?`, action: 'Publish', flagHint: '' })
+      .confirm({ title: `${branch} has no upstream yet. Publish it to ${remote}?`, action: 'Publish' })
       .catch(() => false);
 }

@@ -68,7 +68,6 @@ async function requireEditsKept({ ask }: Context, earlier: Task | undefined, rol
     title: 'Your edits to the earlier brief cannot be carried over.',
     detail: 'That brief stays with its run.',
     action: 'Review without them',
-    flagHint: '',
   };
   if (!(await ask.confirm(question))) throw new CockpitError('dismissed', 'Cancelled.');
 }
@@ -86,9 +85,9 @@ async function targetWithFix(
   const missing =
     target.kind === 'staged' ? 'not staged' : target.kind === 'branch' ? 'not committed' : `not in ${subject.label}`;
   const title = `Your changes to ${someOf(saved)} are ${missing}, so the reviewer would not see them.`;
-  const flagHint = 'Stage or commit them first, or pass --yes to review without them.';
+  const topic = 'unstaged' as const;
   if (context.ask.interactive) {
-    const choice = await context.ask.choose({ title, flagHint }, [
+    const choice = await context.ask.choose({ title, topic }, [
       { value: 'wider', label: 'Review with them', detail: 'the same change, up to the files as they are saved' },
       { value: 'same', label: 'Review without them', detail: subject.label },
     ]);
@@ -101,7 +100,7 @@ async function targetWithFix(
   if (isApplied && target.kind !== 'staged') return { target: wider };
   const follows = target.kind === 'staged' || target.kind === 'branch';
   if (follows && (await staleFiles(context, subject)).length === 0)
-    await context.ask.confirm({ title, action: 'Review without them', flagHint });
+    await context.ask.confirm({ title, action: 'Review without them', topic });
   return { target, warning: title };
 }
 

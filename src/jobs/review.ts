@@ -101,7 +101,7 @@ async function openQuestion(
   { target, question, images }: ReviewRequest,
 ): Promise<string | undefined> {
   if (target.kind !== 'question' || question?.trim() || images?.length) return question;
-  const stated = await ask.text({ title: 'What is the question?', flagHint: 'Pass it with --question TEXT.' });
+  const stated = await ask.text({ title: 'What is the question?', topic: 'question' });
   if (stated.trim()) return stated;
   throw new CockpitError('usage', 'There is nothing to ask. State a question, or pick a change or a file to review.');
 }
@@ -134,7 +134,7 @@ async function freezeOrOffer(context: Context, { target, orElse }: ReviewRequest
         next: { action: 'pick-other-target', name: ahead?.base },
       });
     const kind = await context.ask.choose(
-      { title: 'No uncommitted changes. Review something else?', detail: error.message, flagHint: '' },
+      { title: 'No uncommitted changes. Review something else?', detail: error.message },
       choices,
     );
     return freeze(context, kind === 'branch' ? { kind } : { kind, rev: 'HEAD' }, folder);

@@ -4,12 +4,36 @@ export interface Choice<T extends string> {
   detail?: string;
 }
 
+/** What a question is about, for a front end in which it can be answered in advance. */
+export type Topic =
+  | 'backend'
+  | 'close'
+  | 'discard'
+  | 'gates'
+  | 'go-ahead'
+  | 'judge'
+  | 'land'
+  | 'limited'
+  | 'no-sandbox'
+  | 'other-branch'
+  | 'outside-rules'
+  | 'profile'
+  | 'question'
+  | 'repair'
+  | 'replace'
+  | 'reviewer'
+  | 'shipped'
+  | 'task'
+  | 'unconfined'
+  | 'unconfined-tests'
+  | 'unstaged'
+  | 'writer';
+
 export interface Question {
   title: string;
   /** What the user must see before answering: commands, paths, reasons. */
   detail?: string;
-  /** How to answer in advance on the command line. Shown when nobody is there to ask. */
-  flagHint?: string;
+  topic?: Topic | Topic[];
 }
 
 export interface Confirmation extends Question {

@@ -53,7 +53,7 @@ export async function installSkill(
       title: 'This skill has changes of your own. Replace it, and keep your version beside it?',
       detail: edited.join('\n'),
       action: 'Replace it',
-      flagHint: 'Pass --yes to replace it.',
+      topic: 'replace',
     }));
   writeLauncher(env, process.execPath, shippedPath('dist', 'cli.js'));
   return files.map(({ path }) => {

@@ -55,7 +55,7 @@ export const close: Handler = async (call) => {
       {
         title: 'What was this session?',
         detail: prepared.headline,
-        flagHint: 'Pass --shipped, --unfinished or --other-work.',
+        topic: 'shipped',
       },
       choices.map(({ label }, at) => ({ value: String(at), label })),
     );
@@ -92,7 +92,7 @@ export const close: Handler = async (call) => {
   const confirmed = await call.ask.confirm({
     title: `Close session ${plan.sessionId} of ${cockpit.name} as shown?`,
     action: call.flag('push') ? 'Commit and push' : 'Commit',
-    flagHint: 'Pass --yes to close. To write the log and the next prompt yourself, start from "cockpit close --draft".',
+    topic: 'close',
   });
   if (!confirmed) throw new CockpitError('dismissed', 'Nothing was changed.');
 

@@ -48,9 +48,7 @@ async function agentSection(call: Call, location: CockpitLocation): Promise<Edit
     const edit = agentSectionEdit(location, file);
     if (named || edit.files.length === 0 || call.flag('dry-run')) return edit.files;
     const title = `Tell agents in ${file} how to open and close a session?`;
-    return (await call.ask.confirm({ title, detail: await editDiff(edit), action: 'Add it', flagHint: '' }))
-      ? edit.files
-      : [];
+    return (await call.ask.confirm({ title, detail: await editDiff(edit), action: 'Add it' })) ? edit.files : [];
   } catch (error) {
     if (codeOf(error) !== 'ask') throw error;
     call.note(`To tell agents how to open and close a session, run "cockpit init --agent-file ${file}".`);

@@ -58,9 +58,8 @@ async function accept(call: Call, { store }: Context, path: string, run?: string
   call.note(shown.text);
   const confirmed = await call.ask.confirm({
     title: `Queue ${count(shown.slices.length, 'slice')}?`,
-    detail: `To change them, edit ${path} before you answer.`,
+    detail: `To change them, edit ${path} before you answer.${call.ask.interactive || call.flag('yes') ? '' : `\n${again} --yes`}`,
     action: 'Queue them',
-    flagHint: `${again} --yes`,
   });
   if (!confirmed) throw new CockpitError('dismissed', `Nothing was queued. ${again}`);
   const { edit, slices } = await read();

@@ -18,7 +18,7 @@ export const sync: Handler = async (call) => {
     return say(call, { version: 1, edit, notes, left }, [nothing || preview, ...rest].join('\n'));
   if (!nothing) {
     call.note(preview);
-    const question = { title: 'Repair the cockpit as shown?', action: 'Repair', flagHint: 'Pass --yes to repair it.' };
+    const question = { title: 'Repair the cockpit as shown?', action: 'Repair', topic: 'repair' as const };
     if (!(await call.ask.confirm(question))) throw new CockpitError('dismissed', 'Nothing was changed.');
     applyEdit(edit);
   }

@@ -33,7 +33,6 @@ export async function launchQueue(
   const offer = {
     title: "Do the tests need a local database? They can have this machine's network, one slice at a time.",
     action: 'Try that',
-    flagHint: '',
   };
   const isOffered = record.failure?.next?.action === 'host-network' && call.ask.interactive;
   return isOffered && (await call.ask.confirm(offer))

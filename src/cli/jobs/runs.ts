@@ -189,7 +189,7 @@ async function undo(call: Call, context: Visit, id: string, named: string[]): Pr
     title: `Undo ${count(ticked.length, 'file')}?`,
     detail,
     action: 'Undo',
-    flagHint: 'Pass --yes to go ahead.',
+    topic: 'go-ahead' as const,
   };
   if (!(await call.ask.confirm(question))) throw new CockpitError('dismissed', 'Cancelled.');
   if (call.flag('yes')) call.note(detail);

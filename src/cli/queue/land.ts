@@ -52,7 +52,7 @@ async function wantsRound(call: Call, landing: Landing): Promise<boolean> {
   if (call.flag('round')) call.note(title);
   if (call.flag('round') || !call.ask.interactive) return call.flag('round');
   const detail = `A round builds the queue's branch again on ${landing.into}. Its writers mend what does not fit, and that is checked and reviewed.`;
-  return call.ask.confirm({ title, detail, action: 'Give it a round', flagHint: '' });
+  return call.ask.confirm({ title, detail, action: 'Give it a round' });
 }
 
 /** What a whole landing leaves behind was sent back, and cannot land yet. A round needs a queue that has ended. */

@@ -1,6 +1,7 @@
 import type { Ask, Question } from '../../model/ask';
 import { CockpitError } from '../../model/errors';
 import { printable } from '../../model/text';
+import { FLAG_HINTS } from './flag-hints';
 
 /** Asks on the terminal. Without one it never waits: the question becomes the error. */
 export function terminalAsk(yes: boolean): Ask {
@@ -46,7 +47,8 @@ export function terminalAsk(yes: boolean): Ask {
 async function prompt(question: Question, menu: string[], cue: string): Promise<string> {
   const lines = [question.title, ...(question.detail ? [question.detail] : []), ...menu];
   if (!hasTerminal()) {
-    throw new CockpitError('ask', [...lines, question.flagHint ?? ''].join('\n'));
+    const hints = [question.topic ?? []].flat().map((topic) => FLAG_HINTS[topic]);
+    throw new CockpitError('ask', [...lines, ...hints].join('\n'));
   }
   const { createInterface } = await import('node:readline');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

@@ -38,9 +38,7 @@ export async function askMessage(
   { ask }: Context,
   { workCommit, stateCommit }: ClosePlan,
 ): Promise<string | undefined> {
-  return (
-    (await ask.text({ title: 'Commit message', flagHint: '' }, (workCommit ?? stateCommit).message)).trim() || undefined
-  );
+  return (await ask.text({ title: 'Commit message' }, (workCommit ?? stateCommit).message)).trim() || undefined;
 }
 
 export async function reasonToOverride(
@@ -66,6 +64,6 @@ export async function reasonToOverride(
   if (answer !== OVERRIDE) throw new CockpitError('dismissed', 'Cancelled.');
   let reason = '';
   while (!reason.trim())
-    reason = await ask.text({ title: 'Why close all the same?', detail: 'The log records your reason.', flagHint: '' });
+    reason = await ask.text({ title: 'Why close all the same?', detail: 'The log records your reason.' });
   return reason;
 }

@@ -54,7 +54,6 @@ export async function create(hub: Hub, about: WorkRef | undefined, kind: 'prompt
   const name = await editorAsk.text({
     title: `New ${kind}`,
     detail: 'A short name, such as Credit notes.',
-    flagHint: '',
   });
   const slug = slugFor(answered(name.trim() || undefined));
   await saveBeforeEdit(hub, (await hub.cockpits.pick({ cockpitRoot })).cockpit);

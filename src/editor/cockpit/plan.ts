@@ -34,7 +34,7 @@ export async function planSlices(hub: Hub, about: WorkRef | undefined): Promise<
     if (goOn) return review(hub, await sessionContext(hub, { root: context.root, runId: waiting.id }), waiting.id);
   }
   const detail = 'What do you want built? An agent reads the project and proposes slices, for you to edit.';
-  const goal = answered((await editorAsk.text({ title, detail, flagHint: '' })).trim() || undefined);
+  const goal = answered((await editorAsk.text({ title, detail })).trim() || undefined);
   await saveFirst(hub, context.root, { writes: false });
   await launch(hub, context, await preparePlanSlices(context, goal));
   if (waiting) settlePlan(context.store, waiting.id);

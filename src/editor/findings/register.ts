@@ -96,7 +96,6 @@ export function registerFindings(hub: Hub): Handlers<'findings'> {
         const question = {
           title: `Dismiss: ${oneLine(title, 80)}`,
           detail: 'Why? The next reviewer is told your reason.',
-          flagHint: '',
         };
         let reason = '';
         while (!reason.trim()) reason = await editorAsk.text(question);

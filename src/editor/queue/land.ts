@@ -22,7 +22,7 @@ const GATES = 'Show the gates';
 export async function land(hub: Hub, ref: RunRef | undefined, onNewBranch = false): Promise<void> {
   const queue = await queueFor(hub, ref, (run) => queueOffers(run).some(({ action }) => action === 'land-queue'));
   const context = await queueContext(hub, queue);
-  const question = { title: 'Name the new branch', detail: 'Your own branch and files are left alone.', flagHint: '' };
+  const question = { title: 'Name the new branch', detail: 'Your own branch and files are left alone.' };
   const newBranch = onNewBranch ? answered((await context.ask.text(question)).trim() || undefined) : undefined;
   if (!newBranch) await saveFirst(hub, context.root, { writes: true });
   const followGates = async (runId: string) => {

@@ -92,9 +92,7 @@ async function continueParked(hub: Hub, ref: RunRef | undefined): Promise<void> 
           'Add a message for the writer, or leave this empty. What you changed in its workspace is checked first.',
       };
   const request =
-    allow.length > 0
-      ? { allow }
-      : { message: (await context.ask.text({ ...asked, flagHint: '' })).trim() || undefined };
+    allow.length > 0 ? { allow } : { message: (await context.ask.text({ ...asked })).trim() || undefined };
   // An answer may be waiting, unsaved, in the prompt.
   await saveFirst(hub, context.root, { writes: false });
   if (checkout) await saveFirst(hub, checkout, { writes: true });

@@ -40,7 +40,7 @@ export async function sendBack(hub: Hub, ref: RunRef | undefined): Promise<void>
     return void (await launch(hub, context, await prepareFix(context, reviewId, ids, {})));
   }
   const detail = 'What should change? It is then checked and reviewed again.';
-  const message = answered((await context.ask.text({ title, detail, flagHint: '' })).trim() || undefined);
+  const message = answered((await context.ask.text({ title, detail })).trim() || undefined);
   await launch(hub, context, await prepareContinue(context, runId, { message }));
 }
 

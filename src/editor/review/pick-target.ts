@@ -68,8 +68,7 @@ async function gitRows({ root, ask }: Context): Promise<TargetRow[]> {
   const [changed, ahead, commits] = await Promise.all([changedPaths(root), branchAhead(root), recentCommits(root, 50)]);
   const staged = changed.filter((each) => each.staged).length;
   const [last] = commits;
-  const typed = (title: string, initial?: string) =>
-    ask.text({ title, flagHint: '' }, initial).then((text) => text.trim());
+  const typed = (title: string, initial?: string) => ask.text({ title }, initial).then((text) => text.trim());
   const pickCommit = () =>
     pickOne(
       'Which commit?',

@@ -55,9 +55,7 @@ export function registerReview(hub: Hub): Handlers<'review'> {
       const context = await hub.context(folder);
       const target = await pickTarget(hub, context, `${TITLE} (1/2)`);
       const question =
-        target.kind === 'question'
-          ? await context.ask.text({ title: 'What is the question?', flagHint: '' })
-          : undefined;
+        target.kind === 'question' ? await context.ask.text({ title: 'What is the question?' }) : undefined;
       const role = target.kind === 'question' ? 'question' : 'code-review';
       await review(folder, target, await pickOptions(context, `${TITLE} (2/2)`, { role }, { question }));
     },

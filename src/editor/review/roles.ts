@@ -41,7 +41,7 @@ async function subjectOf(
   context: Context,
   role: Role,
 ): Promise<{ slice?: string; question?: string; target?: Target; images?: string[] }> {
-  const typed = (title: string) => context.ask.text({ title, flagHint: '' });
+  const typed = (title: string) => context.ask.text({ title });
   if (ROLES[role].kind === 'write') return { slice: await typed(`${ROLES[role].title}: what is the task?`) };
   if (ROLES[role].kind === 'answer')
     return { question: await typed(role === 'unstuck' ? 'What goes wrong?' : 'What should be found out?') };

@@ -77,7 +77,6 @@ async function retry(hub: Hub, ref: RunRef | undefined, action: 'resume' | 'retr
   const question = {
     title: 'Send the same brief to…',
     detail: 'It starts afresh, on the same snapshot.',
-    flagHint: '',
   };
   const attempt = attemptOf(run);
   const others = related(run, 'opinion').filter((each) => each !== attempt);

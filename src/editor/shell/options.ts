@@ -52,7 +52,7 @@ export async function pickOptions(
       ...WORDS.map(([key, label, prompt]) => ({
         label: `${label}…`,
         description: plain(oneLine(current[key] ?? '', 80)),
-        value: async () => ({ [key]: await context.ask.text({ title: prompt, flagHint: '' }, current[key]) }),
+        value: async () => ({ [key]: await context.ask.text({ title: prompt }, current[key]) }),
       })),
       { label: '$(hubot) Choose the backend…', value: () => pickBackends(context, false) },
       ROLES[wanted.role].kind === 'review' && {
@@ -146,7 +146,7 @@ async function pickModel(context: Context, backend: string): Promise<Options> {
     ...offered,
     typed,
   ]);
-  const model = picked === '' ? await context.ask.text({ title: 'The model', flagHint: '' }) : picked;
+  const model = picked === '' ? await context.ask.text({ title: 'The model' }) : picked;
   const levels = ['low', 'medium', 'high', 'xhigh'].map((value) => ({ label: value, value }));
   const effort = await pickOne<string | undefined>('How much reasoning effort?', 'For this run only', [
     usual,

@@ -175,5 +175,5 @@ export async function pickAmong(folders: string[]): Promise<string> {
     throw new CockpitError('usage', 'No folder is open. Open your project with File > Open Folder, then try again.');
   if (!second) return first;
   const choices = folders.map((folder) => ({ value: folder, label: basename(folder), detail: folder }));
-  return editorAsk.choose({ title: 'In which folder?', flagHint: '' }, choices);
+  return editorAsk.choose({ title: 'In which folder?' }, choices);
 }

@@ -47,7 +47,6 @@ export async function allowAndContinue(hub: Hub, ref: RunRef | undefined): Promi
     title: 'Let the writer run these commands in this slice?',
     detail: `${commands.join('\n\n')}\n\nThey may run as you, outside any sandbox. Your own deny rules still hold.`,
     action: 'Allow and continue',
-    flagHint: '',
   });
   if (!agreed) return;
   await saveFirst(hub, project.root, { writes: true });

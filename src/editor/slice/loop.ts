@@ -65,7 +65,6 @@ async function resultOf(context: Context, { id, role, stage = '' }: RunRecord): 
   const notes = await ask.text({
     title: `Your notes for the ${stage} stage`,
     detail: 'They are passed on to the next stage.',
-    flagHint: '',
   });
   return { result: `VERDICT: ${verdict}\n\n${notes}` };
 }

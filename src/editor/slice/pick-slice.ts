@@ -18,7 +18,7 @@ export async function pickSlice(
   if (clicked) return { context, slice: clicked.fsPath };
   const { cockpit } = await openSession(context);
   const typed = async () =>
-    answered((await context.ask.text({ title: `${title}: what should be built?`, flagHint: '' })).trim() || undefined);
+    answered((await context.ask.text({ title: `${title}: what should be built?` })).trim() || undefined);
   if (!cockpit) return { context, slice: await typed() };
   const nextSlice = nextUp(cockpit);
   const prompts = queueOf(cockpit).map(({ prompt }) => prompt);

@@ -71,9 +71,7 @@ async function continueSlice(hub: Hub, ref: RunRef | undefined, withMessage: boo
     fits: (each) => (withMessage ? isSlice(each) : nextActions(each).includes('continue-slice')),
   });
   const context = await hub.context(project.root);
-  const message = withMessage
-    ? await context.ask.text({ title: 'What should the writer know?', flagHint: '' })
-    : undefined;
+  const message = withMessage ? await context.ask.text({ title: 'What should the writer know?' }) : undefined;
   // An answer may be waiting, unsaved, in the prompt.
   await saveFirst(hub, project.root, { writes: true });
   if (run.role !== 'loop')

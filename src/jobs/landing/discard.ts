@@ -52,7 +52,7 @@ export async function discardQueue(context: Visit, run?: string): Promise<Discar
     title: `Discard the queue's branch ${branch} and its workspaces?`,
     detail: lossText(discarding),
     action: 'Discard',
-    flagHint: 'Pass --yes to discard it.',
+    topic: 'discard' as const,
   };
   if (!isDone && !(await ask.confirm(question))) throw new CockpitError('dismissed', 'Nothing was changed.');
   await cancelRun(context, id);

@@ -140,10 +140,10 @@ async function confirm({ ask }: Context, landing: Landing, usual?: string): Prom
     title: `Land ${count(slices.length, 'slice')} on ${into}?`,
     detail: previewText(landing),
     action: 'Land',
-    flagHint: 'Pass --yes to land.',
+    topic: 'land',
     ...(usual !== undefined && {
       explicit: true,
-      flagHint: `Switch to ${usual}, or pass --here --yes to land on ${into}.`,
+      topic: 'other-branch' as const,
     }),
   });
   if (!agreed) throw new CockpitError('dismissed', 'Nothing was changed.');

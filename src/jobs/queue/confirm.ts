@@ -82,7 +82,7 @@ export async function confirmQueue(
     action: 'Start',
     change: 'Change the profile…',
     explicit,
-    flagHint: `Pass --yes to go ahead${explicit ? ', and --trust-gates to run these commands from the repository (or --gate COMMAND for your own)' : ''}${needsYes ? ', and --allow-unconfined for what has no sandbox' : ''}.`,
+    topic: ['go-ahead', ...(explicit ? (['gates'] as const) : []), ...(needsYes ? (['no-sandbox'] as const) : [])],
   });
   if (answer === 'change') return false;
   const isAllowed = async () =>
@@ -92,7 +92,7 @@ export async function confirmQueue(
       detail: unconfined.join('\n'),
       action: 'Run unconfined',
       explicit: true,
-      flagHint: 'Pass --allow-unconfined to go ahead all the same.',
+      topic: 'unconfined',
     });
   if (answer === 'no' || !(await isAllowed())) throw new CockpitError('dismissed', 'Cancelled.');
   await cautionOnce(

@@ -71,7 +71,7 @@ async function pickReviewer(context: Context, writer: string, named?: string) {
     {
       title: 'Who should review each slice?',
       detail: isBroken ? `${route.reason}.` : undefined,
-      flagHint: 'Name one with --reviewer ID, or set code-review under [defaults] in config.toml.',
+      topic: 'reviewer',
     },
     [...others, ...BACKENDS.filter(({ id }) => id === writer)].map((each) =>
       backendChoice(context, each, each.id === writer ? 'the writer: same vendor, fresh session' : ''),

@@ -94,7 +94,7 @@ export async function dropSlice(
   if (context.dryRun) return detail;
   const action = leaving.length > 0 ? 'Leave out' : 'Drop';
   const title = `${action} ${wasSentBack ? 'the new work on ' : ''}"${slice.title}"?`;
-  if (!(await ask.confirm({ title, detail, action, flagHint: 'Pass --yes to go ahead.' })))
+  if (!(await ask.confirm({ title, detail, action, topic: 'go-ahead' })))
     throw new CockpitError('dismissed', 'Cancelled.');
 
   const kept = leaving.flatMap(({ title, workCommit }) =>

@@ -45,7 +45,7 @@ async function rulesToSend(context: Context, folder: string): Promise<CriticalRu
       {
         title: `Also send ${count(outside.length, 'critical rule')} from outside this repository?`,
         detail: outside.map(({ id, file }) => `${id} (${file})`).join(', '),
-        flagHint: 'Set send_outside_rules under [cockpit] in config.toml.',
+        topic: 'outside-rules',
       },
       [
         { value: 'never', label: 'No, keep them private', detail: `saved in ${path}` },

@@ -12,7 +12,7 @@ export async function cautionOnce({ env, ask }: Context, backends: string[]): Pr
     const said = join(stateFolder(env), 'cautions', id);
     if (!caution || (caution.unless && env[caution.unless]) || existsSync(said)) continue;
     if (caution.needsYes && ask.interactive) {
-      const question = { title: `Run ${name}?`, detail: caution.text, action: `Run ${name}`, flagHint: '' };
+      const question = { title: `Run ${name}?`, detail: caution.text, action: `Run ${name}` };
       if (!(await ask.confirm(question))) throw new CockpitError('dismissed', 'Cancelled.');
     } else ask.tell?.(caution.text);
     writeAtomic(said, '');

@@ -76,7 +76,7 @@ async function insteadOfLimited(
     title: `${backendById(backend).name} is limited until ${localTime(until)}.`,
     action: 'Launch it anyway',
     change: 'Pick another…',
-    flagHint: 'Pass --yes to try it all the same, or --backend ID for another.',
+    topic: 'limited' as const,
   };
   // A reply belongs to its reviewer's session.
   const others = (role === 'reply' ? [] : installedBackends(context)).filter(
@@ -86,7 +86,7 @@ async function insteadOfLimited(
   if (answer === 'yes') return undefined;
   if (answer !== 'change') throw new CockpitError('dismissed', 'Cancelled.');
   return ask.choose(
-    { title: 'Who should do it instead?', detail: 'For this run only', flagHint: question.flagHint },
+    { title: 'Who should do it instead?', detail: 'For this run only', topic: question.topic },
     others.map((other) => backendChoice(context, other)),
   );
 }

@@ -12,7 +12,7 @@ import type { Wanted } from './choose-agent';
 import type { Context } from './context';
 import { locate, notInstalled } from './programs';
 
-const flagHint = 'Name one with --backend ID, or set it under [defaults] in config.toml.';
+const topic = 'backend' as const;
 
 /** The short pick for when nothing decides: who writes your code, who does this job, and whether to keep that. */
 export async function pickBackend(
@@ -27,7 +27,7 @@ export async function pickBackend(
   let author = wanted.author?.family;
   if (reviewing && !author && !config.settings.author && ask.interactive && installed.length > 1) {
     author = await ask.choose(
-      { title: 'Who writes your code?', detail: 'A review is worth most from another vendor.', flagHint },
+      { title: 'Who writes your code?', detail: 'A review is worth most from another vendor.', topic },
       [
         ...installed.map(({ id, name, description }) => ({ value: id, label: name, detail: description })),
         { value: NO_AGENT, label: 'I do, or several agents do' },
@@ -41,7 +41,7 @@ export async function pickBackend(
     {
       title: reviewing ? 'Who should review it?' : `Who should do this (${titleOf(wanted.role)})?`,
       detail: `${reason.replace(/^no /, 'No ')}.`,
-      flagHint,
+      topic,
     },
     installed
       .toSorted((a, b) => avoided(a.id) - avoided(b.id))
@@ -56,7 +56,7 @@ export async function pickBackend(
     entries.push(...keys.map((key): ConfigEntry => ['defaults', key, backend]));
 
   if (entries.length > 0 && !context.dryRun) {
-    const keep = await ask.choose({ title: `Use ${backendName(backend)} from now on?`, flagHint }, [
+    const keep = await ask.choose({ title: `Use ${backendName(backend)} from now on?`, topic }, [
       { value: 'always', label: 'Always use this', detail: `saved in ${config.path}` },
       { value: 'once', label: 'Just this once' },
     ]);

@@ -34,13 +34,13 @@ export async function withinReach(
     const detail = 'A review that has not read all of it cannot end in ship.';
     if (!ask.interactive || context.dryRun)
       return { subject, warning: `${size} ${detail} Name some paths to narrow it.` };
-    const picked = await ask.choose({ title: size, detail, flagHint: '' }, [
+    const picked = await ask.choose({ title: size, detail }, [
       ...largestPlaces(subject),
       { value: TYPED, label: 'Only the paths that I name…' },
       { value: ALL, label: 'Review all of it anyway' },
     ]);
     if (picked === ALL) return { subject };
-    const paths = picked === TYPED ? await ask.list({ title: 'Paths to review', flagHint: '' }, []) : [picked];
+    const paths = picked === TYPED ? await ask.list({ title: 'Paths to review' }, []) : [picked];
     if (paths.length === 0) continue;
     for (const name of ['changes.diff', 'files']) rmSync(join(frozen, name), { recursive: true, force: true });
     subject = await freeze(context, { ...target, paths }, frozen);

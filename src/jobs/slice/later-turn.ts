@@ -89,7 +89,7 @@ async function askForMessage({ ask, dryRun }: Context, { id, backend, verdict, s
   const question = isAsking
     ? { title: `Your answer to ${name}`, detail: oneLine(sections?.answer || verdict.line, 400) }
     : { title: `What should ${name} do next?` };
-  const message = ask.interactive && !dryRun ? (await ask.text({ ...question, flagHint: '' })).trim() : '';
+  const message = ask.interactive && !dryRun ? (await ask.text({ ...question })).trim() : '';
   if (message || isAsking) return message;
   throw new CockpitError('usage', `Run ${id} has no failure to hand back, so it needs a message.`, {
     next: { action: 'tell-writer', run: id },

@@ -19,8 +19,7 @@ export interface GateOptions {
   trustGates?: boolean;
 }
 
-const flagHint =
-  'Commands from the repository never run unseen. Pass --trust-gates to run these, or name your own with --gate COMMAND.';
+const topic = 'profile' as const;
 
 /** The profile for one run. The user is asked only when it holds a command, or a script, that they have not seen. */
 export async function settleProfile(
@@ -161,7 +160,7 @@ function propose(session: Session, stored: StoredProfile | undefined, suggested:
 async function approve(context: Context, session: Session, proposal: Profile, suggested: string[]): Promise<Profile> {
   const { ask } = context;
   const title = 'Approve these commands for this project?';
-  const question = (profile: Profile) => ({ title, detail: describeProfile(session, profile), flagHint });
+  const question = (profile: Profile) => ({ title, detail: describeProfile(session, profile), topic });
   const stored = readProfile(context.store, session);
   // In a sandbox a writer may run anything, so it needs no list.
   const offered = stored || canSandbox(context.env) ? [] : everydayCommands(session.folder);
@@ -175,7 +174,7 @@ async function approve(context: Context, session: Session, proposal: Profile, su
     if (answer === 'yes') break;
     if (answer === 'no') throw new CockpitError('dismissed', 'Cancelled.');
     profile = profileFrom(
-      await ask.list({ title: 'The project profile', detail: LINES_HINT, flagHint }, linesOf(profile)),
+      await ask.list({ title: 'The project profile', detail: LINES_HINT, topic }, linesOf(profile)),
       proposal.installs,
     );
   }

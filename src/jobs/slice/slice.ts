@@ -53,7 +53,7 @@ export async function findSlice(context: Context, session: Session, words?: stri
     words ??
     (await context.ask.text({
       title: 'What should be built?',
-      flagHint: 'There is no cockpit here, so give the task as the argument.',
+      topic: 'task',
     }));
   if (!task.trim())
     throw new CockpitError('usage', 'The task is empty. Say what should be built, or create a cockpit with a prompt.');

@@ -128,7 +128,7 @@ async function confirmPaths(
   { gates }: Profile,
   limit?: string,
 ): Promise<string[]> {
-  const flagHint = 'Pass --yes to go ahead, and --allow GLOB to set the paths.';
+  const topic = 'writer' as const;
   for (let allow = stated; ; ) {
     const detail = [
       `It may change: ${allow.join(', ') || 'any file in the project'}`,
@@ -136,10 +136,10 @@ async function confirmPaths(
       `Gates: ${gates.join(', ') || 'none'}`,
       ...(limit ? [limit] : []),
     ].join('\n');
-    const answer = dryRun ? 'yes' : await ask.confirmOrChange({ title, detail, action: 'Start', flagHint });
+    const answer = dryRun ? 'yes' : await ask.confirmOrChange({ title, detail, action: 'Start', topic });
     if (answer === 'yes') return allow;
     if (answer === 'no') throw new CockpitError('dismissed', 'Cancelled.');
-    const question = { title: 'The only paths that it may change (globs work; none means any)', flagHint };
+    const question = { title: 'The only paths that it may change (globs work; none means any)', topic };
     allow = await ask.list(question, allow.length > 0 ? allow : withTestPaths(hints));
   }
 }

@@ -1,0 +1,28 @@
+import type { Topic } from '../../model/ask';
+
+/** How to answer a question in advance. Shown when nobody is there to ask. */
+export const FLAG_HINTS: Record<Topic, string> = {
+  backend: 'Name one with --backend ID, or set it under [defaults] in config.toml.',
+  close: 'Pass --yes to close. To write the log and the next prompt yourself, start from "cockpit close --draft".',
+  discard: 'Pass --yes to discard it.',
+  gates: 'Pass --trust-gates too, to run these commands from the repository, or --gate COMMAND for your own.',
+  'go-ahead': 'Pass --yes to go ahead.',
+  judge: 'Name the judge with --judge ID.',
+  land: 'Pass --yes to land.',
+  limited: 'Pass --yes to try it all the same, or --backend ID for another.',
+  'no-sandbox': 'Pass --allow-unconfined too, for what has no sandbox.',
+  'other-branch': 'Switch to the branch that the queue started from, or pass --here --yes to land on this one.',
+  'outside-rules': 'Set send_outside_rules under [cockpit] in config.toml.',
+  profile:
+    'Commands from the repository never run unseen. Pass --trust-gates to run these, or name your own with --gate COMMAND.',
+  question: 'Pass it with --question TEXT.',
+  repair: 'Pass --yes to repair it.',
+  replace: 'Pass --yes to replace it.',
+  reviewer: 'Name one with --reviewer ID, or set code-review under [defaults] in config.toml.',
+  shipped: 'Pass --shipped, --unfinished or --other-work.',
+  task: 'There is no cockpit here, so give the task as the argument.',
+  unconfined: 'Pass --allow-unconfined to go ahead all the same.',
+  'unconfined-tests': 'Once you have read them, pass --allow-unconfined.',
+  unstaged: 'Stage or commit them first, or pass --yes to review without them.',
+  writer: 'Pass --yes to go ahead, and --allow GLOB to set the paths.',
+};
