@@ -68,9 +68,7 @@ onUnix('a shipped slice that is sent back', { timeout: 240_000 }, () => {
   });
 
   test("tells a later slice's writer what the user asked, and keeps that slice's own words", async () => {
-    const says = (subject, what) => ({
-      report: `VERDICT: DONE\n\nDONE\n- ${what}\n\nCOMMIT SUBJECT\n${subject}\n\nUNVERIFIED\nnone\n`,
-    });
+    const says = (subject, what) => done(`DONE\n- ${what}\n\nCOMMIT SUBJECT\n${subject}`);
     const writers = {
       a: [
         [write('src/shared.js', 'a\n'), says('Show prices', 'Prices show')],
