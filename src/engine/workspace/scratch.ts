@@ -95,10 +95,8 @@ export function scratchIn(
 export async function receive({ project, checkout }: Workspace, { subject, folder }: Frozen) {
   const { tree } = subject;
   if (!tree) throw new Error('A workspace needs a tree');
-  const [head] = await Promise.all([
-    tipOf(subject) ?? headOf(project).then(({ commit }) => commit),
-    carry(runWorkspace(project, folder), checkout, tree),
-  ]);
+  const head = tipOf(subject) ?? (await headOf(project)).commit;
+  await carry(runWorkspace(project, folder), checkout, tree, head && `${head}^{tree}`);
   return { tree, head };
 }
 
