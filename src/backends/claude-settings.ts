@@ -183,7 +183,7 @@ function refusalsIn(place: Place, { fields }: Layer): string[] {
   ];
 }
 
-export function claudeReadRules(place: Place, layer: Layer): PathRule[] {
+function claudeReadRules(place: Place, layer: Layer): PathRule[] {
   return refusalsIn(place, layer)
     .map(splitRule)
     .flatMap(({ tool, argument = '**' }) => (tool === 'Read' ? rulesOf(place, layer, argument) : []));

@@ -27,11 +27,6 @@ export function queuesOf(store: RunStore): QueueRecord[] {
     .filter(({ queue, endedAt }) => !queue.discarded && (queue.begun || !endedAt));
 }
 
-/** The queue that the user means when they name none. */
-export function currentQueue(store: RunStore): QueueRecord | undefined {
-  return queuesOf(store)[0];
-}
-
 /** Where a run's files are: in a checkout of our own, or in the user's. */
 export function projectOf<Place extends Project>(project: Place, { checkout }: Pick<RunRecord, 'checkout'>): Place {
   return checkout === undefined ? project : { ...project, root: checkout };

@@ -26,7 +26,7 @@ const CITATION = v.object({ file: optionalText, line: givenNumber, endLine: give
 export type Citation = Infer<typeof CITATION>;
 
 /** A citation after the location check: `file` is relative to the working tree and `line` is where the quote is. */
-export const CHECKED_CITATION = v.object({
+const CHECKED_CITATION = v.object({
   ...CITATION.entries,
   location: v.picklist(['matches', 'exists', 'moved', 'quote-not-found', 'out-of-range', 'missing-file', 'none']),
   /** The cited file is part of what was reviewed. */
@@ -55,7 +55,7 @@ const CLAIM = v.object({
 });
 export type Claim = Infer<typeof CLAIM>;
 
-export const FINDING_REF = v.object({ run: text, findingId: text });
+const FINDING_REF = v.object({ run: text, findingId: text });
 export type FindingRef = Infer<typeof FINDING_REF>;
 
 export const FINDING = v.object({

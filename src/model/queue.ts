@@ -94,11 +94,6 @@ export function isUnderWay({ stage }: QueuedSlice): boolean {
   return stage !== 'waiting' && stage !== 'done';
 }
 
-/** The slice that a run of the queue's family is the latest turn of, or belongs to that turn. */
-export function sliceOfRun(slices: QueuedSlice[], id: string): QueuedSlice | undefined {
-  return slices.find(({ runId }) => runId !== undefined && `${id}.`.startsWith(`${runId}.`));
-}
-
 interface InWorkspace {
   ofSlice?: string;
   checkout?: string;

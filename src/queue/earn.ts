@@ -12,7 +12,7 @@ import { turnsUpTo } from '../history/turns';
 import { proposedSubject, writersWord } from '../history/writers-word';
 import { related } from '../model/relation';
 import type { Run } from '../model/run';
-import { someOf } from '../model/text';
+import { oneLine, someOf } from '../model/text';
 import { everyRecord, sessionAttempts } from '../session/attempts';
 import { accountOf } from '../session/close';
 import { sessionEvidence } from '../session/evidence';
@@ -135,5 +135,9 @@ async function evidenceOf(
   if (obstacles.length > 0) return { obstacle: obstacles.map(({ problem }) => `${problem}.`).join(' ') };
   const { decisions, notShipped } = accountOf(attempts);
   const built = `- **Queue** : built in a workspace of its own, from ${code(base.slice(0, 7))}`;
-  return { evidence: [...evidence, built], account: { decisions, notShipped } };
+  const summary = [
+    writersWord(place.store, bench.slice.runId).summary,
+    work.files.length > 0 && `Changed ${someOf(work.files, 10)}.`,
+  ].flatMap((line) => (line ? `- ${oneLine(line, 1000)}` : []));
+  return { evidence: [...evidence, built], account: { summary: summary.join('\n'), decisions, notShipped } };
 }

@@ -194,7 +194,7 @@ function steering({ place, slice }: Bench): string[] {
     const asked = workCommit && prompt !== slice.prompt ? (notesOf(place, prompt).told?.later ?? []) : [];
     if (asked.length === 0) return [];
     return paragraphs(
-      `The user asked this of the slice ${name}. Fit your code and your tests to it:`,
+      `The writer of the slice ${name} was told this. Your code and your tests must not undo it:`,
       ...asked.map(quoted),
     );
   });

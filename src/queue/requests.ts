@@ -38,7 +38,7 @@ export function takeRequests(queue: Queue, agenda: Agenda): boolean {
   return any;
 }
 
-export function dropWork(queue: Queue, prompt: string): void {
+function dropWork(queue: Queue, prompt: string): void {
   changeSlice(queue, prompt, DROPPED);
   forgetWork(queue, prompt);
 }

@@ -212,7 +212,7 @@ function endingText({ record: { backend, model, outcome, verdict, checks }, undo
   const flags = checks.filter(({ name, result }) => result === 'failed' && FLAGS.includes(name));
   const ending = outcome === 'reported' ? (verdict?.decision ?? 'no verdict') : outcome;
   return [
-    `(${[backend, model, ending].filter(Boolean).join(', ')})`,
+    `(${[backend ?? 'by hand', model, ending].filter(Boolean).join(', ')})`,
     ...flags.map(({ detail }) => detail),
     ...(undone ? ['undone'] : []),
   ].join('; ');

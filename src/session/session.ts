@@ -36,7 +36,7 @@ export function sessionOf(root: string, cockpit?: Cockpit): Session {
   return { cockpit, folder: join(root, prefix), inTree, except: stateFolders(cockpit).map(inTree), key };
 }
 
-export function sessionKey(cockpitFolder: string, lastSessionId = 'none'): string {
+function sessionKey(cockpitFolder: string, lastSessionId = 'none'): string {
   return `${cockpitFolder} after ${lastSessionId}`;
 }
 

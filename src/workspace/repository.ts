@@ -79,10 +79,6 @@ export function setHead({ checkout }: Clone, commit?: string): void {
   renameSync(`${head}.new`, head);
 }
 
-export function headOfClone({ checkout }: Clone): string {
-  return readText(join(checkout, '.git', 'HEAD'))?.text.trim() ?? '';
-}
-
 /** Makes the index and the tracked files those of a tree, in the submodules too. Untracked files stay. */
 export async function checkOut(clone: Clone, tree: string): Promise<void> {
   const { checkout } = clone;

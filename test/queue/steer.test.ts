@@ -85,6 +85,9 @@ onUnix('a shipped slice that is sent back', { timeout: 240_000 }, () => {
     expect(launches('claude', 'b')[1].brief).toContain('> Use euros');
     expect(works(subjects(after.branch))).toEqual(['Show prices', 'Print receipts']);
     expect(project.git('log', '-1', '--format=%b', sliceOf(after, 'b').workCommit)).toMatch(/^Receipts print\./);
+    expect(project.git('show', `${after.branch}:${sliceOf(after, 'a').logFile}`)).toContain(
+      '- Prices show.\n- Changed src/shared.js.',
+    );
   });
 
   test('is as it shipped again once its new work is dropped', async () => {

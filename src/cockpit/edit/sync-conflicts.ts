@@ -59,7 +59,7 @@ export function sidesOf(text: string, file: string): Sides {
 }
 
 /** Every line of both sides, and those that they share only once. */
-export async function bothSides({ ours, theirs }: Sides, gist = (line: string) => line): Promise<string> {
+async function bothSides({ ours, theirs }: Sides, gist = (line: string) => line): Promise<string> {
   const { diffArrays } = await import('diff');
   return diffArrays(splitLines(ours), splitLines(theirs), { comparator: (a, b) => gist(a) === gist(b) })
     .flatMap(({ value }) => value)

@@ -50,7 +50,7 @@ export async function changesByPath(root: string, from: string, to: string): Pro
   return new Map((await compareTrees(root, [from, to])).map((change) => [change.path, change]));
 }
 
-export function isSameEntry(one: TreeEntry | undefined, other: TreeEntry | undefined): boolean {
+function isSameEntry(one: TreeEntry | undefined, other: TreeEntry | undefined): boolean {
   return one?.id === other?.id && one?.mode === other?.mode;
 }
 
@@ -95,10 +95,6 @@ export async function copiesDroppedBy(root: string, tree: string, copies: string
 
 export async function isAncestor(root: string, commit: string, of: string): Promise<boolean> {
   return (await runGit(root, ['merge-base', '--is-ancestor', commit, of])).exitCode === 0;
-}
-
-export async function treeIn(root: string, commit: string): Promise<string> {
-  return (await git(root, ['rev-parse', '--verify', `${commit}^{tree}`])).trim();
 }
 
 /** The commits that `tip` has and none of `known` has, oldest first. */

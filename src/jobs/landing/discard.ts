@@ -71,7 +71,7 @@ export async function discardQueue(context: Visit, run?: string): Promise<Discar
   });
 }
 
-export function lossText({ lost, running, result }: Discarding): string {
+function lossText({ lost, running, result }: Discarding): string {
   const items = [
     ...lost.shipped.map(({ title }) => `${oneLine(title, 100)}: shipped, and not landed`),
     ...lost.unfinished.map(({ title, files, question, commit }) => {

@@ -128,5 +128,5 @@ export function saysNone(plain: string): boolean {
   return NONE.test(plain) && !takesBack(plain);
 }
 
-export const takesBack = (plain: string) =>
+const takesBack = (plain: string) =>
   /\b(?:but|except|however|although|apart from|other than|besides|mais|sauf)\b/i.test(plain);

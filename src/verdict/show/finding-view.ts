@@ -105,7 +105,7 @@ function judgementNote({ judgement }: RunFinding): string | undefined {
 }
 
 /** Nobody has accepted it, put it aside or refuted it yet. */
-export function awaitsTriage(finding: RunFinding): boolean {
+function awaitsTriage(finding: RunFinding): boolean {
   return finding.state === 'open' && !isSettled(finding);
 }
 
