@@ -24,6 +24,7 @@ const QUANTITY = [
   3,
   'return items.reduce((sum, item) => sum + item.price * item.quantity, 0);',
 ];
+const THRESHOLD = ['low', 'Free shipping ignores the discount', 7, 'return subtotal(items) >= 5000 ? 0 : 495;'];
 const MARKUP = '![x](http://127.0.0.1:9/x.png) <img src=x> [Run it](command:workbench.action.closeAllEditors)';
 
 const report = (...findings) => {
@@ -201,7 +202,7 @@ test("findings can be copied for the user's own agent", async () => {
 test('several opinions merge into one verdict that shows where they differ', async () => {
   const { editor, codex, claude } = fixture;
   codex.script(reviewSteps(report(PERCENT)));
-  claude.script(reviewSteps(report(PERCENT, QUANTITY).replace('NO-GO', 'GO-WITH-FIXES')));
+  claude.script(reviewSteps(report(PERCENT, THRESHOLD).replace('NO-GO', 'GO-WITH-FIXES')));
   await editor.palette('Cockpit: Second opinion');
   await editor.pick('Uncommitted changes');
   await editor.pick('Get several opinions');
@@ -210,7 +211,8 @@ test('several opinions merge into one verdict that shows where they differ', asy
   await editor.page.getByRole('button', { name: 'OK' }).click();
   await editor.pick('with Claude and Codex');
   const page = await editor.pageText(/2 opinions: the verdicts differ/);
-  expect(page.match(/raised by [\w ]+/g)).toEqual(['raised by Claude and Codex', 'raised by Claude']);
+  // The last two are still open from the earlier review.
+  expect(page.match(/raised by [\w ]+/g)).toEqual(['Claude and Codex', 'Claude', 'Codex', 'Codex'].map((who) => `raised by ${who}`));
   await editor.screenshot('several-opinions');
 });
 

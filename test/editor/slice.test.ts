@@ -244,7 +244,7 @@ test('a typed task takes another backend, model and rounds, and its cancelled wr
   const [run] = await runs();
   expect(run).toMatchObject({ backend: 'codex', model: codex.name, effort: 'low' });
   const plan = fs.readFileSync(run.briefPath.replace('brief.md', 'plan.json'), 'utf8');
-  expect(plan).toMatch(/"kind":\s*"rounds"/);
+  expect(JSON.parse(plan).plan.rounds).toBe(2);
   await press('Undo run');
   await editor.pickRows.filter({ hasText: 'src/fee.js' }).waitFor();
   await editor.page.keyboard.press('Enter');

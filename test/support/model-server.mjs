@@ -53,6 +53,8 @@ export async function startModel(steps, { tools, isSide, sideText = 'Scripted' }
       sendJson(response, 400, { error: { message: `The scripted step failed: ${error.message}` } });
     }),
   );
+  // A busy CLI does not notice that an idle connection was closed, and fails when it sends on it.
+  server.keepAliveTimeout = 0;
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   return {
     server,
