@@ -42,7 +42,10 @@ test('with a known route, a double click on the lens of a diff editor is one run
 });
 
 test('the palette takes a question, and sends the brief as the user edited it', async () => {
-  const { editor, claude, runs } = fixture;
+  const { editor, project, env, claude, runs } = fixture;
+  // A GO does not ship past the findings that are still open.
+  for (const finding of ['1', '2'])
+    await cockpit(['runs', 'dismiss', 'last', finding, '--reason', 'It is meant'], { cwd: project.root, env });
   claude.script(reviewSteps(GO));
   await editor.closeEditors();
   await editor.palette('Cockpit: Second opinion');
