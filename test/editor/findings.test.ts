@@ -212,7 +212,9 @@ test('several opinions merge into one verdict that shows where they differ', asy
   await editor.pick('with Claude and Codex');
   const page = await editor.pageText(/2 opinions: the verdicts differ/);
   // The last two are still open from the earlier review.
-  expect(page.match(/raised by [\w ]+/g)).toEqual(['Claude and Codex', 'Claude', 'Codex', 'Codex'].map((who) => `raised by ${who}`));
+  expect(page.match(/raised by \w+(?: and \w+)?/g)).toEqual(
+    ['Claude and Codex', 'Claude', 'Codex', 'Codex'].map((who) => `raised by ${who}`),
+  );
   await editor.screenshot('several-opinions');
 });
 
