@@ -56,8 +56,12 @@ test('a changed CI file is accepted from the verdict', async () => {
   expect((await runs())[0].recommendation).toBe('ship');
 });
 
-test('code that git ignores holds a slice back, until it is accepted', async () => {
-  const { editor, project, claude, runs } = fixture;
+test('code that git ignores is named to the user, and a reviewer rules on it', async () => {
+  const { editor, project, claude, codex, runs } = fixture;
+  codex.script([
+    ({ exchange }) => ({ read: `${exchange}/changes.diff` }),
+    ...reports('VERDICT: GO\n\nFINDINGS\nnone\n\n$ALL_PASS'),
+  ]);
   project.write({ '.gitignore': 'build/\n' });
   project.commit('Ignore builds');
   const files = ['src/build/tool.js', 'docs/tool.md'];
@@ -68,12 +72,8 @@ test('code that git ignores holds a slice back, until it is accepted', async () 
   await editor.palette('Cockpit: Implement slice');
   await editor.pick('Phase 2');
   await editor.answer('Start');
-  await editor.pageText(/src\/build\/tool\.js, which git ignores/);
+  await editor.pageText(/src\/build\/tool\.js, which git ignores/, /VERDICT: GO/);
   await editor.screenshot('bounds-hidden');
-  await press('Accept paths');
-  await editor.pickRows.filter({ hasText: 'stays out of the commit' }).waitFor();
-  await editor.screenshot('bounds-hidden-accept');
-  await editor.page.keyboard.press('Enter');
-  await editor.pageText(/you accepted src\/build/);
+  expect(JSON.stringify(codex.requests.at(-1).body)).toContain('the commit lacks them: src/build/tool.js');
   expect((await runs())[0].recommendation).toBe('ship');
 });
