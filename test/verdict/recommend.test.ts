@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { migrated } from '../../src/runs/migrate';
 import { recommend } from '../../src/verdict/recommend';
 
 const check = (name, result = 'passed') => ({ name, result, detail: `${name} ${result}` });
@@ -21,6 +22,8 @@ function run(more = {}) {
     ...{ id: 'r', role: 'code-review', backend: 'codex', outcome: 'reported', ...says('GO'), findings: [] },
     ...{ checks: [check('read-the-change')], children: [], stale: false, staleFiles: [], ...more },
   };
+  // The store gives each child its relation as it reads it.
+  facts.children = facts.children.map((child) => migrated({ ...child, id: 'run.1' }, () => facts));
   return { ...facts, ...recommend(facts) };
 }
 const gates = (result) => run({ role: 'verify', backend: null, verdict: null, checks: [check('gate', result)] });
