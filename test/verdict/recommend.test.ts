@@ -22,8 +22,10 @@ function run(more = {}) {
     ...{ id: 'r', role: 'code-review', backend: 'codex', outcome: 'reported', ...says('GO'), findings: [] },
     ...{ checks: [check('read-the-change')], children: [], stale: false, staleFiles: [], ...more },
   };
-  // The store gives each child its relation as it reads it.
-  facts.children = facts.children.map((child) => migrated({ ...child, id: 'run.1' }, () => facts));
+  // The store gives each child its relation as it reads it. One that cannot be read has none.
+  facts.children = facts.children.map((child) =>
+    child.role === 'unknown' ? child : migrated({ ...child, id: 'run.1' }, () => facts),
+  );
   return { ...facts, ...recommend(facts) };
 }
 const gates = (result) => run({ role: 'verify', backend: null, verdict: null, checks: [check('gate', result)] });
