@@ -1,7 +1,7 @@
 // The one interpreter of step trees.
 
 import { isUserInterface } from '../model/file-kinds';
-import type { RunRecord } from '../model/record';
+import type { RunFacts, RunRecord } from '../model/record';
 import { finishing } from '../runs/finishing';
 import { newRecord } from '../runs/store';
 import { attemptStep } from './attempt/attempt';
@@ -79,7 +79,7 @@ const CONDITIONS: Record<Condition, (scope: StepScope) => boolean> = {
 export async function runChild(
   execution: Workplace,
   parent: RunRecord,
-  facts: Partial<RunRecord>,
+  facts: RunFacts,
   tree: Step,
   { frozen, asks, review, author, earlier, stages }: Known,
 ): Promise<RunRecord> {

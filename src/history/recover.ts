@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { writeAtomic } from '../files/write';
-import type { RunRecord } from '../model/record';
+import type { RunFacts, RunRecord } from '../model/record';
+import { withFacts } from '../model/record';
 import { readPulse } from '../runs/live-log';
 import { ifDiskAllows } from '../runs/output';
 import { isAlive } from '../runs/processes';
@@ -29,7 +30,7 @@ export async function settle(project: Project, id: string): Promise<RunRecord> {
   // On a full or read-only disk the record cannot say so, but the run is over all the same.
   return settled.endedAt || settled.runner.pid !== record.runner.pid
     ? settled
-    : { ...settled, ...ending(project, settled) };
+    : withFacts(settled, ending(project, settled));
 }
 
 export async function isRunning(project: Project, id: string): Promise<boolean> {
@@ -72,7 +73,7 @@ async function rescue(project: Project, record: RunRecord): Promise<void> {
 }
 
 /** A stage that had finished keeps its result: only what was still under way is interrupted. */
-function ending({ store }: Project, record: RunRecord): Partial<RunRecord> {
+function ending({ store }: Project, record: RunRecord): RunFacts {
   const endedAt = new Date(Math.max(readPulse(store, record.job).beatAt, Date.parse(record.startedAt))).toISOString();
   if (record.outcome !== 'running') return { endedAt };
   return existsSync(store.path(record.job, 'cancel'))

@@ -8,7 +8,7 @@ import { readRun } from '../history/read-run';
 import { settle } from '../history/recover';
 import { lockForWriting } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
-import type { RunRecord } from '../model/record';
+import type { RunFacts, RunRecord } from '../model/record';
 import { WAIVED } from '../model/relation';
 import { kindOf } from '../model/roles';
 import { markOf } from '../runs/processes';
@@ -109,7 +109,7 @@ export function waitingStage({ store }: Pick<Context, 'store'>, loopId: string):
     .find(({ outcome }) => outcome === 'waiting');
 }
 
-function handedBack(stage: RunRecord, result = ''): Partial<RunRecord> {
+function handedBack(stage: RunRecord, result = ''): RunFacts {
   const { verdict, unverified, checklist, topFive, deferred } = parseReport(result);
   const reviews = kindOf(stage.role) === 'review';
   if (!result.trim() || (reviews && !verdict?.decision)) {

@@ -110,11 +110,15 @@ const OWN_JOBS = {
 };
 export type RunRole = Role | keyof typeof OWN_JOBS;
 
+export const OWN_ROLES = Object.keys(OWN_JOBS) as (keyof typeof OWN_JOBS)[];
 export const ROLE = v.custom<Role>((name) => typeof name === 'string' && isRole(name), 'Unknown role');
-export const RUN_ROLE = v.union([
-  ROLE,
-  v.picklist(['verify', 'prove', 'proofs', 'apply', 'undo', 'loop', 'queue', 'unknown']),
-]);
+
+type WritingRole = { [Each in Role]: (typeof TABLE)[Each]['kind'] extends 'write' ? Each : never }[Role];
+
+const rolesThat = (write: boolean) =>
+  Object.keys(ROLES).filter((role) => isRole(role) && (kindOf(role) === 'write') === write);
+export const WRITING_ROLE = v.picklist(rolesThat(true) as WritingRole[]);
+export const READING_ROLE = v.picklist(rolesThat(false) as Exclude<Role, WritingRole>[]);
 
 export function isRole(name: string): name is Role {
   return Object.hasOwn(ROLES, name);

@@ -8,7 +8,7 @@ import type { Away } from '../engine/steps/scope';
 import { type Given, leaveWorkspace, takeWorkspace, within, workspaceIn } from '../engine/workspace/use';
 import { turnsUpTo } from '../history/turns';
 import type { QueuedSlice } from '../model/queue';
-import type { RunRecord } from '../model/record';
+import type { RunFacts, RunRecord } from '../model/record';
 import { finishing } from '../runs/finishing';
 import { newRecord, RunStore } from '../runs/store';
 import type { Workspace } from '../workspace/workspace';
@@ -95,7 +95,7 @@ export class Bench {
   }
 
   /** Opens a child of the queue's run that works in this checkout. */
-  open(facts: Partial<RunRecord> & Pick<RunRecord, 'role' | 'asked'>): RunRecord {
+  open(facts: RunFacts & Pick<RunRecord, 'role' | 'asked'>): RunRecord {
     const { store, id, runner, root } = this.place;
     const run = store.write(
       newRecord({ ...facts, id: store.reserve(id), job: id, runner, checkout: root, ofSlice: this.planned.prompt }),

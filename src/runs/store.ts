@@ -7,8 +7,8 @@ import { makePrivateFolder, storageError } from '../files/write';
 import { repositoryAround } from '../git/git-folder';
 import type { Env } from '../model/agent';
 import { CockpitError, codeOf } from '../model/errors';
-import type { RunRecord } from '../model/record';
-import { RUN_RECORD } from '../model/record';
+import type { RunFacts, RunRecord } from '../model/record';
+import { RUN_RECORD, withFacts } from '../model/record';
 import type { Relation } from '../model/relation';
 import { related } from '../model/relation';
 import { checkoutFolder, usualFolder } from './checkout-folder';
@@ -165,8 +165,8 @@ export class RunStore {
     return record;
   }
 
-  update(id: string, facts: Partial<RunRecord>): RunRecord {
-    return this.write({ ...this.read(id), ...facts });
+  update(id: string, facts: RunFacts): RunRecord {
+    return this.write(withFacts(this.read(id), facts));
   }
 
   /** Touches the one file that editor windows watch, so that none of them has to poll. */
@@ -194,18 +194,9 @@ function timeOrderedId(now: Date): string {
 
 export function newRecord(facts: OpeningFacts & Pick<RunRecord, 'id' | 'job' | 'runner'>): RunRecord {
   const startedAt = new Date().toISOString();
-  return {
-    version: 1,
-    backend: null,
-    outcome: 'running',
-    startedAt,
-    verdict: null,
-    findings: [],
-    checks: [],
-    changedFiles: [],
-    ...facts,
-  };
+  const empty = { backend: null, verdict: null, findings: [], checks: [], changedFiles: [] };
+  return withFacts({ version: 1, outcome: 'running', startedAt, ...empty }, facts);
 }
 
 /** What is known of a run before it starts. */
-export type OpeningFacts = Pick<RunRecord, 'role' | 'asked'> & Partial<RunRecord>;
+export type OpeningFacts = Pick<RunRecord, 'role' | 'asked'> & RunFacts;

@@ -4,7 +4,7 @@ import { backendById } from '../../backends';
 import { versionOf } from '../../backends/probe';
 import { MEGABYTE, readBytes } from '../../files/read';
 import { writeAtomic } from '../../files/write';
-import type { Conclusion, RunRecord } from '../../model/record';
+import type { Conclusion, RunFacts, RunRecord } from '../../model/record';
 import { oneLine } from '../../model/text';
 import { duration } from '../../model/time';
 import { ifDiskAllows } from '../../runs/output';
@@ -20,7 +20,7 @@ export interface Captured {
   /** It is too large, or could not be opened, and so was not read. */
   refused: boolean;
   report: Report;
-  facts: Pick<RunRecord, 'outcome'> & Partial<RunRecord>;
+  facts: Pick<RunRecord, 'outcome'> & RunFacts;
 }
 
 interface Evidence extends FinishedAgent {

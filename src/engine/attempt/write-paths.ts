@@ -1,18 +1,8 @@
 import { pathChecks, unstatedPaths } from '../../evidence/paths';
 import { isUnder } from '../../files/paths';
-import { hookMarks } from '../../git/hook-files';
 import { type FileChange, isAgents, type RunRecord } from '../../model/record';
 import { ROLES } from '../../model/roles';
 import type { Attempt } from '../plan/attempt';
-
-/** Starts watching git's own hooks. The function that it answers with names those that have changed since. */
-export async function watchHooks(root: string): Promise<() => Promise<string[]>> {
-  const before = await hookMarks(root);
-  return async () => {
-    const after = await hookMarks(root);
-    return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
-  };
-}
 
 /** What a run answers for beyond its measured changes: git's hooks, and what earlier writers left for the user to accept. */
 export function pathsBeyond({ changedHooks = [], unstated = [], changes = [] }: RunRecord): string[] {

@@ -20,11 +20,12 @@ import type { Attempt } from '../plan/attempt';
 import { withDeliverables } from '../steps/deliverables';
 import { ignoredByWriter, worthNaming } from '../steps/left-out';
 import type { Result, StepScope } from '../steps/scope';
+import { watchGit } from './git-watch';
 import { markersLeft } from './markers';
 import { redTestsKept, watchRedTests } from './red-tests';
 import { sideReader } from './side-reader';
 import { settleTurn } from './work';
-import { judgePaths, watchHooks } from './write-paths';
+import { judgePaths } from './write-paths';
 import { runWriter, usersOwn, type WriterReport } from './writer';
 
 const OUR_FILES = [...GIVEN, 'brief.md', 'report.md', 'last.md', 'stderr.log', 'capture-status.txt'];
@@ -44,8 +45,7 @@ export async function write(scope: StepScope, attempt: Attempt): Promise<Result>
   const lastEnd = continues === undefined ? undefined : snapshotsOf(store, continues)?.after;
   const start = await snapshotBefore(scope, id, { continues });
   watchRedTests(scope, [continues, scope.run.continues], start);
-  // A workspace's hooks are put back after every turn.
-  const hooksSince = workspace ? async () => [] : await watchHooks(root);
+  const git = await watchGit(scope, id, continues);
   const measureAndThrow = async (error: unknown): Promise<never> => {
     await snapshotAfter(scope, id);
     throw error;
@@ -77,7 +77,7 @@ export async function write(scope: StepScope, attempt: Attempt): Promise<Result>
   const unmetClaims = claimedPaths(report, root).filter((claim) => !changes.some(({ path }) => sameFile(path, claim)));
   const done = facts.outcome === 'reported' && facts.verdict?.decision !== 'BLOCKED';
   const strays = namesIn(ran.exchange).filter((name) => !OUR_FILES.includes(name) && !name.startsWith('.'));
-  const hooks = [...new Set([...(earlier?.changedHooks ?? []), ...(await hooksSince())])];
+  const hooks = [...new Set([...(earlier?.changedHooks ?? []), ...(await git.changedHooks())])];
   const paths = await judgePaths(attempt, changes, [...hooks, ...(unfinished?.unaccepted ?? [])]);
   const requirements = done ? requirementsFor(askedIn(ran), report.requirements) : [];
   const read = await sideReader(store, sides, covered);
@@ -104,7 +104,7 @@ export async function write(scope: StepScope, attempt: Attempt): Promise<Result>
     gates: task.brief.bounds?.gates ?? [],
     requirements,
     paths,
-    historyMoved: measured.history,
+    historyMoved: measured.history ?? git.movedEarlier,
     // A workspace is put back on its base before each turn.
     earlier: away ? undefined : earlier?.checks,
     exchange: { folder: ran.exchange, strays },
@@ -137,6 +137,7 @@ export async function write(scope: StepScope, attempt: Attempt): Promise<Result>
     ...(known.round && halted && !idle && { written: markFiles(root, changed) }),
     requirements: requirements.length > 0 ? requirements : undefined,
   });
+  git.judged();
   return {
     checks,
     halted,

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { code } from '../../brief/markdown';
 import { ADDRESS, BRIEF_REQUEST } from '../../brief/request';
-import type { RunRecord } from '../../model/record';
+import type { RunFacts } from '../../model/record';
 import type { Infer } from '../../model/schema';
 import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
 import { INSTALLING } from '../../model/site';
@@ -57,7 +57,7 @@ export const GATE_PLAN = v.object({
 export type GatePlan = Infer<typeof GATE_PLAN>;
 
 /** What a record says of the agent that makes it. */
-export function agentFacts({ backend, model, effort, routeReason, sameVendor }: AgentPlan): Partial<RunRecord> {
+export function agentFacts({ backend, model, effort, routeReason, sameVendor }: AgentPlan): RunFacts {
   return { backend, model, effort, routeReason, sameVendor };
 }
 

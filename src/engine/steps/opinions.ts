@@ -2,7 +2,8 @@
 
 import type { BriefRequest } from '../../brief/request';
 import type { Finding } from '../../model/finding';
-import type { Conclusion, RunRecord } from '../../model/record';
+import type { Conclusion, RunFacts, RunRecord } from '../../model/record';
+import { withFacts } from '../../model/record';
 import { copyInto } from '../../runs/frozen-folder';
 import { jointRecheck } from '../../verdict/memory/carry';
 import { mergeFindings } from '../../verdict/memory/merge';
@@ -13,7 +14,7 @@ import type { Task } from '../plan/task';
 import { earlierOf, withEarlier } from './recheck';
 import type { StepScope } from './scope';
 
-export async function readSideBySide(scope: StepScope, tasks: Task[], completes?: string): Promise<Partial<RunRecord>> {
+export async function readSideBySide(scope: StepScope, tasks: Task[], completes?: string): Promise<RunFacts> {
   // The group as a whole repeats an earlier review, and knows who wrote the work.
   const alone = { earlier: undefined, author: undefined };
   const reviewers = await Promise.all(
@@ -39,7 +40,7 @@ function keptOpinion({ store, run, id: job }: StepScope, from: string): RunRecor
   const kept = store.read(from);
   const id = store.reserve(run.id);
   for (const name of ['brief.md', 'report.md', SEEN]) copyInto(store.path(from, name), store.path(id, name));
-  return store.write({ ...kept, id, job, relation: 'opinion', frozenIn: run.frozenIn, keptFrom: from });
+  return store.write(withFacts(kept, { id, job, relation: 'opinion', frozenIn: run.frozenIn, keptFrom: from }));
 }
 
 /** What the user has said of the findings so far stays with them, though their numbers change. */
@@ -64,7 +65,7 @@ async function jointFacts(
   reviewers: RunRecord[],
   brief?: BriefRequest,
   completes?: string,
-): Promise<Partial<RunRecord>> {
+): Promise<RunFacts> {
   const facts = {
     outcome: group.outcome,
     failure: group.failure,
@@ -83,5 +84,5 @@ async function jointFacts(
         );
   if (!earlier || (earlier.length === 0 && !group.follows)) return facts;
   const answerTo = (id: string, finding: Finding) => jointRecheck(id, finding, reviewers);
-  return { ...facts, ...(await withEarlier(project, { ...group, ...facts }, earlier, answerTo)) };
+  return { ...facts, ...(await withEarlier(project, withFacts(group, facts), earlier, answerTo)) };
 }

@@ -2,7 +2,7 @@
 
 import * as v from 'valibot';
 import { readStored, writeJson } from '../../files/json';
-import { RUN_FACTS } from '../../model/record';
+import { FACTS } from '../../model/record';
 import type { Infer } from '../../model/schema';
 import { optionalFlag, optionalText, text, texts, time } from '../../model/schema';
 import type { RunStore } from '../../runs/store';
@@ -17,7 +17,7 @@ const PROGRESS = v.object({
     v.object({
       at: time,
       exchange: text,
-      facts: v.object({ ...v.partial(RUN_FACTS).entries, outcome: RUN_FACTS.entries.outcome }),
+      facts: v.required(FACTS, ['outcome']),
     }),
   ),
   /** The tree on which its gates last passed. */

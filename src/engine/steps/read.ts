@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import type { BriefRequest } from '../../brief/request';
 import { missingGuidance } from '../../evidence/sources';
 import { freeze } from '../../git/freeze';
-import type { RunRecord } from '../../model/record';
+import type { RunFacts } from '../../model/record';
+import { withFacts } from '../../model/record';
 import type { Target } from '../../model/subject';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
 import { readableBy } from '../agent/denied';
@@ -49,14 +50,14 @@ function withReadable(scope: StepScope, { tasks, sharedWith }: StepOf<'read'>): 
   return { ...scope, run: scope.store.update(scope.run.id, frozen), known: { ...scope.known, frozen } };
 }
 
-async function readAlone(scope: StepScope, step: StepOf<'read'>, task: Task): Promise<Partial<RunRecord>> {
+async function readAlone(scope: StepScope, step: StepOf<'read'>, task: Task): Promise<RunFacts> {
   const resumed = task.resume?.run;
   if (resumed)
     for (const name of [SEEN, RAISED]) copyInto(scope.store.path(resumed, name), scope.store.path(scope.run.id, name));
   const { facts, report } = await runReader(scope, task);
   const missing = step.needsGuidance && facts.outcome === 'reported' && missingGuidance(report.answer);
   if (missing) return { ...facts, outcome: 'no-verdict', failure: { message: missing } };
-  const run = { ...scope.run, ...facts };
+  const run = withFacts(scope.run, facts);
   const earlier = await earlierOf(scope, run, task.brief);
   if (!earlier) return facts;
   const { rechecks, doubted } = await soundRechecks(scope, run, earlier);

@@ -5,7 +5,8 @@ import { snapshotAfter, snapshotBefore } from '../../history/snapshots';
 import type { Confinement } from '../../model/agent';
 import { messageOf } from '../../model/errors';
 import type { CheckedCitation, Citation, Finding } from '../../model/finding';
-import type { Conclusion, RunRecord } from '../../model/record';
+import type { Conclusion, RunFacts, RunRecord } from '../../model/record';
+import { withFacts } from '../../model/record';
 import { kindOf } from '../../model/roles';
 import { exchangePath } from '../../runs/exchange';
 import { denialFor } from '../../runs/place';
@@ -36,7 +37,7 @@ export interface Reading {
   text: string;
   report: Report;
   /** For the run's record. */
-  facts: Conclusion & Pick<RunRecord, 'findings' | 'checks'> & Partial<RunRecord>;
+  facts: Conclusion & Pick<RunRecord, 'findings' | 'checks'> & RunFacts;
   cite(citation: Citation): Promise<CheckedCitation>;
 }
 
@@ -54,7 +55,7 @@ export async function runReader(inProject: StepScope, planned: Task): Promise<Re
   const { activity } = attempt;
   const cite = citationChecker(
     scope,
-    { ...scope.run, ...scope.known.frozen, exchanges: attempt.exchanges },
+    withFacts(scope.run, { ...scope.known.frozen, exchanges: attempt.exchanges }),
     denialFor(scope, [task.agent]),
   );
   const moving = measure();
@@ -91,7 +92,7 @@ export async function runReader(inProject: StepScope, planned: Task): Promise<Re
   return { text: attempt.text, report, facts, cite };
 }
 
-function reviewFacts({ report }: Reviewed, coverage?: Coverage): Partial<RunRecord> {
+function reviewFacts({ report }: Reviewed, coverage?: Coverage): RunFacts {
   const { answer, unverified, checklist, topFive, deferred, rechecks, verdict } = report;
   const orNone = <Item>(list: Item[] = []) => (list.length > 0 ? list : undefined);
   return {

@@ -4,7 +4,7 @@ import type { ReadSide } from '../../evidence/gates-intact';
 import type { RawSnapshot } from '../../git/raw/snapshot';
 import type { Check } from '../../model/finding';
 import type { SliceStage } from '../../model/queue';
-import type { Conclusion, FileChange, GateResult, RunRecord } from '../../model/record';
+import type { Conclusion, FileChange, GateResult, RunFacts, RunRecord } from '../../model/record';
 import type { Run } from '../../model/run';
 import type { Subject } from '../../model/subject';
 import type { Report } from '../../verdict/report/parse';
@@ -116,5 +116,5 @@ export interface StepScope extends Workplace {
   run: RunRecord;
   known: Known;
   /** Runs a tree as a child run. Its failure is its own record's, and never the parent's. */
-  runChild(facts: Partial<RunRecord>, tree: Step, known?: Result): Promise<RunRecord>;
+  runChild(facts: RunFacts, tree: Step, known?: Result): Promise<RunRecord>;
 }

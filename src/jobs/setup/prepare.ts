@@ -5,7 +5,7 @@ import { PLAN } from '../../engine/plan/stored-plan';
 import type { Plan } from '../../engine/plan/walk';
 import { makePrivateFolder } from '../../files/write';
 import { CockpitError, codeOf } from '../../model/errors';
-import { RUN_FACTS } from '../../model/record';
+import { FACTS } from '../../model/record';
 import { optionalText, text } from '../../model/schema';
 import type { Request } from '../../queue/notes';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
@@ -38,7 +38,7 @@ export interface Resumption {
 export const PREPARED_JOB: v.GenericSchema<unknown, PreparedJob> = v.object({
   id: text,
   plan: PLAN,
-  facts: v.object({ ...v.partial(RUN_FACTS).entries, ...v.pick(RUN_FACTS, ['role', 'asked']).entries }),
+  facts: v.required(FACTS, ['role', 'asked']),
   sameAs: optionalText,
 });
 

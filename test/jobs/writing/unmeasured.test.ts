@@ -50,6 +50,20 @@ describe.skipIf(windows)('a turn whose last snapshot failed', () => {
     expect(project.git('status', '--porcelain')).toBe('');
   }, 60_000);
 
+  test('leaves its hook and its commit for the next to answer for', async () => {
+    const { mount, fills, free } = disk();
+    const project = shop();
+    const user = standIn({ claude: [] });
+    mount(user);
+    const meddles = [write('.git/hooks/pre-push', 'true\n'), { sh: 'git commit -q --allow-empty -m mine' }];
+    user.script('claude', [...meddles, fills, done()], [write('src/a.js'), done()]);
+    await implement(user, project, '--gate', 'true');
+    free();
+    const next = await json(user, project, 'runs', 'continue', 'last');
+    expect(next.unstated).toEqual([{ path: '.git/hooks/pre-push', kind: 'guarded' }]);
+    expect(check(next, 'no-commit').result).toBe('failed');
+  }, 60_000);
+
   test('is answered for by a new run that builds on it', async () => {
     const { user, project, free } = await unmeasured();
     free();
