@@ -96,6 +96,10 @@ const OF_ANY_RUN = {
   changedFiles: texts,
   /** For a writer or a gate run: the key of the cockpit session that it belongs to. */
   session: optionalText,
+  /** The cockpit prompt that a slice implements, relative to the working tree. */
+  prompt: optionalText,
+  /** A writer worked under a cockpit, so there is a session to close. */
+  underCockpit: optionalFlag,
   /** For a stage of the full loop: its name. */
   stage: optionalText,
   /** For a stage whose objection the user sent to the writer: what the writer is told. */
@@ -166,13 +170,6 @@ const OF_A_WRITER = {
   refusedCommands: v.optional(texts),
 };
 
-const OF_A_SLICE = {
-  /** The cockpit prompt that a slice implements, relative to the working tree. */
-  prompt: optionalText,
-  /** A writer worked under a cockpit, so there is a session to close. */
-  underCockpit: optionalFlag,
-};
-
 /** What the raw snapshots around a run show. A reader has them too where nothing stops it from writing. */
 const MEASURED = {
   changes: v.optional(v.array(FILE_CHANGE)),
@@ -207,10 +204,10 @@ const OF_A_QUEUE = {
 /** A run.json has the fields of its kind, which its role tells. */
 const KINDS = v.variant('role', [
   v.object({ role: READING_ROLE, ...OF_ANY_RUN, ...OF_AN_AGENT, ...OF_A_READER, ...MEASURED }),
-  v.object({ role: WRITING_ROLE, ...OF_ANY_RUN, ...OF_AN_AGENT, ...OF_A_WRITER, ...OF_A_SLICE, ...MEASURED, ...GATED }),
+  v.object({ role: WRITING_ROLE, ...OF_ANY_RUN, ...OF_AN_AGENT, ...OF_A_WRITER, ...MEASURED, ...GATED }),
   v.object({ role: v.picklist(['verify', 'prove']), ...OF_ANY_RUN, ...MEASURED, ...GATED }),
   v.object({ role: v.picklist(['apply', 'undo']), ...OF_ANY_RUN, ...OF_AN_UNDO, ...MEASURED, ...GATED }),
-  v.object({ role: v.picklist(['loop', 'proofs', 'unknown']), ...OF_ANY_RUN, ...OF_A_SLICE }),
+  v.object({ role: v.picklist(['loop', 'proofs', 'unknown']), ...OF_ANY_RUN }),
   v.object({ role: v.literal('queue'), ...OF_ANY_RUN, ...OF_A_QUEUE }),
 ]);
 
@@ -237,7 +234,6 @@ export const FACTS = v.partial(
     ...OF_AN_AGENT,
     ...OF_A_READER,
     ...OF_A_WRITER,
-    ...OF_A_SLICE,
     ...MEASURED,
     ...GATED,
     ...OF_AN_UNDO,

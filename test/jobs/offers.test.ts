@@ -24,7 +24,11 @@ const implementing = ['implement', 'Raise a', '--yes'];
 const STATES = {
   'a review is running': { codex: [{ hang: true }], start: [['review', '--detach']], offers: 'cancel-run' },
   'a review crashed': { codex: [{ text: 'Hm' }, { exit: 1 }], start: [['review']], offers: 'resume send-afresh' },
-  'a reviewer is logged out': { codex: failing('401 Unauthorized'), start: [['review']], offers: 'send-afresh doctor' },
+  'a reviewer is logged out': {
+    codex: failing('401 Unauthorized'),
+    start: [['review']],
+    offers: 'resume send-afresh doctor',
+  },
   'a review has findings': { codex: objects, start: [['review']], offers: 'judge have-it-fixed review-again prove' },
   'a finding is reproduced': {
     codex: objects,
@@ -34,7 +38,11 @@ const STATES = {
   },
   'no test notices a change': { start: [['prove', ...GATE]], offers: 'prove-again' },
   'a gate is red': { start: [['verify', '--gate', 'false']], offers: 'verify' },
-  'a writer is blocked': { claude: [blocked], start: [[...implementing, ...GATE]], offers: 'continue-slice' },
+  'a writer is blocked': {
+    claude: [blocked],
+    start: [[...implementing, ...GATE]],
+    offers: 'continue-slice send-afresh',
+  },
   'a writer left its paths': {
     start: [[...implementing, ...GATE, '--allow', 'src/a.js', '--allow', 'test/**']],
     claude: [write('notes.txt'), ...builds],
