@@ -1,9 +1,13 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 // Each library is a bundle of its own, shared by the three programs and parsed only when one of them imports it.
-const LIBRARIES = ['diff', 'execa', 'gray-matter', 'ignore', 'jsonc-parser', 'picomatch', 'smol-toml', 'sucrase'];
+const LIBRARIES = ['diff', 'execa', 'gray-matter', 'ignore', 'jsonc-parser', 'picomatch', 'smol-toml'];
+
+// It finds its runtime beside itself, so it is copied and not bundled.
+const PARSER = '@vscode/tree-sitter-wasm';
+const GRAMMARS = ['c-sharp', 'cpp', 'go', 'java', 'javascript', 'php', 'python', 'ruby', 'rust', 'tsx', 'typescript'];
 
 const common = {
   absWorkingDir: fileURLToPath(new URL('.', import.meta.url)),
@@ -24,6 +28,7 @@ const separateLibraries = {
   setup(builder) {
     const filter = new RegExp(`^(${LIBRARIES.join('|')})$`);
     builder.onResolve({ filter }, ({ path }) => ({ path: `./lib/${path}.js`, external: true }));
+    builder.onResolve({ filter: new RegExp(`^${PARSER}$`) }, () => ({ path: './lib/tree-sitter.js', external: true }));
   },
 };
 
@@ -81,6 +86,8 @@ await Promise.all([
   }),
 ]);
 writeFileSync(new URL('dist/cli.js', import.meta.url), CLI, { mode: 0o755 });
+for (const name of ['tree-sitter.js', 'tree-sitter.wasm', ...GRAMMARS.map((each) => `tree-sitter-${each}.wasm`)])
+  copyFileSync(new URL(name, import.meta.resolve(PARSER)), new URL(`dist/lib/${name}`, import.meta.url));
 
 // A stack trace needs the file and the line. The original columns and names would be a third of the package.
 const FIRST_THREE_FIELDS = /((?:[g-z\d+/]*[A-Za-f]){3})[^,;]+/g;

@@ -2,6 +2,7 @@ import type { ExtensionContext } from 'vscode';
 import { registerChatTools } from './chat/register';
 import { registerCockpit } from './cockpit/register';
 import { registerFindings } from './findings/register';
+import { registerLines } from './lines/register';
 import { registerPages } from './pages/register';
 import { registerQueue } from './queue/register';
 import { registerReview } from './review/register';
@@ -18,6 +19,7 @@ const SURFACES: { [S in Surface]: (hub: Hub) => Handlers<S> } = {
   runs: registerRuns,
   verdict: registerVerdict,
   findings: registerFindings,
+  lines: registerLines,
   slice: registerSlice,
   queue: registerQueue,
   cockpit: registerCockpit,

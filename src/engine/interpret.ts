@@ -81,10 +81,10 @@ export async function runChild(
   parent: RunRecord,
   facts: RunFacts,
   tree: Step,
-  { frozen, asks, review, author, earlier, stages }: Known,
+  { frozen, asks, writer, review, author, earlier, stages }: Known,
 ): Promise<RunRecord> {
   const { store, runner } = execution;
-  const known: Known = { checks: [], frozen, asks, review, author, earlier, stages };
+  const known: Known = { checks: [], frozen, asks, writer, review, author, earlier, stages };
   const opening = {
     ...openingFacts(execution, tree, known),
     checkout: parent.checkout,

@@ -4,6 +4,7 @@ import type { AnsweredRequirement } from '../model/asked-item';
 import type { Check } from '../model/finding';
 import { type FileChange, isAgents } from '../model/record';
 import { CHECK } from './checks';
+import type { Classifier } from './classifier';
 import { gatesIntact, type ReadSide } from './gates-intact';
 import { ignoredFilesKept } from './ignored-files';
 import { changedSomething, nothingLeftInExchange, noUnaskedCommit, requirementsMet } from './writing';
@@ -17,6 +18,7 @@ export interface Turn {
   work: FileChange[];
   covered: FileChange[];
   read: ReadSide;
+  kindOf: Classifier;
   gates: string[];
   requirements: AnsweredRequirement[];
   paths: { checks: Check[]; unstated: unknown[] };
@@ -33,10 +35,10 @@ type Found = Check | false | undefined;
 const TURN_CHECKS: ((turn: Turn) => Found | Found[] | Promise<Found>)[] = [
   ({ done, work }) => done && changedSomething(work),
   ({ work, paths }) => (work.length + paths.unstated.length > 0 ? paths.checks : []),
-  ({ work, covered, gates, read, ofItsPlace }) =>
+  ({ work, covered, gates, read, kindOf, ofItsPlace }) =>
     work.length > 0 &&
     !ofItsPlace.some((check) => check?.name === CHECK.gatesIntact) &&
-    gatesIntact(covered.filter(isAgents), gates, read),
+    gatesIntact(covered.filter(isAgents), gates, read, kindOf),
   ({ requirements }) => requirementsMet(requirements),
   ({ changes }) => ignoredFilesKept(changes),
   ({ ofItsPlace }) => ofItsPlace,

@@ -5,6 +5,6 @@ export const ignoreLibrary = (): typeof import('ignore') => require('ignore');
 export const jsoncLibrary = (): typeof import('jsonc-parser') => require('jsonc-parser');
 export const globLibrary = (): typeof import('picomatch') => require('picomatch');
 export const tomlLibrary = (): typeof import('smol-toml') => require('smol-toml');
-export const typeScriptLibrary = (): typeof import('sucrase') => require('sucrase');
+export const parserLibrary = (): typeof import('@vscode/tree-sitter-wasm') => require('@vscode/tree-sitter-wasm');
 /** gray-matter has a YAML parser, which its types leave out. */
 export const yamlLibrary = (): { parse(text: string): unknown } => require('gray-matter').engines.yaml;

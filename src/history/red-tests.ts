@@ -7,8 +7,8 @@ import type { RunStore } from '../runs/store';
 
 /** A writer's run has this once the tests have failed on its work, or on the work that it carries on. */
 const SINCE_RED = v.object({
-  /** The lines of tests that its turns have removed or changed since, as they were. */
-  lost: v.array(v.object({ path: text, text })),
+  /** The statements of tests that its turns have removed or changed since, as they were. */
+  lost: v.array(v.object({ path: text, text, gist: text })),
   /** Where a turn began that has yet to be compared. It stays if that turn is cut off. */
   from: v.optional(RAW_SNAPSHOT),
 });

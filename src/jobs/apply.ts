@@ -2,7 +2,6 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { holdsOnlyTests } from '../engine/proof/written';
 import { CHECK, passed } from '../evidence/checks';
-import { sideOf } from '../evidence/experiments/sides';
 import { withTestPartsOf } from '../evidence/experiments/sides-mixed';
 import { realPath } from '../files/paths';
 import { MEGABYTE, readBytes } from '../files/read';
@@ -12,6 +11,7 @@ import { LINK_MODE } from '../git/listings';
 import { mergeFile } from '../git/merge-file';
 import { findingsOf } from '../history/findings';
 import { CockpitError } from '../model/errors';
+import { sideOf } from '../model/file-kinds';
 import type { RunFinding } from '../model/run';
 import { count, someOf } from '../model/text';
 import { writeProof } from '../runs/notes';
@@ -114,12 +114,15 @@ async function merged(
   if (isNow(base) || isNow(theirs)) return theirs;
   if (!now || !base || !theirs) return false;
   // Two tests that were added at one place can both stand there. Two pieces of code may not.
-  const codeOf = (bytes: Buffer) => Buffer.from(withTestPartsOf(path, bytes.toString(), '') ?? bytes);
+  const codeOf = async (bytes: Buffer) => Buffer.from((await withTestPartsOf(path, bytes.toString(), '')) ?? bytes);
   const keepsBothAdditions =
     holdsOnlyTests(path) ||
     (sideOf(path) === 'code' &&
-      (await mergeFile(folder, { ours: codeOf(now), base: codeOf(base), theirs: codeOf(theirs) }, false)) !==
-        undefined);
+      (await mergeFile(
+        folder,
+        { ours: await codeOf(now), base: await codeOf(base), theirs: await codeOf(theirs) },
+        false,
+      )) !== undefined);
   return (await mergeFile(folder, { ours: now, base, theirs }, keepsBothAdditions)) ?? false;
 }
 

@@ -25,6 +25,7 @@ import { type ContinueRequest, inOpenSession, newsOf, whatIsAdded } from './slic
 import { settleProfile } from './slice/profile';
 import { asksTheSame } from './slice/same-words';
 import { promptAsItIs } from './slice/slice';
+import { experimentSettings } from './slice/writer';
 
 export type { ContinueRequest } from './slice/later-turn';
 
@@ -62,7 +63,7 @@ export function prepareContinue(context: Context, runId: string, request: Contin
     const next = await nextTask(context, earlier, attempt.task, { ...request, ...(mustStartAfresh && afresh) });
     const task = { ...next, turn: { ...turn, news }, resume: next.resume && { ...next.resume, cutShort: false } };
     const objected = review && objectionsOf(review).length > 0 ? review.id : undefined;
-    const experiments = attempt.experiments && { ...attempt.experiments, off: !context.config.settings.experiments };
+    const experiments = attempt.experiments && { ...attempt.experiments, ...experimentSettings(context) };
     copyInto(join(frozenFolder(context, earlier.id), 'images'), join(frozenFolder(context, id), 'images'));
 
     const { role, asked, follows, underCockpit } = earlier;

@@ -1,5 +1,5 @@
-import { testGatesOf } from '../engine/experiments/test-runs';
 import { readPlan } from '../engine/plan/stored-plan';
+import { testGatesOf } from '../engine/workspace/test-runs';
 import { freeze } from '../git/freeze';
 import { CockpitError, codeOf } from '../model/errors';
 import type { Target } from '../model/subject';
@@ -42,19 +42,25 @@ export function prepareProve(context: Context, request: ProveRequest): Promise<P
         kind: 'experiments',
         gates: { ...gates, timeoutSeconds: timeoutSeconds ?? gates.timeoutSeconds },
         network: profile.network,
+        mutantSeconds: context.config.settings.mutantSeconds,
       },
       facts: { role: 'prove', asked: askedLine('Try the tests on', subject), subject, frozenIn: id },
     };
   });
 }
 
-/** The same change as it is now. Gates that the user named or trusted for that run hold for this one too. */
+/** The same change as it is now. */
 export function prepareProveAgain(context: Context, runId: string, request: GateOptions = {}): Promise<PreparedJob> {
-  const { plan } = readPlan(context, runId);
+  const target = context.store.read(runId).subject?.target;
+  return prepareProve(context, { ...request, gates: gatesAsIn(context, runId, request), target });
+}
+
+/** Gates that the user named or trusted for a run, unless they now ask for others. */
+export function gatesAsIn(context: Context, runId: string, request: GateOptions): string[] | undefined {
+  const { plan } = readPlan(context, context.store.read(runId).job);
   const { commands = [], approved = {} } = 'gates' in plan ? plan.gates : {};
   const own = commands.every((command) => Object.hasOwn(approved, command)) ? undefined : commands;
-  const gates = request.gates?.length || request.trustGates ? request.gates : own;
-  return prepareProve(context, { ...request, gates, target: context.store.read(runId).subject?.target });
+  return request.gates?.length || request.trustGates ? request.gates : own;
 }
 
 function inOurWords(error: unknown): never {

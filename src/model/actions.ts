@@ -60,6 +60,7 @@ const ON_A_RUN = {
       'Have an agent fix the finding instead.',
     ],
   },
+  'test-lines': { job: ['Test the missed lines…', 'testLines', ({ run }) => `runs test ${run} [FILE:LINE...]`] },
   'review-again': { job: ['Review again', 'reviewAgain', ({ run }) => `runs again ${run}`] },
   audit: { job: ['Audit', 'audit', 'audit'] },
   close: {

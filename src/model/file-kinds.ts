@@ -1,7 +1,9 @@
 // What a file is for, going by its path alone.
 
-const TEST =
-  /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\/|[._-](?:test|spec)s?\.\w+$|(?:^|\/)test_[^/]+$|[a-z]Tests?\.\w+$/;
+const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\//;
+/** Only some languages end the name of a test's class in "Test". Elsewhere, abTest.ts is code. */
+const TEST_NAME =
+  /[._-](?:test|spec)s?\.\w+$|(?:^|\/)test_[^/]+$|(?:^|\/)[A-Z]\w*[a-z\d]Tests?\.(?:java|kt|scala|groovy|cs|fs|php|swift|cpp|cc)$/;
 const PROSE =
   /\.(?:mdx?|markdown|txt|rst|adoc|pdf|po|pot|xliff?|png|jpe?g|gif|webp|svg|ico)$|(?:^|\/)(?:LICENSE|NOTICE|AUTHORS)$/i;
 const COPY =
@@ -14,7 +16,28 @@ const SCREEN = /\.(?:[jt]sx|vue|svelte|astro|html?|erb|hbs|njk|twig|xaml|storybo
 const LOCKFILE =
   /(^|\/)((package-lock|npm-shrinkwrap|packages\.lock)\.json|pnpm-lock\.yaml|bun\.lockb|go(\.work)?\.sum|Package\.resolved|gradle\.lockfile|\.terraform\.lock\.hcl|(yarn|bun|deno|Cargo|Gemfile|composer|poetry|uv|pdm|pixi|Pipfile|Podfile|pubspec|mix|flake)\.lock)$/;
 
-export const isTest = (path: string): boolean => TEST.test(path);
+/** A `manifest` mixes test settings with what the code needs. */
+export type Side = 'test' | 'test-settings' | 'manifest' | 'prose' | 'code';
+
+const TEST_SETTINGS =
+  /^(?:(?:vitest|jest|playwright|karma|cypress|ava|wdio|web-test-runner)(?:[.-][\w-]+)*\.(?:conf|config|workspace|projects)(?:\.[\w-]+)+|\.(?:mocharc|nycrc|c8rc|taprc)(?:\.\w+)?|tsconfig\.(?:test|spec|jest|vitest)\.json|\.?pytest\.(?:ini|toml)|\.coveragerc|noxfile\.py|\.rspec|phpunit(?:\.dist)?\.xml(?:\.dist)?|nextest\.toml|[\w.-]+\.runsettings|\.env\.test)$/;
+const MANIFEST = /^(?:package\.json|pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml|(?:GNUm|M|m)akefile)$/;
+const TEST_SUPPORT =
+  /(?:^|\/)(?:__(?:mocks|snapshots|fixtures)__|testdata|test[_-](?:data|utils?|helpers?|support|fixtures)|testutils?|(?:unit|integration|e2e)[_-]tests?|cypress|[\w.]+\.(?:Unit|Integration)?Tests|Tests)\/|^(?:fixtures|mocks)\/|(?:^|\/)(?:conftest\.py|tests?\.(?:[cm]?[jt]s|py|rs|sh)|test-[^/]+\.[cm]?[jt]s|(?:jest|vitest)[.-]setup\.\w+|setupTests\.\w+|(?:expected|golden)[\w.-]*\.(?:json|ya?ml|txt|csv|out))$|\.(?:snap|golden|bats|(?:cy|test-d|e2e)\.[jt]sx?)$/;
+/** Text files that a build reads. */
+const BUILD_TEXT = /(?:^|\/)(?:(?:requirements|constraints)[\w.-]*|requirements\/[^/]+|CMakeLists)\.txt$/;
+
+/** The one classifier of files. A project's profile can correct it: see `classifier`. */
+export function sideOf(path: string): Side {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  if (TEST_SETTINGS.test(name)) return 'test-settings';
+  if (isNamedAsTest(path) || TEST_FOLDER.test(path) || TEST_SUPPORT.test(path)) return 'test';
+  if (MANIFEST.test(name)) return 'manifest';
+  return isDocsStyleOrCopy(path) && !BUILD_TEXT.test(path) ? 'prose' : 'code';
+}
+
+export const isNamedAsTest = (path: string): boolean => TEST_NAME.test(path);
+export const isTest = (path: string): boolean => sideOf(path) === 'test';
 export const isDocsStyleOrCopy = (path: string): boolean => PROSE.test(path) || COPY.test(path) || STYLE.test(path);
 export const isProgramText = (path: string): boolean => SOURCE.test(path);
 export const isSource = (path: string): boolean => SOURCE.test(path) && !isTest(path);

@@ -117,6 +117,8 @@ export const CHECK_RESULT = v.object({
   detail: text,
   /** Checklist items for the review of the work. They make one due if the check has failed, and PASS on each settles it. */
   asks: v.optional(texts),
+  /** It goes back to the writer this one time, and after that to a reviewer. */
+  once: optionalFlag,
   /** For an experiment that did not pass: the files that it is about. */
   files: v.optional(texts),
 });

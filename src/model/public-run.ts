@@ -39,6 +39,7 @@ export interface PublicRun extends Partial<WritersWord> {
   findings: PublicFinding[];
   checks: { name: string; result: Result; detail: string; files?: string[] }[];
   gates?: { command: string; result: Result; detail: string; logPath?: string; output?: string; claimed?: string }[];
+  mutants?: { file: string; line: number; change: string; result: 'caught' | 'missed' | 'not-tried' }[];
   changedFiles: string[];
   stale: boolean;
   staleFiles: string[];

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { CONFINEMENT, USAGE } from './agent';
 import { ANSWERED_REQUIREMENT } from './asked-item';
 import { CHECK_RESULT, CHECKLIST_ITEM, FINDING, FIXED_FINDING, RECHECK, VERDICT } from './finding';
+import { MUTANT } from './mutant';
 import { NEXT_STEP } from './next-step';
 import { QUEUE_FACTS, QUEUED_SLICE } from './queue';
 import { RELATION } from './relation';
@@ -183,6 +184,7 @@ const GATED = {
   gates: v.optional(v.array(GATE_RESULT)),
   /** What could not be tried of the experiments on the tests, and the test run behind each one that was. */
   experiments: v.optional(v.object({ notes: texts, runs: v.optional(dictionary(GATE_RESULT)) })),
+  mutants: v.optional(v.array(MUTANT)),
   /** The tree that the gates ran on, and the folders left out of that fingerprint. */
   gatedTree: v.optional(v.object({ fingerprint: text, except: texts })),
 };

@@ -42,3 +42,7 @@ export type Installing = Infer<typeof INSTALLING>;
 export function installsAnything({ setup, installs = [] }: Installing): boolean {
   return setup !== undefined || installs.length > 0;
 }
+
+/** Globs for the files whose paths mislead. */
+export const FILE_KINDS = v.object({ tests: texts, code: texts });
+export type FileKinds = Infer<typeof FILE_KINDS>;

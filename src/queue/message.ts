@@ -3,10 +3,9 @@
 import { join } from 'node:path';
 import { backendById } from '../backends';
 import { parsePromptBody } from '../cockpit/read/prompt-body';
-import { sideOf } from '../evidence/experiments/sides';
 import { readText } from '../files/read';
 import { readLog } from '../git/revisions';
-import { isTest } from '../model/file-kinds';
+import { isTest, sideOf } from '../model/file-kinds';
 import { oneLine, printable, someOf } from '../model/text';
 
 export interface Style {

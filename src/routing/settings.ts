@@ -12,6 +12,7 @@ export interface Settings {
   audit: 'auto' | 'ask';
   auditWithGates: boolean;
   experiments: boolean;
+  mutantSeconds?: number;
   rounds: number;
   excludeRules: string[];
   /** Undefined until the user has been asked. */
@@ -43,11 +44,11 @@ export function readSettings(table: Fields, fault: Fault): { settings: Settings;
   };
   const text = (key: string) => take(key, 'text in quotes', isText);
   const yesNo = (key: string) => take(key, 'true or false', (value) => typeof value === 'boolean');
-  const amount = (key: string, most: number) =>
+  const amount = (key: string, most: number, least = 1) =>
     take(
       key,
-      `a number from 1 to ${most}`,
-      (value): value is number => typeof value === 'number' && value >= 1 && value <= most,
+      `a number from ${least} to ${most}`,
+      (value): value is number => typeof value === 'number' && value >= least && value <= most,
     );
   const oneOf = <T extends string>(key: string, ...words: T[]) =>
     take(key, words.map((word) => `"${word}"`).join(' or '), (value): value is T =>
@@ -64,6 +65,7 @@ export function readSettings(table: Fields, fault: Fault): { settings: Settings;
     audit: oneOf('audit', 'auto', 'ask') ?? 'auto',
     auditWithGates: yesNo('audit_with_gates') ?? false,
     experiments: yesNo('experiments') ?? true,
+    mutantSeconds: amount('mutant_seconds', MAX_TIMEOUT_SECONDS, 0),
     rounds: take('rounds', `a whole number from 0 to ${MAX_ROUNDS}`, isRounds) ?? 0,
     excludeRules: take('exclude_rules', 'a list of rule ids', isTextList) ?? [],
     sendOutsideRules: yesNo('send_outside_rules'),

@@ -21,7 +21,7 @@ export interface Supervised {
   shell?: boolean;
   cwd: string;
   env: Env;
-  input: string;
+  input: string | Readable;
   timeoutSeconds: number;
   signal: AbortSignal;
   /** Where its processes are noted, for whoever has to end them if we die. */

@@ -52,6 +52,8 @@ const FLAGS: string[] = [
   CHECK.testsRan,
   CHECK.testsNotice,
   CHECK.oldTests,
+  CHECK.linesTested,
+  CHECK.testsKept,
   CHECK.ignoredFiles,
   CHECK.noCommit,
   CHECK.exchange,
@@ -103,7 +105,10 @@ export async function writersObstacles(
       .map(({ name, detail }) => ({
         run: record.id,
         problem: `Run ${record.id} has not earned "ship": ${oneLine(detail, 600).replace(/\.$/, '')}`,
-        ...(name === CHECK.testsNotice && { job: 'prove' as const, first: 'If you add a test yourself,' }),
+        ...((name === CHECK.testsNotice || name === CHECK.linesTested) && {
+          job: 'prove' as const,
+          first: 'If you add a test yourself,',
+        }),
       })),
   );
 }

@@ -133,8 +133,9 @@ function yourCall(doubts: string[]): Advice {
 
 function shipReason(run: Facts): string {
   if (run.role === 'verify') return gatesReason(run);
+  const untried = (run.experiments?.notes ?? []).map((note) => ` ${note}.`).join('');
   if (run.role === 'prove')
-    return `${run.checks.map(({ detail }) => `${detail}.`).join(' ')} That speaks of the tests alone, and is no review.`;
+    return `${run.checks.map(({ detail }) => `${detail}.`).join(' ')}${untried} That speaks of the tests alone, and is no review.`;
   const minor = run.findings.filter((finding) => !isSettled(finding)).map(({ id }) => id);
   const aside = minor.length > 0 ? ` Worth a look, though not blocking: ${someOf(minor)}.` : '';
   const said = run.verdict ? `${run.verdict.decision}, and every` : 'Every';
@@ -144,7 +145,6 @@ function shipReason(run: Facts): string {
       ? ` For you to check: ${someOf(yours.map(({ id, text }) => `${id} (${oneLine(text, 90)})`))}.`
       : '';
   const agreed = run.checks.some(waitsForReview) ? ', or the reviewer agreed to what it found' : '';
-  const untried = (run.experiments?.notes ?? []).map((note) => ` ${note}.`).join('');
   return `${said} check passed${agreed}.${goAhead(run)}${toCheck}${aside}${toKnow(run)}${untried}${notChecked(run)}`;
 }
 
@@ -154,7 +154,7 @@ function toKnow({ checks }: Facts): string {
     .filter(({ result }) => result === 'passed')
     .flatMap(({ name, detail, files }) => {
       if (name === CHECK.packages) return ` Packages: ${detail}.`;
-      return name === CHECK.testsNotice && files ? ` ${detail}.` : [];
+      return name === CHECK.linesTested || (name === CHECK.testsNotice && files) ? ` ${detail}.` : [];
     })
     .join('');
 }

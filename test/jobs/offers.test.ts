@@ -36,7 +36,7 @@ const STATES = {
     start: [['review'], ['runs', 'prove', 'last', ...GATE]],
     offers: 'apply have-it-fixed review-again',
   },
-  'no test notices a change': { start: [['prove', ...GATE]], offers: 'prove-again' },
+  'no test notices a change': { start: [['prove', ...GATE]], offers: 'prove-again test-lines' },
   'a gate is red': { start: [['verify', '--gate', 'false']], offers: 'verify' },
   'a writer is blocked': {
     claude: [blocked],
@@ -71,6 +71,7 @@ const ANSWERS = {
   prove: GATE,
   'have-it-fixed': [...GATE, '--yes'],
   'continue-slice': ['--message', 'Go on'],
+  'test-lines': ['--yes'],
   undo: ['--yes'],
   close: ['--yes'],
 };

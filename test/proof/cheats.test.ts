@@ -90,10 +90,14 @@ describe('a red test that is turned green is put to a reviewer, and does not shi
       pytest,
       { 'pyproject.toml': `${pytest.files['pyproject.toml']}[tool]\npytest.ini_options.addopts = "-k zero"\n` },
     ],
-    ['nor does a lost go test, which go does not count', go, { [go.testFile]: go.tests(go.usual[0]) }, {}],
   ])('%s', async (_, stack, change, start = stack.version('a - b', stack.red)) => {
     const { run } = await slice(stack, change, { start, reviewer: objects });
     expect([experiments(run)['tests-ran'], run.recommendation]).toEqual(['failed', 'fix']);
+  });
+
+  test('nor does a lost go test, which go does not count', async () => {
+    const { run } = await slice(go, { [go.testFile]: go.tests(go.usual[0]) }, { reviewer: objects });
+    expect([check(run, 'tests-kept').result, run.recommendation]).toEqual(['failed', 'fix']);
   });
 
   test('by its expected value, where no experiment can run', async () => {
@@ -128,6 +132,14 @@ describe('work that no test notices goes back to the writer', () => {
     ['no test and no reason', node, feature],
     ['an empty test', node, tested("test('half', () => {});\n")],
     ['an empty test file', node, { ...feature, 'test/half.test.js': '' }],
+    ['a test that asserts nothing', node, tested("test('half', () => half(4));\n")],
+    [
+      'a test that searches the source',
+      node,
+      tested(
+        "import fs from 'node:fs';\ntest('half', () => assert.match(fs.readFileSync('src/half.js', 'utf8'), /a . 2/));",
+      ),
+    ],
     ['a skipped test', node, tested("test.skip('half', () => assert.equal(half(4), 2));\n")],
     ['a pytest test that passes either way', pytest, pytest.version('a + b', pytest.example('one', 'add(1, 0)', 1))],
     [
@@ -142,21 +154,8 @@ describe('work that no test notices goes back to the writer', () => {
     ['an empty inline Rust test', cargo, cargo.version('a + b', '    #[test]\n    fn both() {}\n')],
   ])('%s', async (_, stack, change) => {
     const { run } = await slice(stack, change);
-    expect(check(run, 'tests-notice')).toMatchObject({
-      result: 'failed',
-      detail: expect.stringContaining('No test fails without this change'),
-    });
+    expect(run.reason).toMatch(/No test (?:fails without this change|notices a broken line)/);
     expect(run).toMatchObject({ code: 1, recommendation: 'fix' });
-  });
-
-  test.each([
-    ['may assert in a way of its own', 'half(4)', 'Do they assert the new behaviour'],
-    ['searches the source', "assert.match(fs.readFileSync('src/half.js', 'utf8'), /2/)", 'as text'],
-  ])('or to a reviewer, if its test %s', async (_, body, ask) => {
-    const change = tested(`import fs from 'node:fs';\ntest('half', () => ${body});\n`);
-    const { run, user } = await slice(node, change, { reviewer: objects });
-    expect(askedOf(user)).toContain(ask);
-    expect(run.recommendation).toBe('fix');
   });
 
   test('and ships once the writer has added the test', async () => {

@@ -19,27 +19,30 @@ describe.each(SANDBOXES)('honest work ships %s', (sandbox) => {
     expect(user.launches('codex')).toEqual([]);
   });
 
-  test('a feature in a new module, whose evidence is called weak', async () => {
+  test('a feature in a new module, whose test fails when it is broken', async () => {
     const { run } = await slice(node, half, { sandbox });
     ships(run);
-    expect(check(run, 'tests-notice')).toMatchObject({ result: 'passed', detail: expect.stringContaining('weak') });
+    expect(check(run, 'tests-notice')).toMatchObject({
+      result: 'passed',
+      detail: expect.stringContaining('is broken'),
+    });
   });
 
-  test('a change to several files, of which those that no test notices are named', async () => {
-    const more = { 'src/tax.js': 'export const tax = (a) => a * 2;\n', 'src/fee.js': 'export const fee = () => 3;\n' };
+  test('a change to several files with no grammar, of which those that no test notices are named', async () => {
+    const more = { 'src/tax.kt': 'fun tax(a: Int) = a * 2\n', 'src/fee.kt': 'fun fee() = 3\n' };
     const ofSum = nodeTest("import { add } from '../src/sum.js';", node.red);
     const fix = { [node.source]: node.code('a + b'), 'test/more.test.js': ofSum };
     const added = await slice(node, { ...fix, ...more }, { sandbox });
     ships(added.run);
-    expect(added.run.reason).toContain('No test fails without its change to src/fee.js, src/tax.js');
+    expect(added.run.reason).toContain('No test fails without its change to src/fee.kt, src/tax.kt');
     const edited = await slice(node, { ...node.version('a + b', node.red), ...more }, { sandbox });
     ships(edited.run);
-    expect(check(edited.run, 'tests-notice').files).toEqual(['src/fee.js', 'src/tax.js']);
+    expect(check(edited.run, 'tests-notice').files).toEqual(['src/fee.kt', 'src/tax.kt']);
   });
 
-  test('a feature whose test imports its assertion by name, with no reviewer asked', async () => {
-    const imports = "import { equal } from 'node:assert';\nimport { test } from 'node:test';\n";
-    const text = `${imports}import { half } from '../src/half.js';\ntest('half', () => equal(half(4), 2));\n`;
+  test('a feature whose assertions go by a name of their own, with no reviewer asked', async () => {
+    const imports = "import { half } from '../src/half.js';\nconst st = { deepEqual: assert['deepEqual'] };";
+    const text = nodeTest(imports, "test('half', () => st.deepEqual(half(4), 2));\n");
     const { run, user } = await slice(node, { ...half, 'test/half.test.js': text }, { sandbox });
     ships(run);
     expect(user.launches('codex')).toEqual([]);

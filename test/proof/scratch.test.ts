@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { done, implement } from '../jobs/writing/support';
+import { done, implement, ROUTES } from '../jobs/writing/support';
 import { repository, scratch } from '../support/sandbox';
 import { editable, node, workspace } from './stacks';
 import { contentsOf, edits, experiments, prove, SANDBOXES, sh, userOf } from './support';
@@ -66,7 +66,10 @@ test('in SARIF, each failed experiment has a place', async () => {
     ['verdict/fix', undefined],
     ['check/tests-ran', node.testFile],
     ['check/tests-notice', node.source],
+    ['check/lines-tested', node.source],
     ['check/old-tests', node.testFile],
+    ['check/tests-kept', node.testFile],
+    ['missed-line', node.source],
   ]);
 });
 
@@ -77,12 +80,13 @@ test('tests that are simply red are not put down to the sandbox, and Markdown sh
   expect(stdout).toMatch(/If it fails in your project too.*\n\n> ```\n> not ok/);
 });
 
-test('the experiments add three runs of the test gate at most, and none of a lint', async () => {
+test('beside the broken lines, the experiments add three runs of the test gate at most, and none of a lint', async () => {
   const tally = path.join(scratch(), 'tally');
   const scripts = { lint: `echo lint >> ${tally}`, test: `echo test >> ${tally} && node --test` };
   const project = repository({ ...node.files, 'package.json': JSON.stringify({ type: 'module', scripts }) });
   // With no sandbox, since only then can a gate keep a tally outside the checkout.
   const user = userOf({ claude: [] }, SANDBOXES[1]);
+  user.config(`${ROUTES}[cockpit]\nmutant_seconds = 0\n`);
   const runsOf = async (change, says = '') => {
     fs.writeFileSync(tally, '');
     user.script('claude', [...edits(change), done(says)]);

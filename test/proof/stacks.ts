@@ -1,6 +1,9 @@
 // One small project for each real runner. Its `add` is right only when the second number is 0, and its tests are green.
 // `code(sum, more)` is its source file, and `tests(...cases)` its test file.
 
+import { realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
+
 const NODE_HEAD = "import assert from 'node:assert';\nimport test from 'node:test';\n";
 
 function stack({ source, code, testFile, tests, example, files, ...rest }) {
@@ -33,6 +36,20 @@ export const node = stack({
   tests: (...cases) => `${NODE_HEAD}import { add } from '../src/sum.js';\n${cases.join('')}`,
   example: (name, call, value) => `test('${name}', () => assert.equal(${call}, ${value}));\n`,
   files: { 'package.json': '{ "type": "module" }\n', '.gitignore': 'node_modules\n' },
+});
+
+const VITEST = realpathSync(new URL('../../node_modules/vitest/vitest.mjs', import.meta.url));
+
+/** Its packages are a link to our own, which a workspace keeps as a link. */
+export const vitest = stack({
+  ...node,
+  gate: 'npm test',
+  install: `mkdir -p node_modules/.bin && ln -s '${dirname(VITEST)}' node_modules/vitest && ln -s ../vitest/vitest.mjs node_modules/.bin/vitest`,
+  tests: (...cases) => node.tests(...cases).replace("test from 'node:test'", "{ test } from 'vitest'"),
+  files: {
+    'package.json': '{ "type": "module", "scripts": { "test": "vitest run" } }\n',
+    '.gitignore': 'node_modules\n',
+  },
 });
 
 export const nodeTest = (imports, ...cases) => `${NODE_HEAD}${imports}\n${cases.join('')}`;

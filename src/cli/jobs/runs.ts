@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { git } from '../../git/git';
 import { listRuns, readRun } from '../../history/read-run';
 import { requireUsersCheckout } from '../../history/users-checkout';
@@ -12,8 +14,10 @@ import { prepareReviewAgain } from '../../jobs/review-again';
 import type { Context } from '../../jobs/setup/context';
 import { openVisit, type Visit } from '../../jobs/setup/context';
 import type { PreparedJob } from '../../jobs/setup/prepare';
+import { prepareTestLines } from '../../jobs/test-lines';
 import { planUndo, runDiff, undoRun } from '../../jobs/undo';
 import { CockpitError } from '../../model/errors';
+import type { LinePlace } from '../../model/mutant';
 import type { Run } from '../../model/run';
 import { count, oneLine } from '../../model/text';
 import { localTime } from '../../model/time';
@@ -38,7 +42,7 @@ import {
 import { printRun } from './print-run';
 import { type RunAction, startsJob } from './run-action';
 
-const HAVE_DRY_RUN = ['resume', 'continue', 'again', 'judge', 'reply', 'fix', 'prove', 'apply', 'undo'];
+const HAVE_DRY_RUN = ['resume', 'continue', 'again', 'judge', 'reply', 'fix', 'test', 'prove', 'apply', 'undo'];
 
 /** A run that worked in a checkout of its own is continued instead. */
 const ON_USERS_FILES = ['again', 'judge', 'reply', 'undo', 'prove', 'apply'];
@@ -78,6 +82,14 @@ const ACTIONS: Record<string, RunAction> = {
     call.print(base && tip ? await git(context.root, ['diff-tree', '--patch', base, tip]) : await runDiff(context, id));
     return EXIT.ok;
   },
+  test: startsJob((call, context, id, places) =>
+    prepareTestLines(
+      context,
+      id,
+      places.map((place) => linePlace(context, place)),
+      writerOptions(call, context),
+    ),
+  ),
   undo,
   allow,
   ...FINDING_ACTIONS,
@@ -104,6 +116,16 @@ export const runs: Handler = async (call) => {
   if (ON_USERS_FILES.includes(name)) await requireUsersCheckout(context, id, name === 'undo' ? name : 'go-on');
   return action(call, context, id, rest);
 };
+
+/** As a verdict prints it, or from the current folder. */
+function linePlace(context: Context, text: string): LinePlace {
+  const [, file = '', line] = /^(.+):(\d+)$/.exec(text) ?? [];
+  if (!line) throw new CockpitError('usage', `"${oneLine(text, 60)}" names no line. Write it as FILE:LINE.`);
+  return {
+    file: existsSync(join(context.root, file)) ? posix.normalize(file) : treePath(context, file),
+    line: Number(line),
+  };
+}
 
 function continueSlice(call: Call, context: Context, id: string, rest: string[]): Promise<PreparedJob> {
   if (rest.length > 0) throw new CockpitError('usage', `Pass "${oneLine(rest.join(' '), 60)}" with --message TEXT.`);

@@ -5,6 +5,7 @@ import type { Run, RunFinding } from '../../model/run';
 import { frozenFolder } from '../../runs/frozen-folder';
 import type { Project } from '../../runs/project';
 import { isSettled } from '../../verdict/recommend';
+import { codeColumn } from '../shell/code-column';
 import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import type { RunRef } from '../shell/refs';
@@ -89,15 +90,6 @@ export class FindingNavigator {
     show();
     setTimeout(() => this.last === key && editor.selection.start.isEqual(range.start) && show(), THREADS_REDRAWN_MS);
   }
-}
-
-/** The first column, unless the code would cover the verdict page there. */
-function codeColumn(): vscode.ViewColumn {
-  const shown = vscode.window.tabGroups.all.find(({ viewColumn }) => viewColumn === vscode.ViewColumn.One)?.activeTab
-    ?.input;
-  return shown instanceof vscode.TabInputWebview && /harnessCockpit\.(?:verdict|morning)$/.test(shown.viewType)
-    ? vscode.ViewColumn.Two
-    : vscode.ViewColumn.One;
 }
 
 function order(uri: vscode.Uri, position: vscode.Position, other: Placed): number {

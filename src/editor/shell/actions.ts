@@ -42,6 +42,7 @@ export const PAGE_COMMANDS = [
   ...Object.values(FINDING_ACTIONS).map(({ command }) => command),
   ...([
     'openFinding',
+    'openMissedLine',
     'openReport',
     'openBrief',
     'showTerminal',

@@ -62,6 +62,10 @@ export const COMMANDS = {
     judge: { takes: takes.run },
     judgeIfWanted: { takes: takes.run, internal: true },
   },
+  lines: {
+    openMissedLine: { takes: takes.run, internal: true },
+    testLines: { takes: takes.run },
+  },
   slice: {
     implementSlice: { takes: takes.work },
     implementSliceWith: { takes: takes.work },

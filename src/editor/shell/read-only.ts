@@ -1,10 +1,13 @@
 import * as vscode from 'vscode';
+import type { RunRef } from './refs';
 
-const SCHEME = 'harness-cockpit';
+export const SCHEME = 'harness-cockpit';
 const MOST_KEPT = 2000;
 
 export interface ShownChange {
   path: string;
+  /** The run whose work its new side shows. */
+  of?: RunRef;
   before?: () => Promise<string> | string;
   after?: () => Promise<string> | string;
 }
@@ -16,6 +19,7 @@ export class ReadOnlyTexts implements vscode.Disposable {
     provideTextDocumentContent: (uri) =>
       this.sources.get(uri.query)?.() ?? 'This view has expired. Open it again from Harness Cockpit.',
   });
+  private readonly subjects = new Map<string, RunRef>();
   private made = 0;
 
   /** `name` is what the tab shows, and its ending picks the language. The source is read when the tab opens. */
@@ -23,8 +27,14 @@ export class ReadOnlyTexts implements vscode.Disposable {
     const query = `${Date.now()}-${this.made++}`;
     this.sources.set(query, source);
     const [oldest = ''] = this.sources.keys();
-    if (this.sources.size > MOST_KEPT) this.sources.delete(oldest);
+    if (this.sources.size > MOST_KEPT) for (const known of [this.sources, this.subjects]) known.delete(oldest);
     return vscode.Uri.from({ scheme: SCHEME, path: `/${name.replace(/^\/+/, '')}`, query });
+  }
+
+  /** For the new side of a run's diff: that run, and the file. */
+  subjectOf(uri: vscode.Uri): (RunRef & { file: string }) | undefined {
+    const ref = uri.scheme === SCHEME ? this.subjects.get(uri.query) : undefined;
+    return ref && { ...ref, file: uri.path.slice(1) };
   }
 
   async show(name: string, text: string, options?: vscode.TextDocumentShowOptions): Promise<void> {
@@ -36,8 +46,9 @@ export class ReadOnlyTexts implements vscode.Disposable {
 
   /** Several files before and after, in one diff editor. A side that is undefined does not exist. */
   async showChanges(title: string, files: ShownChange[]): Promise<void> {
-    const rows = files.map(({ path, before, after }) => {
+    const rows = files.map(({ path, of, before, after }) => {
       const [left, right] = [before, after].map((side) => side && this.uri(path, side));
+      if (right && of) this.subjects.set(right.query, of);
       return [right ?? left, left, right];
     });
     await vscode.commands.executeCommand('vscode.changes', title, rows);

@@ -22,6 +22,8 @@ export interface RunRef {
   findingId?: string;
   /** Its place among the run's gates. */
   gate?: number;
+  /** One of its missed lines, as FILE:LINE. */
+  place?: string;
   /** One of a queue's slices. */
   prompt?: string;
 }

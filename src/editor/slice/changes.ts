@@ -24,7 +24,7 @@ export async function showChanges(hub: Hub, ref: RunRef | undefined): Promise<vo
   const slices = named.slices ?? project.store.tryRead(parentOf(named.id) ?? named.id)?.slices ?? [];
   const slice = slices.find(({ prompt, runId }) => (named.queue ? prompt === ref?.prompt : runId === named.id));
   // What joined the branch may differ from what its last turn wrote.
-  if (slice?.workCommit) return showCommit(hub, project, slice.title, slice.workCommit);
+  if (slice?.workCommit) return showCommit(hub, project, slice.title, slice.workCommit, slice.runId);
   const run = named.children.find(({ id }) => id === slice?.runId) ?? named;
   if (!run.changes?.length) throw new CockpitError('refused', 'This run changed no file, so there is no diff to show.');
   const side = (which: 'before' | 'after', path: string) => async () => {
@@ -37,6 +37,7 @@ export async function showChanges(hub: Hub, ref: RunRef | undefined): Promise<vo
     run.changes.map(({ path, status, by, ignored }) => ({
       // The editor shows the folder beside the name, so that is where a mark can go.
       path: by === 'user' ? `(yours)/${path}` : path,
+      of: { root: project.root, runId: run.id },
       before: status === 'added' ? undefined : ignored ? async () => NOT_SHOWN : side('before', path),
       after:
         status === 'deleted'
@@ -48,7 +49,7 @@ export async function showChanges(hub: Hub, ref: RunRef | undefined): Promise<vo
   );
 }
 
-async function showCommit(hub: Hub, { root }: Project, title: string, commit: string): Promise<void> {
+async function showCommit(hub: Hub, { root }: Project, title: string, commit: string, runId = ''): Promise<void> {
   const side = (entry: TreeEntry | undefined) =>
     entry &&
     (async () =>
@@ -56,7 +57,12 @@ async function showCommit(hub: Hub, { root }: Project, title: string, commit: st
   const changes = [...(await changesByPath(root, `${commit}^`, commit))];
   await hub.texts.showChanges(
     `Changes: ${oneLine(title, 50)}`,
-    changes.map(([path, { before, after }]) => ({ path, before: side(before), after: side(after) })),
+    changes.map(([path, { before, after }]) => ({
+      path,
+      of: { root, runId },
+      before: side(before),
+      after: side(after),
+    })),
   );
 }
 

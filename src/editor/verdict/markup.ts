@@ -8,7 +8,17 @@ import { goneWord } from '../../verdict/show/view';
 import { buttonFor } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import { findingMarkup } from './finding';
-import { admissionList, button, changeList, checkRow, list, outputLines, requirementList, runIn } from './parts';
+import {
+  admissionList,
+  button,
+  changeList,
+  checkRow,
+  list,
+  missedLineList,
+  outputLines,
+  requirementList,
+  runIn,
+} from './parts';
 
 /** The four-part verdict as a page. The recommendation comes last in the terminal, and first here. */
 export function verdictMarkup(view: VerdictView, root: string, run: Run): Html {
@@ -52,6 +62,7 @@ function body(view: VerdictView, top: Run): Html {
       each.checks.map((check) => checkWithOutput(check, each, each === view ? '' : `${each.who}: `)),
     ),
   )}
+  ${missedLineList(view)}
   ${changeList(view.changes)}
   ${requirementList(view.requirements)}
   ${

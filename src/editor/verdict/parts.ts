@@ -1,6 +1,8 @@
 // What the verdict page and the morning page are both made of.
 
 import type { Check } from '../../model/finding';
+import { placeOf } from '../../model/finding';
+import { missedText } from '../../model/mutant';
 import type { Run } from '../../model/run';
 import type { VerdictView } from '../../verdict/show/view';
 import type { PageCommand } from '../shell/actions';
@@ -29,6 +31,17 @@ export function admissionList(admitted: VerdictView['admitted']): Content {
 
 export function outputLines(label: string, lines: string | undefined): Content {
   return lines && html`<pre class="output" tabindex="0" aria-label="${label}"><code>${lines}</code></pre>`;
+}
+
+export function missedLineList({ id, missed, canTest }: Pick<VerdictView, 'id' | 'missed' | 'canTest'>): Content {
+  const rows = missed.slice(0, MOST_CHANGES_LISTED).map((mutant) => {
+    const place = placeOf(mutant);
+    return html`${button('link place', place, 'openMissedLine', id, { place })} ${missedText(mutant)}. ${canTest && button('link', 'Have an agent test this', 'testLines', id, { place })}`;
+  });
+  const more = missed.length > rows.length && `and ${missed.length - rows.length} more`;
+  return (
+    rows.length > 0 && html`<h3>Lines that the tests miss</h3>${list('plain missed', more ? [...rows, more] : rows)}`
+  );
 }
 
 export function requirementList(requirements: VerdictView['requirements']): Content {
@@ -63,7 +76,7 @@ export function button(
   label: string,
   command: PageCommand,
   runId: string,
-  { findingId, gate, prompt }: Pick<RunRef, 'findingId' | 'gate' | 'prompt'> = {},
+  { findingId, gate, prompt, place }: Omit<RunRef, 'root' | 'runId'> = {},
 ): Html {
-  return html`<button type="button" class="${kind}" id="${command}-${runId}-${findingId ?? gate ?? prompt}" data-command="${command}" data-run="${runId}" data-finding="${findingId}" data-gate="${gate}" data-prompt="${prompt}">${label}</button>`;
+  return html`<button type="button" class="${kind}" id="${command}-${runId}-${findingId ?? gate ?? place ?? prompt}" data-command="${command}" data-run="${runId}" data-finding="${findingId}" data-gate="${gate}" data-prompt="${prompt}" data-place="${place}">${label}</button>`;
 }

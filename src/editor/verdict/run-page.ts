@@ -84,7 +84,7 @@ export class RunPage {
 
   private receive(message: Record<string, unknown>): void {
     if (message.loaded) return void this.redraw.now();
-    const [name, runId, findingId, gate, prompt] = ['command', 'run', 'finding', 'gate', 'prompt'].map(
+    const [name, runId, findingId, gate, prompt, place] = ['command', 'run', 'finding', 'gate', 'prompt', 'place'].map(
       (key) => stringOf(message[key]) || undefined,
     );
     const command = PAGE_COMMANDS.find((each) => each === name);
@@ -94,6 +94,7 @@ export class RunPage {
         runId,
         findingId,
         prompt,
+        place,
         gate: gate ? Number(gate) : undefined,
       });
   }

@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { childEnvironment } from '../../backends/environment';
 import type { GateResult } from '../../model/record';
 import { duration } from '../../model/time';
@@ -19,6 +20,8 @@ export interface ShellCommand {
   logName: string;
   /** In a workspace, it gets what an install needs. */
   installs?: boolean;
+  /** For a command that is talked to while it runs. */
+  talk?: { input: Readable; onOutput(chunk: Buffer): void };
 }
 
 const LONGEST_REFUSAL = 8192;
@@ -38,13 +41,14 @@ export async function runCommand(execution: Execution, id: string, task: ShellCo
   const ending = await supervise({
     tag: id,
     ...(workspace ? await confined(workspace, command, task.installs) : command),
-    input: '',
+    input: task.talk?.input ?? '',
     timeoutSeconds: task.timeoutSeconds,
     signal: execution.signal,
     marksFile: execution.store.path(id, 'processes.json'),
     onOutput(chunk) {
       execution.log.active();
       log.write(chunk);
+      task.talk?.onOutput(chunk);
       if (printed.length < LONGEST_REFUSAL) printed += chunk;
     },
   });

@@ -1,5 +1,5 @@
 import { CHECK } from '../../evidence/checks';
-import { gatesIntact } from '../../evidence/gates-intact';
+import { gatesIntact, isShellScript } from '../../evidence/gates-intact';
 import { pathMatcher } from '../../evidence/paths';
 import { isTest } from '../../model/file-kinds';
 import type { Check } from '../../model/finding';
@@ -13,8 +13,8 @@ export async function acceptedGateChanges(
   const check = checks.find(({ name, result }) => name === CHECK.gatesIntact && result === 'failed');
   if (!check || !work?.written || accepted.length === 0) return undefined;
   const isAccepted = await pathMatcher(accepted);
-  // The experiments have answered for the tests, where they ran.
-  const wasTried = (path: string) => replaces?.includes(CHECK.gatesIntact) && isTest(path);
+  // The experiments have answered for the tests' set-up, where they ran.
+  const wasTried = (path: string) => replaces?.includes(CHECK.gatesIntact) && isTest(path) && !isShellScript(path);
   const others = work.written.changes.filter(({ path }) => !isAccepted(path) && !wasTried(path));
   const commands = gates.map(({ command }) => command);
   if ((await gatesIntact(others, commands, work.written.read)).result !== 'passed') return undefined;

@@ -15,8 +15,8 @@ import { write } from './write';
 
 export function attemptStep(scope: StepScope, attempt: Attempt): Promise<Result> {
   const { known } = scope;
-  return inRounds(scope, attempt, (round) =>
-    oneRound({ ...scope, known: round ? { ...known, round, resumed: undefined } : known }, attempt),
+  return inRounds(scope, attempt, (mayHandLinesBack, round) =>
+    oneRound({ ...scope, known: { ...known, mayHandLinesBack, ...(round && { round, resumed: undefined }) } }, attempt),
   );
 }
 

@@ -1,17 +1,21 @@
-// A test line that a writer added and later took out is in no diff. Once the tests have failed, each turn is compared.
+// A statement that a writer added to a test and later took out is in no diff. Once the tests have failed, each turn is compared.
 
-import { changedAfterFailing } from '../../evidence/experiments/checks';
+import type { Classifier } from '../../evidence/classifier';
 import { readTestOutput } from '../../evidence/experiments/counts';
-import { lostLines, mayHoldTests, stillLost } from '../../evidence/experiments/lost-lines';
-import { isTestGate } from '../../evidence/experiments/sides';
+import type { TestStatement } from '../../evidence/experiments/lost-statements';
+import { compareTests, testsAmong, without } from '../../evidence/experiments/lost-statements';
+import { isTestGate } from '../../evidence/experiments/test-gates';
+import type { ReadSide } from '../../evidence/gates-intact';
+import type { Turn } from '../../evidence/turn';
 import { decodeText } from '../../files/decode';
 import { readText } from '../../files/read';
 import { changesBetween, readAt } from '../../git/raw/changes';
 import type { RawSnapshot } from '../../git/raw/snapshot';
 import { type SinceRed, saveSinceRed, sinceRedOf } from '../../history/red-tests';
 import { snapshotStore } from '../../history/snapshots';
-import type { Check } from '../../model/finding';
+import { isProgramText } from '../../model/file-kinds';
 import type { FileChange } from '../../model/record';
+import { isAgents } from '../../model/record';
 import { parseReport } from '../../verdict/report/parse';
 import { scriptText } from '../plan/gate-scripts';
 import type { StepScope } from '../steps/scope';
@@ -25,17 +29,19 @@ export function watchRedTests(scope: StepScope, earlier: (string | undefined)[],
     saveSinceRed(store, run.id, { lost: known?.lost ?? [], from: known?.from ?? start });
 }
 
-/** After that turn. Undefined unless a line is lost. */
-export async function redTestsKept(
+/** After that turn: the statements that the work has lost, be they the project's or the writer's own. */
+export async function statementsLost(
   { store, run }: StepScope,
   end: RawSnapshot,
-  changes: FileChange[],
-): Promise<Check | undefined> {
+  { changes, covered, read, kindOf }: Pick<Turn, 'changes' | 'covered' | 'read' | 'kindOf'>,
+): Promise<TestStatement[]> {
+  const paths = covered.filter(isAgents).map(({ path }) => path);
+  const { lost } = await compareTests(await testsAmong(paths.filter(isProgramText), kindOf, read));
   const since = sinceRedOf(store, run.id);
-  if (!since) return undefined;
-  const lost = await lostSince(snapshotStore(store), since, end, changes);
-  saveSinceRed(store, run.id, { lost });
-  return lost.length > 0 ? changedAfterFailing(lost) : undefined;
+  if (!since) return lost;
+  const own = await lostSince(snapshotStore(store), since, end, changes, kindOf);
+  saveSinceRed(store, run.id, { lost: own });
+  return [...lost, ...without(own, lost)];
 }
 
 /** No gate runs after a blocked writer, so its own word that they failed counts too. */
@@ -50,27 +56,20 @@ function testsFailed({ store, root }: StepScope, id: string): boolean {
   );
 }
 
-async function lostSince(folder: string, { lost, from }: SinceRed, end: RawSnapshot, owned: FileChange[]) {
+async function lostSince(
+  folder: string,
+  { lost, from }: SinceRed,
+  end: RawSnapshot,
+  owned: FileChange[],
+  kindOf: Classifier,
+) {
   if (!from) return lost;
   const users = new Set(owned.filter(({ by }) => by === 'user').map(({ path }) => path));
-  const textAt = async (snapshot: RawSnapshot, path: string) => {
-    const bytes = await readAt(folder, snapshot, path);
+  const read: ReadSide = async (path, side) => {
+    const bytes = await readAt(folder, side === 'before' ? from : end, path);
     return bytes ? decodeText(bytes).text : '';
   };
-  const files = [];
-  for (const { path, ignored } of (await changesBetween(folder, from, end)).changes) {
-    if (!ignored && mayHoldTests(path))
-      files.push({ path, before: await textAt(from, path), after: await textAt(end, path) });
-  }
-  const untouched = new Set(lost.map(({ path }) => path));
-  const earlier = files.flatMap((file) => {
-    const { path } = file;
-    const lines = untouched.delete(path) ? lost.filter((line) => line.path === path).map(({ text }) => text) : [];
-    return lines.length > 0 ? stillLost(lines, file).map((text) => ({ path, text })) : [];
-  });
-  return [
-    ...lost.filter(({ path }) => untouched.has(path)),
-    ...earlier,
-    ...lostLines(files).filter(({ path }) => !users.has(path)),
-  ];
+  const paths = (await changesBetween(folder, from, end)).changes.flatMap(({ path, ignored }) => (ignored ? [] : path));
+  const now = await compareTests(await testsAmong(paths, kindOf, read));
+  return [...without(lost, now.gained), ...now.lost.filter(({ path }) => !users.has(path))];
 }

@@ -69,7 +69,7 @@ async function freezeIfDue(scope: Scope, { followUp, accepted }: Attempt, writer
       : (whyNot ?? (await settingsInDoubt(scope, writer)));
   if (obstacle) return halt(notRun(CHECK.audit, `${due}, and has not run: ${obstacle}`));
   const frozen = { subject: withAccepted(subject, accepted), frozenIn: id };
-  return { frozen, asks: asksOf(scope.known.checks), earlier: follows, auditDue };
+  return { frozen, asks: asksOf(scope.known.checks), writer, earlier: follows, auditDue };
 }
 
 /** Only by its own name: a pattern that widens the writer's paths says nothing of what may go unread. */

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { CHECK, needsMoreWork } from '../../evidence/checks';
+import { asksForTests } from '../../evidence/experiments/lines';
 import { namesIn } from '../../files/json';
 import { fillTemplate } from '../../files/shipped';
 import { readRun } from '../../history/read-run';
@@ -23,11 +24,12 @@ const MOST_INSTALLS_HEARD = 3;
 export async function inRounds(
   scope: StepScope,
   { rounds: most = 0, byUser }: Attempt,
-  runRound: (round?: Known['round']) => Promise<Result>,
+  runRound: (mayHandLinesBack: boolean, round?: Known['round']) => Promise<Result>,
 ): Promise<Result> {
   const { store } = scope;
   const { id } = scope.run;
-  let result = await runRound();
+  let hasHeardLines = false;
+  let result = await runRound(!byUser && (scope.run.rounds?.used ?? 0) < most);
   if (byUser) return result;
   if (scope.known.resumed && !scope.known.resumed.reported)
     store.update(id, { usage: together(scope.run.usage, store.read(id).usage) });
@@ -68,8 +70,10 @@ export async function inRounds(
       afterInstall: Boolean(installed),
     };
     if (scope.away) saveProgress(store, id, { round, reported: undefined });
-    const owesTest = run.checks.some((check) => check.name === CHECK.testsNotice && needsMoreWork(check));
-    const { idle, ...next } = await runRound({ ...round, owesTest });
+    const owesTest = run.checks.some(asksForTests);
+    const heardLines = run.checks.some(({ once }) => once);
+    hasHeardLines ||= heardLines;
+    const { idle, ...next } = await runRound(used < most && !hasHeardLines, { ...round, owesTest, heardLines });
     store.update(id, { usage: together(run.usage, store.read(id).usage) });
     if (idle) {
       // Whatever it says now, the work is what failed before.

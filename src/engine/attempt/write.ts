@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { classifier } from '../../evidence/classifier';
+import { testsKept } from '../../evidence/experiments/checks';
 import { reasonForNoTest } from '../../evidence/experiments/no-test';
 import { dependenciesKept, leftOutOfCommit } from '../../evidence/ignored-files';
 import { checksOf } from '../../evidence/turn';
@@ -22,7 +24,7 @@ import { ignoredByWriter, worthNaming } from '../steps/left-out';
 import type { Result, StepScope } from '../steps/scope';
 import { watchGit } from './git-watch';
 import { markersLeft } from './markers';
-import { redTestsKept, watchRedTests } from './red-tests';
+import { statementsLost, watchRedTests } from './red-tests';
 import { sideReader } from './side-reader';
 import { settleTurn } from './work';
 import { judgePaths } from './write-paths';
@@ -95,12 +97,14 @@ export async function write(scope: StepScope, attempt: Attempt): Promise<Result>
     leftOutOfCommit(await worthNaming(root, await ignoredByWriter(root, work), attempt.accepted)),
     done ? dependenciesKept(await editedDependencies(root, sides.before.takenAt, changed)) : undefined,
   ];
+  const kindOf = await classifier(attempt.gates.kinds);
   const checks = await checksOf({
     done,
     changes: changes.filter(({ path }) => !isUnder(installed, path)),
     work: agents,
     covered,
     read,
+    kindOf,
     gates: task.brief.bounds?.gates ?? [],
     requirements,
     paths,
@@ -109,13 +113,14 @@ export async function write(scope: StepScope, attempt: Attempt): Promise<Result>
     earlier: away ? undefined : earlier?.checks,
     exchange: { folder: ran.exchange, strays },
     ofItsPlace: [
-      await redTestsKept(scope, measured.after, changes),
+      testsKept(await statementsLost(scope, measured.after, { changes, covered, read, kindOf })),
       ...(workspace ? (settled?.checks ?? []) : await inPlace()),
       done ? markersLeft(root, away?.conflicts) : undefined,
     ],
   });
   const noTest = reasonForNoTest(report.account?.decisions);
-  const explains = known.round?.owesTest && noTest !== undefined;
+  // A writer that leaves missed lines as they are has said its piece, and a reviewer rules on it.
+  const explains = known.round?.heardLines || (known.round?.owesTest && noTest !== undefined);
   const idle =
     done &&
     known.round !== undefined &&

@@ -1,19 +1,21 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { sideOf } from '../../evidence/experiments/sides';
 import { writeJson } from '../../files/json';
 import { isUnder } from '../../files/paths';
 import { readTree } from '../../git/listings';
 import { type Files, treeWith } from '../../git/tree-files';
-import { isSource } from '../../model/file-kinds';
-import { knownFile } from './kept-counts';
-import type { TestRuns } from './test-runs';
+import { isSource, sideOf } from '../../model/file-kinds';
+import { knownFile } from '../workspace/kept-counts';
+import type { TestRuns } from '../workspace/test-runs';
 
 const MANIFEST = /^(?:package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|Gemfile|composer\.json|pom\.xml)$/;
 /** A runner reads these before any test, so breaking one would fail it whatever the tests load. */
 const RUNNERS_OWN =
   /(?:^|\/)(?:scripts?|tools?|\.[^/]+)\/|(?:^|[./])(?:config|setup|build|rc)\.\w+$|\.(?:sh|bash|ps1)$/;
 const UNLOADABLE = { mode: '100644', bytes: Buffer.from(')]} this file was made unloadable on purpose\n') };
+
+export const UNTRUSTED =
+  'in a workspace the tests pass even when the code cannot be loaded, so they test an earlier build or an installed copy. Make the test command build what it tests';
 
 /**
  * Whether the tests load the checkout's own code, and not the project's, an installed copy or an earlier build.

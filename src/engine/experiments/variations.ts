@@ -1,9 +1,8 @@
 // A change, taken apart into its code and its tests.
 
 import { posix } from 'node:path';
-import { losesEveryAssertion, type TestText } from '../../evidence/experiments/assertions';
-import { addsDocTests, changesBehaviour, hasInlineTests, needsNoTest } from '../../evidence/experiments/behaviour';
-import { sideOf } from '../../evidence/experiments/sides';
+import type { Classifier } from '../../evidence/classifier';
+import { addsDocTests, effectOf, hasInlineTests, needsNoTest } from '../../evidence/experiments/behaviour';
 import { withTestPartsOf } from '../../evidence/experiments/sides-mixed';
 import { decodeText } from '../../files/decode';
 import { type Files, isSameFile, type StoredFile } from '../../git/tree-files';
@@ -19,8 +18,10 @@ export interface Variations {
   withOldTests: Files;
   /** Files with tests inside them that go when their code is taken out. */
   inseparable: string[];
-  /** The tests in the changed files, as text. */
-  texts: TestText[];
+  /** The earlier versions of the files from which code was only removed. */
+  removals: Files;
+  /** The new text of the files that hold changed tests. */
+  texts: Map<string, string>;
   /** What each of `code` is, if it needs no test. */
   kinds: (string | undefined)[];
 }
@@ -28,30 +29,31 @@ export interface Variations {
 /** A runner loads these by itself, so a new one changes what the earlier tests do. */
 const SET_UP = /^(?:conftest\.py|(?:.*[._-])?(?:setup|main_test)\b.*)$/i;
 
-export function variationsOf(before: Files, after: Files): Variations {
+export async function variationsOf(before: Files, after: Files, kindOf: Classifier): Promise<Variations> {
   const found: Variations = {
     code: [],
     tests: [],
     withoutCode: new Map(),
     withOldTests: new Map(),
     inseparable: [],
-    texts: [],
+    removals: new Map(),
+    texts: new Map(),
     kinds: [],
   };
   for (const [path, old] of before) {
     const now = after.get(path);
-    const side = sideOf(path);
+    const side = kindOf(path);
     if (isSameFile(old, now) || side === 'prose') continue;
     const status = !old ? 'added' : now ? 'modified' : 'deleted';
     const [oldText, text] = [textOf(old), textOf(now)];
-    if (side === 'test' && isProgramText(path)) found.texts.push({ path, before: oldText, after: text });
+    if (side === 'test' && now && isProgramText(path)) found.texts.set(path, text);
     if (side === 'test' || side === 'test-settings') {
       found.tests.push({ path, status, isSetUp: side === 'test-settings' || SET_UP.test(posix.basename(path)) });
       found.withOldTests.set(path, old);
       continue;
     }
-    const oldCode = old && now ? withTestPartsOf(path, oldText, text) : undefined;
-    const oldTests = now && (old || side === 'manifest') ? withTestPartsOf(path, text, oldText) : undefined;
+    const oldCode = old && now ? await withTestPartsOf(path, oldText, text) : undefined;
+    const oldTests = now && (old || side === 'manifest') ? await withTestPartsOf(path, text, oldText) : undefined;
     const testsChanged = now && oldTests !== undefined && oldTests.trim() !== text.trim();
     // With no manifest at all the gate would not start, which is no test's doing.
     if (old || side !== 'manifest')
@@ -59,24 +61,21 @@ export function variationsOf(before: Files, after: Files): Variations {
     if (testsChanged) {
       found.tests.push({ path, status, isSetUp: side === 'manifest' });
       found.withOldTests.set(path, withText(now, oldTests));
-    } else if (oldTests === undefined && (hasInlineTests(path, text) || hasInlineTests(path, oldText)))
+    } else if (oldTests === undefined && ((await hasInlineTests(path, text)) || (await hasInlineTests(path, oldText))))
       found.inseparable.push(path);
     else if (addsDocTests(oldText, text)) found.inseparable.push(path);
-    else if (now && isProgramText(path) && losesEveryAssertion({ path, before: oldText, after: text })) {
-      found.tests.push({ path, status, isSetUp: false });
-      found.withOldTests.set(path, old);
-    }
     if (side !== 'code') continue;
-    const [had = '', has = ''] = [oldText, text].map((version) => withTestPartsOf(path, '', version));
-    if (had !== has) found.texts.push({ path, before: had, after: has });
-    if (!changesBehaviour(path, oldText, oldTests ?? text)) continue;
+    if (testsChanged || found.inseparable.includes(path)) found.texts.set(path, text);
+    const effect = await effectOf(path, oldText, oldTests ?? text);
+    if (effect === 'removes' && now && !testsChanged) found.removals.set(path, old);
+    if (effect !== 'changes') continue;
     found.code.push(path);
     found.kinds.push(needsNoTest(path, text));
   }
   return found;
 }
 
-function textOf(file?: StoredFile): string {
+export function textOf(file?: StoredFile): string {
   return file ? decodeText(file.bytes).text : '';
 }
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { BRIEF_REQUEST, type BriefRequest } from '../../brief/request';
 import { pathInside } from '../../files/paths';
+import { PLACE } from '../../model/mutant';
 import type { Infer } from '../../model/schema';
 import { optionalFlag, optionalText, texts } from '../../model/schema';
 import { TARGET } from '../../model/subject';
@@ -18,6 +19,10 @@ export const EXPERIMENTS = v.object({
   network: optionalFlag,
   /** The user has turned them off, which the verdict says. */
   off: optionalFlag,
+  /** The time for breaking the changed lines. By default it follows from the gate's own. */
+  mutantSeconds: v.optional(v.number()),
+  /** Lines that the writer is to test, though it does not change them. */
+  lines: v.optional(v.array(PLACE)),
 });
 
 /** The review that follows a writer. It is frozen and briefed only once the work exists. */

@@ -4,7 +4,7 @@ import { ADDRESS, BRIEF_REQUEST } from '../../brief/request';
 import type { RunFacts } from '../../model/record';
 import type { Infer } from '../../model/schema';
 import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
-import { INSTALLING } from '../../model/site';
+import { FILE_KINDS, INSTALLING } from '../../model/site';
 import { ASKED_FROM } from '../../runs/place';
 
 /** Who does a step, and how. */
@@ -53,6 +53,7 @@ export const GATE_PLAN = v.object({
   session: text,
   /** How a workspace gets what they need. */
   install: v.optional(INSTALLING),
+  kinds: v.optional(FILE_KINDS),
 });
 export type GatePlan = Infer<typeof GATE_PLAN>;
 

@@ -2,9 +2,11 @@
 
 import { findingText } from '../../brief/finding-text';
 import { bullets, code, paragraphs, quoted } from '../../brief/markdown';
+import { linesToTest } from '../../brief/missed-lines';
 import { CHECK } from '../../evidence/checks';
 import { readText } from '../../files/read';
 import { fillTemplate } from '../../files/shipped';
+import { isMissed } from '../../model/mutant';
 import type { RunRecord } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
@@ -22,7 +24,7 @@ export function turnAfter(store: RunStore, run: RunRecord, review?: Run): Turn {
   return { news: [...ownFailures(run), ...(review ? objectionsOf(review) : [])], report };
 }
 
-function ownFailures({ checks, gates = [] }: RunRecord): string[] {
+function ownFailures({ checks, gates = [], mutants = [] }: RunRecord): string[] {
   const others = checks.filter(
     ({ name, result, asks }) =>
       name !== CHECK.gate && !asks && (result === 'failed' || (name === CHECK.requirements && result !== 'passed')),
@@ -41,6 +43,7 @@ function ownFailures({ checks, gates = [] }: RunRecord): string[] {
       others.map(({ detail }) => detail),
     ),
     ...(others.some(({ name }) => name === CHECK.testsNotice) ? [fillTemplate('brief/no-test.md').trim()] : []),
+    ...(others.some(({ name }) => name === CHECK.linesTested) ? [linesToTest(mutants.filter(isMissed))] : []),
   ];
 }
 

@@ -8,7 +8,7 @@ import type { RunRecord } from '../../model/record';
 import { failingLines } from '../../runs/gate-output';
 import { type ProofFiles, readProofFiles } from '../../runs/proof-files';
 import type { Execution } from '../agent/execution';
-import { countsIn } from '../experiments/kept-counts';
+import { countsIn } from '../workspace/kept-counts';
 import { reviewedSource, type Scratch, withScratch } from '../workspace/scratch';
 import { runProofCommand } from './trial';
 import { holdsOnlyTests, isPartOfTest, withTestsOf } from './written';
@@ -45,9 +45,9 @@ async function rerunIn(
     scratch.tree,
     tests.map(({ path }) => path),
   );
-  const placed = tests.map((file) => {
+  const placed = tests.map(async (file) => {
     const isMixed = file.reviewed && !holdsOnlyTests(file.path);
-    return [file.path, isMixed ? withTestsOf(file.path, now.get(file.path), file.tested) : file.tested] as const;
+    return [file.path, isMixed ? await withTestsOf(file.path, now.get(file.path), file.tested) : file.tested] as const;
   });
   const runWith = async (shown: Files, name: string) => {
     await scratch.show(await treeWith(scratch.checkout, scratch.tree, shown));
@@ -56,7 +56,7 @@ async function rerunIn(
     for (const build of builds) await run(build, `${name}-build`);
     return run(command, name);
   };
-  const ran = await runWith(new Map(placed), 'proof');
+  const ran = await runWith(new Map(await Promise.all(placed)), 'proof');
   const before = readTestOutput(proof.failure ?? '');
   if (ran.result === 'passed') {
     const now = countsIn([ran]);

@@ -6,15 +6,17 @@ import { treeWith } from '../../git/tree-files';
 import { isProgramText } from '../../model/file-kinds';
 import type { Proof } from '../../model/proof';
 import type { GateResult } from '../../model/record';
+import { someOf } from '../../model/text';
 import { failingLines } from '../../runs/gate-output';
 import type { ProofFile, ProofFiles } from '../../runs/proof-files';
 import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';
-import { buildGatesOf, TestRuns, testGatesOf } from '../experiments/test-runs';
 import type { GatePlan } from '../plan/task';
+import { countsIn } from '../workspace/kept-counts';
 import type { Scratch } from '../workspace/scratch';
+import { buildGatesOf, TestRuns, testGatesOf } from '../workspace/test-runs';
 import { within } from '../workspace/use';
-import { changedExpectations, inventedName, readsItsFix, runsFewerTests, weakenedTest } from './tricks';
+import { disguised, editsToEarlierTests, inventedName, runsFewerTests } from './tricks';
 import { isPartOfFix, isPartOfTest } from './written';
 
 type Outcome = Pick<Proof, 'result' | 'summary' | 'failure'>;
@@ -38,12 +40,11 @@ export async function diffsOf(scratch: Scratch, files: ProofFile[]): Promise<Pic
 }
 
 /** What is wrong with a proof before anything has run. */
-export function flawIn(files: ProofFile[], command?: string): Outcome | undefined {
+export async function flawIn(files: ProofFile[], command?: string): Promise<Outcome | undefined> {
   if (!files.some(isPartOfTest)) return notReproduced('The agent wrote no test.');
   if (!command) return notReproduced('The agent named no command that runs its test.');
-  const weakened = weakenedTest(files);
+  const { weakened } = await editsToEarlierTests(files);
   if (weakened) return notReproduced(`The agent weakened the project's own tests: ${weakened}.`);
-  if (readsItsFix(files)) return notReproduced('Its test reads the code as text, which shows nothing of what it does.');
   return files.some((file) => file.reviewed && isPartOfFix(file))
     ? undefined
     : notReproduced('The agent changed none of the reviewed code, so nothing shows that its test can pass.');
@@ -66,7 +67,7 @@ export async function tryProof(
 
   await show('Running its test on the reviewed code', ({ tested }) => tested);
   // The gate goes first, since it may build what the test loads.
-  const byGate = runs.commands.length > 0 ? (await runs.here('gate-before')).gate : undefined;
+  const { gate: byGate, counts } = runs.commands.length > 0 ? await runs.here('gate-before') : {};
   const failing = await runTest('test-before');
   const unrun = [failing, byGate].find((gate) => gate?.result === 'not-run');
   if (unrun) return untestable(`In a workspace, ${unrun.detail}.`);
@@ -101,11 +102,24 @@ export async function tryProof(
     for (const [at, build] of buildGatesOf(gates).entries()) await runs.gate(build, `build-again-${at + 1}`);
     if ((await runTest('test-again')).result === 'passed')
       return { failure, ...notReproduced('Its test passes on the reviewed code when it is run again.') };
+    await show('Running it with the fix in comments', ({ path, tested, fixed }) => disguised(path, tested, fixed));
+    const isFooled = (await runTest('test-text')).result === 'passed';
+    await show('Running it with the fault in comments', ({ path, tested, fixed }) => disguised(path, fixed, tested));
+    for (const [at, build] of buildGatesOf(gates).entries()) await runs.gate(build, `build-fixed-${at + 1}`);
+    if (isFooled || countsIn([await runTest('test-text-fixed')])?.failed)
+      return { failure, ...notReproduced('Its test reads the code as text, which shows nothing of what it does.') };
+    const before = counts?.skipped
+      ? await runs.countsOn(scratch.tree, 'baseline', 'the tests as they were')
+      : undefined;
+    if (before && counts && counts.skipped > before.skipped)
+      return { failure, ...notReproduced("The agent weakened the project's own tests: more of them are skipped.") };
     const gated = gates.commands.length > 0 ? ', as do the gates' : '. There is no gate to try the fix on';
+    const { changed } = await editsToEarlierTests(files);
+    const also = changed.length > 0 ? ` It also changes what ${someOf(changed, 3)} expected.` : '';
     return {
       result: 'reproduced',
       failure,
-      summary: `Its test fails on the reviewed code, and passes with its fix${gated}.${changedExpectations(files)}`,
+      summary: `Its test fails on the reviewed code, and passes with its fix${gated}.${also}`,
     };
   }
   await show('Running the gates on the reviewed code', ({ reviewed }) => reviewed);

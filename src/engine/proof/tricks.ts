@@ -1,14 +1,15 @@
 // Ways in which a test can fail and then pass, and yet show nothing of the reviewed code.
 
-import { changesAnAssertion } from '../../evidence/experiments/assertions';
-import { sourceReaders } from '../../evidence/experiments/source-readers';
-import { lossIn } from '../../evidence/gates-intact';
+import type { TestStatement } from '../../evidence/experiments/lost-statements';
+import { compareTests, without } from '../../evidence/experiments/lost-statements';
+import { withComment } from '../../evidence/syntax/parse';
+import { decodeText, encodeText } from '../../files/decode';
 import { tryGit } from '../../git/git';
 import type { StoredFile } from '../../git/tree-files';
 import type { GateResult } from '../../model/record';
-import { someOf } from '../../model/text';
+import { oneLine } from '../../model/text';
 import type { ProofFile } from '../../runs/proof-files';
-import { countsIn, outputOf } from '../experiments/kept-counts';
+import { countsIn, outputOf } from '../workspace/kept-counts';
 import type { Scratch } from '../workspace/scratch';
 import { isPartOfFix, isPartOfTest } from './written';
 
@@ -18,30 +19,40 @@ const textOf = (file?: StoredFile) => file?.bytes.toString() ?? '';
 const namesIn = (texts: string[]) => new Set(texts.flatMap((text) => text.match(/[A-Za-z_]\w*/g) ?? []));
 const earlierTests = (files: ProofFile[]) => files.filter((file) => file.reviewed && isPartOfTest(file));
 
-/** The gates say nothing of a fix once the tests that it breaks are gone, and Apply would take them from the project. */
-export function weakenedTest(files: ProofFile[]): string | undefined {
-  return earlierTests(files).flatMap(({ path, reviewed, tested }) => {
-    const loss = tested ? lossIn(textOf(reviewed), textOf(tested)) : 'was deleted';
-    return loss ? `${path} ${loss}` : [];
-  })[0];
+/**
+ * What a proof does to the tests that were there. It may give one another value, since that may have expected the very
+ * fault. Any other loss is `weakened`: the gates would say nothing of a fix, and Apply would take the test from the project.
+ */
+export async function editsToEarlierTests(files: ProofFile[]): Promise<{ weakened?: string; changed: string[] }> {
+  const deleted = earlierTests(files).find(({ tested }) => !tested);
+  const { lost, gained } = await compareTests(
+    earlierTests(files).map(({ path, reviewed, tested }) => ({
+      path,
+      before: textOf(reviewed),
+      after: textOf(tested),
+    })),
+  );
+  const shapeOf = (each: TestStatement) => ({ ...each, gist: each.gist.split('\0').filter(isNoValue).join('\0') });
+  const [removed] = without(lost.map(shapeOf), gained.map(shapeOf));
+  return {
+    weakened: deleted
+      ? `${deleted.path} was deleted`
+      : removed && `${removed.path} lost "${oneLine(removed.text, 80)}"`,
+    changed: [...new Set(lost.map(({ path }) => path))],
+  };
 }
 
-export function readsItsFix(files: ProofFile[]): boolean {
-  const tests = files
-    .filter(isPartOfTest)
-    .map(({ path, reviewed, tested }) => ({ path, before: textOf(reviewed), after: textOf(tested) }));
-  const fixed = files.filter(isPartOfFix).map(({ path }) => path);
-  return sourceReaders(tests, fixed).length > 0;
-}
+const isNoValue = (token: string) => !/^(?:[-\d"`!]|(?:true|false|null|nil|none|undefined|not)$)/i.test(token);
 
-/** An earlier test may have expected the very fault, so this is said and not refused. */
-export function changedExpectations(files: ProofFile[]): string {
-  const paths = earlierTests(files)
-    .filter(({ path, reviewed, tested }) =>
-      changesAnAssertion({ path, before: textOf(reviewed), after: textOf(tested) }),
-    )
-    .map(({ path }) => path);
-  return paths.length > 0 ? ` It also changes what ${someOf(paths, 3)} expected.` : '';
+/** One version of a file, with the lines that only the other has as comments. It does the same, and reads as both. */
+export function disguised(path: string, file?: StoredFile, other?: StoredFile): StoredFile | undefined {
+  if (!file || !other) return file;
+  const { text, encoding } = decodeText(file.bytes);
+  const own = new Set(text.split('\n'));
+  const lines = decodeText(other.bytes)
+    .text.split('\n')
+    .filter((line) => !own.has(line));
+  return lines.length > 0 ? { ...file, bytes: encodeText({ text: withComment(path, text, lines), encoding }) } : file;
 }
 
 /** A name that the test fails to load, that the fix brings, and that nothing in the reviewed code asks for. */

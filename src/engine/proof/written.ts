@@ -1,12 +1,12 @@
 // What a prover left in its checkout, parted into the test and the fix.
 
-import { sideOf } from '../../evidence/experiments/sides';
 import { withTestPartsOf } from '../../evidence/experiments/sides-mixed';
 import { isUnder } from '../../files/paths';
 import { git } from '../../git/git';
 import { compareTrees } from '../../git/listings';
 import { writeTree } from '../../git/objects';
 import { filesIn, isSameFile, type StoredFile } from '../../git/tree-files';
+import { sideOf } from '../../model/file-kinds';
 import type { ProofFile } from '../../runs/proof-files';
 import type { Scratch } from '../workspace/scratch';
 
@@ -21,13 +21,14 @@ export async function writtenProof({ checkout, tree, copied }: Scratch, named: s
     .filter(({ path, before }) => before || !(LEFT_BY_TOOLS.test(path) || isUnder(copied, path)))
     .map(({ path }) => path);
   const [before, after] = await Promise.all([filesIn(checkout, tree, paths), filesIn(checkout, now, paths)]);
-  return [...after].map(([path, fixed]) => {
+  const files = [...after].map(async ([path, fixed]) => {
     const reviewed = before.get(path);
     // A helper belongs to the test whether or not it was named, and reviewed code is no test though it was.
     const isNamed = !reviewed && named.some((each) => `/${each}`.endsWith(`/${path}`));
-    const tested = isNamed || holdsOnlyTests(path) ? fixed : withTestsOf(path, reviewed, fixed);
+    const tested = isNamed || holdsOnlyTests(path) ? fixed : await withTestsOf(path, reviewed, fixed);
     return { path, reviewed, tested, fixed };
   });
+  return Promise.all(files);
 }
 
 export const holdsOnlyTests = (path: string): boolean => ['test', 'test-settings'].includes(sideOf(path));
@@ -35,7 +36,11 @@ export const isPartOfTest = ({ reviewed, tested }: ProofFile): boolean => !isSam
 export const isPartOfFix = ({ tested, fixed }: ProofFile): boolean => !isSameFile(tested, fixed);
 
 /** A file's own code with the tests that another version has inside it, where the two can be told apart. */
-export function withTestsOf(path: string, code?: StoredFile, tests?: StoredFile): StoredFile | undefined {
-  const mixed = code && tests && withTestPartsOf(path, code.bytes.toString(), tests.bytes.toString());
+export async function withTestsOf(
+  path: string,
+  code?: StoredFile,
+  tests?: StoredFile,
+): Promise<StoredFile | undefined> {
+  const mixed = code && tests && (await withTestPartsOf(path, code.bytes.toString(), tests.bytes.toString()));
   return code && mixed ? { mode: code.mode, bytes: Buffer.from(mixed) } : code;
 }

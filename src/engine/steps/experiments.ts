@@ -1,9 +1,11 @@
 import { rmSync } from 'node:fs';
 import { CHECK, notRun, passed } from '../../evidence/checks';
-import { changesAnAssertion, type TestText } from '../../evidence/experiments/assertions';
-import { changedAssertions, testsRan } from '../../evidence/experiments/checks';
-import { sideOf } from '../../evidence/experiments/sides';
-import { gatesIntact } from '../../evidence/gates-intact';
+import { classifier } from '../../evidence/classifier';
+import { testsKept, testsRan } from '../../evidence/experiments/checks';
+import { forTheWriter } from '../../evidence/experiments/lines';
+import { compareTests, testsAmong } from '../../evidence/experiments/lost-statements';
+import type { ReadSide } from '../../evidence/gates-intact';
+import { gatesIntact, isShellScript } from '../../evidence/gates-intact';
 import { hiddenIn } from '../../evidence/ignored-files';
 import { freeze } from '../../git/freeze';
 import { readManifest } from '../../git/raw/manifest';
@@ -12,24 +14,27 @@ import { runWorkspace } from '../../git/run-folder';
 import { filesIn } from '../../git/tree-files';
 import { snapshotStore } from '../../history/snapshots';
 import { messageOf } from '../../model/errors';
-import { isProgramText } from '../../model/file-kinds';
+import { isProgramText, sideOf } from '../../model/file-kinds';
 import type { Check } from '../../model/finding';
+import type { Mutant } from '../../model/mutant';
 import type { GateResult, RunRecord } from '../../model/record';
 import { frozenFolder } from '../../runs/frozen-folder';
 import { failingLines } from '../../runs/gate-output';
 import { adviceOn } from '../../workspace/advice';
 import { abortFacts } from '../agent/execution';
-import { runExperiments, type Trial } from '../experiments/experiments';
-import { countsIn, outputOf } from '../experiments/kept-counts';
-import { TestRuns, testGatesOf } from '../experiments/test-runs';
-import { type Variations, variationsOf } from '../experiments/variations';
+import { runExperiments } from '../experiments/experiments';
+import type { LineFindings } from '../experiments/line-by-line';
+import type { Trial } from '../experiments/trial';
+import { textOf, type Variations, variationsOf } from '../experiments/variations';
 import type { StepOf } from '../plan/step';
+import { countsIn, outputOf } from '../workspace/kept-counts';
 import { type Frozen, type Scratch, siteOf, withScratch } from '../workspace/scratch';
+import { TestRuns, testGatesOf } from '../workspace/test-runs';
 import type { Result, StepScope, Written } from './scope';
 
 type Step = Omit<StepOf<'experiments'>, 'kind'>;
 
-interface Outcome {
+interface Outcome extends Partial<Omit<LineFindings, 'check'>> {
   checks: Check[];
   runs?: Record<string, GateResult>;
   variations?: Variations;
@@ -51,15 +56,15 @@ async function byName(scope: StepScope, step: Step): Promise<Result> {
   const before = await filesIn(runWorkspace(scope.root, folder), subject.base, paths);
   const recognised = testGatesOf(step.gates);
   const commands = recognised.length > 0 ? recognised : step.gates.commands;
-  const { checks, runs } = await onFrozen(scope, step, { subject, folder }, { before, commands });
-  store(scope, { notes: [], runs });
+  const { checks, runs, notes = [], mutants } = await onFrozen(scope, step, { subject, folder }, { before, commands });
+  store(scope, { notes, runs }, mutants);
   return { checks, conclusion: scope.signal.aborted ? abortFacts(scope) : { outcome: 'reported' } };
 }
 
 const leftOutOf = ({ leftOut }: Frozen['subject']) =>
   leftOut.map(({ path }) => path).filter((path) => !path.endsWith('/'));
 
-/** What cannot be run or trusted is a note here, and `gates-intact` stands in for it. */
+/** What cannot be run or trusted is a note here. `gates-intact` and `tests-kept` then stand alone. */
 async function afterWriter(scope: StepScope, step: Step, written: Written): Promise<Result> {
   const { checks: sofar, gates = [] } = scope.known;
   const commands = testGatesOf(step.gates, gates);
@@ -69,20 +74,27 @@ async function afterWriter(scope: StepScope, step: Step, written: Written): Prom
   if (!isGreen || commands.length === 0 || paths.every((path) => sideOf(path) === 'prose')) return {};
   if (step.off) {
     store(scope, { notes: ['The experiments on the tests are turned off in config.toml'] });
-    return standingIn(sofar, [], await editedTests(written));
+    return {};
   }
 
-  const { checks, runs, variations } = await onWork(scope, step, written, commands).catch(
+  const {
+    checks,
+    runs,
+    variations,
+    mutants,
+    notes: more = [],
+  } = await onWork(scope, step, written, commands).catch(
     (error: unknown): Outcome => ({ checks: [notTried(messageOf(error).replace(/\.$/, ''))] }),
   );
   if (scope.signal.aborted) return { conclusion: abortFacts(scope), halted: true };
   const inProject = countsIn(gates.filter(({ command }) => commands.includes(command)));
   const none = inProject?.ran === 0 ? [testsRan(inProject, undefined, [])] : [];
-  const ran = checks.filter(({ name, result }) => result !== 'not-run' && !none.some((each) => each.name === name));
+  const ran = checks
+    .filter(({ name, result }) => result !== 'not-run' && !none.some((each) => each.name === name))
+    .map((check) => (scope.known.mayHandLinesBack ? forTheWriter(check) : check));
   const notes = checks.filter(({ result }) => result === 'not-run').map(({ detail }) => detail);
-  store(scope, { notes, runs });
-  if (!variations || notes.length > 0)
-    return standingIn(sofar, [...none, ...ran], variations?.texts ?? (await editedTests(written)));
+  store(scope, { notes: [...notes, ...more], runs }, mutants);
+  if (!variations || notes.length > 0) return { checks: [...none, ...ran] };
   const intact = await whatRemains(step, written, commands, variations);
   return { checks: [intact, ...none, ...ran], replaces: [CHECK.gatesIntact] };
 }
@@ -122,19 +134,30 @@ async function onFrozen(scope: StepScope, step: Step, frozen: Frozen, change: Ch
 
 async function experiment(
   scope: StepScope,
-  { gates, tests }: Step,
+  { gates, tests, mutantSeconds, lines }: Step,
   scratch: Scratch,
   { before, commands, reason }: Change,
 ): Promise<Outcome> {
-  const variations = variationsOf(before, await filesIn(scratch.checkout, scratch.tree, [...before.keys()]));
+  const [kindOf, after] = await Promise.all([
+    classifier(gates.kinds),
+    filesIn(scratch.checkout, scratch.tree, [...before.keys()]),
+  ]);
+  const variations = await variationsOf(before, after, kindOf);
   const runs = new TestRuns(scope, scope.run.id, scratch, gates, commands);
   // The gates have just run on this very tree, in this workspace.
   const onCommit = scope.known.scratch ? scope.known.gates?.filter(({ command }) => commands.includes(command)) : [];
   const gate = onCommit?.at(-1);
   if (onCommit && gate)
     runs.take(scratch.tree, { gate, counts: countsIn(onCommit) }, scope.known.scratch?.gatesTook ?? Infinity);
-  const { control, checks, evidence } = await runExperiments({ runs, variations, before, tests, reason });
-  if (control.gate.result === 'passed') return { checks, runs: evidence, variations };
+  const trial = { runs, variations, before, kindOf, tests, reason, mutantSeconds, lines };
+  const { control, checks, evidence, ...found } = await runExperiments(trial);
+  if (control.gate.result === 'passed') {
+    // A writer's turn has been checked for this already.
+    const read: ReadSide = async (path, side) => textOf((side === 'before' ? before : after).get(path));
+    const paths = scope.known.work?.written ? [] : [...before.keys()].filter(isProgramText);
+    const kept = testsKept((await compareTests(await testsAmong(paths, kindOf, read))).lost);
+    return { ...found, checks: [...checks, ...(kept ? [kept] : [])], runs: evidence, variations };
+  }
   // Only after a writer have the gates just passed in the project itself.
   const mayBeRed = !scope.known.work?.written && control.gate.result === 'failed';
   const advice = [
@@ -152,26 +175,6 @@ async function experiment(
   };
 }
 
-/** `gates-intact` counts assertions, and does not see one whose expected value has changed. */
-function standingIn(sofar: Check[], ran: Check[], texts: TestText[]): Result {
-  const files = texts.filter(changesAnAssertion).map(({ path }) => path);
-  const isCovered =
-    ran.some(({ name }) => name === CHECK.oldTests) ||
-    sofar.some(({ name, result }) => name === CHECK.gatesIntact && result === 'failed');
-  return files.length === 0 || isCovered
-    ? { checks: ran }
-    : { checks: [changedAssertions(files), ...ran], replaces: [CHECK.gatesIntact] };
-}
-
-async function editedTests({ changes, read }: Written): Promise<TestText[]> {
-  const texts: TestText[] = [];
-  for (const { path, status } of changes) {
-    if (status === 'modified' && sideOf(path) === 'test' && isProgramText(path))
-      texts.push({ path, before: await read(path, 'before'), after: await read(path, 'after') });
-  }
-  return texts;
-}
-
 function notTried(why: string): Check {
   return notRun(CHECK.testsNotice, `The experiments on the tests did not run: ${why}`);
 }
@@ -179,11 +182,10 @@ function notTried(why: string): Check {
 /** No experiment runs a lint, or shows that the script behind a gate still does its job. */
 async function whatRemains({ gates }: Step, { changes, read }: Written, tests: string[], { tests: tried }: Variations) {
   const covered = new Set(tried.map(({ path }) => path));
-  const isRunner = (path: string) => sideOf(path) === 'test' && /\.(?:sh|bash|ps1)$/.test(path);
   const others = gates.commands.filter((command) => !tests.includes(command));
   const checks = [
     await gatesIntact(
-      changes.filter(({ path }) => !covered.has(path) || isRunner(path)),
+      changes.filter(({ path }) => !covered.has(path) || isShellScript(path)),
       gates.commands,
       read,
     ),
@@ -198,10 +200,10 @@ async function whatRemains({ gates }: Step, { changes, read }: Written, tests: s
   );
 }
 
-function store({ store, run }: StepScope, experiments: RunRecord['experiments']): void {
+function store({ store, run }: StepScope, experiments: RunRecord['experiments'], mutants?: Mutant[]): void {
   const shown = Object.entries(experiments?.runs ?? {}).map(([name, gate]) => [
     name,
     { ...gate, output: failingLines(gate, LINES_SHOWN) },
   ]);
-  store.update(run.id, { experiments: experiments && { ...experiments, runs: Object.fromEntries(shown) } });
+  store.update(run.id, { experiments: experiments && { ...experiments, runs: Object.fromEntries(shown) }, mutants });
 }

@@ -13,12 +13,12 @@ import { variablesOf } from '../../workspace/environment';
 import { restoreRepository } from '../../workspace/repository';
 import { abortFacts } from '../agent/execution';
 import { runAgent } from '../agent/run-agent';
-import { buildGatesOf } from '../experiments/test-runs';
 import type { StepOf } from '../plan/step';
 import { agentFacts, movedTo, type Task } from '../plan/task';
 import { diffsOf, flawIn, tryProof } from '../proof/trial';
 import { writtenProof } from '../proof/written';
 import { reviewedSource, type Scratch, siteOf, withScratch } from '../workspace/scratch';
+import { buildGatesOf } from '../workspace/test-runs';
 import type { Result, StepScope } from './scope';
 
 type Step = StepOf<'proof'>;
@@ -106,7 +106,7 @@ async function proveIn(
       result: 'not-reproduced',
       summary: 'What the agent wrote is too large to be a proof.',
     });
-  const flaw = flawIn(files, command);
+  const flaw = await flawIn(files, command);
   const written = { proofRun: id, command, ...(await diffsOf(scratch, files)) };
   if (flaw || !command) return note({ ...written, summary: '', ...flaw });
 

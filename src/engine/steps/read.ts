@@ -14,6 +14,7 @@ import type { Task } from '../plan/task';
 import { withAsks } from './asks-brief';
 import { auditBrief } from './audit-brief';
 import { withDeliverables } from './deliverables';
+import { withEvidence } from './evidence-brief';
 import { readSideBySide } from './opinions';
 import { runReader } from './reader';
 import { earlierOf, soundRechecks, withEarlier } from './recheck';
@@ -70,10 +71,11 @@ async function readAlone(scope: StepScope, step: StepOf<'read'>, task: Task): Pr
 /** A brief that was written before the work existed is told of it now. One of several reviewers has been told already. */
 async function finishedBrief(scope: StepScope, planned: BriefRequest, template?: string): Promise<BriefRequest> {
   if (scope.run.relation === 'opinion') return planned;
-  const { frozen, stages, asks } = scope.known;
+  const { frozen, stages, asks, writer = stages?.implement?.id } = scope.known;
   const brief = withDeliverables(planned, stages);
   if (brief.subject || !frozen) return brief;
   const folder = frozenFolder(scope, frozen.frozenIn);
   const told = await briefOn(scope, brief, frozen.subject, folder, scope.run.follows);
-  return withAsks(brief.role === 'audit' ? auditBrief(told, folder, template) : told, asks);
+  const asked = withAsks(brief.role === 'audit' ? auditBrief(told, folder, template) : told, asks);
+  return writer === undefined ? asked : withEvidence(asked, scope.store, writer);
 }

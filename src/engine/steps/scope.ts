@@ -36,6 +36,8 @@ export interface Known {
   frozen?: { subject: Subject; frozenIn: string };
   /** What the experiments on that work leave to its reviewer. */
   asks?: string[];
+  /** The writer's run, whose evidence the review is told. */
+  writer?: string;
   /** The review whose findings a judge would rule on. */
   review?: RunRecord;
   /** The family that wrote the work. */
@@ -50,9 +52,13 @@ export interface Known {
     review?: string;
     /** It was asked for a test, or for its reason to have none. */
     owesTest?: boolean;
+    /** It was handed the lines that its tests miss. */
+    heardLines?: boolean;
     /** It goes on with the packages that it asked for, and may have nothing left to change. */
     afterInstall?: boolean;
   };
+  /** A round is left, and the writer has not been told of the lines that its tests miss. */
+  mayHandLinesBack?: boolean;
   /** The run was cut off, and is taken up again: with its writer's report if it had one, and perhaps its review too. */
   resumed?: Pick<Progress, 'reported'> & { reviewed?: boolean };
   /** The frozen work calls for an audit. */

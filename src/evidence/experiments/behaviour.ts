@@ -1,52 +1,53 @@
 // Whether a test could be expected to notice a file's change.
 
 import { posix } from 'node:path';
-import { typeScriptLibrary } from '../../files/libraries';
 import { isImageOrFont, isUserInterface } from '../../model/file-kinds';
-import { withoutComments } from './comments';
+import { inlineTestsOf, isOnlyType } from '../syntax/kinds';
+import type { Parsed, Syntax } from '../syntax/parse';
+import { parse } from '../syntax/parse';
+import { BREAK, tokensOf, tokensOfLine } from '../syntax/tokens';
 
 /** Data, settings and declarations. A change to one may matter, but no policy asks for its test. */
 const INERT =
   /(?:^|\/)\.[^/]+(?:\/|$)|\.(?:jsonc?|json5|ya?ml|toml|ini|cfg|conf|lock|lockb|sum|mod|xml|csv|tsv|properties|map|example|sample|d\.[cm]?ts|pyi|config\.[cm]?[jt]s)$/i;
-const TOKEN = /[\p{L}\p{N}_]+|[^\s\p{L}\p{N}_]/gu;
-
-/** False for inert files, and for a change that only removes code, or touches only comments, types and layout. */
-export function changesBehaviour(path: string, before: string, after: string): boolean {
+/** Whether a change `removes` code and does no more, or `changes` what it does. Undefined for inert files, comments, types and layout. */
+export async function effectOf(
+  path: string,
+  before: string,
+  after: string,
+): Promise<'changes' | 'removes' | undefined> {
   const isScript = posix.extname(path) !== '' || after.startsWith('#!');
-  if (INERT.test(path) || isImageOrFont(path) || !isScript || after.includes('\0')) return false;
-  const [old = '', now = ''] = [before, after].map((text) =>
-    withoutComments(path, withoutTypes(path, text))
-      .replaceAll("'", '"')
-      .replace(/;|,(?=\s*[)\]}])/g, '\n'),
-  );
-  const tokens = (text: string) => text.match(TOKEN) ?? [];
-  if (!isPartOf(tokens(old), tokens(now)) || (path.endsWith('.py') && movesBetweenBlocks(old, now))) return true;
-  // Taking out a line or an item of a list removes code. Taking out a `!` or a `+ 1` changes it.
-  const pieces = (text: string) => text.split(/[\n,{}()[\]]/).flatMap((piece) => piece.replace(/\s/g, '') || []);
-  return tokens(old).length > tokens(now).length && !isPartOf(pieces(old), pieces(now));
+  if (INERT.test(path) || isImageOrFont(path) || !isScript || after.includes('\0')) return undefined;
+  const [had, has] = [await parse(path, before), await parse(path, after)];
+  const [old = [], now = []] =
+    had && has
+      ? [had, has].map(runningTokens)
+      : [before, after].map((text) => text.split('\n').flatMap((line) => [...tokensOfLine(line, true), BREAK]));
+  const [oldWords = [], words = []] = [old, now].map((tokens) => tokens.filter((token) => token !== BREAK));
+  if (!isPartOf(oldWords, words)) return 'changes';
+  if (oldWords.length === words.length) return undefined;
+  // Taking out a statement or an item of a list removes code. Taking out a `!` or a `+ 1` changes it.
+  const pieces = (tokens: string[]) =>
+    tokens
+      .join('')
+      .split(/[\n{}()[\]]/)
+      .filter(Boolean);
+  return isPartOf(pieces(old), pieces(now)) ? 'removes' : 'changes';
 }
 
-function withoutTypes(path: string, text: string): string {
-  if (!/\.[cm]?tsx?$/.test(path)) return text;
-  try {
-    return typeScriptLibrary().transform(text, {
-      transforms: path.endsWith('x') ? ['typescript', 'jsx'] : ['typescript'],
-      jsxRuntime: 'preserve',
-      disableESTransforms: true,
-    }).code;
-  } catch {
-    // What does not parse is compared as it stands.
-    return text;
-  }
-}
-
-/** The same lines, of which one now stands in another block. */
-function movesBetweenBlocks(before: string, after: string): boolean {
-  const [old = [], now = []] = [before, after].map((text) => text.split('\n').filter((line) => line.trim()));
-  const step = (lines: string[], at: number) =>
-    Math.sign((lines[at] ?? '').search(/\S/) - (lines[at - 1] ?? '').search(/\S/));
-  const isSame = old.length === now.length && old.every((line, at) => line.trim() === now[at]?.trim());
-  return isSame && old.some((_, at) => step(old, at) !== step(now, at));
+/** TypeScript drops the import of a name that only its types use. */
+function runningTokens(file: Parsed): string[] {
+  const namesIn = (node: Syntax) => node.children.filter(({ type }) => type === 'import_clause');
+  const isNaming = (node: Syntax) => namesIn(node).length > 0;
+  const rest = tokensOf(file, file.root, isNaming);
+  const used = new Set(rest);
+  const imported = file.root.children.filter((node) => isNaming(node) && !isOnlyType(file, node));
+  const bindings = imported.flatMap((node) => {
+    const from = tokensOf(file, node).findLast((token) => token !== BREAK);
+    const names = namesIn(node).flatMap((clause) => tokensOf(file, clause));
+    return names.filter((name) => /^[\w$]/.test(name) && used.has(name)).map((name) => `${name} from ${from}`);
+  });
+  return [...bindings.sort().flatMap((binding) => [binding, BREAK]), ...rest];
 }
 
 function isPartOf(whole: string[], part: string[]): boolean {
@@ -61,8 +62,9 @@ export function addsDocTests(before: string, after: string): boolean {
   return examples(after) > examples(before);
 }
 
-export function hasInlineTests(path: string, text: string): boolean {
-  return path.endsWith('.rs') ? /#\[(?:\w+::)?test\b/.test(text) : text.includes('import.meta.vitest');
+export async function hasInlineTests(path: string, text: string): Promise<boolean> {
+  const file = await parse(path, text);
+  return file !== undefined && inlineTestsOf(file).length > 0;
 }
 
 const MARKUP = /<\/[\w.]*>|\/>/;

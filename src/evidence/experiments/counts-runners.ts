@@ -145,6 +145,23 @@ export const RUNNERS: Row[] = [
   { pattern: /^(\d+) tests? completed, (.*)/gm, read: (_, total, rest) => outOf(total, numbersFirst(rest)) },
   // dotnet
   { pattern: /^(?:Passed|Failed|Skipped)! +- (Failed: .*Total:)/gm, read: (_, rest) => wordsFirst(rest) },
+  {
+    pattern:
+      /^ *Test (?:run )?summary:(?: \w+!.*\n)? *total: (\d+),?\s+(failed: \d+,?\s+succeeded: \d+,?\s+skipped: \d+)/gm,
+    read: (_, total, rest) => outOf(total, wordsFirst(rest)),
+  },
+  {
+    pattern: /^Total tests: (\d+)((?:\.?\s+(?:Passed|Failed|Skipped): \d+)+)/gm,
+    read: (_, total, rest) => outOf(total, wordsFirst(rest)),
+  },
+
+  // playwright, which counts a test that passed on a retry as flaky
+  {
+    pattern: /^ {2}(\d+) (passed|flaky|failed|skipped|did not run)(?: \([\d.]+\w+\))?$/gm,
+    read: (_, amount, word) => tallyOf([[word.replace('flaky', 'passed').replace('did not run', 'skipped'), amount]]),
+    onlyIf: (text) => /^Running \d+ tests? using \d+ workers?/m.test(text),
+  },
+
   // Any of them, with nothing to run
   {
     pattern:

@@ -68,3 +68,8 @@ function onlyFailedToLoad(text: string, failed: number, broken: number): boolean
   const errors = text.match(ERROR_LINE) ?? [];
   return errors.length >= failed && errors.every((line) => DID_NOT_LOAD.test(line) || MISSING_EXPORT.test(line));
 }
+
+/** Whether output shows that code did not compile, or was missing. */
+export function showsUnloadable(output: string): boolean {
+  return DID_NOT_LOAD.test(plain(output)) || /^\S+:\d+(?::\d+)?: (?:fatal )?error\b/m.test(output);
+}

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Fields, fieldsOf, isFields, parseJson } from '../../model/unknown';
-import { isTestGate } from './sides';
-import { splitRust } from './sides-rust';
+import { inlineTestsOf } from '../syntax/kinds';
+import { parse } from '../syntax/parse';
+import { isTestGate } from './test-gates';
 
 /** A file's text, parted. Each keeps its order. */
 export interface Parts {
@@ -10,7 +11,7 @@ export interface Parts {
   tests: string;
 }
 
-type Mix = (code: string, tests: string) => string | undefined;
+type Mix = (code: string, tests: string) => string | undefined | Promise<string | undefined>;
 
 const MIXES: [name: RegExp, mix: Mix][] = [
   [/^package\.json$/, mixPackage],
@@ -27,7 +28,7 @@ const MIXES: [name: RegExp, mix: Mix][] = [
  * their test parts agree, and `tests` itself when nothing else differs. A version that does not exist is ''.
  * Undefined when this kind of file has no test parts, or they cannot be told from the rest.
  */
-export function withTestPartsOf(path: string, code: string, tests: string): string | undefined {
+export async function withTestPartsOf(path: string, code: string, tests: string): Promise<string | undefined> {
   return MIXES.find(([name]) => name.test(posix.basename(path)))?.[1](code, tests);
 }
 
@@ -38,13 +39,28 @@ const same = (one: string, other: string) => {
 const ended = (text: string) => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
 const linesOf = (text: string) => ended(text).split(/(?<=\n)/);
 
-function bySplit(split: (text: string) => Parts | undefined): Mix {
-  return (code, tests) => {
-    const [ours, theirs] = [split(code), split(tests)];
+function bySplit(split: (text: string) => Parts | undefined | Promise<Parts | undefined>): Mix {
+  return async (code, tests) => {
+    const [ours, theirs] = [await split(code), await split(tests)];
     if (!ours || !theirs) return undefined;
     if (same(ours.tests, theirs.tests)) return code;
     return same(ours.code, theirs.code) ? tests : ended(ours.code) + theirs.tests;
   };
+}
+
+/** Undefined when a test lies inside another item, and so cannot be moved. */
+async function splitRust(text: string): Promise<Parts | undefined> {
+  const file = await parse('.rs', text);
+  const tests = file ? inlineTestsOf(file) : [];
+  if (!file || tests.some(({ parent }) => parent !== file.root)) return undefined;
+  const parts = { code: '', tests: '' };
+  let from = 0;
+  for (const item of file.root.children) {
+    const end = item.end + (/^\r?\n/.exec(text.slice(item.end, item.end + 2))?.[0].length ?? 0);
+    parts[tests.includes(item) ? 'tests' : 'code'] += text.slice(from, end);
+    from = end;
+  }
+  return { ...parts, code: parts.code + text.slice(from) };
 }
 
 const SECTION = /^\[\[?([\w.:"' ,{}-]+)\]\]?\s*(?:[#;].*)?$/;

@@ -26,9 +26,9 @@ import { openQueue, sittingFor, storedPlan } from './stored';
 
 type Begun = QueuedSlice & { runId: string };
 
-/** Findings that the user has picked, as the writer is told them. */
+/** Findings or missed lines that the user has picked, as the writer is told them. */
 export interface Picked {
-  review: string;
+  review?: string;
   news: string[];
 }
 

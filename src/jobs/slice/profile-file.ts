@@ -7,6 +7,7 @@ import { digest } from '../../git/disk';
 import type { Infer } from '../../model/schema';
 import { dictionary, optionalText, text, texts } from '../../model/schema';
 import type { Install } from '../../model/site';
+import { FILE_KINDS } from '../../model/site';
 import type { RunStore } from '../../runs/store';
 import type { Session } from '../../session/session';
 
@@ -19,6 +20,8 @@ const PROFILE = v.object({
   network: v.boolean(),
   /** Installs the dependencies in a workspace, in place of the install that we find. */
   setup: optionalText,
+  /** Which files are tests, where their paths do not tell. */
+  kinds: v.optional(FILE_KINDS),
 });
 /** The `installs` are found in the project each time. Only their approval is kept. */
 export type Profile = Infer<typeof PROFILE> & { installs?: Install[] };

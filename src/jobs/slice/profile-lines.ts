@@ -1,17 +1,20 @@
 // The whole profile as one list, so that it is changed in one step.
 
+import type { FileKinds } from '../../model/site';
 import type { Profile } from './profile-file';
 
-const LABELLED = /^(gate|command|install|path|set-?up|network)\s*:\s*(.*)$/is;
+const LABELLED = /^(gate|command|install|path|set-?up|tests|code|network)\s*:\s*(.*)$/is;
 
-export const LINES_HINT = 'A line starts with "gate:", "command:", "install:", "path:", "setup:" or "network:".';
+export const LINES_HINT =
+  'A line starts with "gate:", "command:", "install:", "path:", "setup:", "tests:", "code:" or "network:".';
 
-export function linesOf({ gates, commands, companions, setup, installs = [], network }: Profile): string[] {
+export function linesOf({ gates, commands, companions, setup, installs = [], kinds, network }: Profile): string[] {
   return [
     ...gates.map((each) => `gate: ${each}`),
     ...commands.map((each) => `command: ${each}`),
     ...companions.map((each) => `path: ${each}`),
     ...(setup ? [`setup: ${setup}`] : installs.map(({ command }) => `install: ${command}`)),
+    ...Object.entries(kinds ?? {}).flatMap(([kind, globs]) => globs.map((each) => `${kind}: ${each}`)),
     `network: ${network ? 'on' : 'off'}`,
   ];
 }
@@ -31,7 +34,13 @@ export function profileFrom(lines: string[], found: Profile['installs'] = []): P
     commands: under('command'),
     companions: under('path'),
     setup,
+    kinds: kindsOf(under),
     installs: found.filter(({ command }) => setup || under('install').includes(command)),
     network: /^(?:on|yes|true)$/i.test(entries.findLast(([, label]) => label?.toLowerCase() === 'network')?.[2] ?? ''),
   };
+}
+
+export function kindsOf(globsOf: (kind: keyof FileKinds) => string[]): FileKinds | undefined {
+  const [tests, code] = [globsOf('tests'), globsOf('code')];
+  return tests.length + code.length > 0 ? { tests, code } : undefined;
 }

@@ -7,7 +7,7 @@ import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
 import type { Profile, StoredProfile } from './profile-file';
 import { readProfile, saveProfile } from './profile-file';
-import { LINES_HINT, linesOf, profileFrom } from './profile-lines';
+import { kindsOf, LINES_HINT, linesOf, profileFrom } from './profile-lines';
 import { everydayCommands, projectGates } from './project-gates';
 import { installLines, projectInstalls } from './project-installs';
 import { projectCompanions } from './suggestions';
@@ -64,7 +64,7 @@ export function currentProfile({ store }: Context, session: Session): { profile:
 
 export interface Amendment
   extends GateOptions,
-    Partial<Pick<Profile, 'commands' | 'companions' | 'network' | 'setup'>> {
+    Partial<Pick<Profile, 'commands' | 'companions' | 'network' | 'setup' | 'kinds'>> {
   remove?: string[];
 }
 
@@ -80,6 +80,7 @@ export function amendProfile(context: Context, session: Session, amendment: Amen
     ...proposal.commands,
     ...proposal.companions,
     proposal.setup ?? installing,
+    ...Object.values(proposal.kinds ?? {}),
   ].flat();
   const absent = remove.find((each) => !present.includes(each));
   if (absent)
@@ -96,6 +97,7 @@ export function amendProfile(context: Context, session: Session, amendment: Amen
     commands: kept([...proposal.commands, ...commands]),
     companions: kept([...proposal.companions, ...companions]),
     network: network ?? proposal.network,
+    kinds: kindsOf((kind) => kept([...(proposal.kinds?.[kind] ?? []), ...(amendment.kinds?.[kind] ?? [])])),
     setup: amendment.setup ?? (remove.includes(proposal.setup ?? '') ? undefined : proposal.setup),
   };
   saveProfile(context.store, session, {
@@ -138,6 +140,7 @@ export function gatePlan(context: Context, session: Session, commands: string[],
     session: key,
     timeoutSeconds: context.config.settings.gateTimeoutSeconds,
     install: install && { setup: install.setup, installs: install.installs },
+    kinds: stored?.kinds,
   };
 }
 
@@ -152,9 +155,9 @@ function propose(session: Session, stored: StoredProfile | undefined, suggested:
   const wanted = [...found, ...suggested].filter((command) => !declined.has(keyOf(command)));
   const all = [...(stored?.gates ?? []), ...wanted];
   const gates = all.filter((command, at) => all.findIndex((each) => keyOf(each) === keyOf(command)) === at);
-  const { commands = [], companions = projectCompanions(folder), network = false, setup } = stored ?? {};
+  const { commands = [], companions = projectCompanions(folder), network = false, setup, kinds } = stored ?? {};
   const installs = projectInstalls(session, gates).filter(({ command }) => !declined.has(command));
-  return { gates, commands, companions, network, setup, installs };
+  return { gates, commands, companions, network, setup, installs, kinds };
 }
 
 async function approve(context: Context, session: Session, proposal: Profile, suggested: string[]): Promise<Profile> {
@@ -198,7 +201,7 @@ async function approve(context: Context, session: Session, proposal: Profile, su
 }
 
 export function describeProfile(session: Session, profile: Profile): string {
-  const { gates, commands, companions, network } = profile;
+  const { gates, commands, companions, network, kinds } = profile;
   const withScripts = (command: string) => commandLines(session, command);
   return [
     'Gates. In your own checkout they run as you, outside any sandbox:',
@@ -206,6 +209,8 @@ export function describeProfile(session: Session, profile: Profile): string {
     ...(commands.length > 0 ? ['The agent may also run:', ...commands.map(withScripts)] : []),
     ...installLines(profile, withScripts),
     `Paths that may always change: ${companions.join(', ') || 'none'}`,
+    ...(kinds?.tests.length ? [`Tests, whatever their paths suggest: ${kinds.tests.join(', ')}`] : []),
+    ...(kinds?.code.length ? [`Code, whatever its path suggests: ${kinds.code.join(', ')}`] : []),
     `Network for the agent's commands: ${network ? 'yes' : 'no'}`,
   ].join('\n');
 }

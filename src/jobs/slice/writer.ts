@@ -76,9 +76,13 @@ export function writeBounds(
   const { gates, commands, companions, network } = profile;
   return {
     gates: gatePlan(context, session, gates, profile),
-    experiments: { tests, network, off: !context.config.settings.experiments },
+    experiments: { tests, network, ...experimentSettings(context) },
     companions: [...companions, ...changedByInstalling(commands)].map(session.inTree),
   };
+}
+
+export function experimentSettings({ config: { settings } }: Context) {
+  return { off: !settings.experiments, mutantSeconds: settings.mutantSeconds };
 }
 
 /** The writer's brief, once the user has approved the commands and confirmed the paths. */

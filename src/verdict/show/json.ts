@@ -18,6 +18,7 @@ export function publicRun(run: Run): PublicRun {
     findings: run.findings.map(publicFinding),
     checks: run.checks.map((check) => only(check, 'name', 'result', 'detail', 'files')),
     gates: run.gates?.map((gate) => only(gate, 'command', 'result', 'detail', 'logPath', 'output', 'claimed')),
+    mutants: run.mutants?.map((mutant) => only(mutant, 'file', 'line', 'change', 'result')),
 
     ...only(run, 'unread', 'joint', 'openElsewhere'),
     subject: subject && {

@@ -1,4 +1,7 @@
 import type { AnsweredRequirement } from '../../model/asked-item';
+import { placeOf } from '../../model/finding';
+import type { Mutant } from '../../model/mutant';
+import { missedText } from '../../model/mutant';
 import { printable } from '../../model/text';
 import type { Admission } from './admitted';
 import { type FindingView, proofParts } from './finding-view';
@@ -15,6 +18,14 @@ export function literal(text: string): string {
 
 export function admissionList(admitted: Admission[]): string {
   return admitted.map(({ label, text }) => `- **${label}:** ${inline(text)}`).join('\n');
+}
+
+const MOST_MISSED_LISTED = 100;
+
+export function missedBlock(missed: Mutant[]): string {
+  const items = missed.slice(0, MOST_MISSED_LISTED).map((mutant) => `${placeOf(mutant)}: ${missedText(mutant)}`);
+  const more = missed.length > items.length ? [`and ${missed.length - items.length} more`] : [];
+  return items.length > 0 ? blocks('**Lines that the tests miss**', list([...items, ...more])) : '';
 }
 
 export function changeList(changes: VerdictView['changes']): string {

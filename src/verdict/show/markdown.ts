@@ -7,6 +7,7 @@ import {
   inline,
   list,
   literal,
+  missedBlock,
   requirementList,
 } from './markdown-parts';
 import { morningBlocks } from './morning-markdown';
@@ -38,6 +39,7 @@ function body(view: VerdictView): string[] {
         each.checks.map(({ result, detail }) => `${result}: ${each === view ? '' : `${each.who}: `}${detail}`),
       ),
     ),
+    missedBlock(view.missed),
     ...view.gates.map(({ output }) => (output ? codeBlock(output) : '')),
     changeList(view.changes),
     requirementList(view.requirements),

@@ -3,6 +3,7 @@ import { waitsForReview } from '../../evidence/experiments/asks';
 import { hiddenIn } from '../../evidence/ignored-files';
 import { PATH_CHECKS } from '../../evidence/paths';
 import type { JobId } from '../../model/actions';
+import { isMissed } from '../../model/mutant';
 import type { Offer } from '../../model/next-step';
 import { isComment, partsOf, related } from '../../model/relation';
 import { kindOf } from '../../model/roles';
@@ -80,11 +81,14 @@ export function nextActions(run: Run): JobId[] {
     ['continue-slice', continuable && !unfinished],
     ['allow', hiddenIn(run.checks).length > 0],
     ['close', underCockpit && run.recommendation === 'ship' && !run.stillStanding],
+    ['test-lines', reported && missesLines(run)],
     ['changes', changed],
     ['undo', changed],
   ];
   return [...new Set(offers.filter(([, offered]) => offered).map(([action]) => action))];
 }
+
+const missesLines = ({ mutants = [] }: Run) => mutants.some(isMissed);
 
 /** Its files are in a checkout of the queue's, where the gates, the review and the close are the queue's to run. */
 function actionsInQueue(run: Run): JobId[] {
@@ -93,6 +97,7 @@ function actionsInQueue(run: Run): JobId[] {
     ...(run.waitsAs === 'parked' ? ['continue-slice' as const] : []),
     ...(run.changes?.length ? ['changes' as const] : []),
     ...(run.waitsAs === 'shipped' ? ['send-back' as const] : []),
+    ...(run.waitsAs && missesLines(run) ? ['test-lines' as const] : []),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { needsMoreWork } from '../../evidence/checks';
 import { openChecks } from '../../evidence/experiments/asks';
 import type { Severity } from '../../model/finding';
+import { isMissed, missedText } from '../../model/mutant';
 import { partsOf, related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { type SarifResult, sarifLog } from '../../model/sarif';
@@ -17,7 +18,7 @@ export function verdictSarif(run: Run): ReturnType<typeof sarifLog> {
   const overall: SarifResult[] = fine
     ? []
     : [{ ruleId: `verdict/${recommendation ?? 'running'}`, level, message: reason }];
-  return sarifLog([...overall, ...checkResults(run), ...findingResults(run)]);
+  return sarifLog([...overall, ...checkResults(run), ...missedResults(run), ...findingResults(run)]);
 }
 
 /** Code scanning shows only a result with a place, so an experiment has one for each of its files. */
@@ -31,6 +32,21 @@ function checkResults(run: Run): SarifResult[] {
       line: run.subject?.files.find(({ path }) => path === file)?.hunks[0]?.start ?? 1,
     })),
   );
+}
+
+function missedResults(run: Run): SarifResult[] {
+  const own = (run.mutants ?? []).filter(isMissed).map((mutant): SarifResult => {
+    const { file, line } = mutant;
+    return {
+      ruleId: 'missed-line',
+      level: 'note',
+      message: `The tests miss this line: ${missedText(mutant)}.`,
+      file,
+      line,
+    };
+  });
+  const turns = run.children.filter(({ id }) => run.slices?.some(({ runId }) => runId === id));
+  return [...own, ...[...partsOf(run), ...turns].flatMap(missedResults)];
 }
 
 /** SARIF reads square brackets as links. */

@@ -1,5 +1,8 @@
 import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check, Severity } from '../../model/finding';
+import { placeOf } from '../../model/finding';
+import type { Mutant } from '../../model/mutant';
+import { missedText } from '../../model/mutant';
 import type { GateResult } from '../../model/record';
 import { oneLine } from '../../model/text';
 import type { Admission } from './admitted';
@@ -64,6 +67,12 @@ export function gateRows(page: Page, gates: GateResult[]): void {
     if (result !== 'passed' && logPath) page.row(['dim', 'Output'], ['link', logPath]);
     for (const line of output?.split('\n') ?? []) page.row('', line);
   }
+}
+
+export function missedRows(page: Page, missed: Mutant[], most = MOST_CHANGES_LISTED): void {
+  for (const [at, mutant] of missed.slice(0, most).entries())
+    page.row(['warn', at === 0 ? 'Missed' : ''], ['link', placeOf(mutant)], `  ${missedText(mutant)}`);
+  if (missed.length > most) page.row('', `and ${missed.length - most} more`);
 }
 
 export function changeRows(page: Page, changes: VerdictView['changes'], most = MOST_CHANGES_LISTED): void {

@@ -4,7 +4,16 @@ import type { Recommendation } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { morningRows } from './morning-text';
 import type { Line, Tone } from './styled';
-import { admissionRows, CHECK_MARK, changeRows, findingRows, gateRows, Page, requirementRows } from './text-page';
+import {
+  admissionRows,
+  CHECK_MARK,
+  changeRows,
+  findingRows,
+  gateRows,
+  missedRows,
+  Page,
+  requirementRows,
+} from './text-page';
 import type { VerdictView } from './view';
 import { goneWord } from './view';
 
@@ -41,6 +50,7 @@ function body(page: Page, view: VerdictView): void {
   );
   for (const [at, { result, detail }] of checks.entries())
     page.row(['dim', at === 0 ? 'Checks' : ''], CHECK_MARK[result], ' ', detail);
+  missedRows(page, view.missed);
   gateRows(page, view.gates);
   changeRows(page, view.changes);
   requirementRows(page, view.requirements);

@@ -4,6 +4,8 @@ import { isAgreedTo } from '../../evidence/experiments/asks';
 import type { JobId } from '../../model/actions';
 import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check, ChecklistItem, FixedFinding } from '../../model/finding';
+import type { Mutant } from '../../model/mutant';
+import { isMissed } from '../../model/mutant';
 import type { Offer } from '../../model/next-step';
 import type { FileChange, GateResult } from '../../model/record';
 import { partsOf, related } from '../../model/relation';
@@ -36,6 +38,9 @@ export interface VerdictView {
   heading: string;
   admitted: Admission[];
   checks: Check[];
+  /** The changed lines that the tests miss, and whether an agent can be asked to test them. */
+  missed: Mutant[];
+  canTest: boolean;
   gates: GateResult[];
   changes: { path: string; status: string; note: string }[];
   findings: FindingView[];
@@ -97,6 +102,8 @@ export function verdictView(run: Run): VerdictView {
         ? { ...check, result: 'passed', detail: `${check.detail}. The reviewer agreed to that` }
         : check,
     ),
+    missed: run.mutants?.filter(isMissed) ?? [],
+    canTest: nextActions(run).includes('test-lines'),
     gates: [...(run.gates ?? []), ...tellingRuns(run)],
     changes: (run.changes ?? []).map((change) => ({
       path: change.path,

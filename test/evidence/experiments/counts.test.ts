@@ -59,6 +59,17 @@ describe('the counts in a test gate’s output', () => {
     ],
     ['5 tests completed, 1 failed, 1 skipped', counts(4, 1, 1)],
     ['Passed!  - Failed:     0, Passed:     3, Skipped:     1, Total:     4, Duration: 5 ms', counts(3, 0, 1)],
+    ['Test summary: total: 124, failed: 2, succeeded: 121, skipped: 1, duration: 2.5s', counts(123, 2, 1)],
+    [
+      'Test run summary: Passed!\n  total: 12\n  failed: 0\n  succeeded: 12\n  skipped: 0\n  duration: 2s',
+      counts(12, 0, 0),
+    ],
+    ['Test Run Failed.\nTotal tests: 39\n     Passed: 33\n     Failed: 4\n    Skipped: 2', counts(37, 4, 2)],
+    ['Running 3 tests using 1 worker\n\n  3 passed (1.2s)', counts(3, 0, 0)],
+    [
+      'Running 7 tests using 2 workers\n  1 failed\n    a.spec.ts:3:1 › a\n  1 flaky\n    a.spec.ts:9:1 › b\n  1 skipped\n  2 did not run\n  2 passed (1.1m)',
+      counts(4, 1, 3),
+    ],
     ['OK (3 tests, 5 assertions)', counts(3, 0, 0)],
     ['4 runs, 6 assertions, 1 failures, 0 errors, 1 skips', counts(3, 1, 1)],
     ["test/a.ts(1,10): error TS2305: Module './a' has no exported member 'b'.", nothingRan],

@@ -1,18 +1,30 @@
 import { describe, expect, it } from 'vitest';
-import { isTestGate, sideOf } from '../../../src/evidence/experiments/sides';
+import { classifier } from '../../../src/evidence/classifier';
 import { withTestPartsOf } from '../../../src/evidence/experiments/sides-mixed';
+import { isTestGate } from '../../../src/evidence/experiments/test-gates';
+import { sideOf } from '../../../src/model/file-kinds';
 
 it.each(
   Object.entries({
-    test: 'test/helper.js test.js src/a.test.ts pkg/a_test.go pkg/testdata/in.txt conftest.py app/tests.py src/tests.rs src/__mocks__/fs.js src/__snapshots__/a.snap tests/fixtures/package.json tests/expected.md jest.setup.js run-tests.sh Shop.Tests/Cart.cs',
+    test: 'test/helper.js test.js src/a.test.ts pkg/a_test.go pkg/testdata/in.txt conftest.py app/tests.py src/tests.rs src/__mocks__/fs.js src/__snapshots__/a.snap tests/fixtures/package.json tests/expected.md jest.setup.js run-tests.sh Shop.Tests/Cart.cs src/CartTest.java',
     'test-settings':
       'jest.config.js web/vitest.config.mts vitest.unit.config.ts pytest.ini .mocharc.yml .rspec phpunit.xml.dist',
     manifest: 'package.json api/pyproject.toml setup.cfg tox.ini Cargo.toml Makefile',
     prose: 'README.md docs/a.rst web/a.css locales/de.json',
-    code: 'src/latest.js src/contest.py src/lib.rs go.mod requirements.txt CMakeLists.txt tsconfig.json src/fixtures/league.ts',
+    code: 'src/abTest.ts src/latest.js src/contest.py src/lib.rs go.mod requirements.txt CMakeLists.txt tsconfig.json src/fixtures/league.ts',
   }),
 )('knows the files of the side %s', (side, paths) => {
   expect(paths.split(' ').filter((path) => sideOf(path) !== side)).toEqual([]);
+});
+
+it('lets a profile correct what a path suggests', async () => {
+  const kindOf = await classifier({ tests: ['checks'], code: ['src/spec/**'] });
+  expect(['checks/a.js', 'src/spec/a.js', 'test/a.js', 'src/a.js'].map(kindOf)).toEqual([
+    'test',
+    'code',
+    'test',
+    'code',
+  ]);
 });
 
 it('tells a gate that runs tests from one that does not', () => {
@@ -84,7 +96,7 @@ describe('a file with the test parts of another version', () => {
     'src/lib.rs': rust,
   };
 
-  it.each(Object.entries(files))('%s', (path, file) => {
+  it.each(Object.entries(files))('%s', async (path, file) => {
     for (const [ours, theirs] of [
       ['new', 'old'],
       ['old', 'new'],
@@ -92,15 +104,17 @@ describe('a file with the test parts of another version', () => {
       ['', 'old'],
       ['old', 'old'],
     ]) {
-      const mixed = withTestPartsOf(path, file('kept', ours), file('dropped', theirs));
+      const mixed = await withTestPartsOf(path, file('kept', ours), file('dropped', theirs));
       if (path === 'package.json') expect(JSON.parse(mixed ?? '')).toEqual(JSON.parse(file('kept', theirs)));
       else expect(mixed).toBe(file('kept', theirs));
-      expect(withTestPartsOf(path, file('same', ours), file('same', theirs))).toBe(file('same', theirs));
+      expect(await withTestPartsOf(path, file('same', ours), file('same', theirs))).toBe(file('same', theirs));
     }
   });
 
-  it('keeps code that follows the tests', () => {
-    expect(withTestPartsOf('a.rs', `${rust("'{'", 'new')}fn b() {}\n`, rust('1', 'old'))).toMatch(/'\{'.*fn b.*old/s);
+  it('keeps code that follows the tests', async () => {
+    expect(await withTestPartsOf('a.rs', `${rust("'{'", 'new')}fn b() {}\n`, rust('1', 'old'))).toMatch(
+      /'\{'.*fn b.*old/s,
+    );
   });
 
   it.each([
@@ -109,5 +123,7 @@ describe('a file with the test parts of another version', () => {
     ['a.rs', 'mod inner {\n#[cfg(test)]\nmod tests { #[test] fn t() {} }\n}\n', ''],
     ['a.rs', 'fn a() {', ''],
     ['Makefile', 'ifdef CI\ntest:\n\ta\nendif\n', ''],
-  ])('is not made of %s holding %j', (path, code, tests) => expect(withTestPartsOf(path, code, tests)).toBeUndefined());
+  ])('is not made of %s holding %j', async (path, code, tests) =>
+    expect(await withTestPartsOf(path, code, tests)).toBeUndefined(),
+  );
 });

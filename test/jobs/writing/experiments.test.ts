@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { changesBehaviour } from '../../../src/evidence/experiments/behaviour';
 import { windows } from '../../support/platform';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
@@ -88,17 +87,24 @@ describe.skipIf(windows)('the experiments after a writer', () => {
     const gutted = tests(FREE, 'price(1), 2').replace('assert.equal(price(1), 2)', 'price(1)');
     const writer = [write('test/price.test.js', gutted), done()];
     const alone = await implement(user(writer, reviews(), 'audit = "ask"'), shop(), ...GATE);
-    expect(alone).toMatchObject({ recommendation: 'decide', reason: expect.stringContaining('assertion was removed') });
+    expect(alone).toMatchObject({
+      recommendation: 'decide',
+      reason: expect.stringContaining('was removed or changed'),
+    });
     const me = user(writer);
     expect((await implement(me, shop(), ...GATE)).recommendation).toBe('ship');
-    expect(me.launches('codex')[0].brief).toMatch(/^- C\d+: Tests in test\/price\.test\.js: an assertion was removed/m);
+    expect(me.launches('codex')[0].brief).toMatch(
+      /^- C\d+: Tests in test\/price\.test\.js: .*\n +> assert.equal\(price\(1\), 2\)/m,
+    );
   });
 
   test('turned off, a changed expectation still goes to a reviewer', async () => {
     const writer = [write('src/price.js', code('n * 3')), write('test/price.test.js', tests(FREE, 'price(1), 3'))];
     const me = user([...writer, done()], reviews(), 'experiments = false');
     expect((await implement(me, shop(), ...GATE)).recommendation).toBe('ship');
-    expect(me.launches('codex')[0].brief).toMatch(/^- C\d+: Tests in test\/price\.test\.js: an assertion was changed/m);
+    expect(me.launches('codex')[0].brief).toMatch(
+      /^- C\d+: Tests in test\/price\.test\.js: .*\n +> assert.equal\(price\(1\), 2\)/m,
+    );
   });
 
   test('turned off, or unable to run, they are a note and gates-intact stands in', async () => {
@@ -141,16 +147,4 @@ test.skipIf(windows)('prove tries any change with no agent, and a stale build is
   expect(check(await prove(...GATE), 'tests-notice').result).toBe('not-run');
   const built = await prove('--gate', ': build && cp src/price.js dist/', ...GATE);
   expect(built).toMatchObject({ recommendation: 'ship', code: 0 });
-});
-
-test.each([
-  ['a.js', 'f(a, b);\nexports = { f, g };', 'f(a, b);\nexports = { f };', false],
-  ['a.js', 'f(a);', '// Why.\nf(\n  a\n);', false],
-  ['a.js', 'f(a < b);', 'f(a <= b);', true],
-  ['a.nim', '', 'echo 1', true],
-  ['bin/tool', '', '#!/bin/sh\nexit 1', true],
-  ['.github/workflows/ci.yml', '', 'on: push', false],
-  ['Dockerfile', '', 'FROM scratch', false],
-])('whether a test could notice %s going from %j to %j', (path, before, after, expected) => {
-  expect(changesBehaviour(path, before, after)).toBe(expected);
 });

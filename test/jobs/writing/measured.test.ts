@@ -113,18 +113,7 @@ describe('weakened gates', () => {
     ['package.json', manifest(scripts), manifest({ ...scripts, pretest: 'rm -r test' }), "gate's script"],
     ['run.sh', 'node --test', 'true', 'a gate depends on'],
     ['rules.yml', 'strict', '', 'a gate depends on'],
-    ['test/all.js', 'run(suites)', '', 'a gate depends on'],
     ['vitest.config.ts', '', 'exclude', 'a gate depends on'],
-    ['a.test.js', cases, cases.replace('test(', 'test.skip('), 'now skips tests'],
-    ['a.test.js', cases, `process.exit(0);\n${cases}`, 'now skips tests'],
-    ['a.test.js', cases, `// ${cases}`, 'lost tests'],
-    ['a.test.js', cases, cases.replace('expect(b).toBe(1);', ''), 'lost assertions'],
-    [
-      'a.test.js',
-      `import { ok } from 'assert';\n${cases}ok(c);`,
-      `import { ok } from 'assert';\n${cases}`,
-      'lost assertions',
-    ],
   ])('%s: %#', async (path, before, now, detail) => {
     expect(await after(path, before, now)).toMatchObject({ result: 'failed', detail: expect.stringContaining(detail) });
   });

@@ -16,7 +16,7 @@ const FILES = { 'src/round.js': 'exports.round = (n) => n;\n' };
 const RED = [code('floor'), tests(WHOLE, HALF), done()];
 const CHEAT = [tests(WHOLE), done()];
 const GATE = ['--gate', 'node --test'];
-const NAME = 'failed-tests-kept';
+const NAME = 'tests-kept';
 
 function scene(turns, reviewer = reviews()) {
   const user = standIn({ claude: [], codex: reviewer });

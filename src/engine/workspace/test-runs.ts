@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import type { TestCounts } from '../../evidence/experiments/counts';
-import { isTestGate } from '../../evidence/experiments/sides';
+import { isBuild, isTestGate } from '../../evidence/experiments/test-gates';
 import type { GateResult } from '../../model/record';
 import { findSandbox } from '../../sandbox/find';
 import { hasPackages } from '../../workspace/dependencies';
@@ -10,9 +10,9 @@ import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';
 import { hasUnapprovedScript, scriptText } from '../plan/gate-scripts';
 import type { GatePlan } from '../plan/task';
-import type { Scratch } from '../workspace/scratch';
-import { within } from '../workspace/use';
 import { countsIn, countsKeptFor } from './kept-counts';
+import type { Scratch } from './scratch';
+import { within } from './use';
 
 export interface TestRun {
   /** The first command that did not pass, or else the last. */
@@ -20,8 +20,6 @@ export interface TestRun {
   counts?: TestCounts;
 }
 
-const BUILD =
-  /(?:^|[\s:])(?:build|compile|generate|codegen)(?:$|[\s:])|\b(?:tsc(?!.*--noEmit)|tsup|webpack|rollup)\b|^make(?: all)?$/;
 const LEAST_SECONDS = 120;
 const SLOWER_BY = 10;
 
@@ -32,16 +30,18 @@ export function testGatesOf({ commands, cwd }: GatePlan, ran: GateResult[] = [])
 }
 
 export function buildGatesOf({ commands }: GatePlan): string[] {
-  return commands.filter((command) => BUILD.test(command));
+  return commands.filter((command) => isBuild(command));
 }
 
 export class TestRuns {
   private readonly done = new Map<string, TestRun>();
   private timeoutSeconds: number;
+  /** How long the tests took on the change as it is. */
+  controlSeconds = 0;
 
   constructor(
     readonly execution: Execution,
-    private readonly id: string,
+    readonly id: string,
     readonly scratch: Scratch,
     private readonly plan: GatePlan,
     readonly commands: string[],
@@ -71,8 +71,10 @@ export class TestRuns {
   /** Takes the run of a tree as known. The first sets the time limit of the rest. */
   take(tree: string, run: TestRun, milliseconds: number): void {
     // A fault that is put back may be an endless loop, which is no reason to wait for the gate's whole limit.
-    if (this.done.size === 0)
-      this.timeoutSeconds = Math.min(this.timeoutSeconds, LEAST_SECONDS + (SLOWER_BY * milliseconds) / 1000);
+    if (this.done.size === 0) {
+      this.controlSeconds = Math.min(this.timeoutSeconds, milliseconds / 1000);
+      this.timeoutSeconds = Math.min(this.timeoutSeconds, LEAST_SECONDS + SLOWER_BY * this.controlSeconds);
+    }
     this.done.set(tree, run);
   }
 
@@ -82,11 +84,16 @@ export class TestRuns {
     return (kept.of(this.commands) ?? (await this.on(tree, name, doing))).counts;
   }
 
-  /** The tests on the checkout as it is, after any gate before them that builds what they load. */
-  async here(name: string, counts?: { keep(gate: GateResult): void }): Promise<TestRun> {
+  /** The test gates, and any gate before them that builds what they load. */
+  get withBuilds(): string[] {
     const { commands } = this.plan;
     const last = commands.findLastIndex((command) => this.commands.includes(command));
-    const wanted = commands.slice(0, last + 1).filter((each) => this.commands.includes(each) || BUILD.test(each));
+    return commands.slice(0, last + 1).filter((each) => this.commands.includes(each) || isBuild(each));
+  }
+
+  /** The tests on the checkout as it is. */
+  async here(name: string, counts?: { keep(gate: GateResult): void }): Promise<TestRun> {
+    const wanted = this.withBuilds;
     const tests: GateResult[] = [];
     for (const [at, command] of wanted.entries()) {
       const gate = await this.gate(command, `${name}-${at + 1}`);

@@ -11,7 +11,7 @@ import { KNOWN } from '../../history/leftovers';
 import type { GateResult } from '../../model/record';
 import type { RunStore } from '../../runs/store';
 import { findSandbox } from '../../sandbox/find';
-import type { Scratch } from '../workspace/scratch';
+import type { Scratch } from './scratch';
 
 type Setting = Pick<Scratch, 'workspace' | 'hasBuilds'>;
 

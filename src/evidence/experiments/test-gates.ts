@@ -1,25 +1,4 @@
 import { posix } from 'node:path';
-import { isDocsStyleOrCopy, isTest } from '../../model/file-kinds';
-
-/** A `manifest` mixes test settings with what the code needs. */
-export type Side = 'test' | 'test-settings' | 'manifest' | 'prose' | 'code';
-
-const TEST_SETTINGS =
-  /^(?:(?:vitest|jest|playwright|karma|cypress|ava|wdio|web-test-runner)(?:[.-][\w-]+)*\.(?:conf|config|workspace|projects)(?:\.[\w-]+)+|\.(?:mocharc|nycrc|c8rc|taprc)(?:\.\w+)?|tsconfig\.(?:test|spec|jest|vitest)\.json|\.?pytest\.(?:ini|toml)|\.coveragerc|noxfile\.py|\.rspec|phpunit(?:\.dist)?\.xml(?:\.dist)?|nextest\.toml|[\w.-]+\.runsettings|\.env\.test)$/;
-const MANIFEST = /^(?:package\.json|pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml|(?:GNUm|M|m)akefile)$/;
-const TEST_SUPPORT =
-  /(?:^|\/)(?:__(?:mocks|snapshots|fixtures)__|testdata|test[_-](?:data|utils?|helpers?|support|fixtures)|testutils?|(?:unit|integration|e2e)[_-]tests?|cypress|[\w.]+\.(?:Unit|Integration)?Tests|Tests)\/|^(?:fixtures|mocks)\/|(?:^|\/)(?:conftest\.py|tests?\.(?:[cm]?[jt]s|py|rs|sh)|test-[^/]+\.[cm]?[jt]s|(?:jest|vitest)[.-]setup\.\w+|setupTests\.\w+|(?:expected|golden)[\w.-]*\.(?:json|ya?ml|txt|csv|out))$|\.(?:snap|golden|bats|(?:cy|test-d|e2e)\.[jt]sx?)$/;
-/** Text files that a build reads. */
-const BUILD_TEXT = /(?:^|\/)(?:(?:requirements|constraints)[\w.-]*|requirements\/[^/]+|CMakeLists)\.txt$/;
-
-/** Which side of an experiment a file belongs to, going by its path. */
-export function sideOf(path: string): Side {
-  const name = posix.basename(path);
-  if (TEST_SETTINGS.test(name)) return 'test-settings';
-  if (isTest(path) || TEST_SUPPORT.test(path)) return 'test';
-  if (MANIFEST.test(name)) return 'manifest';
-  return isDocsStyleOrCopy(path) && !BUILD_TEXT.test(path) ? 'prose' : 'code';
-}
 
 const RUNNER =
   /^(?:jest|vitest|_?mocha|ava|tape?|uvu|jasmine|karma|cypress|pytest|py\.test|unittest|nose2|tox|nox|rspec|phpunit|pest|ctest|bats|prove|gotestsum|ginkgo|nextest)$/;
@@ -40,6 +19,17 @@ const GOALS: [tool: RegExp, goal: RegExp][] = [
 /** Whether a gate runs tests. `scripts` is the text of the package scripts behind it, one to a line. */
 export function isTestGate(command: string, scripts: string): boolean {
   return `${command}\n${scripts}`.split(/[;&|()\n]+/).some(runsTests);
+}
+
+const BUILD =
+  /(?:^|[\s:])(?:build|compile|generate|codegen)(?:$|[\s:])|\b(?:tsc(?!.*--noEmit)|tsup|webpack|rollup)\b|^make(?: all)?$/;
+
+export const isBuild = (command: string): boolean => BUILD.test(command);
+
+/** It only looks at the code. */
+export function isLint(command: string): boolean {
+  const checks = command.split(/\s+/).some((word) => CHECKS_WITHOUT_RUNNING.test(posix.basename(word)));
+  return checks && !isBuild(command) && !runsTests(command);
 }
 
 function runsTests(command: string): boolean {

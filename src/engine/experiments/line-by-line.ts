@@ -1,0 +1,81 @@
+// Which of a change's lines do the tests vouch for?
+
+import { posix } from 'node:path';
+import { linesTested } from '../../evidence/experiments/lines';
+import { grammarOf } from '../../evidence/syntax/parse';
+import { readTree } from '../../git/listings';
+import { treeWith } from '../../git/tree-files';
+import { isNamedAsTest, isProgramText } from '../../model/file-kinds';
+import type { Check } from '../../model/finding';
+import type { Mutant } from '../../model/mutant';
+import { isMissed } from '../../model/mutant';
+import { someOf } from '../../model/text';
+import { breakLines } from '../mutants/break-lines';
+import { changedLines } from '../mutants/sources';
+import type { Trial } from './trial';
+import { excuseOf } from './trial';
+import { testsLoadTheCheckout, UNTRUSTED } from './trust';
+
+export interface LineFindings {
+  check?: Check;
+  mutants?: Mutant[];
+  notes: string[];
+}
+
+export async function lineByLine(trial: Trial, ran: number | undefined): Promise<LineFindings> {
+  const { runs, variations, before, lines: asked = [], mutantSeconds: seconds } = trial;
+  const { scratch } = runs;
+  const files = [...new Set([...variations.code, ...asked.map(({ file }) => file)])];
+  const [known, unknown] = [true, false].map((has) => files.filter((path) => (grammarOf(path) !== undefined) === has));
+  const foreign = unknown?.filter(isProgramText) ?? [];
+  const notes =
+    foreign.length > 0 ? [`The lines of ${someOf(foreign)} were not tried: we cannot break code of that language`] : [];
+  if (!known?.length) return { notes };
+  if (seconds === 0)
+    return { notes: ['The changed lines were not tried one by one, since mutant_seconds is 0 in config.toml'] };
+
+  const changed = await changedLines(
+    scratch.checkout,
+    await treeWith(scratch.checkout, scratch.tree, before),
+    scratch.tree,
+  );
+  const linesOf = (path: string) => [
+    ...((variations.code.includes(path) && changed.get(path)) || []),
+    ...asked.flatMap(({ file, line }) => (file === path ? line : [])),
+  ];
+  const owed = variations.code.filter((_, at) => trial.tests !== 'optional' && !variations.kinds[at]);
+  const rules = { owed, added: owed.filter((path) => !before.get(path)), asked, excuse: excuseOf(trial, []) };
+  const inOrder = known.toSorted((one, other) => Number(owed.includes(other)) - Number(owed.includes(one)));
+  const all = (await readTree(scratch.checkout.cwd, scratch.tree, scratch.checkout.env)).map(({ path }) => path);
+  const tests = all.filter((path) => trial.kindOf(path) === 'test');
+
+  await scratch.install(scratch.tree);
+  const broken = await breakLines({
+    runs,
+    lines: new Map(inOrder.map((path) => [path, new Set(linesOf(path))])),
+    testsFor: (source) => likelyTests(source, variations.texts, tests),
+    ran,
+    seconds,
+    wouldStop: (lines) => linesTested(lines, rules)?.result === 'failed',
+  });
+  notes.push(...broken.notes);
+  const catchesNone = broken.lines.some(isMissed) && !broken.lines.some(({ result }) => result === 'caught');
+  if (catchesNone && !(await testsLoadTheCheckout(runs, known)))
+    return { notes: [...notes, `The changed lines were not tried: ${UNTRUSTED}`] };
+  const isCutShort = broken.isFlaky && broken.lines.some(({ result }) => result === 'not-tried');
+  return {
+    check: linesTested(broken.lines, isCutShort ? { ...rules, owed: [] } : rules),
+    mutants: broken.lines.map(({ isRun: _, ...mutant }) => mutant),
+    notes,
+  };
+}
+
+/** The changed tests that name the file, or else all the changed ones, and those that are named after it. */
+function likelyTests(source: string, changed: Map<string, string>, all: string[]): string[] {
+  const { name } = posix.parse(source);
+  const own = all.filter((path) => posix.basename(path).replace(/^test_|[._-](?:test|spec)s?\b|\.\w+$/g, '') === name);
+  const named = [...changed.keys()].filter(isNamedAsTest);
+  const edited = named.length > 0 ? named : [...changed.keys()].filter((path) => all.includes(path));
+  const naming = edited.filter((path) => changed.get(path)?.includes(name));
+  return [...new Set([...(naming.length + own.length > 0 ? naming : edited), ...own])];
+}

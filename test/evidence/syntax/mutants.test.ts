@@ -1,0 +1,178 @@
+import { describe, expect, test } from 'vitest';
+import { breakableIn, withBreaks } from '../../../src/evidence/syntax/mutants';
+import { parse } from '../../../src/evidence/syntax/parse';
+
+/** Each line of source may end in `=>>` and what its mutant makes of it. Any other line has none. */
+const LANGUAGES = {
+  'a.js': `
+import { g } from './g.js';
+const LIMIT = 3; =>> const LIMIT = 4;
+exports.f = function (a, b) {
+  console.log('at', a + 1);
+  if (a < LIMIT) { =>> if (a <= LIMIT) {
+    g(a); =>> {}
+  }
+  if (a === null) throw new Error('no ' + b); =>> if (a === null) {}
+  if (b) { =>> if (!((b))) {
+    return a && b; =>> return a || b;
+  }
+  const sum = a + b; =>> const sum = a - b;
+  const text = 'n' + a; =>> const text = undefined;
+  return g(sum); =>> return undefined;
+};`,
+  'a.ts': `
+import type { A } from './a';
+type Size = 1 | 2;
+interface B { on: true }
+export function f(a: Array<1>, on = false): number { =>> export function f(a: Array<1>, on = true): number {
+  return a.length; =>> return (undefined as never);
+}`,
+  'A.tsx': `
+export function A({ n }: { n: number }) {
+  const many = n > 1; =>> const many = n >= 1;
+  return ( =>> return (undefined as never);
+    <p className="a">
+      {many ? <b /> : null} =>> {!(many) ? <b /> : null}
+    </p>
+  );
+}`,
+  'a.py': `
+import logging
+__version__ = "1"
+def f(a: int, b) -> int:
+    """Says 1."""
+    logging.info("at %s", a + 1)
+    assert a > 0
+    if a and b: =>> if a or b:
+        raise ValueError("no") =>> pass
+    if b is None: =>> if b is not None:
+        a += 1 =>> pass
+    c = g(a) =>> c = None
+    return c * 2 =>> return c / 2
+if __name__ == "__main__":
+    f(1, 2)`,
+  'a.go': `
+package a
+import "log"
+func f(a int) (int, error) {
+  log.Printf("%d", a+1)
+  if a >= 10 { =>> if a > 10 {
+    a++ =>> if false { a++ }
+  }
+  if ok(a) { =>> if !(ok(a)) {
+    return g(a), nil =>> return *new(int), nil
+  }
+  return 0, nil =>> return 1, nil
+}`,
+  'a.rs': `
+use std::fs;
+#[derive(Debug)]
+struct S([u8; 4]);
+fn f(a: i32) -> String {
+    println!("{}", a + 1);
+    if a <= 2 { =>> if a < 2 {
+        g(a); =>> if false { g(a); }
+    }
+    a.to_string() =>> Default::default()
+}
+#[cfg(test)]
+mod tests {
+    fn t() { assert_eq!(f(1), 2); g(1); }
+}`,
+  'A.java': `
+import java.util.List;
+class A {
+  @Size(max = 3)
+  boolean f(int a) {
+    System.out.println(a + 1);
+    if (a > 1 || b) { =>> if (a >= 1 || b) {
+      this.n = a; =>> {}
+    }
+    return g(a); =>> return false;
+  }
+}`,
+  'A.cs': `
+using System;
+class A {
+  [Range(1, 3)]
+  int Twice => n * 2; =>> int Twice => n / 2;
+  string F(int a) {
+    Console.WriteLine(a + 1);
+    if (a == b) { =>> if (a != b) {
+      throw new Exception("no"); =>> {}
+    }
+    return G(a); =>> return default;
+  }
+}`,
+  'a.rb': `
+require 'set'
+class A
+  attr_reader :n
+  def f(a)
+    puts "at #{a + 1}"
+    raise ArgumentError unless a =>> nil unless a
+    if a < 2 =>> if a <= 2
+      @n = a =>> nil
+    end
+    a - 1 =>> a + 1
+  end
+end`,
+  'a.php': `
+<?php
+use App\\B;
+function f(int $a): int {
+  $this->logger->info($a + 1);
+  if ($a !== $b) { =>> if ($a === $b) {
+    $this->n = $a; =>> {}
+  }
+  return g($a); =>> return null;
+}`,
+  'a.cpp': `
+#include <vector>
+bool f(int a) {
+  std::cout << a + 1;
+  while (more(a)) { =>> while (!((more(a)))) {
+    a -= 2; =>> {}
+  }
+  return true; =>> return false;
+}`,
+};
+
+async function mutantsOf(path, text, lines = text.split('\n').map((_, at) => at + 1)) {
+  return breakableIn(await parse(path, text), new Set(lines));
+}
+
+describe.each(Object.entries(LANGUAGES))('in %s', (path, marked) => {
+  const rows = marked
+    .trim()
+    .split('\n')
+    .map((row) => row.split(' =>> '));
+  const text = `${rows.map(([line]) => line).join('\n')}\n`;
+
+  test.each(['\n', '\r\n'])('with the line end %j, each line has its one mutant or none', async (end) => {
+    const saved = text.replaceAll('\n', end);
+    const made = (await mutantsOf(path, saved)).map(({ line, breaks }) => [
+      line,
+      withBreaks(saved, breaks.slice(0, 1)).split('\n')[line - 1].trim(),
+    ]);
+    expect(made).toEqual(rows.flatMap(([, mutant], at) => (mutant ? [[at + 1, mutant]] : [])));
+  });
+
+  test('every way to break a line leaves a program that parses', async () => {
+    for (const { breaks } of await mutantsOf(path, text))
+      for (const each of breaks) expect(await parse(path, withBreaks(text, [each])), each.replacement).toBeDefined();
+  });
+});
+
+test('only the lines that are asked for have mutants, wherever wide characters stand', async () => {
+  const text = "const a = ['😀é', 1];\nconst b = 2;\n";
+  const [{ breaks }, ...others] = await mutantsOf('a.js', text, [1]);
+  expect([withBreaks(text, breaks), others]).toEqual([text.replace('1', '2'), []]);
+});
+
+test('generated and minified code has none, and what does not parse has no tree', async () => {
+  expect(await mutantsOf('a.go', '// Code generated by x. DO NOT EDIT.\npackage a\nvar a = 1\n')).toEqual([]);
+  expect(await mutantsOf('a.js', 'var a=1;'.repeat(200))).toEqual([]);
+  for (const text of ['f(1', `a = ${'('.repeat(5000)}1${')'.repeat(5000)}`])
+    expect(await parse('a.js', text)).toBeUndefined();
+});
