@@ -35,6 +35,9 @@ export interface Report {
   done: string[];
   /** The subject that a writer proposes for its commit. */
   commitSubject?: string;
+  /** The entries under FOR LATER SLICES, and those under SCREENS. */
+  lasting: string[];
+  screens: string[];
   claimedFiles: string[];
   claimedGates: ClaimedGate[];
   /** A findings section holds text that is neither findings nor "none". */
@@ -86,6 +89,8 @@ export function parseReport(reply: string): Report {
     listsLeft: sections.some(({ name }) => name === 'left'),
     done: items('done'),
     commitSubject: said('commit')[0]?.replace(/^`(.*)`$/, '$1'),
+    lasting: said('lasting'),
+    screens: said('screens'),
     claimedFiles: readClaimedFiles(items('done')),
     claimedGates: readClaimedGates(items('gates')),
     unreadFindings,

@@ -18,6 +18,8 @@ const NAMES = {
   assumptions: 'assumptions',
   left: 'left undone',
   commit: 'commit subject',
+  lasting: 'for later slices',
+  screens: 'screens',
   rulings: 'rulings?',
   other: 'summary|overview|notes|conclusion|scope|strengths|next steps|what i (?:checked|read|ran)|tests run',
 };
@@ -25,6 +27,8 @@ const HEADERS = Object.entries(NAMES).map(([name, words]) => ({
   name: name as keyof typeof NAMES,
   pattern: new RegExp(`^(?:${words})(?: ?\\([^()]{0,60}\\)|, worst first)?(?:$| ?[:：—–] ?| - )`, 'i'),
 }));
+
+const WRITERS_OWN = ['decisions', 'assumptions', 'left', 'commit', 'lasting', 'screens'];
 
 export interface Section {
   /** `opening` is whatever comes before the first named section. */
@@ -44,7 +48,7 @@ export function splitSections(lines: Line[]): Section[] {
     const header = headers[index];
     // An answer keeps its own headings, but in a review it must not swallow the findings.
     const inAnswer: boolean = current.name === 'answer' && !isReview && index !== lastUnverified;
-    const isWritersOwn = header !== undefined && ['decisions', 'assumptions', 'left', 'commit'].includes(header.name);
+    const isWritersOwn = header !== undefined && WRITERS_OWN.includes(header.name);
     if (header && !inAnswer && !(isWritersOwn && (isReview || current.name === 'findings'))) {
       current = header;
       sections.push(current);
