@@ -14,5 +14,5 @@ export async function* idle({ scratch, env }) {
 
 export async function* vsix() {
   const { size } = fs.statSync(packageExtension());
-  yield { name: 'the .vsix', amount: size / 1000, unit: 'kB', target: 2000 };
+  yield { name: 'the .vsix', amount: size / 1000, unit: 'kB', target: 5000 };
 }

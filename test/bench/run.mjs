@@ -7,6 +7,7 @@ import { idle, vsix } from './extension.mjs';
 import { flood } from './flood.mjs';
 import { edit, growth, runs } from './in-process.mjs';
 import { cleanEnv } from './measure.mjs';
+import { mutants } from './mutants.mjs';
 import { branch, queue } from './queue.mjs';
 import { large, review } from './review.mjs';
 import { scale } from './scale.mjs';
@@ -23,6 +24,7 @@ const SECTIONS = {
   runs,
   scale,
   workspace,
+  mutants,
   queue,
   branch,
   growth,

@@ -15,7 +15,7 @@ export interface TestCounts {
 // Every pattern reads a few lines at most, so cutting long lines keeps the time linear.
 const LONGEST_LINE = 400;
 /** What turbo, pnpm, concurrently and docker compose put before a workspace's lines. */
-const WORKSPACE_PREFIX = /^(?:[@\w./-]+[: ]test[\w:-]*: |\[(?![A-Z]+\])[\w:@/-]+\] |[\w-]+-\d+ +\| )/;
+const WORKSPACE_PREFIX = /^(?:(?!Total )[@\w./-]+[: ]test[\w:-]*: |\[(?![A-Z]+\])[\w:@/-]+\] |[\w-]+-\d+ +\| )/;
 
 const DID_NOT_LOAD =
   /cannot find (?:module|package)|module not found|does not provide an export|export (?:named )?'.*' not found|failed to (?:resolve import|load url)|\b(?:Syntax|Import|ModuleNotFound|Indentation|Load)Error\b|uninitialized constant|\b(?:error )?(?:TS|CS)\d{4}\b|could not compile|\[(?:build|setup) failed\]|COMPILATION ERROR|Compilation failed/i;
