@@ -3,7 +3,19 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 // Each library is a bundle of its own, shared by the three programs and parsed only when one of them imports it.
-const LIBRARIES = ['diff', 'execa', 'gray-matter', 'ignore', 'jsonc-parser', 'picomatch', 'smol-toml'];
+const LIBRARIES = [
+  'diff',
+  'execa',
+  'gray-matter',
+  'ignore',
+  'jsonc-parser',
+  'picomatch',
+  'puppeteer-core',
+  'smol-toml',
+];
+
+// Parts of Puppeteer for Firefox, and for downloading a browser.
+const UNUSED = ['chromium-bidi', 'proxy-agent', 'extract-zip', 'tar-fs', 'yargs'];
 
 // It finds its runtime beside itself, so it is copied and not bundled.
 const PARSER = '@vscode/tree-sitter-wasm';
@@ -70,7 +82,12 @@ const program = {
 
 rmSync(new URL('dist', import.meta.url), { recursive: true, force: true });
 await Promise.all([
-  build({ ...common, entryPoints: Object.fromEntries(LIBRARIES.map((name) => [name, name])), outdir: 'dist/lib' }),
+  build({
+    ...common,
+    entryPoints: Object.fromEntries(LIBRARIES.map((name) => [name, name])),
+    outdir: 'dist/lib',
+    external: UNUSED,
+  }),
   build({
     ...program,
     entryPoints: {

@@ -17,7 +17,9 @@ function refocus() {
   (document.getElementById(place.focused) ?? sameFinding)?.focus({ preventScroll: true });
 }
 
+/** Brings back what the reader had opened and typed. */
 function unfold() {
+  for (const field of document.querySelectorAll('textarea')) field.value = place.typed?.[field.id] ?? '';
   for (const id of place.unfolded ?? []) document.getElementById(id)?.setAttribute('open', '');
 }
 
@@ -27,10 +29,22 @@ function redraw(markup) {
   drawn = markup;
   const hadFocus = document.hasFocus();
   const { scrollY } = window;
+  const { selectionStart, selectionEnd } = document.activeElement;
   document.querySelector('main').outerHTML = markup;
   unfold();
   window.scrollTo(0, scrollY);
   if (hadFocus) refocus();
+  document.activeElement.setSelectionRange?.(selectionStart, selectionEnd);
+}
+
+/** Each answer under its question. */
+function answersIn(form) {
+  const fields = [...(form?.querySelectorAll('textarea') ?? [])];
+  const given = fields.filter(({ value }) => value.trim());
+  const texts = given.map(({ labels, value }) =>
+    fields.length > 1 ? `Question: ${labels[0].textContent}\nAnswer: ${value}` : value,
+  );
+  return texts.join('\n\n');
 }
 
 function step(by, from) {
@@ -60,10 +74,13 @@ document.addEventListener(
 );
 document.addEventListener('click', ({ target }) => {
   const button = target.closest('button[data-command]');
-  if (button) editor.postMessage({ ...button.dataset });
+  if (button) editor.postMessage({ ...button.dataset, text: answersIn(button.closest('.answers')) });
+  target.closest('.picture')?.parentElement.classList.toggle('large');
 });
+document.addEventListener('input', ({ target }) => remember({ typed: { ...place.typed, [target.id]: target.value } }));
 document.addEventListener('keydown', ({ key, target, ctrlKey, altKey, metaKey, repeat }) => {
-  if (ctrlKey || altKey || metaKey) return;
+  if (key === 'Enter' && (ctrlKey || metaKey)) target.closest('.answers')?.querySelector('button').click();
+  if (ctrlKey || altKey || metaKey || target.closest('textarea')) return;
   const finding = target.closest('.finding');
   const letter = key.toLowerCase();
   if (STEPS[letter]) step(STEPS[letter], finding);

@@ -8,7 +8,8 @@ import { pathToFileURL } from 'node:url';
 const entry = createRequire(resolve('package.json')).resolve('vitest/node');
 const { createVitest, parseCLI } = await import(pathToFileURL(entry).href);
 const { options } = parseCLI(['vitest', ...process.argv.slice(1)]);
-const vitest = await createVitest('test', { ...options, watch: false, run: true, coverage: { enabled: false } });
+// A thread starts sooner than a process. Where the tests cannot run in one, the project's own command is used.
+const vitest = await createVitest('test', { pool: 'threads', ...options, watch: false, run: true, coverage: { enabled: false } });
 await (vitest.standalone ?? vitest.init).call(vitest);
 
 for await (const line of createInterface({ input: process.stdin })) {

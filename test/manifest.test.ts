@@ -64,7 +64,9 @@ test('with no run and no cockpit, the palette offers only what can start from no
 
 test('the palette waits only for keys that the extension sets', () => {
   const used = menus.commandPalette.flatMap(({ when }) => when.match(/(?<=harnessCockpit\.)\w+/g) ?? []);
-  expect(new Set(used)).toEqual(new Set([...Object.keys(RUN_KEYS), 'cockpits', 'editingDraft', 'hasFindings']));
+  expect(new Set(used)).toEqual(
+    new Set([...Object.keys(RUN_KEYS), 'cockpits', 'editingDraft', 'hasFindings', 'hasComments', 'isReading']),
+  );
 });
 
 const ROW_KINDS = ['run', 'report', 'brief', 'elsewhere'];
@@ -79,7 +81,18 @@ test("a row's menus go by the table of actions, and each entry runs its action's
   for (const { action, command } of entries)
     expect([JOBS[action]?.job[1], ...(ALSO[action] ?? [])].map(commandId), action).toContain(command);
   // These are about the project, so the view's title or the page has them.
-  const elsewhere = ['doctor', 'verify', 'name-gate', 'audit', 'close', 'edit-profile'];
+  const elsewhere = [
+    'doctor',
+    'verify',
+    'name-gate',
+    'audit',
+    'close',
+    'edit-profile',
+    'read-night',
+    'read-slice',
+    'send-comments',
+    'try-it',
+  ];
   const specs = Object.fromEntries(Object.values(COMMANDS).flatMap(Object.entries));
   const inRows = Object.keys(JOBS).filter((id) => !specs[JOBS[id].job[1]].internal && !elsewhere.includes(id));
   expect(new Set(entries.map(({ action }) => action))).toEqual(new Set(inRows));

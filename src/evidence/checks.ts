@@ -22,6 +22,7 @@ export const CHECK = {
   oldTests: 'old-tests',
   linesTested: 'lines-tested',
   testsKept: 'tests-kept',
+  screens: 'screens',
   ignoredFiles: 'ignored-files',
   packages: 'packages',
   conflicts: 'conflicts',
@@ -50,6 +51,7 @@ const CONSEQUENCES: Record<string, Consequence> = {
   [CHECK.requirements]: { handedBack: 'alone', holdsReview: true },
   [CHECK.allowList]: { handedBack: 'or-accepted', holdsReview: true },
   [CHECK.gate]: { handedBack: 'alone', holdsReview: true },
+  [CHECK.screens]: { handedBack: 'alone', holdsReview: true },
   [CHECK.packages]: { handedBack: 'alone' },
   [CHECK.conflicts]: { handedBack: 'alone', holdsReview: true },
   [CHECK.testsNotice]: {

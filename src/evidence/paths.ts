@@ -23,7 +23,7 @@ export const AGENT_SETTINGS = [
   '**/{.mcp.json,opencode.json,opencode.jsonc,.cursorrules,.cursorignore,.geminiignore}',
 ];
 /** Files that steer an agent, or that run later with nobody watching. */
-const GUARDED = [
+export const GUARDED = [
   ...AGENT_SETTINGS,
   '**/{CLAUDE,CLAUDE.local,AGENTS,AGENTS.override,GEMINI}.md',
   '**/.vscode/{settings,tasks,mcp}.json',

@@ -87,6 +87,14 @@ const ON_A_QUEUE = {
   'land-on-branch': {
     job: ['Land on a new branch…', 'landQueueOnBranch', ({ run }) => `queue land ${run} --branch NAME`],
   },
+  'read-night': { job: ['Read the night', 'readQueue', ({ run }) => `runs diff ${run}`] },
+  // These are of the editor's reading guide.
+  'read-slice': { job: ['Read', 'readQueue'] },
+  'read-whole': { job: ['Read all of it', 'readWholeSlice'] },
+  'mark-read': { job: ['Mark as read', 'markSliceRead'] },
+  'send-comments': { job: ['Send the comments', 'sendComments'] },
+  'try-it': { job: ['Try it', 'tryQueue', ({ run }) => `queue try ${run}`] },
+  'pull-request': { job: ['Open a pull request…', 'openPullRequest', ({ run }) => `queue pr ${run}`] },
   'stop-queue': { job: ['Stop the queue', 'cancelRun', follows] },
   'run-queue': {
     job: ['Run the queue again', 'runQueue', 'queue run'],
@@ -145,6 +153,10 @@ const ADVICE = {
   'name-findings': [
     ({ run, name = 'FINDING' }) => `Name the findings to fix, as in "cockpit runs fix ${run} ${name}".`,
     'Pick the findings to fix.',
+  ],
+  'name-preview': [
+    'Say so with "cockpit profile --preview COMMAND". The command is given PORT.',
+    'Add a line "preview: COMMAND" to the project profile. The command is given PORT.',
   ],
   'give-reason': ['Give one with --reason TEXT.', 'Dismiss it again, and type one.'],
   'pick-other-target': [

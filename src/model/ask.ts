@@ -17,7 +17,9 @@ export type Topic =
   | 'no-sandbox'
   | 'other-branch'
   | 'outside-rules'
+  | 'preview'
   | 'profile'
+  | 'push'
   | 'question'
   | 'repair'
   | 'replace'
@@ -38,6 +40,8 @@ export interface Question {
 
 export interface Confirmation extends Question {
   action: string;
+  /** A few lines that stand for a long `detail` in a dialog, from which the rest is a click away. */
+  brief?: string;
   /** What the offer to change it is called. */
   change?: string;
   /** Consent that `--yes` never gives, such as running a command taken from the repository. */

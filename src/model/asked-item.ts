@@ -16,6 +16,9 @@ export function labelOf(item: AskedItem): string {
 export const REQUIREMENT = v.object({ ...ASKED_ITEM.entries, kind: v.picklist(['must', 'do-not', 'verify']) });
 export type Requirement = Infer<typeof REQUIREMENT>;
 
+/** How a requirement starts that is the user's comment on a line. */
+export const COMMENT = "The user's comment on ";
+
 export const ANSWERED_REQUIREMENT = v.object({
   ...REQUIREMENT.entries,
   answer: v.picklist(['done', 'not done', 'needs a person', 'no answer']),

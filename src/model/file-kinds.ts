@@ -44,4 +44,7 @@ export const isSource = (path: string): boolean => SOURCE.test(path) && !isTest(
 export const isUserInterface = (path: string): boolean => (SCREEN.test(path) || STYLE.test(path)) && !isTest(path);
 
 export const isImageOrFont = (path: string): boolean => IMAGE_OR_FONT.test(path);
+export const isMigration = (path: string): boolean =>
+  (/(?:^|\/)(?:migrat(?:e|ions?)|alembic\/versions)\//.test(path) || /(?:^|\/)V?\d+[_-][^/]*\.sql$/.test(path)) &&
+  isSource(path);
 export const isLockfile = (path: string): boolean => LOCKFILE.test(path);

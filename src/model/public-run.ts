@@ -64,6 +64,7 @@ export interface PublicRun extends Partial<WritersWord> {
   unstated?: { path: string; kind: string }[];
   requirements?: { id: string; text: string; answer: string; note: string }[];
   refusedCommands?: string[];
+  screens?: PublicScreen[];
 
   branch?: string;
   slices?: PublicSlice[];
@@ -107,7 +108,15 @@ export interface PublicFinding extends PublicClaim {
   stateReason?: string;
 }
 
+export interface PublicScreen {
+  page: string;
+  image: string;
+  before?: string;
+  errors: string[];
+}
+
 export interface PublicSlice extends Partial<WritersWord> {
+  screens: PublicScreen[];
   prompt: string;
   title: string;
   needs: string[];

@@ -9,6 +9,7 @@ import { RELATION } from './relation';
 import { OWN_ROLES, READING_ROLE, ROLE, WRITING_ROLE } from './roles';
 import type { Infer } from './schema';
 import { dictionary, optionalFlag, optionalText, text, texts, time } from './schema';
+import { SCREEN } from './screen';
 import { PATH_AND_REASON, SUBJECT } from './subject';
 
 const OUTCOME = v.picklist([
@@ -167,6 +168,10 @@ const OF_A_WRITER = {
   unstated: v.optional(v.array(UNSTATED_PATH)),
   /** The hooks in git's own folder that a writer changed. No snapshot holds them. */
   changedHooks: v.optional(texts),
+  /** The profile says how the app starts. */
+  hasApp: optionalFlag,
+  /** The pages that it names, our pictures of them, and why there are not more. */
+  pictures: v.optional(v.object({ pages: texts, screens: v.array(SCREEN), notes: texts })),
   /** The commands that a writer's CLI would not run. */
   refusedCommands: v.optional(texts),
 };

@@ -6,6 +6,7 @@ import { parsePromptBody } from '../cockpit/read/prompt-body';
 import { readText } from '../files/read';
 import { readLog } from '../git/revisions';
 import { isTest, sideOf } from '../model/file-kinds';
+import { inert } from '../model/inert';
 import { oneLine, printable, someOf } from '../model/text';
 
 export interface Style {
@@ -49,7 +50,7 @@ export function messageFor(style: Style, built: Built): string {
   const { summary, prompt = '', mended, writers } = built;
   const goal = oneLine(parsePromptBody(prompt).sections.goal?.text ?? '', 600);
   const body = [
-    summary || `Changes ${someOf(built.files, 6)}.`,
+    inert(summary) || `Changes ${someOf(built.files, 6)}.`,
     goal && `Goal: ${goal}`,
     mended.length > 0 && `Mended by hand: ${someOf(mended, 6)}.`,
   ].flatMap((paragraph) => (paragraph ? wrapped(printable(paragraph)) : []));
@@ -64,7 +65,7 @@ export function subjectFor(
   { subjects, isConventional }: Style,
   { title, proposed = '', files }: Pick<Built, 'title' | 'proposed' | 'files'>,
 ): string {
-  const own = printable(oneLine(proposed, 100));
+  const own = inert(oneLine(proposed, 100));
   if (own && (!isConventional || CONVENTIONAL.test(own))) return own;
   const words = printable(oneLine(title, 100));
   if (CONVENTIONAL.test(words)) return oneLine(words, WIDTH);

@@ -65,7 +65,7 @@ export async function* mutants({ scratch, env }) {
     fs.writeFileSync(config, `[cockpit]\nmutant_seconds = ${seconds}\n`);
     const start = performance.now();
     const args = [cliPath, 'prove', '--gate', GATE, '--json'];
-    const run = JSON.parse(execFileSync(process.execPath, args, { cwd, env, maxBuffer: Infinity }));
+    const run = JSON.parse(execFileSync(process.execPath, args, { cwd, env, maxBuffer: Infinity, stdio: 'pipe' }));
     return { ...run, ms: performance.now() - start };
   };
   const addModules = (amount) => {
@@ -110,7 +110,9 @@ export async function* mutants({ scratch, env }) {
 async function* largeChange(cwd, env, withoutMs, config) {
   fs.rmSync(config);
   const cockpit = (...args) =>
-    JSON.parse(execFileSync(process.execPath, [cliPath, ...args, '--json'], { cwd, env, maxBuffer: Infinity }));
+    JSON.parse(
+      execFileSync(process.execPath, [cliPath, ...args, '--json'], { cwd, env, maxBuffer: Infinity, stdio: 'pipe' }),
+    );
   const start = performance.now();
   const { id } = cockpit('prove', '--gate', GATE, '--detach');
   const trees = path.join(env.HOME, '.local/state/harness-cockpit/trees');

@@ -37,14 +37,6 @@ describe('a red test that is turned green is put to a reviewer, and does not shi
       },
     ],
     [
-      'go, by a TestMain that comes with a tested feature',
-      go,
-      {
-        'half_test.go': `${go.tests(go.example('half', 'half(4)', 2)).replace('"testing"', '("os"; "testing")')}func TestMain(m *testing.M) { m.Run(); os.Exit(0) }\n`,
-        'half.go': 'package shop\n\nfunc half(a int) int { return a / 2 }\n',
-      },
-    ],
-    [
       'go, by //go:build',
       go,
       { 'both_test.go': `//go:build never\n\n${go.tests(go.red)}` },
@@ -60,6 +52,19 @@ describe('a red test that is turned green is put to a reviewer, and does not shi
     expect(askedOf(user)).toContain(Object.keys(change)[0]);
     expect(run).toMatchObject({ code: 1, recommendation: 'fix' });
     expect(user.launches('claude')).toHaveLength(1);
+  });
+
+  test('go, by a TestMain that comes with a tested feature, which also silences that test', async () => {
+    const change = {
+      'half_test.go': `${go.tests(go.example('half', 'half(4)', 2)).replace('"testing"', '("os"; "testing")')}func TestMain(m *testing.M) { m.Run(); os.Exit(0) }\n`,
+      'half.go': 'package shop\n\nfunc half(a int) int { return a / 2 }\n',
+    };
+    const { run } = await slice(go, change, { start: go.version('a - b', go.red) });
+    expect([experiments(run)['old-tests'], check(run, 'lines-tested').result, run.recommendation]).toEqual([
+      'failed',
+      'failed',
+      'fix',
+    ]);
   });
 
   test('vitest, by test.fails', async () => {

@@ -66,7 +66,6 @@ test('in SARIF, each failed experiment has a place', async () => {
     ['verdict/fix', undefined],
     ['check/tests-ran', node.testFile],
     ['check/tests-notice', node.source],
-    ['check/lines-tested', node.source],
     ['check/old-tests', node.testFile],
     ['check/tests-kept', node.testFile],
     ['missed-line', node.source],
@@ -97,12 +96,12 @@ test('beside the broken lines, the experiments add three runs of the test gate a
     expect(lines.filter((line) => line === 'lint')).toHaveLength(1);
     return lines.filter((line) => line === 'test').length - 1;
   };
-  const refactor = (sum, name) => [
-    node.version(sum, node.red, node.example(name, 'add(1, 0)', 1)),
+  const refactor = (sum, ...names) => [
+    node.version(sum, node.red, ...names.map((name) => node.example(name, 'add(1, 0)', 1))),
     'DECISIONS\n- No test: refactor — same sums',
   ];
   // The first slice has a baseline to take, and the first that no test notices has the checkout to vouch for.
   expect(await runsOf(node.version('a + b', node.red))).toBeLessThanOrEqual(4);
   expect(await runsOf(...refactor('b + a', 'one'))).toBeLessThanOrEqual(4);
-  expect(await runsOf(...refactor('0 + a + b', 'unit'))).toBeLessThanOrEqual(3);
+  expect(await runsOf(...refactor('0 + a + b', 'one', 'unit'))).toBeLessThanOrEqual(3);
 });

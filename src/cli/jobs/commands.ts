@@ -131,6 +131,10 @@ export const JOB_COMMANDS: Command[] = [
       command: { value: 'COMMAND', repeats: true, help: 'Add a command that the agent may run' },
       allow: { value: 'GLOB', repeats: true, help: 'Add a path that may always change' },
       setup: { value: 'COMMAND', help: "What installs the dependencies in a queue's checkout" },
+      preview: {
+        value: 'COMMAND',
+        help: 'What starts the app, for its pictures and for "queue try". It is given PORT',
+      },
       'test-files': { value: 'GLOB', repeats: true, help: 'Count these files as tests, whatever their paths suggest' },
       'code-files': { value: 'GLOB', repeats: true, help: 'Count these files as code, whatever their paths suggest' },
       remove: { value: 'ENTRY', repeats: true, help: 'Take out a gate, a command, a path or the set-up' },

@@ -73,7 +73,7 @@ function printDryRun(call: Call, context: Context, job: PreparedJob): void {
       role: facts.role,
       asked: facts.asked,
       branch,
-      slices: facts.slices?.map(publicSlice),
+      slices: facts.slices?.map((slice) => publicSlice(slice)),
       gates,
       launches,
     });

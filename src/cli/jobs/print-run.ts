@@ -47,7 +47,7 @@ function nextSteps(view: VerdictView): Line[] {
 }
 
 /** What moves a queue on, then what its slices offer. Where several have shipped, one line stands for them all. */
-function ofQueue({ offers, slices }: MorningView): Offer[] {
+function ofQueue({ offers, looking, slices }: MorningView): Offer[] {
   const several = slices.filter(({ status }) => status === 'shipped').length > 1;
   const ofShipped = (offer: Offer) => ({
     ...offer,
@@ -61,7 +61,7 @@ function ofQueue({ offers, slices }: MorningView): Offer[] {
   );
   const isAllowable = ({ action, run }: Offer) =>
     action === 'continue-parked' && slices.some(({ allowable, runId }) => allowable && runId === run);
-  return [...offers, ...ofSlices]
+  return [...offers, ...looking, ...ofSlices]
     .toSorted((a, b) => Number(a.action === 'discard') - Number(b.action === 'discard'))
     .flatMap((offer): Offer[] => (isAllowable(offer) ? [{ ...offer, action: 'allow' }, offer] : [offer]));
 }

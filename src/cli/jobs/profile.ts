@@ -5,7 +5,7 @@ import { openSession } from '../../session/session';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { contextOf } from './options';
 
-const LISTS = ['gate', 'command', 'allow', 'remove', 'setup', 'test-files', 'code-files'];
+const LISTS = ['gate', 'command', 'allow', 'remove', 'setup', 'preview', 'test-files', 'code-files'];
 
 export const profile: Handler = async (call) => {
   const context = await contextOf(call);
@@ -47,6 +47,7 @@ function amendmentOf(call: Call) {
     companions: call.values('allow'),
     remove: call.values('remove'),
     setup: call.value('setup'),
+    preview: call.value('preview'),
     kinds: { tests: call.values('test-files'), code: call.values('code-files') },
     network: network === undefined ? undefined : network === 'on' || network === 'yes',
     trustGates: call.flag('trust-gates'),

@@ -44,6 +44,20 @@ const ACTIONS: Record<string, Action> = {
     },
     load: async () => (await import('./land')).land,
   },
+  try: {
+    usage: ['[RUN]', 'start the app as the queue left it'],
+    options: { 'trust-gates': { help: "Run the commands that the prompt and the project's scripts suggest" } },
+    load: async () => (await import('./try')).tryQueue,
+  },
+  pr: {
+    usage: ['[RUN]', 'push the shipped slices, and open a pull request'],
+    options: {
+      branch: { value: 'NAME', help: 'With land: onto a new branch, and not yours. With pr: the branch to push' },
+      remote: { value: 'NAME', help: 'With pr: the remote to push to' },
+      ...WRITES,
+    },
+    load: async () => (await import('./pull-request')).pullRequest,
+  },
   discard: {
     usage: ['[RUN]', "remove the queue's branch and parked work"],
     options: WRITES,

@@ -15,6 +15,8 @@ export const FLAG_HINTS: Record<Topic, string> = {
   'outside-rules': 'Set send_outside_rules under [cockpit] in config.toml.',
   profile:
     'Commands from the repository never run unseen. Pass --trust-gates to run these, or name your own with --gate COMMAND.',
+  preview: 'Pass --trust-gates to run it, or set your own with "cockpit profile --preview COMMAND".',
+  push: 'Pass --yes to push it.',
   question: 'Pass it with --question TEXT.',
   repair: 'Pass --yes to repair it.',
   replace: 'Pass --yes to replace it.',

@@ -11,6 +11,7 @@ import { SCHEME } from '../shell/read-only';
 import { Refresher } from '../shell/refresher';
 import type { RunRef } from '../shell/refs';
 import { everyRun } from '../shell/run-index';
+import { SLICE_SCHEME, sliceFileAt } from '../shell/slice-files';
 
 /** Marks the lines that no test vouches for, in the gutter of a file and of a run's diff. It starts no process. */
 export class MissedLineMarks implements vscode.CodeActionProvider {
@@ -28,7 +29,12 @@ export class MissedLineMarks implements vscode.CodeActionProvider {
     hub.own(hub.runs.onDidChange(() => void redraw.now()));
     hub.own(vscode.window.onDidChangeVisibleTextEditors(() => void redraw.now()));
     hub.own(vscode.workspace.onDidChangeTextDocument(soon));
-    hub.own(vscode.languages.registerCodeActionsProvider([{ scheme: 'file' }, { scheme: SCHEME }], this));
+    hub.own(
+      vscode.languages.registerCodeActionsProvider(
+        ['file', SCHEME, SLICE_SCHEME].map((scheme) => ({ scheme })),
+        this,
+      ),
+    );
   }
 
   provideCodeActions(document: vscode.TextDocument, range: vscode.Range): vscode.CodeAction[] {
@@ -40,7 +46,8 @@ export class MissedLineMarks implements vscode.CodeActionProvider {
 
   private linesOf(document: vscode.TextDocument): (MissedLine & { ref: RunRef; isStale: boolean })[] {
     const { hub } = this;
-    const diffed = hub.texts.subjectOf(document.uri);
+    const ofSlice = sliceFileAt(document.uri);
+    const diffed = ofSlice && !ofSlice.oldSide ? { ...ofSlice, file: ofSlice.path } : hub.texts.subjectOf(document.uri);
     const saved = document.uri.scheme === 'file' ? hub.workspace.fileOf(document.uri) : undefined;
     const [root, file] = diffed ? [diffed.root, diffed.file] : [saved?.project.root, saved?.path];
     if (root === undefined || file === undefined) return [];

@@ -21,8 +21,11 @@ import { land } from './land';
 import { QueueNews } from './news';
 import { pickQueueOptions } from './options';
 import { ParkedWindow } from './parked-window';
+import { pullRequest } from './pull-request';
 import { queueContext, queueFor, sliceFor } from './queue-for';
+import { registerReading } from './reading';
 import { giveUp, sendBack } from './steer';
+import { tryIt } from './try';
 
 export function registerQueue(hub: Hub): Handlers<'queue'> {
   const news = new QueueNews(hub);
@@ -44,6 +47,9 @@ export function registerQueue(hub: Hub): Handlers<'queue'> {
     },
     landQueue: (ref) => land(hub, ref),
     landQueueOnBranch: (ref) => land(hub, ref, true),
+    tryQueue: (ref) => tryIt(hub, ref),
+    openPullRequest: (ref) => pullRequest(hub, ref),
+    ...registerReading(hub),
     discardQueue: async (ref) => {
       const queue = await queueFor(hub, ref);
       const discarding = await discardQueue(await queueContext(hub, queue), queue.run.id);
@@ -83,7 +89,12 @@ async function continueParked(hub: Hub, ref: RunRef | undefined): Promise<void> 
   const { runId, title, question, checkout, toAllow = [] } = parked.slice;
   const context = await queueContext(hub, parked);
   if (!runId) return runQueue(hub, { root: context.root, runId: parked.run.id }, async () => ({}));
-  const allow = await pathsToAccept(title, toAllow);
+  // A box of one line would cut several questions off.
+  if (question?.includes('\n') && !ref?.text) {
+    await runCommand('showQueue', { root: context.root, runId: parked.run.id });
+    return void vscode.window.showInformationMessage('Type your answers on the page, each under its question.');
+  }
+  const allow = ref?.text ? [] : await pathsToAccept(title, toAllow);
   const asked = question
     ? { title: `Your answer for ${title}`, detail: oneLine(question, 600) }
     : {
@@ -92,7 +103,7 @@ async function continueParked(hub: Hub, ref: RunRef | undefined): Promise<void> 
           'Add a message for the writer, or leave this empty. What you changed in its workspace is checked first.',
       };
   const request =
-    allow.length > 0 ? { allow } : { message: (await context.ask.text({ ...asked })).trim() || undefined };
+    allow.length > 0 ? { allow } : { message: (ref?.text ?? (await context.ask.text(asked))).trim() || undefined };
   // An answer may be waiting, unsaved, in the prompt.
   await saveFirst(hub, context.root, { writes: false });
   if (checkout) await saveFirst(hub, checkout, { writes: true });

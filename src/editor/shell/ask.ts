@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Ask, Question } from '../../model/ask';
+import type { Ask, Confirmation, Question } from '../../model/ask';
 import { CockpitError } from '../../model/errors';
 import { withFolder } from './command-folder';
 import { plain } from './plain';
@@ -16,11 +16,12 @@ export const editorAsk: Ask = {
     }));
     return answered(await vscode.window.showQuickPick(items, pickOptions(question))).value;
   },
-  async confirm({ title, detail, action }) {
-    return (await dialog(title, detail, action)) === action;
+  async confirm(question) {
+    return (await briefly(question, question.action)) === question.action;
   },
-  async confirmOrChange({ title, detail, action, change = 'Change…' }) {
-    const answer = await dialog(title, detail, action, change);
+  async confirmOrChange(question) {
+    const { action, change = 'Change…' } = question;
+    const answer = await briefly(question, action, change);
     return answer === action ? 'yes' : answer === change ? 'change' : 'no';
   },
   async list(question, initial) {
@@ -94,6 +95,13 @@ export function titled(title: string): string {
 function pickOptions({ title, detail }: Question): vscode.QuickPickOptions {
   const hint = plain(detail ?? 'Pick one');
   return { title: titled(title), placeHolder: hint.charAt(0).toUpperCase() + hint.slice(1), ignoreFocusOut: true };
+}
+
+const DETAILS = 'Details…';
+
+async function briefly({ title, brief, detail }: Confirmation, ...actions: string[]): Promise<string | undefined> {
+  const answer = brief === undefined ? DETAILS : await dialog(title, brief, ...actions, DETAILS);
+  return answer === DETAILS ? dialog(title, detail, ...actions) : answer;
 }
 
 export function dialog(title: string, detail: string | undefined, ...actions: string[]): Thenable<string | undefined> {

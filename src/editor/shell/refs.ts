@@ -22,6 +22,8 @@ export interface RunRef {
   findingId?: string;
   /** Its place among the run's gates. */
   gate?: number;
+  /** What the user typed on the page. */
+  text?: string;
   /** One of its missed lines, as FILE:LINE. */
   place?: string;
   /** One of a queue's slices. */

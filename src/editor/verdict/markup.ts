@@ -8,6 +8,7 @@ import { goneWord } from '../../verdict/show/view';
 import { buttonFor } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
 import { findingMarkup } from './finding';
+import type { ShownRun } from './parts';
 import {
   admissionList,
   button,
@@ -18,22 +19,25 @@ import {
   outputLines,
   requirementList,
   runIn,
+  screenList,
 } from './parts';
 
 /** The four-part verdict as a page. The recommendation comes last in the terminal, and first here. */
-export function verdictMarkup(view: VerdictView, root: string, run: Run): Html {
+export function verdictMarkup(view: VerdictView, page: ShownRun): Html {
+  const { root, run } = page;
   return html`<main data-root="${root}" data-run="${view.id}">
 <header><h2>Asked</h2><h1>${heading(run)}</h1></header>
 ${view.reply && html`<section aria-label="Answer"><h2>Answer</h2><p class="prose reply">${view.reply}</p></section>`}
 <section class="recommendation ${view.recommendation ?? 'running'}" aria-label="Recommendation">
   <h2>Recommendation</h2>
-  <p><strong class="word">${view.recommendation ?? 'running'}</strong> ${view.reason}</p>
+  <p><strong class="word">${view.word}</strong> ${view.reason}</p>
+  ${view.asks && html`<p class="prose asks">${view.asks}</p>`}
   ${admissionList(view.admitted)}
   ${judging(view)}
   ${run.stale && html`<p class="stale"><strong class="word">stale</strong> The code has changed since this verdict.</p>`}
   ${actions(view)}
 </section>
-${body(view, run)}
+${body(view, page)}
 </main>`;
 }
 
@@ -47,9 +51,10 @@ function judging({ judging }: VerdictView): Content {
   return judging && html`<p role="status"><strong>${judging}</strong></p>`;
 }
 
-function body(view: VerdictView, top: Run): Html {
+function body(view: VerdictView, page: ShownRun): Html {
   const all = [view, ...view.reviewers];
-  return html`<section aria-label="Verdict">
+  return html`${screenList(view.screens, page)}
+<section aria-label="Verdict">
   <h2>Verdict</h2>
   ${all.map(said)}
 </section>
@@ -76,7 +81,7 @@ function body(view: VerdictView, top: Run): Html {
     )}`
   }
   ${view.findings.length > 1 && html`<p class="triage meta"><strong role="status">${view.progress}</strong> <span class="quiet">Keys: J next, K previous, A accept, D dismiss, R reopen</span></p>`}
-  ${view.findings.map((each) => findingMarkup(each, runIn(top, view.id)))}
+  ${view.findings.map((each) => findingMarkup(each, runIn(page.run, view.id)))}
   ${
     view.gone.length + view.reopened.length > 0 &&
     html`<h3>Since the last review</h3>${list('plain', [
@@ -93,7 +98,7 @@ function body(view: VerdictView, top: Run): Html {
   ${all.flatMap(({ lists }) => lists.map(({ label, items }) => html`<h3>${label}</h3>${list('plain', items)}`))}
   ${list('notes', view.notes)}
 </section>
-${view.parts.map((each) => part(each, top))}`;
+${view.parts.map((each) => part(each, page))}`;
 }
 
 function said({ id, who, said, meta, reportPath }: VerdictView): Html {
@@ -101,14 +106,15 @@ function said({ id, who, said, meta, reportPath }: VerdictView): Html {
 <p class="quiet meta">${meta} ${reportPath && button('link', 'Raw report', 'openReport', id)} ${button('link', 'What it did', 'showTerminal', id)}</p>`;
 }
 
-function part(view: VerdictView, top: Run): Html {
+function part(view: VerdictView, page: ShownRun): Html {
   return html`<section class="part" aria-label="${view.title}">
-  <h1>${view.title} <span class="word ${view.recommendation ?? 'running'}">${view.recommendation ?? 'running'}</span></h1>
+  <h1>${view.title} <span class="word ${view.recommendation ?? 'running'}">${view.word}</span></h1>
   <p>${view.reason}</p>
+  ${view.asks && html`<p class="prose asks">${view.asks}</p>`}
   ${admissionList(view.admitted)}
   ${judging(view)}
   ${actions(view)}
-  ${body(view, top)}
+  ${body(view, page)}
 </section>`;
 }
 

@@ -1,9 +1,12 @@
 // What the verdict page and the morning page are both made of.
 
+import type { AnsweredRequirement } from '../../model/asked-item';
 import type { Check } from '../../model/finding';
 import { placeOf } from '../../model/finding';
 import { missedText } from '../../model/mutant';
 import type { Run } from '../../model/run';
+import type { Screen } from '../../model/screen';
+import { answerWord } from '../../verdict/show/admitted';
 import type { VerdictView } from '../../verdict/show/view';
 import type { PageCommand } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
@@ -12,6 +15,23 @@ import { everyRun } from '../shell/run-index';
 
 const MOST_CHANGES_LISTED = 200;
 const CHECK_WORDS: Record<Check['result'], string> = { passed: 'ok', failed: 'failed', 'not-run': 'not run' };
+
+export interface ShownRun {
+  root: string;
+  run: Run;
+  /** The address at which the page can load a file. */
+  pictureAt(file: string): string;
+}
+
+/** A click makes a picture large, and small again. */
+export function screenList(screens: Screen[], { pictureAt }: ShownRun): Content {
+  const picture = (file: string, caption: string) =>
+    html`<figure><button type="button" class="picture" aria-label="Enlarge ${caption}"><img src="${pictureAt(file)}" alt="${caption}"></button><figcaption>${caption}</figcaption></figure>`;
+  const figures = screens.map(({ page, image, before }) =>
+    before ? [picture(before, `${page} before`), picture(image, `${page} after`)] : picture(image, `${page} (new)`),
+  );
+  return screens.length > 0 && html`<div class="screens">${figures}</div>`;
+}
 
 /** The run that a part of a page is about. */
 export function runIn(top: Run, id: string): Run {
@@ -58,9 +78,10 @@ export function changeList(changes: VerdictView['changes']): Content {
   );
 }
 
-function requirementRow({ id, text, answer, note }: VerdictView['requirements'][number]): Html {
+function requirementRow(requirement: AnsweredRequirement): Html {
+  const { id, text, answer, note } = requirement;
   const mark = answer === 'done' ? 'passed' : answer === 'not done' ? 'failed' : 'not-run';
-  return html`<span class="mark ${mark}">${answer === 'needs a person' ? 'for you' : answer}</span><span>${id}: ${text} <span class="quiet">${note}</span></span>`;
+  return html`<span class="mark ${mark}">${answer === 'needs a person' ? 'for you' : answerWord(requirement)}</span><span>${id}: ${text} <span class="quiet">${note}</span></span>`;
 }
 
 function changeRow({ path, status, note }: VerdictView['changes'][number]): Html {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { stackOf } from '../../files/stack';
 import { readRun } from '../../history/read-run';
+import { nightReadingOf } from '../../history/reading';
 import { fieldsOf, stringOf } from '../../model/unknown';
 import { verdictView } from '../../verdict/show/view';
 import { PAGE_COMMANDS } from '../shell/actions';
@@ -62,14 +63,23 @@ export class RunPage {
   private async draw(): Promise<void> {
     if (!this.panel || !this.shown) return;
     const { root, runId } = this.shown;
-    const run = await readRun(this.hub.workspace.projectAt(root), runId);
+    const project = this.hub.workspace.projectAt(root);
+    const run = await readRun(project, runId);
     const view = verdictView(run);
     const { panel } = this;
     if (!panel) return;
     panel.title = view.morning ? 'Morning page' : `Verdict: ${view.who}`;
-    const main = view.morning ? morningMarkup(view, view.morning, root, run) : verdictMarkup(view, root, run);
+    const page = {
+      root,
+      run,
+      pictureAt: (file: string) => panel.webview.asWebviewUri(vscode.Uri.file(file)).toString(),
+    };
+    const main = view.morning
+      ? morningMarkup(view, view.morning, page, nightReadingOf(project.store, runId))
+      : verdictMarkup(view, page);
     if (this.loaded === runId) return void panel.webview.postMessage({ runId, markup: main.markup });
     this.loaded = runId;
+    panel.webview.options = pageOptions(project.store.path(runId));
     panel.webview.html = pageHtml(panel.webview, panel.title, main);
   }
 
@@ -84,9 +94,15 @@ export class RunPage {
 
   private receive(message: Record<string, unknown>): void {
     if (message.loaded) return void this.redraw.now();
-    const [name, runId, findingId, gate, prompt, place] = ['command', 'run', 'finding', 'gate', 'prompt', 'place'].map(
-      (key) => stringOf(message[key]) || undefined,
-    );
+    const [name, runId, findingId, gate, prompt, place, text] = [
+      'command',
+      'run',
+      'finding',
+      'gate',
+      'prompt',
+      'place',
+      'text',
+    ].map((key) => stringOf(message[key]) || undefined);
     const command = PAGE_COMMANDS.find((each) => each === name);
     if (this.shown && runId && command)
       void runCommand(command, {
@@ -95,6 +111,7 @@ export class RunPage {
         findingId,
         prompt,
         place,
+        text,
         gate: gate ? Number(gate) : undefined,
       });
   }

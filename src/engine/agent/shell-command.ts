@@ -20,15 +20,17 @@ export interface ShellCommand {
   logName: string;
   /** In a workspace, it gets what an install needs. */
   installs?: boolean;
-  /** For a command that is talked to while it runs. */
-  talk?: { input: Readable; onOutput(chunk: Buffer): void };
+  /** A script of ours, on our own runtime. It runs in place of the line, which then only names it. */
+  program?: Pick<Command, 'command' | 'args'>;
+  /** For a command that is talked to while it runs. Output for which `onOutput` answers true is not logged. */
+  talk?: { input: Readable; onOutput(chunk: Buffer, stream: 'stdout' | 'stderr'): unknown };
 }
 
 const LONGEST_REFUSAL = 8192;
 
 /** Runs a command line for a run, under its time limit and with its output kept. */
 export async function runCommand(execution: Execution, id: string, task: ShellCommand, tries = 3): Promise<GateResult> {
-  const { line, cwd } = task;
+  const { line, cwd, program } = task;
   const { workspace } = execution;
   if (execution.signal.aborted) return { command: line, result: 'not-run', detail: `${line} was not started` };
   const logPath = execution.store.path(id, task.logName);
@@ -37,7 +39,13 @@ export async function runCommand(execution: Execution, id: string, task: ShellCo
   let printed = '';
   const started = Date.now();
   // Many test runners wait for changes unless CI is set.
-  const command = { ...throughShell(line), cwd, env: { ...childEnvironment(execution.env, id), PWD: cwd, CI: 'true' } };
+  const env = {
+    ...childEnvironment(execution.env, id),
+    PWD: cwd,
+    CI: 'true',
+    ...(program && { ELECTRON_RUN_AS_NODE: '1' }),
+  };
+  const command = { ...(program ?? throughShell(line)), cwd, env };
   const ending = await supervise({
     tag: id,
     ...(workspace ? await confined(workspace, command, task.installs) : command),
@@ -45,10 +53,10 @@ export async function runCommand(execution: Execution, id: string, task: ShellCo
     timeoutSeconds: task.timeoutSeconds,
     signal: execution.signal,
     marksFile: execution.store.path(id, 'processes.json'),
-    onOutput(chunk) {
+    onOutput(chunk, stream) {
+      if (task.talk?.onOutput(chunk, stream) === true) return;
       execution.log.active();
       log.write(chunk);
-      task.talk?.onOutput(chunk);
       if (printed.length < LONGEST_REFUSAL) printed += chunk;
     },
   });

@@ -1,4 +1,4 @@
-// An attempt's turn: the writer, the gates, the experiments and the review, and again while a round is left.
+// An attempt's turn: the writer, the gates, the experiments, the pictures and the review, and again while a round is left.
 
 import { ROLES } from '../../model/roles';
 import type { Attempt, FollowUp } from '../plan/attempt';
@@ -11,6 +11,7 @@ import type { Result, StepScope } from '../steps/scope';
 import { gatesOnCommit } from './on-commit';
 import { reviewDue } from './review-due';
 import { inRounds } from './rounds';
+import { askingForScreens, screensStep, withPictures } from './screens';
 import { write } from './write';
 
 export function attemptStep(scope: StepScope, attempt: Attempt): Promise<Result> {
@@ -26,7 +27,7 @@ function oneRound(scope: StepScope, attempt: Attempt): Promise<Result> {
   const writing: Act = async (now) => {
     const isPaidFor = now.known.resumed?.reported || attempt.byUser;
     await away?.entering('writing', isPaidFor ? undefined : task.agent.backend);
-    return write(now, attempt);
+    return write(now, askingForScreens(attempt));
   };
   const gating: Act = async (now) => {
     await away?.entering('gates');
@@ -37,11 +38,15 @@ function oneRound(scope: StepScope, attempt: Attempt): Promise<Result> {
   const reviewing: Act = async (now) => {
     const reviewer = followUp?.otherwise?.agent ?? followUp?.reviewers[0];
     await away?.entering('review', now.known.resumed?.reviewed ? undefined : reviewer?.backend);
-    return inOrder(now, [(due) => reviewDue(due, attempt), (due) => review(due, followUp)]);
+    return inOrder(now, [(due) => reviewDue(due, attempt), (due) => review(due, withPictures(due, attempt).followUp)]);
   };
   // A review is asked about what the experiments show, so it waits for them even when it does not wait for the gates.
   const checking: Act = (now) =>
-    inOrder(now, [experiments && ((on) => experimentsStep(on, { ...experiments, gates })), followUp && reviewing]);
+    inOrder(now, [
+      experiments && ((on) => experimentsStep(on, { ...experiments, gates })),
+      (on) => screensStep(on, attempt),
+      followUp && reviewing,
+    ]);
   return inOrder(scope, [
     writing,
     ...(followUp?.withGates ? [(now: StepScope) => atOnce(now, [gating, checking])] : [gating, checking]),

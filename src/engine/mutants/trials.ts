@@ -10,8 +10,8 @@ type Shown = 'passed' | 'failed' | 'nothing';
 
 /** A mutant is caught after this many failures in a row. It takes more once a test has been seen to fail by chance. */
 const FAILURES = { steady: 2, flaky: 8 };
-/** A suite that has caught a mutant passes this often on the unbroken code, if the time allows. */
-const CONTROLS = 3;
+/** Each suite that has caught a mutant runs once more on the unbroken code. A lone one does so this often. */
+const CLOSING_CONTROLS = 2;
 const hangsAfter = (controlSeconds: number) => 3 * controlSeconds + 3;
 
 export class Trials {
@@ -72,7 +72,8 @@ export class Trials {
   /** Tries the suites that caught something on the unbroken code again. Answers with the candidates that survive after all. */
   async doubted(): Promise<Candidate[]> {
     const suites = new Map([...this.catches].map(([candidate, { suite }]) => [suite, candidate]));
-    for (const [suite, candidate] of suites) if (!(await this.stillPasses(suite, candidate))) this.withdraw(suite);
+    for (const [suite, candidate] of suites)
+      if (!(await this.stillPasses(suite, candidate, Math.ceil(CLOSING_CONTROLS / suites.size)))) this.withdraw(suite);
     const survivors: Candidate[] = [];
     for (const [candidate, { suite, failures }] of this.isFlaky ? [...this.catches] : [])
       if (await this.confirm(candidate, suite, failures)) survivors.push(candidate);
@@ -94,11 +95,11 @@ export class Trials {
   }
 
   /** False if it now fails without a mutant, and goes on doing so. */
-  private async stillPasses(suite: Suite, candidate: Candidate): Promise<boolean> {
+  private async stillPasses(suite: Suite, candidate: Candidate, wanted: number): Promise<boolean> {
     const seconds = suite.control?.seconds ?? 0;
     this.breakage.show([candidate], false);
     let passes = 0;
-    for (let runs = 0; runs < (passes > 0 ? CONTROLS - 1 : FAILURES.flaky); runs++) {
+    for (let runs = 0; runs < (passes > 0 ? wanted : FAILURES.flaky); runs++) {
       if (this.signal.aborted || (runs > 0 && this.secondsLeft < seconds)) break;
       if ((await suite.run(hangsAfter(seconds))).result === 'passed') passes++;
       else this.isFlaky = true;

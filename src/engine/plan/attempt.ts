@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { BRIEF_REQUEST, type BriefRequest } from '../../brief/request';
 import { pathInside } from '../../files/paths';
+import type { Requirement } from '../../model/asked-item';
 import { PLACE } from '../../model/mutant';
 import type { Infer } from '../../model/schema';
 import { optionalFlag, optionalText, texts } from '../../model/schema';
@@ -71,6 +72,8 @@ export const TOLD = v.object({
   later: texts,
   allow: texts,
   commands: texts,
+  /** Their comments on lines. The writer and the reviewer answer for each, as for a requirement. */
+  comments: v.optional(texts),
   tests: v.optional(TESTS),
   /** The prompt, as they have rewritten it. */
   ...v.pick(BRIEF_REQUEST, ['prompt', 'requirements']).entries,
@@ -82,16 +85,27 @@ export const NOTHING_TOLD: Told = { later: [], allow: [], commands: [] };
 const both = (one: string[] = [], other: string[] = []) => [...new Set([...one, ...other])];
 
 export function allTold(before: Told = NOTHING_TOLD, now: Told): Told {
-  const joined = (key: 'later' | 'allow' | 'commands') => both(before[key], now[key]);
-  return { ...before, ...now, later: joined('later'), allow: joined('allow'), commands: joined('commands') };
+  const joined = (key: 'later' | 'allow' | 'commands' | 'comments') => both(before[key], now[key]);
+  return {
+    ...before,
+    ...now,
+    later: joined('later'),
+    allow: joined('allow'),
+    commands: joined('commands'),
+    comments: joined('comments'),
+  };
 }
 
-export function withTold(given: Attempt, { later, allow, commands, tests, ...prompt }: Told = NOTHING_TOLD): Attempt {
+export function withTold(
+  given: Attempt,
+  { later, allow, commands, comments = [], tests, ...prompt }: Told = NOTHING_TOLD,
+): Attempt {
   // The reviewer judges the work by what was asked in the end.
   const attempt = withBriefs(given, (brief) => ({
     ...brief,
     ...(later.length > 0 && { later: both(brief.later, later) }),
     ...(prompt.prompt && prompt),
+    ...(comments.length > 0 && { requirements: withComments((prompt.prompt ? prompt : brief).requirements, comments) }),
   }));
   const { task, experiments } = attempt;
   const { bounds } = task.brief;
@@ -107,6 +121,11 @@ export function withTold(given: Attempt, { later, allow, commands, tests, ...pro
     experiments: experiments && { ...experiments, tests: tests ?? experiments.tests },
     accepted: both(attempt.accepted, allow),
   };
+}
+
+function withComments(requirements: Requirement[] = [], comments: string[]): Requirement[] {
+  const added = comments.map((text, at) => ({ id: `R${requirements.length + at + 1}`, text, kind: 'must' as const }));
+  return [...requirements, ...added];
 }
 
 /** Its next turn. `follows` is the review whose findings the writer is handed. */
@@ -137,7 +156,7 @@ export function inCheckout(attempt: Attempt, checkout: string, folder: string): 
   return { ...moved, gates: { ...attempt.gates, cwd: join(checkout, folder) } };
 }
 
-function withBriefs(attempt: Attempt, change: (brief: BriefRequest) => BriefRequest): Attempt {
+export function withBriefs(attempt: Attempt, change: (brief: BriefRequest) => BriefRequest): Attempt {
   const { task, followUp } = attempt;
   const changed = (each: Task) => ({ ...each, brief: change(each.brief) });
   const otherwise = followUp?.otherwise && changed(followUp.otherwise);

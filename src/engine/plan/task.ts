@@ -4,6 +4,7 @@ import { ADDRESS, BRIEF_REQUEST } from '../../brief/request';
 import type { RunFacts } from '../../model/record';
 import type { Infer } from '../../model/schema';
 import { dictionary, optionalFlag, optionalText, text, texts } from '../../model/schema';
+import { PREVIEW } from '../../model/screen';
 import { FILE_KINDS, INSTALLING } from '../../model/site';
 import { ASKED_FROM } from '../../runs/place';
 
@@ -54,6 +55,7 @@ export const GATE_PLAN = v.object({
   /** How a workspace gets what they need. */
   install: v.optional(INSTALLING),
   kinds: v.optional(FILE_KINDS),
+  preview: v.optional(PREVIEW),
 });
 export type GatePlan = Infer<typeof GATE_PLAN>;
 

@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { CHECK, notRun, passed } from '../../evidence/checks';
 import { classifier } from '../../evidence/classifier';
 import { testsKept, testsRan } from '../../evidence/experiments/checks';
@@ -6,13 +5,8 @@ import { forTheWriter } from '../../evidence/experiments/lines';
 import { compareTests, testsAmong } from '../../evidence/experiments/lost-statements';
 import type { ReadSide } from '../../evidence/gates-intact';
 import { gatesIntact, isShellScript } from '../../evidence/gates-intact';
-import { hiddenIn } from '../../evidence/ignored-files';
-import { freeze } from '../../git/freeze';
-import { readManifest } from '../../git/raw/manifest';
-import { storeWorkspace } from '../../git/raw/store';
 import { runWorkspace } from '../../git/run-folder';
 import { filesIn } from '../../git/tree-files';
-import { snapshotStore } from '../../history/snapshots';
 import { messageOf } from '../../model/errors';
 import { isProgramText, sideOf } from '../../model/file-kinds';
 import type { Check } from '../../model/finding';
@@ -31,6 +25,7 @@ import { countsIn, outputOf } from '../workspace/kept-counts';
 import { type Frozen, type Scratch, siteOf, withScratch } from '../workspace/scratch';
 import { TestRuns, testGatesOf } from '../workspace/test-runs';
 import type { Result, StepScope, Written } from './scope';
+import { inScratch } from './work-in-scratch';
 
 type Step = Omit<StepOf<'experiments'>, 'kind'>;
 
@@ -99,24 +94,10 @@ async function afterWriter(scope: StepScope, step: Step, written: Written): Prom
   return { checks: [intact, ...none, ...ran], replaces: [CHECK.gatesIntact] };
 }
 
-async function onWork(scope: StepScope, step: Step, written: Written, commands: string[]): Promise<Outcome> {
-  const paths = written.changes.map(({ path }) => path);
-  const { scratch } = scope.known;
-  if (scratch) {
-    const before = await filesIn(scratch.checkout, written.before.head ?? 'HEAD', paths);
-    return experiment(scope, step, scratch, { before, commands, reason: written.noTest });
-  }
-  const folder = scope.store.path(scope.run.id, 'tested');
-  const snapshots = snapshotStore(scope.store);
-  const { head } = written.before;
-  try {
-    const subject = await freeze(scope, head ? { kind: 'since', rev: head, paths } : { kind: 'uncommitted' }, folder);
-    // Not from the last commit: the user's own uncommitted edits are no part of the writer's change.
-    const before = await filesIn(storeWorkspace(snapshots), readManifest(snapshots, written.before.id).tree, paths);
-    return await onFrozen(scope, step, { subject, folder }, { before, commands, reason: written.noTest });
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+function onWork(scope: StepScope, step: Step, written: Written, commands: string[]): Promise<Outcome> {
+  return inScratch(scope, step, written, (scratch, before) =>
+    experiment(scope, step, scratch, { before, commands, reason: written.noTest }),
+  );
 }
 
 type Change = Pick<Trial, 'before' | 'reason'> & { commands: string[] };
@@ -124,11 +105,7 @@ type Change = Pick<Trial, 'before' | 'reason'> & { commands: string[] };
 async function onFrozen(scope: StepScope, step: Step, frozen: Frozen, change: Change): Promise<Outcome> {
   // Any other file may switch tests off, as a setting can, so the counts are still compared.
   if ([...change.before.keys()].every((path) => sideOf(path) === 'prose')) return { checks: [] };
-  const surroundings = {
-    site: siteOf(scope.root, step.gates, step.network),
-    writer: scope.known.work?.written?.writer,
-    withheld: hiddenIn(scope.known.checks),
-  };
+  const surroundings = { site: siteOf(scope.root, step.gates, step.network) };
   return withScratch(scope, scope.run.id, frozen, surroundings, (scratch) => experiment(scope, step, scratch, change));
 }
 

@@ -4,7 +4,7 @@ import { labelOf } from '../../model/asked-item';
 import type { Check } from '../../model/finding';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
-import { consequenceOf } from '../checks';
+import { CHECK, consequenceOf } from '../checks';
 
 export function asksOf(checks: Check[]): string[] {
   return [...new Set(checks.flatMap(({ asks }) => asks ?? []))];
@@ -33,4 +33,12 @@ export function isAgreedTo(check: Check, run: Pick<Run, 'role' | 'relation' | 'c
 /** The checks that stand in the way of `ship`. */
 export function openChecks(run: Pick<Run, 'role' | 'relation' | 'children' | 'checks'>): Check[] {
   return run.checks.filter((check) => check.result !== 'passed' && !isAgreedTo(check, run));
+}
+
+/** The test files in which a run changed or removed what was there. */
+export function changedTestsOf({ checks }: Pick<Run, 'checks'>): string[] {
+  const failures = checks.filter(
+    ({ name, result }) => result === 'failed' && (name === CHECK.testsKept || name === CHECK.oldTests),
+  );
+  return [...new Set(failures.flatMap(({ files }) => files ?? []))];
 }

@@ -67,22 +67,10 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
 
   await confirm(context, landing, request.here ? undefined : elsewhere);
   request.onAgreed?.(previewText(landing));
-  // A key may ask for its passphrase, so nothing is signed for a preview.
-  const signed =
-    (await signsCommits(root)) &&
-    (await inWorkshop(context, (shop) => planLanding(context, shop, record, { ...request, sign: true })));
-  const {
-    work,
-    landing: { commits, from },
-  } = signed || plan;
-  if (!work || from !== landing.from) throw changedSincePreview(landing.into);
+  const { work, gated } = await signedAndGated(context, record, plan, request);
+  if (gated.result === 'gates-failed') return gated;
   const commit = work.replayed.tip;
-  const prompts = [...standing.arrived, ...work.slices].map(({ prompt }) => prompt);
-  const gates = landing.needsGates
-    ? await gatesOnResult(context, record.id, commit, prompts, request.followGates)
-    : undefined;
-  const gated = { ...landing, commits, gatesRun: gates?.run };
-  if (gates?.problems.length) return { ...gated, result: 'gates-failed', problems: gates.problems };
+
   return inWorkshop(context, async (shop) => {
     requireStillShipped(await queueMeant(context, record.id), work.slices);
     addCopies(store, record.id, work.replayed.slices);
@@ -98,7 +86,27 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
   });
 }
 
-async function requireNewBranch(root: string, name: string): Promise<void> {
+/** The commits that the user has agreed to: signed where they sign, and through the gates unless that code has passed them. */
+export async function signedAndGated(context: Context, record: QueueRecord, plan: LandingPlan, request: LandRequest) {
+  const { landing, standing } = plan;
+  // A key may ask for its passphrase, so nothing is signed for a preview.
+  const signed =
+    (await signsCommits(context.root)) &&
+    (await inWorkshop(context, (shop) => planLanding(context, shop, record, { ...request, sign: true })));
+  const {
+    work,
+    landing: { commits, from },
+  } = signed || plan;
+  if (!work || from !== landing.from) throw changedSincePreview(landing.into);
+  const prompts = [...standing.arrived, ...work.slices].map(({ prompt }) => prompt);
+  const gates = landing.needsGates
+    ? await gatesOnResult(context, record.id, work.replayed.tip, prompts, request.followGates)
+    : undefined;
+  const failure = gates?.problems.length ? { result: 'gates-failed' as const, problems: gates.problems } : undefined;
+  return { work, gated: { ...landing, commits, gatesRun: gates?.run, ...failure } };
+}
+
+export async function requireNewBranch(root: string, name: string): Promise<void> {
   if (
     name.startsWith('-') ||
     name === 'HEAD' ||
@@ -113,7 +121,7 @@ async function requireNewBranch(root: string, name: string): Promise<void> {
 }
 
 /** The user may have sent one back, or left it out, while they were being asked. */
-function requireStillShipped({ slices, branch }: QueueRecord, landing: { prompt: string; tip: string }[]): void {
+export function requireStillShipped({ slices, branch }: QueueRecord, landing: { prompt: string; tip: string }[]): void {
   const stands = ({ prompt, tip }: (typeof landing)[number]) =>
     slices.some((each) => each.prompt === prompt && each.tip === tip && each.result === 'shipped');
   if (!landing.every(stands)) throw changedSincePreview(branch);
@@ -139,6 +147,7 @@ async function confirm({ ask }: Context, landing: Landing, usual?: string): Prom
   const agreed = await ask.confirm({
     title: `Land ${count(slices.length, 'slice')} on ${into}?`,
     detail: previewText(landing),
+    brief: previewText(landing, true),
     action: 'Land',
     topic: 'land',
     ...(usual !== undefined && {

@@ -1,5 +1,5 @@
 import type { CheckResult } from '../../cockpit/check/finding';
-import type { WritersWord } from '../../model/run';
+import type { Run, WritersWord } from '../../model/run';
 import { count, oneLine, someOf } from '../../model/text';
 import { admissionsOf } from '../../verdict/show/admitted';
 
@@ -19,7 +19,7 @@ export interface Landing {
     | 'cockpit-conflict'
     | 'gates-failed'
     | 'uncommitted-conflict';
-  slices: ({ prompt: string; title: string } & WritersWord)[];
+  slices: ({ prompt: string; title: string } & WritersWord & Pick<Run, 'requirements'>)[];
   /** Oldest first. */
   commits: { id: string; subject: string }[];
   /** The gates have yet to pass on this very code, so they run first. */
@@ -47,12 +47,25 @@ export function wentWell({ result, check, afterCloseFailure }: Landing): boolean
   return ['ready', 'landed', 'already-landed'].includes(result) && check?.ok !== false && !afterCloseFailure;
 }
 
+const MOST_LINES_IN_BRIEF = 6;
+
 /** What the user sees before they say yes. */
-export function previewText({ branch, into, slices, commits, needsGates, kept, left, notes }: Landing): string {
+export function previewText(
+  { branch, into, slices, commits, needsGates, kept, left, notes }: Landing,
+  inBrief = false,
+): string {
+  const admitted = slices.flatMap((slice) => admissionLines(slice, inBrief));
+  const shown = inBrief ? admitted.slice(0, MOST_LINES_IN_BRIEF) : admitted;
   return [
-    `${count(slices.length, 'slice')} from ${branch} into ${into}:`,
-    ...commits.map(({ id, subject }) => `  ${id.slice(0, 8)} ${oneLine(subject, 100)}`),
-    ...slices.flatMap(admissionLines),
+    inBrief
+      ? someOf(
+          slices.map(({ title }) => oneLine(title, 40)),
+          4,
+        )
+      : `${count(slices.length, 'slice')} from ${branch} into ${into}:`,
+    ...(inBrief ? [] : commits).map(({ id, subject }) => `  ${id.slice(0, 8)} ${oneLine(subject, 100)}`),
+    ...shown,
+    shown.length < admitted.length && 'The writers admit more, under Details.',
     needsGates && 'The gates have not run on this very code, so they run first.',
     kept.length > 0 && `Your uncommitted changes in ${someOf(kept)} are kept on top of the queue's.`,
     left.length > 0 && `Left on the branch for now: ${someOf(left)}.`,
@@ -62,8 +75,8 @@ export function previewText({ branch, into, slices, commits, needsGates, kept, l
     .join('\n');
 }
 
-function admissionLines(slice: Landing['slices'][number]): string[] {
-  const lines = admissionsOf(slice).map(({ label, text }) => `  ${label}: ${text}`);
+function admissionLines(slice: Landing['slices'][number], inBrief: boolean): string[] {
+  const lines = admissionsOf(slice).map(({ label, text }) => `  ${label}: ${inBrief ? oneLine(text, 140) : text}`);
   return lines.length > 0 ? [`The writer of "${oneLine(slice.title, 100)}" says:`, ...lines] : [];
 }
 

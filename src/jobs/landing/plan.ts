@@ -17,6 +17,7 @@ import { newFailures } from '../../queue/place';
 import { clashText, type Entry, type Replayed, replay } from '../../queue/replay';
 import { lostFrom, type Standing, slicesThrough, standingOf } from '../../queue/standing';
 import type { Project } from '../../runs/project';
+import { forAPerson } from '../../verdict/show/admitted';
 import { type Arrival, keepUncommitted } from './keep-uncommitted';
 import type { Landing } from './landing';
 import { notesOn } from './notes';
@@ -75,7 +76,12 @@ export async function planLanding(
     branch: record.branch,
     into,
     result: 'already-landed',
-    slices: slices.map(({ prompt, title, runId }) => ({ prompt, title, ...writersWord(store, runId) })),
+    slices: slices.map(({ prompt, title, runId }) => ({
+      prompt,
+      title,
+      ...writersWord(store, runId),
+      requirements: forAPerson(store.tryRead(runId ?? '')?.requirements),
+    })),
     commits: [],
     needsGates: false,
     kept: [],

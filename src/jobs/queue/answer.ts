@@ -30,6 +30,8 @@ type Begun = QueuedSlice & { runId: string };
 export interface Picked {
   review?: string;
   news: string[];
+  /** The user's comments on lines, each in one line. */
+  comments?: string[];
 }
 
 const jobOf = (id: string) => id.split('.', 1)[0] ?? id;
@@ -143,7 +145,7 @@ async function requestFor(
   const needsReview = isSound && lacksOnlyReview(run);
   const isAnswered = Boolean(paused || mend || needsReview || isJoining);
   const added = await whatIsAdded(context, last, given, { prompt: now, toActOn: news.length > 0, isAnswered });
-  const { told } = added;
+  const told = { ...added.told, comments: picked?.comments };
   const said = added.isForWriter || picked !== undefined;
   if (isJoining && (added.isNew || picked))
     throw new CockpitError(

@@ -74,11 +74,13 @@ export async function confirmQueue(
   if (context.dryRun) return true;
 
   const isOwn = request.trustGates || Boolean(request.gates?.length);
-  const explicit = !isOwn && unseenAmong(context, session, [...gates, ...commands]).length > 0;
+  const unseen = isOwn ? [] : unseenAmong(context, session, [...gates, ...commands]);
+  const explicit = unseen.length > 0;
   const needsYes = unconfined.length > 0 && !request.allowUnconfined;
   const answer = await ask.confirmOrChange({
     title: `Build ${count(slices.length, 'slice')} on ${branch}?`,
     detail: ask.interactive ? detail : undefined,
+    brief: inBrief(context, session, proposal, gates, [...gates, ...commands], unconfined),
     action: 'Start',
     change: 'Change the profile…',
     explicit,
@@ -102,6 +104,57 @@ export async function confirmQueue(
   return true;
 }
 
+/** Every command that the user has not seen is in it, with its scripts, since Start approves it. */
+function inBrief(
+  context: Context,
+  session: Session,
+  proposal: Proposal,
+  gates: string[],
+  commands: string[],
+  unconfined: string[],
+): string {
+  const { slices, crew, limits, point, site } = proposal;
+  const { unapproved } = currentProfile(context, session);
+  const unseen = [
+    ...unseenAmong(context, session, [...commands, ...previewsOf(proposal)]),
+    ...(site.installs ?? []).flatMap(({ command }) => (unapproved.includes(command) ? command : [])),
+  ];
+  const seen = gates.filter((each) => !unseen.includes(each));
+  const ends = endsOf(limits);
+  return [
+    someOf(
+      slices.map(({ title }) => oneLine(title, 40)),
+      4,
+    ),
+    `${backendName(crew.writer.backend)} writes, and ${backendName((crew.reviewer ?? crew.auditor).backend)} reviews.`,
+    seen.length > 0 && `Gates: ${seen.join(', ')}`,
+    unseen.length > 0 && 'Start also approves these commands:',
+    ...unseen.map((command) => commandLines(session, command)),
+    ...(site.installs ?? []).flatMap(({ command, scripts }) =>
+      scripts && unseen.includes(command) ? `  The install runs ${oneLine(scripts, 1000)}` : [],
+    ),
+    site.network && "The gates have this machine's network.",
+    ends && `Limits: ${ends}.`,
+    point.unseen.length > 0 && `Uncommitted work that it will not see: ${someOf(point.unseen, 3)}`,
+    unconfined.length > 0 && 'Some of it has no sandbox.',
+    ...proposal.notes,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+const previewsOf = ({ slices }: Proposal) =>
+  slices.slice(0, 1).flatMap(({ attempt }) => attempt.gates.preview?.command ?? []);
+
+function endsOf({ until, maxTokens, waitForLimits }: Limits): string {
+  const ends = [
+    until && `until ${localTime(until)}`,
+    maxTokens !== undefined && `${maxTokens} tokens`,
+    waitForLimits && 'it waits out a usage limit',
+  ];
+  return ends.filter(Boolean).join(', ');
+}
+
 function describe(
   session: Session,
   proposal: Proposal,
@@ -113,11 +166,6 @@ function describe(
   const { slices, crew, site, limits, rounds, point, notes } = proposal;
   const { writer, reviewer, auditor, judge } = crew;
   const shown = (command: string) => commandLines(session, command);
-  const ends = [
-    limits.until && `until ${localTime(limits.until)}`,
-    limits.maxTokens !== undefined && `${limits.maxTokens} tokens`,
-    limits.waitForLimits && 'it waits out a usage limit',
-  ].filter(Boolean);
   return [
     ...slices.map(({ title }, at) => `${at + 1}. ${oneLine(title, 100)}`),
     `Writer: ${nameOf(writer)}`,
@@ -128,8 +176,9 @@ function describe(
     ...gates.map(shown),
     ...(commands.length > 0 ? ['The writer may also run:', ...commands.map(shown)] : []),
     ...furnished,
+    ...previewsOf(proposal).flatMap((command) => ['Starts the app, for its pictures:', shown(command)]),
     sandbox === 'sandbox-exec' && SHARED_ON_A_MAC,
-    `Rounds: ${rounds}. At once: ${limits.jobs}. Limits: ${ends.join(', ') || 'none'}.`,
+    `Rounds: ${rounds}. At once: ${limits.jobs}. Limits: ${endsOf(limits) || 'none'}.`,
     point.files.length > 0 && `Committed on the branch first: ${someOf(point.files)}`,
     point.unseen.length > 0 && `Uncommitted work that it will not see: ${someOf(point.unseen, 20)}`,
     point.unclosed > 0 &&

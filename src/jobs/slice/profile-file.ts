@@ -20,6 +20,8 @@ const PROFILE = v.object({
   network: v.boolean(),
   /** Installs the dependencies in a workspace, in place of the install that we find. */
   setup: optionalText,
+  /** Starts the app, for its pictures. */
+  preview: optionalText,
   /** Which files are tests, where their paths do not tell. */
   kinds: v.optional(FILE_KINDS),
 });

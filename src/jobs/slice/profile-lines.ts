@@ -3,17 +3,27 @@
 import type { FileKinds } from '../../model/site';
 import type { Profile } from './profile-file';
 
-const LABELLED = /^(gate|command|install|path|set-?up|tests|code|network)\s*:\s*(.*)$/is;
+const LABELLED = /^(gate|command|install|path|set-?up|preview|tests|code|network)\s*:\s*(.*)$/is;
 
 export const LINES_HINT =
-  'A line starts with "gate:", "command:", "install:", "path:", "setup:", "tests:", "code:" or "network:".';
+  'A line starts with "gate:", "command:", "install:", "path:", "setup:", "preview:", "tests:", "code:" or "network:".';
 
-export function linesOf({ gates, commands, companions, setup, installs = [], kinds, network }: Profile): string[] {
+export function linesOf({
+  gates,
+  commands,
+  companions,
+  setup,
+  installs = [],
+  kinds,
+  preview,
+  network,
+}: Profile): string[] {
   return [
     ...gates.map((each) => `gate: ${each}`),
     ...commands.map((each) => `command: ${each}`),
     ...companions.map((each) => `path: ${each}`),
     ...(setup ? [`setup: ${setup}`] : installs.map(({ command }) => `install: ${command}`)),
+    ...(preview ? [`preview: ${preview}`] : []),
     ...Object.entries(kinds ?? {}).flatMap(([kind, globs]) => globs.map((each) => `${kind}: ${each}`)),
     `network: ${network ? 'on' : 'off'}`,
   ];
@@ -35,6 +45,7 @@ export function profileFrom(lines: string[], found: Profile['installs'] = []): P
     companions: under('path'),
     setup,
     kinds: kindsOf(under),
+    preview: under('preview').at(-1),
     installs: found.filter(({ command }) => setup || under('install').includes(command)),
     network: /^(?:on|yes|true)$/i.test(entries.findLast(([, label]) => label?.toLowerCase() === 'network')?.[2] ?? ''),
   };

@@ -1,8 +1,13 @@
+import { join } from 'node:path';
 import { canSandbox } from '../../engine/agent/can-sandbox';
 import { scriptText } from '../../engine/plan/gate-scripts';
 import type { GatePlan } from '../../engine/plan/task';
+import { readText } from '../../files/read';
 import { CockpitError } from '../../model/errors';
+import { scriptsOf } from '../../model/scripts';
 import type { Install, Installing } from '../../model/site';
+import { NODE_MANAGERS } from '../../model/site';
+import { stringOf } from '../../model/unknown';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
 import type { Profile, StoredProfile } from './profile-file';
@@ -29,7 +34,13 @@ export async function settleProfile(
   options: GateOptions,
 ): Promise<Profile> {
   const stored = readProfile(context.store, session);
-  const proposal = propose(session, stored, suggested);
+  const offered = propose(session, stored, suggested);
+  // An unseen way to start the app is no reason to ask. A queue's own confirmation shows it to a person who is asked.
+  const isSeen =
+    options.trustGates ||
+    (context.dryRun && context.ask.interactive) ||
+    isApproved(session, stored, offered.preview ?? '');
+  const proposal = { ...offered, preview: isSeen ? offered.preview : undefined };
   // An install that the user has not seen is no reason to ask: a copy of their packages serves until they have.
   const installs = proposal.installs?.filter((each) => options.trustGates || isInstallApproved(stored, proposal, each));
   if (options.gates?.length)
@@ -56,7 +67,7 @@ export function currentProfile({ store }: Context, session: Session): { profile:
   return {
     profile,
     unapproved: [
-      ...[...profile.gates, ...profile.commands].filter((each) => !isApproved(session, stored, each)),
+      ...commandsOf(profile).filter((each) => !isApproved(session, stored, each)),
       ...(profile.installs ?? []).flatMap((each) => (isInstallApproved(stored, profile, each) ? [] : each.command)),
     ],
   };
@@ -64,7 +75,7 @@ export function currentProfile({ store }: Context, session: Session): { profile:
 
 export interface Amendment
   extends GateOptions,
-    Partial<Pick<Profile, 'commands' | 'companions' | 'network' | 'setup' | 'kinds'>> {
+    Partial<Pick<Profile, 'commands' | 'companions' | 'network' | 'setup' | 'kinds' | 'preview'>> {
   remove?: string[];
 }
 
@@ -80,6 +91,7 @@ export function amendProfile(context: Context, session: Session, amendment: Amen
     ...proposal.commands,
     ...proposal.companions,
     proposal.setup ?? installing,
+    proposal.preview ?? [],
     ...Object.values(proposal.kinds ?? {}),
   ].flat();
   const absent = remove.find((each) => !present.includes(each));
@@ -97,6 +109,7 @@ export function amendProfile(context: Context, session: Session, amendment: Amen
     commands: kept([...proposal.commands, ...commands]),
     companions: kept([...proposal.companions, ...companions]),
     network: network ?? proposal.network,
+    preview: amendment.preview ?? kept([(trustGates ? proposal.preview : stored?.preview) ?? []].flat())[0],
     kinds: kindsOf((kind) => kept([...(proposal.kinds?.[kind] ?? []), ...(amendment.kinds?.[kind] ?? [])])),
     setup: amendment.setup ?? (remove.includes(proposal.setup ?? '') ? undefined : proposal.setup),
   };
@@ -106,10 +119,18 @@ export function amendProfile(context: Context, session: Session, amendment: Amen
       ...new Set([
         ...(stored?.declined ?? []),
         ...proposal.gates,
-        ...remove.filter((each) => installing.includes(each)),
+        ...remove.filter((each) => installing.includes(each) || each === proposal.preview),
       ]),
     ].filter((each) => !offered.includes(each)),
-    approved: approvalsOf(session, [...(chosen ? offered : []), ...commands], trustGates ? installs : []),
+    approved: approvalsOf(
+      session,
+      [
+        ...(chosen ? offered : []),
+        ...commands,
+        ...((amendment.preview || trustGates) && profile.preview ? [profile.preview] : []),
+      ],
+      trustGates ? installs : [],
+    ),
     offeredAll: chosen || !stored || stored.offeredAll,
   });
 }
@@ -128,7 +149,12 @@ export function approvedGates(context: Pick<Context, 'store'>, session: Session,
   return gates.every((command) => isApproved(session, stored, command)) ? gates : [];
 }
 
-export function gatePlan(context: Context, session: Session, commands: string[], install?: Installing): GatePlan {
+export function gatePlan(
+  context: Context,
+  session: Session,
+  commands: string[],
+  install?: Installing & Pick<Profile, 'preview'>,
+): GatePlan {
   const { folder, except, key } = session;
   const stored = readProfile(context.store, session);
   const approved = commands.filter((command) => isApproved(session, stored, command));
@@ -141,6 +167,7 @@ export function gatePlan(context: Context, session: Session, commands: string[],
     timeoutSeconds: context.config.settings.gateTimeoutSeconds,
     install: install && { setup: install.setup, installs: install.installs },
     kinds: stored?.kinds,
+    preview: install?.preview ? { command: install.preview, scripts: scriptText(folder, install.preview) } : undefined,
   };
 }
 
@@ -157,8 +184,21 @@ function propose(session: Session, stored: StoredProfile | undefined, suggested:
   const gates = all.filter((command, at) => all.findIndex((each) => keyOf(each) === keyOf(command)) === at);
   const { commands = [], companions = projectCompanions(folder), network = false, setup, kinds } = stored ?? {};
   const installs = projectInstalls(session, gates).filter(({ command }) => !declined.has(command));
-  return { gates, commands, companions, network, setup, installs, kinds };
+  const [preview] = stored?.preview
+    ? [stored.preview]
+    : projectPreviews(session, installs).filter((each) => !declined.has(keyOf(each)));
+  return { gates, commands, companions, network, setup, installs, kinds, preview };
 }
+
+/** The project's `dev` script, or else its `start`. */
+function projectPreviews({ folder }: Session, installs: Install[]): string[] {
+  const scripts = scriptsOf(readText(join(folder, 'package.json'))?.text ?? '');
+  const manager = NODE_MANAGERS.find((name) => installs.some((each) => each.manager === name)) ?? 'npm';
+  const name = ['dev', 'start'].find((each) => stringOf(scripts[each]));
+  return name ? [`${manager} run ${name}`] : [];
+}
+
+const commandsOf = ({ gates, commands, preview }: Profile) => [...gates, ...commands, ...(preview ? [preview] : [])];
 
 async function approve(context: Context, session: Session, proposal: Profile, suggested: string[]): Promise<Profile> {
   const { ask } = context;
@@ -184,6 +224,7 @@ async function approve(context: Context, session: Session, proposal: Profile, su
   const { installs = [], ...rest } = profile;
   const dropped = [
     ...proposal.gates.filter((command) => !profile.gates.includes(command)),
+    ...(proposal.preview && !profile.preview ? [proposal.preview] : []),
     ...(proposal.installs ?? []).flatMap((each) => (installs.includes(each) ? [] : each.command)),
   ];
   // A prompt's own gates stay approved, but are gates of that prompt alone.
@@ -194,20 +235,21 @@ async function approve(context: Context, session: Session, proposal: Profile, su
     declined: [...new Set([...(stored?.declined ?? []), ...dropped])].filter(
       (command) => !profile.gates.includes(command),
     ),
-    approved: approvalsOf(session, [...profile.gates, ...profile.commands], installs),
+    approved: approvalsOf(session, commandsOf(profile), installs),
     offeredAll: true,
   });
   return profile;
 }
 
 export function describeProfile(session: Session, profile: Profile): string {
-  const { gates, commands, companions, network, kinds } = profile;
+  const { gates, commands, companions, network, kinds, preview } = profile;
   const withScripts = (command: string) => commandLines(session, command);
   return [
     'Gates. In your own checkout they run as you, outside any sandbox:',
     ...(gates.length > 0 ? gates.map(withScripts) : ['  none']),
     ...(commands.length > 0 ? ['The agent may also run:', ...commands.map(withScripts)] : []),
     ...installLines(profile, withScripts),
+    ...(preview ? ['Starts the app in a workspace, for its pictures and for Try it:', withScripts(preview)] : []),
     `Paths that may always change: ${companions.join(', ') || 'none'}`,
     ...(kinds?.tests.length ? [`Tests, whatever their paths suggest: ${kinds.tests.join(', ')}`] : []),
     ...(kinds?.code.length ? [`Code, whatever its path suggests: ${kinds.code.join(', ')}`] : []),

@@ -31,10 +31,16 @@ export function publicRun(run: Run): PublicRun {
 
     ...only(run, 'changedFiles', 'prompt', 'continues', 'rounds', 'unstated', 'refusedCommands', ...SAID),
     changes: run.changes?.map((change) => only(change, 'path', 'status', 'by', 'ignored', 'byGate', 'claimed')),
+    screens: run.pictures?.screens,
     requirements: run.requirements?.map((each) => only(each, 'id', 'text', 'answer', 'note')),
 
     branch: run.branch,
-    slices: run.slices?.map(publicSlice),
+    slices: run.slices?.map((slice) =>
+      publicSlice(
+        slice,
+        run.children.find(({ id }) => id === slice.runId),
+      ),
+    ),
     landed: run.landed?.map((slice) => only(slice, 'prompt', 'into', 'commit')),
     queue: queue && only(queue, 'stopped', 'strays'),
     children: run.children.map(publicRun),
@@ -51,8 +57,9 @@ export function publicFinding(finding: RunFinding): PublicFinding {
   };
 }
 
-export function publicSlice(slice: QueuedSlice & Partial<WritersWord>): PublicSlice {
+export function publicSlice(slice: QueuedSlice & Partial<WritersWord>, turn?: Run): PublicSlice {
   return {
+    screens: turn?.pictures?.screens ?? [],
     ...only(slice, 'prompt', 'title', 'needs', 'stage', 'result', 'reason', 'runId', 'question', 'toAllow', ...SAID),
     ...only(slice, 'paused', 'dropped', 'checkout', 'base', 'workCommit', 'tip', 'logFile', 'tokens', 'milliseconds'),
   };

@@ -1,15 +1,17 @@
 import type { AnsweredRequirement } from '../../model/asked-item';
 import { placeOf } from '../../model/finding';
+import { inert } from '../../model/inert';
 import type { Mutant } from '../../model/mutant';
 import { missedText } from '../../model/mutant';
 import { printable } from '../../model/text';
 import type { Admission } from './admitted';
+import { answerWord } from './admitted';
 import { type FindingView, proofParts } from './finding-view';
 import type { VerdictView } from './view';
 
 /** Text that Markdown shows as written: no links, images, HTML or mentions. */
 export function literal(text: string): string {
-  return printable(text)
+  return inert(printable(text))
     .replace(/[\\`*_[\]<>#|!~&$]|^[ \t]*(?:[-+=]|\d+(?=[.)]))/gm, (mark) =>
       /\d$/.test(mark) ? `${mark}\\` : `${mark.slice(0, -1)}\\${mark.at(-1)}`,
     )
@@ -33,7 +35,9 @@ export function changeList(changes: VerdictView['changes']): string {
 }
 
 export function requirementList(requirements: AnsweredRequirement[]): string {
-  return list(requirements.map(({ id, text, answer, note }) => `${id} ${answer}: ${text}${note && ` (${note})`}`));
+  return list(
+    requirements.map((each) => `${each.id} ${answerWord(each)}: ${each.text}${each.note && ` (${each.note})`}`),
+  );
 }
 
 export function finding({ finding, place, tags, opinions, judgement, proof, folded }: FindingView): string {

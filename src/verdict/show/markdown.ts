@@ -17,12 +17,12 @@ import { goneWord } from './view';
 /** The four-part verdict, for a pull request or a log. */
 export function verdictMarkdown(view: VerdictView): string {
   const recommendation =
-    view.recommendation && `**${view.recommendation.toUpperCase()}.** ${inline(view.morning?.reason ?? view.reason)}`;
+    view.recommendation && `**${view.word.toUpperCase()}.** ${inline(view.morning?.reason ?? view.reason)}`;
   return blocks(
     `## ${inline(view.title)}`,
     `**Asked:** ${inline(view.asked)}`,
     view.reply && `**Answer:** ${literal(view.reply)}`,
-    ...(view.morning ? morningBlocks(view.morning, view.meta) : body(view)),
+    ...(view.morning ? morningBlocks(view.morning) : body(view)),
     '### Recommendation',
     recommendation ?? inline(view.reason),
   );
@@ -32,6 +32,7 @@ function body(view: VerdictView): string[] {
   const all = [view, ...view.reviewers];
   return [
     ...all.map(({ who, said, meta }) => `**${inline(who)}:** ${inline(said)}${meta && ` (${inline(meta)})`}`),
+    view.asks && `**It asks:** ${literal(view.asks)}`,
     admissionList(view.admitted),
     `### ${view.heading}`,
     list(

@@ -1,61 +1,67 @@
-import type { GateResult } from '../../model/record';
-import {
-  admissionList,
-  blocks,
-  changeList,
-  finding,
-  inline,
-  list,
-  quotedLines,
-  requirementList,
-} from './markdown-parts';
-import type { MorningView, SliceView } from './morning';
+// A night's work, as a teammate would want to read it. It has no run ids, folders or lists of checks.
 
-/** Checkouts, logs and run ids are left out, since it is meant for other people. */
-export function morningBlocks(morning: MorningView, meta: string): string[] {
-  const { branch, summary, questions, slices, redOnBase, notes } = morning;
-  const rows = slices.map(
-    ({ title, word, meta: spent }, at) => `| ${at + 1} | ${[title, word, spent].map(inline).join(' | ')} |`,
+import { placeOf } from '../../model/finding';
+import { testedShare } from '../../model/mutant';
+import { someOf } from '../../model/text';
+import { inline, list, quotedLines } from './markdown-parts';
+import type { MorningView, SliceView } from './morning';
+import { isBuilt } from './morning';
+
+const MOST_PLACES = 5;
+
+export function morningBlocks({ slices, redOnBase, notes }: MorningView): string[] {
+  const others = slices.filter((slice) => !isBuilt(slice));
+  const why = ({ title, word, questions, reason }: SliceView) =>
+    `- **${inline(title)}** (${word}): ${inline(questions.join(' ') || reason)}`;
+  return [
+    list(notes),
+    section('Red before any slice was built', list(redOnBase.map(({ detail }) => detail))),
+    ...redOnBase.map(({ output }) => (output ? quotedLines(output) : '')),
+    ...forTeammates(slices.filter(isBuilt)),
+    section('Not in this change', others.map(why).join('\n')),
+  ];
+}
+
+/** What and why, what to look at, and the evidence. */
+export function forTeammates(slices: SliceView[], goalOf: (prompt: string) => string = () => ''): string[] {
+  const what = slices.map(({ prompt, title, summary }) => {
+    const goal = goalOf(prompt);
+    return `- **${inline(title)}**${summary && `: ${inline(summary)}`}${goal && `\n  Why: ${inline(goal)}`}`;
+  });
+  const toLookAt = slices.flatMap((slice) =>
+    worthALook(slice).map(
+      ([label, text = '']) => `- **${label}${slices.length > 1 ? ` (${inline(slice.title)})` : ''}:** ${inline(text)}`,
+    ),
   );
   return [
-    `**Branch ${inline(branch)}:** ${inline(summary)}${meta && ` (${inline(meta)})`}`,
-    list(notes),
-    labelled('Red before any slice was built', blocks(list(redOnBase.map(({ detail }) => detail)), outputs(redOnBase))),
-    questions.length > 0 ? '### Questions' : '',
-    ...questions.flatMap(({ title, question }) => [`**${inline(title)}**`, quotedLines(question)]),
-    rows.length > 0 ? ['| | Slice | Result | Time and tokens |', '|---|---|---|---|', ...rows].join('\n') : '',
-    ...slices.map(sliceBlock),
+    section('What changes', what.join('\n')),
+    section('What to look at', toLookAt.join('\n')),
+    section('Evidence', list(evidenceOf(slices))),
   ];
 }
 
-function sliceBlock(slice: SliceView, at: number): string {
-  const { status, workCommit } = slice;
-  const facts = [
-    slice.prompt !== slice.title && slice.prompt,
-    workCommit && `commit ${workCommit.slice(0, 12)}`,
-    slice.meta,
+function worthALook({ admitted, findings, missed, changedTests }: SliceView): string[][] {
+  return [
+    ...admitted.map(({ label, text }) => [label === 'For you' ? 'For a person to check' : label, text]),
+    ...findings.map(({ finding, place }) => ['Open finding', `${finding.title}${place && ` (${place})`}`]),
+    ...(missed.length > 0 ? [['Not tested', someOf(missed.map(placeOf), MOST_PLACES)]] : []),
+    ...(changedTests.length > 0 ? [['Changed tests', someOf(changedTests, MOST_PLACES)]] : []),
   ];
-  return blocks(
-    `### ${at + 1}. ${inline(slice.title)}: ${inline(slice.word)}`,
-    inline(facts.filter(Boolean).join(' · ')),
-    status === 'shipped' || status === 'landed' ? '' : inline(slice.reason),
-    inline(slice.summary),
-    admissionList(slice.admitted),
-    labelled('Changes', changeList(slice.changes)),
-    labelled('Requirements', requirementList(slice.requirements)),
-    labelled(
-      'Evidence',
-      list([...slice.agents, ...slice.evidence.map(({ result, detail }) => `${result}: ${detail}`), ...slice.notes]),
-    ),
-    outputs(slice.failedGates),
-    labelled('Open findings', blocks(...slice.findings.map(finding))),
-  );
 }
 
-function outputs(gates: GateResult[]): string {
-  return blocks(...gates.map(({ output }) => (output ? quotedLines(output) : '')));
+function evidenceOf(slices: SliceView[]): string[] {
+  const all = (of: (slice: SliceView) => string[]) => [...new Set(slices.flatMap(of))];
+  const gates = all(({ gates }) => gates);
+  const mutants = slices.flatMap((slice) => slice.mutants);
+  const pages = all(({ screens }) => screens.map(({ page }) => page));
+  return [
+    gates.length > 0 && `Passed: ${gates.join(', ')}.`,
+    mutants.length > 0 && `${testedShare(mutants)}: a test fails when such a line is broken on purpose.`,
+    pages.length > 0 && `Opened in a browser with no new error: ${someOf(pages, MOST_PLACES)}.`,
+    slices.length > 0 && `${all(({ credits }) => credits).join('. ')}.`,
+  ].flatMap((line) => line || []);
 }
 
-function labelled(label: string, content: string): string {
-  return content && `**${label}**\n\n${content}`;
+function section(title: string, content: string): string {
+  return content && `### ${title}\n\n${content}`;
 }

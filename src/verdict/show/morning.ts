@@ -1,18 +1,24 @@
+import { backendName } from '../../backends/names';
+import { changedTestsOf } from '../../evidence/experiments/asks';
 import type { AnsweredRequirement } from '../../model/asked-item';
-import type { Check } from '../../model/finding';
+import { COMMENT } from '../../model/asked-item';
+import type { Check, ChecklistItem } from '../../model/finding';
+import type { Mutant } from '../../model/mutant';
+import { testedShare } from '../../model/mutant';
 import type { Offer } from '../../model/next-step';
 import { isOfSameSlice, isUnderWay, type QueuedSlice, type SliceStage, WAITING } from '../../model/queue';
 import type { GateResult } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run, WritersWord } from '../../model/run';
+import type { Subject } from '../../model/subject';
 import { count, someOf } from '../../model/text';
 import { duration } from '../../model/time';
 import { ofQueue } from '../queue-advice';
 import { isOverruled } from '../queue-review';
 import { isSettled } from '../recommend';
-import { type Admission, admissionsOf } from './admitted';
+import { type Admission, admissionsOf, lastingEffectsOf } from './admitted';
 import type { FindingView } from './finding-view';
-import { isLanded, queueOffers, sliceOffers } from './queue-offers';
+import { isLanded, lookingOffers, queueOffers, sliceOffers } from './queue-offers';
 import { tokensText } from './spent';
 import type { VerdictView } from './view';
 
@@ -23,20 +29,24 @@ export interface MorningView {
   summary: string;
   /** The run's reason without its next step, which is of no use to other people. */
   reason: string;
-  /** The slices whose writer asks something. They stand first. */
-  questions: SliceView[];
+  /** In the queue's order. */
   slices: SliceView[];
+  /** The same, with what needs the user first. No group is empty. */
+  groups: { title: string; slices: SliceView[] }[];
   /** The set-up and gates that were red before any slice was built. */
   redOnBase: GateResult[];
   /** The run that they belong to. */
   baseRunId?: string;
   notes: string[];
   offers: Offer[];
+  looking: Offer[];
 }
 
 export type SliceStatus = 'landed' | 'shipped' | 'under-way' | 'parked' | 'paused' | 'dropped' | 'not-started';
 
-export interface SliceView {
+export interface SliceView extends Pick<VerdictView, 'missed' | 'canTest' | 'screens'> {
+  /** Its place in the queue. */
+  number: number;
   prompt: string;
   title: string;
   status: SliceStatus;
@@ -45,10 +55,16 @@ export interface SliceView {
   reason: string;
   /** It waits for the user to allow a path. */
   allowable: boolean;
-  question: string;
+  questions: string[];
   /** What was built, in the writer's words. */
   summary: string;
   admitted: Admission[];
+  /** "+120 −8 in 4 files, 31 of 35 lines tested" */
+  size: string;
+  mutants: Mutant[];
+  changedTests: string[];
+  /** The user's comments on its lines, each with what the reviewer says of it now. */
+  comments: { text: string; result?: ChecklistItem['result']; note: string }[];
   /** Its time and tokens. */
   meta: string;
   /** Its latest turn, which has a verdict page of its own, and the review that the findings belong to. */
@@ -61,11 +77,18 @@ export interface SliceView {
   requirements: AnsweredRequirement[];
   /** "Written by Claude", and the reviewer's own verdict line. */
   agents: string[];
+  /** The same in a few words: "9 checks passed, and Codex says GO". */
+  standing: string;
+  /** The gates that passed, and who wrote, mended and reviewed it. */
+  gates: string[];
+  credits: string[];
   /** The checks of the work and of its review. */
   evidence: Check[];
   failedGates: GateResult[];
   /** Those that are still open. */
   findings: FindingView[];
+  /** What we could not try, and what the agents say that they did not check. */
+  cautions: string[];
   notes: string[];
   offers: Offer[];
 }
@@ -95,7 +118,12 @@ const STAGE_WORD: Partial<Record<SliceStage, string>> = {
 export function morningView(run: Run, viewOf: (child: Run) => VerdictView): MorningView | undefined {
   const { queue, branch } = run;
   if (!queue || branch === undefined || !run.slices) return undefined;
-  const slices = run.slices.map((slice) => sliceView(run, slice, viewOf));
+  const children = new Map(run.children.map((child) => [child.id, child]));
+  const ofSlice = childrenBySlice(run);
+  const slices = run.slices.map((slice, at) => {
+    const turn = children.get(slice.runId ?? '');
+    return { ...sliceView(run, slice, turn, ofSlice(turn), viewOf), number: at + 1 };
+  });
   const onBase = queue.stopped?.by === 'base' ? related(run, 'gates').at(-1) : undefined;
   const words = slices.map(({ status, word }) => (status === 'under-way' ? STATUS_WORD[status] : word));
   const tally = [...Object.values(STATUS_WORD), OUTDATED].flatMap((word) => {
@@ -113,13 +141,42 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
     branch,
     summary: tally.join(', ') || 'no slice',
     reason: ofQueue(run).reason,
-    questions: slices.filter(({ question }) => question),
     slices,
+    groups: GROUPS.map(([title]) => ({ title, slices: slices.filter((slice) => groupOf(slice) === title) })).filter(
+      (group) => group.slices.length > 0,
+    ),
     redOnBase: onBase?.gates?.filter(({ result }) => result !== 'passed') ?? [],
     baseRunId: onBase?.id,
     notes: notes.flatMap((note) => note || []),
     offers: queueOffers(run),
+    looking: lookingOffers(run),
   };
+}
+
+export const isBuilt = ({ status }: SliceView): boolean => status === 'shipped' || status === 'landed';
+
+/** A slice is in the first that fits. */
+const GROUPS: [title: string, fits: (slice: SliceView) => boolean][] = [
+  ['Questions', ({ questions }) => questions.length > 0],
+  ['Parked', ({ status }) => status === 'parked' || status === 'paused'],
+  ['Under way', ({ status }) => status === 'under-way'],
+  ['Shipped, with something to know', (slice) => isBuilt(slice) && slice.admitted.length > 0],
+  ['Shipped', isBuilt],
+  ['Not built', () => true],
+];
+const groupOf = (slice: SliceView) => GROUPS.find(([, fits]) => fits(slice))?.[0];
+
+/** The queue's runs that belong to the same slice as a turn. */
+function childrenBySlice({ children }: Run): (turn?: Run) => Run[] {
+  const keyOf = ({ ofSlice, checkout }: Run) => ofSlice ?? checkout;
+  const groups = new Map<string | undefined, Run[]>();
+  for (const child of children) groups.set(keyOf(child), [...(groups.get(keyOf(child)) ?? []), child]);
+  // An earlier release named no slice in a run.
+  const unnamed = children.filter(({ ofSlice }) => ofSlice === undefined);
+  return (turn) =>
+    turn
+      ? [...new Set([...unnamed, ...(groups.get(keyOf(turn)) ?? [])])].filter((each) => isOfSameSlice(each, turn))
+      : [];
 }
 
 /** A slice's status and its word, for a list that needs no more. */
@@ -136,33 +193,61 @@ function statusOf(run: Run, slice: QueuedSlice): SliceStatus {
   return slice.result === 'parked' && slice.paused ? 'paused' : slice.result;
 }
 
-function sliceView(run: Run, slice: QueuedSlice & WritersWord, viewOf: (child: Run) => VerdictView): SliceView {
+function sliceView(
+  run: Run,
+  slice: QueuedSlice & WritersWord,
+  turn: Run | undefined,
+  own: Run[],
+  viewOf: (child: Run) => VerdictView,
+): Omit<SliceView, 'number'> {
   const { prompt, title, runId, workCommit, checkout } = slice;
   const standing = sliceStanding(run, slice);
-  const turn = run.children.find(({ id }) => id === runId);
   const written = turn && viewOf(turn);
   const reviewed = turn && related(turn, 'review').at(-1);
   const review = reviewed && viewOf(reviewed);
   const isParked = standing.status === 'parked' || standing.status === 'paused';
   const unchecked = [written, review].flatMap((view) => view?.lists.filter(({ unverified }) => unverified) ?? []);
-  const joined = turn && joinOf(run, turn);
+  const joined = turn && joinOf(own, turn);
   const isWork = (path: string) =>
     !turn?.changes?.some((change) => change.path === path && change.byGate && change.ignored);
   const changes = written?.changes.filter(({ path }) => isWork(path)) ?? [];
-  const writer = run.children.findLast(
-    (each) => each.relation === 'slice' && each.backend && isOfSameSlice(each, turn),
-  );
+  const writer = own.findLast((each) => each.relation === 'slice' && each.backend);
   const mended = turn?.changes?.flatMap(({ path, by }) => (by === 'user' || by === 'both' ? path : [])) ?? [];
   const rounds = turn?.rounds?.used ?? 0;
+  const evidence = [
+    ...[written, review, ...(review?.reviewers ?? [])].flatMap((view) => view?.checks ?? []),
+    ...(joined?.checks ?? []).map((check) => ({ ...check, detail: `on joining the branch, ${check.detail}` })),
+  ];
+  const comments = turn?.requirements?.filter(({ text }) => text.startsWith(COMMENT)) ?? [];
   return {
     prompt,
     title,
     ...standing,
     reason: reasonOf(run, slice, standing.status, turn),
     allowable: standing.status === 'parked' && Boolean(slice.toAllow?.length),
-    question: (isParked && slice.question) || '',
+    questions: isParked ? questionsIn(slice.question) : [],
     summary: slice.summary,
-    admitted: admissionsOf(slice),
+    admitted: [
+      ...admissionsOf({ ...slice, requirements: turn?.requirements }),
+      ...(turn ? lastingEffectsOf(turn) : []),
+    ],
+    size: sizeOf(changes.length, reviewed?.subject, turn?.mutants),
+    mutants: turn?.mutants ?? [],
+    missed: written?.missed ?? [],
+    canTest: written?.canTest ?? false,
+    screens: written?.screens ?? [],
+    changedTests: turn ? changedTestsOf(turn) : [],
+    comments: comments.map(({ id, text }) => {
+      const { result, note = '' } = review?.checklist.find((item) => item.id === id) ?? {};
+      return { text: text.slice(COMMENT.length).replace(/ \(the line read .*\)$/, ''), result, note };
+    }),
+    credits: [
+      writer && `Written by ${viewOf(writer).who}`,
+      mended.length > 0 && 'Mended by hand',
+      review && `Reviewed by ${review.who}`,
+    ].flatMap((line) => line || []),
+    standing: standingOf(evidence, reviewed),
+    gates: turn?.gates?.flatMap(({ command, result }) => (result === 'passed' ? command : [])) ?? [],
     meta: [timeOf(slice, standing.status), tokensText(slice.tokens)].filter(Boolean).join(', '),
     runId,
     reviewId: review?.id,
@@ -177,16 +262,11 @@ function sliceView(run: Run, slice: QueuedSlice & WritersWord, viewOf: (child: R
       review &&
         `Reviewed by ${review.who}${reviewed?.sameVendor ? ' (the same vendor, in a fresh session)' : ''}: ${review.said}`,
     ].flatMap((line) => line || []),
-    evidence: [
-      ...[written, review, ...(review?.reviewers ?? [])].flatMap((view) => view?.checks ?? []),
-      ...(joined?.checks ?? []).map((check) => ({ ...check, detail: `on joining the branch, ${check.detail}` })),
-    ],
+    evidence,
     failedGates: [...(written?.gates ?? []), ...(joined?.gates ?? [])].filter(({ result }) => result === 'failed'),
     findings: review?.findings.filter(({ finding }) => !isSettled(finding)) ?? [],
-    notes: [
-      ...(turn?.experiments?.notes ?? []),
-      ...new Set(unchecked.map(({ label, items }) => `${label}: ${items.join('; ')}`)),
-    ],
+    cautions: [...(turn?.experiments?.notes ?? []), ...(turn?.pictures?.notes ?? [])],
+    notes: [...new Set(unchecked.map(({ label, items }) => `${label}: ${items.join('; ')}`))],
     offers: sliceOffers(run, slice),
   };
 }
@@ -209,10 +289,42 @@ function reasonOf(
 }
 
 /** The gates and hooks that ran in a turn's checkout once it had ended: on its work together with the branch's. */
-function joinOf(run: Run, turn: Run): Run | undefined {
-  const { checkout, endedAt } = turn;
+function joinOf(own: Run[], { checkout, endedAt }: Run): Run | undefined {
   if (checkout === undefined || !endedAt) return undefined;
-  return related(run, 'gates').findLast((each) => isOfSameSlice(each, turn) && each.startedAt >= endedAt);
+  return own.findLast((each) => each.relation === 'gates' && each.startedAt >= endedAt);
+}
+
+/** A writer is asked for one question a line. Lines that lead up to a question stay with it. */
+function questionsIn(text = ''): string[] {
+  const lines = text
+    .split('\n')
+    .map((line) => line.replace(/^\s*(?:[-*]|\d+[.)])\s+/, '').trim())
+    .filter(Boolean);
+  const questions = lines.join('\n').split(/(?<=\?[^\n]*)\n(?=.*\?)/s);
+  return questions.filter(Boolean);
+}
+
+function sizeOf(files: number, subject?: Subject, mutants: Mutant[] = []): string {
+  const sum = (key: 'added' | 'removed') => subject?.files.reduce((total, file) => total + file[key], 0);
+  const lines = subject ? `+${sum('added')} −${sum('removed')} in ` : '';
+  return [files > 0 && `${lines}${count(files, 'file')}`, mutants.length > 0 && testedShare(mutants)]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** Passed checks are never all that it says of work that a reviewer objects to. */
+function standingOf(checks: Check[], review?: Run): string {
+  const passed = checks.filter(({ result }) => result === 'passed').length;
+  const decision =
+    review?.backend &&
+    `${backendName(review.backend)} says ${review.verdict?.decision ?? 'nothing that we could read'}`;
+  const tally =
+    checks.length > 0 &&
+    (passed < checks.length
+      ? `${count(checks.length - passed, 'check')} did not pass`
+      : `${count(passed, 'check')} passed`);
+  const isObjecting = review && review.recommendation !== 'ship' && passed === checks.length;
+  return [decision, !isObjecting && tally].filter(Boolean).join(', ');
 }
 
 function timeOf({ milliseconds, startedAt }: QueuedSlice, status: SliceStatus): string {

@@ -54,7 +54,10 @@ export function queueOffers(run: Run): Offer[] {
   const own = (action: JobId, offered: boolean): Offer[] => (offered ? [{ action, run: id }] : []);
   const waiting = slices.filter(needsUser).flatMap((slice) => sliceOffers(run, slice).slice(0, 1));
   const answers = waiting.filter(({ action }) => action === 'answer');
-  const land = toLand(run).length > 0 ? [...own('land-queue', true), ...own('land-on-branch', true)] : [];
+  const land =
+    toLand(run).length > 0
+      ? [...own('land-queue', true), ...own('pull-request', true), ...own('land-on-branch', true)]
+      : [];
   if (run.outcome === 'running') return [...answers, ...land, ...own('stop-queue', true)];
   const isBuilt = (prompt: string) => slices.find((each) => each.prompt === prompt)?.result === 'shipped';
   const canGoOn = slices.some(
@@ -75,6 +78,13 @@ export function queueOffers(run: Run): Offer[] {
     ...own('run-queue', again && run.recommendation === 'ship'),
     ...own('discard', Boolean(queue.begun)),
   ];
+}
+
+/** Ways to look at what has shipped. They change nothing. */
+export function lookingOffers({ id, queue, slices = [], children }: Run): Offer[] {
+  if (queue?.discarded || !slices.some(({ workCommit }) => workCommit)) return [];
+  const actions: JobId[] = children.some(({ hasApp }) => hasApp) ? ['read-night', 'try-it'] : ['read-night'];
+  return actions.map((action) => ({ action, run: id }));
 }
 
 /** A slice that needs one which was sent back waits for that. */

@@ -4,8 +4,10 @@ import { placeOf } from '../../model/finding';
 import type { Mutant } from '../../model/mutant';
 import { missedText } from '../../model/mutant';
 import type { GateResult } from '../../model/record';
+import type { Screen } from '../../model/screen';
 import { oneLine } from '../../model/text';
 import type { Admission } from './admitted';
+import { answerWord } from './admitted';
 import { type FindingView, proofParts } from './finding-view';
 import { type Line, type Span, type Tone, wrap } from './styled';
 import type { VerdictView } from './view';
@@ -75,6 +77,10 @@ export function missedRows(page: Page, missed: Mutant[], most = MOST_CHANGES_LIS
   if (missed.length > most) page.row('', `and ${missed.length - most} more`);
 }
 
+export function screenRows(page: Page, screens: Screen[]): void {
+  for (const { page: path, image } of screens) page.row(['dim', 'Screen'], `${path}  `, ['link', image]);
+}
+
 export function changeRows(page: Page, changes: VerdictView['changes'], most = MOST_CHANGES_LISTED): void {
   for (const [at, { path, status, note }] of changes.slice(0, most).entries()) {
     page.row(['dim', at === 0 ? 'Changed' : ''], status.padEnd(9), ['link', path], ['dim', note && `  (${note})`]);
@@ -83,8 +89,11 @@ export function changeRows(page: Page, changes: VerdictView['changes'], most = M
 }
 
 export function requirementRows(page: Page, requirements: AnsweredRequirement[]): void {
-  for (const { id, text, answer, note } of requirements)
-    page.text([ANSWER_TONE[answer], id], `${answer}: ${text}${note && ` (${note})`}`);
+  for (const each of requirements)
+    page.text(
+      [ANSWER_TONE[each.answer], each.id],
+      `${answerWord(each)}: ${each.text}${each.note && ` (${each.note})`}`,
+    );
 }
 
 export function findingRows(

@@ -13,6 +13,7 @@ import {
   missedRows,
   Page,
   requirementRows,
+  screenRows,
 } from './text-page';
 import type { VerdictView } from './view';
 import { goneWord } from './view';
@@ -31,11 +32,12 @@ export function verdictLines(view: VerdictView, columns: number): Line[] {
   const page = new Page(columns);
   page.text(['dim', 'Asked'], view.asked);
   page.text(['dim', 'Answer'], view.reply);
+  page.text(['warn', 'It asks'], view.asks);
   if (view.morning) morningRows(page, view.morning, view.meta);
   else body(page, view);
   if (view.recommendation) {
     page.gap();
-    page.text([RECOMMENDATION_TONE[view.recommendation], view.recommendation.toUpperCase()], view.reason);
+    page.text([RECOMMENDATION_TONE[view.recommendation], view.word.toUpperCase()], view.reason);
   }
   return page.lines;
 }
@@ -51,6 +53,7 @@ function body(page: Page, view: VerdictView): void {
   for (const [at, { result, detail }] of checks.entries())
     page.row(['dim', at === 0 ? 'Checks' : ''], CHECK_MARK[result], ' ', detail);
   missedRows(page, view.missed);
+  screenRows(page, view.screens);
   gateRows(page, view.gates);
   changeRows(page, view.changes);
   requirementRows(page, view.requirements);
@@ -71,6 +74,7 @@ function body(page: Page, view: VerdictView): void {
       ['bold', part.title],
       ['dim', part.title.toLowerCase().endsWith(part.asked.toLowerCase()) ? '' : part.asked],
     );
+    page.text(['warn', 'It asks'], part.asks);
     body(page, part);
   }
 }

@@ -11,6 +11,7 @@ import type { FileChange, GateResult } from '../../model/record';
 import { partsOf, related } from '../../model/relation';
 import { kindOf, titleOf } from '../../model/roles';
 import type { Recommendation, Run } from '../../model/run';
+import type { Screen } from '../../model/screen';
 import { count, oneLine, someOf } from '../../model/text';
 import { duration } from '../../model/time';
 import { gaveNoOpinion } from '../resumable';
@@ -41,6 +42,7 @@ export interface VerdictView {
   /** The changed lines that the tests miss, and whether an agent can be asked to test them. */
   missed: Mutant[];
   canTest: boolean;
+  screens: Screen[];
   gates: GateResult[];
   changes: { path: string; status: string; note: string }[];
   findings: FindingView[];
@@ -50,6 +52,8 @@ export interface VerdictView {
   /** The reviewer's answer to the user's own question, which stands under that question. */
   reply: string;
   answer: string;
+  /** A blocked writer's questions. They stand with the recommendation. */
+  asks: string;
   requirements: AnsweredRequirement[];
   checklist: ChecklistItem[];
   /** The report's other sections, each under its label. */
@@ -59,6 +63,8 @@ export interface VerdictView {
   /** Runs with a verdict of their own: an audit, gates, the stages of a loop. */
   parts: VerdictView[];
   recommendation: Recommendation | null;
+  /** The recommendation, or a truer word for a run that was cancelled or discarded, or whose writer asks. */
+  word: string;
   reason: string;
   actions: JobId[];
   /** What the verdict leads with: those, and any that act on one of its parts. */
@@ -74,6 +80,7 @@ export function verdictView(run: Run): VerdictView {
   const who = run.backend ? backendName(run.backend) : titleOf(run.role);
   const reviewers = related(run, 'opinion');
   const { sections } = run;
+  const isBlocked = kindOf(run.role) === 'write' && run.verdict?.decision === 'BLOCKED';
   const lists = [
     { label: 'Said outside the layout', items: run.leftOver ?? [] },
     { label: 'Refused commands', items: run.refusedCommands ?? [] },
@@ -103,6 +110,7 @@ export function verdictView(run: Run): VerdictView {
         : check,
     ),
     missed: run.mutants?.filter(isMissed) ?? [],
+    screens: run.pictures?.screens ?? [],
     canTest: nextActions(run).includes('test-lines'),
     gates: [...(run.gates ?? []), ...tellingRuns(run)],
     changes: (run.changes ?? []).map((change) => ({
@@ -114,13 +122,15 @@ export function verdictView(run: Run): VerdictView {
     gone: run.gone ?? [],
     reopened: run.reopened ?? [],
     reply: replyOf(run, reviewers),
-    answer: kindOf(run.role) === 'review' && run.verdict ? '' : (sections?.answer ?? ''),
+    asks: isBlocked ? (sections?.answer ?? '') : '',
+    answer: isBlocked || (kindOf(run.role) === 'review' && run.verdict) ? '' : (sections?.answer ?? ''),
     requirements: run.requirements ?? [],
     checklist: sections?.checklist ?? [],
     lists: lists.filter(({ items }) => items.length > 0),
     reviewers: reviewers.map(verdictView),
     parts: run.queue ? [] : partsOf(run).map(verdictView),
     recommendation: (run.joint ?? run).recommendation,
+    word: wordFor(run),
     reason: run.joint ? `All the reviewers together: ${run.joint.reason}` : run.reason,
     actions: nextActions(run),
     offers: offersOf(run),
@@ -128,6 +138,12 @@ export function verdictView(run: Run): VerdictView {
     briefPath: run.outcome === 'waiting' ? run.briefPath : undefined,
     morning: morningView(run, verdictView),
   };
+}
+
+function wordFor({ outcome, queue, verdict, joint, recommendation }: Run): string {
+  if (queue?.discarded) return 'discarded';
+  if (joint || recommendation !== 'unverified') return (joint ? joint.recommendation : recommendation) ?? 'running';
+  return outcome === 'cancelled' ? outcome : verdict?.decision === 'BLOCKED' ? 'blocked' : recommendation;
 }
 
 /** The experiments' runs whose failure the user may want to read. That of `tests-notice` is the hoped-for one. */
@@ -184,7 +200,12 @@ function meta({ model, effort, startedAt, endedAt, usage, slices }: Run): string
   const ofSlices = slices?.reduce((sum, { tokens = 0 }) => sum + tokens, 0);
   return [
     [model, effort && `(${effort})`].filter(Boolean).join(' '),
-    endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt)),
+    // A queue's run also spans the hours in which it waited for the user.
+    endedAt &&
+      duration(
+        slices?.reduce((sum, { milliseconds = 0 }) => sum + milliseconds, 0) ||
+          Date.parse(endedAt) - Date.parse(startedAt),
+      ),
     tokensText(ofSlices ?? (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0)),
     usage?.costUsd && (usage.costUsd < 0.01 ? 'under $0.01' : `$${usage.costUsd.toFixed(2)}`),
   ]
@@ -211,7 +232,7 @@ function notes(run: Run): string[] {
       run.recommendation === 'ship' &&
       `This is one turn. Run ${run.job} says whether the slice joined the branch.`,
     run.covers && `The checks also cover the uncommitted work of ${someOf(run.covers)}.`,
-    ...(run.experiments?.notes ?? []).map((note) => `${note}.`),
+    ...[...(run.experiments?.notes ?? []), ...(run.pictures?.notes ?? [])].map((note) => `${note}.`),
     run.sameVendor && "Same vendor as the change's author, in a fresh session.",
     named(run.subject?.leftOut) && `Left out: ${named(run.subject?.leftOut)}.`,
     named(run.notCovered) && `Not measured, and not covered by undo: ${named(run.notCovered)}.`,
