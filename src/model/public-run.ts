@@ -134,5 +134,6 @@ export interface PublicSlice extends Partial<WritersWord> {
   tip?: string;
   logFile?: string;
   tokens?: number;
+  tokensUnknown?: boolean;
   milliseconds?: number;
 }

@@ -10,7 +10,7 @@ const SLICE_STAGE = v.picklist([
   'writing',
   'gates',
   'review',
-  // A backend's usage limit has yet to lift.
+  // A backend's usage limit has yet to lift, or its outage to pass.
   'limited',
   'joining',
   'done',
@@ -58,6 +58,8 @@ export const QUEUED_SLICE = v.object({
   /** Over all its turns and their reviews. */
   milliseconds: v.optional(v.number()),
   tokens: v.optional(v.number()),
+  /** A turn that failed gave no count, so it has used more than `tokens`. */
+  tokensUnknown: optionalFlag,
 });
 export type QueuedSlice = Infer<typeof QUEUED_SLICE>;
 

@@ -43,6 +43,8 @@ const GATE_RESULT = v.object({
   logPath: optionalText,
   /** For one that failed: the lines of its output that show why. */
   output: optionalText,
+  /** It failed, and passed when it was run once more: the lines that showed the failure. */
+  flaky: optionalText,
   /** What the agent said of this gate, when it said anything. */
   claimed: v.optional(v.picklist(['passed', 'failed'])),
 });
@@ -86,7 +88,9 @@ const OF_ANY_RUN = {
   /** The family that wrote the change, when it is known. */
   author: optionalText,
   outcome: OUTCOME,
-  failure: v.optional(v.object({ message: text, resetsAt: optionalText, next: v.optional(NEXT_STEP) })),
+  failure: v.optional(
+    v.object({ message: text, resetsAt: optionalText, passing: optionalFlag, next: v.optional(NEXT_STEP) }),
+  ),
   subject: v.optional(SUBJECT),
   /** The run whose folder holds the frozen subject. */
   frozenIn: optionalText,

@@ -21,6 +21,8 @@ export interface RunFinding extends Finding {
   proofDetails?: Proof;
   /** For one that was reproduced: its test and its fix are in the project now. */
   applied?: boolean;
+  /** A proof of it is under way. */
+  proving?: boolean;
   /** What was asked about it, and answered, in earlier reviews. */
   earlierReplies?: { asked: string; answer: string; by: string }[];
 }

@@ -1,11 +1,30 @@
 import type { NextStep } from '../model/next-step';
+import type { GateResult } from '../model/record';
 import type { Run } from '../model/run';
-import { count, someOf } from '../model/text';
+import { count, oneLine, someOf } from '../model/text';
 
 type Queue = Pick<Run, 'outcome' | 'failure' | 'branch' | 'slices' | 'queue' | 'children'>;
 
+type Advice = Pick<Run, 'recommendation' | 'reason'> & { next?: NextStep };
+
+export function ofQueue(run: Queue): Advice {
+  const advice = ofSlices(run);
+  if (run.queue?.discarded) return advice;
+  const flakes = new Map(gatesUnder(run).flatMap(({ command, flaky }) => (flaky ? [[command, flaky] as const] : [])));
+  const uncounted = (run.slices ?? []).flatMap(({ title, tokensUnknown }) => (tokensUnknown ? `"${title}"` : []));
+  const remarks = [
+    ...[...flakes].map(([command, line]) => `${command} is flaky: it failed (${oneLine(line, 160)}), and then passed.`),
+    ...(uncounted.length > 0 ? [`The tokens that a failed turn used are unknown, for ${someOf(uncounted)}.`] : []),
+  ];
+  return { ...advice, reason: [advice.reason, ...remarks].join(' ') };
+}
+
+function gatesUnder({ children }: Pick<Run, 'children'>): GateResult[] {
+  return children.flatMap((child) => [...(child.gates ?? []), ...gatesUnder(child)]);
+}
+
 /** A queue is `ship` only if every slice that it took on is on its branch. */
-export function ofQueue(run: Queue): Pick<Run, 'recommendation' | 'reason'> & { next?: NextStep } {
+function ofSlices(run: Queue): Advice {
   const { outcome, failure, branch, slices = [], queue } = run;
   if (queue?.discarded)
     return { recommendation: 'read', reason: 'It was discarded, with its branch and its parked work.' };

@@ -102,8 +102,8 @@ export function hasFailed({ checks }: Pick<RunRecord, 'checks'>, review?: Run): 
 }
 
 /** In the review itself, in one of its opinions, or in its judge. */
-function hitLimit({ outcome, children }: Run): boolean {
-  return outcome === 'usage-limit' || children.some(hitLimit);
+function hitLimit({ outcome, failure, children }: Run): boolean {
+  return outcome === 'usage-limit' || Boolean(failure?.passing) || children.some(hitLimit);
 }
 
 /** The next round uses the same names, so this one's files move. Answers with its gates, whose logs have moved too. */

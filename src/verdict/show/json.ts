@@ -61,7 +61,19 @@ export function publicSlice(slice: QueuedSlice & Partial<WritersWord>, turn?: Ru
   return {
     screens: turn?.pictures?.screens ?? [],
     ...only(slice, 'prompt', 'title', 'needs', 'stage', 'result', 'reason', 'runId', 'question', 'toAllow', ...SAID),
-    ...only(slice, 'paused', 'dropped', 'checkout', 'base', 'workCommit', 'tip', 'logFile', 'tokens', 'milliseconds'),
+    ...only(
+      slice,
+      'paused',
+      'dropped',
+      'checkout',
+      'base',
+      'workCommit',
+      'tip',
+      'logFile',
+      'tokens',
+      'tokensUnknown',
+      'milliseconds',
+    ),
   };
 }
 

@@ -110,7 +110,7 @@ const STAGE_WORD: Partial<Record<SliceStage, string>> = {
   writing: 'writing',
   gates: 'in the gates',
   review: 'in review',
-  limited: 'waiting for a usage limit',
+  limited: 'waiting',
   joining: 'joining the branch',
 };
 
