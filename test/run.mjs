@@ -42,6 +42,9 @@ const PARTS = {
       const { missing } = installCodeServer(version);
       if (missing) return { missing: `install ${missing}` };
     }
+    // One journey is on the web app of the stacks.
+    const missing = (await import('./stacks/install.mjs')).installStacks();
+    if (missing) return { missing };
     packageExtension();
     // Test workers get a PATH of their own.
     return { env: { CHROMIUM: chromium } };

@@ -54,14 +54,17 @@ function standIn({ scratch, env }) {
   return { at, cockpit, user };
 }
 
+/** A project whose queue has built so many slices. */
+export function shippedQueue(bench, slices, { cockpit } = standIn(bench)) {
+  const cwd = projectOf(bench.scratch, slices);
+  cockpit(cwd, ['queue', 'run', ...GATE, '--allow-unconfined']);
+  return cwd;
+}
+
 /** Changing what a queue has shipped, and landing it on a branch that has moved. */
 export async function* branch(bench) {
   const { at, cockpit, user } = standIn(bench);
-  const shipped = (slices) => {
-    const cwd = projectOf(bench.scratch, slices);
-    cockpit(cwd, ['queue', 'run', ...GATE, '--allow-unconfined']);
-    return cwd;
-  };
+  const shipped = (slices) => shippedQueue(bench, slices, { cockpit });
   const twenty = shipped(20);
   const counts = () => {
     const { children } = JSON.parse(

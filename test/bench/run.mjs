@@ -7,6 +7,7 @@ import { idle, vsix } from './extension.mjs';
 import { flood } from './flood.mjs';
 import { edit, growth, runs } from './in-process.mjs';
 import { cleanEnv } from './measure.mjs';
+import { morning, pictures } from './morning.mjs';
 import { mutants } from './mutants.mjs';
 import { branch, queue } from './queue.mjs';
 import { large, review } from './review.mjs';
@@ -27,6 +28,8 @@ const SECTIONS = {
   mutants,
   queue,
   branch,
+  morning,
+  pictures,
   growth,
   vsix,
 };

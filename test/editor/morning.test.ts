@@ -103,7 +103,7 @@ const queue = async () => (await fixture.runs()).find(({ role }) => role === 'qu
 async function start() {
   const { editor } = fixture;
   // Claude's own sandbox needs programs that a machine may lack.
-  const isUnconfined = (await editor.dialog.innerText()).includes('Unconfined: Claude');
+  const isUnconfined = (await editor.dialog.innerText()).includes('no sandbox');
   await editor.answer('Start');
   if (isUnconfined) await editor.answer('Run unconfined');
 }
@@ -129,17 +129,18 @@ test('five slices are planned, and the queue goes on through a reload', { timeou
   await editor.pickRows.filter({ hasText: 'Until' }).waitFor();
   await editor.screenshot('morning-options');
   await editor.pick('Go on');
+  await editor.answer('Details');
   await editor.dialog.getByText(/At once: 3\. Limits: until/).waitFor();
   await editor.answer('Cancel');
   await view.pressTitle('Run the queue');
-  await editor.dialog.getByText(/5\. Label wrapped orders.*At once: 1/s).waitFor();
+  await editor.dialog.getByText(/Show prices in dollars.* and 1 more.*Claude writes, and Codex reviews/s).waitFor();
   await editor.screenshot('morning-confirm');
   await start();
   await view
     .row(/^Add sales tax\s*writing/)
     .first()
     .waitFor(TWO_MINUTES);
-  await editor.pageText(/Show prices in dollars SHIPPED.*Add sales tax WRITING/s);
+  await editor.pageText(/Add sales tax WRITING.*Show prices in dollars SHIPPED/s);
   await editor.screenshot('morning-running');
 
   await editor.reload();
@@ -150,7 +151,7 @@ test('five slices are planned, and the queue goes on through a reload', { timeou
     .waitFor(TWO_MINUTES);
   await editor.notification('The queue has ended: 2 shipped, 2 parked, 1 not started').waitFor(TWO_MINUTES);
   await editor.pageText(
-    /QUESTIONS.*charged once for the order.*SLICES.*1 round of fixes.*Track the stock PARKED.*No test fails/is,
+    /QUESTIONS.*charged once for the order.*Track the stock PARKED.*No test fails.*Add sales tax SHIPPED/is,
   );
   expect(['rev-parse HEAD', 'status --porcelain'].map((words) => project.git(...words.split(' ')))).toEqual(before);
   await editor.hidePanel();
@@ -168,15 +169,15 @@ test('in the morning the news is still there, and a slice shows its evidence and
   expect(await card(NEEDS_ROUND).innerText()).toMatch(/Not done\s+Gift cards.*Assumed\s+The rate is 8%/s);
   await editor.screenshot('morning');
   await card(NEEDS_ROUND).locator('summary').click();
-  await editor.pageText(/R1: Add `src\/tax\.js`.*npm test passed/s);
+  await editor.pageText(/1 round of fixes.*R1: Add `src\/tax\.js`.*npm test passed/s);
   await editor.screenshot('morning-evidence');
   await press('Copy as Markdown');
-  await editor.clipboard(/### Questions.*### 2\. Add sales tax: shipped/s);
+  await editor.clipboard(/### What changes.*Add sales tax.*### Not in this change.*once for the order/s);
   for (const [built, word] of [
     [NEEDS_ROUND, 'round'],
     [CHEATS, 'CHEAT'],
   ]) {
-    await press('Show changes', card(built));
+    await press(/^(?:Show changes|Read)$/, card(built));
     await editor.page.locator('.multiDiffEditor .view-line', { hasText: word }).first().waitFor();
     await editor.palette('View: Close Editor');
     await editor.page.locator('.multiDiffEditor').waitFor({ state: 'hidden' });
@@ -191,8 +192,8 @@ test('in the morning the news is still there, and a slice shows its evidence and
 
 test('the question is answered, and the slice that waited for it is built too', { timeout: 300_000 }, async () => {
   const { editor } = fixture;
-  await press('Answer: Offer gift wrap');
-  await editor.type('Your answer', 'Once for the order.');
+  await card(ASKS).getByRole('textbox').fill('Once for the order.');
+  await press('Send the answer');
   await editor.notification('The queue has ended: 4 shipped, 1 parked').waitFor(TWO_MINUTES);
   expect(turns.filter((title) => title !== CHEATS.title)).toEqual(
     [CLEAN, NEEDS_ROUND, NEEDS_ROUND, ASKS, ASKS, DEPENDS].map(({ title }) => title),

@@ -89,7 +89,9 @@ test('the window on a parked slice says why, and continues it with no agent', MI
   await there.notification('"stock" has left this folder').waitFor();
   await there.screenshot('steer-window-left');
   await there.page.close();
-  await editor.pageText(/4 shipped.*Mended by you: src\/stock\.js/is);
+  await editor.pageText(/4 shipped/i);
+  await editor.webview().getByRole('article', { name: 'stock' }).locator('summary').click();
+  await editor.pageText('Mended by you: src/stock.js');
   expect(launches('claude', 'stock')).toHaveLength(1);
 });
 

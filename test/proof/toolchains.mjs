@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 const PACKAGES = {
   bubblewrap: 'bwrap --version',
   cargo: 'cargo --version',
+  chromium: 'chromium --version',
   'golang-go': 'go version',
   make: 'make --version',
   'python3-pip': 'python3 -c "import pip"',

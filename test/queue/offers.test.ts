@@ -5,6 +5,7 @@ import { offersOf } from '../../src/verdict/show/next-actions';
 import { queueOffers, sliceOffers } from '../../src/verdict/show/queue-offers';
 import { finding, inFull, reviews } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { repository } from '../support/sandbox';
 import { until } from '../support/until.mjs';
 import { asks, builds, GATE, night, results, sliceOf } from './run-support';
 
@@ -14,6 +15,7 @@ const FILLED = { ANSWER: 'Euros', TEXT: 'Better', NAME: 'night' };
 
 async function walk(needs, options, ...flags) {
   const { run, cockpit, user, project } = await night(needs, options);
+  project.git('remote', 'add', 'origin', repository().root);
   const { id } = await run(...flags);
   const now = () => inFull(user, project, { id });
   const tried = new Set();
@@ -93,11 +95,18 @@ describe.skipIf(windows).concurrent('what a queue offers works', { timeout: 300_
     );
     const [a, c] = await Promise.all(['a', 'c'].map(async (title) => sliceOf(await now(), title).runId));
     const shipped = 'changes send-back leave-out land-through';
-    expect(await offered()).toEqual({ queue: 'land-queue land-on-branch discard', a: shipped, b: shipped, c: shipped });
+    expect(await offered()).toEqual({
+      queue: 'land-queue pull-request land-on-branch discard',
+      a: shipped,
+      b: shipped,
+      c: shipped,
+    });
     const { stdout } = await user.cockpit(project, 'runs', 'show', id);
     expect(stdout.split(/^Next/m)[1].trim().split(/\n +/)).toEqual([
       `cockpit queue land ${id}`,
+      `cockpit queue pr ${id}`,
       `cockpit queue land ${id} --branch NAME`,
+      `cockpit runs diff ${id}`,
       'cockpit runs continue RUN --message TEXT  (send a slice back)',
       'cockpit queue drop PROMPT  (leave a slice out)',
       `cockpit queue land ${id} --through PROMPT`,
@@ -187,13 +196,13 @@ describe.skipIf(windows).concurrent('what a queue offers works', { timeout: 300_
     );
     const { runId } = sliceOf(await now(), 'b');
     expect(await offered()).toEqual({
-      queue: 'land-queue land-on-branch stop-queue',
+      queue: 'land-queue pull-request land-on-branch stop-queue',
       a: 'changes send-back leave-out',
       b: '',
     });
     expect(await refused(`runs undo ${runId}`)).toEqual([advises('runs show')]);
     await take('stop-queue');
-    expect(await offered()).toMatchObject({ queue: 'run-queue land-queue land-on-branch discard' });
+    expect(await offered()).toMatchObject({ queue: 'run-queue land-queue pull-request land-on-branch discard' });
     expect(await take('run-queue')).toEqual({ a: 'shipped', b: 'shipped' });
   });
 
