@@ -1,4 +1,4 @@
-import type { AgentEvent, AgentResult, BackendInfo, Confinement, Env } from '../model/agent';
+import type { AgentEvent, AgentResult, BackendInfo, Confinement, Env, Usage } from '../model/agent';
 
 /** The contract of an agent CLI: arguments out, common events and a result in. It starts no process itself. */
 export interface Backend extends BackendInfo {
@@ -33,6 +33,10 @@ export interface Backend extends BackendInfo {
   settings(place: Place): OwnSettings;
   launch(request: LaunchRequest): Launch;
   reader(): StreamReader;
+  /** What a session has used so far, from the CLI's own files, for a turn whose stream did not say. */
+  savedUsage?(host: Host, sessionId: string): Usage | undefined;
+  /** For a CLI whose aliases name a family of models: the command that lists them, and the newest in its output. */
+  catalogue?: { args: string[]; newest(output: string, family: string): string | undefined };
   /** Asks the installed CLI about its login and models, with commands that call no model. */
   probe(ask: AskProgram, host: Host): Promise<Offer>;
   /** Programs that its review sandbox needs, by platform, each with how to install it. */

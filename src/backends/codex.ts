@@ -3,6 +3,7 @@ import { type Fields, fieldsOf, listOf, parseJson, stringOf } from '../model/unk
 import type { Backend, Launch, LaunchRequest, StreamReader } from './backend';
 import { permissionArgs } from './codex-permissions';
 import { codexSettings, letsCommandsOut, requireWindowsSandbox } from './codex-settings';
+import { savedCodexUsage } from './codex-usage';
 import { isConfined, option, pathsOn, tomlString, wholeBrief } from './launch';
 import { jsonLinesReader, refuse, remark, say, session, usageOf } from './reader';
 import { endsOf, toolEnd } from './tools';
@@ -11,17 +12,14 @@ import { ownCaches, sandboxAdvice } from './writer-sandbox';
 const OFFLINE =
   "With the network off, Codex's sandbox lets no command download anything or listen on a port, loopback included.";
 
+const LIST_MODELS = ['debug', 'models', '--bundled'];
+
 export const codex: Backend = {
   id: 'codex',
   name: 'Codex',
   description: 'OpenAI Codex CLI',
-  aliases: {
-    gpt: {},
-    sol: { model: 'gpt-5.6-sol' },
-    terra: { model: 'gpt-5.6-terra' },
-    luna: { model: 'gpt-5.6-luna' },
-  },
-  defaults: { model: 'gpt-5.6-sol', effort: 'xhigh' },
+  aliases: { gpt: {}, sol: { model: 'sol' }, terra: { model: 'terra' }, luna: { model: 'luna' } },
+  defaults: { model: undefined, effort: 'xhigh' },
   markers: ['CODEX_THREAD_ID'],
   exported: [
     'THREAD_ID',
@@ -46,23 +44,36 @@ export const codex: Backend = {
   settings: codexSettings,
   launch,
   reader,
+  savedUsage: savedCodexUsage,
+  catalogue: {
+    args: LIST_MODELS,
+    newest: (output, family) =>
+      modelsIn(output)
+        .filter((slug) => slug.endsWith(`-${family}`))
+        .sort((one, other) => versionIn(other).localeCompare(versionIn(one), 'en', { numeric: true }))[0],
+  },
   async probe(ask, { platform }) {
     const [status, catalog, sandbox] = await Promise.all([
       ask(['login', 'status']),
-      ask(['debug', 'models', '--bundled']),
+      ask(LIST_MODELS),
       platform === 'linux' ? ask(['sandbox', '--', 'true']) : undefined,
     ]);
-    const models = listOf(fieldsOf(parseJson(catalog.stdout)).models)
-      .map(fieldsOf)
-      .flatMap((model) => (model.visibility === 'list' ? (stringOf(model.slug) ?? []) : []));
     // It also says "Not logged in" when an API key or a custom provider would work.
     return {
       login: status.ok ? 'yes' : 'unknown',
-      models,
+      models: modelsIn(catalog.stdout),
       sandboxFault: sandbox?.ok === false && SANDBOX_FAULT.test(sandbox.stderr) ? NO_SANDBOX : undefined,
     };
   },
 };
+
+function modelsIn(catalogue: string): string[] {
+  return listOf(fieldsOf(parseJson(catalogue)).models)
+    .map(fieldsOf)
+    .flatMap((model) => (model.visibility === 'list' ? (stringOf(model.slug) ?? []) : []));
+}
+
+const versionIn = (slug: string) => /\d[\d.]*/.exec(slug)?.[0] ?? '';
 
 /** The test can also fail on a broken config, which is no fault of the sandbox. */
 const SANDBOX_FAULT = /bwrap|bubblewrap|namespace|landlock|seccomp/i;

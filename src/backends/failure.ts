@@ -24,6 +24,13 @@ const REFUSED_MODEL =
 /** A limit that names a model leaves the vendor's other models free. */
 const OF_ONE_MODEL =
   /\b(?:this|another|a different|per) model\b|\b(?:opus|sonnet|haiku|fable)\b|\b(?:gpt|gemini|grok)-\d/i;
+const OUTAGE =
+  /(?<![\w.:/-])5(?:0[0234]|2\d)(?![\w/-])|overloaded|at capacity|high demand|internal (?:server )?error(?!:)|(?:service|temporarily) unavailable|bad gateway|(?:gateway|request) time(?:d )?out|connection (?:failed|refused|reset|error)|unable to connect|stream (?:disconnected|ended)|fetch failed|\bE(?:CONN(?:REFUSED|RESET)|TIMEDOUT|AI_AGAIN|NOTFOUND|NETUNREACH)\b/i;
+
+/** No wait fills an empty account. */
+const UNPAID =
+  /credit balance|(?:out of|insufficient) credits|billing details|spend(?:ing)?[ _-]?limit|insufficient_quota/i;
+
 const MESSAGE_WIDTH = 500;
 
 export function failureOf(error: StatedError, now: Date): AgentFailure {
@@ -31,7 +38,15 @@ export function failureOf(error: StatedError, now: Date): AgentFailure {
   const kind = error.kind ?? kindOf(oneLine(error.message, MESSAGE_WIDTH), error.status);
   const resetsAt = kind === 'usage-limit' ? (error.resetsAt ?? resetTime(message, now)) : undefined;
   if (resetsAt) return { kind, message, resetsAt, ...(OF_ONE_MODEL.test(message) && { ofOneModel: true }) };
-  return { kind, message, ...(kind !== 'usage-limit' && REFUSED_MODEL.test(message) && { refusedModel: true }) };
+  if (kind !== 'usage-limit' && REFUSED_MODEL.test(message) && !OUTAGE.test(message))
+    return { kind, message, refusedModel: true };
+  return { kind, message, ...(isPassing(kind, error) && { passing: true }) };
+}
+
+function isPassing(kind: AgentFailure['kind'], { message, status }: StatedError): boolean {
+  const said = oneLine(message, MESSAGE_WIDTH);
+  if (kind === 'usage-limit') return status !== 402 && !UNPAID.test(said);
+  return kind === 'failed' && (status ? status >= 500 || status === 408 : OUTAGE.test(said));
 }
 
 /** CLIs pass on a server's refusal as it came: a sentence inside JSON. */

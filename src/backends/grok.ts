@@ -22,7 +22,7 @@ export const grok: Backend = {
   name: 'Grok',
   description: 'xAI Grok Build',
   aliases: { 'grok-build': {} },
-  defaults: { model: 'grok-4.6', effort: 'xhigh' },
+  defaults: { model: undefined, effort: 'xhigh' },
   markers: ['GROK_AGENT'],
   exported: ['GROK_AGENT', 'GROK_SESSION_ID'],
   program: 'grok',

@@ -6,11 +6,13 @@ import type { Known } from '../engine/steps/scope';
 import { asksOf } from '../evidence/experiments/asks';
 import { pruneRuns } from '../history/prune';
 import type { Env } from '../model/agent';
+import type { QueuedSlice } from '../model/queue';
 import type { RunRecord } from '../model/record';
 import { runQueue } from '../queue/schedule';
 import { finishing } from '../runs/finishing';
 import { LiveLog } from '../runs/live-log';
 import { parentOf, RunStore } from '../runs/store';
+import { notify } from './notify';
 
 const PULSE_MS = 250;
 
@@ -28,16 +30,29 @@ export async function executeJob(root: string, id: string, env: Env): Promise<vo
   pulse();
   const timer = setInterval(pulse, PULSE_MS).unref();
 
+  let tellEnd: (() => Promise<void>) | undefined;
   await finishing(store, id, async () => {
     const { tree, plan, retention } = readPlan({ store, root }, id);
     const run = store.read(id);
     const execution: Execution = { ...tree, store, env, id, log, runner: run.runner, signal: abort.signal };
-    if (plan.kind === 'queue') store.update(id, await runQueue(execution, plan));
-    else await runTree(execution, run, plan, knownAtStart(store, run));
+    if (plan.kind === 'queue') {
+      const tell = (parked?: QueuedSlice) => notify({ ...tree, store, env, wording: 'terminal' }, id, parked);
+      // A sitting that only drops a slice is the user's own doing, and is over at once.
+      if (!plan.opening.atRest) tellEnd = tell;
+      let isTold = false;
+      const onEnded = (slice: QueuedSlice) => {
+        tellEnd = tell;
+        if (isTold || slice.result !== 'parked' || slice.paused) return;
+        isTold = true;
+        void tell(slice);
+      };
+      store.update(id, await runQueue(execution, plan, onEnded));
+    } else await runTree(execution, run, plan, knownAtStart(store, run));
     // What cannot be pruned now stays until the next job, and is no fault of this one.
     await pruneRuns(execution, retention).catch(console.error);
   });
   clearInterval(timer);
+  await tellEnd?.();
 }
 
 function knownAtStart(store: RunStore, { id, subject, frozenIn, author, follows }: RunRecord): Known {

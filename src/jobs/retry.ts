@@ -151,7 +151,7 @@ export async function nextTask(
     besides: options.besides,
     because: options.because,
     backend: options.backend ?? backend,
-    model: options.model ?? named?.model ?? (same ? model : undefined),
+    model: options.model ?? (same && !named.model ? model : undefined),
     effort: options.effort ?? (same ? effort : undefined),
     permissions: options.permissions ?? permissions,
     timeoutSeconds: options.timeoutSeconds ?? Math.max(timeoutSeconds, context.config.settings.timeoutSeconds),

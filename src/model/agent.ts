@@ -41,6 +41,8 @@ export interface AgentFailure {
   message: string;
   /** ISO time at which a limit lifts. */
   resetsAt?: string;
+  /** The vendor is overloaded, out of reach or throttling, so the same request is likely to work later. */
+  passing?: boolean;
   /** The limit is on the model that ran, and leaves the backend's others free. */
   ofOneModel?: boolean;
   /** The account or the provider has no such model. */
@@ -68,6 +70,7 @@ export interface BackendInfo {
   description: string;
   /** Other words a request may use for it, each with the model it implies, if any. */
   aliases: Record<string, { model?: string }>;
+  /** For each key that is here, the CLI's own setting is passed on. With no such setting and no value, the CLI chooses. */
   defaults: { model?: string; effort?: string };
   /** Environment variables whose presence shows that this agent is calling us. */
   markers: string[];

@@ -1,6 +1,7 @@
 // One slice's place in a running queue.
 
-import { usageOfBoth } from '../backends/usage';
+import { backendName } from '../backends/names';
+import { CUMULATIVE, usageOfBoth } from '../backends/usage';
 import type { Execution } from '../engine/agent/execution';
 import type { PlannedSlice, QueuePlan } from '../engine/plan/queue';
 import type { AgentPlan } from '../engine/plan/task';
@@ -112,7 +113,7 @@ export class Bench {
     return result;
   }
 
-  /** Waits out the backend's usage limit, and throws `Paused` if the queue is to spend no more on it. */
+  /** Waits out the backend's usage limit or outage, and throws `Paused` if the queue is to spend no more on it. */
   waitFor(backend: string): Promise<void> {
     return this.sitting.allowance.clear(backend, this.place.signal, (reason) => {
       this.change({ stage: 'limited', reason });
@@ -122,13 +123,25 @@ export class Bench {
 
   count({ id, backend, sessionId, usage, outcome, failure }: Parameters<Away['spent']>[0]): void {
     const { allowance } = this.sitting;
-    if (backend && outcome === 'usage-limit') allowance.limit(backend, failure?.resetsAt);
-    if (!backend || !usage) return;
+    if (!backend) return;
+    allowance.heard(backend, { outcome, failure });
+    if (!usage && (!sessionId || outcome === 'reported')) return;
     const before = this.notes.usage ?? {};
     const session = sessionId ?? id;
-    const after = { ...before, [session]: usageOfBoth(backend, before[session], usage) ?? usage };
+    const isTotal = CUMULATIVE[backend]?.includes('inputTokens');
+    // A total that a failed turn has left as it was is not spent again.
+    const sum =
+      isTotal && outcome !== 'reported' ? (usage ?? before[session]) : usageOfBoth(backend, before[session], usage);
+    // An empty count stands for a turn that gave none, until a total of its session takes that in.
+    const { [`${session}?`]: unknown, ...known } = before;
+    const isUnknown = !usage || (unknown && !isTotal);
+    const after = { ...known, ...(sum && { [session]: sum }), ...(isUnknown && { [`${session}?`]: {} }) };
     this.note({ usage: after });
-    this.change({ tokens: tokensIn(after) });
+    this.change({
+      tokens: tokensIn(after),
+      tokensUnknown: Object.keys(after).some((key) => key.endsWith('?')) || undefined,
+    });
+    if (!usage) this.say(`${backendName(backend)} gave no count of the tokens that its last turn used`);
     allowance.spend(tokensIn(after) - tokensIn(before));
   }
 }

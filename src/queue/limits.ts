@@ -5,6 +5,7 @@ import { backendName } from '../backends/names';
 import type { Limits } from '../engine/plan/queue';
 import { CockpitError } from '../model/errors';
 import type { QueueFacts } from '../model/queue';
+import type { RunRecord } from '../model/record';
 import { localTime } from '../model/time';
 
 export type Stop = NonNullable<QueueFacts['stopped']>;
@@ -18,17 +19,32 @@ export class Paused extends CockpitError {
 
 /** Short, since a timer stands still while the machine sleeps. */
 const NAP_MS = 5000;
-/** For a limit that is still there after its stated time. */
-const RETRY_MS = 5 * 60_000;
-const MOST_RETRIES = 3;
+const FIRST_PAUSE_MS = 5000;
+const LONGEST_PAUSE_MS = 15 * 60_000;
+/** How long an outage is waited out where the user has set no time. */
+const PATIENCE_MS = 2 * 3_600_000;
+
+/** A backend that is given no work for now. */
+interface Hold {
+  /** When it is free again. Infinite where that is not in this sitting. */
+  lifts: number;
+  by: Stop['by'];
+  /** For an outage: when it began, the pause that it has come to, and what the backend last said. */
+  outage?: { since: number; pause: number; said: string };
+}
+
+type Ended = Pick<RunRecord, 'outcome' | 'failure'>;
+
+/** It ended for a cause that lies with its backend, and that time may mend. */
+export function isHeldUp({ outcome, failure }: Ended): boolean {
+  return outcome === 'usage-limit' || Boolean(failure?.passing);
+}
 
 export class Allowance {
   /** The first thing that held a slice back. */
   stopped?: Stop;
   private tokens = 0;
-  /** When each limited backend is free again. Infinite where it did not say. */
-  private readonly lifts = new Map<string, number>();
-  private retries = 0;
+  private readonly holds = new Map<string, Hold>();
   private lastCause?: string;
   private failing?: Stop;
 
@@ -39,11 +55,31 @@ export class Allowance {
   }
 
   limit(backend: string, resetsAt?: string): void {
-    const stated = resetsAt ? Date.parse(resetsAt) : Number.POSITIVE_INFINITY;
-    const isPast = stated <= Date.now();
-    const retry =
-      isPast && this.retries < MOST_RETRIES ? Date.now() + this.retries++ * RETRY_MS : Number.POSITIVE_INFINITY;
-    this.lifts.set(backend, isPast ? (this.limits.waitForLimits ? retry : Number.POSITIVE_INFINITY) : stated);
+    this.holds.set(backend, { by: 'usage-limit', lifts: resetsAt ? Date.parse(resetsAt) : Number.POSITIVE_INFINITY });
+  }
+
+  /** How an agent of this backend has ended. */
+  heard(backend: string, run: Ended): void {
+    const { outcome, failure } = run;
+    const [now, held] = [Date.now(), this.holds.get(backend)];
+    const isWaiting = held !== undefined && held.lifts > now;
+    if (outcome === 'reported' && !isWaiting) this.holds.delete(backend);
+    if (!isHeldUp(run)) return;
+    const stated = failure?.resetsAt ? Date.parse(failure.resetsAt) : undefined;
+    // A limit that lifts within a pause, or is still there after its time, is an outage like any other.
+    const isOutage = stated === undefined ? failure?.passing : stated <= now + LONGEST_PAUSE_MS;
+    if (!isOutage) this.limit(backend, failure?.resetsAt);
+    // Slices that meet it side by side count as one try.
+    if (!isOutage || isWaiting) return;
+    const since = held?.outage?.since ?? now;
+    const pause = held?.outage ? Math.min(held.outage.pause * 2, LONGEST_PAUSE_MS) : FIRST_PAUSE_MS;
+    const end = this.endOfWait(since);
+    const next = Math.max(Math.min(now + pause, end), stated ?? 0);
+    this.holds.set(backend, {
+      by: outcome === 'usage-limit' ? outcome : 'failures',
+      lifts: now < end ? next : Number.POSITIVE_INFINITY,
+      outage: { since, pause, said: failure?.message ?? '' },
+    });
   }
 
   /** Each slice's ending, with the outside cause of its failure, if it had one. */
@@ -51,7 +87,6 @@ export class Allowance {
     if (failure && failure.cause === this.lastCause)
       this.failing = { by: 'failures', message: `Two slices in a row failed the same way. ${failure.message}` };
     this.lastCause = failure?.cause;
-    if (!failure) this.retries = 0;
   }
 
   /** Whether this backend may be given work, now or after a wait. */
@@ -65,9 +100,10 @@ export class Allowance {
   async clear(backend: string, signal: AbortSignal, onWait: (until: string) => void): Promise<void> {
     for (let told = false; !signal.aborted; told = true) {
       if (!this.allows(backend)) throw new Paused(this.stopFor(backend)?.message ?? 'The queue has stopped.');
-      const left = (this.lifts.get(backend) ?? 0) - Date.now();
-      if (left <= 0) return;
-      if (!told) onWait(limitText(backend, Date.now() + left));
+      const hold = this.holds.get(backend);
+      const left = (hold?.lifts ?? 0) - Date.now();
+      if (!hold || left <= 0) return;
+      if (!told) onWait(this.waitText(backend, hold));
       await sleep(Math.min(left, NAP_MS), undefined, { signal }).catch(() => {});
     }
   }
@@ -80,15 +116,28 @@ export class Allowance {
       return { by: 'time', message: `It reached its time limit, ${localTime(until)}.` };
     if (maxTokens !== undefined && this.tokens >= maxTokens)
       return { by: 'tokens', message: `It reached its limit of ${maxTokens} tokens, with ${this.tokens} used.` };
-    const lifts = this.lifts.get(backend) ?? 0;
-    const waits = lifts <= Date.now() || (waitForLimits && lifts < deadline);
-    return waits ? undefined : { by: 'usage-limit', message: limitText(backend, lifts) };
+    const hold = this.holds.get(backend);
+    if (!hold || hold.lifts <= Date.now()) return undefined;
+    const { by, lifts, outage } = hold;
+    if (outage ? lifts <= deadline : waitForLimits && lifts < deadline) return undefined;
+    const lasted = outage && `It waited from ${timeAt(outage.since)}, and can wait no longer. ${outage.said}`;
+    return { by, message: lasted ?? limitText(backend, lifts) };
+  }
+
+  private endOfWait(since: number): number {
+    return this.limits.until ? Date.parse(this.limits.until) : since + PATIENCE_MS;
+  }
+
+  private waitText(backend: string, { lifts, outage }: Hold): string {
+    if (!outage) return limitText(backend, lifts);
+    const end = timeAt(this.endOfWait(outage.since));
+    return `It waits for ${backendName(backend)} until ${end} at most, and tries again at ${timeAt(lifts)}. ${outage.said}`;
   }
 }
 
+const timeAt = (milliseconds: number) => localTime(new Date(milliseconds).toISOString());
+
 function limitText(backend: string, lifts: number): string {
-  const when = Number.isFinite(lifts)
-    ? `until ${localTime(new Date(lifts).toISOString())}`
-    : 'with no time given for its end';
+  const when = Number.isFinite(lifts) ? `until ${timeAt(lifts)}` : 'with no time given for its end';
   return `${backendName(backend)} is at a usage limit, ${when}.`;
 }

@@ -24,8 +24,10 @@ import { buildSlice } from './slice';
 /** How soon an answer that the user gives meanwhile is taken up. */
 const LOOK_MS = 250;
 
+type OnEnded = (slice: QueuedSlice) => void;
+
 /** One sitting of a queue. */
-export async function runQueue(scope: Execution, plan: QueuePlan): Promise<Conclusion> {
+export async function runQueue(scope: Execution, plan: QueuePlan, onEnded?: OnEnded): Promise<Conclusion> {
   const { limits, slices: planned } = plan;
   const unopened = await openBranch(scope, plan.opening);
   if (unopened) return unopened;
@@ -54,7 +56,7 @@ export async function runQueue(scope: Execution, plan: QueuePlan): Promise<Concl
   }
   const letSleep = keepAwake(scope.env);
   try {
-    await buildAll(sitting);
+    await buildAll(sitting, onEnded);
   } finally {
     letSleep();
   }
@@ -65,7 +67,7 @@ export async function runQueue(scope: Execution, plan: QueuePlan): Promise<Concl
   return scope.signal.aborted ? abortFacts(scope) : { outcome: 'reported' };
 }
 
-async function buildAll(sitting: Sitting): Promise<void> {
+async function buildAll(sitting: Sitting, onEnded?: OnEnded): Promise<void> {
   const { scope, plan, allowance, wanted, leaving } = sitting;
   const running = new Set<Promise<void>>();
   const failures: unknown[] = [];
@@ -94,7 +96,8 @@ async function buildAll(sitting: Sitting): Promise<void> {
       const planned = isReady && plan.slices.find(({ prompt }) => prompt === slice.prompt);
       if (!planned || !allowance.allows(slice.runId ? undefined : planned.attempt.task.agent.backend)) continue;
       wanted.delete(slice.prompt);
-      start(buildSlice(new Bench(sitting, planned)));
+      const bench = new Bench(sitting, planned);
+      start(buildSlice(bench).then(() => onEnded?.(bench.slice)));
     }
     if (running.size === 0) break;
     await new Promise<void>((resolve) => {

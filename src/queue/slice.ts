@@ -17,6 +17,7 @@ import { keyOf, stopKeeping } from '../workspace/pool';
 import type { Bench } from './bench';
 import { earn } from './earn';
 import { joinBranch } from './join';
+import { isHeldUp } from './limits';
 import { openWorkspace } from './open';
 import { cutOff, takeTurn } from './turn';
 
@@ -69,7 +70,7 @@ async function build(bench: Bench): Promise<Parking | undefined> {
     if (!earned) {
       const run = await takeTurn(bench);
       const cut = cutOff(run);
-      const limited = cut?.outcome === 'usage-limit' && !place.signal.aborted && cut.backend;
+      const limited = cut && isHeldUp(cut) && !place.signal.aborted && cut.backend;
       if (limited && sitting.allowance.allows(limited)) {
         await bench.waitFor(limited);
         continue;
@@ -109,7 +110,7 @@ function handsMendBack(bench: Bench, run: Run): boolean {
 
 function parkingOf(run: Run, cut?: Run): Parking {
   if (cut) {
-    const isOurs = ['interrupted', 'cancelled', 'usage-limit'].includes(cut.outcome);
+    const isOurs = isHeldUp(cut) || ['interrupted', 'cancelled'].includes(cut.outcome);
     const reason = cut.failure?.message ?? cut.reason;
     return { reason, paused: true, cause: isOurs ? undefined : causeIn(reason) };
   }

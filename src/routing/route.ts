@@ -108,7 +108,7 @@ export function modelAndEffort(
   const pinned = (chosen.model ?? config.models[backend.id]) !== undefined;
   // Where we have no default, the CLI finds its own setting. Another provider may know neither of ours.
   const fallback = (what: 'model' | 'effort') => {
-    if (backend.defaults[what] === undefined) return undefined;
+    if (!Object.hasOwn(backend.defaults, what)) return undefined;
     if (own[what] !== undefined) return isToken(own[what]) ? own[what] : undefined;
     return own.provider && !pinned ? undefined : backend.defaults[what];
   };

@@ -18,6 +18,7 @@ export interface Settings {
   /** Undefined until the user has been asked. */
   sendOutsideRules?: boolean;
   afterClose?: string;
+  notify?: string;
   keepRuns: number;
   keepDays: number;
   paths: Record<string, string>;
@@ -70,6 +71,7 @@ export function readSettings(table: Fields, fault: Fault): { settings: Settings;
     excludeRules: take('exclude_rules', 'a list of rule ids', isTextList) ?? [],
     sendOutsideRules: yesNo('send_outside_rules'),
     afterClose: text('after_close'),
+    notify: text('notify'),
     keepRuns: amount('keep_runs', 1_000_000) ?? 200,
     keepDays: amount('keep_days', 36_500) ?? 30,
     paths: take('paths', 'a table of backend = "path"', isTextTable) ?? {},

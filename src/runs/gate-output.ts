@@ -23,6 +23,12 @@ export function failingLines({ result, logPath }: GateResult, most: number): str
   return [...telling, '…', ...lines.slice(telling.length > 0 ? -half : -most)].join('\n');
 }
 
+/** The line that most likely names what failed. */
+export function firstFailure(gate: GateResult): string | undefined {
+  const lines = failingLines(gate, 16)?.split('\n') ?? [];
+  return (lines.find((line) => TELLS_OF_FAILURE.test(line) && !PASSED_TEST.test(line)) ?? lines.at(-1))?.trim();
+}
+
 /** TAP gives a message of several lines as a YAML block, under a key that alone says nothing. */
 function withBlocksInline(lines: string[]): string[] {
   return lines

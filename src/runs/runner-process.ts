@@ -3,13 +3,19 @@ import { closeSync, openSync } from 'node:fs';
 import { shippedPath } from '../files/shipped';
 import { storageError } from '../files/write';
 import type { Env } from '../model/agent';
+import { lastingRunner } from './program-copy';
 import type { RunStore } from './store';
 
 /** The editor's own runtime runs the script when told to act as Node, so users need no Node of their own. */
-export function runnerCommand(env: Env, root: string, id: string): { command: string; args: string[]; env: Env } {
+export function runnerCommand(
+  env: Env,
+  root: string,
+  id: string,
+  script = shippedPath('dist', 'runner.js'),
+): { command: string; args: string[]; env: Env } {
   return {
     command: process.execPath,
-    args: [shippedPath('dist', 'runner.js'), root, id],
+    args: [script, root, id],
     env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
   };
 }
@@ -25,7 +31,7 @@ export async function spawnRunner(
   { store, env, root }: { store: RunStore; env: Env; root: string },
   id: string,
 ): Promise<Runner> {
-  const { command, args, env: runnerEnv } = runnerCommand(env, root, id);
+  const { command, args, env: runnerEnv } = runnerCommand(env, root, id, lastingRunner(env));
   const log = openLog(store.path(id, 'runner.log'));
   const child = spawn(command, args, {
     cwd: store.folder,

@@ -10,7 +10,7 @@ import { authorOf } from '../jobs/setup/authorship';
 import { routeFor } from '../jobs/setup/choose-agent';
 import { plannedJudge } from '../jobs/setup/choose-judge';
 import { type Context, type Origin, requireFreeToLaunch } from '../jobs/setup/context';
-import { locate } from '../jobs/setup/programs';
+import { locate, modelOfAlias } from '../jobs/setup/programs';
 import { adviceFor, CockpitError } from '../model/errors';
 import { isRole, ROLES, type Role } from '../model/roles';
 import { type Author, findCaller } from '../routing/author';
@@ -168,7 +168,7 @@ function agentOf(route: { backend: string; model?: string }, context: Context): 
   const { model = own.model, effort = own.effort } = modelAndEffort(
     backend,
     context.config,
-    { model: route.model },
+    { model: modelOfAlias(backend, route.model, context) },
     own,
   );
   return { model, effort };

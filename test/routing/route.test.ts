@@ -10,7 +10,7 @@ test.each([
   ['', {}, 'ask unset'],
   ['review = "claude"', { requested: 'Codex' }, 'codex'],
   ['', { requested: 'fable' }, 'claude fable'],
-  ['', { requested: 'terra' }, 'codex gpt-5.6-terra'],
+  ['', { requested: 'terra' }, 'codex terra'],
   ['', { requested: 'antigravity' }, 'agy'],
   ['', { requested: 'gemini' }, 'gemini'],
   ['', { requested: 'orchestrator' }, 'self'],

@@ -5,9 +5,9 @@ import { checkout } from './sandbox';
 export const cliPath = path.join(checkout, 'dist/cli.js');
 
 /** Runs the built `cockpit` as a real process. `json` is its stdout, parsed on use. */
-export function cockpit(args, { cwd, env = process.env, input = '' }) {
+export function cockpit(args, { cwd, env = process.env, input = '', program = cliPath }) {
   return new Promise((resolve, reject) => {
-    const child = spawn(process.execPath, [cliPath, ...args], { cwd, env });
+    const child = spawn(process.execPath, [program, ...args], { cwd, env });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (chunk) => {

@@ -67,6 +67,8 @@ export async function runAgentProcess(
     log.close();
   }
   const result = reader.finish(ending, new Date());
+  if (!result.usage && result.sessionId)
+    result.usage = backend.savedUsage?.({ env: program.env, platform: process.platform }, result.sessionId);
   const gaveUp = ending.stopped === 'aborted' && !execution.signal.aborted;
   return gaveUp
     ? { program, ending: {}, result: { ...result, failure: reader.stuck?.() } }

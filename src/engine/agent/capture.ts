@@ -90,7 +90,7 @@ async function outcomeOf(
   const { name, login } = backendById(task.agent.backend);
   const ended = (outcome: Ended['outcome'], message: string, resetsAt?: string): Ended => ({
     outcome,
-    failure: { message, resetsAt },
+    failure: { message, resetsAt, passing: (!ending.stopped && result.failure?.passing) || undefined },
   });
   if (ending.stopped === 'aborted') return abortFacts(execution);
   if (ending.stopped)

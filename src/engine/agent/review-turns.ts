@@ -87,8 +87,10 @@ async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, f
   const raised = isSecond && reminder.unread.parts.length > 0 ? { ...report, unverified: '' } : report;
   const restated = afterRestating(raised, isSecond ? again : { ...again, verdict: null }, layout);
   keepReports(execution, run.id, [first.text, second.text], isSecond);
+  // A queue waits for the backend, and then has the session go on.
+  const isHeldUp = execution.workspace && (outcome === 'usage-limit' || failure?.passing);
   const facts = {
-    ...(isSecond || execution.signal.aborted ? second : first).facts,
+    ...(isSecond || isHeldUp || execution.signal.aborted ? second : first).facts,
     sessionId,
     usage,
     failedStarts: undefined,

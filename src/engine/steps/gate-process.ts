@@ -9,7 +9,7 @@ export async function runGate(
   id: string,
   plan: GatePlan,
   command: string,
-  number: number,
+  logName: string,
 ): Promise<GateResult> {
   const { cwd, timeoutSeconds } = plan;
   if (hasUnapprovedScript(plan, command)) {
@@ -17,5 +17,5 @@ export async function runGate(
     return { command, result: 'not-run', detail };
   }
   if (!execution.signal.aborted) execution.log.step(id, `Gate: ${command}`);
-  return runCommand(execution, id, { line: command, cwd, timeoutSeconds, logName: `gate-${number}.log` });
+  return runCommand(execution, id, { line: command, cwd, timeoutSeconds, logName });
 }

@@ -11,7 +11,7 @@ import { markFiles } from '../../history/staleness';
 import type { GateResult } from '../../model/record';
 import { someOf } from '../../model/text';
 import { localTime } from '../../model/time';
-import { failingLines } from '../../runs/gate-output';
+import { failingLines, firstFailure } from '../../runs/gate-output';
 import { userSavesSince } from '../../runs/user-saves';
 import type { Workspace } from '../../workspace/workspace';
 import { abortFacts, type Execution } from '../agent/execution';
@@ -53,7 +53,7 @@ export async function gatesStep(
 
 async function gatesInPlace(scope: StepScope, plan: GatePlan): Promise<GatesRun> {
   const remadeSince = watchRemaking(scope.root, hiddenIn(scope.known.checks));
-  return { ...(await runGates(scope, scope.run.id, plan)), remade: remadeSince() };
+  return { ...(await runGates(scope, scope.run.id, plan, Boolean(scope.known.work))), remade: remadeSince() };
 }
 
 /** The gates in a workspace that holds `tree`. Their counts are kept, as the experiments on later work start from them. */
@@ -65,14 +65,14 @@ export async function runGatesIn(
   plan: GatePlan,
 ): Promise<GatesRun> {
   const moved = { ...plan, cwd: join(workspace.checkout, workspace.site.folder) };
-  const { gates, checks } = await runGates(within(execution, workspace), id, moved);
+  const { gates, checks } = await runGates(within(execution, workspace), id, moved, true);
   const counts = await countsKeptFor(execution.store, { workspace, hasBuilds: false }, tree, plan.except);
   for (const gate of gates) counts.keep(gate);
   return { gates: gates.map((gate) => ({ ...gate, output: failingLines(gate, LINES_SHOWN) })), checks };
 }
 
 /** Runs every gate ourselves, each under the time limit and with its output kept. */
-async function runGates(execution: Execution, id: string, plan: GatePlan): Promise<GatesRun> {
+async function runGates(execution: Execution, id: string, plan: GatePlan, mayRepeat: boolean): Promise<GatesRun> {
   if (plan.commands.length === 0) return { gates: [], checks: [] };
   const { root } = execution;
   const { except, session } = plan;
@@ -85,7 +85,9 @@ async function runGates(execution: Execution, id: string, plan: GatePlan): Promi
   const earlier = recentRecords(execution.store).filter((record) => record.id !== id);
   const gates: GateResult[] = [];
   for (const [at, command] of plan.commands.entries()) {
-    const gate = await runGate(execution, id, plan, command, at + 1);
+    const run = (suffix = '') => runGate(execution, id, plan, command, `gate-${at + 1}${suffix}.log`);
+    const first = await run();
+    const gate = mayRepeat && first.result === 'failed' ? afterSecondTry(first, await run('-again')) : first;
     const last = earlier.find((record) =>
       record.gates?.some((each) => each.command === command && each.result !== 'not-run'),
     );
@@ -111,4 +113,11 @@ async function runGates(execution: Execution, id: string, plan: GatePlan): Promi
     `${someOf(edited)} changed while the gates ran, so ${execution.workspace ? 'they did not test the commit as it is' : 'run Verify'}`,
   );
   return { gates, checks: [doubt], gatedTree: tested };
+}
+
+/** A writer cannot mend a test that fails by chance, so a red gate stands only if it is red twice. */
+function afterSecondTry(first: GateResult, second: GateResult): GateResult {
+  if (second.result !== 'passed') return first;
+  const detail = `${second.detail} on a second try, so it is flaky`;
+  return { ...second, detail, flaky: firstFailure(first) ?? first.detail };
 }

@@ -9,7 +9,7 @@ import { limitedUntil } from '../../runs/limits';
 import { askedFrom, placeOf } from '../../runs/place';
 import type { Context } from './context';
 import { backendChoice, installedBackends, pickBackend } from './pick-backend';
-import { locate, requireProgram } from './programs';
+import { locate, modelOfAlias, requireProgram } from './programs';
 
 /** What a request may say about who does a job, and how. */
 export interface AgentOptions {
@@ -117,7 +117,12 @@ function agentPlan(context: Context, found: Extract<Route, { kind: 'run' }>, wan
   const own = backend.settings(placeOf(context, from));
   return {
     backend: backend.id,
-    ...modelAndEffort(backend, context.config, { model: wanted.model ?? found.model, effort: wanted.effort }, own),
+    ...modelAndEffort(
+      backend,
+      context.config,
+      { model: wanted.model ?? modelOfAlias(backend, found.model, context), effort: wanted.effort },
+      own,
+    ),
     program: requireProgram(backend, context),
     permissions: onlyReads ? 'strict' : (wanted.permissions ?? settings.permissions),
     timeoutSeconds: wanted.timeoutSeconds ?? settings.timeoutSeconds,

@@ -176,7 +176,8 @@ describe.skipIf(windows)("the user's own set-up", () => {
     expect(await dryRun(user, '--backend', 'codex')).toMatchObject({ model: 'mine', effort: 'medium' });
     user.config('[models]\ncodex = "configured"\n');
     expect((await dryRun(user, '--backend', 'codex')).model).toBe('configured');
-    expect((await dryRun(user, '--backend', 'luna')).model).toBe('gpt-5.6-luna');
+    expect((await dryRun(user, '--backend', 'luna')).model).toBe('gpt-10-luna');
+    expect((await dryRun(user, '--backend', 'codex', '--model', 'luna')).model).toBe('luna');
   });
 
   test("a limit on one model leaves the backend's others free", async () => {
