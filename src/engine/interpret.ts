@@ -11,6 +11,7 @@ import { experimentsStep } from './steps/experiments';
 import { gatesStep } from './steps/gates';
 import { type Act, atOnce, inOrder } from './steps/in-order';
 import { findingsToJudge, judgeStep } from './steps/judge';
+import { planWithOpinion } from './steps/plan-opinion';
 import { proofStep } from './steps/proof';
 import { readStep } from './steps/read';
 import type { Known, Result, StepScope, Workplace } from './steps/scope';
@@ -36,7 +37,7 @@ async function runStep(execution: Workplace, run: RunRecord, step: Step, known: 
       runStep(execution, run, inner, now.known);
   switch (step.kind) {
     case 'read':
-      return readStep(scope, step);
+      return step.critic ? planWithOpinion(scope, step, step.critic) : readStep(scope, step);
     case 'attempt':
       return attemptStep(scope, step);
     case 'gates':

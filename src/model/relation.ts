@@ -17,6 +17,8 @@ export const RELATION = v.picklist([
   'stage',
   // One turn of a queue's slice.
   'slice',
+  // The second opinion on a plan, and the plan's revision.
+  'planning',
 ]);
 export type Relation = Infer<typeof RELATION>;
 

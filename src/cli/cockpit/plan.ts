@@ -1,13 +1,18 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { applyEdit, editDiff } from '../../cockpit/edit/edit';
-import { parsePlan, planEdit } from '../../cockpit/edit/planned-slices';
+import { answeredSlices, questionsOf, withAnswer } from '../../cockpit/edit/plan-questions';
+import { planEdit } from '../../cockpit/edit/planned-slices';
 import { requireCockpit } from '../../cockpit/find';
 import { readCockpit } from '../../cockpit/read/cockpit';
 import { readText } from '../../files/read';
+import { writeAtomic } from '../../files/write';
 import { readRun } from '../../history/read-run';
-import { planDraftOf, preparePlanSlices, settlePlan, waitingPlan } from '../../jobs/plan-slices';
+import { preparePlan } from '../../jobs/plan-opinion';
+import { planDraftOf, settlePlan, waitingPlan } from '../../jobs/plan-slices';
+import { goalOfFile, readPlanFile } from '../../jobs/plan-source';
 import type { Context } from '../../jobs/setup/context';
+import { taskFileNamed } from '../../jobs/slice/task-file';
 import { CockpitError, codeOf, messageOf } from '../../model/errors';
 import { count } from '../../model/text';
 import { launch } from '../jobs/launch';
@@ -23,32 +28,58 @@ export const plan: Handler = async (call) => {
     throw new CockpitError('usage', 'Use "cockpit plan GOAL" for a new plan, or "cockpit plan --from FILE|RUN".');
   }
   const context = await contextOf(call);
-  if (from !== undefined) {
-    const path = resolve(call.cwd, from);
-    if (existsSync(path) || /[/\\]|\.md$/i.test(from)) return accept(call, context, path);
-    const run = await readRun(context, context.store.resolve(from));
-    return accept(call, context, planDraftOf(context.store, run), run.id);
+  const path = from === undefined ? undefined : resolve(call.cwd, from);
+  if (from !== undefined && path) {
+    if (!existsSync(path) && !/[/\\]|\.md$/i.test(from)) {
+      const run = await readRun(context, context.store.resolve(from));
+      return accept(call, context, planDraftOf(context.store, run), run.id);
+    }
+    if (readPlanFile(context, path).kind !== 'other') return accept(call, context, path);
+    await offerPlanner(call, from);
   }
-  const job = await preparePlanSlices(context, goal, readerOptions(call));
+  const named = path ?? (existsSync(resolve(call.cwd, goal)) ? taskFileNamed(call.cwd, context.root, goal) : undefined);
+  const request = { ...readerOptions(call), reviewer: call.value('reviewer') };
+  const job = await preparePlan(context, named ? goalOfFile(context, named) : goal, request);
   if (call.flag('detach') && !context.dryRun) call.note(`Queue its slices with: cockpit plan --from ${job.id}`);
   if (context.dryRun || call.flag('detach')) return launch(call, context, job);
   await launch({ ...call, format: 'text', print() {}, printLines() {} }, context, job);
   const run = await readRun(context, job.id);
   if (run.recommendation !== 'read') return printRun(call, run, context.caller);
-  if (run.sections?.unverified && !/^none\.?$/i.test(run.sections.unverified.trim()))
-    call.note(`The planner could not check: ${run.sections.unverified}`);
   return accept(call, context, planDraftOf(context.store, run), run.id);
 };
 
-async function accept(call: Call, { store }: Context, path: string, run?: string): Promise<number> {
+/** `--from` promises to start no agent, so only a person's own yes does. */
+async function offerPlanner({ ask }: Call, file: string): Promise<void> {
+  const problem = `${file} has no list of "- [ ]" tasks, and no slices with a "## Must have".`;
+  const question = { title: problem, action: 'Have the planner make slices of it', explicit: true };
+  if (ask.interactive && (await ask.confirm(question))) return;
+  throw new CockpitError(
+    'usage',
+    `Nothing was queued. ${problem}\nTo have the planner make slices of it, run: cockpit plan ${JSON.stringify(file)}`,
+  );
+}
+
+/** The answers are written into the plan, so a "no" afterwards loses none. */
+async function askQuestions({ ask }: Call, path: string): Promise<void> {
+  const read = () => readText(path)?.text ?? '';
+  for (const { text } of questionsOf(read()).filter(({ answer }) => !answer)) {
+    const answer = await ask.text({ title: text, detail: 'Press Enter to leave it as an assumption.' });
+    const question = questionsOf(read()).find((each) => each.text === text);
+    if (answer && question) writeAtomic(path, withAnswer(read(), question, answer));
+  }
+}
+
+async function accept(call: Call, context: Context, path: string, run?: string): Promise<number> {
+  const { store } = context;
   const location = requireCockpit(call.cwd);
   const again = `The plan is kept in ${path}. Edit it, then run: cockpit plan --from ${run ?? JSON.stringify(path)}`;
   const read = async () => {
-    const text = readText(path)?.text;
-    if (text === undefined) throw new CockpitError('not-found', `${path} does not exist. Check its path.`);
-    const slices = parsePlan(text);
+    const file = run ? undefined : readPlanFile(context, path);
+    const text = file?.kind === 'tasks' ? file.text : (readText(path)?.text ?? '');
+    const slices = answeredSlices(text);
     try {
-      return { text, slices, edit: await planEdit(await readCockpit(location), slices, 'plan') };
+      const preview = file?.kind === 'tasks' ? [text, ...file.notes].join('\n') : text;
+      return { text: preview, slices, edit: await planEdit(await readCockpit(location), slices, 'plan') };
     } catch (error) {
       throw new CockpitError(codeOf(error) === 'usage' ? 'usage' : 'refused', `${messageOf(error)}\n${again}`);
     }
@@ -56,6 +87,7 @@ async function accept(call: Call, { store }: Context, path: string, run?: string
   const shown = await read();
   if (call.flag('dry-run')) return say(call, { version: 1, edit: shown.edit }, (await editDiff(shown.edit)).trimEnd());
   call.note(shown.text);
+  if (run && call.ask.interactive) await askQuestions(call, path);
   const confirmed = await call.ask.confirm({
     title: `Queue ${count(shown.slices.length, 'slice')}?`,
     detail: `To change them, edit ${path} before you answer.${call.ask.interactive || call.flag('yes') ? '' : `\n${again} --yes`}`,

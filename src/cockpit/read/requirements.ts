@@ -3,6 +3,8 @@ import { oneLine } from '../../model/text';
 import { wordsOf } from '../base/names';
 import { contentLines, outlineOf } from './markdown';
 import { type PromptSection, parsePromptBody } from './prompt-body';
+import type { ListedTask } from './task-list';
+import { readTaskList, taskLine } from './task-list';
 
 const LONGEST = 600;
 const MARKER = /^(\s*)(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?/;
@@ -15,14 +17,25 @@ const SAYS_NOT = /^\W*(?:do not|don['’]t|never|no|must not|ne|n['’]|pas|jama
 
 /** A prompt's must-haves, do-nots and verify items, numbered in that order. */
 export function requirementsOf(prompt: string): Requirement[] {
-  const { scope, doNots, verify } = parsePromptBody(prompt).sections;
+  const { scope, doNots, verify, endOfSession } = parsePromptBody(prompt).sections;
+  const { groups, isNumbered } = readTaskList(prompt);
+  // In another tool's list the boxes are the work, whatever their headings are called.
+  const boxes = isNumbered || !scope ? groups.flatMap(({ tasks }) => tasks) : [];
+  const isBox = (entry: string) => boxes.some(({ text }) => entry.startsWith(oneLine(text, LONGEST)));
+  const entries = (section?: PromptSection, ranked = false) =>
+    entriesOf(section, ranked).filter((entry) => !isNumbered || !isBox(entry));
+  const isTaken = ({ text }: ListedTask) => !isNumbered && [doNots, verify].some((each) => each?.text.includes(text));
+  const tasks = boxes.filter(
+    (task) => task.state === 'open' && !isTaken(task) && !endOfSession?.text.includes(task.text),
+  );
+  const musts = [...entries(scope, true), ...tasks.map((task) => oneLine(taskLine(task), LONGEST))];
   const items: Omit<Requirement, 'id'>[] = [
-    ...entriesOf(scope, true).map((text) => ({ kind: 'must' as const, text })),
-    ...entriesOf(doNots).map((text) => ({
+    ...musts.filter((text) => !PLACEHOLDER.test(text)).map((text) => ({ kind: 'must' as const, text })),
+    ...entries(doNots).map((text) => ({
       kind: 'do-not' as const,
       text: SAYS_NOT.test(text) ? text : `Under "${doNots?.heading}" — ${text}`,
     })),
-    ...entriesOf(verify).map((text) => ({ kind: 'verify' as const, text: `Verify — ${text}` })),
+    ...entries(verify).map((text) => ({ kind: 'verify' as const, text: `Verify — ${text}` })),
   ];
   return items.map((item, at) => ({ id: `R${at + 1}`, ...item }));
 }

@@ -40,6 +40,8 @@ const ACTION = v.variant('kind', [
     sharedWith: v.optional(AGENT_PLAN),
     /** The answer has to cite each vendor's own guidance. */
     needsGuidance: optionalFlag,
+    /** The answer is a plan. This agent reads it, and the planner then revises it. */
+    critic: v.optional(TASK),
   }),
   ATTEMPT,
   TRIAL,

@@ -48,7 +48,8 @@ export function tasksOf(plan: Plan): Task[] {
 export function agentsOf(plan: Plan): AgentPlan[] {
   return stepsIn(plan).flatMap((step) => {
     if (step.kind === 'attempt') return crewOf(step);
-    return step.kind === 'judge' ? [step.agent] : tasksIn(step).map(({ agent }) => agent);
+    const critic = step.kind === 'read' && step.critic ? [step.critic] : [];
+    return step.kind === 'judge' ? [step.agent] : [...tasksIn(step), ...critic].map(({ agent }) => agent);
   });
 }
 

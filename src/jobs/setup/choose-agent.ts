@@ -8,6 +8,7 @@ import { modelAndEffort, type Route, route } from '../../routing/route';
 import { limitedUntil } from '../../runs/limits';
 import { askedFrom, placeOf } from '../../runs/place';
 import type { Context } from './context';
+import { pickAgents } from './pick-agents';
 import { backendChoice, installedBackends, pickBackend } from './pick-backend';
 import { locate, modelOfAlias, requireProgram } from './programs';
 
@@ -48,6 +49,8 @@ export interface Wanted extends AgentOptions {
 
 /** Settles who does a job, asking only when neither the request nor the config decides. */
 export async function chooseAgent(context: Context, wanted: Wanted): Promise<AgentPlan> {
+  // A review asks about its author itself, who may be no agent.
+  if (ROLES[wanted.role].kind !== 'review' && routeFor(context, wanted).kind === 'ask') await pickAgents(context);
   const first = routeFor(context, wanted);
   const settled = first.kind === 'ask' ? await pickBackend(context, wanted, first) : first;
   if (settled.kind === 'self') throw new SelfRoute(settled.reason, wanted.task);

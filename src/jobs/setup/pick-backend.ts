@@ -40,7 +40,7 @@ export async function pickBackend(
   const backend = await ask.choose(
     {
       title: reviewing ? 'Who should review it?' : `Who should do this (${titleOf(wanted.role)})?`,
-      detail: `${reason.replace(/^no /, 'No ')}.`,
+      detail: `${reason.replace(/^no /, 'No ')}.${ask.interactive ? '' : whereToSet(config.path, keys, installed)}`,
       topic,
     },
     installed
@@ -63,6 +63,10 @@ export async function pickBackend(
     if (keep === 'always') await remember(config.path, entries);
   }
   return { kind: 'run', backend, sameVendor, reason: 'you picked it' };
+}
+
+function whereToSet(path: string, [key]: string[], [example]: Backend[]): string {
+  return key ? ` Its key is ${key}, under [defaults] in ${path}, as in ${key} = "${example?.id}".` : '';
 }
 
 export function installedBackends(context: Pick<Context, 'env' | 'config'>): Backend[] {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { tasksOf } from '../../../src/engine/plan/walk';
 import { prepareReview } from '../../../src/jobs/review';
+import { chooseAgent } from '../../../src/jobs/setup/choose-agent';
 import { openContext } from '../../../src/jobs/setup/context';
 import { noteLimit } from '../../../src/runs/limits';
 import { windows } from '../../support/platform';
@@ -31,6 +32,18 @@ describe.skipIf(windows)('the first-run pick', () => {
     expect(asked[1].choices).toMatchObject([{ value: 'codex' }, { detail: expect.stringContaining('the author') }]);
     expect(fs.readFileSync(user.configPath, 'utf8')).toMatch(/^# mine\n.*author = "claude".*code-review = "codex"/s);
     expect((await prepare(user, [])).agent).toMatchObject({ backend: 'codex', sameVendor: false });
+  });
+
+  test('before any other job it is one question, from which every role follows', async () => {
+    const [user, project, asked] = [standIn({ claude: [], codex: [] }), changedProject(), []];
+    const choose = async ({ title }, [first]) => asked.push(title) && first.value;
+    const context = await openContext({ cwd: project.root, env: user.env, ask: { interactive: true, choose } });
+    const backends = [];
+    for (const role of ['plan-slices', 'implement', 'spec', 'writer', 'code-review', 'audit', 'research', 'unstuck'])
+      backends.push((await chooseAgent(context, { role, task: '' })).backend);
+    expect(backends).toEqual([...Array(4).fill('claude'), ...Array(4).fill('codex')]);
+    expect(asked).toEqual(['Who writes, and who reviews?']);
+    expect((await prepare(user, [])).agent.backend).toBe('codex');
   });
 
   test('writes nothing for "just this once", and shows a limit', async () => {

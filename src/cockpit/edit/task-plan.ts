@@ -1,0 +1,67 @@
+// Another tool's task list as a plan of ours: a slice for each group that has an open task.
+
+import { oneLine } from '../../model/text';
+import { phaseKey } from '../base/names';
+import { textBetween } from '../read/markdown';
+import type { ListedTask, TaskGroup } from '../read/task-list';
+import { readTaskList, unnumbered } from '../read/task-list';
+
+export interface TaskSource {
+  /** The list, and the documents that it is drawn from, as a prompt names them. */
+  file: string;
+  beside: string[];
+  title: string;
+}
+
+const LONGEST_SLUG = 44;
+
+/** Undefined for a file with no task. `leftOut` are the open items that are not for an agent. */
+export function planOfTasks(
+  text: string,
+  { file, beside, title }: TaskSource,
+): { plan: string; leftOut: string[] } | undefined {
+  const { outline, groups } = readTaskList(text);
+  if (groups.length === 0) return undefined;
+  const checks = outline.headings.find(({ words }) => /^(?:validation|verification|test) commands$/.test(words));
+  const verify = (checks && textBetween(outline, checks.start, checks.ownEnd)) || "- The project's tests pass.";
+  // "Setup" and "Polish" recur in every list of a project.
+  const prefix = title
+    .replace(/^(?:tasks|(?:implementation )?plan) ?[:—–-] ?| \(.*/gi, '')
+    .replace(/(?<=^.{8,20})\s.*/, '')
+    .slice(0, 20);
+  const seen = new Map<string, number>();
+  const isBuilt = ({ tasks }: TaskGroup) => tasks.some(({ state }) => state === 'open');
+  const slices = groups.filter(isBuilt).map((group) => {
+    const name = oneLine(unnumbered(group.title) || title, 120);
+    const slug = phaseKey(`${prefix} ${name}`).slice(0, LONGEST_SLUG).trim();
+    const nth = (seen.get(slug) ?? 0) + 1;
+    seen.set(slug, nth);
+    const listed = (state: ListedTask['state']) =>
+      group.tasks
+        .filter((task) => task.state === state)
+        .map(itemOf)
+        .join('\n');
+    const sections = {
+      Goal: `${name}. It is one part of ${file}, at line ${group.at + 1}.${beside.length > 0 ? ` Read ${beside.join(', ')} with it.` : ''}`,
+      Context: group.notes.join('\n').replace(/^(?:[\s-]*\n)+|(?:\n[\s-]*)+$/g, ''),
+      'Must have': listed('open'),
+      'Should have': listed('optional'),
+      'Do not': `- Do not change ${file}, not even to tick a task.`,
+      Verify: verify,
+    };
+    const parts = Object.entries(sections).flatMap(([heading, said]) =>
+      said.trim() ? `## ${heading}\n\n${said}` : [],
+    );
+    return [`# ${name}`, `- slug: ${slug}${nth > 1 ? ` ${nth}` : ''}`, ...parts].join('\n\n');
+  });
+  const leftOut = groups.flatMap((group) =>
+    group.tasks.flatMap(({ state, text }) =>
+      state === 'other' || (state === 'optional' && !isBuilt(group)) ? text : [],
+    ),
+  );
+  return { plan: slices.length > 0 ? `Goal: ${oneLine(title)}\n\n${slices.join('\n\n')}\n` : '', leftOut };
+}
+
+function itemOf({ text, details }: ListedTask): string {
+  return [`- ${text}`, ...details.map((line) => line && `  ${line}`)].join('\n').trimEnd();
+}

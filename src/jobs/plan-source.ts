@@ -1,0 +1,75 @@
+// What a plan is read from: a planner's run, or a file of the user's, which is never changed.
+
+import { backendName } from '../backends/names';
+import { paragraphs, pathCode } from '../brief/markdown';
+import { doubtsIn, questionsBlock } from '../cockpit/edit/plan-questions';
+import type { PlannedSlice } from '../cockpit/edit/planned-slices';
+import { parsePlan } from '../cockpit/edit/planned-slices';
+import { planOfTasks } from '../cockpit/edit/task-plan';
+import { outlineOf } from '../cockpit/read/markdown';
+import { parsePromptBody } from '../cockpit/read/prompt-body';
+import { readTaskList } from '../cockpit/read/task-list';
+import { inRealFolder, pathInside } from '../files/paths';
+import { readText } from '../files/read';
+import { CockpitError } from '../model/errors';
+import { related } from '../model/relation';
+import type { Run } from '../model/run';
+import { oneLine, someOf } from '../model/text';
+import type { Project } from '../runs/project';
+import { documentsBeside, titleOfFile } from './slice/task-file';
+
+export type PlanFile =
+  | { kind: 'plan'; text: string }
+  /** Another tool's list, in our layout, with what is not queued. */
+  | { kind: 'tasks'; text: string; notes: string[] }
+  /** Only a planner can make slices of it. */
+  | { kind: 'other' };
+
+const OUR_LAYOUT = /^#+ +must have\s*$|^\W*(?:slug|depends_on)\W*:/im;
+
+export function readPlanFile({ root }: Pick<Project, 'root'>, path: string): PlanFile {
+  const text = readText(path)?.text;
+  if (text === undefined) throw new CockpitError('not-found', `${path} does not exist. Check its path.`);
+  if (!text.trim()) throw new CockpitError('usage', `${path} is empty. Name a plan or a list of tasks.`);
+  const slices = parsePlan(text);
+  const isWhole = ({ body }: PlannedSlice) => {
+    const { scope, doNots, verify } = parsePromptBody(body).sections;
+    return scope && doNots && verify && !readTaskList(body).isNumbered;
+  };
+  if (slices.length > 0 && (OUR_LAYOUT.test(text.replace(/^---\r?\n.*?\n---/s, '')) || slices.every(isWhole)))
+    return { kind: 'plan', text };
+  const shown = (file: string) => pathCode(pathInside(root, inRealFolder(file)) ?? file);
+  const title = titleOfFile(path, text, outlineOf(text).title?.text ?? '');
+  const listed = planOfTasks(text, { file: shown(path), beside: documentsBeside(path).map(shown), title });
+  if (!listed) return { kind: 'other' };
+  const { plan, leftOut } = listed;
+  const notes =
+    leftOut.length > 0
+      ? [
+          `Left to you: ${someOf(
+            leftOut.map((task) => oneLine(task, 100)),
+            20,
+          )}`,
+        ]
+      : [];
+  if (!plan) throw new CockpitError('refused', [`${path} has no open task for an agent.`, ...notes].join('\n'));
+  return { kind: 'tasks', text: plan, notes };
+}
+
+/** A planner may be unable to read outside the project, so it is given such a file's text. */
+export function goalOfFile({ root }: Pick<Project, 'root'>, path: string): string {
+  const inside = pathInside(root, inRealFolder(path));
+  return paragraphs(`Build what ${pathCode(inside ?? path)} sets out.`, !inside && readText(path)?.text);
+}
+
+/** What stands above a planner's slices: the questions, and what came of the second opinion. */
+export function planOpening(run: Run): string {
+  const [opinion, revision] = related(run, 'planning');
+  const by = opinion?.backend && backendName(opinion.backend);
+  const isRevised = revision?.sections?.answer === run.sections?.answer;
+  const said = revision
+    ? `${by} has read this plan, ${isRevised ? 'and the planner revised it' : 'but its revision failed'}. The remarks are in ${opinion?.reportPath}`
+    : `${by} gave no second opinion on this plan. ${opinion?.reason}`;
+  const note = opinion ? `<!-- ${oneLine(said, 600).replaceAll('-->', '')} -->\n\n` : '';
+  return questionsBlock(doubtsIn(run.sections?.unverified)) + note;
+}

@@ -1,0 +1,143 @@
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { answeredSlices } from '../../src/cockpit/edit/plan-questions';
+import { planOfTasks } from '../../src/cockpit/edit/task-plan';
+import { requirementsOf } from '../../src/cockpit/read/requirements';
+import { done, json, ROUTES } from '../jobs/writing/support';
+import { windows } from '../support/platform';
+import { standIn } from '../support/stand-in';
+import { healthy, plannedSlice, promptAt } from './project';
+
+const LISTS = {
+  ralphex: `# Budgets
+
+## Success criteria
+- [ ] People like it
+
+## Validation Commands
+- \`npm test\`
+
+## Implementation Steps
+
+### Task 1: Store
+- [x] Add the table
+
+### Task 2: Manual entry form
+- [x] Sketch it
+- [ ] Draw the bar
+  in two colours
+- [ ] Manually verify it on a phone
+
+\`\`\`md
+- [ ] An example
+\`\`\`
+
+### Task 3: Verify the totals
+- [ ] Sum them
+
+## Post-Completion
+- [ ] Deploy it
+`,
+  'Spec Kit': `---
+description: Tasks
+---
+# Tasks: Budgets
+
+## Phase 1: Store
+- [X] T001 Add the table
+
+## Phase 2: Manual entry form
+### Tests for User Story 1
+- [x] T002 [P] [US1] Sketch it
+### Implementation for User Story 1
+- [ ] Draw the bar in two colours
+
+## Final Phase
+- [ ] Sum them
+`,
+  Kiro: `# Implementation Plan
+
+- [x] 1. Store
+  - _Requirements: 1.1_
+- [-] 2. Manual entry form
+  - [x] 2.1 Sketch it
+  - [ ] Draw the bar
+    in two colours
+  - [ ]* 2.3 Add a property test
+- [ ] 3. Checkpoint - Ensure all tests pass
+- [ ] 4. Totals
+  - [ ] Sum them
+`,
+  OpenSpec: `## 1. Store
+- [x] 1.1 Add the table
+## 2. Manual entry form
+- [ ] Draw the bar in two colours
+## 3. Totals
+- [ ] Sum them
+## 4. Manual steps
+- [ ] 4.1 Deploy it
+`,
+};
+
+const musts = (text) => requirementsOf(text).flatMap(({ kind, text }) => (kind === 'must' ? text : []));
+
+test.each(Object.entries(LISTS))('the open tasks of a list in the layout of %s are the work', (_, text) => {
+  const slices = answeredSlices(planOfTasks(text, { file: 'tasks.md', beside: [], title: 'Budgets' }).plan);
+  expect(slices.map(({ body }) => musts(body))).toEqual([['Draw the bar in two colours'], ['Sum them']]);
+  expect(slices[0]).toMatchObject({ title: 'Manual entry form', slug: 'budgets-manual-entry-form' });
+  expect(musts(text)).toEqual(['Draw the bar in two colours', 'Sum them']);
+});
+
+describe.skipIf(windows)('cockpit plan', () => {
+  test('queues a task list with no agent, and offers the planner for any other file', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [] })];
+    project.write({ 'tasks.md': LISTS.ralphex, 'notes.md': '# Ideas\n\nBudgets, perhaps.\n' });
+    const { stdout, stderr } = await user.cockpit(project, 'plan', '--from', 'tasks.md', '--yes');
+    expect([stdout, stderr]).toEqual([
+      expect.stringContaining('Queued 2'),
+      expect.stringMatching(/Left to you.*Deploy/),
+    ]);
+    expect(project.read('tasks.md')).toBe(LISTS.ralphex);
+    expect(await project.verdicts()).toEqual([]);
+    const other = await json(user, project, 'plan', '--from', 'notes.md', '--yes');
+    expect(other.error.message).toContain('cockpit plan "notes.md"');
+    const unset = await json(user, project, 'plan', 'notes.md');
+    for (const part of ['--backend', user.configPath, 'plan = "claude"']) expect(unset.error.message).toContain(part);
+    expect(user.launches('claude')).toEqual([]);
+  });
+
+  const planned = (doubt, ...titles) => [
+    {
+      report: `VERDICT: DONE\n\nANSWER\n${titles.map((title) => plannedSlice(title)).join('\n')}\nUNVERIFIED\n${doubt}\n`,
+    },
+  ];
+
+  test('has another vendor read the plan, revises it once, and keeps answers and assumptions', async () => {
+    const project = healthy();
+    const user = standIn({
+      claude: [],
+      codex: [done('ANSWER\nIt lacks a store.\n\nQUESTIONS\n- In cents? (slices: store)')],
+    });
+    user.script('claude', planned('I guessed the CSV layout', 'Import'), planned('none', 'Store', 'Import'));
+    user.config(ROUTES);
+    const { stderr } = await user.cockpit(project, 'plan', 'Import statements');
+    expect(stderr).toMatch(/Question: I guessed the CSV.*Question: In cents.*Codex has read.*# Store.*# Import/s);
+    expect(user.launches('codex')[0].brief).toMatch(/Import statements.*> # Import/s);
+    expect(user.launches('claude')[1].brief).toContain('> It lacks a store.');
+    const [, path] = /kept in (.*)\. Edit it/.exec(stderr);
+    project.write({ 'mine.md': fs.readFileSync(path, 'utf8').replace(/(In cents.*\nAnswer:)/, '$1 Yes, always.') });
+    await user.cockpit(project, 'plan', '--from', 'mine.md', '--yes');
+    expect(project.read(promptAt('PHASE-STORE'))).toMatch(/In cents.*Yes, always.*## Assumptions.*CSV layout/s);
+    expect(project.read(promptAt('PHASE-IMPORT'))).not.toContain('cents');
+  });
+
+  test('keeps the draft when the second opinion fails, and asks for none with --reviewer off', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [], codex: [{ exit: 1 }] })];
+    user.script('claude', planned('none', 'Tax'), planned('- Is it VAT?', 'Rates'));
+    user.config(ROUTES);
+    expect((await user.cockpit(project, 'plan', 'Tax', '--yes')).stderr).toContain('Codex gave no second opinion');
+    await user.cockpit(project, 'plan', 'Rates', '--yes', '--reviewer', 'off');
+    expect(project.read(promptAt('PHASE-RATES'))).toMatch(/## Assumptions.*Is it VAT/s);
+    expect([user.launches('claude').length, user.launches('codex').length]).toEqual([2, 1]);
+  });
+});
