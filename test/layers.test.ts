@@ -15,7 +15,7 @@ const LAYERS = [
   ['queue'],
   ['jobs'],
   ['tools'],
-  ['editor', 'cli', 'runner'],
+  ['editor', 'cli', 'mcp', 'runner'],
   ['extension'],
 ];
 

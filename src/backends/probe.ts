@@ -41,7 +41,7 @@ export async function versionOf(located: FoundProgram, env: Env): Promise<string
   return ok ? /\d+\.\d+(?:[.-]\w+)*/.exec(stdout)?.[0] : undefined;
 }
 
-function asker(located: FoundProgram, env: Env): AskProgram {
+export function asker(located: FoundProgram, env: Env): AskProgram {
   return async (args, input = '') => {
     const { execa } = await import('execa');
     let cwd: string | undefined;

@@ -1,4 +1,4 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, readlinkSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { namesIn } from '../files/json';
@@ -78,6 +78,22 @@ function parseProcStat(stat: string): ProcessRow | undefined {
 /** Linux only: whether a process was started with this variable. */
 export function hasVariable(pid: number, assignment: string): boolean {
   return readProc(`${pid}/environ`).split('\0').includes(assignment);
+}
+
+/** The run whose agent started this process, for one that was not handed the variable. Windows does not say. */
+export function runAbove(): string | undefined {
+  if (process.platform === 'win32') return undefined;
+  const variables = (pid: number) =>
+    process.platform === 'linux'
+      ? readProc(`${pid}/environ`)
+      : (spawnSync('/bin/ps', ['eww', '-o', 'command=', '-p', `${pid}`], { encoding: 'utf8' }).stdout ?? '');
+  // The agent is the parent, or stands behind a wrapper such as npx.
+  for (let [pid, steps] = [process.ppid, 0]; pid > 1 && steps < 3; steps++) {
+    const run = /(?:^|[\0 ])HARNESS_SUBAGENT_RUN=([\w.-]+)/.exec(variables(pid))?.[1];
+    if (run) return run;
+    pid = listProcesses(pid)?.[0]?.parent ?? 0;
+  }
+  return undefined;
 }
 
 /** Pids mean nothing on another machine, in another container, or after a restart. */

@@ -7,7 +7,7 @@ import { cockpit } from '../support/cli';
 import { cleanEnv, folder, scratch } from '../support/sandbox';
 
 const STARTS = {
-  claude: ['-p', '--allowedTools', 'Bash', '--model', 'sonnet'],
+  claude: ['-p', '--allowedTools', 'Bash,mcp__harness-cockpit', '--model', 'sonnet'],
   codex: ['exec', '-s', 'workspace-write', '-c', 'allow_login_shell=false', '-m', 'gpt-5.5', '-'],
 };
 
@@ -64,6 +64,32 @@ test('codex, calling from its sandbox, is told the way out', async () => {
   expect(seenBy(models.codex)).toMatch(SKILL_LISTED);
   expect(seenBy(models.codex)).toMatch(/inside a sandbox.*Run it again outside the sandbox.*exit=2/);
   expect(models.claude.requests).toEqual([]);
+});
+
+test('codex, in its sandbox, gets a verdict from claude through MCP, and rules on a finding', async () => {
+  const { models, run, start } = await setUp('[defaults]\nreview = "claude"\n');
+  const registered = async () => (await run('install-skill', '--yes', '--json')).json.mcp.map(({ result }) => result);
+  expect([await registered(), await registered()].join(' ')).toBe('registered,registered current,current');
+  const tool = (name, input) => ({ tool: name, namespace: 'mcp__harness_cockpit', input });
+  models.claude.script(reviewSteps());
+  models.codex.script([
+    tool('second_opinion', {}),
+    tool('rule_on_finding', { run: 'last', finding: 1, ruling: 'agree', reason: 'It is not divided' }),
+    { text: 'Done.' },
+  ]);
+  await start('codex');
+  expect(seenBy(models.codex)).toMatch(/NO-GO.*You are the judge/);
+  const { json } = await run('runs', 'show', 'last', '--json');
+  expect(json).toMatchObject({ backend: 'claude', recommendation: 'fix' });
+  expect(json.findings[0]).toMatchObject({ ruling: 'agree', judgement: { by: 'codex' } });
+});
+
+test('claude finds the server that was registered, and is known as its caller', async () => {
+  const { models, run, start } = await setUp('[defaults]\nreview = "claude"\n');
+  await run('install-skill', '--yes');
+  models.claude.script([{ tool: 'mcp__harness-cockpit__second_opinion', input: {} }, { text: 'Done.' }]);
+  await start('claude');
+  expect(seenBy(models.claude)).toMatch(/claude is the one asking.*Only the user/);
 });
 
 test('a codex reviewer that calls us is refused, and its own review stands', async () => {

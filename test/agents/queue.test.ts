@@ -41,3 +41,29 @@ eachAgent(
     }),
   ['claude', 'codex'],
 );
+
+test('a queue ships through a 529, a 429 and a flaky test, with no flag and no extra turn', async () => {
+  const flaky = '[ ! -f a.js ] || [ -f seen ] || { touch seen; echo not ok 1 the clock; exit 1; }\n';
+  const { project } = await night({ a: [] }, { files: { '.gitignore': 'seen\n', 'lint.sh': flaky } });
+  let overloadedUntil = 0;
+  const overloaded = () => {
+    overloadedUntil ||= Date.now() + 4000;
+    if (Date.now() < overloadedUntil)
+      return { status: 529, body: { error: { type: 'overloaded_error', message: 'Overloaded' } } };
+    agents.models.claude.script(reporting('VERDICT: DONE\n\n$ALL_DONE\n\nUNVERIFIED\nnone\n'));
+    return { sh: 'echo 1 > a.js' };
+  };
+  const approves = reporting('VERDICT: GO\n\nFINDINGS\nnone\n\n$ALL_PASS\n\nUNVERIFIED\nnone\n');
+  const agents = await scriptedAgents(
+    { claude: [overloaded], codex: [{ sh: 'true', tokens: 150_000 }, { status: 429 }, readDiff, ...approves] },
+    folder({}, scratch('home')).root,
+  );
+  onTestFinished(() => agents.close());
+  const args = ['queue', 'run', '--yes', '--gate', 'sh lint.sh', '--backend', 'claude', '--json'];
+  const { json, stderr } = await cockpit(args, { cwd: project.root, env: cleanEnv(agents.env) });
+  expect(stderr).toMatch(/waits for Claude.*529.*waits for Codex.*429/s);
+  expect(json).toMatchObject({ recommendation: 'ship', reason: expect.stringContaining('flaky') });
+  const turns = json.children.filter(({ role }) => role === 'implement');
+  expect(turns.map(({ rounds }) => rounds?.used ?? 0)).toEqual([0]);
+  expect(json.slices[0].tokens).toBeGreaterThan(150_000);
+});

@@ -48,6 +48,7 @@ function openAiResponses({ text, call, fail, tokens }, _body, id) {
       type: 'function_call',
       call_id: `call_${id}`,
       name: call.name,
+      namespace: call.namespace,
       arguments: JSON.stringify(call.input),
     });
   }

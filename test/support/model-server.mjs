@@ -2,7 +2,7 @@
 //
 //   { text }                          an answer, which ends the turn
 //   { sh } { read } { write, content } a call of the CLI's own shell, read or write tool; `text` may go with it
-//   { tool, input }                   a call of any tool by name
+//   { tool, input }                   a call of any tool by name; Codex's MCP tools also take a `namespace`
 //   { tokens }                        with any of those: how long the model says that the conversation is
 //   { status, body, headers }         an HTTP error
 //   { fail: { code, message } }       an error inside the stream (Claude and Codex)
@@ -74,7 +74,7 @@ export async function startModel(steps, { tools, isSide, sideText = 'Scripted' }
 }
 
 function callOf(step, tools, body) {
-  if (step.tool) return { name: step.tool, input: step.input };
+  if (step.tool) return { name: step.tool, input: step.input, namespace: step.namespace };
   const kind = ['sh', 'read', 'write'].find((each) => step[each] !== undefined);
   if (!kind) return undefined;
   const [name, input] = tools[kind](step[kind], { content: step.content ?? '', body });

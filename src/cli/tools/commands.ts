@@ -1,3 +1,4 @@
+import { CockpitError } from '../../model/errors';
 import type { Command } from '../shell/command';
 
 export const TOOL_COMMANDS: Command[] = [
@@ -26,9 +27,17 @@ export const TOOL_COMMANDS: Command[] = [
     options: {
       project: { help: 'Install it in this repository instead of your home folder' },
       'dry-run': { help: 'Show the skill and where it would go, and write nothing' },
-      yes: { help: 'Replace a copy that you edited, keeping your version beside it' },
+      yes: { help: 'Register the MCP server, and replace a copy that you edited, keeping yours beside it' },
     },
     formats: ['json'],
     load: async () => (await import('./handlers')).skill,
+  },
+  {
+    name: 'mcp',
+    summary: 'Serve second opinions, rulings and the queue to an agent, as an MCP server on stdio',
+    details: 'Your agent starts it. "cockpit install-skill" registers it.',
+    options: { caller: { value: 'ID', help: 'The agent that starts it, if its name does not tell' } },
+    // It is a front end of its own, to which the bundle's entry hands every well-formed call.
+    load: () => Promise.reject(new CockpitError('usage', 'Start it as "cockpit mcp".')),
   },
 ];

@@ -3,6 +3,7 @@ import { openProject } from '../../runs/project';
 import { diagnose, withTrials } from '../../tools/doctor';
 import { diagnosisDocument } from '../../tools/doctor-page';
 import { bugReport } from '../../tools/doctor-report';
+import { registerMcp } from '../../tools/register-mcp';
 import { scorecard } from '../../tools/scorecard';
 import { scorecardDocument } from '../../tools/scorecard-page';
 import { installSkill, planSkill } from '../../tools/skill';
@@ -38,6 +39,13 @@ export const showScorecard: Handler = async (call) => {
 
 const RESULT = { written: 'Wrote', current: 'Up to date:', kept: 'Kept your version of' };
 
+const SERVER = {
+  registered: 'Registered "cockpit mcp" in',
+  current: '"cockpit mcp" is registered in',
+  offered: 'With --yes, "cockpit mcp" would be registered in',
+  failed: 'Could not register "cockpit mcp" in',
+};
+
 export const skill: Handler = async (call) => {
   const plan = planSkill(await openProject(call.cwd, call.env), call.flag('project') ? 'project' : 'user');
   if (call.flag('dry-run')) {
@@ -48,5 +56,16 @@ export const skill: Handler = async (call) => {
   const lines = files.map(
     ({ path, result, backup }) => `${RESULT[result]} ${path}${backup ? ` (your version is in ${backup})` : ''}`,
   );
-  return say(call, { version: 1, files }, lines.join('\n'));
+  const agrees = async (paths: string[]) =>
+    (call.ask.interactive || call.flag('yes')) &&
+    call.ask.confirm({
+      title: 'Also register "cockpit mcp", so that your agents can ask for a second opinion from inside their sandbox?',
+      detail: `It adds a server to ${paths.join(' and ')}.`,
+      action: 'Register it',
+    });
+  // A registration names a path of this machine, so it is the user's and never a project's.
+  const mcp = call.flag('project') ? [] : await registerMcp(call.env, agrees);
+  const servers = mcp.map(({ file, result, problem }) => `${SERVER[result]} ${file}${problem ? `: ${problem}` : ''}`);
+  say(call, { version: 1, files, mcp }, [...lines, ...servers].join('\n'));
+  return mcp.some(({ problem }) => problem) ? EXIT.attention : EXIT.ok;
 };
