@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { ASKED_ITEM, REQUIREMENT } from '../model/asked-item';
 import { CRITICAL_RULE } from '../model/critical-rule';
 import { DISMISSAL } from '../model/finding';
+import { MEMORY } from '../model/memory';
 import type { Role } from '../model/roles';
 import { ROLE } from '../model/roles';
 import type { Infer } from '../model/schema';
@@ -29,6 +30,7 @@ export const BRIEF_REQUEST = v.object({
   requirements: v.optional(v.array(REQUIREMENT)),
   /** What the user has said since the slice began. It outranks the rest. */
   later: v.optional(texts),
+  memory: v.optional(MEMORY),
   /** The open findings that it is asked about. In an older plan they are all of one `run`. */
   earlier: v.optional(
     v.object({

@@ -26,6 +26,7 @@ const ORIENTATION = {
   questions: 'Blocked runs ask',
   openFindings: 'Open findings',
   deferredFindings: 'Deferred findings',
+  followUps: 'Follow-ups in the backlog',
   work: 'Work since the last close',
 };
 const MOST_LINES = 5;

@@ -21,6 +21,8 @@ export interface SessionWork {
   uncommitted: string[];
   /** The cockpit, prompt and log folders and any prompt outside them, which none of the above include. */
   leaveOut: string[];
+  /** Changed since `base` only by commits that another close covers, as a merge brings them. */
+  closedElsewhere?: string[] | undefined;
   /** Projects inside this one whose own cockpit has closed all that changed in them. */
   closedInside: string[];
   /** The cockpit, prompt and log folders of projects inside this one, which are for their own closes to commit. */
@@ -54,7 +56,7 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
   const isWork = (file: string) => !isUnder(leaveOut, file) && !file.endsWith('/');
   const uncommitted = tree?.uncommitted.filter(isWork) ?? [];
   const diff = ['diff', '--name-only', '-z', '--no-renames', '--relative'];
-  const committed = base && tip && work.length > 0 ? splitNul(await git(root, [...diff, base, tip, '--'])) : [];
+  const committed = base && tip && (work.length > 0 || history.othersClosed) ? splitNul(await git(root, [...diff, base, tip, '--'])) : [];
   const files = [
     ...new Set([...committed.filter((file) => isWork(file) && unclosed.has(file)), ...uncommitted]),
   ].sort();
@@ -67,6 +69,7 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
     uncommitted,
     leaveOut,
     nested,
+    closedElsewhere: history.othersClosed ? committed.filter((file) => isWork(file) && !files.includes(file)) : undefined,
     closedInside: history.nested.filter((project) => !files.some((file) => isUnder([project], file))),
   };
 }

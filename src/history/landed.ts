@@ -2,15 +2,17 @@
 
 import { posix } from 'node:path';
 import * as v from 'valibot';
-import { workCommitIn, workCommitLine } from '../cockpit/git/closes';
+import { workCommitIn, workCommitLine } from '../cockpit/base/work-commit';
 import { readStored, writeJson } from '../files/json';
 import { tryGit } from '../git/git';
 import { findCommit } from '../git/revisions';
 import { LANDED_SLICE, type LandedSlice } from '../model/landing';
 import type { RunRecord } from '../model/record';
+import { kindOf } from '../model/roles';
 import { dictionary, type Infer, text } from '../model/schema';
 import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
+import { turnsUpTo } from './turns';
 
 export function landedOf(store: RunStore, id: string): LandedSlice[] {
   return readStored(store.path(id, 'landed.json'), v.array(LANDED_SLICE)) ?? [];
@@ -88,4 +90,24 @@ export async function logsByWorkCommit(root: string, place: { prefix: string; lo
     const work = workCommitIn(text);
     return work ? { work, file: posix.relative(`/${place.prefix}`, `/${path}`) } : [];
   });
+}
+
+/** The reviews of the slices that have landed. Their findings are the checkout's from then on. */
+export function landedReviews(store: RunStore, queue: string): RunRecord[] {
+  const landed = new Set(landedOf(store, queue).map(({ prompt }) => prompt));
+  const slices = landed.size > 0 ? (store.tryRead(queue)?.slices ?? []) : [];
+  return slices
+    .flatMap(({ prompt, runId }) => (landed.has(prompt) ? turnsUpTo(store, runId).reverse() : []))
+    .flatMap((turn) => store.family(turn).flatMap((id) => store.tryRead(id) ?? []))
+    .filter(({ role }) => kindOf(role) === 'review');
+}
+
+/** Whether this is such a review. */
+export function hasLanded(store: RunStore, { id, job, role }: RunRecord): boolean {
+  if (kindOf(role) !== 'review') return false;
+  const landed = new Set(landedOf(store, job).map(({ prompt }) => prompt));
+  const slices = landed.size > 0 ? (store.tryRead(job)?.slices ?? []) : [];
+  return slices.some(
+    ({ prompt, runId }) => landed.has(prompt) && turnsUpTo(store, runId).some((turn) => id.startsWith(`${turn}.`)),
+  );
 }

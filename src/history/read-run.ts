@@ -11,8 +11,9 @@ import { type Facts, isSettled, recommend } from '../verdict/recommend';
 import { isLanded } from '../verdict/show/queue-offers';
 import { withApplied } from './applied';
 import { findingsOf, remembering } from './findings';
-import { stillLanded } from './landed';
+import { hasLanded, stillLanded } from './landed';
 import { type Standing, standingFindings } from './open-findings';
+import { provingIn } from './proving';
 import { settle } from './recover';
 import { stalenessReader } from './staleness';
 import { fixedRef, keyOf, refOf } from './trails';
@@ -79,10 +80,15 @@ async function assemble(project: Project, id: string, reading: Reading): Promise
   ]);
   const kept = (name: string) => (existsSync(store.path(id, name)) ? store.path(id, name) : undefined);
   const landed = record.queue && (await stillLanded(project, record));
+  const { findings, gone } = { ...record, ...findingsAgainstEarlier(project, record) };
+  const proving = provingIn(store, children, findings);
+  const isHere = record.checkout !== undefined && hasLanded(store, record);
   const stored: Facts = {
     ...shown,
     ...stale,
-    ...findingsAgainstEarlier(project, record),
+    ...(isHere && { checkout: undefined }),
+    findings: findings.map((finding) => (proving.has(finding.id) ? { ...finding, proving: true } : finding)),
+    gone,
     stillStanding: stillStanding(project, record),
     outcome: record.endedAt ? record.outcome : 'running',
     children: landed ? children.map((child) => inItsQueue(child, record, landed)) : children,
@@ -92,7 +98,7 @@ async function assemble(project: Project, id: string, reading: Reading): Promise
     reportPath: kept('report.md'),
     briefPath: kept('brief.md'),
   };
-  const facts = record.checkout ? stored : await amongOpenFindings(project, stored, reading);
+  const facts = stored.checkout ? stored : await amongOpenFindings(project, stored, reading);
   const { next, reason, ...advice } = recommend(facts);
   return { ...facts, ...advice, reason: withNextStep(reason, next, project.wording) };
 }

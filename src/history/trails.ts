@@ -6,6 +6,7 @@ import { kindOf } from '../model/roles';
 import { readsWorkingTree } from '../model/subject';
 import type { RunStore } from '../runs/store';
 import { codeOfFinding, sameWords } from '../verdict/memory/likeness';
+import { landedReviews } from './landed';
 import { recentRecords } from './recent';
 
 /** A finding, as one review holds it. */
@@ -97,7 +98,12 @@ export function earlierReview(store: RunStore, follows: string | undefined): Run
 function reviewsInOrder(store: RunStore, also?: RunRecord): RunRecord[] {
   const raises = (record: RunRecord) =>
     (kindOf(record.role) === 'review' || record.role === 'unstuck') && record.relation !== 'opinion';
-  const reviews = recentRecords(store, Number.POSITIVE_INFINITY).filter(raises).reverse();
+  const own = recentRecords(store, Number.POSITIVE_INFINITY).reverse();
+  for (const landed of store.ids().flatMap((id) => landedReviews(store, id))) {
+    const later = own.findIndex(({ startedAt }) => startedAt > landed.startedAt);
+    own.splice(later < 0 ? own.length : later, 0, landed);
+  }
+  const reviews = own.filter(raises);
   const byId = new Map(reviews.map((review) => [review.id, review]));
   const visited = new Set<string>();
   const ordered: RunRecord[] = [];
@@ -115,7 +121,9 @@ function reviewsInOrder(store: RunStore, also?: RunRecord): RunRecord[] {
   return ordered;
 }
 
-function speaksForItsFiles({ role, outcome, verdict, subject }: RunRecord): boolean {
+function speaksForItsFiles({ role, outcome, verdict, subject, checkout }: RunRecord): boolean {
+  // A queue's reviewer knows only of its own slice's findings.
+  if (checkout !== undefined) return false;
   const isSelection = subject?.target.kind === 'files' && subject.target.lines !== undefined;
   const isReview = kindOf(role) === 'review' && outcome === 'reported' && verdict?.decision !== 'BLOCKED';
   return isReview && subject !== undefined && readsWorkingTree(subject) && !isSelection;

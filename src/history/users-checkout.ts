@@ -3,6 +3,7 @@ import { CockpitError } from '../model/errors';
 import { isOfSameSlice } from '../model/queue';
 import type { Project } from '../runs/project';
 import { queueOffers, sliceOffers } from '../verdict/show/queue-offers';
+import { hasLanded } from './landed';
 import { readRun } from './read-run';
 
 /** What a queue has in place of each. */
@@ -16,6 +17,7 @@ export async function requireUsersCheckout(project: Project, id: string, wish: k
   const { store } = project;
   const record = store.tryRead(id);
   if (!record || (record.role !== 'queue' && record.checkout === undefined)) return;
+  if (wish === 'go-on' && hasLanded(store, record)) return;
   const what = `Run ${id} ${record.role === 'queue' ? 'is a queue' : 'worked in a checkout of its own'}`;
   const job = await readRun(project, id.split('.', 1)[0] ?? id);
   const turn = store.tryRead(id.split('.', 2).join('.'));

@@ -4,6 +4,7 @@ import { readPlan } from '../engine/plan/stored-plan';
 import { objectionsOf } from '../engine/plan/turn';
 import { CHECK, notRun, passed } from '../evidence/checks';
 import { writeAtomic } from '../files/write';
+import { noteAnswer } from '../history/answers';
 import { readRun } from '../history/read-run';
 import { settle } from '../history/recover';
 import { lockForWriting } from '../history/writing-lock';
@@ -60,6 +61,8 @@ export async function continueLoop(
     store.update(id, { endedAt: undefined, outcome: 'running', failure: undefined, runner: markOf(runner.pid) });
     await lockForWriting(context, id);
     if (objection) store.update(objection.id, { sentBack: objection.words });
+    const written = store.related(loop, 'stage').findLast(({ stage }) => stage === 'implement');
+    if (written && sendBack?.message?.trim()) noteAnswer(store, written.id, sendBack.message);
     if (waiting) store.update(waiting.id, handed ?? { outcome: 'cancelled' });
     if (waiting && result) writeAtomic(store.path(waiting.id, 'report.md'), result, 0o600);
     for (const stage of waived) {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { pathCode } from '../brief/markdown';
 import type { BriefRequest } from '../brief/request';
 import { type Attempt, withTold, withTurn } from '../engine/plan/attempt';
+import { withMemory } from '../engine/plan/memory';
 import { readPlan } from '../engine/plan/stored-plan';
 import { agentFacts } from '../engine/plan/task';
 import { objectionsOf, turnAfter } from '../engine/plan/turn';
@@ -14,6 +15,7 @@ import { kindOf } from '../model/roles';
 import type { Run } from '../model/run';
 import { someOf } from '../model/text';
 import { copyInto, frozenFolder } from '../runs/frozen-folder';
+import { recallForReader, recallForWriter } from '../session/memory';
 import type { Session } from '../session/session';
 import { resumeObstacle } from '../verdict/resumable';
 import { openWritableSession, writeBounds } from './implement';
@@ -47,7 +49,9 @@ export function prepareContinue(context: Context, runId: string, request: Contin
       toActOn: turn.news.length > 0,
       isAnswered: isRegated,
     });
-    const attempt = inOpenSession(withTold(gated, added.told), session);
+    const memory = await recallForWriter(context, session, earlier.prompt);
+    const current = withMemory(gated, memory, recallForReader(context, session, earlier.prompt));
+    const attempt = inOpenSession(withTold(current, added.told), session);
     // A turn that was cut short may never have acted on what it was handed.
     const isHeard = earlier.outcome === 'reported' && earlier.verdict?.decision !== 'BLOCKED';
     const news = newsOf(

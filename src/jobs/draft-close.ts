@@ -38,10 +38,18 @@ export async function prepareCloseDraft(
   return { id, plan, facts: { ...facts, asked: 'Draft the close' } };
 }
 
-/** What a finished run drafted, to pass to `prepareSessionClose` as `given`. Evidence, and a slice's shipping, are never the agent's to give. */
+/** What a finished run drafted, to pass to `prepareSessionClose` as `given`. Evidence, the user's answers and a slice's shipping are never the agent's to give. */
 export function draftedClose({ id, recommendation, reason, sections, reportPath }: Run): Partial<CloseDraft> {
   if (recommendation !== 'read') throw new CockpitError('unreadable', `Run ${id} gave no draft. ${reason}`);
-  const { evidence: _, shipped, ...drafted } = parseDraft(sections?.answer.trim() ?? '', reportPath ?? id);
+  const {
+    evidence: _,
+    answers,
+    followUps,
+    lasting,
+    shipped,
+    ...prose
+  } = parseDraft(sections?.answer.trim() ?? '', reportPath ?? id);
+  const drafted = { ...prose, ...(lasting && { lasting }) };
   return shipped === false ? { ...drafted, shipped } : drafted;
 }
 

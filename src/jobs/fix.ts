@@ -1,11 +1,13 @@
 import { findingText, proofText } from '../brief/finding-text';
 import { paragraphs } from '../brief/markdown';
 import type { FollowUp } from '../engine/plan/attempt';
+import { hasLanded } from '../history/landed';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import { isRole, kindOf } from '../model/roles';
 import { oneLine, someOf } from '../model/text';
 import type { RunStore } from '../runs/store';
+import { recallForReader } from '../session/memory';
 import { auditTemplate, type Session } from '../session/session';
 import { slicesInHand } from '../session/slice-in-hand';
 import { reviewWithFindings } from './findings';
@@ -35,7 +37,9 @@ export async function prepareFix(
   request: ImplementRequest,
 ): Promise<PreparedJob> {
   // First, since no advice about findings helps with a slice that cannot go on.
-  if (isOfQueue(context.store, runId)) await sliceToContinue(context, runId);
+  const meant = context.store.tryRead(reviewMeant(context.store, runId));
+  const isAway = isOfQueue(context.store, runId) && !(meant && hasLanded(context.store, meant));
+  if (isAway) await sliceToContinue(context, runId);
   const { review, findings } = await reviewWithFindings(context, reviewMeant(context.store, runId), findingIds);
   if (findings.length === 0) {
     const name = review.findings[0]?.id;
@@ -43,7 +47,7 @@ export async function prepareFix(
     throw new CockpitError('usage', name ? 'No finding was named.' : `Run ${runId} has no findings.`, { next });
   }
   const told = findings.map((finding) => paragraphs(findingText(finding), proofText(finding)));
-  if (isOfQueue(context.store, runId))
+  if (isAway)
     return prepareAnswer(context, runId, request, {
       review: review.id,
       news: [paragraphs(`Fix these findings. ${CONFIRM}`, ...told)],
@@ -106,6 +110,7 @@ async function reviewAfterFix(
     brief: {
       ...(await briefBase(context, role, objectiveOf(role, subject), {})),
       ...(await purposeOf(context, role, subject)),
+      memory: recallForReader(context, session),
     },
     target: subject.target.kind === 'uncommitted' ? { kind: 'uncommitted' } : withLaterWork(review),
     follows: review.id,

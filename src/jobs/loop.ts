@@ -9,6 +9,7 @@ import { headOf } from '../git/repository';
 import { CockpitError } from '../model/errors';
 import { kindOf } from '../model/roles';
 import type { Target } from '../model/subject';
+import { recallForReader } from '../session/memory';
 import { sessionTarget } from '../session/session';
 import { boundedBrief, type ImplementRequest, openWritableSession, testsFor, writeBounds } from './implement';
 import { authorOf } from './setup/authorship';
@@ -59,6 +60,7 @@ export function prepareLoop(context: Context, request: LoopRequest): Promise<Pre
       const brief = (name === 'implement' && writersBrief) || {
         ...(await briefBase(context, role, objective, {})),
         ...(name === 'validate' && promptParts(slice.source)),
+        memory: recallForReader(context, session, slice.prompt),
         where: [sliceContext(slice)],
         images: name === 'visual' ? images : [],
       };

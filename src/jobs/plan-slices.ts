@@ -6,6 +6,7 @@ import { isStarter, queueOf } from '../cockpit/base/queue';
 import { requireSoundState } from '../cockpit/edit/state-json';
 import { requireCockpit } from '../cockpit/find';
 import { readCockpit } from '../cockpit/read/cockpit';
+import { writtenPages } from '../cockpit/read/templates';
 import { fillTemplate } from '../files/shipped';
 import { writeAtomic } from '../files/write';
 import { recentRecords } from '../history/recent';
@@ -47,16 +48,23 @@ export async function preparePlanSlices(
   // `prompt` is how a run says which of a repository's cockpits it belongs to.
   return {
     ...job,
-    facts: { ...job.facts, asked: `Plan slices: ${oneLine(goal, 120)}`, prompt: inTree(cockpit.state.file) },
+    facts: {
+      ...job.facts,
+      question: goal,
+      asked: `Plan slices: ${oneLine(goal, 120)}`,
+      prompt: inTree(cockpit.state.file),
+    },
   };
 }
 
 /** The file in which the user edits a run's plan. It is kept with the run, so it outlasts a reload or a refusal. */
-export function planDraftOf(store: RunStore, { id, role, recommendation, reason, sections }: Run): string {
+export function planDraftOf(store: RunStore, { id, role, recommendation, reason, sections, question }: Run): string {
   if (role !== 'plan-slices') throw new CockpitError('usage', `Run ${id} planned no slices. Name a run that did.`);
   if (recommendation !== 'read') throw new CockpitError('unreadable', `Run ${id} gave no plan. ${reason}`);
   const path = store.path(id, DRAFT);
-  if (!existsSync(path)) writeAtomic(path, `${fillTemplate('cockpit/plan-draft.md')}\n${sections?.answer.trim()}\n`);
+  const goal = question ? `Goal: ${oneLine(question, 600)}\n\n` : '';
+  if (!existsSync(path))
+    writeAtomic(path, `${fillTemplate('cockpit/plan-draft.md')}\n${goal}${sections?.answer.trim()}\n`);
   return path;
 }
 
@@ -72,10 +80,10 @@ export function settlePlan(store: RunStore, id: string): void {
 }
 
 function whereToLook(cockpit: Cockpit, path: (file: string) => string): string[] {
-  const { now, roadmap, pages, state } = cockpit;
+  const { now, roadmap, state } = cockpit;
   const queued = queueOf(cockpit).filter(({ prompt }) => !isStarter(prompt));
   return [
-    `The project is described in ${[now, roadmap, ...pages].map(({ file }) => path(file)).join(', ')}. Its prompts are in ${path(state.sessionsDir)}; give no slice the name of one.`,
+    `The project is described in ${[now.file, roadmap.file, ...writtenPages(cockpit)].map(path).join(', ')}. Its prompts are in ${path(state.sessionsDir)}; give no slice the name of one.`,
     ...(queued.length > 0
       ? [
           paragraphs(

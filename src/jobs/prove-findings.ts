@@ -1,12 +1,16 @@
 import { findingText } from '../brief/finding-text';
 import { code } from '../brief/markdown';
+import { withFittedMemory } from '../brief/memory';
 import type { StepOf } from '../engine/plan/step';
 import { pathInside } from '../files/paths';
 import { findingsOf } from '../history/findings';
+import { noteProving, provingIn } from '../history/proving';
+import { readRun } from '../history/read-run';
 import { CockpitError } from '../model/errors';
 import type { RunRecord } from '../model/record';
 import type { RunFinding } from '../model/run';
 import { count, someOf } from '../model/text';
+import { recallForReader } from '../session/memory';
 import { openSession, type Session } from '../session/session';
 import { canProve } from '../verdict/finding-advice';
 import { reviewWithFindings } from './findings';
@@ -29,16 +33,31 @@ type Wanted = StepOf<'proof'>['findings'];
 const OBJECTIVE =
   'Come back with a test that fails because of the finding in part 4, and the smallest fix that makes it pass.';
 
-/** Has an agent prove the named findings, or every one that stands and has not been tried. */
+/** Has an agent prove the named findings, or else those that have not been tried, or else those that were not reproduced. */
 export function prepareProof(
   context: Context,
   reviewId: string,
   findingIds: string[],
   request: ProofRequest = {},
 ): Promise<PreparedJob> {
-  const fill = async (): Promise<Omit<PreparedJob, 'id'>> => {
+  const fill = async (id: string): Promise<Omit<PreparedJob, 'id'>> => {
     const { review, findings: named } = await reviewWithFindings(context, reviewId, findingIds);
-    const findings = findingIds.length > 0 ? named : findingsOf(context.store, review).filter(canProve);
+    const all = findingsOf(context.store, review);
+    const provable = all.filter(canProve);
+    const untried = provable.filter(({ proof }) => !proof);
+    const meant = findingIds.length > 0 ? named : untried.length > 0 ? untried : provable;
+    const proving = provingIn(context.store, (await readRun(context, reviewId)).children, all);
+    const findings = meant.filter((finding) => !proving.has(finding.id));
+    const busy = findings.length === 0 ? proving.get(meant[0]?.id ?? '') : undefined;
+    if (busy)
+      throw new CockpitError('busy', `Finding ${meant[0]?.id} is being proved already.`, {
+        next: { action: 'follow-run', run: busy },
+      });
+    noteProving(
+      context.store,
+      id,
+      findings.map((finding) => finding.id),
+    );
     requireProvable(context, review, findings);
     const session = await openSession(context);
     const profile = await settleProfile(context, session, promptGates(context, session), request);
@@ -118,6 +137,7 @@ async function tasksFor(
   const [denied] = deniedFindings(context, agent, findings);
   if (denied) throw denied;
   const base = await briefBase(context, 'proof', OBJECTIVE, request);
+  const memory = recallForReader(context, session);
   const where = subject?.target.kind === 'files' ? [] : [`The finding comes from a review of ${subject?.label}.`];
   const folder = pathInside(context.root, session.folder);
   if (folder && gates.length > 0) where.push(`The gates run in ${code(folder)}.`);
@@ -125,7 +145,11 @@ async function tasksFor(
     const bounds = { allow: [], hints: finding.file ? [finding.file] : [], gates, commands };
     return {
       id: finding.id,
-      task: { agent, network, brief: { ...base, where, bounds, tried: [findingText(finding), ...base.tried] } },
+      task: {
+        agent,
+        network,
+        brief: withFittedMemory({ ...base, memory, where, bounds, tried: [findingText(finding), ...base.tried] }),
+      },
     };
   });
 }

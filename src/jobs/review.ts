@@ -1,3 +1,5 @@
+import { openSession } from '../session/session';
+import { withFittedMemory } from '../brief/memory';
 import type { BriefRequest } from '../brief/request';
 import { readableBy } from '../engine/agent/denied';
 import { type AgentPlan, agentFacts } from '../engine/plan/task';
@@ -14,6 +16,7 @@ import type { Subject, Target } from '../model/subject';
 import { count, oneLine } from '../model/text';
 import { frozenFolder } from '../runs/frozen-folder';
 import { askedFrom, reviewing } from '../runs/place';
+import { recallForReader, recallForWriter } from '../session/memory';
 import { askedLine } from '../verdict/show/asked';
 import { authorOf } from './setup/authorship';
 import { type Asked, briefBase } from './setup/brief-base';
@@ -82,8 +85,19 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     const base = await briefBase(context, role, objectiveOf(role, subject, question), { ...request, question });
     const purpose = await purposeOf(context, role, subject);
     const where = [...base.where, ...purpose.where];
-    const plain = await briefOn(context, { ...base, ...purpose, where, images }, subject, frozen, request.follows);
-    const brief = request.extend?.(plain, frozen) ?? plain;
+    const session = await openSession(context);
+    const memory =
+      role === 'plan-slices'
+        ? await recallForWriter(context, session)
+        : recallForReader(context, session, purpose.prompt?.path);
+    const plain = await briefOn(
+      context,
+      { ...base, ...purpose, memory, where, images },
+      subject,
+      frozen,
+      request.follows,
+    );
+    const brief = withFittedMemory(request.extend?.(plain, frozen) ?? plain);
     const plan = reviewTree({ tasks: agents.map((agent) => ({ agent, brief })), judge, gates: request.gatePlan });
     const sole = agents.length === 1 && agents[0] ? agentFacts(agents[0]) : {};
     return {

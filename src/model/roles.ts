@@ -6,7 +6,7 @@ export interface RoleSpec {
   kind: 'review' | 'answer' | 'write';
   /** Its card in templates/roles and its contract in templates/formats. */
   card: string;
-  format: 'review' | 'answer' | 'diagnosis' | 'writer' | 'audit' | 'judge' | 'proof';
+  format: 'review' | 'answer' | 'diagnosis' | 'writer' | 'audit' | 'judge' | 'proof' | 'document';
   /** The `[defaults]` keys that route it, tier by tier. Keys within one tier must agree. */
   keys: string[][];
   /** The only Superpowers skills that the agent may load. */
@@ -56,14 +56,21 @@ const TABLE = {
     title: 'Close draft',
     kind: 'answer',
     card: 'draft-close',
-    format: 'answer',
+    format: 'document',
     keys: [['writer', 'docs'], ['implement']],
   },
   'plan-slices': {
     title: 'Plan slices',
     kind: 'answer',
     card: 'plan-slices',
-    format: 'answer',
+    format: 'document',
+    keys: [['plan'], ['implement']],
+  },
+  describe: {
+    title: 'Describe the project',
+    kind: 'answer',
+    card: 'describe',
+    format: 'document',
     keys: [['plan'], ['implement']],
   },
   implement: {

@@ -88,3 +88,10 @@ export function readsWorkingTree({ target }: Subject): boolean {
 export function partName(number: number): string {
   return `part-${number}.diff`;
 }
+
+/** A target that was settled before a writer began must leave out no file that it then changed. */
+export function takingIn(target: Target, changed: string[] = []): Target {
+  return target.kind === 'since' && target.except
+    ? { ...target, except: target.except.filter((path) => !changed.includes(path)) }
+    : target;
+}

@@ -12,9 +12,9 @@ import { turnsUpTo } from '../history/turns';
 import { proposedSubject, writersWord } from '../history/writers-word';
 import { related } from '../model/relation';
 import type { Run } from '../model/run';
-import { oneLine, someOf } from '../model/text';
+import { someOf } from '../model/text';
+import { accountOf } from '../session/account';
 import { everyRecord, sessionAttempts } from '../session/attempts';
-import { accountOf } from '../session/close';
 import { sessionEvidence } from '../session/evidence';
 import { sessionOf } from '../session/session';
 import { commitHooks } from '../workspace/hooks';
@@ -125,7 +125,11 @@ async function evidenceOf(
   const session = { ...sessionOf(place.root, cockpit), key: planned.attempt.gates.session };
   const work = workOf(shelf, cockpit, base, files);
   const attempts = sessionAttempts(records, session, work.files);
-  const { evidence, obstacles } = await sessionEvidence(place, session, {
+  const {
+    evidence,
+    obstacles,
+    found: rows,
+  } = await sessionEvidence(place, session, {
     work,
     records,
     attempts,
@@ -133,11 +137,7 @@ async function evidenceOf(
     left: [],
   });
   if (obstacles.length > 0) return { obstacle: obstacles.map(({ problem }) => `${problem}.`).join(' ') };
-  const { decisions, notShipped } = accountOf(attempts);
   const built = `- **Queue** : built in a workspace of its own, from ${code(base.slice(0, 7))}`;
-  const summary = [
-    writersWord(place.store, bench.slice.runId).summary,
-    work.files.length > 0 && `Changed ${someOf(work.files, 10)}.`,
-  ].flatMap((line) => (line ? `- ${oneLine(line, 1000)}` : []));
-  return { evidence: [...evidence, built], account: { summary: summary.join('\n'), decisions, notShipped } };
+  const { summary, ...account } = accountOf(place.store, attempts, rows);
+  return { evidence: [...evidence, built], account: { ...account, ...(summary && { summary }) } };
 }

@@ -20,7 +20,14 @@ const EARNED = v.object({
   /** The prompt that it was built from, for a base that lacks the file. */
   promptText: optionalText,
   evidence: texts,
-  account: v.object({ summary: optionalText, decisions: optionalText, notShipped: optionalText }),
+  account: v.object({
+    summary: optionalText,
+    decisions: optionalText,
+    notShipped: optionalText,
+    lasting: optionalText,
+    answers: optionalText,
+    followUps: optionalText,
+  }),
   /** Its gates and its `pre-commit` hook have passed on this very commit. */
   isTested: optionalFlag,
 });

@@ -4,6 +4,7 @@ import { backendById } from '../backends';
 import { bullets, paragraphs, quoted } from '../brief/markdown';
 import { runTree } from '../engine/interpret';
 import { type Attempt, inCheckout, withTold, withTurn } from '../engine/plan/attempt';
+import { withMemory } from '../engine/plan/memory';
 import { agentFacts } from '../engine/plan/task';
 import { progressOf } from '../engine/steps/progress';
 import type { Away, Known } from '../engine/steps/scope';
@@ -21,6 +22,7 @@ import { lacksOnlyReview } from '../verdict/queue-review';
 import { resumeObstacle } from '../verdict/resumable';
 import type { Bench } from './bench';
 import { Paused } from './limits';
+import { memoryNow } from './memory';
 import type { Notes } from './notes';
 
 const SUBJECTS_SHOWN = 6;
@@ -100,7 +102,8 @@ function awayAt(bench: Bench): Away {
 async function attemptNow(bench: Bench): Promise<Attempt> {
   const { planned, workspace, notes, sitting } = bench;
   const { told, next } = notes;
-  const moved = withTold(inCheckout(planned.attempt, workspace.checkout, workspace.site.folder), told);
+  const current = withMemory(planned.attempt, await memoryNow(bench));
+  const moved = withTold(inCheckout(current, workspace.checkout, workspace.site.folder), told);
   const { task, gates, followUp } = moved;
   const { subjects } = await sitting.style();
   const subject = next && proposedSubject(bench.place.store, next.after);

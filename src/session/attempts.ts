@@ -1,6 +1,8 @@
 import { CHECK } from '../evidence/checks';
 import { isUnder } from '../files/paths';
+import { questionOf } from '../history/answers';
 import { recentRecords } from '../history/recent';
+import { quote } from '../model/memory';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import type { Project } from '../runs/project';
@@ -82,7 +84,9 @@ export function whyUnfinished(attempts: Attempt[]): string | undefined {
   const { record, undone, loop } = last;
   if (undone) return 'its run was undone';
   if (record.outcome !== 'reported') return `its run ended as ${record.outcome}`;
-  if (record.verdict?.decision !== 'DONE') return `its writer said ${record.verdict?.line ?? 'nothing readable'}`;
+  const question = questionOf(record);
+  if (question) return `its writer is waiting for you, and says ${quote(question, 240)}`;
+  if (record.verdict?.decision !== 'DONE') return 'its writer did not say that it was done';
   if (!attempts.some(({ kept }) => kept)) return 'nothing that its run wrote is in the work';
   if (/^(?:spec|plan)/.test(record.role)) return 'it is planned, and not built';
   if (loop && loop.outcome !== 'reported') return 'its loop has not reached the end';

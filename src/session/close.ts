@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Cockpit } from '../cockpit/base/model';
 import { bookkeeping, isOpen } from '../cockpit/base/names';
 import { nextUp } from '../cockpit/base/queue';
-import { type CloseDraft, draftClose } from '../cockpit/close/draft';
+import { draftClose } from '../cockpit/close/draft';
 import { kindOfSession, outcomeText, sliceTitle } from '../cockpit/close/outcome';
 import { type ClosePlan, planClose } from '../cockpit/close/plan';
 import { requireCockpit } from '../cockpit/find';
@@ -15,7 +15,8 @@ import { CockpitError } from '../model/errors';
 import { NO_REPOSITORY } from '../model/git-variables';
 import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
-import { type Attempt, closedAttempts, everyRecord, sessionAttempts } from './attempts';
+import { accountOf } from './account';
+import { closedAttempts, everyRecord, sessionAttempts } from './attempts';
 import { type Closed, type CloseRequest, finishClose, type PreparedClose, prepareClose } from './close-cockpit';
 import { type Evidence, sessionEvidence, unreadableRuns, writersObstacles } from './evidence';
 import { requireSameSession } from './moved-session';
@@ -24,7 +25,7 @@ import type { MayPublish } from './push';
 import { sessionOf } from './session';
 
 /** The draft never holds the evidence: that is measured each time, so an old draft cannot vouch for new work. */
-export interface SessionClose extends PreparedClose, Evidence {
+export interface SessionClose extends PreparedClose, Pick<Evidence, 'evidence' | 'obstacles'> {
   leaveOut: string[];
   /** What the session was and why we take it so, with the project's name. */
   headline: string;
@@ -74,8 +75,15 @@ export async function prepareSessionClose(
   if (choice.kind && isSlice && !prompt && !given.phase) throw noSlice();
   const shipped = given.shipped ?? (given.phase && !prompt ? work.files.length > 0 : outcome.kind === 'shipped');
   const task = prompt ? undefined : attempts.findLast(({ kept }) => kept)?.record.asked;
+  const cutShort = !shipped && outcome.cutShort;
+  const measured = await sessionEvidence(context, session, { work, records, attempts, leaveOut, left, cutShort });
+  const { evidence, obstacles, found, fixed } = measured;
+  const { summary, ...account } = accountOf(context.store, attempts, found, cutShort ? outcome.because : undefined);
+  const commits = work.commits.map(({ id, subject }) => `- ${subject} (${id})`).reverse();
   const draft = draftClose(cockpit, work, {
-    ...accountOf(attempts, !shipped && outcome.cutShort ? outcome.because : undefined),
+    fixed,
+    ...account,
+    ...(summary && { summary: [summary, ...commits].join('\n') }),
     ...(task && { commitMessage: oneLine(task, 72) }),
     ...given,
     ...(message && { commitMessage: message }),
@@ -94,15 +102,6 @@ export async function prepareSessionClose(
       ? work.files.length === 0 && cockpit.lastLog !== undefined && !planned && !(namesOpenSlice && shipped)
       : prepared.nothingToClose;
   const because = chosen || kind !== outcome.kind ? 'as you say' : outcome.because;
-  const cutShort = kind === 'unfinished' && outcome.cutShort;
-  const { evidence, obstacles } = await sessionEvidence(context, session, {
-    work,
-    records,
-    attempts,
-    leaveOut,
-    left,
-    cutShort,
-  });
   return {
     ...prepared,
     nothingToClose: idle && !outcome.attempted,
@@ -150,22 +149,6 @@ export async function finishSessionClose(
   await requireNoWriter(context);
   const closed = await finishClose(plan, { env: context.env, push, mayPublish });
   return { ...closed, afterCloseFailure: await runAfterClose(context, plan).catch(String) };
-}
-
-/** The log's prose, as far as the writers' reports give it. */
-export function accountOf(attempts: Attempt[], unfinishedBecause?: string): Partial<CloseDraft> {
-  const accounts = attempts.filter(({ undone }) => !undone).flatMap(({ record }) => record.account ?? []);
-  const list = (items: string[]) => [...new Set(items)].map((item) => `- ${oneLine(item, 1000)}`).join('\n');
-  const decided = accounts
-    .toReversed()
-    .flatMap(({ decisions, assumptions }) => [...decisions, ...assumptions.map((item) => `Assumed: ${item}`)]);
-  // What an earlier run left, a later one at the same task may have done.
-  const latest = attempts.filter((each) => attempts.find(({ record }) => record.asked === each.record.asked) === each);
-  const left = latest.flatMap(({ record, undone }) => (undone ? [] : (record.account?.left ?? [])));
-  return {
-    decisions: list(decided),
-    notShipped: list([...(unfinishedBecause ? [`The slice is not finished: ${unfinishedBecause}.`] : []), ...left]),
-  };
 }
 
 async function pagesChanged(cockpit: Cockpit, leaveOut: string[]): Promise<boolean> {

@@ -1,12 +1,13 @@
 import { code } from '../brief/markdown';
+import { FOLLOW_UP } from '../cockpit/read/memory';
 import { readStored } from '../files/json';
 import { findingsOf } from '../history/findings';
 import { recentRecords } from '../history/recent';
 import type { Finding } from '../model/finding';
 import { placeOf } from '../model/finding';
+import { quote } from '../model/memory';
 import type { RunFinding } from '../model/run';
 import { text } from '../model/schema';
-import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
 import type { Session } from './session';
 
@@ -23,9 +24,14 @@ export function deferredIn(project: Project, { key }: Session): RunFinding[] {
 
 export function backlogItem(finding: Finding): string {
   const place = finding.file ? `, ${code(placeOf(finding))}` : '';
-  return `${oneLine(finding.title, 300)} (${finding.severity}${place})`;
+  return `${quote(finding.title, 300)} (${finding.severity}${place})`;
 }
 
 export function deferralPath({ store }: Project, runId: string, findingId: string): string {
   return store.path(runId, 'notes', `deferred-${findingId}.json`);
+}
+
+/** A finding as a close lists it among the follow-ups. */
+export function findingRow(finding: Finding): string {
+  return `${FOLLOW_UP.finding}: ${backlogItem(finding)}`;
 }

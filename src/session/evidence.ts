@@ -1,19 +1,22 @@
 import { code } from '../brief/markdown';
 import type { Cockpit } from '../cockpit/base/model';
+import { FOLLOW_UP } from '../cockpit/read/memory';
 import type { SessionWork } from '../cockpit/work';
 import { CHECK } from '../evidence/checks';
 import { waitsForReview } from '../evidence/experiments/asks';
-import type { Check } from '../model/finding';
+import type { Check, Finding } from '../model/finding';
+import { quote } from '../model/memory';
 import type { RunRecord } from '../model/record';
 import { related } from '../model/relation';
 import { titleOf } from '../model/roles';
-import type { Run, RunFinding } from '../model/run';
+import type { Run } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 import type { Project } from '../runs/project';
-import { timeOfId } from '../runs/store';
+import { parentOf, timeOfId } from '../runs/store';
+import { isDisputed } from '../verdict/finding-advice';
 import { isSettled } from '../verdict/recommend';
 import { type Attempt, OF_THE_SLICE } from './attempts';
-import { backlogItem, deferredIn } from './deferrals';
+import { backlogItem, deferredIn, findingRow } from './deferrals';
 import { writersOpenChecks } from './open-checks';
 import { openedAt } from './opened';
 import { type SessionReview, sessionReviews } from './reviews';
@@ -23,6 +26,9 @@ import { type AuditState, auditState, type GateRun, lastGateRun } from './state'
 export interface Evidence {
   /** Markdown lines for the log. */
   evidence: string[];
+  /** Rows for the backlog, from the session's reviews, and the titles of the findings that they found fixed. */
+  found: string[];
+  fixed: string[];
   /** What stops the close, unless the user overrides it. `job`, if any, would clear it, after what comes `first`. */
   obstacles: {
     job?: 'verify' | 'audit' | 'prove';
@@ -44,7 +50,7 @@ interface Measured {
   cutShort?: boolean | undefined;
 }
 
-const MOST_FILES_LISTED = 40;
+const MOST_FILES_LISTED = 12;
 const FLAGS: string[] = [
   CHECK.allowList,
   CHECK.guardedPaths,
@@ -70,15 +76,19 @@ export async function sessionEvidence(project: Project, session: Session, measur
     auditState(project, session, leaveOut),
     sessionReviews(project, records, session, work),
   ]);
-  const deferred = [...deferredIn(project, session).map(backlogItem), ...(audit.run?.sections?.deferred ?? [])];
-  const dismissed = audit.run?.findings.filter(({ state }) => state === 'dismissed') ?? [];
+  const deferred = deferredIn(project, session).map(backlogItem);
+  const canWait = (audit.run?.sections?.deferred ?? []).map((item) => `${FOLLOW_UP.deferred}: ${quote(item)}`);
+  const fates = fatesOf(reviews);
+  const open = fates.flatMap(({ finding, isOpen }) => (isOpen ? finding : []));
+  const others = reviews.filter(({ run }) => run.id !== audit.run?.id).reverse();
   const evidence = [
+    ...loopLines(attempts, records),
     ...runLines(attempts),
     entry('Files', someOf(files.map(code), MOST_FILES_LISTED) || 'none'),
     entry('Gates', gatesText(gates)),
     entry('Audit', auditText(audit)),
-    ...reviews.toReversed().flatMap((review) => reviewLines(review, review.run.id === audit.run?.id)),
-    ...dismissed.map((finding) => entry('Dismissed', `${backlogItem(finding)}. Reason: ${finding.stateReason}`)),
+    ...reviewLines(others),
+    ...fates.flatMap(({ line }) => line ?? []),
     ...[...new Set(deferred)].map((item) => entry('Deferred', item)),
   ];
   // Work that was taken back has nothing left to test.
@@ -88,6 +98,8 @@ export async function sessionEvidence(project: Project, session: Session, measur
   const gated = tested && !(cutShort && gates?.standing === 'outdated');
   return {
     evidence,
+    found: [...open.map(findingRow), ...canWait],
+    fixed: reviews.flatMap(({ run }) => run.gone ?? []).map(({ title }) => title),
     obstacles: [...(gated ? gateObstacle(gates) : []), ...due, ...objections.map(objection)],
   };
 }
@@ -151,17 +163,47 @@ function objection({ run }: SessionReview): Evidence['obstacles'][number] {
   };
 }
 
-/** The audit has an entry of its own, as have its dismissed findings and all deferred ones. */
-function reviewLines({ run, superseded }: SessionReview, isAudit: boolean): string[] {
-  const heading = `${oneLine(run.asked, 200)}; ${verdictsText(run)}${superseded ? '; reviewed again since' : ''}`;
-  const findings = run.findings.filter(({ state }) => state !== 'deferred' && !(isAudit && state === 'dismissed'));
-  const fate = ({ state, stateReason }: RunFinding) =>
-    state === 'dismissed' ? `dismissed. Reason: ${stateReason}` : superseded ? 'raised' : 'open';
-  return [
-    ...(isAudit ? [] : [entry('Review', heading)]),
-    ...findings.map((finding) => entry('Finding', `${backlogItem(finding)}, ${fate(finding)}`)),
-    ...(run.gone ?? []).map(({ title }) => entry('Fixed', title)),
-  ];
+/** One entry for each thing that was reviewed, however often. `reviews` are oldest first. */
+function reviewLines(reviews: SessionReview[]): string[] {
+  return [...new Set(reviews.map(({ run }) => run.asked))].map((asked) => {
+    const verdicts = reviews.filter(({ run }) => run.asked === asked).map(({ run }) => verdictsText(run));
+    return entry('Review', `${oneLine(asked, 200)}; ${verdicts.join(', then ')}`);
+  });
+}
+
+/** Each fault once, as the latest review left it. Open ones are follow-ups, and deferred ones have their own entry. */
+function fatesOf(reviews: SessionReview[]): { finding: Finding; isOpen?: boolean; line?: string }[] {
+  const fates = new Map<string, ReturnType<typeof fatesOf>[number]>();
+  const keyOf = ({ file, title }: Finding) => `${file} ${title}`;
+  for (const { run, superseded } of reviews.toReversed()) {
+    for (const finding of run.gone ?? [])
+      fates.set(keyOf(finding), { finding, line: entry('Fixed', quote(finding.title)) });
+    for (const finding of run.findings) {
+      const { state, stateReason, earlier } = finding;
+      const before = reviews
+        .find((each) => each.run.id === earlier?.run)
+        ?.run.findings.find(({ id }) => id === earlier?.findingId);
+      if (before) fates.delete(keyOf(before));
+      const item = backlogItem(finding);
+      const isOpen = !superseded && !isSettled(finding);
+      const line =
+        state === 'dismissed'
+          ? entry('Dismissed', `${item}. Reason: ${stateReason}`)
+          : entry('Finding', `${item}, ${isDisputed(finding) ? 'disputed' : 'raised'}`);
+      fates.set(keyOf(finding), { finding, isOpen, line: isOpen || state === 'deferred' ? undefined : line });
+    }
+  }
+  return [...fates.values()];
+}
+
+function loopLines(attempts: Attempt[], records: RunRecord[]): string[] {
+  return [...new Set(attempts.flatMap(({ loop }) => loop ?? []))].map(({ id, asked }) => {
+    const stages = records.filter((each) => each.stage && parentOf(each.id) === id).reverse();
+    const endings = new Map(
+      stages.map(({ stage, verdict, outcome }) => [stage, `${stage} ${verdict?.decision ?? outcome}`]),
+    );
+    return entry('Loop', `${asked}; ${[...endings.values()].join(', ')}`);
+  });
 }
 
 function verdictsText(run: Run): string {

@@ -1,5 +1,5 @@
 import type { Cockpit } from '../cockpit/base/model';
-import { workCommitIn } from '../cockpit/git/closes';
+import { workCommitIn } from '../cockpit/base/work-commit';
 import { decodeText } from '../files/decode';
 import { readAt } from '../git/raw/changes';
 import type { RawSnapshot } from '../git/raw/snapshot';

@@ -4,13 +4,16 @@ import { leftUndone } from '../cockpit/close/log';
 import type { Orientation } from '../cockpit/open';
 import { readCockpit } from '../cockpit/read/cockpit';
 import { readFrontMatter } from '../cockpit/read/front-matter';
+import { followUpsIn } from '../cockpit/read/memory';
 import { sessionWork } from '../cockpit/work';
 import { tryGit } from '../git/git';
+import { questionOf } from '../history/answers';
 import { findingsOf } from '../history/findings';
 import { standingFindings } from '../history/open-findings';
 import type { Env } from '../model/agent';
 import { CockpitError } from '../model/errors';
 import { atLine } from '../model/finding';
+import { quote } from '../model/memory';
 import type { RunRecord } from '../model/record';
 import { someOf } from '../model/text';
 import { openProject, type Project } from '../runs/project';
@@ -40,11 +43,14 @@ export async function orient(location: CockpitLocation, env: Env): Promise<Orien
   return {
     shippedOn: work ? await branchesThatShipped(cockpit) : [],
     leftUndone: leftUndone(cockpit.lastLog?.text ?? ''),
-    questions: blocked.map(({ record }) => `${record.verdict?.line} (${record.asked}, run ${record.id})`),
+    questions: blocked.map(
+      ({ record }) => `${quote(questionOf(record) ?? '', 160)} (${record.asked}, run ${record.id})`,
+    ),
     openFindings: open.map(
       ({ trail, finding, line }) => `${backlogItem(atLine(finding, line))}, run ${trail.latest.review.id}`,
     ),
-    deferredFindings: deferred(project, records),
+    deferredFindings: [...deferred(project, records), ...followUpsIn(cockpit, 'deferred').map(({ text }) => text)],
+    followUps: followUpsIn(cockpit, 'person', 'undone').map(({ text }) => text),
     work: [
       ...(work?.uncommitted.length ? [`Not committed: ${someOf(work.uncommitted, 8)}`] : []),
       ...(work?.commits.map(({ id, subject }) => `${subject} (${id})`) ?? []),

@@ -4,6 +4,7 @@ import type { Cockpit } from '../cockpit/base/model';
 import { stateFolders } from '../cockpit/base/names';
 import { findCockpit } from '../cockpit/find';
 import { readCockpit } from '../cockpit/read/cockpit';
+import { beyondTemplate } from '../cockpit/read/templates';
 import { sessionWork } from '../cockpit/work';
 import { pathInside } from '../files/paths';
 import { readText } from '../files/read';
@@ -57,10 +58,12 @@ export async function sessionTarget(
     kind: 'since',
     rev: work.base,
     paths,
-    except: [...except, ...[...work.closedInside, ...work.nested].map(inTree)],
+    except: [...except, ...[...work.closedInside, ...work.nested, ...(work.closedElsewhere ?? [])].map(inTree)],
   };
 }
 
+/** What the project has written in its audit template. Our own blanks and layout would only repeat the brief. */
 export function auditTemplate({ cockpit }: Session): string | undefined {
-  return cockpit && readText(join(cockpit.root, cockpit.folder, 'templates', 'audit-brief.md'))?.text;
+  const text = cockpit && readText(join(cockpit.root, cockpit.folder, 'templates', 'audit-brief.md'))?.text;
+  return (text && beyondTemplate(text, 'audit-brief.md')) || undefined;
 }

@@ -7,24 +7,34 @@ export function isDisputed({ state, ruling, proof }: RunFinding): boolean {
   return state === 'open' && ruling === 'disagree' && proof !== 'reproduced';
 }
 
-/** It has not been put aside, and no proof of it has been run. A disputed one is worth proving too. */
-export function canProve({ state, proof }: RunFinding): boolean {
-  return (state === 'open' || state === 'accepted') && !proof;
+/** It has not been put aside or reproduced, and no proof of it is under way. A disputed one is worth proving too. */
+export function canProve({ state, proof, proving }: RunFinding): boolean {
+  return (state === 'open' || state === 'accepted') && proof !== 'reproduced' && !proving;
+}
+
+/** Its test and its fix are in the project. */
+export function isApplied({ applied, proofDetails }: RunFinding): boolean {
+  return Boolean(applied || proofDetails?.appliedIn);
 }
 
 /** Once applied it is offered again only if its fix is taken out, as by an undo. */
-export function canApply({ state, proof, proofDetails, applied }: RunFinding): boolean {
-  return (state === 'open' || state === 'accepted') && proof === 'reproduced' && !applied && !proofDetails?.appliedIn;
+export function canApply(finding: RunFinding): boolean {
+  const { state, proof } = finding;
+  return (state === 'open' || state === 'accepted') && proof === 'reproduced' && !isApplied(finding);
 }
 
 /** What to fix first and why, then what to make of the other findings. */
 export function fixReason(standing: RunFinding[], all: RunFinding[], landing = 'commit'): string {
-  const [first, ...rest] = standing.filter((finding) => !citesNothing(finding)).sort(byUrgency);
+  const [applied, waiting] = [standing.filter(isApplied), standing.filter((finding) => !isApplied(finding))];
+  const done = part(applied, 'is applied', 'are applied');
+  if (waiting.length === 0) return `${applied.length === 1 ? 'Finding' : 'Findings'} ${done}. Review again before you ${landing}.`;
+  const [first, ...rest] = waiting.filter((finding) => !citesNothing(finding)).sort(byUrgency);
   const then = rest.length > 0 ? `, then ${ids(rest)}` : '';
   const lead = first
     ? `Fix ${first.id}${then ? ' first' : ''} (${why(first)})${then} before you ${landing}.`
-    : `Look into ${ids(standing)} before you ${landing}.`;
+    : `Look into ${ids(waiting)} before you ${landing}.`;
   const asides = [
+    done,
     ...settledParts(all),
     part(standing.filter(citesNothing), 'cites code that is not there', 'cite code that is not there'),
   ].filter(Boolean);

@@ -12,7 +12,7 @@ const brief = (more = {}, role = 'code-review') =>
 test.each(Object.keys(ROLES))('the brief of %s has its six parts in order, and an echo of it is no verdict', (role) => {
   const text = brief({}, role);
   expect(text).toMatch(/^YOU ARE THE WORKER/);
-  expect(text.match(/^## \d/gm)).toEqual(['## 2', '## 3', '## 4', '## 5', '## 6']);
+  expect(text.match(/^## \d/gm)).toEqual(['## 1', '## 2', '## 3', '## 4', '## 5', '## 6']);
   for (const echo of [text, withFirmerFence(text), asResumed(text)]) expect(parseReport(echo).verdict).toBeNull();
 });
 

@@ -72,12 +72,7 @@ test('a close moves every pointer, in a work commit and then a state commit', as
     '|---|\n| 1 | Credit notes | `docs/plan/sessions/PHASE-CREDIT-NOTES.md` | queued |\n\n',
   );
   const { now, roadmap } = await project.model();
-  expect(now.actions.map(({ text }) => text)).toEqual([
-    expect.stringContaining('CREDIT-NOTES'),
-    'Sketch.',
-    'Ship credit-notes.',
-    'All.',
-  ]);
+  expect(now.actions.map(({ text }) => text)).toEqual([expect.stringContaining('CREDIT-NOTES'), 'Sketch.', 'All.']);
   expect(roadmap.shipped).toMatchObject([{ text: 'Round the invoice total', detail: `${day} · ${closed.workCommit}` }]);
 });
 

@@ -19,26 +19,26 @@ export const byName = (scripts, otherwise = []) => [
   ...otherwise,
 ];
 
-export async function plan(project, needs) {
+export async function plan(project, needs, goal = '') {
   const text = Object.entries(needs).map(
     ([name, others]) =>
       `# ${name}\n\n- depends_on: ${others.join(', ') || 'none'}\n\n## Goal\n\n${goalOf(name)}\n\n## Must have\n\n- It works.\n\n## Do not\n\n- Hurry.\n\n## Verify\n\n- It reads well.\n`,
   );
-  applyEdit(await planEdit(await project.model(), parsePlan(text.join('\n')), 'plan'));
+  applyEdit(await planEdit(await project.model(), parsePlan([goal && `Goal: ${goal}\n`, ...text].join('\n')), 'plan'));
 }
 
 /**
  * A project whose queue holds `needs`, as { name: [the names that it needs] }, uncommitted. `writers` and `reviewers`
  * give a slice its scripts, one per launch. By default its writer makes one file, and its reviewer approves.
  */
-export async function night(needs, { writers = {}, reviewers = {}, files = {}, env = {} } = {}) {
+export async function night(needs, { writers = {}, reviewers = {}, files = {}, env = {}, goal = '' } = {}) {
   const honest = Object.fromEntries(Object.keys(needs).map((name) => [name, [builds(name)]]));
   const user = standIn({ claude: byName({ ...honest, ...writers }), codex: byName(reviewers, reviews()) }, env);
   user.config(ROUTES);
   const project = withCockpit(repository({ 'src/shared.js': 'one\n', 'lint.sh': LINT, ...files }));
   await user.cockpit(project, 'init', '--yes');
   project.commit('Add the cockpit');
-  await plan(project, needs);
+  await plan(project, needs, goal);
   const store = new RunStore(project.root, user.env);
   const flags = ['queue', 'run', '--yes', '--gate', GATE, '--allow-unconfined'];
   return {

@@ -37,6 +37,9 @@ export const COCKPIT_COMMANDS: Command[] = [
     summary: 'Create a cockpit in this folder, without overwriting anything',
     options: {
       'agent-file': { value: 'CLAUDE.md|AGENTS.md|none', help: 'Where to tell agents about the cockpit' },
+      describe: { help: 'Have an agent draft architecture.md and carte.md from the code, for you to preview' },
+      backend: { value: 'ID', help: 'The agent that drafts them' },
+      from: { value: 'RUN', help: 'Take the draft of an earlier run, and start no agent' },
       ...WRITES,
     },
     formats: ['json'],

@@ -16,9 +16,22 @@ import { say } from '../shell/say';
 export const init: Handler = async (call) => {
   const edit = await initEdit(call.cwd);
   const files = [...edit.files, ...(await agentSection(call, edit))];
-  const code = await carryOut(call, { ...edit, files }, 'The cockpit is complete; nothing was changed.');
-  if (!call.flag('dry-run') && files.some(({ file }) => file.endsWith('/state.json')))
-    call.note('To have an agent plan the first slices, run "cockpit plan GOAL".');
+  const isNew = files.some(({ file }) => file.endsWith('/state.json'));
+  const isAsked = call.flag('describe') || call.value('from') !== undefined || call.values('backend').length > 0;
+  // A dry run has no cockpit to describe until one exists.
+  const describes = isAsked && !(isNew && call.flag('dry-run'));
+  // Standard output holds one result.
+  const told = describes ? { ...call, format: 'text' as const, print: call.note } : call;
+  const code = await carryOut(told, { ...edit, files }, 'The cockpit is complete; nothing was changed.');
+  const describe = async () => (await import('./describe')).describeByAgent(call);
+  if (describes) return describe();
+  if (call.flag('dry-run') || !isNew) return code;
+  call.note('To have an agent plan the first slices, run "cockpit plan GOAL".');
+  // An agent costs money, so --yes does not start one.
+  const mayAsk = call.ask.interactive && !call.flag('yes') && call.format !== 'json';
+  const title = 'Have an agent read the code, and draft architecture.md and carte.md for you to preview?';
+  if (mayAsk && (await call.ask.confirm({ title, action: 'Draft them' }))) return describe();
+  call.note('To have one draft architecture.md and carte.md from the code, run "cockpit init --describe".');
   return code;
 };
 

@@ -134,12 +134,16 @@ export interface Prompt extends Place {
   /** Its phase, for a prompt that is not named like it. */
   phase?: string | undefined;
   parent?: Link | undefined;
+  /** The goal of the plan that it is a slice of. */
+  planGoal?: string | undefined;
 }
 
 export interface Log extends Place {
   id: string;
   title: string;
   phases: string[];
+  /** What its close committed, abbreviated. */
+  workCommit?: string | undefined;
 }
 
 export interface Migration {

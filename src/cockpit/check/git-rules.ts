@@ -1,6 +1,6 @@
 import { isUnder } from '../../files/paths';
 import { count, someOf } from '../../model/text';
-import type { Cockpit } from '../base/model';
+import type { Cockpit, Item } from '../base/model';
 import { logsSinceClose, stateFolders } from '../base/names';
 import { type History, workCommits } from '../git/history';
 import { leadingTo, type Report, type Rule, report, syncRepair, warning } from './finding';
@@ -9,6 +9,7 @@ import { isNew } from './session-rules';
 export const GIT_RULES: Rule[] = [
   { id: 'GIT-001', severity: 'fail', needs: 'git', find: lastCommitLost },
   { id: 'GIT-002', severity: 'warn', needs: 'git', find: workSince },
+  { id: 'GIT-004', severity: 'warn', needs: 'git', find: reverted },
   { id: 'WORKTREE-001', severity: 'warn', needs: 'tree', find: uncommitted },
   { id: 'WORKTREE-002', severity: 'warn', needs: 'tree', find: ignored },
 ];
@@ -36,6 +37,26 @@ function workSince(cockpit: Cockpit, history: History): Report[] {
   const listed = someOf(work.map(({ id, subject }) => `${id} ${subject}`));
   const message = `${count(work.length, 'commit')} of work since the last close: ${listed}.`;
   return [leadingTo('close', report(state.lastCommit, message, 'No session log has this work yet.'))];
+}
+
+function reverted({ state, logs }: Cockpit, { reverts }: History): Report[] {
+  return reverts.flatMap(({ by, of }) => {
+    const closes = logs.filter(
+      ({ workCommit }) => workCommit && (of.startsWith(workCommit) || workCommit.startsWith(of)),
+    );
+    // A phase that was built again has a later log.
+    const isReverted = ({ text }: Item) =>
+      closes.some((log) => log.phases.includes(text) && log === logs.findLast(({ phases }) => phases.includes(text)));
+    return state.shipped
+      .filter(isReverted)
+      .map((phase) =>
+        report(
+          phase,
+          `"${phase.text}" is listed as shipped, but commit ${by} reverts its work.`,
+          'To build it again, set the status of its prompt to queued, then repair the cockpit.',
+        ),
+      );
+  });
 }
 
 function uncommitted(cockpit: Cockpit, { tree }: History): Report[] {

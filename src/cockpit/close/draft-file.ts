@@ -13,13 +13,21 @@ import { DRAFT_KEYS, draftKeys, refuseLooseKeys } from './draft-keys';
 
 const TEMPLATE = 'cockpit/close-draft.md';
 
-type Prose = 'summary' | 'notShipped' | 'decisions' | 'evidence' | 'focus' | 'alternative';
+type Prose = 'summary' | 'notShipped' | 'decisions' | 'evidence' | 'focus' | 'alternative' | Kept;
+
+/** What outlasts the log. A draft shows each only when it has some, so one that is there and empty was emptied. */
+const KEPT = { lasting: 'For later slices', answers: 'Questions and answers', followUps: 'Follow-ups' };
+type Kept = keyof typeof KEPT;
+const isKept = (kind?: string): kind is Kept => kind !== undefined && kind in KEPT;
 
 const SECTIONS: [Prose | 'nextBody' | 'actions' | 'budget', RegExp][] = [
   ['nextBody', /^(?:next prompt|prochain prompt)$/],
   ['notShipped', /^(?:what )?(?:did not|didn t|not) ship(?:ped)?$|^non livre$/],
   ['summary', /^(?:summary|resume|(?:what )?shipped)$/],
   ['decisions', /^(?:scope )?decisions$/],
+  ['lasting', /^(?:for later slices|lasting decisions|decisions that stand)$/],
+  ['answers', /^(?:questions and )?answers$/],
+  ['followUps', /^follow ups$/],
   ['evidence', /^(?:evidence|verification)$/],
   ['focus', /^(?:current )?focus$/],
   ['alternative', /^alternative$/],
@@ -42,6 +50,9 @@ export function draftText(draft: CloseDraft): string {
     ...Object.fromEntries([...prose, ...fields]),
     // Left empty, it would be filled in with the next prompt.
     ...(!draft.prompt && { prompt: ' none' }),
+    kept: Object.entries(KEPT)
+      .map(([name, heading]) => (isKept(name) && draft[name] ? `## ${heading}\n${block(draft[name])}\n` : ''))
+      .join(''),
     shipped: draft.shipped ? 'yes' : 'no',
     actions: actions.map(({ budget, text }) => `## ${budget}\n${block(text)}`).join('\n'),
   });
@@ -107,6 +118,7 @@ function proseOf(outline: Outline, matter: FrontMatter | undefined): Partial<Clo
       const raw = typed(start).join('\n').trim();
       return body ? { ...draft, nextBody: raw.startsWith('---') ? raw : body } : draft;
     }
+    if (isKept(kind)) draft[kind] ??= '';
     if (!body && kind) continue;
     if (kind === 'budget') draft.actions = [...(draft.actions ?? []), { budget: heading, text: body }];
     // A section that we do not know goes to the log under its own heading.

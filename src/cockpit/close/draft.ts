@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { oneLine, someOf } from '../../model/text';
 import type { Cockpit } from '../base/model';
 import { ALPHANUMERIC, isFiller, isOpen, phaseKey, stemOf, tidyPath, wordsOf } from '../base/names';
@@ -19,6 +20,12 @@ export interface CloseDraft {
   summary: string;
   notShipped: string;
   decisions: string;
+  /** Lists: the decisions for architecture.md, the questions with their answers, and the rows for the backlog. */
+  lasting: string;
+  answers: string;
+  followUps: string;
+  /** The titles of the findings that the session fixed. */
+  fixed?: string[] | undefined;
   /** Gate results, the audit's verdict, deferred items, an override. */
   evidence: string;
   /** Left empty, the focus and actions point at the next prompt or at what is left of this one. Other work leaves them. */
@@ -39,13 +46,20 @@ export function draftClose(cockpit: Cockpit, work: SessionWork, given: Partial<C
   const title = cockpit.prompts.find(({ file }) => file === prompt)?.title;
   const uncommitted = work.uncommitted.length > 0 ? [`- Changed ${someOf(work.uncommitted, 10)}.`] : [];
   const shipped = given.shipped ?? (phase !== '' && work.files.length > 0);
+  const about = title ?? (phase || given.commitMessage || aboutWork(work));
   return {
-    slug: slugOf(phase) || 'session',
+    slug: slugOf(phase) || slugOf(wordsOf(oneLine(about)).split(' ').slice(0, 6).join(' ')) || 'session',
     shipped,
-    commitMessage: oneLine(`${phase && !shipped ? 'Part of: ' : ''}${title ?? (phase || 'Session work')}`, 72),
+    commitMessage: oneLine(
+      `${phase && !shipped ? 'Part of: ' : ''}${title ?? (phase || changed(work.uncommitted))}`,
+      72,
+    ),
     summary: [...work.commits.map(({ id, subject }) => `- ${subject} (${id})`).reverse(), ...uncommitted].join('\n'),
     notShipped: '',
     decisions: '',
+    lasting: '',
+    answers: '',
+    followUps: '',
     evidence: '',
     focus: '',
     actions: [],
@@ -56,6 +70,18 @@ export function draftClose(cockpit: Cockpit, work: SessionWork, given: Partial<C
     phase,
     ...nextOf(cockpit, { ...given, prompt, phase }),
   };
+}
+
+const changed = (files: string[]) =>
+  files.length > 0
+    ? `Update ${someOf(
+        files.map((file) => posix.basename(file)),
+        3,
+      )}`
+    : 'Update the cockpit';
+
+function aboutWork({ commits, files }: SessionWork): string {
+  return commits[0]?.subject ?? changed(files);
 }
 
 function nextOf(cockpit: Cockpit, given: Partial<CloseDraft>): Pick<CloseDraft, 'nextPhase' | 'nextPrompt'> {

@@ -3,23 +3,27 @@ import { readText } from '../../files/read';
 import { someOf } from '../../model/text';
 import type { Cockpit } from '../base/model';
 import { logsSinceClose, slugOfLog } from '../base/names';
+import { workCommitLine } from '../base/work-commit';
 import { changeFile, createFile, type FileEdit } from '../edit/edit';
 import { addToField, setFields } from '../edit/fields';
 import { fromTemplate, nextLogId } from '../edit/new';
 import { appendBlock, replaceBody, spliceLines } from '../edit/splice';
-import { workCommitLine } from '../git/closes';
 import { LIST_MARKER } from '../read/entries';
 import { contentLines, outlineOf, sectionsOf } from '../read/markdown';
+import { KEPT_PARTS } from '../read/memory';
 import { isTemplatePhrase } from '../read/placeholders';
 import type { CloseDraft } from './draft';
 import { kindOfSession, sliceTitle, stillOpen } from './outcome';
 
-type Part = 'summary' | 'notShipped' | 'decisions' | 'evidence' | 'next';
+type Part = 'summary' | 'notShipped' | 'decisions' | 'lasting' | 'answers' | 'followUps' | 'evidence' | 'next';
 
 type LogPart = [part: Part, heading: string, body: string];
 
 const PARTS: [Part, RegExp][] = [
   ['notShipped', /not ship|didn t ship|left to do|non livre|pas livre/],
+  ['lasting', KEPT_PARTS.lasting],
+  ['answers', KEPT_PARTS.answers],
+  ['followUps', KEPT_PARTS.followUps],
   ['decisions', /decision/],
   ['summary', /shipped|work done|summary|livre|resume/],
   ['evidence', /evidence|verif|gates/],
@@ -76,6 +80,9 @@ export function logChange(
       draft.notShipped || (unfinished ? `The rest of ${sliceTitle(cockpit, draft)}.` : ''),
     ],
     ['decisions', 'Scope decisions', draft.decisions],
+    ['lasting', 'For later slices', draft.lasting],
+    ['answers', 'Questions and answers', draft.answers],
+    ['followUps', 'Follow-ups', draft.followUps],
     ['evidence', 'Verification', draft.evidence],
     ['next', 'Next', next.filter(Boolean).join('\n\n') || 'Nothing is queued.'],
   ];

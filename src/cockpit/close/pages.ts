@@ -11,6 +11,7 @@ import { fitFor } from '../edit/splice';
 import { parsePromptBody } from '../read/prompt-body';
 import type { CloseDraft } from './draft';
 import type { SessionLog } from './log';
+import { withFollowUps } from './memory';
 import { kindOfSession, stillOpen } from './outcome';
 
 export interface Closing {
@@ -25,9 +26,7 @@ export function nowChange(cockpit: Cockpit, { draft, log, day }: Closing, edited
   const invent = kindOfSession(draft) !== 'other-work' && !editedByHand;
   const given = new Set(draft.actions.map(({ budget }) => budgetKey(budget)));
   const stale = invent ? cockpit.now.actions.filter(({ budget }) => !given.has(budgetKey(budget))) : [];
-  const slice = draft.shipped
-    ? { prompt: draft.nextPrompt, phase: draft.nextPhase }
-    : { prompt: draft.prompt, phase: draft.phase, begun: true };
+  const slice = draft.shipped ? draft.nextPrompt : draft.prompt;
   const actions = [...draft.actions, ...stale.map(({ budget }) => ({ budget, text: usualAction(slice, budget) }))];
   const written = (before: string) => {
     const focus = draft.focus || (invent ? fitFor(before, usualFocus(cockpit, draft)) : '');
@@ -58,7 +57,8 @@ export function roadmapChange(cockpit: Cockpit, closing: Closing): FileEdit[] {
     const moved = draft.shipped ? withShipped(cockpit, closing, dated) : open();
     return draft.nextPrompt ? withNext(cockpit, draft, moved) : moved;
   };
-  return changeFile(cockpit.root, cockpit.roadmap.file, keepingWords(cockpit, written, day));
+  const change = (before: string) => withFollowUps(cockpit, draft, keepingWords(cockpit, written, day)(before));
+  return changeFile(cockpit.root, cockpit.roadmap.file, change);
 }
 
 function withShipped(cockpit: Cockpit, { draft, log, commit, day }: Closing, text: string): string {
@@ -74,7 +74,11 @@ function withShipped(cockpit: Cockpit, { draft, log, commit, day }: Closing, tex
     updateRow(rest, 'scoreboard', matches, score) ??
     addRow(rest, 'scoreboard', { cells: { ...score, phase, title }, item: `${phase}: shipped` });
   const cells = { title, date: day, commit: `\`${commit}\``, log: score.log };
-  return addRow(scored, 'shipped', { cells, item: `${day}: ${title} (${cells.commit})`, heading: 'Shipped this week' });
+  return addRow(scored, 'shipped', {
+    cells,
+    item: `${day}: ${title} (${cells.commit}, ${cells.log})`,
+    heading: 'Shipped this week',
+  });
 }
 
 function withNext(cockpit: Cockpit, draft: CloseDraft, text: string): string {

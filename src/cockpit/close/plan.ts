@@ -15,6 +15,7 @@ import { treeStatus } from '../git/queries';
 import { nestedBookkeeping } from '../nested';
 import type { CloseDraft } from './draft';
 import { logChange, sessionLog } from './log';
+import { architectureChange } from './memory';
 import { nowChange, roadmapChange } from './pages';
 import { promptChanges, stateChanges } from './pointers';
 import { validDraft } from './validate';
@@ -88,6 +89,7 @@ export async function planClose(
       dirty.some(({ file, change }) => file === cockpit.now.file && change === 'changed'),
     ),
     ...roadmapChange(cockpit, closing),
+    ...architectureChange(cockpit, closing),
     ...(await changeState(cockpit, stateChanges(cockpit, closing))),
   ]);
   const ignored = await ignoredAmong(

@@ -13,7 +13,15 @@ import type { CloseDraft } from './draft';
 export function isAlreadyClosed(cockpit: Cockpit, work: SessionWork, draft: CloseDraft): boolean {
   if (work.files.length > 0 || !cockpit.lastLog) return false;
   const saysNothing =
-    !draft.shipped && !draft.summary && !draft.nextBody && !draft.focus && !draft.decisions && !draft.notShipped;
+    !draft.shipped &&
+    !draft.summary &&
+    !draft.nextBody &&
+    !draft.focus &&
+    !draft.decisions &&
+    !draft.notShipped &&
+    !draft.lasting &&
+    !draft.answers &&
+    !draft.followUps;
   const repeats = draft.shipped && (isShipped(cockpit, draft.phase) || reusesLastSlug(cockpit, draft));
   return saysNothing || repeats || repeatsLastLog(cockpit, draft);
 }
@@ -61,7 +69,7 @@ export function validDraft(cockpit: Cockpit, given: CloseDraft): CloseDraft {
   if (!nextPrompt && (shipped || !prompt) && waiting.length > 0) {
     throw refuse(`There is no next prompt, and these phases are queued: ${someOf(waiting)}. Name one in "next_phase".`);
   }
-  return { ...given, nextPrompt, commitMessage: given.commitMessage || 'Session work' };
+  return { ...given, nextPrompt, commitMessage: given.commitMessage || `Work on ${given.slug}` };
 }
 
 function isShipped({ state }: Cockpit, phase: string): boolean {

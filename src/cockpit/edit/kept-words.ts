@@ -29,8 +29,16 @@ export function keepingWords(cockpit: Cockpit, rewrite: (page: string) => string
     );
     const isLost = (piece: string) => !added.includes(wordsIn(piece));
     const lost = without(old, now).filter(({ lines }) => theirPieces(cockpit, cellsOf(lines)).some(isLost));
-    return lost.length > 0 ? withPrior(after, `Prior, until ${day}`, lost) : after;
+    return withoutEmptyTable(lost.length > 0 ? withPrior(after, `Prior, until ${day}`, lost) : after);
   };
+}
+
+/** Our own header for Next, once its last row has gone. */
+function withoutEmptyTable(page: string): string {
+  return page.replace(
+    /^(?:<!-- prettier-ignore -->\r?\n)?\| # \| Item \| Prompt \| Status \|\r?\n\|(?:---\|){4}(\r?\n)(?![ \t]*\S)/m,
+    '- _(none)_$1',
+  );
 }
 
 function passagesOf(page: string): Passage[] {
@@ -63,7 +71,7 @@ function cellsOf(lines: string[]): string[] {
   return lines.flatMap((line) => line.replace(LIST_MARKER, '').split(CELL_BORDER));
 }
 
-function withPrior(page: string, title: string, lost: Passage[]): string {
+export function withPrior(page: string, title: string, lost: Passage[]): string {
   const blocks = lost.flatMap(({ heading, lines }, at) => [
     ...(heading && heading !== lost[at - 1]?.heading ? [`${heading}:`] : []),
     lines.map((line) => `> ${line}`.trimEnd()).join('\n'),

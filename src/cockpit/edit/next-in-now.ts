@@ -38,21 +38,17 @@ export function halfDoneFocus(phase: string, left: string): string {
   return `${phase} is half done${left && `. Left: ${left}`}.`;
 }
 
-/** What to do in this much time about a slice that is next, or that is `begun`. */
-export function usualAction(slice: { prompt: string; phase: string; begun?: boolean }, budget: string): string {
-  const { prompt, phase, begun } = slice;
-  const time = budgetKey(budget);
-  if (prompt && time.endsWith('min')) return `Read \`${prompt}\`.`;
-  if (begun) return `${time.endsWith('day') ? 'Finish' : 'Continue'} ${phase}.`;
-  if (!prompt) return 'Choose the next slice and draft its prompt.';
-  return `${time.endsWith('hour') ? 'Start' : 'Ship'} ${phase}.`;
+/** What to do in this much time about the next slice. Empty where we could only repeat its name. */
+export function usualAction(prompt: string, budget: string): string {
+  if (!budgetKey(budget).endsWith('min')) return '';
+  return prompt ? `Read \`${prompt}\`.` : 'Choose the next slice and draft its prompt.';
 }
 
 /** Points the sentences that we wrote in now.md at the next prompt. A person's own words are left alone. */
 export function refreshNow(pending: PendingEdit, cockpit: Cockpit): void {
   const { state, nextSlice, now } = cockpit;
   const [head] = nextSlice ? queueOf(cockpit) : [];
-  const next = { prompt: head?.prompt.file ?? '', phase: head?.phase ?? '' };
+  const next = head?.prompt.file ?? '';
   const last = state.shipped.length > 0 && state.currentPhase?.text;
   const sentence = last ? shippedFocus(last, head?.prompt.title) : head && `Next is ${head.prompt.title}.`;
   const refreshed = (before: string) => {

@@ -1,7 +1,7 @@
 import { oneLine } from '../../model/text';
 import { wordsOf } from '../base/names';
 import { entriesIn } from '../read/entries';
-import { outlineOf, sectionsOf } from '../read/markdown';
+import { contentLines, outlineOf, sectionsOf } from '../read/markdown';
 import { NOW_SECTIONS, parseNow, UPDATED_LABEL, updatedAt } from '../read/now';
 import { appendBlock, fitFor, replaceBody, spliceLines } from './splice';
 
@@ -36,14 +36,26 @@ export function setFocus(text: string, focus: string): string {
   return section ? replaceBody(text, section, focus) : appendBlock(text, `## Current focus\n\n${focus}`);
 }
 
+/** An empty action takes its budget out of the page. */
 export function setAction(text: string, budget: string, action: string): string {
   const outline = outlineOf(text);
   const sections = sectionsOf(outline, NOW_SECTIONS);
   const section = sections.find((each) => each.kind === 'budget' && budgetKey(each.text) === budgetKey(budget));
+  if (section && !action) {
+    const end = (contentLines(outline, section.start, section.ownEnd).at(-1) ?? section.start - 1) + 1;
+    const kept = outline.lines.filter((_, at) => at >= section.start && at < end && outline.hidden[at]);
+    return spliceLines(
+      text,
+      section.at,
+      end - section.at + Number(outline.lines[end] === '' && kept.length === 0),
+      kept,
+    );
+  }
   if (section) return replaceBody(text, section, action);
   const listed = parseNow(text, '').actions.find((each) => budgetKey(each.budget) === budgetKey(budget));
   const entry = listed && entriesIn(outline, listed.line - 1, outline.lines.length).entries[0];
   const label = entry && /^[^:—]*[:—]\**/.exec(outline.lines[entry.at] ?? '')?.[0];
+  if (!action) return entry ? spliceLines(text, entry.at, entry.end - entry.at, []) : text;
   if (entry && label) return spliceLines(text, entry.at, entry.end - entry.at, [`${label} ${oneLine(action, 2000)}`]);
   const last = sections.findLast(({ kind }) => kind === 'budget' || kind === 'actions');
   const block = `### ${budget}\n\n${action}`;

@@ -2,7 +2,7 @@
 
 import type { Cockpit } from '../base/model';
 import { isFiller, stemOf } from '../base/names';
-import { UPDATED_LABEL } from '../read/now';
+import { BUDGET, UPDATED_LABEL } from '../read/now';
 import { DATED } from './now-page';
 import { replaceName } from './sync-renames';
 
@@ -24,6 +24,7 @@ export function theirPieces(cockpit: Cockpit, texts: string[]): string[] {
   const logged = wordsIn(cockpit.lastLog?.text ?? '');
   return texts
     .map((text) => withoutUpdated(text.trim()))
+    .filter((text) => !new RegExp(`^#+ (?:a |half )?${BUDGET.source}$`, 'i').test(text))
     .filter((text) => !isPlaceholder(text) && ![OWN_CELL, FIRST_FOCUS, FIRST_ACTION].some((own) => own.test(text)))
     .map((text) => text.replace(LEFT, (all, left) => (logged.includes(wordsIn(left)) ? '' : all)))
     .map((text) => names.reduce((rest, name) => replaceName(rest, name, NAME), text))

@@ -1,4 +1,5 @@
 import { CockpitError } from '../../model/errors';
+import { oneLine } from '../../model/text';
 import { localDay } from '../base/dates';
 import { fencedLines, splitLines } from '../base/lines';
 import type { Cockpit } from '../base/model';
@@ -18,6 +19,8 @@ export interface PlannedSlice {
   /** Undefined when the plan does not say, so that the slice needs the one before it. */
   dependsOn?: string[] | undefined;
   tests: string;
+  /** The whole plan's, from a `Goal:` line above the first slice. */
+  goal?: string | undefined;
   /** The prompt's Markdown, from its title on. */
   body: string;
   line: number;
@@ -30,6 +33,7 @@ export function parsePlan(text: string): PlannedSlice[] {
   const lines = unfenced(splitLines(text));
   const fenced = fencedLines(lines);
   const starts = lines.flatMap((line, at) => (!fenced[at] && /^#\s+\S/.test(line) ? at : []));
+  const goal = /^\W*goal\W*?[:.][*\s]*((?:.+\n?)+)/im.exec(lines.slice(0, starts[0]).join('\n'))?.[1];
   return starts.map((start, nth) => {
     const own = lines.slice(start, starts[nth + 1]);
     const end = own.findIndex((line, at) => at > 0 && line.trim() !== '' && !SETTING.test(line));
@@ -47,6 +51,7 @@ export function parsePlan(text: string): PlannedSlice[] {
       dependsOn: names?.map((name) => name.trim()).filter((name) => !isFiller(name) && !/^nothing$/i.test(name)),
       tests: settings.get('tests')?.toLowerCase() || 'required',
       body: `${[`# ${title}`, '', ...(end < 0 ? [] : own.slice(end))].join('\n').trimEnd()}\n`,
+      goal: goal && oneLine(goal, 600),
       line: start + 1,
     };
   });
@@ -69,13 +74,17 @@ export async function planEdit(
   const pending = new PendingEdit(cockpit);
   const existing = promptFinder(cockpit, cockpit.prompts);
   const fileOf = (slug: string) => promptFileFor(cockpit, slug);
-  for (const { slug, body, tests, dependsOn } of slices) {
+  for (const { slug, body, tests, dependsOn, goal } of slices) {
     const needs = dependsOn?.map((need) => {
       const planned = slices.find((each) => isNamed(each, need));
       const file = planned ? fileOf(planned.slug) : existing(need)?.file;
       return yamlText(file ? stemOf(file) : need);
     });
-    const matter = [...(needs ? [`depends_on: [${needs.join(', ')}]`] : []), `tests: ${tests}`];
+    const matter = [
+      ...(needs ? [`depends_on: [${needs.join(', ')}]`] : []),
+      `tests: ${tests}`,
+      ...(goal ? [`plan_goal: ${yamlText(goal)}`] : []),
+    ];
     const text = queuedPrompt(`---\nstatus: queued\n${matter.join('\n')}\n---\n\n${body}`, day, 'pending');
     pending.create(fileOf(slug), text);
   }
@@ -123,7 +132,7 @@ function slugFrom(text: string): string {
 }
 
 /** Agents often put the whole answer in a code block. Its lines keep their numbers. */
-function unfenced(lines: string[]): string[] {
+export function unfenced(lines: string[]): string[] {
   const first = lines.findIndex((line) => /^(?:#|`{3})/.test(line));
   const fence = /^(`{3,})(?:markdown|md)?\s*$/.exec(lines[first] ?? '')?.[1];
   const last = lines.findLastIndex((line) => line.trim() === fence);

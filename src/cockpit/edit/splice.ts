@@ -8,7 +8,7 @@ export function lineEndOf(text: string): string {
 /** Our own wording, with plain dashes and dots for a page that may be saved as Latin-1, which has no others. */
 export function fitFor(page: string, ours: string): string {
   const mayBeLatin1 = /[\u0080-\u00ff]/.test(page) && !/[\u0100-\uffff]/.test(page);
-  return mayBeLatin1 ? ours.replaceAll('—', '-').replaceAll('…', '...') : ours;
+  return mayBeLatin1 ? ours.replaceAll('—', '-').replaceAll('…', '...').replace(/[“”]/g, '"') : ours;
 }
 
 /** Replaces `remove` lines from position `at`. Every other line keeps its bytes, its own line end included. */

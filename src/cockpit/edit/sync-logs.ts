@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { splitNul, tryGit } from '../../git/git';
 import type { Cockpit, Log } from '../base/model';
 import { DATED_LOG, stemOf } from '../base/names';
-import { workCommitIn } from '../git/closes';
+import { workCommitIn } from '../base/work-commit';
 import { isTaken } from './edit';
 import { addToField, setFields } from './fields';
 import type { PendingEdit } from './pending';

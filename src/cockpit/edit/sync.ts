@@ -6,7 +6,7 @@ import { DATED_LOG, isOpen, stemOf } from '../base/names';
 import { promptOfPhase } from '../base/queue';
 import { checkCockpit, UNTRUSTED } from '../check/check';
 import type { CheckFinding, StateChange } from '../check/finding';
-import { workCommitIn } from '../git/closes';
+import { workCommitIn } from '../base/work-commit';
 import { readHistory } from '../git/history';
 import type { Edit } from './edit';
 import { addToField, setFields } from './fields';

@@ -1,9 +1,9 @@
 import { isUnder } from '../../files/paths';
 import { git, tryGit } from '../../git/git';
 import { slugOfLog, stemOf } from '../base/names';
+import { WORK_LABEL } from '../base/work-commit';
 
 // A close writes its work commit's id in its log. A squash or a rebase replaces the commit, and keeps the log.
-const LABEL = 'Work commit';
 const SEARCH = [
   'log',
   '--no-show-signature',
@@ -15,24 +15,22 @@ const SEARCH = [
   '--no-patch',
 ];
 
-export function workCommitLine(commit: string): string {
-  return `- **${LABEL}** : ${commit}`;
-}
-
-/** The work commit that a log records. Only a close writes one. */
-export function workCommitIn(log: string): string | undefined {
-  return new RegExp(`${LABEL}\\W+([0-9a-f]{4,64})\\b`).exec(log)?.[1];
-}
-
 /** The commit that brought the log of the close whose work commit was `id`. */
 export async function closeOf(root: string, logsDir: string, tip: string, id: string): Promise<string | undefined> {
-  const pattern = `-G${LABEL}[^0-9a-f]+${id}([^0-9a-f]|$)`;
+  const pattern = `-G${WORK_LABEL}[^0-9a-f]+${id}([^0-9a-f]|$)`;
   return (await tryGit(root, ['--literal-pathspecs', ...SEARCH, '-1', pattern, tip, '--', logsDir])) || undefined;
 }
 
 /** The commits since `base` that no close covers, abbreviated. A merge can bring in work that another clone closed. */
 export async function unclosedSince(root: string, logsDir: string, tip: string, base: string): Promise<Set<string>> {
-  const closes = await git(root, ['--literal-pathspecs', ...SEARCH, `-G${LABEL}`, `${base}..${tip}`, '--', logsDir]);
+  const closes = await git(root, [
+    '--literal-pathspecs',
+    ...SEARCH,
+    `-G${WORK_LABEL}`,
+    `${base}..${tip}`,
+    '--',
+    logsDir,
+  ]);
   const input = [tip, ...[base, ...closes.split('\n').filter(Boolean)].map((id) => `^${id}`), ''].join('\n');
   return new Set((await git(root, ['rev-list', '--abbrev-commit', '--stdin'], { input })).split('\n'));
 }

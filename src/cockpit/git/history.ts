@@ -8,7 +8,17 @@ import type { Cockpit, CockpitLocation, State } from '../base/model';
 import { bookkeeping, stateFolders } from '../base/names';
 import { parseNow } from '../read/now';
 import { closeOf, nestedCloses, unclosedSince } from './closes';
-import { type Commit, commitIn, commitsBetween, NO_GIT, readObjects, repositoryOf, treeStatus } from './queries';
+import type { Revert } from './queries';
+import {
+  type Commit,
+  commitIn,
+  commitsBetween,
+  NO_GIT,
+  readObjects,
+  repositoryOf,
+  revertsIn,
+  treeStatus,
+} from './queries';
 
 /** What git knows about a cockpit. Paths are relative to the project. */
 export interface History {
@@ -21,6 +31,10 @@ export interface History {
   base?: string | undefined;
   /** The commits since `last_commit` that change more than the cockpit, prompts and logs, newest first. */
   work: (Commit & { files: string[] })[];
+  /** A merge has brought in work that another close covers. */
+  othersClosed?: boolean | undefined;
+  /** The recent reverts that still stand. */
+  reverts: Revert[];
   /** The projects inside this one that have closed a session of their own since. What they closed is not in `work`. */
   nested: string[];
   /** Absent when a commit is being judged, and not the working tree. */
@@ -45,6 +59,8 @@ export interface HistoryOptions {
 }
 
 const RECENT = 5;
+/** One more process would slow every check, so reverts are looked for only if one of these commits speaks of one. */
+const GLANCED_AT = 40;
 
 export const AGENT_FILES = ['CLAUDE.md', 'AGENTS.md'];
 
@@ -63,7 +79,7 @@ export async function readHistory(
   const [repository, objects, between, status] = await Promise.allSettled([
     // At a repository's top, its folder answers as well as one more process would.
     atTop ? { prefix: '', shallow: existsSync(join(root, '.git', 'shallow')) } : repositoryOf(root),
-    readObjects(root, [...Array.from({ length: RECENT }, (_, back) => `${tipName}^{commit}~${back}`), ...atBase]),
+    readObjects(root, [...Array.from({ length: GLANCED_AT }, (_, back) => `${tipName}^{commit}~${back}`), ...atBase]),
     id ? commitsBetween(root, id, tipName) : [],
     commit ? undefined : treeStatus(root, wholeTree ? ['.'] : own),
   ]);
@@ -75,7 +91,7 @@ export async function readHistory(
 
   const { prefix, shallow } = repository.value;
   const recent = objects.value.slice(0, RECENT);
-  const [[tip], [named, now, stateThen]] = [recent, objects.value.slice(RECENT)];
+  const [[tip], [named, now, stateThen]] = [recent, objects.value.slice(GLANCED_AT)];
   // A branch may be named like a commit id.
   const base = id && named?.id.startsWith(id) ? named.id : undefined;
   if (base && tip && between.status === 'rejected') return refused(between);
@@ -110,6 +126,11 @@ export async function readHistory(
       ? await unclosedSince(root, state.logsDir, tip.id, base).catch(() => undefined)
       : undefined;
   const work = since.filter((each) => unclosed?.has(each.id) ?? true);
+  const messages = [
+    ...objects.value.slice(0, GLANCED_AT).map((each) => `${each?.content}`),
+    ...commits.map(({ subject }) => subject),
+  ];
+  const mayRevert = messages.some((message) => /revert/i.test(message));
   const paths = (ignored: boolean) =>
     (status.value?.changes ?? [])
       .filter(({ code }) => (code === '!!') === ignored)
@@ -120,6 +141,8 @@ export async function readHistory(
     standing,
     base,
     work,
+    othersClosed,
+    reverts: mayRevert ? await revertsIn(root, tipName).catch(() => []) : [],
     nested: nested.map(([project]) => project),
     recent: recent.flatMap((object) => (object ? commitIn(object) : [])),
     tree: status.value && {

@@ -109,3 +109,23 @@ function commitOf(text: string): Commit {
   const space = text.indexOf(' ');
   return { id: text.slice(0, space), subject: text.slice(space + 1) };
 }
+
+export interface Revert {
+  /** Abbreviated. */
+  by: string;
+  /** The commit that it takes back, as its message names it. */
+  of: string;
+}
+
+const SEARCHED_FOR_REVERTS = 300;
+
+/** The reverts among the latest commits, less those that were themselves reverted. */
+export async function revertsIn(root: string, tip: string): Promise<Revert[]> {
+  const log = await git(root, [...LOG, `--max-count=${SEARCHED_FOR_REVERTS}`, '--format=%H %b', tip, '--']);
+  const reverts: Revert[] = [];
+  for (const entry of splitNul(log)) {
+    if (reverts.some(({ of }) => entry.startsWith(of))) continue;
+    for (const [, of = ''] of entry.matchAll(/This reverts commit ([0-9a-f]{7,64})/g)) reverts.push({ by: entry.slice(0, 7), of });
+  }
+  return reverts;
+}

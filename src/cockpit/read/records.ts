@@ -1,5 +1,6 @@
 import type { Item, Log, Problem, Prompt } from '../base/model';
 import { isFiller, stemOf } from '../base/names';
+import { workCommitIn } from '../base/work-commit';
 import { type FrontMatter, fieldText, readFrontMatter } from './front-matter';
 import { plain } from './markdown';
 
@@ -24,6 +25,7 @@ export function parsePrompt(text: string, file: string, problems: Problem[]): Pr
     dependsOn,
     keepsOldOrder: dependsOn?.length === 1 && dependsOn[0]?.text === fieldText(matter, 'was_after') ? true : undefined,
     phase: fieldText(matter, 'phase'),
+    planGoal: fieldText(matter, 'plan_goal'),
     parent: values('parent_prompt')[0],
   };
 }
@@ -32,7 +34,15 @@ export function parseLog(text: string, file: string, problems: Problem[]): Log {
   const matter = checkedFrontMatter(text, file, problems);
   const phases = namesOf(matter, 'phase', file);
   const id = stemOf(file);
-  return { file, line: 1, id, title: titleOf(text, matter) ?? id, phases: phases.map((phase) => phase.text) };
+  const workCommit = phases.length > 0 ? workCommitIn(text) : undefined;
+  return {
+    file,
+    line: 1,
+    id,
+    title: titleOf(text, matter) ?? id,
+    phases: phases.map((phase) => phase.text),
+    workCommit,
+  };
 }
 
 /** A key that is left blank, or still holds a placeholder, says nothing. `[]` and `none` say that nothing is needed. */

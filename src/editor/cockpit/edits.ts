@@ -10,12 +10,14 @@ import { agentSectionEdit, initEdit, usualAgentFile } from '../../cockpit/edit/i
 import { newLogEdit, newPromptEdit, slugFor } from '../../cockpit/edit/new';
 import { AGENT_FILES } from '../../cockpit/git/history';
 import { pathInside } from '../../files/paths';
+import { lacksDescription } from '../../jobs/describe';
 import { answered, editorAsk, pickOne } from '../shell/ask';
 import { focusCommand, runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { saveFirst } from '../shell/unsaved';
 import type { WorkRef } from '../shell/work-ref';
+import { describeProject } from './describe';
 import { pickHome } from './pick-home';
 
 export async function init(hub: Hub): Promise<void> {
@@ -38,15 +40,31 @@ export async function init(hub: Hub): Promise<void> {
   await hub.cockpits.refresh();
   // The view may open after the prompt, and would take the keyboard from it.
   await vscode.commands.executeCommand(focusCommand('cockpit'), { preserveFocus: true });
-  const first = (await hub.cockpits.pick({ cockpitRoot: root })).cockpit.nextSlice;
-  if (files.length === 0) void vscode.window.showInformationMessage('The cockpit is complete, so nothing was changed.');
-  else if (first) await vscode.window.showTextDocument(vscode.Uri.file(join(root, first.file)));
-  if (first && isStarter(first) && vscode.workspace.isTrusted) void hub.guard(() => offerPlan(root));
+  const { cockpit } = await hub.cockpits.pick({ cockpitRoot: root });
+  const first = cockpit.nextSlice;
+  if (files.length > 0 && first) await vscode.window.showTextDocument(vscode.Uri.file(join(root, first.file)));
+  const { isTrusted } = vscode.workspace;
+  const offers = [
+    ...(isTrusted && first && isStarter(first) ? [PLAN] : []),
+    ...(isTrusted && lacksDescription(cockpit) ? [DESCRIBE] : []),
+  ];
+  const ready = files.length > 0 ? 'The cockpit is ready.' : 'The cockpit is complete, so nothing was changed.';
+  if (offers.length > 0 || files.length === 0) void hub.guard(() => offer(hub, root, ready, offers));
 }
 
-async function offerPlan(cockpitRoot: string): Promise<void> {
-  const said = 'The cockpit is ready. An agent can turn your goal into its first slices.';
-  if (await vscode.window.showInformationMessage(said, 'Plan slices')) await runCommand('planSlices', { cockpitRoot });
+const PLAN = { label: 'Plan slices', said: 'An agent can turn your goal into its first slices.' };
+const DESCRIBE = {
+  label: 'Describe the project',
+  said: 'A read-only agent can draft architecture.md and carte.md from the code.',
+};
+
+async function offer(hub: Hub, cockpitRoot: string, ready: string, offers: (typeof PLAN)[]): Promise<void> {
+  const message = [ready, ...offers.map(({ said }) => said)].join(' ');
+  const picked = await vscode.window.showInformationMessage(message, ...offers.map(({ label }) => label));
+  if (picked === PLAN.label) await runCommand('planSlices', { cockpitRoot });
+  if (picked !== DESCRIBE.label) return;
+  await describeProject(hub, cockpitRoot);
+  if (offers.includes(PLAN)) await offer(hub, cockpitRoot, 'The pages are written.', [PLAN]);
 }
 
 export async function create(hub: Hub, about: WorkRef | undefined, kind: 'prompt' | 'log'): Promise<void> {

@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
+import type { Cockpit } from '../../cockpit/base/model';
 import { healthOf } from '../../cockpit/check/check';
 import type { CheckFinding } from '../../cockpit/check/finding';
 import { applyEdit } from '../../cockpit/edit/edit';
 import { repairEdit } from '../../cockpit/edit/repair';
+import { followUpsIn } from '../../cockpit/read/memory';
 import { CockpitError } from '../../model/errors';
 import { oneLine, printable } from '../../model/text';
 import type { LiveCockpit } from '../shell/cockpits';
@@ -34,9 +36,10 @@ export function registerHealth(hub: Hub): void {
 
   const draw = () => {
     problems.clear();
-    problems.set(
-      located().map(({ uri, finding }): [vscode.Uri, vscode.Diagnostic[]] => [uri, [diagnosticOf(finding)]]),
-    );
+    problems.set([
+      ...located().map(({ uri, finding }): [vscode.Uri, vscode.Diagnostic[]] => [uri, [diagnosticOf(finding)]]),
+      ...cockpits.all.map(({ cockpit }) => followUpsOf(cockpit)),
+    ]);
     drawStatus(item, cockpits.all);
   };
   hub.own(cockpits.onDidChange(draw));
@@ -63,6 +66,16 @@ export function registerHealth(hub: Hub): void {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
   );
+}
+
+/** These have no line of code, so they are shown on their rows until the user ticks or deletes those. */
+function followUpsOf(cockpit: Cockpit): [vscode.Uri, vscode.Diagnostic[]] {
+  const diagnostics = followUpsIn(cockpit, 'person', 'deferred').map(({ line, text }) => {
+    const range = new vscode.Range(line - 1, 0, line - 1, 10_000);
+    const diagnostic = new vscode.Diagnostic(range, printable(text), vscode.DiagnosticSeverity.Information);
+    return Object.assign(diagnostic, { source: 'Cockpit backlog' });
+  });
+  return [vscode.Uri.file(resolve(cockpit.root, cockpit.roadmap.file)), diagnostics];
 }
 
 function remedyOf(cockpitRoot: string, finding: CheckFinding): vscode.Command | undefined {

@@ -4,7 +4,7 @@ import { CockpitError } from '../../model/errors';
 import type { Run, RunFinding } from '../../model/run';
 import { frozenFolder } from '../../runs/frozen-folder';
 import type { Project } from '../../runs/project';
-import { isSettled } from '../../verdict/recommend';
+import { awaitsTriage } from '../../verdict/show/finding-view';
 import { codeColumn } from '../shell/code-column';
 import { runCommand } from '../shell/commands';
 import type { Hub } from '../shell/hub';
@@ -47,10 +47,10 @@ export class FindingNavigator {
     else await runCommand('showVerdict', { root: project.root, runId: run.id });
   }
 
-  /** Through the findings that still stand, by file and line, and round again. */
+  /** Through the findings that nobody has accepted or put aside, by file and line, and round again. */
   async move(by: 1 | -1): Promise<void> {
     const open = this.placed.all
-      .filter(({ finding }) => !isSettled(finding))
+      .filter(({ finding }) => awaitsTriage(finding))
       .sort((a, b) => order(a.uri, a.range.start, b));
     const editor = vscode.window.activeTextEditor;
     const fromCursor = (each: Placed) => (editor ? order(editor.document.uri, editor.selection.start, each) : -by);

@@ -97,23 +97,28 @@ function runRow(root: string, run: Run, expanded: boolean, name = run.stage ?? t
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   // The findings of one of several reviewers are marked on their joint list.
   const own = run.relation === 'opinion' ? { findings: [] } : run;
+  // Only the reviewers together give a recommendation, so each one's row has its own verdict and no colour.
+  const opinion =
+    run.relation === 'opinion' && run.recommendation !== 'unverified' && run.endedAt && run.verdict?.decision;
   const leaf = own.findings.length + run.children.length === 0;
   const item: vscode.TreeItem = {
     // A new id lets the row open when its first findings arrive, and fold when a newer run takes its place.
     id: `${root} ${run.id} ${leaf} ${expanded}`,
     // The result comes first, so that it shows in a narrow sidebar.
-    label: plain(`${name}: ${resultOf(run)}`),
+    label: plain(`${name}: ${opinion || resultOf(run)}`),
     description: plain(
       [triageProgress(own), run.backend && backendName(run.backend), localTime(run.startedAt), run.asked]
         .filter(Boolean)
         .join(' · '),
     ),
-    tooltip: [run.asked, runSummary(run), run.verdict?.line, run.reason].filter(Boolean).join('\n'),
+    tooltip: [run.asked, runSummary(run), run.verdict?.line, !opinion && run.reason].filter(Boolean).join('\n'),
     iconPath: run.stale
       ? icon('history')
-      : run.recommendation
-        ? icon(...ICONS[run.recommendation])
-        : icon('loading~spin'),
+      : opinion
+        ? icon('comment')
+        : run.recommendation
+          ? icon(...ICONS[run.recommendation])
+          : icon('loading~spin'),
     collapsibleState: leaf ? None : expanded ? Expanded : Collapsed,
     contextValue: ` run ${[
       ...nextActions(run),

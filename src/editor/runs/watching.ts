@@ -56,6 +56,8 @@ export class Watching {
     const run = await readRun(project, runId);
     // A queue has news of its own, whoever started it.
     if (run.queue || run.relation === 'reply' || (run.outcome === 'cancelled' && !run.changes?.length)) return;
+    // Whoever asked for the pages shows them.
+    if (run.role === 'describe' && run.recommendation === 'read') return;
     const ref = { root: project.root, runId: verdictOwner(run) };
     if (run.role === 'draft-close' && run.recommendation === 'read') await runCommand('closeSession', ref);
     else if (run.role === 'plan-slices' && run.recommendation === 'read') await runCommand('planSlices', ref);

@@ -29,11 +29,11 @@ export function findingContext(finding: RunFinding, run: Run): string {
   return ` finding ${finding.state} ${run.checkout ? 'elsewhere' : (proofAction(finding, run) ?? '')} `;
 }
 
-/** A finding is proved on the code as it was reviewed, so the offer ends when its own file has changed. */
+/** A finding is proved on the code as it was reviewed, so no edit since ends the offer. */
 export function proofAction(finding: RunFinding, run: Run): 'prove' | 'apply' | undefined {
   if (run.checkout || run.outcome !== 'reported' || !run.subject) return undefined;
   if (canApply(finding)) return 'apply';
-  return canProve(finding) && !run.staleFiles.includes(finding.file ?? '') ? 'prove' : undefined;
+  return canProve(finding) ? 'prove' : undefined;
 }
 
 /** The only commands that the page may run. */

@@ -7,6 +7,7 @@ import { followSelection } from '../../history/selection';
 import { codeOf, messageOf } from '../../model/errors';
 import type { Check } from '../../model/finding';
 import type { Subject, Target } from '../../model/subject';
+import { takingIn } from '../../model/subject';
 import { someOf } from '../../model/text';
 import { frozenFolder } from '../../runs/frozen-folder';
 import type { Project } from '../../runs/project';
@@ -41,7 +42,7 @@ async function freezeIfDue(scope: Scope, { followUp, accepted }: Attempt, writer
   if (scope.known.resumed?.reviewed) return halt();
   let subject: Subject;
   try {
-    const target = followUp.target ?? targetOf(scope.known.work);
+    const target = takingIn(followUp.target ?? targetOf(scope.known.work), scope.known.work?.paths);
     const earlier = follows === undefined ? undefined : scope.store.tryRead(follows);
     subject = await freeze(
       scope,

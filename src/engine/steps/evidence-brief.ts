@@ -1,19 +1,21 @@
 import { bullets, code, paragraphs, quoted } from '../../brief/markdown';
 import { missedList } from '../../brief/missed-lines';
 import type { BriefRequest } from '../../brief/request';
-import { writersWord } from '../../history/writers-word';
+import { standingWord, writersWord } from '../../history/writers-word';
 import { isMissed } from '../../model/mutant';
 import { oneLine } from '../../model/text';
 import type { RunStore } from '../../runs/store';
 
 /** Tells the reviewer of a writer's work what we measured, and what the writer says of it. */
 export function withEvidence(brief: BriefRequest, store: RunStore, writer: string): BriefRequest {
-  const { gates = [], mutants = [], account } = store.tryRead(writer) ?? {};
+  const { gates = [], mutants = [] } = store.tryRead(writer) ?? {};
   const { assumptions, leftUndone } = writersWord(store, writer);
+  const { decisions, lasting } = standingWord(store, writer);
   const reviewed = new Set(brief.subject?.files.map(({ path }) => path));
   const missed = mutants.filter((each) => isMissed(each) && reviewed.has(each.file));
   const said = [
-    ...(account?.decisions ?? []).map((text) => `Decided: ${text}`),
+    ...decisions.map((text) => `Decided: ${text}`),
+    ...lasting.map((text) => `For later slices: ${text}`),
     ...assumptions.map((text) => `Assumed: ${text}`),
     ...leftUndone.map((text) => `Left undone: ${text}`),
   ];

@@ -5,6 +5,7 @@ import { freeze } from '../../git/freeze';
 import type { RunFacts } from '../../model/record';
 import { withFacts } from '../../model/record';
 import type { Target } from '../../model/subject';
+import { takingIn } from '../../model/subject';
 import { copyInto, frozenFolder } from '../../runs/frozen-folder';
 import { readableBy } from '../agent/denied';
 import { SEEN } from '../agent/frozen-change';
@@ -36,7 +37,8 @@ export async function readStep(given: StepScope, step: StepOf<'read'>): Promise<
 
 async function withFrozen(scope: StepScope, target: Target): Promise<StepScope> {
   const { id } = scope.run;
-  const frozen = { subject: await freeze(scope, target, frozenFolder(scope, id)), frozenIn: id };
+  const whole = takingIn(target, scope.known.stages?.implement?.changedFiles);
+  const frozen = { subject: await freeze(scope, whole, frozenFolder(scope, id)), frozenIn: id };
   copyInto(join(frozenFolder(scope, scope.id), 'images'), join(frozenFolder(scope, id), 'images'));
   return { ...scope, run: scope.store.update(id, frozen), known: { ...scope.known, frozen } };
 }

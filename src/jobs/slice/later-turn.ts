@@ -4,6 +4,7 @@ import { backendName } from '../../backends/names';
 import { code, paragraphs, pathCode, quoted } from '../../brief/markdown';
 import type { BriefRequest } from '../../brief/request';
 import type { Attempt, Told } from '../../engine/plan/attempt';
+import { noteAnswer, questionOf } from '../../history/answers';
 import { CockpitError } from '../../model/errors';
 import type { RunRecord } from '../../model/record';
 import { oneLine } from '../../model/text';
@@ -47,13 +48,14 @@ export async function whatIsAdded(
   const isNew = Boolean(given || prompt || tests || allow.length + commands.length > 0);
   const isStuck = last.outcome === 'reported' && (last.verdict?.decision === 'BLOCKED' || !toActOn);
   const message = !isNew && !isAnswered && isStuck ? await askForMessage(context, last) : given;
+  if (message && !context.dryRun) noteAnswer(context.store, last.id, message);
   const later = [
     prompt &&
       paragraphs(
         `The user has changed the prompt, ${pathCode(prompt.path)}. Where it differs from the rest of this brief, it counts:`,
         quoted(prompt.text),
       ),
-    whatWasSaid(message),
+    whatWasSaid(message, questionOf(last)),
   ].flatMap((each) => each || []);
   const allowed = [
     allow.length > 0 && `You may now change ${allow.map(pathCode).join(', ')}.`,
@@ -67,8 +69,15 @@ export async function whatIsAdded(
   };
 }
 
-export function whatWasSaid(message: string): string {
-  return message && paragraphs('The user has since said:', quoted(message));
+export function whatWasSaid(message: string, question?: string): string {
+  return (
+    message &&
+    paragraphs(
+      question && paragraphs('The writer asked:', quoted(question)),
+      'The user has since said:',
+      quoted(message),
+    )
+  );
 }
 
 /** A later turn in the user's checkout is work of the session that is open now. */

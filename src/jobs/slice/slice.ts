@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
 import { bullets, code, paragraphs, pathCode, quoted } from '../../brief/markdown';
 import type { BriefRequest } from '../../brief/request';
+import { withoutRequirements } from '../../brief/unlisted';
 import type { Prompt } from '../../cockpit/base/model';
 import {
   type PromptBody,
@@ -10,7 +11,10 @@ import {
   readPromptText,
   type SectionKind,
 } from '../../cockpit/read/prompt-body';
+import { requirementsOf } from '../../cockpit/read/requirements';
+import { writtenPages } from '../../cockpit/read/templates';
 import { inRealFolder, pathInside } from '../../files/paths';
+import type { Requirement } from '../../model/asked-item';
 import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import type { Session } from '../../session/session';
@@ -87,7 +91,7 @@ function promptSlice(session: Session, prompt: Prompt): Slice {
   const slice = sliceOf(readPromptText(cockpit.root, prompt.file), session, inTree(prompt.file));
   const parents = parentChain(cockpit, prompt).map((parent) => {
     const body = read(parent);
-    const inherited = sectionsOf(body, 'goal', 'doNots');
+    const inherited = sectionsOf(body, ['goal', 'doNots']);
     return paragraphs(
       `This slice is part of ${pathCode(inTree(parent.file))}, whose decisions are locked.`,
       ...inherited,
@@ -114,8 +118,8 @@ function fileSlice({ root }: Context, session: Session, path: string): Slice {
 }
 
 export function architecturePointer({ cockpit, inTree }: Session): string[] {
-  const page = cockpit?.pages.find(({ file }) => file.endsWith('architecture.md'));
-  return page ? [`The decisions that stand are in ${pathCode(inTree(page.file))}. The work must keep to them.`] : [];
+  const pages = cockpit ? writtenPages(cockpit).map((file) => pathCode(inTree(file))) : [];
+  return pages.length > 0 ? [`The project is described in ${pages.join(' and ')}.`] : [];
 }
 
 export function promptAsItIs(root: string, path: string): BriefRequest['prompt'] {
@@ -129,6 +133,8 @@ function sliceOf(text: string, { folder, inTree }: Session, file: string): Slice
   const { goal, scope, build, verify, expectedOutput } = body.sections;
   const title = body.title || parse(file).name;
   const others = body.other.map(({ heading, text }) => paragraphs(`From the prompt, ${code(heading)}:`, quoted(text)));
+  const requirements = requirementsOf(text);
+  const told = (...kinds: SectionKind[]) => sectionsOf(body, kinds, requirements);
   const bounded = [scope, build, expectedOutput].flatMap((section) => section?.text ?? []);
   return {
     title,
@@ -138,20 +144,21 @@ function sliceOf(text: string, { folder, inTree }: Session, file: string): Slice
       goal && body.intro.replace(/^>.*$/gm, '').trim()
         ? paragraphs("From the prompt's opening:", quoted(body.intro))
         : '',
-      ...sectionsOf(body, 'context', 'referenceFiles', 'scope', 'build'),
+      ...told('context', 'referenceFiles', 'scope', 'build'),
       ...others,
     ].filter(Boolean),
-    tried: sectionsOf(body, 'doNots'),
-    verify: sectionsOf(body, 'verify', 'expectedOutput'),
+    tried: told('doNots'),
+    verify: told('verify', 'expectedOutput'),
     paths: pathsIn(bounded.join('\n\n'), folder).map(inTree),
     allow: statedPaths(text).map(inTree),
     gates: commandsIn(verify?.text ?? ''),
   };
 }
 
-function sectionsOf({ sections }: PromptBody, ...kinds: SectionKind[]): string[] {
+function sectionsOf({ sections }: PromptBody, kinds: SectionKind[], listed?: Requirement[]): string[] {
   return kinds.flatMap((kind) => {
-    const section = sections[kind];
-    return section?.text.trim() ? paragraphs(`From the prompt, ${code(section.heading)}:`, quoted(section.text)) : [];
+    const { heading = '', text = '' } = sections[kind] ?? {};
+    const rest = withoutRequirements(text, listed).trim();
+    return rest ? paragraphs(`From the prompt, ${code(heading)}:`, quoted(rest)) : [];
   });
 }

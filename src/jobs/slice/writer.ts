@@ -1,5 +1,6 @@
 import { BACKENDS } from '../../backends';
 import { backendName } from '../../backends/names';
+import { withFittedMemory } from '../../brief/memory';
 import type { BriefRequest } from '../../brief/request';
 import type { Attempt, FollowUp, Tests } from '../../engine/plan/attempt';
 import { type AgentPlan, agentFacts } from '../../engine/plan/task';
@@ -9,6 +10,7 @@ import { ROLES, type Role, titleOf } from '../../model/roles';
 import { someOf } from '../../model/text';
 import type { Author } from '../../routing/author';
 import type { OpeningFacts } from '../../runs/store';
+import { recallForReader, recallForWriter } from '../../session/memory';
 import { auditTemplate, type Session, sessionTarget } from '../../session/session';
 import { type Asked, briefBase } from '../setup/brief-base';
 import { type AgentOptions, chooseAgent, knownAgent } from '../setup/choose-agent';
@@ -117,12 +119,13 @@ export async function boundedBrief(
   const brief = {
     ...base,
     ...promptParts(slice.source),
+    memory: await recallForWriter(context, session, slice.prompt),
     where: [...slice.where, ...architecturePointer(session)],
     tried: [...base.tried, ...slice.tried],
     wouldChange: [...base.wouldChange, ...slice.verify],
     bounds: { allow, hints: slice.paths, gates: profile.gates, commands: profile.commands },
   };
-  return { brief, profile };
+  return { brief: withFittedMemory(brief), profile };
 }
 
 async function confirmPaths(
@@ -168,7 +171,13 @@ export async function auditAfter(
     reviewers: agent ? [agent] : [],
     whyNot,
     judge: plannedJudge(context, judge, writer.backend),
-    brief: { ...base, ...promptParts(slice.source), where: [sliceContext(slice), ...architecturePointer(session)] },
+    // A queue tells each turn what stands by then.
+    brief: {
+      ...base,
+      ...promptParts(slice.source),
+      memory: inSession ? recallForReader(context, session, slice.prompt) : undefined,
+      where: [sliceContext(slice), ...architecturePointer(session)],
+    },
     target: inSession && session.cockpit ? await sessionTarget(context, session) : undefined,
     template: auditTemplate(session),
     withGates: settings.auditWithGates,

@@ -25,7 +25,8 @@ export function wordOverTurns(turns: Turn[]): WritersWord {
   let [built, left, unrepeated, assumptions]: [string[], string[], string[], string[]] = [[], [], [], []];
   let [wasDone, isAsked] = [true, false];
   for (const { report, byUser, refits } of turns) {
-    const { verdict, account, listsLeft, done } = parseReport(report);
+    const { verdict, account, listed, done } = parseReport(report);
+    const listsLeft = listed.includes('left');
     isAsked ||= byUser;
     if (!verdict) continue;
     assumptions = [...assumptions, ...tidy(account?.assumptions)];

@@ -29,8 +29,8 @@ export interface Report {
   topFive: string[];
   deferred: string[];
   account?: RunRecord['account'];
-  /** It has a LEFT UNDONE section, even one that says none. */
-  listsLeft: boolean;
+  /** The sections that it has, even those that say none. */
+  listed: Section['name'][];
   /** The entries under DONE. */
   done: string[];
   /** The subject that a writer proposes for its commit. */
@@ -86,7 +86,7 @@ export function parseReport(reply: string): Report {
     topFive: items('topFive'),
     deferred: items('deferred'),
     ...(Object.values(account).flat().length > 0 && { account }),
-    listsLeft: sections.some(({ name }) => name === 'left'),
+    listed: sections.map(({ name }) => name),
     done: items('done'),
     commitSubject: said('commit')[0]?.replace(/^`(.*)`$/, '$1'),
     lasting: said('lasting'),

@@ -5,7 +5,7 @@ import type { Proof } from '../../model/proof';
 import { related } from '../../model/relation';
 import type { Run, RunFinding } from '../../model/run';
 import { count } from '../../model/text';
-import { canApply } from '../finding-advice';
+import { canApply, isApplied } from '../finding-advice';
 import { isSettled } from '../recommend';
 
 export interface FindingView {
@@ -37,7 +37,7 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
       ? 'outside the change'
       : '',
     proofNote(finding),
-    finding.applied ? 'applied' : '',
+    isApplied(finding) ? 'applied' : '',
     rulingNote(finding),
     rule ? `breaks ${rule}` : '',
     related(run, 'opinion').length > 0 ? `raised by ${raisedBy.map(backendName).join(' and ')}` : '',
@@ -58,12 +58,18 @@ export function findingView(finding: RunFinding, run: Run): FindingView {
     folded: state === 'dismissed' || state === 'deferred',
     replies: [
       ...(finding.earlierReplies ?? []).map((reply) => ({ ...reply, by: backendName(reply.by) })),
-      ...replies.map((reply) => ({
-        asked: reply.replyTo?.text ?? '',
-        answer: (reply.outcome === 'reported' && reply.sections?.answer) || reply.reason,
-        by: backendName(reply.backend ?? ''),
-      })),
+      ...replies.map((reply) => ({ asked: reply.replyTo?.text ?? '', ...replyOf(reply) })),
     ],
+  };
+}
+
+/** Why there is no answer is ours to say, and must not pass for the reviewer's words. */
+function replyOf({ outcome, sections, reason, backend }: Run): { answer: string; by: string } {
+  const name = backendName(backend ?? '');
+  if (outcome === 'reported' && sections?.answer) return { answer: sections.answer, by: name };
+  return {
+    answer: outcome === 'running' ? `Waiting for ${name}.` : `${name} did not answer. ${reason}`,
+    by: 'Cockpit',
   };
 }
 
@@ -87,7 +93,8 @@ export function proofParts(proof: FindingView['proof']): [label: string, text: s
   return Object.entries(parts).flatMap(([label, text]) => (text ? [[label, text]] : []));
 }
 
-function proofNote({ proof, proofDetails }: RunFinding): string {
+function proofNote({ proof, proofDetails, proving }: RunFinding): string {
+  if (proving) return 'being proved';
   return proof?.replace('-', ' ') ?? (proofDetails ? 'its proof waits for your yes' : '');
 }
 
@@ -105,7 +112,7 @@ function judgementNote({ judgement }: RunFinding): string | undefined {
 }
 
 /** Nobody has accepted it, put it aside or refuted it yet. */
-function awaitsTriage(finding: RunFinding): boolean {
+export function awaitsTriage(finding: RunFinding): boolean {
   return finding.state === 'open' && !isSettled(finding);
 }
 
@@ -118,6 +125,7 @@ export function triageProgress({ findings }: Pick<Run, 'findings'>): string {
 
 /** "accepted · cart.js:12": short enough to stand before the title in a narrow list. */
 export function findingSummary(finding: RunFinding): string {
-  const standing = finding.state === 'open' && isSettled(finding) ? 'refuted' : finding.state;
+  const work = finding.proving ? 'being proved' : isApplied(finding) && !isSettled(finding) ? 'applied' : undefined;
+  const standing = work ?? (finding.state === 'open' && isSettled(finding) ? 'refuted' : finding.state);
   return [standing, placeOf({ ...finding, file: finding.file?.split('/').at(-1) })].filter(Boolean).join(' · ');
 }

@@ -8,7 +8,7 @@ import type { Offer } from '../../model/next-step';
 import { isComment, partsOf, related } from '../../model/relation';
 import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
-import { canApply, canProve } from '../finding-advice';
+import { canApply, canProve, isApplied } from '../finding-advice';
 import { objectingStage } from '../loop-objection';
 import { MOST_FAILED_STARTS } from '../outcome-reason';
 import { isSettled, isSlice } from '../recommend';
@@ -41,13 +41,9 @@ export function nextActions(run: Run): JobId[] {
   const onlyPaths = !failed && !run.gates?.some(({ result }) => result === 'failed');
   // Only Claude is held to a list of commands, so only there does adding to it help.
   const refused = continuable && run.backend === 'claude' && Boolean(run.refusedCommands?.length);
-  const provable = reported && !run.stale && run.subject !== undefined && run.findings.some(canProve);
+  const provable = reported && run.subject !== undefined && run.findings.some(canProve);
   const awaitsYes = run.findings.some(({ proof, proofDetails }) => proofDetails && !proof);
-  const isApplied =
-    reported &&
-    run.stale &&
-    kind === 'review' &&
-    standing.some(({ applied, proofDetails }) => applied || proofDetails?.appliedIn);
+  const hasFix = reported && run.stale && kind === 'review' && standing.some(isApplied);
   const offers: [JobId, boolean][] = [
     // Handing back a path that the user would accept only has the writer take good work out.
     ['allow', strayed && onlyPaths],
@@ -60,12 +56,12 @@ export function nextActions(run: Run): JobId[] {
     ['allow', strayed && !onlyPaths],
     ['apply', reported && run.findings.some(canApply)],
     ['prove', provable && awaitsYes],
-    ['review-again', isApplied],
+    ['review-again', hasFix],
     [
       'judge',
       reported && standing.some(({ ruling, state, proof }) => !ruling && state === 'open' && proof !== 'reproduced'),
     ],
-    ['have-it-fixed', reported && standing.length > 0],
+    ['have-it-fixed', reported && !standing.every(isApplied)],
     [
       'review-again',
       (reported || run.relation === 'review') &&

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { done, finding, reviews, write } from '../jobs/writing/support';
+import { windows } from '../support/platform';
+import { asks, builds, night, sliceOf } from './run-support';
+
+const ZERO = 'A budget of 0 is valid, so never divide by it';
+const report = `VERDICT: DONE\n\nREQUIREMENTS\n- R1: done\n- R2: done\n- R3: needs a person\n\nFOR LATER SLICES\n- ${ZERO}\n\nUNVERIFIED\nnone\n`;
+const VAGUE = finding('The name is vague', 'src/a.js:1', 'const password = input;', 'low');
+
+test.skipIf(windows)('a later slice is told what stands, and Land leaves it all with the user', async () => {
+  const { project, run, cockpit, launches, user } = await night(
+    { a: [], b: ['a'], c: ['b'] },
+    {
+      writers: { a: [[write('src/a.js', 'const password = input;\n'), { report }]], b: [asks, builds('b')] },
+      reviewers: { a: [reviews('GO', [VAGUE], 'DEFERRED\n- A rate limit can wait')], b: [reviews()], c: [reviews()] },
+      goal: 'Monthly budgets',
+    },
+  );
+  await cockpit('runs', 'continue', sliceOf(await run(), 'b').runId, '--message', 'Euros');
+  await run();
+  for (const backend of ['claude', 'codex']) {
+    const { brief } = launches(backend, 'c')[0];
+    for (const part of [`> - “${ZERO}”`, '> - To “which currency?”: Euros', '> Monthly budgets', '> - a (built)'])
+      expect(brief).toContain(part);
+  }
+  expect((await cockpit('findings')).findings).toEqual([]);
+
+  await cockpit('queue', 'land', '--yes');
+  const { findings } = await cockpit('findings');
+  expect(findings).toMatchObject([{ title: 'The name is vague', file: 'src/a.js', line: 1 }]);
+  expect(project.read('cockpit/architecture.md')).toContain(ZERO);
+  const opening = (await user.cockpit(project, 'open')).stdout;
+  for (const part of ['The name is vague', 'A rate limit can wait', 'For a person to check: “It reads well.”']) {
+    expect(project.read('cockpit/roadmap.md')).toContain(part);
+    expect(opening).toContain(part);
+  }
+
+  user.script('claude', [write('src/a.js', 'const secret = input;\n'), done()]);
+  user.script('codex', reviews('GO', [], '$ALL_FIXED'));
+  await cockpit('runs', 'fix', findings[0].run, '1', '--yes', '--gate', 'true');
+  expect((await cockpit('findings')).findings).toEqual([]);
+  await cockpit('close', '--yes', '--other-work', '--override', 'A test');
+  expect(project.read('cockpit/roadmap.md')).not.toContain('The name is vague');
+});
