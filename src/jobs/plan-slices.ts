@@ -15,6 +15,7 @@ import type { Run } from '../model/run';
 import { oneLine } from '../model/text';
 import type { RunStore } from '../runs/store';
 import { sessionOf } from '../session/session';
+import { planOpening } from './plan-source';
 import { prepareReview, type ReviewRequest } from './review';
 import type { Context } from './setup/context';
 import type { PreparedJob } from './setup/prepare';
@@ -58,13 +59,17 @@ export async function preparePlanSlices(
 }
 
 /** The file in which the user edits a run's plan. It is kept with the run, so it outlasts a reload or a refusal. */
-export function planDraftOf(store: RunStore, { id, role, recommendation, reason, sections, question }: Run): string {
+export function planDraftOf(store: RunStore, run: Run): string {
+  const { id, role, recommendation, reason, sections, question } = run;
   if (role !== 'plan-slices') throw new CockpitError('usage', `Run ${id} planned no slices. Name a run that did.`);
   if (recommendation !== 'read') throw new CockpitError('unreadable', `Run ${id} gave no plan. ${reason}`);
   const path = store.path(id, DRAFT);
   const goal = question ? `Goal: ${oneLine(question, 600)}\n\n` : '';
   if (!existsSync(path))
-    writeAtomic(path, `${fillTemplate('cockpit/plan-draft.md')}\n${goal}${sections?.answer.trim()}\n`);
+    writeAtomic(
+      path,
+      `${planOpening(run)}${fillTemplate('cockpit/plan-draft.md')}\n${goal}${sections?.answer.trim()}\n`,
+    );
   return path;
 }
 

@@ -67,7 +67,9 @@ export function cutOff(run: Run): Run | undefined {
   const last = related(run, 'review', 'judge').at(-1);
   // A judge that failed leaves the findings open, and only one that is held up is waited for.
   const counts =
-    last?.relation === 'review' || ['usage-limit', 'interrupted', 'cancelled'].includes(last?.outcome ?? '');
+    last?.relation === 'review' ||
+    last?.failure?.passing ||
+    ['usage-limit', 'interrupted', 'cancelled'].includes(last?.outcome ?? '');
   return last && counts ? cutOff(last) : undefined;
 }
 

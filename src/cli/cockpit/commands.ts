@@ -58,7 +58,8 @@ export const COCKPIT_COMMANDS: Command[] = [
     args: 'GOAL',
     summary: 'Have an agent turn a goal into slices, for you to edit and queue',
     options: {
-      from: { value: 'FILE|RUN', help: 'Queue the slices of an earlier plan, and start no agent' },
+      from: { value: 'FILE|RUN', help: 'Queue an earlier plan or a Markdown task list, and start no agent' },
+      reviewer: { value: 'ID|off', help: 'Who gives a second opinion on the plan' },
       ...Object.fromEntries(Object.entries(AGENT).filter(([name]) => name !== 'judge')),
     },
     formats: ['json'],

@@ -65,19 +65,19 @@ export async function planEdit(
   day = localDay(),
 ): Promise<Edit> {
   requireSoundState(cockpit);
-  const faults = slices.flatMap((slice) =>
-    faultsOf(cockpit, slice, slices).map((fault) => `${name}:${slice.line}: "${slice.title}" ${fault}`),
+  const names = namesIn(cockpit, slices);
+  const faults = slices.flatMap((slice, at) =>
+    faultsOf(slice, at, names).map((fault) => `${name}:${slice.line}: "${slice.title}" ${fault}`),
   );
   if (slices.length === 0) faults.push(`${name}:1: There is no slice. Start each with a "# Title" line.`);
   if (faults.length > 0) throw new CockpitError('usage', `Nothing was queued.\n${faults.join('\n')}`);
 
   const pending = new PendingEdit(cockpit);
-  const existing = promptFinder(cockpit, cockpit.prompts);
   const fileOf = (slug: string) => promptFileFor(cockpit, slug);
   for (const { slug, body, tests, dependsOn, goal } of slices) {
     const needs = dependsOn?.map((need) => {
-      const planned = slices.find((each) => isNamed(each, need));
-      const file = planned ? fileOf(planned.slug) : existing(need)?.file;
+      const planned = slices[names.placeOf(need)];
+      const file = planned ? fileOf(planned.slug) : names.existing(need)?.file;
       return yamlText(file ? stemOf(file) : need);
     });
     const matter = [
@@ -94,35 +94,42 @@ export async function planEdit(
   return pending.edit('Queue the planned slices');
 }
 
-function faultsOf(cockpit: Cockpit, slice: PlannedSlice, all: PlannedSlice[]): string[] {
+/** What a slug or a `depends_on` may mean. It is looked up for every slice. */
+function namesIn(cockpit: Cockpit, slices: PlannedSlice[]) {
+  const firstWith = (keys: (slice: PlannedSlice) => string[]) =>
+    new Map(slices.flatMap((slice, at) => keys(slice).map((key) => [phaseKey(key), at] as const)).reverse());
+  const named = firstWith(({ slug, title }) => [slug, slugFrom(title)]);
+  return {
+    placeOf: (name: string) => named.get(phaseKey(slugFrom(name))) ?? -1,
+    slugs: firstWith(({ slug }) => [slug]),
+    phases: new Set(cockpit.state.shipped.map(({ text }) => phaseKey(text))),
+    stems: new Set(cockpit.prompts.map(({ file }) => phaseKey(stemOf(file)))),
+    existing: promptFinder(cockpit, cockpit.prompts),
+  };
+}
+
+function faultsOf(slice: PlannedSlice, at: number, names: ReturnType<typeof namesIn>): string[] {
   const { slug, tests, body, dependsOn = [] } = slice;
-  const at = all.indexOf(slice);
-  const isPhase = (name: string) => cockpit.state.shipped.some(({ text }) => phaseKey(text) === phaseKey(name));
-  const taken = isPhase(slug) || cockpit.prompts.some(({ file }) => phaseKey(stemOf(file)) === phaseKey(slug));
+  const isPhase = (name: string) => names.phases.has(phaseKey(name));
+  const taken = isPhase(slug) || names.stems.has(phaseKey(slug));
   const { sections } = parsePromptBody(body);
   const wanted = { 'Must have': sections.scope, Verify: sections.verify, 'Do not': sections.doNots };
   const needs = dependsOn.map((need) => {
-    const place = all.findIndex((each) => isNamed(each, need));
+    const place = names.placeOf(need);
     if (place >= at) return `depends on "${need}", which does not come before it. Reorder them, or change depends_on.`;
-    const known = place >= 0 || isPhase(need) || promptFinder(cockpit, cockpit.prompts)(need);
+    const known = place >= 0 || isPhase(need) || names.existing(need);
     return !known && `depends on "${need}", which is no slice and no prompt. Correct depends_on.`;
   });
   return [
     !slug && 'has no name for its file. Give it a slug of letters and digits.',
     slug && taken && `is named ${slug}, like a prompt or a shipped phase. Give it another slug, or delete it.`,
-    slug &&
-      all.findIndex((each) => phaseKey(each.slug) === phaseKey(slug)) < at &&
-      `repeats the slug ${slug}. Give it another.`,
+    slug && names.slugs.get(phaseKey(slug)) !== at && `repeats the slug ${slug}. Give it another.`,
     !['required', 'optional'].includes(tests) && `says "tests: ${tests}". Write required or optional.`,
     ...Object.entries(wanted).map(
       ([heading, section]) => !section?.text.trim() && `has nothing under "## ${heading}". Add it.`,
     ),
     ...needs,
   ].flatMap((fault) => fault || []);
-}
-
-function isNamed({ slug, title }: PlannedSlice, name: string): boolean {
-  return [slug, slugFrom(title)].map(phaseKey).includes(phaseKey(slugFrom(name)));
 }
 
 /** Only letters and digits come through, so a slug is never a path, a flag or a command. */

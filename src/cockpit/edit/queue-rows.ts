@@ -3,6 +3,7 @@ import { isOpen, stemOf } from '../base/names';
 import { isRowOfSlice, overtakenStarter, queueOf } from '../base/queue';
 import type { RoadmapPart } from '../read/roadmap';
 import { OWN_CELL } from './own-words';
+import type { NewRow } from './roadmap-page';
 import { addRow, dropRows, rowsIn, sortRows, updateRow } from './roadmap-page';
 
 const HEADINGS = { next: 'Now — Next 3 to ship', queue: 'Queue after Next 3' };
@@ -15,7 +16,13 @@ export function listQueue(before: string, cockpit: Cockpit): string {
   const finished = new Set(closed.map(({ file }) => stemOf(file)));
   for (const { file } of cockpit.prompts.filter((prompt) => isOpen(prompt) && prompt !== starter))
     finished.delete(stemOf(file));
-  const rankOf = (row: Row) => (row.done ? -1 : queue.findIndex((slice) => isRowOfSlice(row, slice)));
+  const byStem = new Map(queue.map(({ prompt }, at) => [stemOf(prompt.file), at] as const).reverse());
+  const rankOf = (row: Row) => {
+    if (row.done) return -1;
+    return row.prompt
+      ? (byStem.get(stemOf(row.prompt.text)) ?? -1)
+      : queue.findIndex((slice) => isRowOfSlice(row, slice));
+  };
   const rowsOf = (text: string, parts: RoadmapPart[]) =>
     parts.flatMap((part) => rowsIn(text, part)).map((each) => ({ ...each, rank: rankOf(each.row) }));
   const earlier = rowsOf(before, ['next', 'queue']);
@@ -36,6 +43,7 @@ export function listQueue(before: string, cockpit: Cockpit): string {
       listed.add(rank);
       return false;
     });
+    const added: NewRow[] = [];
     for (const [rank, slice] of queue.entries()) {
       if (!belongs(rank)) continue;
       const cells = { prompt: `\`${slice.prompt.file}\``, status: slice.prompt.status.replace('-', ' ') };
@@ -48,9 +56,11 @@ export function listQueue(before: string, cockpit: Cockpit): string {
           earlier.filter((each) => each.rank === rank).flatMap(({ cells }) => cells),
         );
         const item = `${title} (${cells.prompt})`;
-        text = addRow(text, part, { cells: { ...cells, title }, item, heading: HEADINGS[part] });
+        added.push({ cells: { ...cells, title }, item, heading: HEADINGS[part] });
       }
     }
+    // Each of the first few may take a placeholder's place.
+    for (const [at, row] of added.slice(0, 4).entries()) text = addRow(text, part, row, at === 3 ? added.slice(4) : []);
     const ranks = rowsOf(text, [part]).flatMap(({ rank }) => (rank < 0 ? [] : rank));
     const untouched = text === start && ranks.every((rank, at) => rank >= (ranks[at - 1] ?? 0));
     return untouched ? text : sortRows(text, part, (row) => (rankOf(row) < 0 ? queue.length : rankOf(row)));

@@ -40,13 +40,19 @@ export interface NewRow {
   heading?: string;
 }
 
-export function addRow(text: string, part: RoadmapPart, { cells, item, first, heading }: NewRow): string {
+export function addRow(
+  text: string,
+  part: RoadmapPart,
+  { cells, item, first, heading }: NewRow,
+  more: NewRow[] = [],
+): string {
   const { outline, section, rows, table } = partOf(text, part);
   const bullet = oneLine(item, 4000);
   if (!section) return heading ? appendBlock(text, fitFor(text, `## ${heading}\n\n- ${bullet}`)) : text;
   const own = rows.filter(({ entry }) => entry.at < section.ownEnd && entry.table?.rulerAt === table?.rulerAt);
   const marker = /^\s*(?:[-*+]|\d+[.)]) /.exec(outline.lines[own[0]?.entry.at ?? -1] ?? '')?.[0] ?? '- ';
-  const line = fitFor(text, table ? tableLine(table.columns, cells) : marker + bullet);
+  const lineOf = (row: NewRow) => (table ? tableLine(table.columns, row.cells) : marker + oneLine(row.item, 4000));
+  const line = fitFor(text, [{ cells, item }, ...more].map(lineOf).join('\n'));
   const placeholder = own.find(
     ({ row, entry }) => !row && !entry.cells.some((cell) => /\w{12}|\w+ \w+ \w+ \w+/.test(cell)),
   )?.entry;
@@ -70,9 +76,11 @@ export function sortRows(text: string, part: RoadmapPart, rank: (row: Row) => nu
       ? { entry, rank: rank(row) }
       : [],
   );
-  const sorted = own.toSorted((a, b) => a.rank - b.rank).map(({ entry }) => outline.lines.slice(entry.at, entry.end));
+  const ranked = own.toSorted((a, b) => a.rank - b.rank);
+  const sorted = ranked.map(({ entry }) => outline.lines.slice(entry.at, entry.end));
   const moved = own.reduceRight(
-    (result, { entry }, at) => spliceLines(result, entry.at, entry.end - entry.at, sorted[at] ?? []),
+    (result, { entry }, at) =>
+      ranked[at]?.entry === entry ? result : spliceLines(result, entry.at, entry.end - entry.at, sorted[at] ?? []),
     text,
   );
   return renumber(moved, part);
