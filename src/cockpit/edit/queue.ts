@@ -69,7 +69,8 @@ export async function moveInQueueEdit(cockpit: Cockpit, names: string[], before:
  */
 export async function settleQueue(pending: PendingEdit, first: string[] = [], joining: string[] = []): Promise<void> {
   const cockpit = await pending.read();
-  const rank = ({ prompt }: Slice) => (first.includes(prompt.file) ? first.indexOf(prompt.file) : first.length);
+  const places = new Map([...new Set(first)].map((file, at) => [file, at]));
+  const rank = ({ prompt }: Slice) => places.get(prompt.file) ?? first.length;
   const queue = queueOf(cockpit).toSorted((a, b) => rank(a) - rank(b));
   const starter = overtakenStarter(cockpit);
   if (starter) pending.change(starter.file, (text) => setFields(text, { status: 'archived' }));
