@@ -27,6 +27,8 @@ const OF_ONE_MODEL =
 const OUTAGE =
   /(?<![\w.:/-])5(?:0[0234]|2\d)(?![\w/-])|overloaded|at capacity|high demand|internal (?:server )?error(?!:)|(?:service|temporarily) unavailable|bad gateway|(?:gateway|request) time(?:d )?out|connection (?:failed|refused|reset|error)|unable to connect|stream (?:disconnected|ended)|fetch failed|\bE(?:CONN(?:REFUSED|RESET)|TIMEDOUT|AI_AGAIN|NOTFOUND|NETUNREACH)\b/i;
 
+const THROTTLED = /\b429\b|too many requests|rate[ _-]?limit|exhausted|try again later/i;
+
 /** No wait fills an empty account. */
 const UNPAID =
   /credit balance|(?:out of|insufficient) credits|billing details|spend(?:ing)?[ _-]?limit|insufficient_quota/i;
@@ -45,7 +47,7 @@ export function failureOf(error: StatedError, now: Date): AgentFailure {
 
 function isPassing(kind: AgentFailure['kind'], { message, status }: StatedError): boolean {
   const said = oneLine(message, MESSAGE_WIDTH);
-  if (kind === 'usage-limit') return status !== 402 && !UNPAID.test(said);
+  if (kind === 'usage-limit') return (status === 429 || THROTTLED.test(said)) && !UNPAID.test(said);
   return kind === 'failed' && (status ? status >= 500 || status === 408 : OUTAGE.test(said));
 }
 

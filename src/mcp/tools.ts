@@ -154,7 +154,7 @@ export const TOOLS: Record<string, Tool> = {
       if (sandbox.kind === 'none')
         throw new CockpitError(
           'refused',
-          `The tests would run unconfined, since ${sandbox.why}. The user can run "cockpit prove".`,
+          `The tests would run unconfined, since ${sandbox.why}. The user can try them from their terminal or editor.`,
         );
       const job = await prepareProve(context, { target: targetOf(context, change) });
       return waitFor(call, context, await startJob(context, job), wait_seconds);

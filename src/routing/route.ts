@@ -51,15 +51,14 @@ export function route(request: RouteRequest, { config, backends, isInstalled }: 
 
   const tiers = request.label ? [[request.label]] : ROLES[role].keys;
   const { author: writer } = config.settings;
-  // Once the user has said who writes, a role with no key of its own goes to the writer or to the reviewer.
-  const isWriters = ROLES[role].kind === 'write' || tiers.flat().includes('implement');
-  const follows = !request.label && role !== 'coherence' && (writer ?? config.defaults.implement) !== undefined;
-  const keys = [...tiers, ...(follows ? ROLES[isWriters ? 'implement' : 'code-review'].keys : [])]
+  // A role that writes or plans, and has no key of its own, goes to whoever writes the code.
+  const follows = !request.label && (ROLES[role].kind === 'write' || tiers.flat().includes('implement'));
+  const keys = [...tiers, ...(follows ? ROLES.implement.keys : [])]
     .map((tier) => tier.filter((key) => config.defaults[key] !== undefined))
     .find((tier) => tier.length > 0);
   if (!keys) {
     if (role === 'coherence') return { kind: 'self', reason: 'this stage is yours by default' };
-    const named = follows && isWriters && writer && backendNamed(writer, backends);
+    const named = follows && writer && backendNamed(writer, backends);
     if (named && isInstalled(named.backend) && named.backend !== caller)
       return run(named, `config.toml sets author = "${writer}"`);
     const missing = `$HARNESS_SUBAGENT_CONFIG names ${config.path}, which does not exist`;

@@ -11,12 +11,6 @@ if (args.includes('--version')) {
   process.exit(0);
 }
 
-if (args[0] === 'debug') {
-  const slugs = ['gpt-9.9-luna', 'gpt-10-luna', 'gpt-9-sol'];
-  console.log(JSON.stringify({ models: slugs.map((slug) => ({ slug, visibility: 'list' })) }));
-  process.exit(0);
-}
-
 const brief = fs.readFileSync(0, 'utf8');
 const exchange = /((?:\b[A-Z]:\\[^\n`:]*|\/[^\s`]*)harness-subagent[\\/][^\s`\\/]+)[\\/]report\.md/.exec(brief)?.[1];
 const launchLog = path.join(folder, `${id}.launches`);

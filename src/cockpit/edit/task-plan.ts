@@ -22,8 +22,13 @@ export function planOfTasks(
 ): { plan: string; leftOut: string[] } | undefined {
   const { outline, groups } = readTaskList(text);
   if (groups.length === 0) return undefined;
-  const checks = outline.headings.find(({ words }) => /^(?:validation|verification|test) commands$/.test(words));
-  const verify = (checks && textBetween(outline, checks.start, checks.ownEnd)) || "- The project's tests pass.";
+  const under = (name: RegExp) => {
+    const heading = outline.headings.find(({ words }) => name.test(words));
+    const said = heading ? textBetween(outline, heading.start, heading.ownEnd) : '';
+    return said.replace(/^.*\[[ xX]\] .*\n?/gm, '').trim();
+  };
+  const overview = under(/^(?:overview|goal|summary)$/);
+  const verify = under(/^(?:validation|verification|test) commands$/) || "- The project's tests pass.";
   // "Setup" and "Polish" recur in every list of a project.
   const prefix = title
     .replace(/^(?:tasks|(?:implementation )?plan) ?[:—–-] ?| \(.*/gi, '')
@@ -59,7 +64,13 @@ export function planOfTasks(
       state === 'other' || (state === 'optional' && !isBuilt(group)) ? text : [],
     ),
   );
-  return { plan: slices.length > 0 ? `Goal: ${oneLine(title)}\n\n${slices.join('\n\n')}\n` : '', leftOut };
+  return {
+    plan:
+      slices.length > 0
+        ? `Goal: ${oneLine([title, overview].filter(Boolean).join('. '), 600)}\n\n${slices.join('\n\n')}\n`
+        : '',
+    leftOut,
+  };
 }
 
 function itemOf({ text, details }: ListedTask): string {

@@ -34,13 +34,16 @@ const BOX = /^\s*(?:[-*+•]|\d+[.)])\s*\[\s?([xX✓✔~/-]?)\s?\](?!\()(\\?\*(?
 const NUMBERED = /^[^\p{L}\d]*(?:\p{L}+[ -]){0,2}\p{L}?\d/u;
 const BY_HAND = String.raw`manual(?:ly)?(?: \w+)? (?:steps?|tasks?|test|verif|check|qa\b|actions?|review|validat|confirm|follow)`;
 const TAGGED = String.raw`[([](?:manual(?:ly)?|human|by hand)(?: \w+)?[)\]]|(?:^|[:—–-] )(?:manual|human)(?::|$)`;
-const MANUAL_TASK = new RegExp(`^(?:${BY_HAND}|manually |(?:final )?checkpoint(?: ?[-:—–]|$))|${TAGGED}`, 'i');
+const MANUAL_TASK = new RegExp(
+  `^(?:${BY_HAND}|manually |move th(?:is|e) plan\\b|(?:final )?checkpoint(?: ?[-:—–]|$))|${TAGGED}`,
+  'i',
+);
 const MANUAL_HEADING = new RegExp(
   `^(?:${BY_HAND}|post.?(?:completion|merge|deploy)|after (?:the )?(?:merg|deploy|release)|(?:human|operator) (?:steps|tasks|actions))|(?:^|(?:steps|tasks|do|done) )(?:by hand|for (?:an? |the )?(?:person|human|user|operator)s?)$|${TAGGED}`,
   'i',
 );
 const NO_TASKS =
-  /^(?:success|acceptance) criteria$|checklist$|^definition of done$|^(?:out of scope|non goals?|notes|open questions|overview|context)$/;
+  /^(?:success|acceptance) criteria$|^definition of done$|^(?:out of scope|non goals?|notes|open questions|overview|context)$/;
 
 export function readTaskList(text: string): TaskList {
   const outline = outlineOf(text);
@@ -53,7 +56,7 @@ export function readTaskList(text: string): TaskList {
     listing.flatMap(({ path }) => [numbered(path) ?? []].flat().map((each) => parentOf(path, each))),
   );
   const tops = listing.flatMap(({ tasks }) => tasks);
-  const isByItem = ranks.size === 0 && tops.some(({ text }) => /^\W*\d+\.?\W* /.test(text));
+  const isByItem = ranks.size === 0 && tops.some(({ text }) => /^\W*\d+[.)]\W* /.test(text));
 
   const groups = new Map<Heading | ListedTask | undefined, TaskGroup>();
   for (const { path, notes, tasks } of sections) {
@@ -61,7 +64,8 @@ export function readTaskList(text: string): TaskList {
       ranks.size > 0 ? (numbered(path) ?? path.findLast((each) => ranks.has(parentOf(path, each)))) : path.at(-1);
     const isOther =
       path.some(({ text }) => MANUAL_HEADING.test(unnumbered(text))) ||
-      (head ? NO_TASKS.test(head.words) : ranks.size > 0);
+      (head && NO_TASKS.test(head.words)) ||
+      (ranks.size > 0 && !numbered(path) && (!head || head.words.endsWith('checklist')));
     for (const task of tasks) settle(task, isOther ? 'other' : undefined);
     if (isByItem) {
       for (const task of tasks) {

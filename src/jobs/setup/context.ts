@@ -65,6 +65,6 @@ export function sandboxed(obstacle: string): CockpitError {
     'sandboxed',
     `This command runs inside a sandbox that ${obstacle}, so no agent can be started from here. ` +
       'Run it again outside the sandbox (ask for escalated permissions), or have the user run it in their own terminal. ' +
-      'The MCP tools that "cockpit install-skill" registers work from here.',
+      'Our MCP tools work from here, once the user has registered them.',
   );
 }

@@ -5,7 +5,7 @@ import { loadConfig } from '../../routing/config';
 import type { ConfigEntry } from '../../routing/remember';
 import { remember } from '../../routing/remember';
 import type { Context } from './context';
-import { backendChoice, installedBackends } from './pick-backend';
+import { backendChoice, installedBackends, readersOf } from './pick-backend';
 
 const topic = 'backend' as const;
 /** With more than this, the pairs would not fit on a screen. */
@@ -37,6 +37,7 @@ export async function pickAgents(context: Context): Promise<void> {
   if (answer === ONCE) return;
   const [writer = '', reviewer = ''] = answer.split(' ');
   const entries: ConfigEntry[] = [
+    ...readersOf(reviewer),
     ['defaults', 'code-review', reviewer],
     ['defaults', 'implement', writer],
     ['cockpit', 'author', writer],

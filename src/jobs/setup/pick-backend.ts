@@ -55,6 +55,7 @@ export async function pickBackend(
   if (why === 'unset' || why === 'unusable')
     entries.push(...keys.map((key): ConfigEntry => ['defaults', key, backend]));
 
+  if (reviewing && why === 'unset' && Object.keys(config.defaults).length === 0) entries.push(...readersOf(backend));
   if (entries.length > 0 && !context.dryRun) {
     const keep = await ask.choose({ title: `Use ${backendName(backend)} from now on?`, topic }, [
       { value: 'always', label: 'Always use this', detail: `saved in ${config.path}` },
@@ -63,6 +64,11 @@ export async function pickBackend(
     if (keep === 'always') await remember(config.path, entries);
   }
   return { kind: 'run', backend, sameVendor, reason: 'you picked it' };
+}
+
+/** The first reviewer that the user names also gets the other roles that only read. */
+export function readersOf(reviewer: string): ConfigEntry[] {
+  return ['unstuck', 'research'].map((key) => ['defaults', key, reviewer]);
 }
 
 function whereToSet(path: string, [key]: string[], [example]: Backend[]): string {

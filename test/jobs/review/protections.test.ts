@@ -176,6 +176,8 @@ describe.skipIf(windows)("the user's own set-up", () => {
     expect(await dryRun(user, '--backend', 'codex')).toMatchObject({ model: 'mine', effort: 'medium' });
     user.config('[models]\ncodex = "configured"\n');
     expect((await dryRun(user, '--backend', 'codex')).model).toBe('configured');
+    const models = ['gpt-9.9-luna', 'gpt-10-luna', 'gpt-11-sol'].map((slug) => ({ slug, visibility: 'list' }));
+    user.script('codex', [{ silent: true }, { stdout: JSON.stringify({ models }) }, { exit: 0 }]);
     expect((await dryRun(user, '--backend', 'luna')).model).toBe('gpt-10-luna');
     expect((await dryRun(user, '--backend', 'codex', '--model', 'luna')).model).toBe('luna');
   });
