@@ -14,8 +14,15 @@ const LIBRARIES = [
   'smol-toml',
 ];
 
-// Parts of Puppeteer for Firefox, and for downloading a browser.
-const UNUSED = ['chromium-bidi', 'proxy-agent', 'extract-zip', 'tar-fs', 'yargs'];
+// Puppeteer's parts for Firefox and for downloading a browser are loaded with it, and never called.
+const withoutUnused = {
+  name: 'without-unused',
+  setup(builder) {
+    const filter = /^(chromium-bidi|proxy-agent|extract-zip|tar-fs|yargs)(\/|$)/;
+    builder.onResolve({ filter }, ({ path }) => ({ path, namespace: 'unused' }));
+    builder.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {};' }));
+  },
+};
 
 // It finds its runtime beside itself, so it is copied and not bundled.
 const PARSER = '@vscode/tree-sitter-wasm';
@@ -41,6 +48,7 @@ const separateLibraries = {
     const filter = new RegExp(`^(${LIBRARIES.join('|')})$`);
     builder.onResolve({ filter }, ({ path }) => ({ path: `./lib/${path}.js`, external: true }));
     builder.onResolve({ filter: new RegExp(`^${PARSER}$`) }, () => ({ path: './lib/tree-sitter.js', external: true }));
+    builder.onResolve({ filter: /^\.\/sdk$/ }, () => ({ path: './lib/mcp-sdk.js', external: true }));
   },
 };
 
@@ -62,6 +70,10 @@ const name = process.argv[2];
 const quick = ['check', 'status', 'rules'].includes(name);
 require(quick ? './cli-quick.js' : './cli-full.js');
 `;
+
+// The command and the MCP server know nothing of each other, and share a bundle since they share the core.
+const FRONT_ENDS = `if (/^mcp( --caller[ =]\\w\\S*)?$/.test(process.argv.slice(2).join(' '))) require('./src/mcp/main');
+else require('./src/cli/main');`;
 
 const onlyHandlers = (...handlers) => ({
   name: 'only-handlers',
@@ -86,16 +98,22 @@ await Promise.all([
     ...common,
     entryPoints: Object.fromEntries(LIBRARIES.map((name) => [name, name])),
     outdir: 'dist/lib',
-    external: UNUSED,
+    plugins: [withoutUnused],
   }),
   build({
     ...program,
     entryPoints: {
-      'cli-full': 'src/cli/main.ts',
       runner: 'src/runner.ts',
       extension: 'src/extension.ts',
     },
   }),
+  build({
+    ...program,
+    stdin: { contents: FRONT_ENDS, resolveDir: common.absWorkingDir },
+    outdir: undefined,
+    outfile: 'dist/cli-full.js',
+  }),
+  build({ ...common, entryPoints: ['src/mcp/sdk.ts'], outfile: 'dist/lib/mcp-sdk.js', sourcemap: false }),
   build({
     ...program,
     entryPoints: { 'cli-quick': 'src/cli/main.ts' },

@@ -3,10 +3,12 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { cockpit } from './cockpit.mjs';
+import { mcp, plan } from './evening.mjs';
 import { idle, vsix } from './extension.mjs';
 import { flood } from './flood.mjs';
 import { edit, growth, runs } from './in-process.mjs';
 import { cleanEnv } from './measure.mjs';
+import { memory } from './memory.mjs';
 import { morning, pictures } from './morning.mjs';
 import { mutants } from './mutants.mjs';
 import { branch, queue } from './queue.mjs';
@@ -24,6 +26,7 @@ const SECTIONS = {
   flood,
   runs,
   scale,
+  memory,
   workspace,
   mutants,
   queue,
@@ -31,6 +34,8 @@ const SECTIONS = {
   morning,
   pictures,
   growth,
+  plan,
+  mcp,
   vsix,
 };
 

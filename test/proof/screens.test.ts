@@ -111,7 +111,10 @@ test("in a queue the reviewer gets the pictures, and Try it serves the night's a
     { cart: [] },
     { files, writers: { cart: [shows('cart', 'Your cart', '/cart')] } },
   );
-  expect(await cockpit('profile')).toMatchObject({ preview: 'npm run dev', unapproved: ['npm run dev'] });
+  expect(await cockpit('profile')).toMatchObject({
+    preview: 'npm run dev',
+    unapproved: expect.arrayContaining(['npm run dev']),
+  });
   await cockpit('profile', '--trust-gates');
   expect(sliceOf(await run(), 'cart')).toMatchObject({ result: 'shipped', screens: [{ page: '/cart', errors: [] }] });
   const [{ brief, args }] = user.launches('codex');

@@ -63,7 +63,7 @@ describe.skipIf(windows).concurrent('the morning', { timeout: 180_000 }, () => {
     expect(refused.standing).toBe('Codex says NO-GO');
     expect(admits.admitted.map(({ label }) => label)).toEqual(['Assumed', 'Migration']);
     const { stdout } = await user.cockpit(project, 'runs', 'show', sliceOf(queue, 'clean').runId);
-    expect(stdout).toContain('avoided: Hurry.');
+    expect(stdout).toContain('avoided: Under "Do not" — Hurry.');
   });
 
   test("a blocked writer's verdict opens with its questions, and says that it is blocked", async () => {

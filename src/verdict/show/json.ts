@@ -10,7 +10,8 @@ export function publicRun(run: Run): PublicRun {
   const { failure, verdict, sections, subject, queue } = run;
   return {
     ...only(run, 'version', 'id', 'role', 'asked', 'startedAt', 'endedAt', 'relation', 'stage', 'outcome'),
-    ...only(run, 'backend', 'model', 'effort', 'confinement', 'sameVendor', 'sessionId', 'usage'),
+    ...only(run, 'backend', 'effort', 'confinement', 'sameVendor', 'sessionId', 'usage'),
+    model: run.model ?? (run.backend && 'default'),
     ...only(run, 'recommendation', 'reason', 'stale', 'staleFiles', 'briefPath', 'reportPath'),
     failure: failure && only(failure, 'message', 'resetsAt'),
     verdict: verdict && only(verdict, 'line', 'decision'),
