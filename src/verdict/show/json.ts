@@ -11,7 +11,7 @@ export function publicRun(run: Run): PublicRun {
   return {
     ...only(run, 'version', 'id', 'role', 'asked', 'startedAt', 'endedAt', 'relation', 'stage', 'outcome'),
     ...only(run, 'backend', 'effort', 'confinement', 'sameVendor', 'sessionId', 'usage'),
-    model: run.model ?? (run.backend && 'default'),
+    model: run.model ?? (run.backend ? 'default' : undefined),
     ...only(run, 'recommendation', 'reason', 'stale', 'staleFiles', 'briefPath', 'reportPath'),
     failure: failure && only(failure, 'message', 'resetsAt'),
     verdict: verdict && only(verdict, 'line', 'decision'),
