@@ -9,7 +9,8 @@ import { standIn } from '../support/stand-in';
 import { healthy, plannedSlice, promptAt } from './project';
 
 const LISTS = {
-  ralphex: `# Budgets
+  ralphex: `---
+# Budgets
 
 ## Success criteria
 - [ ] People like it
@@ -37,6 +38,8 @@ const LISTS = {
 
 ## Post-Completion
 - [ ] Deploy it
+
+---
 `,
   'Spec Kit': `---
 description: Tasks

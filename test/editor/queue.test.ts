@@ -5,11 +5,12 @@ import { editorFixture, eventually } from './fixture';
 
 const PLAN = [plannedSlice('Add tax'), plannedSlice('Export the ledger', 'depends_on: add-tax')].join('\n');
 
-const fixture = editorFixture(() => ({ project: healthy(), config: '[defaults]\nplan = "claude"\n' }));
+const fixture = editorFixture(() => ({ project: healthy() }));
 const queued = () => JSON.parse(fixture.project.read('cockpit/state.json')).phases_queued;
 
 test('a plan outlasts a reload, and its slices are queued', async () => {
-  const { editor, claude } = fixture;
+  const { editor, claude, codex } = fixture;
+  codex.script([{ text: 'VERDICT: DONE\n\nANSWER\nSound.\n\nQUESTIONS\n- Is it VAT?\n\nUNVERIFIED\nnone\n' }]);
   claude.script([
     ({ exchange }) => ({
       write: `${exchange}/report.md`,
@@ -20,6 +21,7 @@ test('a plan outlasts a reload, and its slices are queued', async () => {
   await cockpitView(editor).open();
   await editor.palette('Cockpit: Plan slices');
   await editor.type('Plan slices', 'Charge tax');
+  await editor.pick('Claude writes, Codex reviews');
   await editor.lens('Queue these slices').waitFor();
   await editor.screenshot('plan-preview');
   await editor.reload();
@@ -34,6 +36,7 @@ test('a plan outlasts a reload, and its slices are queued', async () => {
   await editor.lens('Queue these slices').click();
   await activeTab(editor, 'PHASE-ADD-TAX.md');
   expect(queued()).toEqual(['phase-2', 'add-tax', 'export-the-ledger']);
+  expect(fixture.project.read(promptAt('PHASE-ADD-TAX'))).toMatch(/## Assumptions.*Is it VAT/s);
 });
 
 test('a slice is dragged to its place, but not ahead of what it needs', async () => {
@@ -62,4 +65,13 @@ test('the quick fix of a contradiction previews the repair, and makes it', async
   await editor.screenshot('repair-preview');
   await editor.pick('Repair 2 files');
   await eventually(queued).toEqual(['add-tax', 'phase-2']);
+});
+
+test('a task list is queued with no agent', async () => {
+  const { editor, project } = fixture;
+  project.write({ 'fees.md': '## 1. Late fees\n\n- [ ] 1.1 Charge them\n' });
+  await editor.palette('Cockpit: Plan slices');
+  await editor.type('Plan slices', 'fees.md');
+  await editor.answer('Queue them');
+  await eventually(queued).toContain('fees-late-fees');
 });

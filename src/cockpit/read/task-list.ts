@@ -46,7 +46,8 @@ const NO_TASKS =
   /^(?:success|acceptance) criteria$|^definition of done$|^(?:out of scope|non goals?|notes|open questions|overview|context)$/;
 
 export function readTaskList(text: string): TaskList {
-  const outline = outlineOf(text);
+  // A rule above the title opens no front matter.
+  const outline = outlineOf(text.replace(/^---(?=\s*\n# [A-Z])/, ''));
   const sections = sectionsIn(outline);
   const listing = sections.filter(({ tasks }) => tasks.length > 0);
   const numbered = (path: Heading[]) => path.findLast((heading) => NUMBERED.test(heading.text));
