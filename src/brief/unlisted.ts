@@ -14,5 +14,7 @@ export function withoutRequirements(markdown: string, requirements: AskedItem[] 
   const isEmpty = (marks: string, next?: string) => next === undefined || next.length <= marks.length;
   return rest === markdown
     ? markdown
-    : rest.replace(/^(#{2,6}) .*\s*(?=^(#{1,6}) |(?![\s\S]))/gm, (all, marks, next) => (isEmpty(marks, next) ? '' : all));
+    : rest.replace(/^(#{2,6}) .*\s*(?=^(#{1,6}) |(?![\s\S]))/gm, (all, marks, next) =>
+        isEmpty(marks, next) ? '' : all,
+      );
 }

@@ -56,7 +56,10 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
   const isWork = (file: string) => !isUnder(leaveOut, file) && !file.endsWith('/');
   const uncommitted = tree?.uncommitted.filter(isWork) ?? [];
   const diff = ['diff', '--name-only', '-z', '--no-renames', '--relative'];
-  const committed = base && tip && (work.length > 0 || history.othersClosed) ? splitNul(await git(root, [...diff, base, tip, '--'])) : [];
+  const committed =
+    base && tip && (work.length > 0 || history.othersClosed)
+      ? splitNul(await git(root, [...diff, base, tip, '--']))
+      : [];
   const files = [
     ...new Set([...committed.filter((file) => isWork(file) && unclosed.has(file)), ...uncommitted]),
   ].sort();
@@ -69,7 +72,9 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
     uncommitted,
     leaveOut,
     nested,
-    closedElsewhere: history.othersClosed ? committed.filter((file) => isWork(file) && !files.includes(file)) : undefined,
+    closedElsewhere: history.othersClosed
+      ? committed.filter((file) => isWork(file) && !files.includes(file))
+      : undefined,
     closedInside: history.nested.filter((project) => !files.some((file) => isUnder([project], file))),
   };
 }

@@ -1,4 +1,3 @@
-import { openSession } from '../session/session';
 import { withFittedMemory } from '../brief/memory';
 import type { BriefRequest } from '../brief/request';
 import { readableBy } from '../engine/agent/denied';
@@ -17,6 +16,7 @@ import { count, oneLine } from '../model/text';
 import { frozenFolder } from '../runs/frozen-folder';
 import { askedFrom, reviewing } from '../runs/place';
 import { recallForReader, recallForWriter } from '../session/memory';
+import { openSession } from '../session/session';
 import { askedLine } from '../verdict/show/asked';
 import { authorOf } from './setup/authorship';
 import { type Asked, briefBase } from './setup/brief-base';

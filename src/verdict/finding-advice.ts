@@ -27,7 +27,8 @@ export function canApply(finding: RunFinding): boolean {
 export function fixReason(standing: RunFinding[], all: RunFinding[], landing = 'commit'): string {
   const [applied, waiting] = [standing.filter(isApplied), standing.filter((finding) => !isApplied(finding))];
   const done = part(applied, 'is applied', 'are applied');
-  if (waiting.length === 0) return `${applied.length === 1 ? 'Finding' : 'Findings'} ${done}. Review again before you ${landing}.`;
+  if (waiting.length === 0)
+    return `${applied.length === 1 ? 'Finding' : 'Findings'} ${done}. Review again before you ${landing}.`;
   const [first, ...rest] = waiting.filter((finding) => !citesNothing(finding)).sort(byUrgency);
   const then = rest.length > 0 ? `, then ${ids(rest)}` : '';
   const lead = first

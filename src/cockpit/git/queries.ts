@@ -125,7 +125,8 @@ export async function revertsIn(root: string, tip: string): Promise<Revert[]> {
   const reverts: Revert[] = [];
   for (const entry of splitNul(log)) {
     if (reverts.some(({ of }) => entry.startsWith(of))) continue;
-    for (const [, of = ''] of entry.matchAll(/This reverts commit ([0-9a-f]{7,64})/g)) reverts.push({ by: entry.slice(0, 7), of });
+    for (const [, of = ''] of entry.matchAll(/This reverts commit ([0-9a-f]{7,64})/g))
+      reverts.push({ by: entry.slice(0, 7), of });
   }
   return reverts;
 }
