@@ -18,6 +18,8 @@ import type { ImplementRequest } from './slice/writer';
 import { auditAfter, settleWriter } from './slice/writer';
 import { promptGates } from './verify';
 
+const MOST_NAMED = 30;
+
 /** Has a writer test lines that a run found missed, by default all of them. They are then broken again. */
 export async function prepareTestLines(
   context: Context,
@@ -50,7 +52,7 @@ export async function prepareTestLines(
       );
     const session = await openWritableSession(context);
     const slice = {
-      ...typedSlice('Add tests for the lines in part 4, and nothing else.'),
+      ...typedSlice(`Add tests for ${someOf(missed.map(placeOf), MOST_NAMED)}, and nothing else.`),
       title: `test ${someOf(missed.map(placeOf), 2)}`,
       tried: [linesToTest(missed)],
       paths: [...new Set(missed.map(({ file }) => file))],

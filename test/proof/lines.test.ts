@@ -153,6 +153,17 @@ test('a one-line fix whose test misses only the boundary ships, with that line s
   expect([run.recommendation, missedIn(run)]).toEqual(['ship', ['src/sum.js:2']]);
 });
 
+test('a refactor that the earlier tests vouch for is put to a reviewer, and not sent back', async () => {
+  const change = { 'src/fee.js': FEE_JS.replace('n * 2', 'n + n') };
+  const { run } = await proved(change, { start: firm });
+  expect([run.recommendation, resultsOf(run)]).toEqual(['decide', ['caught']]);
+});
+
+test('the lines of a script beside the product are not broken', async () => {
+  const { run } = await proved({ ...firm, 'scripts/seed.js': 'export const f = (a) => a + 1;\n' });
+  expect([run.recommendation, resultsOf(run)]).toEqual(['ship', Array(5).fill('caught')]);
+});
+
 test('a test that searches the source catches no mutant', async () => {
   const searches = FEE_JS.split('\n').map((line) => `assert.ok(text.includes(${JSON.stringify(line.trim())}));`);
   const reads = "import fs from 'node:fs';\nconst text = fs.readFileSync('src/fee.js', 'utf8');";

@@ -3,6 +3,7 @@
 import { posix } from 'node:path';
 import { CHECK, notRun, passed } from '../../evidence/checks';
 import {
+  mayBeRefactor,
   noticed,
   noticedInPart,
   notNoticed,
@@ -152,10 +153,11 @@ function noticeOf(
   const hasFailed = without.gate.result === 'failed';
   if (hasFailed && !isWeak(without)) return noticed(false);
   const lostTests = (without.counts?.ran ?? 0) < (now?.ran ?? Infinity);
-  if (!hasFailed && !(inseparable.length > 0 && lostTests)) return unnoticed();
+  const isCaught = mutants.some(({ result }) => result === 'caught');
+  if (!hasFailed && !(inseparable.length > 0 && lostTests))
+    return isCaught && !mutants.some(isMissed) && !trial.hasWriter ? mayBeRefactor(unnoticed()) : unnoticed();
   // No assertion was seen to fail without the change, so what is left to go by is the broken lines.
-  if (mutants.some(({ result }) => result === 'caught'))
-    return passed(CHECK.testsNotice, 'A test fails when this change is broken');
+  if (isCaught) return passed(CHECK.testsNotice, 'A test fails when this change is broken');
   if (now && before && now.ran === before.ran && now.skipped > before.skipped)
     return unnoticed(', since the new tests are skipped');
   if (hasFailed) return noticed(true);

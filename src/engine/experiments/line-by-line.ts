@@ -25,7 +25,8 @@ export interface LineFindings {
 export async function lineByLine(trial: Trial, ran: number | undefined): Promise<LineFindings> {
   const { runs, variations, before, lines: asked = [], mutantSeconds: seconds } = trial;
   const { scratch } = runs;
-  const files = [...new Set([...variations.code, ...asked.map(({ file }) => file)])];
+  const product = variations.code.filter((_, at) => variations.kinds[at] !== 'scripts, examples or migrations');
+  const files = [...new Set([...product, ...asked.map(({ file }) => file)])];
   const [known, unknown] = [true, false].map((has) => files.filter((path) => (grammarOf(path) !== undefined) === has));
   const foreign = unknown?.filter(isProgramText) ?? [];
   const notes =
@@ -73,7 +74,9 @@ export async function lineByLine(trial: Trial, ran: number | undefined): Promise
 /** The changed tests that name the file, or else all the changed ones, and those that are named after it. */
 function likelyTests(source: string, changed: Map<string, string>, all: string[]): string[] {
   const { name } = posix.parse(source);
-  const own = all.filter((path) => posix.basename(path).replace(/^test_|[._-](?:test|spec)s?\b|\.\w+$/g, '') === name);
+  const stemOf = (path: string) => posix.basename(path).replace(/^test_|[._-](?:test|spec)s?\b|\.\w+$/g, '');
+  // Every Python package has an `__init__.py`, that of the tests too.
+  const own = all.filter((path) => stemOf(path) === name && name !== '__init__');
   const named = [...changed.keys()].filter(isNamedAsTest);
   const edited = named.length > 0 ? named : [...changed.keys()].filter((path) => all.includes(path));
   const naming = edited.filter((path) => changed.get(path)?.includes(name));

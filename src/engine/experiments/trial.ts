@@ -15,6 +15,8 @@ export interface Trial extends Pick<Infer<typeof EXPERIMENTS>, 'tests' | 'mutant
   kindOf: Classifier;
   /** The writer's reason for having no test. */
   reason?: string;
+  /** Without one, nobody could give a reason. */
+  hasWriter: boolean;
 }
 
 export function excuseOf({ reason, tests }: Trial, kinds: string[]): Excuse {

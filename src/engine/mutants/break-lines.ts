@@ -3,6 +3,7 @@
 import type { TriedLine } from '../../evidence/experiments/lines';
 import { ENOUGH_TO_JUDGE } from '../../evidence/experiments/lines';
 import { remembering } from '../../history/findings';
+import { placeOf } from '../../model/finding';
 import type { Mutant } from '../../model/mutant';
 import { isMissed, LONGEST_QUOTE } from '../../model/mutant';
 import { someOf } from '../../model/text';
@@ -59,11 +60,14 @@ export async function breakLines(breaking: Breaking): Promise<Broken> {
     breakage.show([]);
   }
   const lines = files.flat().map(asMutant);
-  const isUnfinished = trials.secondsLeft <= 0 && lines.some(({ result }) => result === 'not-tried');
+  const untried = files.flat().filter(({ result }) => result === 'not-tried');
+  const isUnfinished = untried.some((candidate) => trials.secondsLeft <= 0 || !trials.begun.has(candidate));
   const notes = [
     unread.length > 0 && `No line of ${someOf(unread)} was tried, since we could not parse the code`,
-    isUnfinished &&
-      `The ${duration(seconds * 1000)} for trying the changed lines ran out. mutant_seconds in config.toml gives more`,
+    isUnfinished
+      ? `The ${duration(seconds * 1000)} for trying the changed lines ran out. mutant_seconds in config.toml gives more`
+      : untried.length > 0 &&
+        `We found no way to break ${someOf(untried.map(placeOf))} with which the tests still build and run`,
     trials.isFlaky &&
       'A test failed by chance while the changed lines were tried, so each catch was repeated several times',
   ];

@@ -16,6 +16,7 @@ const hangsAfter = (controlSeconds: number) => 3 * controlSeconds + 3;
 
 export class Trials {
   isFlaky = false;
+  readonly begun = new Set<Candidate>();
   private readonly catches = new Map<Candidate, { suite: Suite; failures: number }>();
   private readonly unusable = new Set<Suite>();
 
@@ -65,6 +66,7 @@ export class Trials {
     const [limit, left] = [hangsAfter(suite.control?.seconds ?? 0), this.secondsLeft];
     if (left <= 0) return 'nothing';
     this.breakage.show(candidates);
+    for (const candidate of candidates) this.begun.add(candidate);
     const ran = await suite.run(Math.min(limit, left));
     return ran.result === 'hung' ? (limit <= left ? 'failed' : 'nothing') : shownBy(ran, suite);
   }

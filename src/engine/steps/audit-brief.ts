@@ -24,7 +24,7 @@ export function auditBrief(brief: BriefRequest, frozen: string, template?: strin
   );
   const fitting = all.filter(({ cues }) => !cues || mentioned.has(cues)).map(({ text }) => text);
   const reasons = brief.subject ? auditReasons(brief.subject, frozen) : [];
-  const context = reasons.length > 0 ? `An audit is due: ${reasons.join('; ')}.` : 'The user asked for this audit.';
+  const context = reasons.length > 0 && `An audit is due: ${reasons.join('; ')}.`;
   const own = template && paragraphs(fillTemplate('brief/audit-template.md').trim(), quoted(template));
   const texts = own
     ? [...fitting, "Project template: do the checks in the project's own template, below, hold for this change?"]

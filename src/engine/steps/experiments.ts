@@ -126,17 +126,18 @@ async function experiment(
   const gate = onCommit?.at(-1);
   if (onCommit && gate)
     runs.take(scratch.tree, { gate, counts: countsIn(onCommit) }, scope.known.scratch?.gatesTook ?? Infinity);
-  const trial = { runs, variations, before, kindOf, tests, reason, mutantSeconds, lines };
+  const hasWriter = scope.known.work?.written !== undefined;
+  const trial = { runs, variations, before, kindOf, tests, reason, hasWriter, mutantSeconds, lines };
   const { control, checks, evidence, ...found } = await runExperiments(trial);
   if (control.gate.result === 'passed') {
     // A writer's turn has been checked for this already.
     const read: ReadSide = async (path, side) => textOf((side === 'before' ? before : after).get(path));
-    const paths = scope.known.work?.written ? [] : [...before.keys()].filter(isProgramText);
+    const paths = hasWriter ? [] : [...before.keys()].filter(isProgramText);
     const kept = testsKept((await compareTests(await testsAmong(paths, kindOf, read))).lost);
     return { ...found, checks: [...checks, ...(kept ? [kept] : [])], runs: evidence, variations };
   }
   // Only after a writer have the gates just passed in the project itself.
-  const mayBeRed = !scope.known.work?.written && control.gate.result === 'failed';
+  const mayBeRed = !hasWriter && control.gate.result === 'failed';
   const advice = [
     mayBeRed && 'If it fails in your project too, mend that first',
     (await adviceOn(scratch.workspace, outputOf(control.gate.logPath)))?.text,

@@ -64,6 +64,15 @@ export function notNoticed(code: string[], excuse: Excuse, aside = ''): Check {
   return excused(untested, NOT_NOTICED, excuse);
 }
 
+/** Tests that pass with and without a change, and fail when its lines are broken, are what a sound refactor looks like. */
+export function mayBeRefactor(check: Check): Check {
+  if (check.result !== 'failed' || check.asks) return check;
+  const ask =
+    'No test: the tests pass with and without this change, and notice when its lines are broken. Does it leave behaviour as it was? New behaviour or a bug fix with no test is a FAIL.';
+  const detail = `${check.detail}. The tests do notice when its lines are broken, which is enough if it changes no behaviour`;
+  return { ...check, detail, asks: [ask] };
+}
+
 /** An excuse counts only once a reviewer has agreed, if tests are required or it is none of the policy's kinds. */
 export function excused(check: Check, what: string, { reason, kinds, required }: Excuse): Check {
   if (!reason && kinds.length === 0) return check;

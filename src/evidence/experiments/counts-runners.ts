@@ -67,7 +67,7 @@ const PYTEST = /^(?:=+ )?(?:\d+ [a-z]+(?: [a-z]+)?(?:, )?)+ in [\d.]+(?:s| secon
 
 export const RUNNERS: Row[] = [
   // node:test, and tape
-  { pattern: /^[#ℹ] tests +\d+(?:\n[#ℹ] (?:suites|pass|fail|cancelled|skipped|todo) +\d+){1,6}/gm, read: wordsFirst },
+  { pattern: /^[#ℹ] tests +\d+(?:\n[#ℹ] [a-z]+ +\d+$){1,6}/gm, read: wordsFirst },
   {
     pattern: /^# Subtest: .*\n(ok|not ok) \d+ - (.*\.[cm]?[jt]s)$/gm,
     read: (_, result, name) => nodeFile(result === 'ok', name),

@@ -27,8 +27,10 @@ export interface LineRules {
 export const ENOUGH_TO_JUDGE = 3;
 const MOST_NAMED = 30;
 
-const ARE_THEY_ENOUGH =
-  'Missed lines: we broke the changed lines one at a time, and the tests missed most of them. Do the tests assert the new behaviour, so that a wrong implementation would fail them? Behaviour that could be tested, and is not, is a FAIL.';
+const MISSED_LINES = 'Missed lines: we broke';
+const ARE_THEY_ENOUGH = `${MISSED_LINES} the changed lines one at a time, and the tests missed most of them. Do the tests assert the new behaviour, so that a wrong implementation would fail them? Behaviour that could be tested, and is not, is a FAIL.`;
+const canTheyBeTested = (places: string[]) =>
+  `${MISSED_LINES} the lines that the writer was asked to test, and every test still passes with ${someOf(places, MOST_NAMED)} broken. Can a test notice that? A line that could be tested, and is not, is a FAIL.`;
 
 /** Undefined if no line was tried. */
 export function linesTested(mutants: TriedLine[], { owed, added, asked, excuse }: LineRules): Check | undefined {
@@ -52,7 +54,7 @@ export function linesTested(mutants: TriedLine[], { owed, added, asked, excuse }
   const filesOf = (lines: TriedLine[]) => [...new Set(lines.filter(isMissed).map(({ file }) => file))];
   if (open.length > 0) {
     const detail = `${share}. The tests still miss ${someOf(open.map(placeOf))}`;
-    return { ...failure(detail, filesOf(open)), asks: [ARE_THEY_ENOUGH] };
+    return { ...failure(detail, filesOf(open)), asks: [canTheyBeTested(open.map(placeOf))] };
   }
   if (untested.length > 0) return excused(failure(said(untested), untested), said(untested), excuse);
   if (noticed * 3 >= judged.length) return passed(CHECK.linesTested, bare.length > 0 ? said(bare) : share);
@@ -62,7 +64,7 @@ export function linesTested(mutants: TriedLine[], { owed, added, asked, excuse }
 
 /** While a round is left, the writer hears of this once before a reviewer rules on it. */
 export function forTheWriter(check: Check): Check {
-  return check.asks?.includes(ARE_THEY_ENOUGH) ? { ...check, asks: undefined, once: true } : check;
+  return check.asks?.some((ask) => ask.startsWith(MISSED_LINES)) ? { ...check, asks: undefined, once: true } : check;
 }
 
 /** The writer is to add tests, or to give its reason for having none. */

@@ -28,7 +28,7 @@ const HEADER = 1000;
 const LONGEST_LINE = 1000;
 
 const isDeclarative = oneOf(`decorator annotation marker_annotation attribute_item inner_attribute_item attribute_list
-  match_pattern enum_declaration enum_item enum_specifier array_type literal_type assert_statement token_tree`);
+  enum_declaration enum_item enum_specifier array_type literal_type assert_statement token_tree`);
 const isThrow = oneOf('throw_statement raise_statement throw_expression');
 
 /** What a program says of itself as it runs, and what it asserts of itself. No test is expected to notice either. */
@@ -65,6 +65,7 @@ export function breakableIn(file: Parsed, lines: ReadonlySet<number>): Breakable
 function isPassedOver(file: Parsed, node: Syntax): boolean {
   if (isRemark(node) || isOnlyType(file, node) || isDeclarative(node) || isImport(file, node)) return true;
   if (node.field === 'type' || node.field === 'return_type') return true;
+  if (node.parent?.type === 'match_pattern' && node.field !== 'condition') return true;
   // A class name or a label on a screen is checked by looking at it.
   if (node.parent?.type === 'jsx_attribute' && isString(node)) return true;
   const condition = childAt(node, 'condition');

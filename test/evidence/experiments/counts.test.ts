@@ -46,6 +46,7 @@ describe('the counts in a test gate’s output', () => {
 
   it.each([
     ['== 1 passed, 2 deselected, 1 xfailed, 1 xpassed, 3 warnings in 61.20s (0:01:01) ==', counts(1, 0, 4)],
+    ['1..3\n# tests 3\n# pass  2\n# skip  1\n\n# ok', counts(2, 0, 1)],
     ['Ran 4 tests in 0.1s\n\nOK (skipped=1, expected failures=2)', counts(1, 0, 3)],
     ['      Tests  2 passed | 1 expected fail | 1 todo (4)', counts(2, 0, 2)],
     ['test result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 4 filtered out; finished in 0.00s', counts(1, 0, 4)],

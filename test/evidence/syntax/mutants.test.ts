@@ -73,6 +73,10 @@ fn f(a: i32) -> String {
     if a <= 2 { =>> if a < 2 {
         g(a); =>> if false { g(a); }
     }
+    match h(a) {
+        Some(1) | None => {}
+        Some(b) if b > a => {} =>> Some(b) if b >= a => {}
+    }
     a.to_string() =>> Default::default()
 }
 #[cfg(test)]
