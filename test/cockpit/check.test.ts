@@ -261,6 +261,6 @@ test('the clock changes no verdict', async () => {
 });
 
 test('the manual lists every rule', () => {
-  const manual = fs.readFileSync(`${checkout}/docs/cockpit.md`, 'utf8').replace(/ +/g, ' ');
+  const manual = fs.readFileSync(`${checkout}/docs/files.md`, 'utf8').replace(/ +/g, ' ');
   expect(RULES.filter(({ id, severity }) => !manual.includes(`| ${id} | ${severity} |`))).toEqual([]);
 });
