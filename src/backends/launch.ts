@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { type PlatformPath, posix, win32 } from 'node:path';
+import { simpleCommands } from '../model/shell';
 import type { Host, LaunchRequest, Need, Place } from './backend';
 
 export function pathsOn(platform: NodeJS.Platform): PlatformPath {
@@ -46,7 +47,7 @@ export function isConfined(request: LaunchRequest): boolean {
 
 /** The approved command lines and their parts, since CLIs judge each side of `&&`, `;` or a pipe by itself. */
 export function approvedCommands({ commands }: LaunchRequest): string[] {
-  const parts = commands.flatMap((line) => line.match(/(?:"[^"]*"|'[^']*'|>&|[^;&|\n])+/g) ?? []);
+  const parts = commands.flatMap(simpleCommands).map(({ text }) => text);
   return [...new Set([...commands, ...parts].map((command) => command.trim()).filter(Boolean))];
 }
 

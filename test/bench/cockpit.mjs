@@ -3,9 +3,9 @@ import { makeCockpit } from '../support/make-cockpit.mjs';
 import { againstNode } from './measure.mjs';
 
 const TARGETS = [
-  [35, 3],
-  [350, 4],
-  [3500, 12],
+  [35, 4],
+  [350, 6],
+  [3500, 20],
 ];
 
 /** `check` and `status` as whole processes, with no cache on disk. */

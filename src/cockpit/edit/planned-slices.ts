@@ -1,10 +1,11 @@
 import { CockpitError } from '../../model/errors';
 import { oneLine } from '../../model/text';
 import { localDay } from '../base/dates';
-import { fencedLines, splitLines } from '../base/lines';
+import { splitLines } from '../base/lines';
 import type { Cockpit } from '../base/model';
 import { ALPHANUMERIC, isFiller, phaseKey, stemOf } from '../base/names';
 import { promptFinder, queueOf } from '../base/queue';
+import { outlineOf } from '../read/markdown';
 import { parsePromptBody } from '../read/prompt-body';
 import type { Edit } from './edit';
 import { yamlText } from './fields';
@@ -31,8 +32,7 @@ const SETTING = /^\s*(?:[-*+]\s+)?[*`]*(slug|depends[_ -]on|tests)[*`]*\s*:[*\s]
 /** The slices of a plan: each starts at a first-level heading, with its settings listed right below. */
 export function parsePlan(text: string): PlannedSlice[] {
   const lines = unfenced(splitLines(text));
-  const fenced = fencedLines(lines);
-  const starts = lines.flatMap((line, at) => (!fenced[at] && /^#\s+\S/.test(line) ? at : []));
+  const starts = sliceStarts(lines);
   const goal = /^\W*goal\W*?[:.][*\s]*((?:.+\n?)+)/im.exec(lines.slice(0, starts[0]).join('\n'))?.[1];
   return starts.map((start, nth) => {
     const own = lines.slice(start, starts[nth + 1]);
@@ -55,6 +55,12 @@ export function parsePlan(text: string): PlannedSlice[] {
       line: start + 1,
     };
   });
+}
+
+/** Rules between slices open no front matter, and a row of equal signs in a slice starts no other. */
+export function sliceStarts(lines: string[]): number[] {
+  const { headings } = outlineOf(lines.join('\n'), false);
+  return headings.flatMap(({ level, text, at }) => (level === 1 && text && lines[at]?.startsWith('#') ? at : []));
 }
 
 /** Queues a plan's slices behind what is queued already. Every fault is named at once, with its line in `name`. */

@@ -1,5 +1,6 @@
 import { fencedLines, splitLines } from '../base/lines';
 import { wordsOf } from '../base/names';
+import type { FrontMatter } from './front-matter';
 import { readFrontMatter } from './front-matter';
 
 /** A Markdown file's outline. Positions are indexes into `lines`, and ranges exclude their end. */
@@ -37,7 +38,8 @@ const MARKS = /^ {0,3}(?:#{1,6}(?=\s)|#{2,6}(?=[A-Za-z]))/;
 // Code, a quote, a list item, a table row, a key with its value, or a sentence.
 const NO_HEADING = /^(?: {4}|\t| *(?:[>|<]|[-*+•] |[a-z_]+: ))|[^.]\.\s*$/;
 
-export function outlineOf(text: string): Outline {
+/** `matter` is the text's front matter, or false for a kind of text that has none. */
+export function outlineOf(text: string, matter: FrontMatter | false | undefined = readFrontMatter(text)): Outline {
   const lines = splitLines(text);
   const hidden = fencedLines(lines);
   // Marks for Prettier belong to no section's text.
@@ -45,7 +47,6 @@ export function outlineOf(text: string): Outline {
     if (!hidden[at] && isIgnoreMark(line)) lines[at] = '';
   });
   hideComments(lines, hidden);
-  const matter = readFrontMatter(text);
   if (matter && matter.endLine <= lines.length) hidden.fill(true, matter.line - 1, matter.endLine);
   const headings: Heading[] = [];
   const open: Heading[] = [];

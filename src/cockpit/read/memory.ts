@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { readText } from '../../files/read';
 import type { Cockpit, CockpitLocation, Row } from '../base/model';
-import { slugOfLog, wordsOf } from '../base/names';
+import { slugOfLog } from '../base/names';
 import { entriesIn, isEmptyCell } from './entries';
 import type { Heading, Outline } from './markdown';
 import { contentLines, outlineOf, sectionsOf } from './markdown';
@@ -65,8 +65,6 @@ export function latestLogs({ root, logs }: Cockpit): string[] {
 /** The items of one of the sections in which a log holds what outlasts it. */
 export function keptIn(log: string, part: keyof typeof KEPT_PARTS): string[] {
   const pattern = KEPT_PARTS[part];
-  const isThere = (log.match(/^##+ .*/gm) ?? []).some((heading) => pattern.test(wordsOf(heading)));
-  if (!isThere) return [];
   const outline = outlineOf(log);
   return outline.headings
     .filter(({ words, level }) => level > 1 && pattern.test(words))

@@ -6,6 +6,7 @@ import type { Narrowed, Piece, ProjectFiles } from '../../evidence/experiments/n
 import { narrowed, piecesOf } from '../../evidence/experiments/narrow';
 import { isLint, isTestGate } from '../../evidence/experiments/test-gates';
 import { savedText } from '../../history/code-now';
+import { simpleCommands } from '../../model/shell';
 import { findSandbox } from '../../sandbox/find';
 import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';
@@ -56,7 +57,7 @@ export class Suites {
   /** The same without their lints, which would refuse many a mutant that no test notices. */
   get withoutLints(): Suite | undefined {
     const scripts = this.gates.map(({ line, folder }) => `${line}\n${scriptText(join(this.folder, folder), line)}`);
-    const hasLint = scripts.some((text) => text.split(/&&|\n/).some(isLint));
+    const hasLint = scripts.some((text) => simpleCommands(text).some((command) => isLint(command.text)));
     return hasLint && this.pieces.length > 0 ? this.of(this.pieces) : undefined;
   }
 

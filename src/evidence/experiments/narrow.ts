@@ -3,6 +3,7 @@
 import { posix } from 'node:path';
 import { isNamedAsTest } from '../../model/file-kinds';
 import { scriptsOf } from '../../model/scripts';
+import { simpleCommands } from '../../model/shell';
 import { stringOf } from '../../model/unknown';
 import { isLint } from './test-gates';
 
@@ -95,7 +96,7 @@ export interface Narrowed extends Piece {
 /** The piece's runner on the tests for `source` alone. Undefined for a runner that we cannot narrow. */
 export function narrowed(piece: Piece, source: string, tests: string[], files: ProjectFiles): Narrowed | undefined {
   const { line, folder } = piece;
-  const words = BEYOND_WORDS.test(line) ? [] : (line.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? []);
+  const words = BEYOND_WORDS.test(line) ? [] : (simpleCommands(line)[0]?.written ?? []);
   const placeOf = ({ name }: Runner) => words.findIndex((word) => name.test(posix.basename(word)));
   const runner = RUNNERS.find((each) => each.language.test(source) && placeOf(each) >= 0);
   const inside = (paths: string[]) =>

@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { fencedLines } from '../../cockpit/base/lines';
 import { readFrontMatter } from '../../cockpit/read/front-matter';
 import { isTest } from '../../model/file-kinds';
 
@@ -72,20 +73,18 @@ export function pathsIn(markdown: string, folder: string): string[] {
 
 /** The commands that a prompt's Verify section names, in code spans or code blocks. */
 export function commandsIn(markdown: string): string[] {
-  let fenced = false;
+  const lines = markdown.replace(/ *\\\n\s*/g, ' ').split('\n');
+  const fenced = fencedLines(lines);
   // Each gate has a shell of its own, so a block's "cd" goes in front of the lines after it.
   let entered = '';
   const isGate = (command: string) => RUNNER.test(command) && !NO_GATE.test(command) && !LONE_CD.test(command);
-  const commands = markdown
-    .replace(/ *\\\n\s*/g, ' ')
-    .split('\n')
-    .flatMap((line) => {
-      if (/^\s*(?:```|~~~)/.test(line)) [fenced, entered] = [!fenced, ''];
-      if (!fenced) return [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.trim()).filter(isGate);
-      const command = line.trim().replace(/^\$ /, '').replace(/\s#.*/, '').trim();
-      if (LONE_CD.test(command)) entered += `${command} && `;
-      return isGate(command) ? entered + command : [];
-    });
+  const commands = lines.flatMap((line, at) => {
+    if (!fenced[at] || /^\s*(?:```|~~~)/.test(line)) entered = '';
+    if (!fenced[at]) return [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.trim()).filter(isGate);
+    const command = line.trim().replace(/^\$ /, '').replace(/\s#.*/, '').trim();
+    if (LONE_CD.test(command)) entered += `${command} && `;
+    return isGate(command) ? entered + command : [];
+  });
   return [...new Set(commands)];
 }
 

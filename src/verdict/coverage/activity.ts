@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { pathInside } from '../../files/paths';
 import type { AgentEvent } from '../../model/agent';
-import type { SimpleCommand } from './shell';
-import { programOf, shellCommands } from './shell';
+import type { SimpleCommand } from '../../model/shell';
+import { programOf, shellCommands } from '../../model/shell';
 
 type ToolCall = Extract<AgentEvent, { type: 'tool' }>;
 

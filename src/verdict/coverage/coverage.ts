@@ -3,12 +3,12 @@
 import { resolve } from 'node:path';
 import { pathInside } from '../../files/paths';
 import type { AgentEvent } from '../../model/agent';
+import { programOf, shellCommands } from '../../model/shell';
 import type { Subject } from '../../model/subject';
 import { partName } from '../../model/subject';
 import { Aligner } from './align';
 import type { ChangeLine, ReviewedChange } from './change';
 import { LINE_WIDTH, PART_BYTES } from './change';
-import { programOf, shellCommands } from './shell';
 
 type Call = Extract<AgentEvent, { type: 'tool' }>;
 type End = Extract<AgentEvent, { type: 'tool-end' }>;

@@ -16,11 +16,6 @@ interface Input {
   lineAt(offset: number): number;
 }
 
-// Nearly every line is of this form, which YAML reads in one way only.
-const PLAIN = /^([A-Za-z_][\w-]{0,60}):(?: ([\w./<][\w./<>,-]*(?: [\w./<>,-]+){0,99}))?(?: +#.*| *)$/;
-// So are the list and the quoted id that a close writes.
-const PLAIN_LIST = /^([a-z_]{1,60}): \[([\w./][\w./-]*(?:, [\w./][\w./-]*){0,99})\]$/;
-const PLAIN_QUOTED = /^([a-z_]{1,60}): "([\w./-]+)"$/;
 // gray-matter would end the block at the first, and takes quadratic time over the second.
 const UNFIT = /\n---|\s{1000}/;
 const MAX_ALIASES = 100;
@@ -41,35 +36,7 @@ const FAILSAFE = {
 
 /** The keys of these lines, in order and with any duplicates. Undefined unless the lines are a YAML map. */
 export function yamlFields(lines: string[], firstLine: number): Field[] | undefined {
-  return plainFields(lines, firstLine) ?? parsedFields(lines, firstLine);
-}
-
-function plainFields(lines: string[], firstLine: number): Field[] | undefined {
-  const fields: Field[] = [];
-  let line = firstLine;
-  for (const written of lines) {
-    const field = plainField(written, line);
-    if (field) fields.push(field);
-    else if (!isBlankOrComment(written)) return undefined;
-    line++;
-  }
-  return fields;
-}
-
-function plainField(written: string, line: number): Field | undefined {
-  const plain = PLAIN.exec(written);
-  const scalar = plain ?? PLAIN_QUOTED.exec(written);
-  if (scalar) {
-    const values = scalar[2] ? [{ text: scalar[2], line, quoted: !plain }] : [];
-    return { key: scalar[1] ?? '', line, endLine: line, shape: 'scalar', values };
-  }
-  const [, key, items] = PLAIN_LIST.exec(written) ?? [];
-  if (!key || !items) return undefined;
-  const values = items.split(', ').map((text) => ({ text, line }));
-  return { key, line, endLine: line, shape: 'flow', values, lastItemEnd: { line, column: written.length - 1 } };
-}
-
-function parsedFields(lines: string[], firstLine: number): Field[] | undefined {
+  if (lines.every(isBlankOrComment)) return [];
   // The parser's offsets count from the end of the opening fence.
   const text = `\n${lines.join('\n')}\n`;
   const root = UNFIT.test(text) ? undefined : parse(text);
@@ -92,7 +59,7 @@ function parsedFields(lines: string[], firstLine: number): Field[] | undefined {
 
 /** The tree of what the parser read, which is its only account of positions. Aliases are never expanded. */
 function parse(text: string): Node | undefined {
-  // Loaded here, since loading takes longer than reading a cockpit whose entries are all plain.
+  // Loaded here, since a review of a project with no cockpit never needs it.
   const matter: typeof GrayMatter = require('gray-matter');
   const top: Node = { start: 0, end: 0, result: null, children: [] };
   const open = [top];
