@@ -9,6 +9,7 @@ const LIBRARIES = [
   'gray-matter',
   'ignore',
   'jsonc-parser',
+  'markdown-it',
   'picomatch',
   'puppeteer-core',
   'smol-toml',

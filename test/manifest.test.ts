@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { RUN_KEYS } from '../src/editor/runs/palette';
 import { COMMANDS, commandId, VIEWS } from '../src/editor/shell/commands';
+import { MORE } from '../src/editor/shell/more';
 import { JOBS } from '../src/model/actions';
 import { checkout } from './support/sandbox';
 
@@ -64,9 +65,30 @@ test('with no run and no cockpit, the palette offers only what can start from no
 
 test('the palette waits only for keys that the extension sets', () => {
   const used = menus.commandPalette.flatMap(({ when }) => when.match(/(?<=harnessCockpit\.)\w+/g) ?? []);
-  expect(new Set(used)).toEqual(
+  const ofMore = Object.values(MORE)
+    .flatMap(Object.values)
+    .filter((key) => key !== true);
+  expect(new Set([...used, ...ofMore])).toEqual(
     new Set([...Object.keys(RUN_KEYS), 'cockpits', 'editingDraft', 'hasFindings', 'hasComments', 'isReading']),
   );
+});
+
+test('the palette lists at most 20 commands, the two main ones first, and More commands has the others', () => {
+  const hidden = menus.commandPalette.filter(({ when }) => when === 'false').map(({ command }) => command);
+  // The editor adds one for each view, and sorts them all by label.
+  const labels = [
+    ...commands
+      .filter(({ command }) => !hidden.includes(command))
+      .map(({ category, title }) => `${category}: ${title}`),
+    ...views.harnessCockpit.map(
+      ({ name }) => `${manifest.contributes.viewsContainers.activitybar[0].title}: Focus on ${name} View`,
+    ),
+  ].sort((one, other) => one.localeCompare(other));
+  expect(labels.length).toBeLessThanOrEqual(20);
+  expect(labels.slice(0, 2)).toEqual(['Cockpit: Implement slice', 'Cockpit: Second opinion']);
+  const more = Object.values(MORE).flatMap(Object.keys).map(commandId);
+  const needAPlace = ['addComment', 'deleteComment', 'reviewStagedDiff', 'testLines', 'replyToFinding'].map(commandId);
+  expect(hidden.toSorted()).toEqual([...more, ...needAPlace].sort());
 });
 
 const ROW_KINDS = ['run', 'report', 'brief', 'elsewhere'];

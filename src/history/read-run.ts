@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { readStatus } from '../git/listings';
 import { messageOf, withNextStep } from '../model/errors';
 import { isUnderWay } from '../model/queue';
 import type { RunRecord } from '../model/record';
@@ -23,11 +24,18 @@ import { writersWord } from './writers-word';
 interface Reading {
   staleness: ReturnType<typeof stalenessReader>;
   standing(): Promise<Standing[]>;
+  uncommitted(): Promise<Set<string>>;
 }
 
 export function readingOf(project: Project): Reading {
   let standing: Promise<Standing[]> | undefined;
-  return { staleness: stalenessReader(project), standing: () => (standing ??= standingFindings(project)) };
+  let uncommitted: Promise<Set<string>> | undefined;
+  return {
+    staleness: stalenessReader(project),
+    standing: () => (standing ??= standingFindings(project)),
+    uncommitted: () =>
+      (uncommitted ??= readStatus(project.root).then(({ entries }) => new Set(entries.map(({ path }) => path)))),
+  };
 }
 
 /** A run as it stands now: its stored facts, and the staleness and recommendation that follow from them. */
@@ -125,7 +133,14 @@ async function amongOpenFindings(project: Project, stored: Facts, reading: Readi
     ...run,
     ...(reopened.length > 0 && { reopened, gone: run.gone?.filter((each) => !reopened.includes(each)) }),
     ...(others.length > 0 && { openElsewhere: others }),
+    ...((await isCommitted(run, reading)) && { isCommitted: true }),
   };
+}
+
+async function isCommitted({ changes, subject }: Facts, reading: Reading): Promise<boolean> {
+  const files = changes ?? subject?.files ?? [];
+  const uncommitted = files.length > 0 ? await reading.uncommitted().catch(() => undefined) : undefined;
+  return uncommitted !== undefined && files.every(({ path }) => !uncommitted.has(path));
 }
 
 function stillStanding({ store }: Project, { role, follows }: RunRecord): Run['stillStanding'] {

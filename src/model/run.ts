@@ -53,6 +53,8 @@ export interface Run
   reopened?: FixedFinding[];
   /** For one that would ship: the checkout's open findings that other runs hold. */
   openElsewhere?: (FindingRef & Pick<Finding, 'file'>)[];
+  /** For one that would ship: none of its files has anything left to commit. */
+  isCommitted?: boolean;
   /** For a gate run: the findings of the session's audit that still stand. */
   stillStanding?: { run: string; findings: string[] };
   /** For a queue: the slices that have reached a branch of the user's. */

@@ -4,6 +4,8 @@ import type { GateResult } from '../model/record';
 import { oneLine } from '../model/text';
 
 const LONGEST_LINE = 300;
+/** A stack frame in the runtime or in a package, which says nothing of the project's own code. */
+const OTHERS_FRAME = /^\s+(?:(?:at |❯ )(?:.*[ (/\\])?(?:node:|node_modules[/\\])|[\w .<>[\]]*\(?node:).*:\d+:\d+\)?$/;
 const TELLS_OF_FAILURE = /^\s*(?:not ok\b|[✖✗×✕✘]|E {2,})|\b(?:fail(?:ed|ure)?|\w*error|expected|actual|panic\w*)\b/i;
 /** Whatever words its title has. */
 const PASSED_TEST = /^\s*(?:ok\b|[✓✔√])/;
@@ -14,7 +16,7 @@ export function failingLines({ result, logPath }: GateResult, most: number): str
   const lines = stripVTControlCharacters(readBytes(logPath, 64 * MEGABYTE)?.toString() ?? '')
     .split(/[\r\n]+/)
     .map((line) => line.slice(0, LONGEST_LINE).trimEnd())
-    .filter(Boolean);
+    .filter((line) => line && !OTHERS_FRAME.test(line));
   if (lines.length <= most) return lines.join('\n') || undefined;
   const half = Math.floor(most / 2);
   const telling = withBlocksInline(lines.slice(0, -half))

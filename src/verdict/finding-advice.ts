@@ -2,6 +2,8 @@ import { SEVERITY_RANK } from '../model/finding';
 import type { RunFinding } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 
+const LONGEST_TITLE = 300;
+
 /** The user's word outranks the judge's, and so does a test that we have seen fail. */
 export function isDisputed({ state, ruling, proof }: RunFinding): boolean {
   return state === 'open' && ruling === 'disagree' && proof !== 'reproduced';
@@ -30,10 +32,9 @@ export function fixReason(standing: RunFinding[], all: RunFinding[], landing = '
   if (waiting.length === 0)
     return `${applied.length === 1 ? 'Finding' : 'Findings'} ${done}. Review again before you ${landing}.`;
   const [first, ...rest] = waiting.filter((finding) => !citesNothing(finding)).sort(byUrgency);
-  const then = rest.length > 0 ? `, then ${ids(rest)}` : '';
   const lead = first
-    ? `Fix ${first.id}${then ? ' first' : ''} (${why(first)})${then} before you ${landing}.`
-    : `Look into ${ids(waiting)} before you ${landing}.`;
+    ? `${why(first)} ${rest.length > 0 ? `Fix it, and then ${ids(rest)},` : 'Fix it'} before you ${landing}.`
+    : `Look into ${waiting.length === 1 ? 'finding' : 'findings'} ${ids(waiting)} before you ${landing}.`;
   const asides = [
     done,
     ...settledParts(all),
@@ -46,9 +47,12 @@ export function settledReason(all: RunFinding[]): string {
   return `the reviewer objects, but ${settledParts(all).join(' and ')}`;
 }
 
-function why({ title, severity, state, ruling, proof }: RunFinding): string {
+function why({ id, title, severity, state, ruling, proof }: RunFinding): string {
   const backing = state === 'accepted' ? ', and you accepted it' : ruling === 'agree' ? ', and the judge agrees' : '';
-  return `${severity}${proof === 'reproduced' ? ', and reproduced' : backing}: ${oneLine(title, 90).replace(/\.$/, '')}`;
+  const weight = `${severity}${proof === 'reproduced' ? ', and reproduced' : backing}`;
+  return `Finding ${id} (${weight}): ${oneLine(title, LONGEST_TITLE)
+    .replace(/[.:]?$/, '.')
+    .replace(/([?!…])\.$/, '$1')}`;
 }
 
 function byUrgency(a: RunFinding, b: RunFinding): number {

@@ -163,7 +163,8 @@ function toKnow({ checks }: Facts): string {
 function goAhead(run: Facts): string {
   if (run.checkout) return '';
   const others = run.openElsewhere ?? [];
-  if (others.length === 0) return run.findings.every(isSettled) ? ` Go ahead and ${landing(run)}.` : '';
+  const isDone = run.isCommitted && landing(run) === 'commit';
+  if (others.length === 0) return run.findings.every(isSettled) && !isDone ? ` Go ahead and ${landing(run)}.` : '';
   const files = someOf([...new Set(others.flatMap(({ file }) => file ?? []))]);
   return ` This checkout still has ${count(others.length, 'open finding')}${files && `, in ${files}`}.`;
 }

@@ -76,7 +76,7 @@ test('Codex raises three findings; Claude upholds one, refutes one, and its unsu
   await editor.pick('Only when I ask');
   await editor.pageText(
     /counts as unsure/,
-    /Fix 1 first \(high, and the judge agrees.*2 is disputed/,
+    /Finding 1 \(high, and the judge agrees.*2 is disputed/,
     "disagree (the author's ruling)",
   );
   const [run] = await runs();
@@ -297,7 +297,7 @@ test('a finding is deferred to a cockpit, which is offered when there is none', 
   await editor.notification('cockpit').getByRole('button', { name: 'Create a cockpit' }).click();
   await editor.pick('only create the cockpit');
   await editor.typingIn('.md');
-  await editor.row(/^Review: fix/).click();
+  await editor.row(/^fix · Review/).click();
   await editor.webview().getByRole('button', { name: 'Defer' }).click();
   await editor.pageText(/1 is deferred/);
   await eventually(() => project.read('cockpit/roadmap.md')).toContain('A negative quantity lowers the price');

@@ -31,7 +31,7 @@ export function mainJourney(version) {
     await editor.reload();
     await editor.terminalText(/git log --oneline.*Running for/s);
     report.release();
-    await editor.terminalText(/FIX +Fix 1 first/, /src\/cart\.js:11 +location checked/);
+    await editor.terminalText(/FIX +Finding 1 /, /src\/cart\.js:11 +location checked/);
     await editor.pageText(
       /VERDICT: NO-GO/,
       'held read-only (sandbox)',
@@ -45,7 +45,7 @@ export function mainJourney(version) {
     // The diff reached the model through Codex's own shell tool.
     expect(JSON.stringify(codex.requests.at(-1).body)).toContain('+  const discount');
     await editor.lens('2 open findings').waitFor();
-    await editor.row(/^Review: fix/).waitFor();
+    await editor.row(/^fix · Review/).waitFor();
     await editor.page.getByRole('button', { name: 'Create a cockpit' }).waitFor();
     await editor.screenshot(`${version}-verdict-dark`);
   });

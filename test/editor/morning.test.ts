@@ -137,7 +137,7 @@ test('five slices are planned, and the queue goes on through a reload', { timeou
   await editor.screenshot('morning-confirm');
   await start();
   await view
-    .row(/^Add sales tax\s*writing/)
+    .row(/^writing.* · Add sales tax/)
     .first()
     .waitFor(TWO_MINUTES);
   await editor.pageText(/Add sales tax WRITING.*Show prices in dollars SHIPPED/s);
@@ -146,7 +146,7 @@ test('five slices are planned, and the queue goes on through a reload', { timeou
   await editor.reload();
   reloaded.release();
   await view
-    .row(/^Add sales tax\s*shipped/)
+    .row(/^shipped · Add sales tax/)
     .first()
     .waitFor(TWO_MINUTES);
   await editor.notification('The queue has ended: 2 shipped, 2 parked, 1 not started').waitFor(TWO_MINUTES);
@@ -164,7 +164,7 @@ test('in the morning the news is still there, and a slice shows its evidence and
   await editor.notification('The queue has ended').getByRole('button', { name: 'Open the morning page' }).click();
   await editor.pageText(/QUESTIONS/);
   await cockpitView(editor)
-    .row(/^Next: Show prices in dollars\s*shipped, waits to land/)
+    .row(/^shipped · Show prices in dollars/)
     .waitFor();
   expect(await card(NEEDS_ROUND).innerText()).toMatch(/Not done\s+Gift cards.*Assumed\s+The rate is 8%/s);
   await editor.screenshot('morning');

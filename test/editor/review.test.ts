@@ -84,7 +84,7 @@ test('a verdict goes stale with the reviewed file, on the lens, on the page and 
   await editor.lens('changed since review').waitFor();
   await editor.lens('All 2 files').waitFor();
   await editor.pageText(/Stale: src\/cart\.js/, /DECIDE/i);
-  await editor.row(/Review: decide, stale/).waitFor();
+  await editor.row(/^decide, stale · Review/).waitFor();
   await editor.screenshot('stale');
 });
 
@@ -105,14 +105,14 @@ test("Source Control's menu reviews what is staged, and Ctrl+C in the terminal c
 test('a run from the command line shows in Runs, and its killed runner is noticed', async () => {
   const { editor, project, env, runs } = fixture;
   await editor.openSidebar();
-  await editor.row(/Review: cancelled/).waitFor();
+  await editor.row(/^cancelled · Review/).waitFor();
   const { json } = await cockpit(['review', '--detach', '--json'], { cwd: project.root, env });
-  await editor.row(/Review: running/).click();
+  await editor.row(/^running · Review/).click();
   await editor.terminalText(/Review by Claude.*Running for/s);
   const brief = await until(async () => (await runs())[0].briefPath, 'the brief');
   const { runner } = JSON.parse(fs.readFileSync(brief.replace('brief.md', 'run.json'), 'utf8'));
   process.kill(runner.pid, 'SIGKILL');
-  await editor.row(/Review: interrupted/).waitFor();
+  await editor.row(/^interrupted · Review/).waitFor();
   await editor.terminalText(/no verdict \(interrupted\)/);
   expect((await runs())[0]).toMatchObject({ id: json.id, outcome: 'interrupted', recommendation: 'unverified' });
 });

@@ -54,7 +54,7 @@ test(
     await press('Run the queue again');
     await editor.dialog.getByText(/Limits: 900000 tokens/).waitFor();
     await editor.answer('Cancel');
-    await view.press(/^prices\s*shipped$/, 'Send a shipped slice back');
+    await view.press(/^shipped · prices$/, 'Send a shipped slice back');
     await editor.page.locator('.quick-input-title', { hasText: 'Send back prices' }).waitFor();
     await editor.screenshot('steer-message');
     await editor.type('Send back prices', 'Use euros.');

@@ -1,4 +1,5 @@
 // What a person sees and does in the editor, found by role and label wherever the editor gives one.
+import fs from 'node:fs';
 import path from 'node:path';
 import { until } from '../support/until.mjs';
 
@@ -6,6 +7,7 @@ import { until } from '../support/until.mjs';
 export const PATIENCE_MS = 1000 * (process.env.COCKPIT_TEST_PATIENCE ?? 60);
 const BRIEFLY = { timeout: 5000 };
 const SCREENSHOTS = path.resolve(import.meta.dirname, '../.artifacts');
+const { contributes } = JSON.parse(fs.readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
 const THEMES = {
   dark: ['Dark Modern', 'vs-dark'],
   light: ['Light Modern', 'vs'],
@@ -15,6 +17,11 @@ const THEMES = {
 export function workbench(page) {
   const input = page.locator('.quick-input-widget .quick-input-box input');
   const pickRows = page.locator('.quick-input-list .monaco-list-row');
+  const rowNamed = (label) => {
+    // The highlighted start of a longer name would also pass for the exact text.
+    const whole = new RegExp(`^${label.replace(/[^\w ]/g, '\\$&')}$`);
+    return pickRows.filter({ has: page.locator('.label-name', { hasText: whole }) }).first();
+  };
   const textEditor = (file, state = '') =>
     page.locator(`.editor-instance .monaco-editor${state}[data-uri${file && `$="${file}"`}]:visible`).first();
 
@@ -22,13 +29,17 @@ export function workbench(page) {
    * Opens a pick until the row has been clicked: a command or a file may become known after the list was made, and
    * whatever takes the keyboard closes the list.
    */
-  async function quickAccess(text, row, toBeListed = BRIEFLY) {
+  async function quickAccess(text, row, toBeListed = BRIEFLY, then = undefined) {
     await until(async () => {
       try {
         await page.keyboard.press('F1');
         await input.fill(text, BRIEFLY);
         await row.waitFor(toBeListed);
         await row.click(BRIEFLY);
+        if (!then) return true;
+        await page.locator('.quick-input-title', { hasText: 'More commands' }).waitFor(BRIEFLY);
+        await input.fill(then, BRIEFLY);
+        await rowNamed(then).click(BRIEFLY);
         return true;
       } catch {
         await page.keyboard.press('Escape');
@@ -42,12 +53,20 @@ export function workbench(page) {
   const editor = {
     page,
     ready: () => page.locator('.monaco-workbench .statusbar-item').first().waitFor({ timeout: 120_000 }),
+    /** Ours are named "Cockpit: TITLE" here, and are found in the palette or under More commands. */
     palette(label) {
-      // The highlighted start of a longer name would also pass for the exact text.
-      const whole = new RegExp(`^${label.replace(/[^\w ]/g, '\\$&')}$`);
-      const row = pickRows.filter({ has: page.locator('.label-name', { hasText: whole }) }).first();
+      const title = /^Cockpit: (.*)/.exec(label)?.[1];
+      const own = contributes.commands.find((each) => each.title === title);
+      const isMore = contributes.menus.commandPalette.some(
+        ({ command, when }) => command === own?.command && when === 'false',
+      );
+      const listed = isMore
+        ? 'Harness Cockpit: More commands…'
+        : title
+          ? `${own?.category ?? 'Harness Cockpit'}: ${title}`
+          : label;
       // Commands need no search, so one that is not listed at once will not be.
-      return quickAccess(`>${label}`, row, { timeout: 1500 });
+      return quickAccess(`>${listed}`, rowNamed(listed), { timeout: 1500 }, isMore && title);
     },
     async openFile(file) {
       await quickAccess(file, pickRows.filter({ hasText: path.basename(file) }).first());

@@ -4,6 +4,18 @@ import { expect, test } from 'vitest';
 import { failingLines } from '../../src/runs/gate-output';
 import { scratch } from '../support/sandbox';
 
+test("stack frames of the runtime and of packages are left out, and the project's own are kept", () => {
+  const logPath = path.join(scratch(), 'gate.log');
+  const own = ['AssertionError: 5 !== 6', '    at total (/shop/src/cart.js:3:9)'];
+  const others = [
+    '    at Test.run (node:internal/test_runner/test:796:25)',
+    '    Test.runInAsyncScope (node:async_hooks:206:9)',
+    '    at /shop/node_modules/mocha/lib/runner.js:1:2',
+  ];
+  fs.writeFileSync(logPath, [...own, ...others].join('\n'));
+  expect(failingLines({ result: 'failed', logPath }, 8)).toBe(own.join('\n'));
+});
+
 test("a failure's message is shown when TAP gives it as a block", () => {
   const logPath = path.join(scratch('gate'), 'log');
   const block = "not ok 1 - sum\n  error: |-\n    The totals differ:\n    \n    5 !== 6\n  code: 'E'\n";

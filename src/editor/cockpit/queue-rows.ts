@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Run } from '../../model/run';
 import { type SliceStatus, sliceStanding } from '../../verdict/show/morning';
 import { queueOffers, sliceOffers } from '../../verdict/show/queue-offers';
@@ -20,6 +21,9 @@ export function queueRunRow(root: string, run: Run): Row | undefined {
   const running = run.outcome === 'running';
   if (!running && !slices.some(({ status }) => ['shipped', 'parked', 'paused'].includes(status))) return undefined;
   const built = slices.filter(({ slice }) => slice.result === 'shipped').length;
+  const neediestFirst = slices.toSorted(
+    (one, other) => Number(other.status === 'parked') - Number(one.status === 'parked'),
+  );
   const ref = { root, runId: run.id };
   const kind = (offers: { action: string }[]) => ` queue ${offers.map(({ action }) => action).join(' ')} ` as const;
   return {
@@ -31,15 +35,10 @@ export function queueRunRow(root: string, run: Run): Row | undefined {
     kind: kind(queueOffers(run).filter(({ prompt }) => !prompt)),
     expanded: true,
     children: () =>
-      slices.map(({ slice, status, word }) => ({
-        label: slice.title,
-        description: status === 'parked' && slice.question ? 'asks a question' : word,
-        stage:
-          status === 'shipped'
-            ? 'shipped, waits to land'
-            : ['under-way', 'parked', 'paused'].includes(status)
-              ? word
-              : undefined,
+      neediestFirst.map(({ slice, status, word }) => ({
+        // A long title would push the stage out of a narrow sidebar.
+        label: `${status === 'parked' && slice.question ? 'asks a question' : word} · ${slice.title}`,
+        holds: status === 'dropped' || (status === 'not-started' && !running) ? undefined : resolve(root, slice.prompt),
         tooltip: [slice.title, status === 'under-way' ? word : (slice.question ?? slice.reason)].join('\n'),
         ...LOOKS[status],
         run: { ...ref, prompt: slice.prompt },

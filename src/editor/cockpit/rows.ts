@@ -6,6 +6,7 @@ import { isOpen } from '../../cockpit/base/names';
 import { isRowOfSlice, nextThree, nextUp, phaseOf, queueOf, type Slice } from '../../cockpit/base/queue';
 import { healthOf } from '../../cockpit/check/check';
 import { countdown } from '../../cockpit/status';
+import { realPath } from '../../files/paths';
 import { oneLine } from '../../model/text';
 import { isBuildable, type LiveCockpit } from '../shell/cockpits';
 import { plain } from '../shell/plain';
@@ -28,8 +29,8 @@ export interface Row {
   uri?: vscode.Uri;
   /** The file of the queued prompt that it stands for. Such a row can be dragged. */
   slice?: string;
-  /** For a slice of a queue's run: what its prompt's own rows say in place of "queued". */
-  stage?: string;
+  /** For a slice of a queue's run: the path of its prompt, which then has no other row. */
+  holds?: string;
   children?(): Row[];
   expanded?: boolean;
 }
@@ -45,12 +46,16 @@ export function cockpitRows(live: LiveCockpit, queueRuns: Row[]): Row[] {
   const road = (rows: RoadmapRow[]) => rows.filter(({ done }) => !done).map((row) => roadmapRow(live, row));
   const launch = findDay(state.launchDate?.text ?? '');
   const slices = queueOf(live.cockpit);
+  const held = queueRuns.flatMap((row) => row.children?.() ?? []).map(({ holds }) => holds);
+  const isHeld = ({ slice }: Row) => slice !== undefined && held.includes(resolve(realPath(live.cockpit.root), slice));
+  const first = nextSlice(live);
+  const isNew = (row: Row) => !isHeld(row) && (row.slice === undefined || row.slice !== first.slice);
   const next = nextThree(live.cockpit, slices).flatMap(({ slice, row }) =>
     slice ? sliceRow(live, slice, row) : row ? roadmapRow(live, row) : [],
   );
   const rows: (Row | false | undefined | '')[] = [
     ...queueRuns,
-    nextSlice(live),
+    !isHeld(first) && first,
     health(live),
     audit(live),
     state.currentPhase && {
@@ -72,10 +77,10 @@ export function cockpitRows(live: LiveCockpit, queueRuns: Row[]): Row[] {
       now.actions.map((action) => ({ ...itemRow(action), label: action.budget, description: action.text })),
       true,
     ),
-    group('Next 3', 'list-ordered', next, true),
+    group('Up next', 'list-ordered', next.filter(isNew), true),
     group('In flight', 'sync', road(roadmap.inFlight), true),
     group('Blocked', 'circle-slash', road(roadmap.blocked), true),
-    group('Queue', 'inbox', queue(live, slices)),
+    group('Queue', 'inbox', queue(live, slices).filter(isNew)),
     group('Backlog', 'archive', [...road(roadmap.backlog), ...state.backlog.map(phaseRow)]),
     shipped.length > 0 && {
       label: 'Shipped',

@@ -28,16 +28,6 @@ export class CockpitTree implements vscode.TreeDataProvider<Node> {
   }
 
   getChildren(parent?: Node): Node[] {
-    const { all } = this.hub.cockpits;
-    const built = all.flatMap((live) => this.queueRuns(live)).flatMap((row) => row.children?.() ?? []);
-    return this.childrenOf(parent).map((node) => {
-      const file = node.slice && resolve(realPath(node.cockpitRoot), node.slice);
-      const stage = file && built.find(({ run }) => run?.prompt && resolve(run.root, run.prompt) === file)?.stage;
-      return stage ? { ...node, description: stage } : node;
-    });
-  }
-
-  private childrenOf(parent?: Node): Node[] {
     if (parent) return nodes(parent.children?.() ?? [], parent);
     const { all } = this.hub.cockpits;
     return all.flatMap((live) =>

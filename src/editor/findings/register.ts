@@ -13,6 +13,7 @@ import { isSettled } from '../../verdict/recommend';
 import { triageProgress } from '../../verdict/show/finding-view';
 import { editorAsk, pickSeveral } from '../shell/ask';
 import type { Handlers } from '../shell/commands';
+import { setKey } from '../shell/context-keys';
 import { handOver } from '../shell/hand-over';
 import type { Hub } from '../shell/hub';
 import { launch } from '../shell/launch';
@@ -46,9 +47,8 @@ export function registerFindings(hub: Hub): Handlers<'findings'> {
     placed.onDidChange((all) => {
       showProblems(problems, all);
       threads.update(vscode.workspace.getConfiguration('harnessCockpit').get('commentThreads') === false ? [] : all);
-      void vscode.commands.executeCommand(
-        'setContext',
-        'harnessCockpit.hasFindings',
+      setKey(
+        'hasFindings',
         all.some(({ finding }) => !isSettled(finding)),
       );
     }),

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { backendName } from '../../backends/names';
 import { findingView } from '../../verdict/show/finding-view';
-import { literal } from '../../verdict/show/markdown-parts';
 import { findingContext } from '../shell/actions';
+import { prose } from '../shell/prose';
 import type { RunRef } from '../shell/refs';
 import type { Placed } from './placed';
 import { refTo } from './placed';
@@ -123,9 +123,12 @@ function draw(shown: Shown): void {
     author: { name: author },
     label,
     mode: vscode.CommentMode.Preview,
-    // Escaped, untrusted and without HTML: agent text shows no image and no link.
-    body: new vscode.MarkdownString(
-      paragraphs.flatMap((text) => (text ? literal(text).replaceAll('\n', '  \n') : [])).join('\n\n'),
-    ),
+    body: commentBody(paragraphs.flatMap((text) => text || [])),
   }));
+}
+
+/** On one line it is a single block of HTML, in which the editor looks for no Markdown and no address. */
+function commentBody(paragraphs: string[]): vscode.MarkdownString {
+  const markup = paragraphs.map((text) => prose(text).markup).join('');
+  return Object.assign(new vscode.MarkdownString(markup.replaceAll('\n', '&#10;')), { supportHtml: true });
 }

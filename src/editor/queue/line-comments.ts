@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { LineComment } from '../../history/reading';
 import { changeReading, nightReadingOf } from '../../history/reading';
 import type { RunStore } from '../../runs/store';
+import { setKey } from '../shell/context-keys';
 import type { Hub } from '../shell/hub';
 import { sliceFileAt, sliceUri } from '../shell/slice-files';
 
@@ -81,7 +82,7 @@ export class LineComments {
       thread.dispose();
       this.shown.delete(id);
     }
-    void vscode.commands.executeCommand('setContext', 'harnessCockpit.hasComments', kept.size > 0);
+    setKey('hasComments', kept.size > 0);
   }
 
   private threadOf(uri: vscode.Uri, { line, text }: LineComment): vscode.CommentThread {

@@ -3,6 +3,7 @@ import type { Look } from '../../jobs/morning/guide';
 import { CockpitError } from '../../model/errors';
 import { count, oneLine } from '../../model/text';
 import { commandLink } from '../shell/commands';
+import { setKey } from '../shell/context-keys';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { SLICE_SCHEME } from '../shell/slice-files';
@@ -78,6 +79,6 @@ export class Tour {
     const isTouring = editors.length > 0 && this.stops.length > 0;
     if (isTouring) item.show();
     else item.hide();
-    void vscode.commands.executeCommand('setContext', 'harnessCockpit.isReading', isTouring);
+    setKey('isReading', isTouring);
   }
 }

@@ -1,10 +1,10 @@
-import * as vscode from 'vscode';
 import type { JobId } from '../../model/actions';
 import { kindOf } from '../../model/roles';
 import type { Run } from '../../model/run';
 import { isSlice } from '../../verdict/recommend';
 import { nextActions } from '../../verdict/show/next-actions';
 import { queueOffers, slicesOffering } from '../../verdict/show/queue-offers';
+import { setKey } from '../shell/context-keys';
 import { everyRun } from '../shell/run-index';
 
 const offers = (action: JobId) => (run: Run) => nextActions(run).includes(action);
@@ -34,6 +34,5 @@ export const RUN_KEYS: Record<string, (run: Run) => boolean> = {
 
 export function announceRuns(runs: Run[]): void {
   const all = everyRun(runs);
-  for (const [key, fits] of Object.entries(RUN_KEYS))
-    void vscode.commands.executeCommand('setContext', `harnessCockpit.${key}`, all.some(fits));
+  for (const [key, fits] of Object.entries(RUN_KEYS)) setKey(key, all.some(fits));
 }

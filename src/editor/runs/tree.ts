@@ -2,12 +2,13 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { BACKENDS } from '../../backends';
 import { backendName } from '../../backends/names';
-import { titleOf } from '../../model/roles';
+import { kindOf, titleOf } from '../../model/roles';
 import type { Recommendation, Run, RunFinding } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { localTime } from '../../model/time';
 import { limitedUntil } from '../../runs/limits';
 import type { Project } from '../../runs/project';
+import { parentOf } from '../../runs/store';
 import { isSettled } from '../../verdict/recommend';
 import { findingSummary, findingView, triageProgress } from '../../verdict/show/finding-view';
 import { nextActions } from '../../verdict/show/next-actions';
@@ -92,7 +93,7 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
   }
 }
 
-function runRow(root: string, run: Run, expanded: boolean, name = run.stage ?? titleOf(run.role)): Row {
+function runRow(root: string, run: Run, expanded: boolean, name = nameOf(run)): Row {
   const ref = { root, runId: run.id };
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   // The findings of one of several reviewers are marked on their joint list.
@@ -100,14 +101,18 @@ function runRow(root: string, run: Run, expanded: boolean, name = run.stage ?? t
   // Only the reviewers together give a recommendation, so each one's row has its own verdict and no colour.
   const opinion =
     run.relation === 'opinion' && run.recommendation !== 'unverified' && run.endedAt && run.verdict?.decision;
-  const leaf = own.findings.length + run.children.length === 0;
+  // A queue's own runs of the gates matter only when one fails.
+  const children = run.children.filter(
+    (each) => !(run.queue && each.role === 'verify' && each.recommendation === 'ship'),
+  );
+  const leaf = own.findings.length + children.length === 0;
   const item: vscode.TreeItem = {
     // A new id lets the row open when its first findings arrive, and fold when a newer run takes its place.
     id: `${root} ${run.id} ${leaf} ${expanded}`,
     // The result comes first, so that it shows in a narrow sidebar.
-    label: plain(`${name}: ${opinion || resultOf(run)}`),
+    label: plain(`${opinion || resultOf(run)} · ${name}`),
     description: plain(
-      [triageProgress(own), run.backend && backendName(run.backend), localTime(run.startedAt), run.asked]
+      [triageProgress(own), run.backend && backendName(run.backend), localTime(run.startedAt)]
         .filter(Boolean)
         .join(' · '),
     ),
@@ -128,9 +133,9 @@ function runRow(root: string, run: Run, expanded: boolean, name = run.stage ?? t
     ].join(' ')} ${run.reportPath ? 'report ' : ''}${run.briefPath ? 'brief ' : ''}`,
     command: commandLink('Open', run.outcome === 'running' && !run.queue ? 'showTerminal' : 'showVerdict', ref),
   };
-  const children = () => [
+  const rows = () => [
     ...own.findings.map((finding) => findingRow(ref, run, finding)),
-    ...run.children.map((child) =>
+    ...children.map((child) =>
       runRow(
         root,
         child,
@@ -139,12 +144,18 @@ function runRow(root: string, run: Run, expanded: boolean, name = run.stage ?? t
       ),
     ),
   ];
-  return { ...ref, item, children };
+  return { ...ref, item, children: rows };
 }
 
 function sliceTitle({ slices }: Run, { prompt }: Run): string | undefined {
   const title = slices?.find((slice) => slice.prompt === prompt)?.title;
-  return title && oneLine(title, 30);
+  return title && oneLine(title);
+}
+
+/** What tells a row from its neighbours: the slice for a writer, and for a review the code that it read. */
+function nameOf({ stage, role, asked, id }: Run): string {
+  if (stage || parentOf(id)) return stage ?? titleOf(role);
+  return oneLine(kindOf(role) === 'write' ? asked.replace(`${titleOf(role)}: `, '') : asked);
 }
 
 function findingRow(runRef: RunRef, run: Run, finding: RunFinding): Row {

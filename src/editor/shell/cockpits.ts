@@ -16,6 +16,7 @@ import { currentWriter } from '../../runs/user-saves';
 import { sessionOf } from '../../session/session';
 import { type AuditState, auditState } from '../../session/state';
 import { nameFolder } from './command-folder';
+import { setKey } from './context-keys';
 import type { Hub } from './hub';
 import { OutsideFiles } from './outside';
 import { pickInFolder } from './pick-in-folder';
@@ -166,7 +167,7 @@ export class Cockpits {
   private async read(): Promise<void> {
     this.all = await Promise.all(this.locations().map((location) => this.readOne(location)));
     this.outside.follow(this.all);
-    void vscode.commands.executeCommand('setContext', 'harnessCockpit.cockpits', this.all.length > 0 ? 'some' : 'none');
+    setKey('cockpits', this.all.length > 0 ? 'some' : 'none');
     this.changed.fire();
     this.auditor.soon();
   }

@@ -14,6 +14,7 @@ export interface CommandSpec {
 export const COMMANDS = {
   shell: {
     openConfig: { takes: takes.nothing, untrusted: true },
+    moreCommands: { takes: takes.nothing, untrusted: true },
     showLog: { takes: takes.nothing, untrusted: true },
     sendDraft: { takes: takes.file, untrusted: true },
     discardDraft: { takes: takes.file, untrusted: true, internal: true },

@@ -9,6 +9,7 @@ import type { Infer } from '../../model/schema';
 import { text } from '../../model/schema';
 import { answered } from './ask';
 import { commandLink } from './commands';
+import { setKey } from './context-keys';
 import { plain } from './plain';
 import type { Workspace } from './workspace';
 
@@ -110,7 +111,7 @@ export class Drafts implements vscode.Disposable {
 
   private announce(): void {
     const active = this.actionOf(vscode.window.activeTextEditor?.document.uri) !== undefined;
-    void vscode.commands.executeCommand('setContext', 'harnessCockpit.editingDraft', active);
+    setKey('editingDraft', active);
     if (this.pending.size > 0) this.changed.fire();
   }
 

@@ -10,6 +10,7 @@ import type { Handlers } from './commands';
 import { runCommand } from './commands';
 import type { Hub } from './hub';
 import { launchEdited } from './launch';
+import { moreCommands } from './more';
 
 export function registerShell(hub: Hub): Handlers<'shell'> {
   try {
@@ -24,6 +25,7 @@ export function registerShell(hub: Hub): Handlers<'shell'> {
 
   return {
     openConfig: () => openConfig(hub),
+    moreCommands: () => moreCommands(hub),
     showLog: () => hub.log.show(),
     sendDraft: (uri) => settleDraft(hub, uri, true),
     discardDraft: (uri) => settleDraft(hub, uri, false),

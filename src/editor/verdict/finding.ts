@@ -2,6 +2,7 @@ import type { Run } from '../../model/run';
 import type { FindingView } from '../../verdict/show/finding-view';
 import { FINDING_ACTIONS, proofAction } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
+import { inlineProse, prose } from '../shell/prose';
 import { button, outputLines } from './parts';
 
 export function findingMarkup(
@@ -15,22 +16,19 @@ export function findingMarkup(
   // Work in a checkout of the queue's is mended by its own writer, with Continue.
   const mending = run.checkout ? [] : [...(proving ? [FINDING_ACTIONS[proving]] : []), fix, defer, send];
   const offered = folded ? [reopen] : [state === 'accepted' ? reopen : accept, dismiss, ...mending];
-  return html`<article class="finding ${severity} ${folded && 'folded'}" id="finding-${runId}-${id}" tabindex="-1" aria-label="Finding ${id}">
-  <h3><span class="severity">${id} · ${severity}</span> ${title}</h3>
+  return html`<article class="finding ${severity} ${folded ? 'folded' : state}" id="finding-${runId}-${id}" tabindex="-1" aria-label="Finding ${id}">
+  <h3><span class="severity">${id} · ${severity}</span> ${inlineProse(title)}${state === 'accepted' && html` <span class="badge">accepted</span>`}</h3>
   <p class="meta">${openable ? button('link place', place, 'openFinding', runId, { findingId: id }) : html`<code>${place}</code>`} <span class="quiet">${tags.join(' · ')}</span></p>
   ${
     !folded && [
       excerpt(finding),
-      opinions.map(({ who, text }) => html`<p class="prose"><strong>${who}.</strong> ${text}</p>`),
-      opinions.length === 0 && [
-        body && html`<p class="prose">${body}</p>`,
-        failureCase && html`<p class="prose"><strong>Failure case.</strong> ${failureCase}</p>`,
-      ],
-      judgement && html`<p class="prose aside"><strong>Judge.</strong> ${judgement}</p>`,
+      opinions.map(({ who, text }) => prose(text, '', html`${who}.`)),
+      opinions.length === 0 && [body && prose(body), failureCase && prose(failureCase, '', html`Failure case.`)],
+      judgement && prose(judgement, 'aside', html`Judge.`),
       proof && proofMarkup(proof),
       replies.map(
         ({ asked, answer, by }) =>
-          html`<p class="prose aside"><strong>You.</strong> ${asked}\n<strong>${by}.</strong> ${answer}</p>`,
+          html`<div class="aside"><p class="prose"><strong>You.</strong> ${asked}</p>${prose(answer, '', html`${by}.`)}</div>`,
       ),
     ]
   }

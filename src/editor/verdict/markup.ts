@@ -1,5 +1,5 @@
 import { CHECK } from '../../evidence/checks';
-import type { Check } from '../../model/finding';
+import type { Check, FixedFinding } from '../../model/finding';
 import { placeOf } from '../../model/finding';
 import type { Run } from '../../model/run';
 import { sizeNote } from '../../verdict/show/asked';
@@ -7,6 +7,7 @@ import type { VerdictView } from '../../verdict/show/view';
 import { goneWord } from '../../verdict/show/view';
 import { buttonFor } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
+import { inlineProse, prose } from '../shell/prose';
 import { findingMarkup } from './finding';
 import type { ShownRun } from './parts';
 import {
@@ -27,11 +28,11 @@ export function verdictMarkup(view: VerdictView, page: ShownRun): Html {
   const { root, run } = page;
   return html`<main data-root="${root}" data-run="${view.id}">
 <header><h2>Asked</h2><h1>${heading(run)}</h1></header>
-${view.reply && html`<section aria-label="Answer"><h2>Answer</h2><p class="prose reply">${view.reply}</p></section>`}
+${view.reply && html`<section aria-label="Answer"><h2>Answer</h2>${prose(view.reply, 'reply')}</section>`}
 <section class="recommendation ${view.recommendation ?? 'running'}" aria-label="Recommendation">
   <h2>Recommendation</h2>
-  <p><strong class="word">${view.word}</strong> ${view.reason}</p>
-  ${view.asks && html`<p class="prose asks">${view.asks}</p>`}
+  <p><strong class="word">${view.word}</strong> ${inlineProse(view.reason)}</p>
+  ${view.asks && prose(view.asks, 'asks')}
   ${admissionList(view.admitted)}
   ${judging(view)}
   ${run.stale && html`<p class="stale"><strong class="word">stale</strong> The code has changed since this verdict.</p>`}
@@ -58,8 +59,8 @@ function body(view: VerdictView, page: ShownRun): Html {
   <h2>Verdict</h2>
   ${all.map(said)}
 </section>
-<section aria-label="${view.heading}">
-  <h2>${view.heading}</h2>
+<section aria-label="Checks">
+  <h2>Checks</h2>
   ${all.every(({ checks }) => checks.length === 0) && html`<p>${view.parts.length > 0 ? 'Each stage below has its own checks.' : 'Nothing has been checked.'}</p>`}
   ${list(
     'checks',
@@ -76,29 +77,33 @@ function body(view: VerdictView, page: ShownRun): Html {
       'checks',
       view.checklist.map(
         ({ result, item, note }) =>
-          html`<span class="mark ${result}">${result}</span><span>${item}${note && html` <span class="quiet">${note}</span>`}</span>`,
+          html`<span class="mark ${result}">${result}</span><span>${inlineProse(item)}${note && html` <span class="quiet">${inlineProse(note)}</span>`}</span>`,
       ),
     )}`
   }
-  ${view.findings.length > 1 && html`<p class="triage meta"><strong role="status">${view.progress}</strong> <span class="quiet">Keys: J next, K previous, A accept, D dismiss, R reopen</span></p>`}
-  ${view.findings.map((each) => findingMarkup(each, runIn(page.run, view.id)))}
-  ${
-    view.gone.length + view.reopened.length > 0 &&
-    html`<h3>Since the last review</h3>${list('plain', [
-      ...view.gone.map(
-        (gone) =>
-          html`<strong>${goneWord(gone)}:</strong> ${gone.title} <span class="quiet">${placeOf(gone)} ${gone.fixedBy}</span>`,
-      ),
-      ...view.reopened.map(
-        (back) => html`<strong>Reopened:</strong> ${back.title} <span class="quiet">${placeOf(back)}</span>`,
-      ),
-    ])}`
-  }
-  ${all.map(({ answer, recommendation }) => answer && html`<h3>${recommendation === 'unverified' ? 'What it said' : 'Answer'}</h3><p class="prose">${answer}</p>`)}
-  ${all.flatMap(({ lists }) => lists.map(({ label, items }) => html`<h3>${label}</h3>${list('plain', items)}`))}
+</section>
+${findings(view, page)}
+<section aria-label="Notes">
+  ${all.map(({ answer, recommendation }) => answer && html`<h3>${recommendation === 'unverified' ? 'What it said' : 'Answer'}</h3>${prose(answer)}`)}
+  ${all.flatMap(({ lists }) => lists.map(({ label, items }) => html`<h3>${label}</h3>${list('plain', items.map(inlineProse))}`))}
   ${list('notes', view.notes)}
 </section>
 ${view.parts.map((each) => part(each, page))}`;
+}
+
+function findings(view: VerdictView, page: ShownRun): Content {
+  const past = (word: string, finding: FixedFinding, how = '') =>
+    html`<strong>${word}:</strong> ${inlineProse(finding.title)} <span class="quiet">${placeOf(finding)} ${how}</span>`;
+  return (
+    (view.findings.length > 0 || view.since) &&
+    html`<section aria-label="Findings">
+  <h2>Findings</h2>
+  ${view.since && html`<h3>Since the last review: ${view.since}</h3>`}
+  ${list('plain', [...view.gone.map((gone) => past(goneWord(gone), gone, gone.fixedBy)), ...view.reopened.map((back) => past('Reopened', back))])}
+  ${view.findings.length > 1 && html`<p class="triage meta"><strong role="status">${view.progress}</strong> <span class="quiet">Keys: J next, K previous, A accept, D dismiss, R reopen</span></p>`}
+  ${view.findings.map((each) => findingMarkup(each, runIn(page.run, view.id)))}
+</section>`
+  );
 }
 
 function said({ id, who, said, meta, reportPath }: VerdictView): Html {
@@ -109,8 +114,8 @@ function said({ id, who, said, meta, reportPath }: VerdictView): Html {
 function part(view: VerdictView, page: ShownRun): Html {
   return html`<section class="part" aria-label="${view.title}">
   <h1>${view.title} <span class="word ${view.recommendation ?? 'running'}">${view.word}</span></h1>
-  <p>${view.reason}</p>
-  ${view.asks && html`<p class="prose asks">${view.asks}</p>`}
+  <p>${inlineProse(view.reason)}</p>
+  ${view.asks && prose(view.asks, 'asks')}
   ${admissionList(view.admitted)}
   ${judging(view)}
   ${actions(view)}

@@ -10,6 +10,7 @@ import { answerWord } from '../../verdict/show/admitted';
 import type { VerdictView } from '../../verdict/show/view';
 import type { PageCommand } from '../shell/actions';
 import { type Content, type Html, html } from '../shell/html';
+import { inlineProse } from '../shell/prose';
 import type { RunRef } from '../shell/refs';
 import { everyRun } from '../shell/run-index';
 
@@ -45,7 +46,7 @@ export function checkRow({ result, detail }: Pick<Check, 'result' | 'detail'>, m
 export function admissionList(admitted: VerdictView['admitted']): Content {
   return list(
     'checks admitted',
-    admitted.map(({ label, text }) => html`<span class="mark">${label}</span><span>${text}</span>`),
+    admitted.map(({ label, text }) => html`<span class="mark">${label}</span><span>${inlineProse(text)}</span>`),
   );
 }
 
@@ -81,7 +82,7 @@ export function changeList(changes: VerdictView['changes']): Content {
 function requirementRow(requirement: AnsweredRequirement): Html {
   const { id, text, answer, note } = requirement;
   const mark = answer === 'done' ? 'passed' : answer === 'not done' ? 'failed' : 'not-run';
-  return html`<span class="mark ${mark}">${answer === 'needs a person' ? 'for you' : answerWord(requirement)}</span><span>${id}: ${text} <span class="quiet">${note}</span></span>`;
+  return html`<span class="mark ${mark}">${answer === 'needs a person' ? 'for you' : answerWord(requirement)}</span><span>${id}: ${inlineProse(text)} <span class="quiet">${note && inlineProse(note)}</span></span>`;
 }
 
 function changeRow({ path, status, note }: VerdictView['changes'][number]): Html {

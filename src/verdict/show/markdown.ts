@@ -34,7 +34,7 @@ function body(view: VerdictView): string[] {
     ...all.map(({ who, said, meta }) => `**${inline(who)}:** ${inline(said)}${meta && ` (${inline(meta)})`}`),
     view.asks && `**It asks:** ${literal(view.asks)}`,
     admissionList(view.admitted),
-    `### ${view.heading}`,
+    '### Checks',
     list(
       all.flatMap((each) =>
         each.checks.map(({ result, detail }) => `${result}: ${each === view ? '' : `${each.who}: `}${detail}`),

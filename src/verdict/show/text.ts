@@ -59,9 +59,10 @@ function body(page: Page, view: VerdictView): void {
   requirementRows(page, view.requirements);
   for (const { item, result, note } of view.checklist)
     page.text([ITEM_TONE[result], result], note ? `${item}: ${note}` : item);
-  for (const each of view.findings) findingRows(page, each);
+  page.text(['dim', 'Findings'], view.since && `Since the last review: ${view.since}`);
   for (const gone of view.gone) page.text(['good', goneWord(gone)], `${oneLine(gone.title)}   ${placeOf(gone)}`);
   for (const back of view.reopened) page.text(['bad', 'Reopened'], `${oneLine(back.title)}   ${placeOf(back)}`);
+  for (const each of view.findings) findingRows(page, each);
   for (const each of [view, ...view.reviewers]) {
     if (each.answer) page.text(['dim', each.recommendation === 'unverified' ? 'It said' : 'Answer'], each.answer);
     for (const { label, items } of each.lists) page.text(['dim', 'Note'], `${label}: ${items.join('; ')}`);

@@ -10,7 +10,7 @@ import type { Offer } from '../../model/next-step';
 import type { FileChange, GateResult } from '../../model/record';
 import { partsOf, related } from '../../model/relation';
 import { kindOf, titleOf } from '../../model/roles';
-import type { Recommendation, Run } from '../../model/run';
+import type { Recommendation, Run, RunFinding } from '../../model/run';
 import type { Screen } from '../../model/screen';
 import { count, oneLine, someOf } from '../../model/text';
 import { duration } from '../../model/time';
@@ -35,8 +35,6 @@ export interface VerdictView {
   judging: string;
   /** How many findings are left to go through. */
   progress: string;
-  /** What stands over the checks and findings. */
-  heading: string;
   admitted: Admission[];
   checks: Check[];
   /** The changed lines that the tests miss, and whether an agent can be asked to test them. */
@@ -46,6 +44,8 @@ export interface VerdictView {
   gates: GateResult[];
   changes: { path: string; status: string; note: string }[];
   findings: FindingView[];
+  /** "1 fixed, 1 new", for a review that follows another. */
+  since: string;
   gone: FixedFinding[];
   /** What it found fixed, and is open again. */
   reopened: FixedFinding[];
@@ -101,7 +101,6 @@ export function verdictView(run: Run): VerdictView {
     meta: meta(run),
     notes: notes(run),
     judging: [judging(run), proving(run)].filter(Boolean).join(' '),
-    heading: ['prove', 'verify', 'apply', 'undo'].includes(run.role) ? 'Checks' : 'Agree and disagree',
     progress: triageProgress(run),
     admitted: admissionsOf(run),
     checks: run.checks.map((check) =>
@@ -119,6 +118,7 @@ export function verdictView(run: Run): VerdictView {
       note: changeNote(change),
     })),
     findings: run.findings.map((finding) => findingView(finding, run)),
+    since: sinceLastReview(run),
     gone: run.gone ?? [],
     reopened: run.reopened ?? [],
     reply: replyOf(run, reviewers),
@@ -158,6 +158,22 @@ function replyOf(run: Run, reviewers: Run[]): string {
   return reviewers.length === 0
     ? answerOf(run)
     : reviewers.map((each) => `${backendName(each.backend ?? '')}: ${answerOf(each)}`).join('\n\n');
+}
+
+function sinceLastReview({ findings, gone = [], reopened = [] }: Run): string {
+  const having = (since: RunFinding['since']) => findings.filter((finding) => finding.since === since).length;
+  const fixed = gone.filter(({ fixedBy }) => fixedBy !== undefined).length;
+  const amounts = {
+    fixed,
+    'not raised again': gone.length - fixed,
+    reopened: reopened.length,
+    'still there': having('still-there'),
+    'not re-checked': having('not-rechecked'),
+    new: having('new'),
+  };
+  return Object.entries(amounts)
+    .flatMap(([word, amount]) => (amount > 0 ? `${amount} ${word}` : []))
+    .join(', ');
 }
 
 /** 0.1 listed as gone whatever was not raised again. */

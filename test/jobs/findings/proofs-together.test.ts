@@ -46,7 +46,7 @@ describe.runIf(findSandbox(process.env).kind !== 'none')('two findings of one re
     await runs('apply', '1');
     expect(nextActions(await now())).toContain('prove');
     await prove(proves('four', code(3, 4)));
-    expect((await now()).reason).toMatch(/^Fix 2 \(.*1 is applied/);
+    expect((await now()).reason).toMatch(/^Finding 2 \(.*1 is applied/);
     expect(nextActions(await now())).toContain('apply');
     await runs('apply', '2');
     expect(project.read(TEST)).toBe(tests('one', 'two', 'four'));

@@ -16,7 +16,7 @@ describe.skipIf(windows)('what a review covers', () => {
     expect(code).toBe(1);
     expect(stderr).toContain('changes.diff');
     expect(stdout).toMatch(/^Asked .*1 file, \+1 -1\)\nCodex +VERDICT: NO-GO +org\/m:1\[x\] \(low\)/);
-    expect(stdout).toMatch(/read 1 of 1 file[\s\S]*src\/a\.ts:2 +location checked, not judged[\s\S]*\nFIX +Fix 1/);
+    expect(stdout).toMatch(/read 1 of 1 file[\s\S]*src\/a\.ts:2 +location checked, not judged[\s\S]*\nFIX +Finding 1 /);
 
     const [id] = store.ids();
     const mode = (file) => fs.statSync(file).mode & 0o777;

@@ -44,8 +44,23 @@ describe.skipIf(windows)('a close records what happened', () => {
     await build(user, project);
     const second = await close(user, project);
     expect(second.session.kind).toBe('shipped');
-    expect(project.read(second.logFile)).toContain('- Round once\n- Assumed: Prices are in cents');
+    expect(project.read(second.logFile)).toContain('- “Round once”\n- Assumed: “Prices are in cents”');
     expect(project.read(second.logFile)).not.toContain('Did not ship');
+  });
+
+  test('after it, a verdict and its audit still say ship, and ask for no commit', async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', AUTH), done()], codex: reviews() })];
+    user.config(ROUTES);
+    project.write({ [NEXT]: `${project.read(NEXT)}\nA word more.\n` });
+    const { id, reason } = await build(user, project);
+    const audit = await json(user, project, 'audit');
+    expect([reason, audit.recommendation]).toEqual([expect.stringContaining('Go ahead and commit'), 'ship']);
+    await close(user, project);
+    for (const each of [id, audit.id]) {
+      const run = await json(user, project, 'runs', 'show', each);
+      expect(run, run.reason).toMatchObject({ recommendation: 'ship', stale: false });
+      expect(run.reason).not.toContain('Go ahead');
+    }
   });
 
   test('a slice closed as not finished is continued with an answer, and ships in a new log', async () => {
