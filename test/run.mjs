@@ -12,7 +12,8 @@ const PARTS = {
   },
 
   async agents() {
-    const missing = missingForAgents();
+    const { findChromium } = await import('./editor/install.mjs');
+    const missing = missingForAgents() ?? (findChromium() ? undefined : 'install Chromium');
     if (missing) return { missing };
     const { AGENT_PROGRAMS, installAgents } = await import('./agents/install.mjs');
     const { whyUnavailable } = await import('./support/agents.mjs');

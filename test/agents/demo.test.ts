@@ -1,7 +1,8 @@
+import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeSample } from '../demo/sample.mjs';
 import { scriptedUser } from '../demo/scripted-user.mjs';
-import { addCockpit } from '../demo/slices.mjs';
+import { furnish } from '../demo/slices.mjs';
 import { cockpit } from '../support/cli';
 import { scratch } from '../support/sandbox';
 
@@ -34,11 +35,11 @@ test("the demo's model serves one role after another, and says that it is script
   });
 });
 
-test("the demo's queue ships two slices, parks one with a question, and lands beside the uncommitted change", async () => {
+test("the demo's queue has a question, a picture, a missed line and a slice sent back, and lands beside the uncommitted change", async () => {
   const cwd = scratch();
   const { env, close } = await scriptedUser(scratch(), cwd, 0);
   onTestFinished(close);
-  makeSample(cwd, () => addCockpit(cwd, env));
+  makeSample(cwd, () => furnish(cwd, env));
   const run = async (...args) => (await cockpit([...args, '--json'], { cwd, env })).json;
 
   const queue = await run('queue', 'run', '--yes', '--trust-gates', '--allow-unconfined');
@@ -50,6 +51,16 @@ test("the demo's queue ships two slices, parks one with a question, and lands be
   expect(await run('runs', 'continue', queue.slices[1].runId, '--message', 'Once.', '--yes')).toMatchObject({
     recommendation: 'ship',
   });
+  const receipt = async () => (await run('runs', 'show', queue.id)).slices[2];
+  const missed = async () =>
+    (await run('runs', 'show', (await receipt()).runId)).mutants.filter(({ result }) => result === 'missed');
+  const picture = async () => fs.readFileSync((await receipt()).screens[0].image).toString('base64');
+  const [first, line] = [await picture(), await missed()];
+  expect(line).toMatchObject([{ file: 'src/receipt.js', line: 5 }]);
+  await run('runs', 'test', (await receipt()).runId, '--yes');
+  expect([(await receipt()).result, await missed()]).toEqual(['shipped', []]);
+  await run('runs', 'continue', (await receipt()).runId, '--message', 'Thank the customer.', '--yes');
+  expect([(await receipt()).result, (await picture()) === first]).toEqual(['shipped', false]);
   expect(await run('queue', 'land', '--yes')).toMatchObject({ result: 'landed', check: { ok: true } });
   await run('plan', 'Anything', '--yes');
   expect(JSON.stringify(await run('queue'))).toContain('Count the items');

@@ -119,15 +119,23 @@ function prover({ brief, project }) {
   };
 }
 
-/** A slice of the sample's queue. One of them asks first. */
-function sliceWriter({ heard }) {
-  const { files, question } = [...SLICES, PLANNED].find(({ marker }) => heard.includes(marker)) ?? {};
-  if (!files) return undefined;
-  if (question && !heard.includes('The user has since said')) return { report: `VERDICT: BLOCKED: ${question}` };
-  const done = Object.keys(files).map((file) => `- \`${file}\`: added`);
+/** A slice of the sample's queue. One of them asks first, and one knows what to do when it is sent back. */
+function sliceWriter({ heard, brief }) {
+  const slice = [...SLICES, PLANNED].find(({ marker }) => heard.includes(marker));
+  if (!slice) return undefined;
+  const isLater = heard.includes('The user has since said');
+  if (slice.question && !isLater) return { report: `VERDICT: BLOCKED: ${slice.question}` };
+  const asksForTests = brief.includes('every test passes');
+  const files = (asksForTests ? slice.whenAskedForTests : isLater && slice.whenSentBack) || slice.files;
+  const sections = [
+    `VERDICT: DONE\n\nDONE\n- ${slice.goal}`,
+    slice.admits && `LEFT UNDONE\n- ${slice.admits}`,
+    slice.screen && `SCREENS\n- ${slice.screen}`,
+    '$ALL_DONE',
+  ];
   return {
     work: Object.entries(files).map((entry) => patchThroughShell(...entry)),
-    report: `VERDICT: DONE\n\nDONE\n${done.join('\n')}\n\n$ALL_DONE`,
+    report: sections.filter(Boolean).join('\n\n'),
   };
 }
 

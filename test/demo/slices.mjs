@@ -20,6 +20,7 @@ export function slice({ title, name, goal, source, call, expected, needs = 'none
   return {
     ...rest,
     title,
+    goal,
     marker,
     plan: `# ${title}\n\n- depends_on: ${needs}\n\n## Goal\n\n${goal}\n\n## Must have\n\n- ${marker}, with a test.\n\n## Do not\n\n- Change how the cart adds up.\n\n## Verify\n\n- \`npm test\`\n`,
     files: {
@@ -28,6 +29,42 @@ export function slice({ title, name, goal, source, call, expected, needs = 'none
     },
   };
 }
+
+const receiptPage = (more = '') => `<!doctype html>
+<html lang="en">
+  <title>Your receipt</title>
+  <body style="margin: 2em; font: 48px sans-serif">
+    <h1>Your receipt</h1>
+    <p>Tea $4.50</p>
+    <p>Biscuit free</p>${more}
+  </body>
+</html>
+`;
+
+/** It has a page to photograph, and a line that its test misses. */
+const RECEIPT = slice({
+  title: 'Print a receipt',
+  name: 'receipt',
+  needs: 'show-prices-in-dollars',
+  goal: 'The receipt gives the name and the price of each item.',
+  source: `import { dollars } from './dollars.js';
+
+export function line(name, cents) {
+  if (cents === 0) {
+    return name + ' free';
+  }
+  return name + ' ' + dollars(cents);
+}`,
+  call: "line('Tea', 450)",
+  expected: "'Tea $4.50'",
+  screen: '/receipt',
+  admits: 'The receipt shows no tax, since the cart knows none.',
+  whenAskedForTests: {
+    'test/free.check.js': checkFile('receipt', 'line', 'a gift is free', "line('Biscuit', 0)", "'Biscuit free'"),
+  },
+  whenSentBack: { 'pages/receipt.html': receiptPage('\n    <p>Thank you!</p>') },
+});
+RECEIPT.files['pages/receipt.html'] = receiptPage();
 
 export const SLICES = [
   slice({
@@ -47,16 +84,7 @@ export const SLICES = [
     call: 'wrapFee([{ wrapped: true }, { wrapped: true }])',
     expected: '300',
   }),
-  slice({
-    title: 'Print a receipt line',
-    name: 'receipt',
-    needs: 'show-prices-in-dollars',
-    goal: 'A line of the receipt gives a name and its price.',
-    source:
-      "import { dollars } from './dollars.js';\n\nexport const line = (name, cents) => name + ' ' + dollars(cents);",
-    call: "line('Tea', 450)",
-    expected: "'Tea $4.50'",
-  }),
+  RECEIPT,
 ];
 
 /** What Plan slices proposes, whatever the goal. */
@@ -71,12 +99,23 @@ export const PLANNED = slice({
 
 /** Gives the project a cockpit, with these slices queued. */
 export function addCockpit(cwd, env, slices = SLICES) {
-  const cockpit = (...words) =>
-    execFileSync(process.execPath, [path.join(checkout, 'dist/cli.js'), ...words], { cwd, env, stdio: 'pipe' });
+  const cockpit = cockpitIn(cwd, env);
   cockpit('init');
   if (slices.length === 0) return;
   const plan = path.join(cwd, '.git/plan.md');
   fs.writeFileSync(plan, slices.map((each) => each.plan).join('\n'));
   cockpit('plan', '--from', plan, '--yes');
   fs.rmSync(plan);
+}
+
+/** Gives the project a cockpit with its queue, and a web app that the profile knows how to start. */
+export function furnish(cwd, env) {
+  addCockpit(cwd, env);
+  fs.cpSync(path.join(import.meta.dirname, 'app'), cwd, { recursive: true });
+  cockpitIn(cwd, env)('profile', '--preview', 'node server.js');
+}
+
+function cockpitIn(cwd, env) {
+  return (...words) =>
+    execFileSync(process.execPath, [path.join(checkout, 'dist/cli.js'), ...words], { cwd, env, stdio: 'pipe' });
 }

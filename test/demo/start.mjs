@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { checkout, installAndBuild } from '../support/set-up.mjs';
 import { makeSample } from './sample.mjs';
-import { addCockpit } from './slices.mjs';
+import { furnish } from './slices.mjs';
 
 const SETTINGS = {
   'security.workspace.trust.enabled': false,
@@ -21,7 +21,9 @@ const SETTINGS = {
 const STEPS = `1. In src/cart.js, click "Review this diff" above the changed lines.
 2. On the verdict, click "Prove" under a finding, then "Apply the test and fix", then "Review again".
 3. Open the Cockpit view (the gauge in the activity bar), and click "Run the queue" (the play icon in its title).
-   Answer the question on the morning page, then click "Land".`;
+4. On the morning page, answer the question. "Print a receipt" has a picture, and a line that its test misses.
+   Click "Have an agent test this" there.
+5. Click "Send back" on that slice, and ask for a thank-you line. Look at the new picture, then click "Land".`;
 const SCRIPTED = 'The model is scripted: the real Codex CLI runs, and its answers were written in advance.';
 
 const args = process.argv.slice(2);
@@ -66,7 +68,7 @@ async function show() {
   const agents = scripted ? SCRIPTED : 'It uses your own agent CLIs, and their runs count against your plans.';
   const lifetime = 'The sample and its runs are deleted when you press Ctrl+C in the terminal that started this.';
   fs.writeFileSync(path.join(project, 'README.md'), `# Sample shop\n\n${[STEPS, agents, lifetime].join('\n\n')}\n`);
-  makeSample(project, () => addCockpit(project, env));
+  makeSample(project, () => furnish(project, env));
   cleanUps.push(() => cancelRuns(env));
 
   const editor = await openEditor({

@@ -60,10 +60,9 @@ onUnix('a shipped slice that is sent back', { timeout: 240_000 }, () => {
       { a: 'shipped', b: 'shipped', c: 'shipped' },
       ['a', 'b', 'c'],
     ]);
-    expect(['Too small', 'Too plain'].map((title) => launches('claude', 'a')[1].brief.includes(title))).toEqual([
-      true,
-      false,
-    ]);
+    // The other finding is still open, so the brief has it among what stands.
+    const asked = launches('claude', 'a')[1].brief.replace(/Open follow-ups.*(?:\n>.*)+/, '');
+    expect(['Too small', 'Too plain'].map((title) => asked.includes(title))).toEqual([true, false]);
     expect([project.git('show', `${after.branch}:src/shared.js`), launches('claude', 'c').length]).toEqual(['A b', 1]);
   });
 
@@ -86,7 +85,7 @@ onUnix('a shipped slice that is sent back', { timeout: 240_000 }, () => {
     expect(works(subjects(after.branch))).toEqual(['Show prices', 'Print receipts']);
     expect(project.git('log', '-1', '--format=%b', sliceOf(after, 'b').workCommit)).toMatch(/^Receipts print\./);
     expect(project.git('show', `${after.branch}:${sliceOf(after, 'a').logFile}`)).toContain(
-      '- Prices show.\n- Changed src/shared.js.',
+      '## Shipped this session\n\n- “Prices show.”\n\n',
     );
   });
 

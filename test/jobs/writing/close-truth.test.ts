@@ -230,7 +230,7 @@ describe.skipIf(windows)('a close records what happened', () => {
       expect.stringContaining('Always one'),
     ]);
     const log = project.read((await close(user, project, '--override', 'A stub on purpose')).logFile);
-    expect(log).toMatch(/\*\*Review\*\*.*NO-GO from codex.*Always one.*open.*\*\*Override\*\*.*A stub on purpose/s);
+    expect(log).toMatch(/Open finding: “Always one”.*\*\*Review\*\*.*NO-GO from codex.*\*\*Override\*\*.*A stub on purpose/s);
     project.write({ 'src/total.js': 'exports.total = () => 2;\n' });
     expect((await close(user, project, '--other-work')).code).toBe(0);
   });
