@@ -24,8 +24,12 @@ export interface Weighed extends Standing {
 
 /** The findings that are not fixed, and whose code is in the saved files. Those that are put aside are among them. */
 export async function standingFindings(project: Project): Promise<Standing[]> {
-  const code = new CodeNow(project, async (path) => savedText(project.root, path));
-  return (await weigh(project, trailsIn(project.store), code)).filter(({ status }) => status === 'stands');
+  return (await everyFinding(project)).filter(({ status }) => status === 'stands');
+}
+
+/** What has become of each fault in the saved files. */
+export function everyFinding(project: Project): Promise<Weighed[]> {
+  return weigh(project, trailsIn(project.store), new CodeNow(project, async (path) => savedText(project.root, path)));
 }
 
 /** What has become of each fault in one version of the code. */

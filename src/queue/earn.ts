@@ -138,6 +138,6 @@ async function evidenceOf(
   });
   if (obstacles.length > 0) return { obstacle: obstacles.map(({ problem }) => `${problem}.`).join(' ') };
   const built = `- **Queue** : built in a workspace of its own, from ${code(base.slice(0, 7))}`;
-  const { summary, ...account } = accountOf(place.store, attempts, rows);
+  const { summary, ...account } = accountOf(place.store, attempts, { found: rows, promptText: promptOf(bench) });
   return { evidence: [...evidence, built], account: { ...account, ...(summary && { summary }) } };
 }

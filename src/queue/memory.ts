@@ -5,7 +5,7 @@ import { stillLanded } from '../history/landed';
 import { turnsUpTo } from '../history/turns';
 import type { Memory } from '../model/memory';
 import { answersOf } from '../session/account';
-import { recall } from '../session/memory';
+import { findingsNow, recall } from '../session/memory';
 import { sessionOf } from '../session/session';
 import type { Bench } from './bench';
 import { cockpitIn } from './close';
@@ -27,10 +27,12 @@ export async function memoryNow({ sitting, planned }: Bench): Promise<Memory | u
   const kept = (name: 'lasting' | 'answers' | 'followUps') => accounts.flatMap((each) => itemsIn(each[name] ?? ''));
   // An answer stands from when it is given, whatever becomes of its slice.
   const turns = others.flatMap((each) => (shipped.includes(each) ? [] : turnsUpTo(scope.store, each.runId).reverse()));
+  const { open, titles } = await findingsNow(scope);
   const unclosed = {
     lasting: kept('lasting'),
     answers: [...kept('answers'), ...answersOf(scope.store, turns)],
-    followUps: kept('followUps'),
+    followUps: [...open, ...kept('followUps')],
+    findings: titles,
     built: shipped.map(({ prompt }) => prompt),
   };
   // The user may have checked out a branch that has no cockpit.

@@ -4,6 +4,7 @@ import { bullets, code } from '../brief/markdown';
 import { stemOf } from '../cockpit/base/names';
 import type { CloseDraft } from '../cockpit/close/draft';
 import { gistOf, splitReplaced, withDecisions } from '../cockpit/edit/decisions';
+import { plannedAnswers } from '../cockpit/edit/plan-questions';
 import { decisionsIn, FOLLOW_UP, UNANSWERED } from '../cockpit/read/memory';
 import { answerTo, questionOf } from '../history/answers';
 import { standingWord, writersWord } from '../history/writers-word';
@@ -19,8 +20,20 @@ export type Account = Pick<CloseDraft, 'summary' | 'decisions' | 'notShipped' | 
 
 const list = (items: string[]) => bullets([...new Set(items)]);
 
-/** `attempts` are newest first. Work that is `unfinished` leaves its rest to its prompt, and not to the backlog. */
-export function accountOf(store: RunStore, attempts: Attempt[], found: string[], unfinished?: string): Account {
+interface Beside {
+  /** Rows for the backlog, from the reviews. */
+  found: string[];
+  promptText?: string | undefined;
+  /** Why it is. Such work leaves its rest to its prompt, and not to the backlog. */
+  unfinished?: string | undefined;
+}
+
+/** `attempts` are newest first. */
+export function accountOf(
+  store: RunStore,
+  attempts: Attempt[],
+  { found, promptText = '', unfinished }: Beside,
+): Account {
   const slices = lastTurns(attempts).map(({ record }) => ({
     record,
     ...writersWord(store, record.id),
@@ -50,9 +63,10 @@ export function accountOf(store: RunStore, attempts: Attempt[], found: string[],
         slices.map(({ record }) => record),
       ),
     ),
-    answers: list(
-      answersOf(store, attempts.flatMap(({ record }) => [record.id, record.continues ?? []].flat()).reverse()),
-    ),
+    answers: list([
+      ...plannedAnswers(promptText),
+      ...answersOf(store, attempts.flatMap(({ record }) => [record.id, record.continues ?? []].flat()).reverse()),
+    ]),
     followUps: list([
       ...found,
       ...toCheck,

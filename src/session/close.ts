@@ -8,6 +8,7 @@ import { draftClose } from '../cockpit/close/draft';
 import { kindOfSession, outcomeText, sliceTitle } from '../cockpit/close/outcome';
 import { type ClosePlan, planClose } from '../cockpit/close/plan';
 import { requireCockpit } from '../cockpit/find';
+import { pageText } from '../cockpit/read/memory';
 import { makePrivateFolder } from '../files/write';
 import { tryGit } from '../git/git';
 import { requireNoWriter } from '../history/writing-lock';
@@ -19,6 +20,7 @@ import { accountOf } from './account';
 import { closedAttempts, everyRecord, sessionAttempts } from './attempts';
 import { type Closed, type CloseRequest, finishClose, type PreparedClose, prepareClose } from './close-cockpit';
 import { type Evidence, sessionEvidence, unreadableRuns, writersObstacles } from './evidence';
+import { findingsNow } from './memory';
 import { requireSameSession } from './moved-session';
 import { type Choice, noSlice, outcomeOf, withChoice } from './outcome';
 import type { MayPublish } from './push';
@@ -77,11 +79,15 @@ export async function prepareSessionClose(
   const task = prompt ? undefined : attempts.findLast(({ kept }) => kept)?.record.asked;
   const cutShort = !shipped && outcome.cutShort;
   const measured = await sessionEvidence(context, session, { work, records, attempts, leaveOut, left, cutShort });
-  const { evidence, obstacles, found, fixed } = measured;
-  const { summary, ...account } = accountOf(context.store, attempts, found, cutShort ? outcome.because : undefined);
+  const { evidence, obstacles, found } = measured;
+  const { summary, ...account } = accountOf(context.store, attempts, {
+    found,
+    promptText: prompt && pageText(cockpit.root, prompt),
+    unfinished: cutShort ? outcome.because : undefined,
+  });
   const commits = work.commits.map(({ id, subject }) => `- ${subject} (${id})`).reverse();
   const draft = draftClose(cockpit, work, {
-    fixed,
+    settled: (await findingsNow(context)).settled,
     ...account,
     ...(summary && { summary: [summary, ...commits].join('\n') }),
     ...(task && { commitMessage: oneLine(task, 72) }),

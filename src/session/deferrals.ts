@@ -1,5 +1,5 @@
 import { code } from '../brief/markdown';
-import { FOLLOW_UP } from '../cockpit/read/memory';
+import { FOLLOW_UP, LONGEST_TITLE } from '../cockpit/read/memory';
 import { readStored } from '../files/json';
 import { findingsOf } from '../history/findings';
 import { recentRecords } from '../history/recent';
@@ -24,7 +24,7 @@ export function deferredIn(project: Project, { key }: Session): RunFinding[] {
 
 export function backlogItem(finding: Finding): string {
   const place = finding.file ? `, ${code(placeOf(finding))}` : '';
-  return `${quote(finding.title, 300)} (${finding.severity}${place})`;
+  return `${quote(finding.title, LONGEST_TITLE)} (${finding.severity}${place})`;
 }
 
 export function deferralPath({ store }: Project, runId: string, findingId: string): string {

@@ -26,9 +26,8 @@ import { type AuditState, auditState, type GateRun, lastGateRun } from './state'
 export interface Evidence {
   /** Markdown lines for the log. */
   evidence: string[];
-  /** Rows for the backlog, from the session's reviews, and the titles of the findings that they found fixed. */
+  /** Rows for the backlog, from the session's reviews. */
   found: string[];
-  fixed: string[];
   /** What stops the close, unless the user overrides it. `job`, if any, would clear it, after what comes `first`. */
   obstacles: {
     job?: 'verify' | 'audit' | 'prove';
@@ -99,7 +98,6 @@ export async function sessionEvidence(project: Project, session: Session, measur
   return {
     evidence,
     found: [...open.map(findingRow), ...canWait],
-    fixed: reviews.flatMap(({ run }) => run.gone ?? []).map(({ title }) => title),
     obstacles: [...(gated ? gateObstacle(gates) : []), ...due, ...objections.map(objection)],
   };
 }

@@ -2,8 +2,11 @@
 
 import type { Cockpit, Prompt } from '../cockpit/base/model';
 import { isStarter, nextUp, promptOfPhase, queueOf } from '../cockpit/base/queue';
+import { isRowOf, unlogged } from '../cockpit/close/memory';
 import { withDecisions } from '../cockpit/edit/decisions';
 import { isOwnWording } from '../cockpit/edit/next-in-now';
+import { wordsIn } from '../cockpit/edit/own-words';
+import { plannedAnswers } from '../cockpit/edit/plan-questions';
 import {
   architectureOf,
   decisionsIn,
@@ -14,7 +17,8 @@ import {
   UNANSWERED,
 } from '../cockpit/read/memory';
 import { parentChain, parsePromptBody } from '../cockpit/read/prompt-body';
-import { standingFindings } from '../history/open-findings';
+import { everyFinding } from '../history/open-findings';
+import { type Trail, trailsIn } from '../history/trails';
 import type { Memory } from '../model/memory';
 import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
@@ -29,6 +33,8 @@ import type { Session } from './session';
 export type Unclosed = Record<'lasting' | 'answers' | 'followUps', string[]> & {
   /** The prompts that are built, though the cockpit does not say so yet. */
   built: string[];
+  /** The titles of the findings that this checkout knows, and knows better than a row that some close wrote. */
+  findings: string[];
 };
 
 /** How many slices are named on each side of a prompt that belongs to no plan. */
@@ -39,11 +45,15 @@ export function recall({ cockpit, inTree }: Session, unclosed: Unclosed, prompt?
   if (!cockpit) return undefined;
   const { root, state, roadmap } = cockpit;
   const own = cockpit.prompts.find(({ file }) => inTree(file) === prompt);
-  const page = withDecisions(pageText(root, architectureOf(cockpit)), unclosed.lasting);
+  const page = withDecisions(pageText(root, architectureOf(cockpit)), unlogged(cockpit, unclosed.lasting).decisions);
   const answers = [
     ...unclosed.answers.toReversed(),
     ...latestLogs(cockpit).flatMap((log) => keptIn(log, 'answers').reverse()),
   ];
+  // Every slice of a plan may hold the same answer, and the one in hand is told by its own prompt.
+  const told = new Set(own ? plannedAnswers(pageText(root, own.file)).map(wordsIn) : []);
+  const isNews = (answer: string) => !answer.endsWith(UNANSWERED) && !told.has(wordsIn(answer));
+  const isKnown = isRowOf(unclosed.findings);
   const isBuilt = ({ file, status }: Prompt) => status === 'shipped' || unclosed.built.includes(inTree(file));
   return {
     goal: goalOf(cockpit, own),
@@ -60,13 +70,13 @@ export function recall({ cockpit, inTree }: Session, unclosed: Unclosed, prompt?
       path: inTree(architectureOf(cockpit)),
     },
     answers: {
-      items: answers.filter((each) => !each.endsWith(UNANSWERED)).map(answerFirst),
+      items: [...new Set(answers)].filter(isNews).map(answerFirst),
       path: inTree(state.logsDir),
     },
     followUps: {
       items: [
         ...unclosed.followUps.toReversed(),
-        ...followUpsIn(cockpit).map(({ text, detail }) => `${text} ${detail}`.trim()),
+        ...followUpsIn(cockpit).flatMap((row) => (isKnown(row) ? [] : `${row.text} ${row.detail}`.trim())),
       ],
       path: inTree(roadmap.file),
     },
@@ -83,11 +93,12 @@ export async function recallForWriter(
   const attempts = sessionAttempts(everyRecord(project), session);
   const others = lastTurns(attempts).filter((each) => each.prompt === undefined || each.prompt !== prompt);
   const finished = others.filter(({ record }) => record.verdict?.decision === 'DONE').map(({ record }) => record);
-  const open = (await standingFindings(project)).filter(({ finding }) => !isSettled(finding));
+  const { open, titles } = await findingsNow(project);
   const unclosed = {
     lasting: lastingOf(project.store, finished),
     answers: answersSoFar(project, attempts),
-    followUps: open.map(({ finding }) => findingRow(finding)),
+    followUps: open,
+    findings: titles,
     built: finished.flatMap((record) => record.prompt ?? []),
   };
   return recall(session, unclosed, prompt);
@@ -99,8 +110,27 @@ export function recallForReader(project: Project, session: Session, prompt?: str
   const answers = answersSoFar(project, attempts);
   // Work done by hand is taken for the head of the queue.
   const next = prompt === undefined && session.cockpit ? nextUp(session.cockpit) : undefined;
-  return recall(session, { lasting: [], answers, followUps: [], built: [] }, next ? session.inTree(next.file) : prompt);
+  // A reviewer is asked about the open findings one by one.
+  const hasRows = session.cockpit && followUpsIn(session.cockpit, 'finding').length > 0;
+  const findings = hasRows ? trailsIn(project.store).flatMap(titlesOf) : [];
+  const unclosed = { lasting: [], answers, followUps: [], built: [], findings };
+  return recall(session, unclosed, next ? session.inTree(next.file) : prompt);
 }
+
+/** The checkout's findings: a row for each open one, every title, and the titles of those that are open no more. */
+export async function findingsNow(project: Project): Promise<Record<'open' | 'titles' | 'settled', string[]>> {
+  const all = await everyFinding(project);
+  const open = all.filter(({ status, finding }) => status === 'stands' && !isSettled(finding));
+  const titles = all.flatMap(({ trail }) => titlesOf(trail));
+  const kept = new Set(open.flatMap(({ trail }) => titlesOf(trail)));
+  return {
+    open: open.map(({ finding }) => findingRow(finding)),
+    titles,
+    settled: titles.filter((title) => !kept.has(title)),
+  };
+}
+
+const titlesOf = ({ sightings }: Trail) => sightings.map(({ finding }) => finding.title);
 
 function answersSoFar({ store }: Project, attempts: Attempt[]): string[] {
   return answersOf(store, attempts.map(({ record }) => record.id).reverse());
@@ -108,7 +138,7 @@ function answersSoFar({ store }: Project, attempts: Attempt[]): string[] {
 
 /** A brief cuts a long line short, which must not cost the answer. */
 function answerFirst(line: string): string {
-  const [, question, answer] = /^The writer asked: [“"](.*?)[”"] The user answered: (.*)/.exec(line) ?? [];
+  const [, question, answer] = /^The (?:writer|planner) asked: [“"](.*?)[”"] The user answered: (.*)/.exec(line) ?? [];
   return question && answer ? `To “${oneLine(question, Math.max(120, 380 - answer.length))}”: ${answer}` : line;
 }
 

@@ -38,6 +38,11 @@ describe('the decisions of architecture.md', () => {
     expect(standing(page)).toHaveLength(3);
   });
 
+  test("a person's line that quotes a word is not taken for that word", () => {
+    const page = '## Decisions\n\n- “Host” means the name with its port.\n- We say “path” with no query.\n';
+    expect(standing(withDecisions(page, ['“Host” (a)', 'A “path” is never empty.']))).toHaveLength(4);
+  });
+
   test('any page keeps its lines, and then holds the decision once', () => {
     const lines = [
       '# A',

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { answeredSlices } from '../../src/cockpit/edit/plan-questions';
 import { planOfTasks } from '../../src/cockpit/edit/task-plan';
 import { requirementsOf } from '../../src/cockpit/read/requirements';
+import { unnumbered } from '../../src/cockpit/read/task-list';
 import { done, json, ROUTES } from '../jobs/writing/support';
 import { windows } from '../support/platform';
 import { standIn } from '../support/stand-in';
@@ -71,6 +72,24 @@ description: Tasks
 - [ ] 4. Totals
   - [ ] Sum them
 `,
+  'Kiro, with no indent': `# Implementation Plan
+
+- [x] 1. Store
+- [x] 1.1 Add the table
+
+- [ ]* 1.2 Add a property test
+
+- [ ] 2. Manual entry form
+- [x] 2.1 Sketch it
+- [ ] 2.2 Draw the bar
+  in two colours
+
+- [ ]* 2.3 Add a property test
+- [ ] 3. Checkpoint - Ensure all tests pass
+- [ ] 3.1 Ask the user
+- [ ] 4. Totals
+- [ ] 4.1 Sum them
+`,
   OpenSpec: `## 1. Store
 - [x] 1.1 Add the table
 ## 2. Manual entry form
@@ -82,13 +101,35 @@ description: Tasks
 `,
 };
 
-const musts = (text) => requirementsOf(text).flatMap(({ kind, text }) => (kind === 'must' ? text : []));
+const musts = (text) => requirementsOf(text).flatMap(({ kind, text }) => (kind === 'must' ? unnumbered(text) : []));
 
 test.each(Object.entries(LISTS))('the open tasks of a list in the layout of %s are the work', (_, text) => {
   const slices = answeredSlices(planOfTasks(text, { file: 'tasks.md', beside: [], title: 'Budgets' }).plan);
   expect(slices.map(({ body }) => musts(body))).toEqual([['Draw the bar in two colours'], ['Sum them']]);
   expect(slices[0]).toMatchObject({ title: 'Manual entry form', slug: 'budgets-manual-entry-form' });
   expect(musts(text)).toEqual(['Draw the bar in two colours', 'Sum them']);
+});
+
+test('a phase is cut into its numbered parts only if they hold all of its tasks', () => {
+  const text = `## Phase 1: Store
+### Layer 1 tests
+- [ ] Test the table
+### Implementation
+- [ ] Add the table
+## Phase 2: Screens
+### Task 1: Bar
+- [ ] Draw it
+### Task 2: Totals
+- [ ] Sum them
+### Manual steps
+- [ ] Look at them
+`;
+  const slices = answeredSlices(planOfTasks(text, { file: 'tasks.md', beside: [], title: 'Budgets' }).plan);
+  expect(slices.map(({ body }) => musts(body))).toEqual([
+    ['Test the table', 'Add the table'],
+    ['Draw it'],
+    ['Sum them'],
+  ]);
 });
 
 describe.skipIf(windows)('cockpit plan', () => {

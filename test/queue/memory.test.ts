@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { promptAt } from '../cockpit/project';
 import { done, finding, reviews, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
 import { asks, builds, night, sliceOf } from './run-support';
@@ -41,4 +42,24 @@ test.skipIf(windows)('a later slice is told what stands, and Land leaves it all 
   expect((await cockpit('findings')).findings).toEqual([]);
   await cockpit('close', '--yes', '--other-work', '--override', 'A test');
   expect(project.read('cockpit/roadmap.md')).not.toContain('The name is vague');
+});
+
+test.skipIf(windows)('what the user answered in the evening reaches the later slices and the logs', async () => {
+  const { project, run, cockpit, launches } = await night({ a: [], b: ['a'] });
+  const answer = (name, ...lines) => {
+    const file = promptAt(`PHASE-${name}`);
+    project.write({ [file]: `${project.read(file)}\n## The user's answers\n\n${lines.join('\n')}\n` });
+  };
+  const both = '- Asked: "Which month?" The user answered: March';
+  answer('A', both, '- Asked: "In cents?" The user answered: Yes, always.');
+  answer('B', both);
+  await run();
+  const { brief } = launches('claude', 'b')[0];
+  expect([brief.includes('> - To “In cents?”: Yes, always.'), brief.match(/March/g).length]).toEqual([true, 1]);
+  await cockpit('queue', 'land', '--yes');
+  expect(project.git('grep', '-h', 'In cents', 'session-logs')).toBe(
+    '- The planner asked: “In cents?” The user answered: Yes, always.',
+  );
+  const [next] = (await cockpit('plan', 'More', '--dry-run')).launches;
+  expect(next.brief.match(/(?<=> - To ).*/g)).toEqual(['“Which month?”: March', '“In cents?”: Yes, always.']);
 });

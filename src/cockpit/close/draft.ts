@@ -24,8 +24,8 @@ export interface CloseDraft {
   lasting: string;
   answers: string;
   followUps: string;
-  /** The titles of the findings that the session fixed. */
-  fixed?: string[] | undefined;
+  /** The titles of the findings that were fixed or put aside, or whose code is gone. */
+  settled?: string[] | undefined;
   /** Gate results, the audit's verdict, deferred items, an override. */
   evidence: string;
   /** Left empty, the focus and actions point at the next prompt or at what is left of this one. Other work leaves them. */

@@ -8,36 +8,51 @@ import type { FileEdit } from '../edit/edit';
 import { changeFile } from '../edit/edit';
 import { wordsIn } from '../edit/own-words';
 import { addRow, dropRows } from '../edit/roadmap-page';
-import { architectureOf, itemsIn, type KEPT_PARTS, keptIn, latestLogs } from '../read/memory';
+import { architectureOf, itemsIn, type KEPT_PARTS, keptIn, LONGEST_TITLE, latestLogs } from '../read/memory';
 import type { CloseDraft } from './draft';
 import type { Closing } from './pages';
 
 export function architectureChange(cockpit: Cockpit, { draft }: Closing): FileEdit[] {
   if (!draft.lasting) return [];
-  const logged = loggedBefore(cockpit, 'lasting').map(splitReplaced);
-  const keyOf = ({ text, replaces = '' }: ReturnType<typeof splitReplaced>) => gistOf(text) + gistOf(replaces);
-  const [keys, lines] = [new Set(logged.map(keyOf)), new Set(logged.map(({ text }) => wordsIn(text)))];
-  const decisions = itemsIn(draft.lasting).filter((item) => !keys.has(keyOf(splitReplaced(item))));
-  const isLogged = (words: string) => lines.has(wordsIn(words));
+  const { decisions, isLogged } = unlogged(cockpit, itemsIn(draft.lasting));
   const file = architectureOf(cockpit);
   return decisions.length > 0 ? changeFile(cockpit.root, file, (page) => withDecisions(page, decisions, isLogged)) : [];
 }
 
-/** Adds the follow-ups to the backlog, and takes out the rows that we wrote for findings that are now fixed. */
-export function withFollowUps(cockpit: Cockpit, { followUps, fixed = [] }: CloseDraft, roadmap: string): string {
+/** The decisions that no close has kept yet. The others stand as the user has left them, if at all. */
+export function unlogged(cockpit: Cockpit, items: string[]) {
+  const logged = items.length > 0 ? loggedBefore(cockpit, 'lasting').map(splitReplaced) : [];
+  const keyOf = ({ text, replaces = '' }: ReturnType<typeof splitReplaced>) => gistOf(text) + gistOf(replaces);
+  const [keys, lines] = [new Set(logged.map(keyOf)), new Set(logged.map(({ text }) => wordsIn(text)))];
+  return {
+    decisions: items.filter((item) => !keys.has(keyOf(splitReplaced(item)))),
+    isLogged: (words: string) => lines.has(wordsIn(words)),
+  };
+}
+
+/** Tells the rows that a close wrote for findings with these titles, unless the user has added to one. */
+export function isRowOf(titles: string[]): (row: Row) => boolean {
+  let gists: Set<string> | undefined;
+  return ({ text }) => {
+    if (!/^Open finding: ["“].*["”] \([^()]*\)$/.test(text)) return false;
+    gists ??= new Set(titles.map((title) => gistOf(quote(title, LONGEST_TITLE))));
+    return gists.has(gistOf(text));
+  };
+}
+
+/** Adds the follow-ups to the backlog, and takes out the rows that we wrote for findings that are open no more. */
+export function withFollowUps(cockpit: Cockpit, { followUps, settled = [] }: CloseDraft, roadmap: string): string {
   // A slice's list of files grows from turn to turn, and a finding's line moves.
   const keyOf = (item: string) => wordsIn(item.replace(/(?<=["”] \([^,()]*)(?:,[^“"]*)?\)$/, ''));
   const known = followUps
     ? [...cockpit.roadmap.backlog.map(({ text }) => text), ...loggedBefore(cockpit, 'followUps')]
     : [];
   const listed = new Set(known.map(keyOf));
-  const gists = new Set(fixed.map((title) => gistOf(quote(title))));
-  const isFixed = ({ text }: Row) => /^Open finding: ["“].*["”] \([^()]*\)$/.test(text) && gists.has(gistOf(text));
   return itemsIn(followUps)
     .filter((item) => !listed.has(keyOf(item)))
     .reduce(
       (page, item) => addRow(page, 'backlog', { cells: { title: item }, item, heading: 'Backlog' }),
-      dropRows(roadmap, 'backlog', isFixed),
+      dropRows(roadmap, 'backlog', isRowOf(settled)),
     );
 }
 

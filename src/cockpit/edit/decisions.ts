@@ -42,11 +42,11 @@ export function withDecisions(
   }, page);
 }
 
-/** Its words, without the note of where it comes from. */
+/** Its words, without our note of where it comes from. A person's line that only quotes a word is taken whole. */
 export function gistOf(item: string): string {
   return wordsIn(
     (
-      /“([^”]*)”/.exec(item)?.[1] ??
+      /^(?:[^“]{1,30}: )?“([^”]*)”(?= \(|, replaces |$)/.exec(item)?.[1] ??
       /"(.*)"/.exec(/^"|^[^"]{1,30}: "/.test(item) ? item : '')?.[1] ??
       item
     ).toLowerCase(),

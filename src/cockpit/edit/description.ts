@@ -67,7 +67,12 @@ function withBody(page: string, body: string): string {
   );
   const [first, last] = [sections[0], sections.at(-1)];
   if (first && last) return spliceLines(page, first.at, last.ownEnd - first.at, [body, '']);
-  return decisions ? spliceLines(page, decisions.at, 0, [body, '']) : appendBlock(page, body);
+  if (decisions) return spliceLines(page, decisions.at, 0, [body, '']);
+  // The map has its table already, which the draft's rows carry on.
+  const [head = '', , ...rows] = splitLines(body);
+  const table = head.startsWith('|') ? outline.lines.indexOf(head) : -1;
+  const end = table < 0 ? -1 : [...outline.lines, ''].findIndex((line, at) => at > table && !line.startsWith('|'));
+  return end < 0 ? appendBlock(page, body) : spliceLines(page, end, 0, rows);
 }
 
 /** Only what looks like a path can be missing: it has a folder, or ends as one of the project's files does. */

@@ -1,7 +1,9 @@
 // What a plan leaves to the user. It stands above the slices, and goes into their prompts, answered or not.
 
+import { quote } from '../../model/memory';
 import { oneLine } from '../../model/text';
 import { splitLines } from '../base/lines';
+import { keptIn } from '../read/memory';
 import type { PlannedSlice } from './planned-slices';
 import { parsePlan } from './planned-slices';
 
@@ -85,5 +87,13 @@ export function answeredSlices(plan: string): PlannedSlice[] {
       section(`Assumptions\n\n${assumed}`, open),
     ];
     return { ...slice, body: body.join('') };
+  });
+}
+
+/** The answers that `answeredSlices` put in a prompt, as a log keeps them. */
+export function plannedAnswers(prompt: string): string[] {
+  return keptIn(prompt, 'answers').flatMap((item) => {
+    const [, question, answer] = /^Asked: "(.*?)" The user answered: (.*)/.exec(item) ?? [];
+    return question && answer ? `The planner asked: ${quote(question)} The user answered: ${answer}` : [];
   });
 }

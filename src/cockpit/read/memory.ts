@@ -82,6 +82,9 @@ export const FOLLOW_UP = {
   undone: 'Left undone',
 };
 
+/** Of a finding, in its row. */
+export const LONGEST_TITLE = 300;
+
 /** The backlog's rows of these kinds that nobody has ticked or struck, newest first. */
 export function followUpsIn({ roadmap }: Cockpit, ...kinds: (keyof typeof FOLLOW_UP)[]): Row[] {
   const isOfKind = (text: string) => kinds.some((kind) => text.startsWith(`${FOLLOW_UP[kind]}: `));

@@ -50,7 +50,10 @@ export function readTaskList(text: string): TaskList {
   const outline = outlineOf(text.replace(/^---(?=\s*\n# [A-Z])/, ''));
   const sections = sectionsIn(outline);
   const listing = sections.filter(({ tasks }) => tasks.length > 0);
-  const numbered = (path: Heading[]) => path.findLast((heading) => NUMBERED.test(heading.text));
+  const innermost = (path: Heading[]) => path.findLast((heading) => NUMBERED.test(heading.text));
+  // A phase with tasks of its own stays whole, or "Layer 1 tests" would be built apart from what they test.
+  const whole = new Set(listing.flatMap(({ path }) => (isManual(path) ? [] : (innermost(path) ?? []))));
+  const numbered = (path: Heading[]) => path.find((heading) => whole.has(heading)) ?? innermost(path);
   const parentOf = (path: Heading[], heading: Heading) => `${path[path.indexOf(heading) - 1]?.at} ${heading.level}`;
   // "Final phase" stands among the numbered ones.
   const ranks = new Set(
@@ -64,7 +67,7 @@ export function readTaskList(text: string): TaskList {
     const head =
       ranks.size > 0 ? (numbered(path) ?? path.findLast((each) => ranks.has(parentOf(path, each)))) : path.at(-1);
     const isOther =
-      path.some(({ text }) => MANUAL_HEADING.test(unnumbered(text))) ||
+      isManual(path) ||
       (head && NO_TASKS.test(head.words)) ||
       (ranks.size > 0 && !numbered(path) && (!head || head.words.endsWith('checklist')));
     for (const task of tasks) settle(task, isOther ? 'other' : undefined);
@@ -107,6 +110,8 @@ export function taskLine({ text, details }: ListedTask): string {
   return [text, ...details.map((line) => line.trim())].join(' ').trim();
 }
 
+const isManual = (path: Heading[]) => path.some(({ text }) => MANUAL_HEADING.test(unnumbered(text)));
+
 const flattened = (task: ListedTask): ListedTask[] => [task, ...task.children.flatMap(flattened)];
 
 function settle(task: ListedTask, above?: ListedTask['state']): void {
@@ -114,6 +119,12 @@ function settle(task: ListedTask, above?: ListedTask['state']): void {
     task.state = above === 'other' || MANUAL_TASK.test(unnumbered(plain(task.text))) ? 'other' : (above ?? task.state);
   for (const child of task.children)
     settle(child, task.state === 'other' || task.state === 'optional' ? task.state : above);
+}
+
+/** Kiro often writes "2.1" flush with the "2." that it belongs to. */
+function numberedAbove({ text }: ListedTask, above?: ListedTask): ListedTask | undefined {
+  const number = /^\W*(\d+)\.\d/.exec(text)?.[1];
+  return number && /^\W*(\d+)[.)]\W* /.exec(above?.text ?? '')?.[1] === number ? above : undefined;
 }
 
 /** What stands under each heading, with the headings above it. */
@@ -142,7 +153,7 @@ function sectionsIn({ lines, hidden, headings, title }: Outline) {
       }
       const state = /[xX✓✔]/.test(mark) || /^~~.*~~\s*$/.test(text) ? 'done' : star ? 'optional' : 'open';
       const task: ListedTask = { text: text.trim(), state, at, details: [], children: [] };
-      (inside?.task.children ?? tasks).push(task);
+      ((inside?.task ?? numberedAbove(task, tasks.at(-1)))?.children ?? tasks).push(task);
       open.push({ task, indent });
     }
     return { path, notes, tasks };

@@ -1,4 +1,4 @@
-import { bullets, code, paragraphs, quoted } from '../../brief/markdown';
+import { bullets, paragraphs, quoted } from '../../brief/markdown';
 import { missedList } from '../../brief/missed-lines';
 import type { BriefRequest } from '../../brief/request';
 import { standingWord, writersWord } from '../../history/writers-word';
@@ -21,7 +21,10 @@ export function withEvidence(brief: BriefRequest, store: RunStore, writer: strin
   ];
   const told = [
     gates.length > 0 &&
-      paragraphs('We ran the gates on this work, so you need not:', bullets(gates.map(({ detail }) => code(detail)))),
+      paragraphs(
+        'We ran the gates on this work, so you need not:',
+        quoted(bullets(gates.map(({ detail }) => oneLine(detail, 600)))),
+      ),
     missed.length > 0 &&
       paragraphs(
         'We broke its changed lines one at a time, and no test noticed these. They are places to look, and no findings in themselves:',

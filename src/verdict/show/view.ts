@@ -215,7 +215,7 @@ function proving(run: Run): string {
 function meta({ model, effort, startedAt, endedAt, usage, slices }: Run): string {
   const ofSlices = slices?.reduce((sum, { tokens = 0 }) => sum + tokens, 0);
   return [
-    [model, effort && `(${effort})`].filter(Boolean).join(' '),
+    model && effort ? `${model} (${effort})` : (model ?? (effort && `${effort} effort`)),
     // A queue's run also spans the hours in which it waited for the user.
     endedAt &&
       duration(

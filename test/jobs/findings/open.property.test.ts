@@ -34,6 +34,7 @@ const story = fc.array(fc.tuple(fc.array(move, { minLength: 1, maxLength: 3 }), 
   maxLength: 3,
 });
 
+// FINDINGS_RUNS=50 tries more.
 const stories = fc.sample(story, { seed: 23, numRuns: Number(process.env.FINDINGS_RUNS ?? 3) });
 
 test.runIf(findSandbox(process.env).kind !== 'none').each(stories.map((each) => [each]))(

@@ -63,12 +63,13 @@ describe.skipIf(windows)('the cockpit remembers', () => {
   });
 
   test('a decision that the user deleted stays deleted, and other work is named after its task', async () => {
-    const { project, writer, close, cockpit } = session();
+    const { project, writer, close, cockpit, brief } = session();
     const lasting = `FOR LATER SLICES\n- ${ZERO}`;
     const { id } = await writer(builds(lasting), 'implement', 'Speed up the total', '--gate', 'true');
     expect(await close()).toMatch(/^# \S+speed-up-the-total\n/);
     project.replace(PAGE, /^- .*valid.*\n/m, '');
     await writer(builds(lasting, 'let total = 3;\n'), 'runs', 'continue', id, '--message', 'Faster');
+    expect(await brief('implement', 'Draw the bar')).not.toContain(ZERO);
     await close();
     expect(project.read(PAGE)).not.toContain(ZERO);
     project.write({ 'src/tax.js': '' });
@@ -86,7 +87,8 @@ describe.skipIf(windows)('the cockpit remembers', () => {
     const code = `${AUTH}const menu = useQuery(<select />);\n`;
     await writer(builds('DECISIONS\n- No salt\n\nASSUMPTIONS\n- One user', code), 'implement', NEXT, '--gate', 'true');
     const [written, audit] = ['claude', 'codex'].map((name) => user.launches(name)[0].brief);
-    for (const part of ['We ran the gates', 'Decided: No salt', 'Assumed: One user']) expect(audit).toContain(part);
+    for (const part of ['We ran the gates', '> - true passed', 'Decided: No salt', 'Assumed: One user'])
+      expect(audit).toContain(part);
     for (const text of [written, audit]) {
       expect(text.match(/A password field/g)).toHaveLength(1);
       expect(text).not.toMatch(/architecture\.md|Output format|<Each|SQL/);
@@ -98,6 +100,26 @@ describe.skipIf(windows)('the cockpit remembers', () => {
     expect((await close()).match(/The name is vague/g)).toHaveLength(1);
     expect(project.read('cockpit/roadmap.md')).toContain('- Open finding: “The name is vague” (low, `src/total.js:1`)');
     expect(project.read('cockpit/roadmap.md')).not.toMatch(/\|---.*\n(?!\| \d)/);
+  });
+
+  test('a finding in the backlog is told once, and not at all when it is dismissed', async () => {
+    const minor = finding('The name is vague', 'src/total.js:1', 'let total = 2;', 'low');
+    const { project, cockpit, close, brief } = session(healthy(), reviews('GO', [minor]));
+    project.write({ 'src/total.js': 'let total = 2;\n' });
+    const { id } = await cockpit('review');
+    await close('--other-work');
+    const theirs = 'Open finding: “A teammate saw this” (low, `src/total.js:1`)';
+    project.replace('cockpit/roadmap.md', '- Open finding', `- ${theirs}\n- Open finding`);
+    project.write({ 'src/total.js': 'let total = 2;\nlet tax;\n' });
+    const told = async (pattern) => [
+      (await brief('implement', 'Tidy src/total.js')).match(pattern)?.length,
+      (await brief('review')).match(pattern)?.length,
+    ];
+    expect(await told(/The name is vague/g)).toEqual([1, 1]);
+    await cockpit('runs', 'dismiss', id, '1', '--reason', 'It is the usual name');
+    expect(await told(/Open finding: .*/g)).toEqual([1, 1]);
+    await close('--other-work');
+    expect(project.read('cockpit/roadmap.md').match(/Open finding.*/g)).toEqual([theirs]);
   });
 
   test('the check names a shipped slice that was reverted', async () => {
@@ -131,7 +153,7 @@ describe.skipIf(windows)('the cockpit remembers', () => {
     const project = withCockpit(repository({ 'src/total.js': '' }));
     const { user, cockpit, brief } = session(project);
     const pages =
-      '# Architecture\n\n## Parts\n\n- `src/total.js` and `src/tax.js` <b>add</b> `total()`.\n\n# Map\n\nSee `src/`.';
+      '# Architecture\n\n## Parts\n\n- `src/total.js` and `src/tax.js` <b>add</b> `total()`.\n\n# Map\n\n| To change | Look in |\n|---|---|\n| Sums | `src/` |\n\nSee `src/`.';
     user.script('claude', [{ report: `VERDICT: DONE\n\nANSWER\n${pages}\n\nUNVERIFIED\nnone\n` }]);
     expect((await cockpit('init', '--describe', '--agent-file', 'none')).error.code).toBe('ask');
     expect(project.read(PAGE)).toContain('<Each part');
@@ -139,7 +161,7 @@ describe.skipIf(windows)('the cockpit remembers', () => {
     expect(project.read(PAGE)).toMatch(
       /`src\/total.js` and `src\/tax.js` \(not found\) \\<b>.*`total\(\)`\.\n\n## Decisions/,
     );
-    expect(project.read('cockpit/carte.md')).toMatch(/docs\/plan.*See `src\/`\.\n/s);
+    expect(project.read('cockpit/carte.md')).toMatch(/docs\/plan.*\n.*\n\| Sums .*\n\nSee `src\/`\.\n/);
     expect(user.launches('claude')).toHaveLength(1);
     expect(await brief('implement', 'Add tax')).toContain(
       'described in `cockpit/architecture.md` and `cockpit/carte.md`',
