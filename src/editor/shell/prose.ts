@@ -1,6 +1,7 @@
 // An agent's Markdown on our pages. It can make no HTML, image or link.
 
 import type MarkdownIt from 'markdown-it';
+import { markdownLibrary } from '../../files/libraries';
 import { printable } from '../../model/text';
 import { Html } from './html';
 
@@ -8,10 +9,8 @@ let renderer: InstanceType<typeof MarkdownIt> | undefined;
 
 function markdown(): InstanceType<typeof MarkdownIt> {
   if (renderer) return renderer;
-  // Loaded here, so that an idle window does not pay for it.
-  const library: typeof MarkdownIt = require('markdown-it');
   // Only what is named is on. A backslash, an entity or an address stays as it was written.
-  renderer = new library('zero', { breaks: true });
+  renderer = new (markdownLibrary())('zero', { breaks: true });
   renderer.enable(['fence', 'list', 'blockquote', 'heading', 'table', 'newline', 'backticks', 'emphasis']);
   const { rules } = renderer.renderer;
   rules.heading_open = () => '<p><strong>';
