@@ -22,7 +22,7 @@ export const agy: Backend = {
   install: "use Google's installer at antigravity.google (the npm package named agy is not theirs)",
   login: 'run agy and sign in',
   readOnly:
-    'It is started in a mode that should refuse writes, and every command but four git reads; that is untested, so the project is compared before and after.',
+    'Antigravity runs in a mode that should allow only reading and four git commands. That is untested, so we check afterwards that the project has not changed.',
   caution: {
     text: "Google's terms are reported to forbid using Antigravity through other software on a consumer plan, at the risk of a suspended account. Read antigravity.google/terms first.",
     needsYes: true,

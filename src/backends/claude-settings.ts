@@ -65,7 +65,7 @@ export function claudeSettings(place: Place): OwnSettings {
       ),
       ...project
         .filter(({ fields }) => fields.hooks ?? fields.sandbox)
-        .map(({ file }) => `The hooks and sandbox in ${file} stay off. Its deny rules hold.`),
+        .map(({ file }) => `The hooks and sandbox in ${file} stay off. The deny rules in that file still apply.`),
     ],
     needs: ownSandboxNeeds(place, lastValue([...user, ...managed], 'sandbox.enabled') === true),
   };

@@ -38,7 +38,7 @@ export const codex: Backend = {
   resumesElsewhere: true,
   install: 'npm install -g @openai/codex',
   login: 'codex login',
-  readOnly: "Codex's OS sandbox lets commands run, and lets nothing but the report's folder be written.",
+  readOnly: "Codex runs commands in an OS sandbox. They can write only in the report's folder.",
   versions: { tooOld: '0.147.0', tested: '0.177.3' },
   offline: OFFLINE,
   settings: codexSettings,

@@ -33,7 +33,7 @@ export const copilot: Backend = {
   interactive: ['--interactive'],
   install: 'npm install -g @github/copilot',
   login: 'copilot login',
-  readOnly: "Copilot's rules refuse most writes but not all, so the project is compared before and after.",
+  readOnly: "Copilot's rules refuse most writes but not all, so we check afterwards that the project has not changed.",
   versions: { tested: '1.0.102' },
   settings,
   launch,

@@ -25,7 +25,7 @@ export const cursor: Backend = {
   install: "use Cursor's installer at cursor.com/cli (the npm package named cursor-agent is not theirs)",
   login: 'cursor-agent login',
   readOnly:
-    'It is started in ask mode, which Cursor calls read-only; that is untested, so the project is compared before and after.',
+    'Cursor runs in ask mode, which it calls read-only. That is untested, so we check afterwards that the project has not changed.',
   noEffort: "Cursor takes the effort as part of the model's name.",
   settings,
   launch,

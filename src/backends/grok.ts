@@ -30,7 +30,7 @@ export const grok: Backend = {
   install: 'npm install -g @xai-official/grok',
   login: 'grok login',
   readOnly:
-    "Grok's OS sandbox holds on Linux, except for a project in a temporary folder; elsewhere a write is only caught afterwards.",
+    "Grok's OS sandbox prevents writes on Linux, unless the project is in a temporary folder. Anywhere else, we only notice a write afterwards.",
   needs: { linux: [BUBBLEWRAP] },
   versions: { tested: '1.0.41' },
   settings: grokSettings,

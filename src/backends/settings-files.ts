@@ -35,7 +35,7 @@ function parsed(file: string, text: string): Fields {
   }
   throw new CockpitError(
     'config',
-    `${file} is not valid ${file.endsWith('.toml') ? 'TOML' : 'JSON'}, so the deny rules that it may hold cannot be kept. Correct it, or choose another backend.`,
+    `${file} is not valid ${file.endsWith('.toml') ? 'TOML' : 'JSON'}, so we cannot apply any deny rules in it. Correct it, or choose another backend.`,
   );
 }
 

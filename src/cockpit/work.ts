@@ -46,7 +46,7 @@ export async function sessionWork(cockpit: Cockpit): Promise<SessionWork> {
   if ('absent' in history) {
     throw new CockpitError(
       'no-git',
-      `The session's work cannot be measured: ${history.absent}. Make "git status" work first.`,
+      `We cannot tell what changed in this session: ${history.absent}. Make "git status" work first.`,
     );
   }
   const { base, tip, work, tree } = history;

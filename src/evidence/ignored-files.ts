@@ -18,14 +18,17 @@ export function ignoredFilesKept(changes: FileChange[]): Check | undefined {
     );
   if (touched.length === 0) return undefined;
   const named = touched.map(({ path, status }) => `${path} was ${status}`);
-  return failed(CHECK.ignoredFiles, `${someOf(named)}, which git ignores and so no review shows; an undo restores it`);
+  return failed(
+    CHECK.ignoredFiles,
+    `${someOf(named)}. Git ignores that, so no review shows the change. Undoing the run restores it`,
+  );
 }
 
 /** No name tells whether such a file is needed, so a reviewer rules on it. `keptIn` is the folder that has copies. */
 export function leftOutOfCommit(files: string[], keptIn?: string): Check | undefined {
   if (files.length === 0) return undefined;
   const kept = keptIn ? `${KEPT}${keptIn}` : '';
-  const detail = `it made ${someOf(files)}, which git ignores and so no commit holds${kept}`;
+  const detail = `the writer made ${someOf(files)}, which git ignores, so the commit will not include it${kept}`;
   const ask = `Git ignores these files of the writer's, so the commit lacks them: ${someOf(files, MOST_ASKED)}. Does the change work without each of them?`;
   return { ...failed(CHECK.ignoredFiles, detail), files, asks: [ask] };
 }
@@ -49,8 +52,8 @@ export function withoutHidden(checks: Check[], isAccountedFor: (path: string) =>
 }
 
 export function dependenciesKept(edited: string[]): Check | undefined {
-  const advice = 'which no review shows, no undo restores and the next install drops';
+  const advice = 'No review shows that edit, and an undo does not restore it. Reinstall the package to remove the edit';
   return edited.length > 0
-    ? failed(CHECK.ignoredFiles, `it edited ${someOf(edited, 3)} in an installed package, ${advice}`)
+    ? failed(CHECK.ignoredFiles, `the writer edited ${someOf(edited, 3)} in an installed package. ${advice}`)
     : undefined;
 }

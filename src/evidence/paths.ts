@@ -77,12 +77,12 @@ export function pathChecks(unstated: UnstatedPath[], allow: string[], accepted: 
   const inside = [allow.length > 0 && 'stayed inside the allow-list', yours].filter(Boolean).join(', once ');
   return [
     outside
-      ? failed(CHECK.allowList, `it changed paths outside the allow-list: ${outside}`)
+      ? failed(CHECK.allowList, `the writer changed paths outside the allow-list: ${outside}`)
       : inside && passed(CHECK.allowList, inside),
     guarded &&
       failed(
         CHECK.guardedPaths,
-        `it changed the cockpit's state, agent settings, CI files or hooks that no stated path covers: ${guarded}`,
+        `the writer changed guarded files (the cockpit, agent settings, CI or hooks) that you have not allowed: ${guarded}`,
       ),
     unmentioned && passed(CHECK.mentionedPaths, `also changed what the task does not mention: ${unmentioned}`),
   ].flatMap((check) => check || []);

@@ -7,7 +7,7 @@ import { CHECK, failed, notRun, passed } from './checks';
 export function changedSomething(changes: FileChange[]): Check {
   return changes.length > 0
     ? passed(CHECK.changedSomething, `changed ${count(changes.length, 'file')}`)
-    : failed(CHECK.changedSomething, 'it changed nothing in the project');
+    : failed(CHECK.changedSomething, 'the writer changed nothing in the project');
 }
 
 export function gateChecks(gates: GateResult[]): Check[] {
@@ -27,7 +27,7 @@ export function noUnaskedCommit(historyMoved: string | undefined): Check {
 
 export function nothingLeftInExchange(exchange: string, strays: string[]): Check | undefined {
   return strays.length > 0
-    ? failed(CHECK.exchange, `it left work outside the project, in ${exchange}: ${someOf(strays)}`)
+    ? failed(CHECK.exchange, `the writer left work outside the project, in ${exchange}: ${someOf(strays)}`)
     : undefined;
 }
 
@@ -35,11 +35,11 @@ export function requirementsMet(requirements: AnsweredRequirement[]): Check | un
   if (requirements.length === 0) return undefined;
   const named = (items: AnsweredRequirement[]) => someOf(items.map(({ id, text }) => `${id} (${oneLine(text, 60)})`));
   const undone = requirements.filter(({ answer }) => answer === 'not done');
-  if (undone.length > 0) return failed(CHECK.requirements, `it says that it has not done ${named(undone)}`);
+  if (undone.length > 0) return failed(CHECK.requirements, `the writer says that it has not done ${named(undone)}`);
   const open = requirements.filter(
     ({ answer, kind }) => answer === 'no answer' || (answer === 'needs a person' && kind !== 'verify'),
   );
   return open.length > 0
-    ? notRun(CHECK.requirements, `it does not say whether it has done ${named(open)}`)
+    ? notRun(CHECK.requirements, `the writer does not say whether it has done ${named(open)}`)
     : passed(CHECK.requirements, `answered for ${count(requirements.length, 'requirement')}`);
 }

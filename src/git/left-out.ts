@@ -18,7 +18,7 @@ export const REASONS = {
   name: 'its name cannot be used',
   flagged: 'differs on disk, but is marked assume-unchanged or skip-worktree',
   link: 'symbolic link',
-  budget: 'too many files, or too much data, to take in',
+  budget: 'too many files, or too much data, to review',
 };
 
 // Only names decide. An attribute or a header would let a change declare itself generated and go unreviewed.

@@ -29,7 +29,7 @@ const READING = v.object({
 export type NightReading = Infer<typeof READING>;
 
 export function nightReadingOf(store: RunStore, id: string): NightReading {
-  const advice = 'It holds your unsent comments. Correct it, or delete it to start afresh.';
+  const advice = 'That file holds your unsent comments. Correct it, or delete it to start afresh.';
   return requireIfPresent(store.path(id, 'reading.json'), READING, advice) ?? { comments: [], seen: {} };
 }
 

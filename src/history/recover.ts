@@ -81,6 +81,9 @@ function ending({ store }: Project, record: RunRecord): RunFacts {
     : {
         endedAt,
         outcome: 'interrupted',
-        failure: { message: 'Its runner ended before the run did: a crash, a kill, a restart or a full disk.' },
+        failure: {
+          message:
+            'The process behind this run ended early. The cause may be a crash, a kill, a restart or a full disk.',
+        },
       };
 }

@@ -46,7 +46,7 @@ export function requireSnapshots(store: RunStore, id: string): Snapshots {
   if (existsSync(path)) return requireStored(path, SNAPSHOTS, "Use git's history to see or undo what the run changed.");
   throw new CockpitError(
     'refused',
-    `Run ${id} has no snapshot of its own, so it has no changes to show or undo. Pick a run that wrote.`,
+    `Run ${id} has no snapshot of its own, so it has no changes to show or undo. Pick a run that changed files.`,
   );
 }
 

@@ -18,7 +18,7 @@ export async function requireUsersCheckout(project: Project, id: string, wish: k
   const record = store.tryRead(id);
   if (!record || (record.role !== 'queue' && record.checkout === undefined)) return;
   if (wish === 'go-on' && hasLanded(store, record)) return;
-  const what = `Run ${id} ${record.role === 'queue' ? 'is a queue' : 'worked in a checkout of its own'}`;
+  const what = `Run ${id} ${record.role === 'queue' ? 'is a queue' : 'worked in a workspace'}`;
   const job = await readRun(project, id.split('.', 1)[0] ?? id);
   const turn = store.tryRead(id.split('.', 2).join('.'));
   const slice = job.slices?.find(({ runId }) => runId && id !== job.id && isOfSameSlice(store.tryRead(runId), turn));
@@ -27,6 +27,9 @@ export async function requireUsersCheckout(project: Project, id: string, wish: k
   const instead = offers.find(({ action }) => INSTEAD[wish].includes(action));
   const shown = job.queue && { action: 'show-run' as const, run: job.id };
   throw landed
-    ? new CockpitError('refused', `${what}. What has landed on ${landed.into} is changed with git, or by a new prompt.`)
+    ? new CockpitError(
+        'refused',
+        `${what}. Its work has landed on ${landed.into}. To change that work, use git or queue a new prompt.`,
+      )
     : new CockpitError('refused', `${what}, and has changed none of your files.`, { next: instead ?? shown });
 }

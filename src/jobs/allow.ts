@@ -67,14 +67,14 @@ async function writingRun(context: Context, id: string) {
   if (stored && plan && step && kindOf(record.role) === 'write') return { record, stored, plan, step };
   throw new CockpitError(
     'refused',
-    `Run ${id} is not a writer's, so it has no paths to accept. Pick the run that wrote.`,
+    `Run ${id} is not a writer's run, so it has no paths to accept. Pick the run that changed the files.`,
   );
 }
 
 /** A mistyped path must not pass for an accepted one. */
 async function requireChanged(record: RunRecord, paths: string[], waiting: WaitingPath[]): Promise<void> {
   const names = someOf(waiting.map(({ path }) => path));
-  const advice = names ? `These wait to be accepted: ${names}.` : 'None of its changes waits to be accepted.';
+  const advice = names ? `These wait to be accepted: ${names}.` : 'This run has no changes that need to be accepted.';
   if (paths.length === 0) throw new CockpitError('usage', `No path was named. ${advice}`);
   const changed = [...record.changedFiles, ...pathsBeyond(record), ...hiddenIn(record.checks)];
   for (const path of paths) {

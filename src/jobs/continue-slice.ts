@@ -148,7 +148,7 @@ function changedPrompt(
   if (!now || asksTheSame(now.text, prompt?.text)) return {};
   return changes.some(({ path, by }) => path === now.path && by !== 'user')
     ? {
-        warning: `The writer changed ${now.path}, so the prompt counts as it was before. Say what is new in a message.`,
+        warning: `The writer changed ${now.path}, so we use the prompt as it was before. To change the task, send a message.`,
       }
     : { now };
 }

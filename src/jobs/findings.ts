@@ -27,7 +27,7 @@ export async function markFindings(
   const { store } = project;
   const { findings } = await reviewWithFindings(project, runId, findingIds);
   if (state === 'dismissed' && !reason?.trim()) {
-    throw new CockpitError('usage', 'A dismissal needs a reason: the next reviewer is told it.', {
+    throw new CockpitError('usage', 'A dismissal needs a reason: we pass it on to the next reviewer.', {
       next: { action: 'give-reason' },
     });
   }

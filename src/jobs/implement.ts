@@ -42,7 +42,7 @@ export async function openWritableSession(context: Context): Promise<Session> {
   if (!context.git) {
     throw new CockpitError(
       'no-git',
-      `${context.root} is not a git repository, so we could not tell the work from what was there. Run "git init" first.`,
+      `${context.root} is not a git repository, so we could not tell what the agent changes. Run "git init" first.`,
     );
   }
   if (!context.dryRun) await requireNoWriter(context);

@@ -91,9 +91,13 @@ async function stageAgents(context: Context, names: StageName[], request: LoopRe
     );
   }
   if (request.model && new Set(Object.values(agents).flatMap((agent) => agent?.backend ?? [])).size > 1) {
-    throw new CockpitError('usage', 'One model cannot go with stages on several backends.', {
-      next: { action: 'pin-backend' },
-    });
+    throw new CockpitError(
+      'usage',
+      'The stages run on different backends, so one model cannot be set for all of them.',
+      {
+        next: { action: 'pin-backend' },
+      },
+    );
   }
   return agents;
 }

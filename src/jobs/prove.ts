@@ -24,12 +24,12 @@ export function prepareProve(context: Context, request: ProveRequest): Promise<P
     if (target.kind === 'files' || target.kind === 'question')
       throw new CockpitError(
         'usage',
-        'The experiments take a change out and put it back, so they need a change and not whole files.',
+        'The experiments run the tests with and without a change. Choose a change, and not whole files.',
       );
     if (!context.git)
       throw new CockpitError(
         'no-git',
-        `${context.root} is not a git repository, so it has no change to take out. Run "git init" first.`,
+        `${context.root} is not a git repository, so there is no change to test. Run "git init" first.`,
       );
     const subject = await freeze(context, target, frozenFolder(context, id)).catch(inOurWords);
     const session = await openSession(context);

@@ -142,7 +142,7 @@ export async function nextTask(
   if (same && (earlier.failedStarts ?? 0) >= MOST_FAILED_STARTS) {
     throw new CockpitError(
       'refused',
-      `${backend} has failed to start twice, so start the job afresh once that is mended.`,
+      `${backend} has failed to start twice. Fix the cause, then start the job again.`,
       { next: { action: 'doctor' } },
     );
   }

@@ -65,7 +65,7 @@ export function prepareReview(context: Context, request: ReviewRequest): Promise
     if (named.length > 1 && request.model) {
       throw new CockpitError(
         'usage',
-        'One model cannot go with several backends. Set each one under [models] in config.toml.',
+        'One model cannot be set for several backends. Set each one under [models] in config.toml.',
       );
     }
     const asking = { ...context, askedFrom: reviewing(context.askedFrom ?? askedFrom(context), whole) };

@@ -48,7 +48,7 @@ export async function prepareTestLines(
     if (missed.length === 0)
       throw new CockpitError(
         'refused',
-        `Your files no longer hold ${someOf(picked.map(placeOf))} as it was tried. Try the tests on the code as it is now.`,
+        `The code at ${someOf(picked.map(placeOf))} has changed since it was tried. Try the tests on the code as it is now.`,
       );
     const session = await openWritableSession(context);
     const slice = {

@@ -50,10 +50,10 @@ export async function planUndo(project: Project, runId: string, oneTurn = false)
             : 'you may have edited it during the run',
       })),
     caveats: [
-      'Of the files that git ignores, only small ones outside dependency and build folders are covered. Empty folders, and anything outside the project, are not.',
+      'Undo restores a file that git ignores only if it is small, and outside dependency and build folders. It does not restore empty folders, or anything outside the project.',
       notCovered.length > 0 &&
-        `Not covered either: ${someOf(notCovered.map(({ path, reason }) => `${path} (${reason})`))}.`,
-      history && `During the run ${history}. That stays, and what was staged is not brought back.`,
+        `Undo cannot restore these either: ${someOf(notCovered.map(({ path, reason }) => `${path} (${reason})`))}.`,
+      history && `During the run ${history}. Undo does not reverse that, and does not restore what was staged.`,
     ].flatMap((caveat) => caveat || []),
   };
 }
@@ -84,7 +84,7 @@ export async function undoRun(project: Project, runId: string, paths: string[], 
       const remains = await whatRemains(project, id, before, undo, new Set(left.map(({ path }) => path)));
       const { newlyIgnored } = await changesBetween(snapshotStore(store), before, after);
       const strays = newlyIgnored.filter((path) => existsSync(join(root, path)));
-      const besides = strays.length > 0 ? `, and left what the run made and git ignored: ${someOf(strays, 10)}` : '';
+      const besides = strays.length > 0 ? `, and left these new files, which git ignores: ${someOf(strays, 10)}` : '';
       const check =
         left.length > 0
           ? failed(CHECK.restored, `left as they are: ${someOf(left.map(({ path, reason }) => `${path} (${reason})`))}`)
@@ -119,7 +119,7 @@ async function whatRemains(
   const ofRun = new Set(record.changedFiles);
   const kept = changes.map(({ path }) => path).filter((path) => ofRun.has(path) && !refused.has(path));
   const named = [...[...hooksOf(record), ...lost].map(({ path, reason }) => `${path} (${reason})`), ...kept];
-  return named.length > 0 ? notRun(CHECK.restored, `not as before the run: ${someOf(named, 10)}`) : undefined;
+  return named.length > 0 ? notRun(CHECK.restored, `different from before the run: ${someOf(named, 10)}`) : undefined;
 }
 
 function hooksOf({ changedHooks = [] }: RunRecord): { path: string; reason: string }[] {

@@ -114,11 +114,11 @@ const ON_A_QUEUE = {
 /** These have no button. */
 const ADVICE = {
   'list-runs': ['"cockpit runs" lists the runs.', 'The Runs view lists the runs.'],
-  'show-run': [({ run }) => `"cockpit runs show ${run}" says how it stands.`, 'Its page says how it stands.'],
+  'show-run': [({ run }) => `"cockpit runs show ${run}" shows its state.`, "The run's page shows its state."],
   'follow-run': [({ run }) => `Follow it with "cockpit runs follow ${run}".`, 'Follow it in Runs.'],
   'tell-writer': [
     ({ run }) => `Give one with "cockpit runs continue ${run} --message TEXT".`,
-    'Try again, and type one.',
+    'Try again, and type a message.',
   ],
   'hand-back': [
     ({ run }) =>
@@ -130,8 +130,8 @@ const ADVICE = {
     'Give it when you continue the loop, or skip the stage.',
   ],
   'allow-more-time': [
-    'Give it with --timeout, or timeout_seconds in config.toml.',
-    'Give it with timeout_seconds in config.toml.',
+    'Set the time with --timeout, or timeout_seconds in config.toml.',
+    'Set the time with timeout_seconds in config.toml.',
   ],
   'name-model': [
     ({ name }) => `Pass --model PROVIDER/MODEL, or set ${name} under [models] in config.toml.`,
@@ -155,24 +155,27 @@ const ADVICE = {
     'Pick the findings to fix.',
   ],
   'name-preview': [
-    'Say so with "cockpit profile --preview COMMAND". The command is given PORT.',
+    'Set the command with "cockpit profile --preview COMMAND". The command is given PORT.',
     'Add a line "preview: COMMAND" to the project profile. The command is given PORT.',
   ],
-  'give-reason': ['Give one with --reason TEXT.', 'Dismiss it again, and type one.'],
+  'give-reason': ['Give one with --reason TEXT.', 'Dismiss it again, and type a reason.'],
   'pick-other-target': [
     ({ name }) => `Review ${name ? `the branch with --base ${name}, or ` : ''}the last commit with --commit HEAD.`,
     'Review the branch or the last commit instead.',
   ],
-  'create-cockpit': ['"cockpit init" makes a new one.', 'Create a cockpit makes a new one.'],
+  'create-cockpit': ['"cockpit init" makes a new one.', 'Run "Create a cockpit" to make one.'],
   'new-prompt': ['"cockpit new prompt SLUG" drafts one.', 'New prompt drafts one.'],
-  sync: ['"cockpit sync" can repair it.', 'Repair the cockpit can do it.'],
-  check: ['Run "cockpit check" to see where, and correct it first.', 'Problems shows where. Correct it first.'],
+  sync: ['"cockpit sync" can repair it.', 'Run "Repair the cockpit" to fix it.'],
+  check: [
+    'Run "cockpit check" to see where, and correct it first.',
+    'The Problems panel shows where. Correct it first.',
+  ],
   'close-again': [
     'To go on with the hook\'s fixes, run "cockpit close" again.',
     "Close the session again to go on with the hook's fixes.",
   ],
   'give-message': [
-    "Give another with --message TEXT. When all the work is committed, it is the state commit's.",
+    "Give another message with --message TEXT. If all your work is already committed, it is used for the cockpit's own commit.",
     'Close the session again, and choose Change the commit message.',
   ],
   'draft-close': [
@@ -180,8 +183,8 @@ const ADVICE = {
     'Close the session to start from a fresh draft.',
   ],
   override: [
-    'To close all the same, give --override REASON. The log records it.',
-    'Settle this, or close all the same with a reason, which the log records.',
+    'To close anyway, give --override REASON. The log records it.',
+    'Fix this, or close anyway with a reason, which the log records.',
   ],
 } satisfies Record<string, Action['advice']>;
 

@@ -37,10 +37,10 @@ export async function openBranch(scope: Execution, opening: Opening): Promise<Co
   if (problem || scope.signal.aborted) await settleSlices(scope, scope.id);
   if (scope.signal.aborted) return abortFacts(scope);
   if (problem) {
-    const message = `The queue did not start, since the base is red in a workspace: ${problem}`;
+    const message = `The queue did not start, since the starting commit fails in a workspace: ${problem}`;
     changeQueue(scope, { stopped: { by: 'base', message } });
     for (const { prompt, result } of queueRecord(scope).slices)
-      if (result === 'not-started') changeSlice(scope, prompt, { reason: 'The base is red.' });
+      if (result === 'not-started') changeSlice(scope, prompt, { reason: 'The starting commit fails in a workspace.' });
     return { outcome: 'failed', failure: { message, next: check.failure?.next } };
   }
   const { base, from, start, rejoin } = opening;
@@ -66,7 +66,7 @@ export function offBranch(scope: Execution, { prompt, result, workCommit, base }
   if (result !== 'shipped') return unjoined;
   const { earned } = notesOf(scope, prompt);
   if (earned && base) note(scope, prompt, { earned: { ...earned, commit: workCommit, base, isTested: false } });
-  return { ...unjoined, stage: 'waiting', result: 'not-started', reason: 'It is to join the branch again.' };
+  return { ...unjoined, stage: 'waiting', result: 'not-started', reason: 'It is waiting to join the branch again.' };
 }
 
 /**

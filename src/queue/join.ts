@@ -59,7 +59,10 @@ export async function joinBranch(bench: Bench, earned: Earned, asEarned: boolean
   const record = queueRecord(scope);
   const missing = record.slices.find(({ prompt, workCommit }) => slice.needs.includes(prompt) && !workCommit);
   if (missing)
-    throw new CockpitError('refused', `It has passed, and needs "${missing.title}", which is no longer on the branch.`);
+    throw new CockpitError(
+      'refused',
+      `The slice has passed, but it needs "${missing.title}", which is no longer on the branch.`,
+    );
   const place = slice.workCommit ? await placeOnBranch(sitting, [slice.prompt]) : undefined;
   const onto = place?.onto ?? tipOf(scope);
   const isTested = asEarned && onto === earned.base && Boolean(earned.isTested);
@@ -144,7 +147,10 @@ export function refusal({ command, detail, output }: GateResult): CockpitError {
   const advice =
     command === 'commit-msg' &&
     "The message starts with the slice's title. Change that in its prompt, and run the queue again.";
-  return new CockpitError('git', [`It cannot be committed: ${detail}.`, output, advice].filter(Boolean).join('\n'));
+  return new CockpitError(
+    'git',
+    [`The slice cannot be committed: ${detail}.`, output, advice].filter(Boolean).join('\n'),
+  );
 }
 
 function clashed(joining: Joining, clash: Clash): Promise<Misfit> {

@@ -113,14 +113,14 @@ export class Allowance {
     const deadline = until ? Date.parse(until) : Number.MAX_VALUE;
     if (this.failing) return this.failing;
     if (until && Date.now() >= deadline)
-      return { by: 'time', message: `It reached its time limit, ${localTime(until)}.` };
+      return { by: 'time', message: `The queue reached its time limit, ${localTime(until)}.` };
     if (maxTokens !== undefined && this.tokens >= maxTokens)
-      return { by: 'tokens', message: `It reached its limit of ${maxTokens} tokens, with ${this.tokens} used.` };
+      return { by: 'tokens', message: `The queue reached its limit of ${maxTokens} tokens, with ${this.tokens} used.` };
     const hold = this.holds.get(backend);
     if (!hold || hold.lifts <= Date.now()) return undefined;
     const { by, lifts, outage } = hold;
     if (outage ? lifts <= deadline : waitForLimits && lifts < deadline) return undefined;
-    const lasted = outage && `It waited from ${timeAt(outage.since)}, and can wait no longer. ${outage.said}`;
+    const lasted = outage && `The queue waited from ${timeAt(outage.since)}, and can wait no longer. ${outage.said}`;
     return { by, message: lasted ?? limitText(backend, lifts) };
   }
 
@@ -131,13 +131,13 @@ export class Allowance {
   private waitText(backend: string, { lifts, outage }: Hold): string {
     if (!outage) return limitText(backend, lifts);
     const end = timeAt(this.endOfWait(outage.since));
-    return `It waits for ${backendName(backend)} until ${end} at most, and tries again at ${timeAt(lifts)}. ${outage.said}`;
+    return `The queue waits for ${backendName(backend)} until ${end} at most, and tries again at ${timeAt(lifts)}. ${outage.said}`;
   }
 }
 
 const timeAt = (milliseconds: number) => localTime(new Date(milliseconds).toISOString());
 
 function limitText(backend: string, lifts: number): string {
-  const when = Number.isFinite(lifts) ? `until ${timeAt(lifts)}` : 'with no time given for its end';
+  const when = Number.isFinite(lifts) ? `until ${timeAt(lifts)}` : 'and did not say when it ends';
   return `${backendName(backend)} is at a usage limit, ${when}.`;
 }

@@ -90,7 +90,7 @@ interface Queue {
 }
 
 export function notesOf({ store, id }: Queue, prompt: string): Notes {
-  const advice = `It says what ${prompt} was told and what it must not commit. Restore it, or delete it and drop that slice.`;
+  const advice = `That file records what the writer of ${prompt} was told, and what must not be committed. Restore it, or delete it and drop that slice.`;
   return requireIfPresent(store.path(id, 'queue', `${keyOf(prompt)}.json`), NOTES, advice) ?? {};
 }
 

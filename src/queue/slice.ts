@@ -23,7 +23,7 @@ import { cutOff, takeTurn } from './turn';
 
 const LONGEST_QUESTION = 4000;
 const TO_INSTALL =
-  "Approve the project's install in its profile, or give that a set-up command, and run the queue again. To have it tested on the packages that you have now, allow those paths.";
+  'Approve the install in the project profile, or add a set-up command there. Then run the queue again. To test the slice with the packages that you have now, allow those paths instead.';
 
 /** Why a slice is parked. With a `cause`, that lies outside its work, and the same cause twice stops the queue. */
 interface Parking extends Pick<QueuedSlice, 'reason' | 'question' | 'paused' | 'toAllow'> {
@@ -135,9 +135,9 @@ function withWayOn(bench: Bench, run: Run, parking: Parking): Parking {
   }
   if (parking.paused || parking.question) return parking;
   const toAllow = recommendation === 'decide' ? pathsInTheWay(run) : [];
-  if (toAllow.length > 0) return { ...add(parking, 'If that is meant, allow those paths by name.'), toAllow };
-  if (run.outcome === 'no-verdict') return add(parking, 'Continue it, and its writer goes on.');
-  return isUnreviewed(run) ? add(parking, 'Continue it, and it gets a new review.') : parking;
+  if (toAllow.length > 0) return { ...add(parking, 'If you want those changes, allow those paths by name.'), toAllow };
+  if (run.outcome === 'no-verdict') return add(parking, 'Continue the slice to let its writer finish.');
+  return isUnreviewed(run) ? add(parking, 'Continue the slice to get a new review.') : parking;
 }
 
 function pathsInTheWay(run: Run): string[] {

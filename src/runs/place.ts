@@ -59,7 +59,7 @@ export function denialFor(checkout: Checkout, agents: { backend: string; from?: 
   const denial: Denial = (path) => {
     for (const { name, deniedBy } of all) {
       const source = deniedBy?.(path);
-      if (source) return `${name} may not read it, by ${shortened(checkout, source)}`;
+      if (source) return `${name} may not read it, because of a rule in ${shortened(checkout, source)}`;
     }
     return undefined;
   };

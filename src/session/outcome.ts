@@ -46,7 +46,7 @@ export function outcomeOf(session: Session, all: Attempt[], files: string[], nam
   const built = finished.includes(next) ? next : finished[0];
   if (built) {
     const others = finished.filter((prompt) => prompt !== built);
-    const more = others.length > 0 ? `. A close ships one slice, so ${someOf(others)} still needs its own` : '';
+    const more = others.length > 0 ? `. A close ships one slice, so ${someOf(others)} still needs its own close` : '';
     return { kind: 'shipped', prompt: built, because: `its writer finished${more}`, attempted: true };
   }
   const task = named === undefined ? attempts.find(({ kept }) => kept) : undefined;
@@ -59,7 +59,7 @@ export function outcomeOf(session: Session, all: Attempt[], files: string[], nam
   const prompt = named ?? next;
   if (!prompt) return { kind: 'other-work', prompt, because: 'no prompt is next' };
   return files.length > 0
-    ? { kind: 'shipped', prompt, because: 'no run built a slice, so work done by hand is taken to finish this one' }
+    ? { kind: 'shipped', prompt, because: 'no agent built a slice, so we assume that your own work finishes this one' }
     : { kind: 'unfinished', prompt, because: 'nothing outside the cockpit has changed' };
 }
 

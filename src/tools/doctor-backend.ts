@@ -119,7 +119,7 @@ export function faultsOf({
   refused,
 }: BackendHealth): string[] {
   return [
-    ...(version ? [] : [`${name} did not tell its version. Run "${path} --version" to see why.`]),
+    ...(version ? [] : [`${name} did not report its version. Run "${path} --version" to see why.`]),
     ...(age === 'too-old'
       ? [`${name} ${version} is too old: it rejects the flags that we start it with. To update it: ${howToUpdate}`]
       : []),

@@ -12,7 +12,9 @@ export function scorecardDocument({ since, backends }: Scorecard): Document {
   return {
     title,
     sections: [
-      { blocks: [`This project's runs since ${localTime(since)}. Nothing is routed by these figures.`] },
+      {
+        blocks: [`This project's runs since ${localTime(since)}. These figures do not affect which backend is chosen.`],
+      },
       {
         heading: 'Runs',
         blocks: [
@@ -20,7 +22,7 @@ export function scorecardDocument({ since, backends }: Scorecard): Document {
             columns: ['Backend', 'Runs', 'Reported', 'Time', 'Tokens in', 'Tokens out', 'Cost'],
             rows: backends.map(work),
           },
-          'Judges, audits and replies count as runs. Tokens and cost are what each CLI says of itself.',
+          'Judges, audits and replies count as runs. Tokens and cost are as each CLI reports them.',
         ],
       },
       {
@@ -30,7 +32,7 @@ export function scorecardDocument({ since, backends }: Scorecard): Document {
             columns: ['Backend', 'Raised', 'Reproduced', 'Accepted', 'Dismissed', 'Deferred', 'Open', 'Share accepted'],
             rows: backends.map(findings),
           },
-          'The share is of the findings that you accepted or dismissed. A fixed one counts as accepted. One that several reviewers raised counts for each.',
+          'The percentage counts only the findings that you accepted or dismissed. A fixed finding counts as accepted. One that several reviewers raised counts for each.',
         ],
       },
     ],

@@ -9,7 +9,7 @@ export const MOST_FAILED_STARTS = 2;
 
 const GOING_ON: Partial<Record<Outcome, (goOn: string) => string>> = {
   'usage-limit': (goOn) => `${goOn} once the limit lifts, or send the same brief to a backend that you pick.`,
-  'no-verdict': () => 'Read what it did say, or run it again.',
+  'no-verdict': () => 'Read what the agent did say, or run it again.',
   'timed-out': (goOn) => `${goOn}, with more time if it needs that.`,
   interrupted: (goOn) => `${goOn} to get a verdict.`,
   failed: () => 'Run it again, or send the same brief to a backend that you pick.',

@@ -27,7 +27,7 @@ function gatesUnder({ children }: Pick<Run, 'children'>): GateResult[] {
 function ofSlices(run: Queue): Advice {
   const { outcome, failure, branch, slices = [], queue } = run;
   if (queue?.discarded)
-    return { recommendation: 'read', reason: 'It was discarded, with its branch and its parked work.' };
+    return { recommendation: 'read', reason: 'The queue was discarded, with its branch and its parked work.' };
   const taken = slices.filter(
     ({ beyondMax, outdated, result }) => !outdated && (!beyondMax || result !== 'not-started'),
   );
@@ -44,13 +44,13 @@ function ofSlices(run: Queue): Advice {
     unstarted > dropped && `${unstarted - dropped} not started`,
   ].filter(Boolean);
   if (outcome !== 'reported') {
-    const cause = failure?.message ?? `It ended as ${outcome}.`;
+    const cause = failure?.message ?? `The queue ended as ${outcome}.`;
     const didNotStart = queue?.stopped?.by === 'base';
     const reason = didNotStart ? cause : `${tally.join(', ')}. ${cause}`;
     return { recommendation: 'unverified', reason, next: didNotStart ? failure?.next : again };
   }
   if (queue?.strays?.length) {
-    const moved = `Commits that no slice made were taken off its branch. They are on ${someOf(queue.strays)}.`;
+    const moved = `Commits that no slice made were taken off the queue's branch. They are on ${someOf(queue.strays)}.`;
     return { recommendation: 'decide', reason: `${tally.join(', ')}. ${moved}` };
   }
   if (shipped > 0 && shipped === taken.length) {

@@ -25,7 +25,7 @@ export function recommend(run: Facts): Advice {
   if (run.role === 'queue') return ofQueue(run);
   if (related(run, 'opinion').length > 0) return ofReviewers(run);
   if (run.relation === 'proof' && run.outcome === 'reported')
-    return advise('read', 'What came of it is shown on the finding.');
+    return advise('read', 'The result of this proof is shown on the finding.');
   return unverified(run) ?? toFix(run) ?? toRead(run) ?? toDecide(run) ?? advise('ship', shipReason(run));
 }
 
@@ -47,7 +47,9 @@ function unverified(run: Facts): Advice | undefined {
     return because('The agent says it was blocked. Remove the obstacle, then run it again.');
   const unread = failedCheck(run, CHECK.readTheChange);
   const approved = verdict.decision === 'GO' || verdict.decision === 'DONE';
-  return unread && approved ? because(`It approved, but ${unread.detail}. Run the review again.`) : undefined;
+  return unread && approved
+    ? because(`The verdict is an approval, but ${unread.detail}. Run the review again.`)
+    : undefined;
 }
 
 function toFix(run: Facts): Advice | undefined {
@@ -57,7 +59,7 @@ function toFix(run: Facts): Advice | undefined {
   const faults = broken.map(({ detail }) => detail).join('; ');
   if (faults && run.role === 'prove') return advise('fix', `${faults}. Add a test that does, then try again.`);
   if (faults && run.checkout) return advise('fix', `It did not pass: ${faults}.`);
-  if (faults) return advise('fix', `Put this right before you commit: ${faults}.`);
+  if (faults) return advise('fix', `Fix this before you commit: ${faults}.`);
   const standing = thoseThatMatter(run).filter((finding) => !isSettled(finding));
   if (standing.length > 0) return advise('fix', fixReason(standing, run.findings, landing(run)));
   if (objects(run) && run.backend === null && run.stage) {
@@ -91,7 +93,7 @@ function toRead(run: Facts): Advice | undefined {
   if (run.role === 'prove' && run.checks.length === 0)
     return advise('read', 'No experiment applies: the change holds no test, and no code that a test could notice.');
   return kindOf(run.role) === 'answer'
-    ? advise('read', 'Read the answer and weigh it: it decides nothing for you.')
+    ? advise('read', 'Read the answer and judge it yourself. It is not an approval.')
     : undefined;
 }
 
@@ -135,7 +137,7 @@ function shipReason(run: Facts): string {
   if (run.role === 'verify') return gatesReason(run);
   const untried = (run.experiments?.notes ?? []).map((note) => ` ${note}.`).join('');
   if (run.role === 'prove')
-    return `${run.checks.map(({ detail }) => `${detail}.`).join(' ')}${untried} That speaks of the tests alone, and is no review.`;
+    return `${run.checks.map(({ detail }) => `${detail}.`).join(' ')}${untried} This checks only the tests. It is not a review.`;
   const minor = run.findings.filter((finding) => !isSettled(finding)).map(({ id }) => id);
   const aside = minor.length > 0 ? ` Worth a look, though not blocking: ${someOf(minor)}.` : '';
   const said = run.verdict ? `${run.verdict.decision}, and every` : 'Every';
@@ -144,7 +146,7 @@ function shipReason(run: Facts): string {
     yours.length > 0
       ? ` For you to check: ${someOf(yours.map(({ id, text }) => `${id} (${oneLine(text, 90)})`))}.`
       : '';
-  const agreed = run.checks.some(waitsForReview) ? ', or the reviewer agreed to what it found' : '';
+  const agreed = run.checks.some(waitsForReview) ? ', or the reviewer accepted its result' : '';
   return `${said} check passed${agreed}.${goAhead(run)}${toCheck}${aside}${toKnow(run)}${untried}${notChecked(run)}`;
 }
 
@@ -171,8 +173,8 @@ function goAhead(run: Facts): string {
 
 function gatesReason({ stillStanding }: Facts): string {
   return stillStanding
-    ? `Every gate passed, but that settles no finding. Still standing from audit ${stillStanding.run}: ${someOf(stillStanding.findings, 8)}.`
-    : 'Every gate passed. That speaks of the gates alone, and is no review.';
+    ? `Every gate passed, but that does not close any finding. Still open from audit ${stillStanding.run}: ${someOf(stillStanding.findings, 8)}.`
+    : 'Every gate passed. This checks only the gates. It is not a review.';
 }
 
 /** A writer's run that can be continued by itself, as a loop's stage cannot. */

@@ -13,7 +13,7 @@ export function resumeObstacle({ role, backend, sessionId, checks, changes = [] 
   // The resumed run is measured afresh, and would pass for one that had only read.
   const wrote = checks.some(({ name, result }) => name === CHECK.readOnly && result === 'failed');
   return wrote || (kindOf(role) !== 'write' && changes.length > 0)
-    ? 'The project changed under that session, which was only to read it.'
+    ? 'The project changed during that session, though the agent was only meant to read.'
     : undefined;
 }
 

@@ -38,24 +38,24 @@ export async function adviceOn(workspace: Workspace, output: string): Promise<Ad
   const refusedWrite = kind === 'sandbox-exec' ? /EPERM|operation not permitted/i : /EROFS|read-only file system/i;
   if (denied.length > 0)
     return {
-      text: `Your settings forbid the agent to read ${someOf(denied)}, so its code cannot either. Give the tests a file without secrets, or lift that rule`,
+      text: `Your settings forbid the agent to read ${someOf(denied)}, so the tests cannot read that either. Give the tests a file without secrets, or lift that rule`,
     };
   if (kind !== 'none' && refusedWrite.test(output))
     return {
-      text: 'It tries to write outside the project, which is not allowed there. Have it use the temporary folder',
+      text: 'The command tries to write outside the project, which a workspace does not allow. Have it use the temporary folder',
     };
   if (kind !== 'none' && !site.network && NO_NETWORK.test(output))
     return {
-      text: 'It needs the network or a local database. Turn the network on in the project profile',
+      text: 'The command needs the network or a local database. Turn the network on in the project profile',
       needsNetwork: true,
     };
   if (absent.length > 0)
     return {
-      text: `It may need ${someOf(absent)}, which git ignores. To have that copied, name it in .worktreeinclude`,
+      text: `The command may need ${someOf(absent)}, which git ignores. To have that copied into the workspace, name it in .worktreeinclude`,
     };
   if (NO_PACKAGE.test(output) && !installsAnything(site))
     return {
-      text: "A package or a program is missing. Install it in your project, or approve the project's install in its profile",
+      text: 'A package or a program is missing. Install it in your project, or approve the install in the project profile',
     };
   return undefined;
 }

@@ -131,7 +131,7 @@ test.each([
   ['codex', '.codex/config.toml', 'key = hunter2'],
 ])('%s is refused when %s is broken, and the file is not quoted', (id, file, text) => {
   const { launch } = setUp(id, { home: { [file]: text } });
-  expect(launch).toThrow(/is not valid (JSON|TOML), so the deny rules/);
+  expect(launch).toThrow(/is not valid (JSON|TOML).*deny rules/);
   expect(launch).not.toThrow(/hunter2/);
 });
 

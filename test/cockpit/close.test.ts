@@ -153,7 +153,7 @@ test.each([
   [{ slug: 'phase-1' }, 'new draft'],
   [{ nextPhase: 'phase-2' }, 'both'],
   [{ nextPrompt: 'PHASE-0' }, 'already shipped'],
-  [{ nextPrompt: '../outside.md', nextBody }, 'A new prompt is'],
+  [{ nextPrompt: '../outside.md', nextBody }, '.md file in'],
   [{ slug: '../x' }, 'file name'],
 ])('the draft %j is refused', async (given, cause) => {
   await expect(plan(worked(), given)).rejects.toThrow(cause);

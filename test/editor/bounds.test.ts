@@ -40,7 +40,7 @@ test('the profile is changed in one list, and a refused command is allowed', asy
   await editor.dialog.getByText('writeFileSync').waitFor();
   await editor.screenshot('bounds-allow-command');
   await editor.answer('Allow and continue');
-  await editor.pageText(/no stated path covers/);
+  await editor.pageText(/changed guarded files/);
   expect(project.read('notes.txt')).toBe('Made');
 });
 

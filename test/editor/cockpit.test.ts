@@ -115,7 +115,7 @@ test('Close session previews, takes an edited draft, and leaves a clean tree', a
   project.write({ 'README.md': '# Shop\n\nIt sells tea.\n' });
   await editor.palette('Cockpit: Close session');
   await editor.pickRows.filter({ hasText: '1 file of work' }).waitFor();
-  await editor.pickRows.filter({ hasText: /Finished:.*work done by hand is taken to finish/ }).waitFor();
+  await editor.pickRows.filter({ hasText: /Finished:.*your own work finishes/ }).waitFor();
   await editor.pick('change what this session was');
   await editor.pickRows.filter({ hasText: 'Not finished:' }).first().waitFor();
   await editor.screenshot('cockpit-close-choice');

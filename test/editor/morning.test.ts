@@ -227,7 +227,7 @@ test('Land ends with a green check, the uncommitted work kept, and no line of th
   expect(await page().locator('button.primary', { hasText: 'Discard' }).count()).toBe(0);
   await press("Discard the queue's branch");
   await editor.answer('Discard');
-  await editor.pageText(/It was discarded/);
+  await editor.pageText(/queue was discarded/);
   expect(project.git('branch', '--list', branch)).toBe('');
 });
 
@@ -238,7 +238,7 @@ test('an isolated slice has a path accepted, is mended after a conflict, and lan
   isHonest = true;
   await editor.palette('Cockpit: Implement slice with options…');
   await editor.pick('next:');
-  await editor.pick('a checkout of its own');
+  await editor.pick('a separate workspace');
   await editor.pickRows.filter({ hasText: 'until you land it' }).waitFor();
   await editor.pick('with Claude');
   await start();
@@ -263,13 +263,13 @@ test('an isolated slice has a path accepted, is mended after a conflict, and lan
   await editor.notification('has ended: 1 shipped').getByRole('button', { name: 'Land' }).click();
   await editor.dialog.getByText(/conflicts with.*src\/stock\.js/s).waitFor();
   await editor.screenshot('morning-conflict');
-  await editor.answer('Have the writer mend it');
+  await editor.answer('Have the writer fix it');
   await editor.pageText(/RUNNING/);
   await editor.notification('has ended: 1 shipped').waitFor(TWO_MINUTES);
 
   commit('NOTES.md', 'Count the stock.\n');
   await editor.palette('Cockpit: Land the queue');
-  await editor.dialog.getByText('The gates have not run on this very code').waitFor();
+  await editor.dialog.getByText('The gates have not run on this exact code').waitFor();
   await editor.answer('Land');
   await editor.notification('Landed 1 slice on main').waitFor();
   expect(project.read('src/stock.js')).toBe(`${STOCK.source}\n`);

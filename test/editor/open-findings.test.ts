@@ -26,7 +26,7 @@ test('after a wrong edit, a review from the lens is asked about both findings, a
   await editor.palette('View: Focus First Editor Group');
   await editor.lens('2 open findings, changed since review').waitFor();
   await editor.lens('Review this diff').click();
-  const page = await editor.pageText(/VERDICT: GO.*Its test still fails on this code.*not re-checked/s);
+  const page = await editor.pageText(/VERDICT: GO.*test still fails on this code.*not re-checked/s);
   expect(page).not.toContain('Go ahead');
   expect((await runs())[0]).toMatchObject({
     recommendation: 'fix',

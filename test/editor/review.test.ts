@@ -129,7 +129,7 @@ test('a usage limit asks where the job goes, shows in the sidebar, and the agent
   await editor.palette('Cockpit: Review uncommitted changes');
   // A toast goes away by itself, unless the mouse is on it.
   await editor.notification('usage limit').hover();
-  await editor.row(/Codex is limited until/).waitFor();
+  await editor.row(/Codex is at its usage limit/).waitFor();
   await editor.pageText(/usage limit/);
   await editor.lens('under review').waitFor({ state: 'hidden' });
   await editor.screenshot('limit');

@@ -116,7 +116,7 @@ test('more work makes the audit due again, and stops the close until it is verif
   await editor.dialog.getByText('changed since the gates ran').waitFor();
   await editor.screenshot('slice-stopped');
   await editor.answer('Close anyway');
-  await editor.type('Why close all the same?', 'Only a comment changed.');
+  await editor.type('Why close anyway?', 'Only a comment changed.');
   await editor.pickRows.filter({ hasText: 'of work' }).waitFor();
   await editor.page.keyboard.press('Escape');
   await editor.page.locator('.multiDiffEditor').waitFor({ state: 'detached' });
@@ -143,7 +143,7 @@ test('a damaged record stops the close, and leaves the override as the way on', 
   await editor.dialog.getByText(`What run ${id} found is unknown`).waitFor();
   await editor.screenshot('slice-damaged');
   await editor.answer('Close anyway');
-  await editor.type('Why close all the same?', 'It was only an undo.');
+  await editor.type('Why close anyway?', 'It was only an undo.');
   await editor.pickRows.filter({ hasText: 'of work' }).waitFor();
   await editor.page.keyboard.press('Escape');
   await editor.page.locator('.multiDiffEditor').waitFor({ state: 'detached' });
@@ -230,7 +230,7 @@ test('a typed task takes another backend, model and rounds, and its cancelled wr
   await editor.pick('Type a name');
   await editor.type('The model', codex.name);
   await editor.pick('low');
-  await editor.pick('Hand failures back');
+  await editor.pick('Send failures back');
   await editor.pick('Up to 2 rounds');
   await editor.pickRows.filter({ hasText: 'with Codex' }).waitFor();
   await editor.screenshot('slice-options');

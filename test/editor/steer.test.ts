@@ -86,12 +86,12 @@ test('the window on a parked slice says why, and continues it with no agent', MI
   await there.page.locator('.statusbar-item', { hasText: 'Parked: stock' }).click();
   await there.type('Continue stock', '');
   await there.answer('Save and continue');
-  await there.notification('"stock" has left this folder').waitFor();
+  await there.notification('no longer uses this folder for "stock"').waitFor();
   await there.screenshot('steer-window-left');
   await there.page.close();
   await editor.pageText(/4 shipped/i);
   await editor.webview().getByRole('article', { name: 'stock' }).locator('summary').click();
-  await editor.pageText('Mended by you: src/stock.js');
+  await editor.pageText('Fixed by you: src/stock.js');
   expect(launches('claude', 'stock')).toHaveLength(1);
 });
 

@@ -77,7 +77,7 @@ test('a proof that shows nothing of the code is not reproduced', async () => {
       },
       node.gate,
     ),
-    'for want of mended': proves(
+    'uses mended, a name': proves(
       {
         [node.source]: `${node.code('a - b')}export const mended = true;\n`,
         [PROOF]: nodeTest("import { mended } from '../src/sum.js';", "test('mended', () => assert.ok(mended));"),

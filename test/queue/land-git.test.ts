@@ -213,7 +213,7 @@ describe.skipIf(windows)('landing', () => {
     project.git('add', '-N', 'meant.txt');
     const landed = await land();
     expect(landed).toMatchObject({ result: 'landed', afterCloseFailure: expect.stringContaining('exit 1') });
-    expect(landed.notes[0]).toMatch(/^Left on cockpit\/queue, since no slice made them.*: \w{8} Slipped in\.$/);
+    expect(landed.notes[0]).toMatch(/ on cockpit\/queue, since no slice made them.*: \w{8} Slipped in\.$/);
     expect(project.git('log', '--format=%s')).not.toContain('Slipped in');
     expect(project.read('a name\twith é.txt')).toBe(crlf({ 5: 'mine' }));
     expect(project.read('src/long.js')).toBe(crlf({ 2: 'alpha', 20: 'hidden' }));
@@ -266,7 +266,7 @@ test.skipIf(windows)(
     ]) {
       expect((await landWith(step, `git "$@"; ${damage}; kill -9 $PPID; exit`)).code).toBe(null);
       expect(stateOf(project)).not.toEqual(before);
-      expect((await user.cockpit(project, 'queue', 'land')).stderr).toMatch(/taken back.*Pass --yes/s);
+      expect((await user.cockpit(project, 'queue', 'land')).stderr).toMatch(/have been undone.*Pass --yes/s);
       expect(stateOf(project)).toEqual(before);
     }
     await landWith(files, 'git "$@"; echo since >> src/long.js; kill -9 $PPID; exit');
@@ -282,7 +282,7 @@ test.skipIf(windows)(
   'the preview says when the dependencies may need installing again',
   async () => {
     const { land } = await queued((checkout) => checkout.write({ 'package-lock.json': '{}\n' }));
-    expect((await land({}, undefined, true)).notes.join()).toContain('It changes package-lock.json');
+    expect((await land({}, undefined, true)).notes.join()).toContain('changes package-lock.json');
   },
   60_000,
 );

@@ -10,8 +10,8 @@ const onUnix = test.skipIf(windows);
 
 onUnix.each([
   ['a file that no reviewer can read', 'head -c 3000 /dev/zero > src/extra', /went unreviewed: src\/extra/],
-  ['a link into its checkout', 'ln -s "$PWD/src/shared.js" src/extra', /would lead elsewhere.*src\/extra/],
-  ['a link out of the project', 'ln -s ../../there src/extra', /would lead elsewhere.*src\/extra/],
+  ['a link into its checkout', 'ln -s "$PWD/src/shared.js" src/extra', /A link would.*src\/extra/],
+  ['a link out of the project', 'ln -s ../../there src/extra', /A link would.*src\/extra/],
 ])('%s is parked until the user allows it by name', async (_, sh, reason) => {
   const writers = { a: [[{ sh: `${sh}; ln -s shared.js src/near` }, ...builds('a')]] };
   const { project, run, cockpit, launches } = await night({ a: [] }, { writers });
@@ -103,7 +103,9 @@ onUnix('a parked slice keeps its ignored files, through a new set-up too', async
   const parked = sliceOf(await run('--rounds', '0'), 'a');
   const inCheckout = (path) => fs.readFileSync(join(parked.checkout, path), 'utf8');
   expect([parked.result, inCheckout('src/build/impl.js')]).toEqual(['parked', 'precious\n']);
-  expect((await user.cockpit(project, 'runs', 'show', parked.runId)).stdout).toContain('no install is approved');
+  expect((await user.cockpit(project, 'runs', 'show', parked.runId)).stdout.replace(/\s+/g, ' ')).toContain(
+    'no install command is approved',
+  );
 
   user.script('claude', asks);
   await run('--setup', 'mkdir build && echo one > build/installed');

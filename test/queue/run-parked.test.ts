@@ -28,7 +28,7 @@ test('each kind of parked slice has a way on, and a writer is paid again only to
     expect.stringContaining('A bad name'),
     expect.stringContaining('a set-up command'),
     'Its writer has a question.',
-    expect.stringContaining('it gets a new review'),
+    expect.stringContaining('a new review'),
   ]);
 
   expect((await user.cockpit(project, 'runs', 'show', first.id)).stdout).toContain(
@@ -44,7 +44,7 @@ test('each kind of parked slice has a way on, and a writer is paid again only to
 
   await user.cockpit(project, 'runs', 'dismiss', `${sliceOf(first, 'named').runId}.1`, '1', '--reason', 'It is fine');
   const page = (await user.cockpit(project, 'runs', 'show', first.id)).stdout;
-  expect(page).toContain('You have dismissed what its review held against it');
+  expect(page).toContain('You have dismissed');
   const last = await run(...flags, '--setup', 'mkdir -p node_modules && touch node_modules/two.js');
   expect(results(last)).toEqual({
     script: 'shipped',

@@ -29,7 +29,7 @@ test('a night: clean, mended, cheating, asking and waiting slices, then an answe
 
   const started = await user.cockpit(project, ...flags, '--json');
   const first = started.json;
-  expect(started.stderr).toContain('Uncommitted work that it will not see: src/shared.js');
+  expect(started.stderr).toContain('will not see: src/shared.js');
   expect(results(first)).toEqual({
     clean: 'shipped',
     mended: 'shipped',

@@ -210,7 +210,7 @@ onUnix("the user's own mend of a parked slice", { timeout: 240_000 }, () => {
     const { workCommit, tip, logFile } = sliceOf(after, 'a');
     for (const text of [project.git('show', '-s', workCommit), project.git('show', `${tip}:${logFile}`)])
       expect(text).toMatch(/Mended by hand.*src\/a\.js/);
-    expect((await user.cockpit(project, 'runs', 'show', after.id)).stdout).toContain('Mended by you: src/a.js');
+    expect((await user.cockpit(project, 'runs', 'show', after.id)).stdout).toContain('Fixed by you: src/a.js');
   });
 });
 

@@ -134,7 +134,7 @@ describe.skipIf(windows)('on a lived-in machine', () => {
     project.write({ 'private-name.js': '2\n' });
     const { json, code } = await user.cockpit(project, 'doctor', '--trial', '--json');
     expect(json.trials).toMatchObject([
-      { backend: 'claude', ok: false, problem: expect.stringContaining('none of the change reached it') },
+      { backend: 'claude', ok: false, problem: expect.stringContaining('saw none of the change') },
       { backend: 'codex', ok: true },
     ]);
     expect(code).toBe(1);

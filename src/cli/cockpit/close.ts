@@ -119,7 +119,10 @@ function saidIn(call: Call, root: string): SessionCloseRequest {
   const [written, message] = [call.value('prompt'), call.value('message')];
   if (second) throw new CockpitError('usage', `A session is not both --${kind} and --${second}. Pass one.`);
   if (kind === 'other-work' && written !== undefined)
-    throw new CockpitError('usage', '--other-work is about no slice. Drop it, or drop --prompt.');
+    throw new CockpitError(
+      'usage',
+      '--other-work means that the session was not about a slice, so it cannot go with --prompt. Pass only one of them.',
+    );
   if (message?.trim() === '') throw new CockpitError('usage', '--message needs a text.');
   if (written?.trim() === '') throw new CockpitError('usage', "--prompt needs a prompt's name or path.");
   const inProject = (path: string) => pathInside(root, resolve(call.cwd, path)) ?? path;

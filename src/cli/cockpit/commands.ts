@@ -22,7 +22,7 @@ export const COCKPIT_COMMANDS: Command[] = [
   {
     name: 'check',
     summary: 'Check the cockpit against its files and git',
-    options: { ref: { value: 'REV', help: 'Judge this commit instead of the working tree' } },
+    options: { ref: { value: 'REV', help: 'Check this commit instead of the working tree' } },
     formats: ['json', 'markdown', 'sarif'],
     load: async () => (await import('./check')).check,
   },
@@ -36,7 +36,7 @@ export const COCKPIT_COMMANDS: Command[] = [
     name: 'init',
     summary: 'Create a cockpit in this folder, without overwriting anything',
     options: {
-      'agent-file': { value: 'CLAUDE.md|AGENTS.md|none', help: 'Where to tell agents about the cockpit' },
+      'agent-file': { value: 'CLAUDE.md|AGENTS.md|none', help: 'The file that tells agents about the cockpit' },
       describe: { help: 'Have an agent draft architecture.md and carte.md from the code, for you to preview' },
       backend: { value: 'ID', help: 'The agent that drafts them' },
       from: { value: 'RUN', help: 'Take the draft of an earlier run, and start no agent' },
@@ -70,9 +70,12 @@ export const COCKPIT_COMMANDS: Command[] = [
     summary: 'Close the session: commit the work, write the log, update the cockpit and check it',
     options: {
       shipped: { help: 'The session finished its slice' },
-      unfinished: { help: 'It worked on its slice, which stays open' },
-      'other-work': { help: 'It was about no slice' },
-      prompt: { value: 'PROMPT', help: 'The slice: by default the one that its runs built, or the next' },
+      unfinished: { help: 'The session did not finish its slice, which stays open' },
+      'other-work': { help: 'The session was not about a slice' },
+      prompt: {
+        value: 'PROMPT',
+        help: "The session's slice. By default, the one that an agent built, or else the next",
+      },
       message: { value: 'TEXT', help: 'The commit message' },
       leave: { value: 'PATH', repeats: true, help: 'Keep this file or folder out of the commit' },
       draft: { help: 'Print a pre-filled draft to edit, and stop' },

@@ -31,7 +31,7 @@ export const init: Handler = async (call) => {
   const mayAsk = call.ask.interactive && !call.flag('yes') && call.format !== 'json';
   const title = 'Have an agent read the code, and draft architecture.md and carte.md for you to preview?';
   if (mayAsk && (await call.ask.confirm({ title, action: 'Draft them' }))) return describe();
-  call.note('To have one draft architecture.md and carte.md from the code, run "cockpit init --describe".');
+  call.note('To have an agent draft architecture.md and carte.md from the code, run "cockpit init --describe".');
   return code;
 };
 

@@ -63,7 +63,10 @@ async function offerPlanner({ ask }: Call, file: string): Promise<void> {
 async function askQuestions({ ask }: Call, path: string): Promise<void> {
   const read = () => readText(path)?.text ?? '';
   for (const { text } of questionsOf(read()).filter(({ answer }) => !answer)) {
-    const answer = await ask.text({ title: text, detail: 'Press Enter to leave it as an assumption.' });
+    const answer = await ask.text({
+      title: text,
+      detail: 'Press Enter to skip it. The writer then goes by an assumption.',
+    });
     const question = questionsOf(read()).find((each) => each.text === text);
     if (answer && question) writeAtomic(path, withAnswer(read(), question, answer));
   }

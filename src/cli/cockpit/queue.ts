@@ -61,7 +61,7 @@ export function queueText(cockpit: Cockpit): string {
     ].filter(Boolean);
     return `${at + 1}. ${oneLine(prompt.title)}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}\n   ${prompt.file}`;
   });
-  if (lines.length === 0 && unreadPrompts(cockpit).length > 0) return 'No prompt that could be read is queued.';
+  if (lines.length === 0 && unreadPrompts(cockpit).length > 0) return 'No readable prompt is queued.';
   return lines.join('\n') || 'Nothing is queued. Plan slices with "cockpit plan GOAL", or "cockpit new prompt SLUG".';
 }
 

@@ -13,7 +13,7 @@ export const sync: Handler = async (call) => {
     ({ rule, file, line, message, fix }) => `Left for you: ${rule} ${file}:${line} ${message} ${fix}`,
   );
   const changed = edit.files.map(({ file }) => file);
-  const nothing = changed.length === 0 && 'There is nothing that the prompts, the logs and git can settle.';
+  const nothing = changed.length === 0 && 'There is nothing that can be repaired automatically.';
   if (call.flag('dry-run'))
     return say(call, { version: 1, edit, notes, left }, [nothing || preview, ...rest].join('\n'));
   if (!nothing) {

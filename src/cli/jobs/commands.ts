@@ -4,28 +4,31 @@ const formats: Format[] = ['json', 'markdown', 'sarif'];
 
 const START: Record<string, Option> = {
   detach: { help: 'Start it and print its id; follow it with "cockpit runs follow"' },
-  'dry-run': { help: 'Print the route, arguments and brief, and start nothing' },
-  yes: { help: 'Confirm. It never approves a command taken from the repository' },
+  'dry-run': { help: 'Print the chosen backend, its arguments and the brief, and start nothing' },
+  yes: { help: 'Go ahead without asking. This never approves a command taken from the repository' },
 };
 
 export const AGENT: Record<string, Option> = {
-  backend: { value: 'ID', repeats: true, help: 'Who does it; several give several opinions' },
+  backend: { value: 'ID', repeats: true, help: 'The agent CLI to use. Repeat it for several opinions' },
   model: { value: 'NAME', help: 'The model, for this run' },
   effort: { value: 'LEVEL', help: 'The reasoning effort, for this run' },
   caller: { value: 'ID', help: 'The agent that is running this command' },
   question: { value: 'TEXT', help: 'What you want to know' },
   tried: { value: 'TEXT', help: 'What was already tried' },
   'would-change': { value: 'TEXT', help: 'What would change your mind' },
-  permissions: { value: 'strict|auto', help: "auto takes the vendor's automatic approvals, and is not confined" },
+  permissions: {
+    value: 'strict|auto',
+    help: "With auto, the agent's CLI approves its own actions, and we do not confine it",
+  },
   timeout: { value: 'SECONDS', help: 'The deadline' },
-  judge: { value: 'ID|off', help: 'Who rules on the findings' },
+  judge: { value: 'ID|off', help: 'The backend that judges whether the findings are right' },
   ...START,
 };
 
 const CHANGE: Record<string, Option> = {
   staged: { help: 'The staged changes' },
   commit: { value: 'REV', help: 'One commit' },
-  base: { value: 'REF', help: 'This branch, since it left REF' },
+  base: { value: 'REF', help: "This branch's changes, compared with REF" },
   range: { value: 'A..B', help: 'A range of commits' },
 };
 
@@ -42,8 +45,8 @@ const GATES: Record<string, Option> = {
 const GATE_TIME: Record<string, Option> = { timeout: { value: 'SECONDS', help: 'The time limit of each gate' } };
 
 const WRITE: Record<string, Option> = {
-  allow: { value: 'GLOB', repeats: true, help: 'A path that may change; then no other may' },
-  tests: { value: 'required|optional', help: 'optional: no test has to fail without the change' },
+  allow: { value: 'GLOB', repeats: true, help: 'Let the writer change only these paths' },
+  tests: { value: 'required|optional', help: 'With optional, the change needs no test' },
   ...GATES,
 };
 
@@ -54,7 +57,10 @@ const ROUNDS: Record<string, Option> = {
 /** For work in a checkout of our own. */
 const AWAY: Record<string, Option> = {
   reviewer: { value: 'ID', help: 'Who reviews the work' },
-  setup: { value: 'COMMAND', help: "Installs each checkout's dependencies, in place of the profile's set-up" },
+  setup: {
+    value: 'COMMAND',
+    help: "The command that installs dependencies in each workspace, in place of the profile's",
+  },
   'host-network': { help: "Give the gates this machine's network, for a local database. One slice at a time" },
   'allow-unconfined': { help: 'Go ahead even if a writer or the gates have no sandbox' },
 };
@@ -93,7 +99,7 @@ export const JOB_COMMANDS: Command[] = [
     options: {
       ...WRITE,
       ...ROUNDS,
-      isolated: { help: 'Build it in a checkout of its own, onto a new branch that "cockpit queue land" brings in' },
+      isolated: { help: 'Build it in a workspace, on a new branch. "cockpit queue land" then brings it into yours' },
       ...AWAY,
       ...AGENT,
     },
@@ -117,7 +123,7 @@ export const JOB_COMMANDS: Command[] = [
   {
     name: 'prove',
     args: '[PATH...]',
-    summary: 'Do my tests notice this change? Runs them without it, and the earlier tests with it',
+    summary: 'Do my tests notice this change? Runs them without the change, and with its lines broken',
     options: { ...CHANGE, ...GATES, ...GATE_TIME, ...START },
     formats,
     load: async () => (await import('./prove')).prove,
@@ -126,18 +132,18 @@ export const JOB_COMMANDS: Command[] = [
     name: 'profile',
     summary: 'Approve or change the gates, commands and paths of this project',
     options: {
-      gate: { value: 'COMMAND', repeats: true, help: 'The gates, in place of those that it has' },
+      gate: { value: 'COMMAND', repeats: true, help: "Replace the profile's gates with these" },
       'trust-gates': { help: 'Approve the gates that the project declares, and keep them beside any --gate' },
       command: { value: 'COMMAND', repeats: true, help: 'Add a command that the agent may run' },
       allow: { value: 'GLOB', repeats: true, help: 'Add a path that may always change' },
-      setup: { value: 'COMMAND', help: "What installs the dependencies in a queue's checkout" },
+      setup: { value: 'COMMAND', help: 'The command that installs dependencies in a workspace' },
       preview: {
         value: 'COMMAND',
-        help: 'What starts the app, for its pictures and for "queue try". It is given PORT',
+        help: 'The command that starts the app on $PORT, for pictures and for "queue try"',
       },
       'test-files': { value: 'GLOB', repeats: true, help: 'Count these files as tests, whatever their paths suggest' },
       'code-files': { value: 'GLOB', repeats: true, help: 'Count these files as code, whatever their paths suggest' },
-      remove: { value: 'ENTRY', repeats: true, help: 'Take out a gate, a command, a path or the set-up' },
+      remove: { value: 'ENTRY', repeats: true, help: 'Remove a gate, a command, a path, the set-up or the preview' },
       network: { value: 'on|off', help: "Whether the agent's commands may use the network" },
       show: { help: 'Print the profile' },
     },
@@ -181,10 +187,10 @@ export const JOB_COMMANDS: Command[] = [
     details: [
       'RUN is an id, its last characters, or "last". The actions:',
       '  show | follow | cancel | diff RUN',
-      '  resume RUN [--backend ID]       its own session, or the same brief afresh to ID',
+      '  resume RUN [--backend ID]       go on in the same session, or send the brief to ID',
       '  continue RUN [--message TEXT] [--allow GLOB]...   the next turn of a slice',
-      '  undo RUN [PATH...] [--turn]     by default, the files that you have not touched',
-      '  allow RUN PATH...               accept changes that no stated path covers, and run what they held back',
+      '  undo RUN [PATH...] [--turn]     restore files; by default, those that you have not edited since',
+      '  allow RUN PATH...               accept changes to these paths, and run the checks that waited for that',
       '  again RUN                       review the same target again',
       '  judge RUN [--judge ID]',
       '  rule RUN FINDING agree|disagree|unsure --reason TEXT [--at FILE:LINE --quote TEXT]',
@@ -207,7 +213,7 @@ export const JOB_COMMANDS: Command[] = [
         help: 'With continue: a refused command that the writer may now run',
       },
       message: { value: 'TEXT', help: 'With continue: your answer, or what to do next' },
-      'allow-unconfined': { help: 'With prove: run the commands that wait for your yes, with no sandbox' },
+      'allow-unconfined': { help: "With prove: approve the agent's test commands, and run them with no sandbox" },
       turn: { help: 'With undo: only this turn of the slice' },
       ...ROUNDS,
       ...WRITE,

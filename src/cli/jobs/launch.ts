@@ -40,7 +40,7 @@ export async function watch(call: Call, context: Context, id: string, show?: str
     void cancelRun(context, id);
   };
   process.once('SIGINT', cancel);
-  call.note(`Run ${id}. Ctrl+C cancels it; if this command ends any other way, the run goes on.`);
+  call.note(`Run ${id}. Ctrl+C cancels it. If this command ends any other way, the run goes on.`);
   try {
     return await follow(call, context, id, show, since);
   } finally {

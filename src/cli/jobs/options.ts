@@ -57,7 +57,7 @@ export function writerOptions(call: Call, context: Place): ImplementRequest {
 export function agentOptions(call: Call): AgentOptions {
   const [backend, another] = call.values('backend');
   if (another !== undefined)
-    throw new CockpitError('usage', 'This job takes one --backend. Several give opinions only in a review.');
+    throw new CockpitError('usage', 'This job takes one --backend. Only a review can have several.');
   return { backend, ...launchOptions(call) };
 }
 

@@ -139,7 +139,7 @@ function continueSlice(call: Call, context: Context, id: string, rest: string[])
 async function sendLoopBack(call: Call, _visit: Visit, id: string, rest: string[]): Promise<number> {
   if (rest.length > 0) throw new CockpitError('usage', `Pass "${oneLine(rest.join(' '), 60)}" with --message TEXT.`);
   const context = await contextOf(call);
-  if (context.dryRun) throw new CockpitError('usage', 'A loop that goes on has no --dry-run, so nothing was done.');
+  if (context.dryRun) throw new CockpitError('usage', 'Continuing a loop has no --dry-run, so nothing was done.');
   await continueLoop(context, id, { sendBack: { message: call.value('message') } });
   return watch(call, context, id);
 }
@@ -206,7 +206,7 @@ async function undo(call: Call, context: Visit, id: string, named: string[]): Pr
     return EXIT.ok;
   }
   if (ticked.length === 0)
-    throw new CockpitError('refused', `There is nothing of run ${id} to undo by itself.\n${detail}`);
+    throw new CockpitError('refused', `No file of run ${id} is undone by default. Name the files to undo.\n${detail}`);
   const question = {
     title: `Undo ${count(ticked.length, 'file')}?`,
     detail,

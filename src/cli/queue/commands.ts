@@ -36,9 +36,9 @@ const ACTIONS: Record<string, Action> = {
   land: {
     usage: ['[RUN] [--through PROMPT]', 'bring the shipped slices into your branch'],
     options: {
-      through: { value: 'PROMPT', help: 'With land: the last slice to bring' },
+      through: { value: 'PROMPT', help: 'With land: stop after this slice' },
       branch: { value: 'NAME', help: 'With land: onto a new branch, and not yours' },
-      round: { help: 'With land: if there is a conflict or a red gate, give the writers a round' },
+      round: { help: 'With land: if a slice conflicts or fails a gate, give its writer a round to fix it' },
       here: { help: 'With land: into this branch, though the queue started from another' },
       ...WRITES,
     },

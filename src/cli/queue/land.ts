@@ -51,8 +51,8 @@ async function wantsRound(call: Call, landing: Landing): Promise<boolean> {
   const title = outcomeText(landing);
   if (call.flag('round')) call.note(title);
   if (call.flag('round') || !call.ask.interactive) return call.flag('round');
-  const detail = `A round builds the queue's branch again on ${landing.into}. Its writers mend what does not fit, and that is checked and reviewed.`;
-  return call.ask.confirm({ title, detail, action: 'Give it a round' });
+  const detail = `The slices are put on top of ${landing.into}. A slice that conflicts or fails a gate goes back to its writer, and is then checked and reviewed again.`;
+  return call.ask.confirm({ title, detail, action: 'Have the writer fix it' });
 }
 
 /** What a whole landing leaves behind was sent back, and cannot land yet. A round needs a queue that has ended. */

@@ -4,7 +4,7 @@ import type { Command } from '../shell/command';
 export const TOOL_COMMANDS: Command[] = [
   {
     name: 'doctor',
-    summary: 'Show the installed agents, the config in force and where each role would go',
+    summary: 'Show the installed agents, the config in use, and which backend each role would get',
     details: 'It calls no model unless you ask for a trial, and exits 1 when it finds a problem.',
     options: {
       trial: { help: 'Have each installed backend review one line in a scratch repository' },
@@ -36,7 +36,7 @@ export const TOOL_COMMANDS: Command[] = [
     name: 'mcp',
     summary: 'Serve second opinions, rulings and the queue to an agent, as an MCP server on stdio',
     details: 'Your agent starts it. "cockpit install-skill" registers it.',
-    options: { caller: { value: 'ID', help: 'The agent that starts it, if its name does not tell' } },
+    options: { caller: { value: 'ID', help: 'The agent that starts the server, if we do not recognise it' } },
     // It is a front end of its own, to which the bundle's entry hands every well-formed call.
     load: () => Promise.reject(new CockpitError('usage', 'Start it as "cockpit mcp".')),
   },

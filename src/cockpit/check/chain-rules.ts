@@ -75,7 +75,7 @@ function bypassed(cockpit: Cockpit): Report[] {
   return stepsOf(cockpit)
     .filter(({ prompt, predecessor }) => predecessor && !pending.has(predecessor) && !exempt.has(prompt.file))
     .map(({ after }) => {
-      const message = `This prompt follows "${after.text}", which is behind us, so the next prompt never leads to it.`;
+      const message = `This prompt follows "${after.text}", which is no longer queued, so the queue never reaches this prompt.`;
       return report(after, message, `Put it after ${stemOf(next.file)} or a later prompt, or archive it.`);
     });
 }

@@ -36,7 +36,7 @@ function shippedInNext({ roadmap, prompts, state }: Cockpit): Report[] {
         line: row.line,
         text: row.text,
       };
-      return report(row, `"${row.text}" is offered as next, and is already finished.`, 'Remove the row.', repair);
+      return report(row, `"${row.text}" is listed as next, but it is already finished.`, 'Remove the row.', repair);
     });
 }
 
@@ -53,9 +53,9 @@ function updatedBehind({ now, roadmap, state }: Cockpit): Report[] {
   return [now.updated, roadmap.updated].flatMap((updated) => {
     if (!day || !updated || updated.text >= day) return [];
     if (!updated.text)
-      return report(updated, 'The Updated line has no date that reads one way.', 'Write it as YYYY-MM-DD.');
+      return report(updated, 'The date on the Updated line is missing or ambiguous.', 'Write it as YYYY-MM-DD.');
     const repair: Repair = { title: `Mark as reviewed on ${day}`, file: updated.file, kind: 'updated', day };
-    const message = `Last updated on ${updated.text}, and the state on ${day}.`;
+    const message = `Last updated on ${updated.text}, but state.json was updated on ${day}.`;
     return report(updated, message, 'Bring the text up to date, then its date.', repair);
   });
 }
@@ -89,7 +89,7 @@ function proseMissing(cockpit: Cockpit): Report[] {
   return pages.flatMap(({ file, found, heading }) => {
     if (found || hasProblem(cockpit, file)) return [];
     if (!missing.includes(file))
-      return report({ file, line: 1 }, `Nothing here reads as "${heading}".`, 'Add that section.');
+      return report({ file, line: 1 }, `This file has no "${heading}" section.`, 'Add that section.');
     const gone = report({ file: state.file, line: 1 }, `${file} does not exist.`, 'Restore it from git.');
     return leadingTo('create-cockpit', gone);
   });

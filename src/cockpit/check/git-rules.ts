@@ -78,6 +78,6 @@ function ignored({ state, now, roadmap, prompts, logs }: Cockpit, { tree }: Hist
   const files = [state, now, roadmap, ...prompts, ...logs]
     .map(({ file }) => file)
     .filter((file) => exact.has(file) || folders.some((folder) => file.startsWith(folder)));
-  const message = `Ignored by git, so no other clone has: ${someOf(files)}.`;
+  const message = `Git ignores these files, so no other clone has them: ${someOf(files)}.`;
   return files[0] ? [report({ file: files[0], line: 1 }, message, 'Change .gitignore, then commit them.')] : [];
 }

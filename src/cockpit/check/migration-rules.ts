@@ -23,7 +23,7 @@ export function unlistedMigrations({ state, migrations }: Cockpit): Migration[] 
 function folderMissing(cockpit: Cockpit): Report[] {
   const { migrationsApplied, migrationsDir } = cockpit.state;
   if (!migrationsApplied?.length || cockpit.migrations) return [];
-  const message = `Migrations are listed, and ${migrationsDir ?? DEFAULT_MIGRATIONS_DIR} is not a folder.`;
+  const message = `Migrations are listed, but ${migrationsDir ?? DEFAULT_MIGRATIONS_DIR} is not a folder.`;
   const place = atKey(cockpit, migrationsDir ? 'migrations_dir' : 'migrations_applied');
   return [report(place, message, 'Set migrations_dir to the folder that holds them.')];
 }
@@ -39,7 +39,7 @@ function listDiffers(cockpit: Cockpit): Report[] {
         removeFrom: 'migrations_applied',
         item: listed.text,
       });
-      const message = `The migration ${listed.text} is listed, and is not in ${migrations.folder}.`;
+      const message = `The migration ${listed.text} is listed as applied, but it is not in ${migrations.folder}.`;
       return report(listed, message, 'Restore it, or remove it from migrations_applied.', repair);
     });
   const ids = unlistedMigrations(cockpit).map(({ id }) => id);
@@ -49,7 +49,7 @@ function listDiffers(cockpit: Cockpit): Report[] {
     'List them as applied',
     ...ids.map((item) => ({ addTo: 'migrations_applied', item })),
   );
-  const message = `In ${migrations.folder}, and not in migrations_applied: ${someOf(ids)}.`;
+  const message = `These migrations are in ${migrations.folder}, but not in migrations_applied: ${someOf(ids)}.`;
   return [...phantoms, report(atKey(cockpit, 'migrations_applied'), message, 'Apply them, then list them.', repair)];
 }
 
@@ -84,7 +84,11 @@ function staleInNextPrompt({ migrations, nextSlice }: Cockpit): Report[] {
     if (accepted.has(name) || (number >= next && number <= last)) return [];
     accepted.add(name);
     const fix = `The next migration is number ${String(next).padStart(width, '0')}: correct the prompt.`;
-    return report({ file: nextSlice.file, line }, `The migration ${name} neither exists nor comes next.`, fix);
+    return report(
+      { file: nextSlice.file, line },
+      `The migration ${name} does not exist, and its number is not the next one.`,
+      fix,
+    );
   });
 }
 

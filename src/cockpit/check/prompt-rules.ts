@@ -37,7 +37,7 @@ function nextPromptMissing(cockpit: Cockpit): Report[] {
     return [
       report(
         nextPrompt,
-        `next_prompt is "${nextPrompt.text}", which is no file.`,
+        `next_prompt is "${nextPrompt.text}", which is not a file.`,
         'Name a prompt, or use null.',
         repair,
       ),
@@ -135,7 +135,7 @@ function nothingNext(cockpit: Cockpit): Report[] {
     const repair = stateRepair(cockpit, `Make ${head.prompt.file} the next prompt`, ...changes);
     return [report(atKey(cockpit, 'next_prompt'), message, 'Name the first as next_prompt.', repair)];
   }
-  const fix = 'Add a prompt, unless the project is parked.';
+  const fix = 'Add a prompt, unless the project is on hold.';
   return [
     leadingTo(
       'new-prompt',

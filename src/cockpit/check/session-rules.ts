@@ -42,7 +42,7 @@ function foldersMissing(cockpit: Cockpit): Report[] {
       const place = atKey(cockpit, key in state.lines ? key : 'phases_shipped');
       return report(
         place,
-        `Phases have shipped, and the folder ${folder} does not exist.`,
+        `Phases have shipped, but the folder ${folder} does not exist.`,
         `Restore it, or set ${key}.`,
       );
     });

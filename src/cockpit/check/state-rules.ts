@@ -64,7 +64,7 @@ function shippedAndWaiting(cockpit: Cockpit): Report[] {
       .map((phase) => {
         const fix = `Remove "${phase.text}" from phases_${list}`;
         const repair = stateRepair(cockpit, fix, { removeFrom: `phases_${list}`, item: phase.text });
-        return report(phase, `"${phase.text}" is shipped, and still in phases_${list}.`, `${fix}.`, repair);
+        return report(phase, `"${phase.text}" is shipped, but it is still in phases_${list}.`, `${fix}.`, repair);
       }),
   );
   const next = state.nextPhase;
@@ -87,7 +87,7 @@ function contradicted(cockpit: Cockpit): Report[] {
     .map(({ prompt, phase, listed }) => {
       const said = listed === 'nowhere' ? `does not list "${phase}" as shipped` : `lists "${phase}" as ${listed}`;
       const place = atKey(cockpit, listed === 'queued' ? 'phases_queued' : 'phases_shipped');
-      const message = `state.json ${said}, and its prompt, ${prompt.file}, is ${prompt.status}.`;
+      const message = `state.json ${said}, but its prompt, ${prompt.file}, is ${prompt.status}.`;
       return leadingTo(
         'sync',
         report(place, message, "Correct the prompt's status, or state.json.", syncRepair(cockpit)),
@@ -98,6 +98,6 @@ function contradicted(cockpit: Cockpit): Report[] {
 function unreadableDates(cockpit: Cockpit): Report[] {
   const { updatedAt } = cockpit.state;
   if (!updatedAt || findDay(updatedAt.text)) return [];
-  const message = `updated_at "${updatedAt.text}" is not a date, or reads as two.`;
+  const message = `updated_at "${updatedAt.text}" is not a date, or is an ambiguous one.`;
   return [report(atKey(cockpit, 'updated_at'), message, 'Write it as YYYY-MM-DD.')];
 }

@@ -31,7 +31,7 @@ export async function applyClose(plan: ClosePlan, env: Env): Promise<CloseCommit
       .map(({ file }) => file);
     const state =
       fixed.length > 0
-        ? `nothing was committed. A hook changed ${someOf(fixed)}, and that stays`
+        ? `nothing was committed. A hook changed ${someOf(fixed)}, and those edits are kept`
         : 'nothing was changed';
     const next = fixed.length > 0 ? { action: 'close-again' as const } : error.next;
     throw new CockpitError(error.code, `The session is not closed, and ${state}. ${messageOf(error)}`, {

@@ -90,11 +90,13 @@ async function settle(root: string, { head, files, edit: recorded, message }: En
       subject.includes(message?.split('\n')[0]?.trim() ?? (edit ? 'chore(cockpit)' : ''));
     if (isOurs) {
       await alignIndex(root, 'HEAD', files);
-      return edit ? 'It had made its commits, and is now complete.' : 'Its work commit stands.';
+      return edit
+        ? 'It had made its commits, and is now complete.'
+        : 'It had committed your work, and that commit is kept.';
     }
     if (!edit) return 'It had not touched the cockpit.';
     if (!head || (await tryGit(root, ['merge-base', '--is-ancestor', head, 'HEAD'])) === undefined) {
-      return 'The branch has changed since, so its files are left as they are.';
+      return "The branch has changed since, so the cockpit's files are left as they are.";
     }
     const committed = splitNul(await git(root, ['diff', '--name-only', '-z', '--relative', head, 'HEAD', '--']));
     if (edit.files.some(({ file }) => committed.includes(file))) return finish(edit, files, committed, message);
@@ -102,7 +104,7 @@ async function settle(root: string, { head, files, edit: recorded, message }: En
   const touched = edit?.files.find(
     (change) => !holds(root, change, change.after) && !holds(root, change, change.before),
   );
-  if (touched) return `${touched.file} has been edited since, so its files are left as they are.`;
+  if (touched) return `${touched.file} has been edited since, so the cockpit's files are left as they are.`;
   if (edit) revertEdit(edit);
   return 'Its changes to the cockpit are rolled back.';
 }

@@ -46,7 +46,7 @@ export function validDraft(cockpit: Cockpit, given: CloseDraft): CloseDraft {
   }
   if ((nextPrompt && nextPrompt === prompt) || (nextPhase && nextPhase === phase)) {
     throw refuse(
-      `"${phase}" is both this session's phase and the next. Name another next phase; "shipped: no" alone keeps this one open.`,
+      `"${phase}" is both this session's phase and the next. Name another next phase. To keep this one open, "shipped: no" is enough.`,
     );
   }
   if (isShipped(cockpit, nextPhase) || next?.status === 'shipped')
@@ -59,7 +59,7 @@ export function validDraft(cockpit: Cockpit, given: CloseDraft): CloseDraft {
     );
   if (nextPrompt && !next && !(isUnder([cockpit.state.sessionsDir], nextPrompt) && nextPrompt.endsWith('.md'))) {
     throw refuse(
-      `A new prompt is a .md file in ${cockpit.state.sessionsDir}, and ${nextPrompt} is not. Correct "next_prompt".`,
+      `A new prompt must be a .md file in ${cockpit.state.sessionsDir}, and ${nextPrompt} is not. Correct "next_prompt".`,
     );
   }
   if (given.nextPrompt && !next && !nextBody)

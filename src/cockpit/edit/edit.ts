@@ -139,7 +139,7 @@ function realFile(root: string, file: string): string {
   if (inside) return inside;
   throw new CockpitError(
     'refused',
-    `${file} leads outside ${root}, so nothing was written. Replace the link with the real thing.`,
+    `${file} leads outside ${root}, so nothing was written. Replace the link with a real file or folder.`,
   );
 }
 

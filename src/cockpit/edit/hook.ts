@@ -18,7 +18,7 @@ const SHELL_SCRIPT = /^#![^\n]{0,80}\b(?:ba|da|z|k)?sh\b/;
 /** A pre-push hook that checks each pushed commit. An existing hook keeps running, after the check. */
 export async function hookEdit({ root: project, folder }: CockpitLocation): Promise<Edit> {
   const repository = await repositoryOf(project);
-  if ('absent' in repository) throw new CockpitError('no-git', `There is no hook to install: ${repository.absent}.`);
+  if ('absent' in repository) throw new CockpitError('no-git', `The hook cannot be installed: ${repository.absent}.`);
   // With hooks left on, git answers with the folder that core.hooksPath names.
   const answer = await git(project, ['rev-parse', '--show-toplevel', '--git-path', 'hooks'], { hooks: true });
   const [top = '', hooksPath = ''] = answer.split('\n');

@@ -124,7 +124,7 @@ function faultsOf(slice: PlannedSlice, at: number, names: ReturnType<typeof name
     const place = names.placeOf(need);
     if (place >= at) return `depends on "${need}", which does not come before it. Reorder them, or change depends_on.`;
     const known = place >= 0 || isPhase(need) || names.existing(need);
-    return !known && `depends on "${need}", which is no slice and no prompt. Correct depends_on.`;
+    return !known && `depends on "${need}", which is neither a slice of this plan nor a prompt. Correct depends_on.`;
   });
   return [
     !slug && 'has no name for its file. Give it a slug of letters and digits.',

@@ -38,7 +38,7 @@ export async function requireMarkedConflicts(cockpit: Cockpit): Promise<void> {
   const file = (await conflictsIn(root))
     .flatMap(({ path }) => (isUnder(folders, path) ? path : []))
     .find((path) => /\.(?:md|json)$/i.test(path) && readText(join(root, path))?.encoding.startsWith('utf16'));
-  if (file) throw byHand(file, 'Git cannot merge UTF-16, and has left it unmerged with one side alone');
+  if (file) throw byHand(file, 'Git cannot merge UTF-16, and has kept only one side of this file');
 }
 
 /** A file with conflict markers, as each side would have it. */
@@ -158,6 +158,6 @@ export async function mergedState(cockpit: Cockpit, marked: Sides): Promise<stri
 function byHand(file: string, cause: string): CockpitError {
   return new CockpitError(
     'conflict',
-    `${file}: ${cause}, so nothing was changed. Settle that by hand, then repair again.`,
+    `${file}: ${cause}, so nothing was changed. Resolve the conflict by hand, then repair again.`,
   );
 }

@@ -124,7 +124,7 @@ function reportVanished({ missing, problems }: Reading, listed: string[]): void 
   if (missing.length === 0) return;
   const gone = new Set(missing);
   for (const file of listed.filter((each) => gone.has(each))) {
-    const message = `${file} is a dead link, or vanished while it was being read.`;
+    const message = `${file} is a broken link, or vanished while it was being read.`;
     problems.push({ kind: 'unreadable', file, line: 1, message, fix: 'Restore or remove it, then check again.' });
   }
 }

@@ -64,6 +64,6 @@ export async function reasonToOverride(
   if (answer !== OVERRIDE) throw new CockpitError('dismissed', 'Cancelled.');
   let reason = '';
   while (!reason.trim())
-    reason = await ask.text({ title: 'Why close all the same?', detail: 'The log records your reason.' });
+    reason = await ask.text({ title: 'Why close anyway?', detail: 'The log records your reason.' });
   return reason;
 }

@@ -82,7 +82,7 @@ async function queueFile(hub: Hub, context: Context, path: string): Promise<bool
   const file = readPlanFile(context, path);
   if (file.kind === 'other') {
     answered(
-      await dialog(`${basename(path)} is no list of tasks.`, 'An agent can make slices of it.', 'Start the planner'),
+      await dialog(`${basename(path)} is not a list of tasks.`, 'An agent can make slices of it.', 'Start the planner'),
     );
     return false;
   }

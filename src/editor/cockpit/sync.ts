@@ -14,7 +14,7 @@ export async function repairCockpit(hub: Hub, about: WorkRef | undefined): Promi
   await saveBeforeEdit(hub, cockpit);
   const { edit, notes, left } = await syncCockpit(cockpit);
   const files = count(edit.files.length, 'file');
-  let said = `There is nothing in ${cockpit.name} that the prompts, the logs and git can settle.`;
+  let said = `There is nothing in ${cockpit.name} that can be repaired automatically.`;
   if (edit.files.length > 0) {
     const title = `Repair the cockpit of ${cockpit.name}`;
     await hub.texts.preview(
@@ -33,6 +33,6 @@ export async function repairCockpit(hub: Hub, about: WorkRef | undefined): Promi
     await hub.cockpits.refresh();
     said = `Repaired ${files} in ${cockpit.name}. Stage them, then commit, or go on with your merge or rebase.`;
   }
-  const rest = left.length > 0 ? ` Problems lists ${count(left.length, 'failure')} left for you.` : '';
+  const rest = left.length > 0 ? ` The Problems panel lists ${count(left.length, 'failure')} left for you.` : '';
   void vscode.window.showInformationMessage(plain(said + rest));
 }

@@ -15,7 +15,7 @@ import type { RunRef } from '../shell/refs';
 import { saveFirst } from '../shell/unsaved';
 import { queueContext, queueFor } from './queue-for';
 
-const ROUND = 'Have the writer mend it';
+const ROUND = 'Have the writer fix it';
 const GATES = 'Show the gates';
 
 /** Lands all the shipped slices, or those up to the one that was clicked, on the user's branch or a new one. */

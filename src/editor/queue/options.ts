@@ -28,7 +28,7 @@ export function pickQueueOptions(context: Context): Promise<QueueRequest> {
       value: async () => ({ reviewer: await who('Who should review?') }),
     },
     {
-      label: '$(sync) Hand failures back by itself…',
+      label: '$(sync) Send failures back to the writer automatically…',
       description: chosen.rounds === undefined ? undefined : roundsLabel(chosen.rounds),
       value: pickRounds,
     },
@@ -64,7 +64,7 @@ async function typeNumber(title: string, initial: number | undefined): Promise<n
   const typed = await vscode.window.showInputBox({
     title: titled(title),
     value: initial?.toString(),
-    prompt: 'Leave it empty for the usual.',
+    prompt: 'Leave it empty for the default.',
     ignoreFocusOut: true,
     validateInput: (text) => (/^\s*(?:[1-9]\d*)?\s*$/.test(text) ? undefined : 'Type a whole number above 0.'),
   });

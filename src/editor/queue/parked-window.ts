@@ -63,7 +63,7 @@ export class ParkedWindow {
       ? ['Parked', `This is the workspace of "${title}", which is parked. ${oneLine(why ?? '', 400)}`]
       : slice
         ? ['Under way', `The queue is at work on "${title}" in this folder.`]
-        : ['Left this folder', `"${title}" has left this folder, so edits here are not kept.`];
+        : ['No longer here', `The queue no longer uses this folder for "${title}", so edits here are not kept.`];
     this.item.text = `$(${waits ? 'debug-pause' : 'info'}) ${word}: ${plain(title)}`;
     this.item.tooltip = text;
     this.item.command = waits && commandLink('Continue', 'continueParkedSlice', ref);

@@ -29,7 +29,7 @@ export async function queueFor(hub: Hub, ref: RunRef | undefined, fits = (_: Run
   await Promise.all(projects.map((project) => hub.runs.refresh(project)));
   const all = projects.flatMap((project) => hub.runs.queuesOf(project).map((run) => ({ project, run })));
   const fitting = all.filter(({ run }) => fits(run));
-  if (all.length === 0) throw new CockpitError('refused', 'No queue has a branch here. Run the queue makes one.');
+  if (all.length === 0) throw new CockpitError('refused', 'No queue has a branch here. Run the queue first.');
   // With none that fits, the job itself says why a project's latest will not do.
   const latest = all.filter((queue) => queue === all.find(({ project }) => project === queue.project));
   const rows = (fitting.length > 0 ? fitting : latest).map((value) => ({
@@ -69,7 +69,7 @@ export async function sliceFor(
   if (!first)
     throw new CockpitError(
       'refused',
-      `${ref?.prompt || turn ? 'That slice is not' : 'No slice is'} ${words}. The morning page shows how each stands.`,
+      `${ref?.prompt || turn ? 'That slice is not' : 'No slice is'} ${words}. The morning page shows the state of each slice.`,
     );
   const rows = fitting.map((value) => ({ value, label: plain(value.title), detail: plain(value.reason) }));
   return { ...queue, slice: second ? await pickOne('Which slice?', `These are ${words}`, rows) : first };

@@ -43,7 +43,7 @@ export function registerQueue(hub: Hub): Handlers<'queue'> {
     copyQueue: async (ref) => {
       const { run } = await queueFor(hub, ref);
       await vscode.env.clipboard.writeText(verdictMarkdown(verdictView(run)));
-      void vscode.window.showInformationMessage('Copied as Markdown, fit for a pull request.');
+      void vscode.window.showInformationMessage('Copied as Markdown, ready for a pull request.');
     },
     landQueue: (ref) => land(hub, ref),
     landQueueOnBranch: (ref) => land(hub, ref, true),
@@ -59,7 +59,7 @@ export function registerQueue(hub: Hub): Handlers<'queue'> {
     openSlice: async (ref) => {
       const { checkout, title } = (await sliceFor(hub, ref, 'parked')).slice;
       if (!checkout || !existsSync(checkout))
-        throw new CockpitError('not-found', `"${title}" has no checkout to open. Continue it to make one.`);
+        throw new CockpitError('not-found', `"${title}" has no workspace to open. Continue it to make one.`);
       await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(checkout), { forceNewWindow: true });
     },
     dropSlice: (ref) => giveUp(hub, ref, 'parked'),
@@ -113,10 +113,10 @@ async function continueParked(hub: Hub, ref: RunRef | undefined): Promise<void> 
 /** None, if the user would rather have the writer go on. */
 async function pathsToAccept(title: string, paths: string[]): Promise<string[]> {
   if (paths.length === 0) return [];
-  const accepts = await pickOne(`Continue ${title}`, 'It is held back by what it changed', [
+  const accepts = await pickOne(`Continue ${title}`, 'The slice changed files that need your approval', [
     { label: 'Accept paths…', description: 'it is then checked and reviewed again', value: true },
     { label: 'Hand it back to the writer', value: false },
   ]);
   const rows = paths.map((value) => ({ value, label: plain(value), picked: paths.length === 1 }));
-  return accepts ? pickSeveral('Accept these changes as part of the work?', 'Tick those that are meant', rows) : [];
+  return accepts ? pickSeveral('Accept these changes as part of the work?', 'Tick the ones that you want', rows) : [];
 }

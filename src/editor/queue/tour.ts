@@ -43,7 +43,10 @@ export class Tour {
 
   async step(by: 1 | -1): Promise<void> {
     if (this.stops.length === 0)
-      throw new CockpitError('refused', 'There is no place to step to. Read the night lists them, if it has any.');
+      throw new CockpitError(
+        'refused',
+        'There is no place to go to. Run "Read the night" to list the places worth a look.',
+      );
     this.at = (Math.max(this.at, by > 0 ? -1 : 0) + by + this.stops.length) % this.stops.length;
     const stop = this.stops[this.at];
     if (!stop) return;

@@ -103,6 +103,6 @@ function needed<T>(file: T | undefined): T {
   if (file) return file;
   throw new CockpitError(
     'nothing-to-review',
-    'No file of this workspace is open. Open the one to review, or pick something else.',
+    'No file of this project is open. Open the one to review, or pick something else.',
   );
 }

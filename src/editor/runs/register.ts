@@ -76,7 +76,7 @@ async function retry(hub: Hub, ref: RunRef | undefined, action: 'resume' | 'retr
   const context = await hub.context(project.root);
   const question = {
     title: 'Send the same brief to…',
-    detail: 'It starts afresh, on the same snapshot.',
+    detail: 'The agent starts a new session, on the same copy of the code.',
   };
   const attempt = attemptOf(run);
   const others = related(run, 'opinion').filter((each) => each !== attempt);

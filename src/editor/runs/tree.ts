@@ -60,7 +60,7 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
       return until
         ? {
             item: {
-              label: `${name} is limited until ${localTime(until)}`,
+              label: `${name} is at its usage limit until ${localTime(until)}`,
               iconPath: icon('watch', 'list.warningForeground'),
             },
           }

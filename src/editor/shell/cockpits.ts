@@ -124,7 +124,7 @@ export class Cockpits {
   }
 
   private async oneOf(cockpits: LiveCockpit[], active?: string): Promise<LiveCockpit> {
-    if (cockpits.length === 0) throw new CockpitError('no-cockpit', 'This workspace has no cockpit yet.');
+    if (cockpits.length === 0) throw new CockpitError('no-cockpit', 'This project has no cockpit yet.');
     const rows = cockpits.map((value) => ({
       value,
       label: plain(value.cockpit.name),

@@ -79,6 +79,6 @@ function requireTrust(): void {
   if (vscode.workspace.isTrusted) return;
   throw new CockpitError(
     'untrusted',
-    'This folder is not trusted, so nothing was started: agents, gates and git can all run code that the folder holds. Trust it to go on.',
+    'This folder is not trusted, so nothing was started. Agents, gates and git can all run code from the folder. Trust it to go on.',
   );
 }

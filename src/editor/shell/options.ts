@@ -66,7 +66,7 @@ export async function pickOptions(
           value: () => pickModel(context, sole),
         },
       ROLES[wanted.role].kind === 'write' && {
-        label: '$(sync) Hand failures back by itself…',
+        label: '$(sync) Send failures back to the writer automatically…',
         description: roundsLabel(current.rounds ?? context.config.settings.rounds),
         value: pickRounds,
       },
@@ -76,7 +76,7 @@ export async function pickOptions(
         value: pickTests,
       },
       isSlice && {
-        label: '$(git-branch) Work in a checkout of its own',
+        label: '$(git-branch) Work in a separate workspace',
         description: current.isolated ? 'Yes: your files stay as they are until you land it' : 'No',
         value: async () => ({ isolated: !current.isolated }),
       },
@@ -111,7 +111,7 @@ export async function collectOptions<T extends object>(
 
 export const roundsLabel = (rounds: number) => (rounds > 0 ? `Up to ${count(rounds, 'round')}` : 'Never');
 
-const TESTS = { required: 'Yes, or a reviewer must agree that none can', optional: 'No' };
+const TESTS = { required: 'Yes, unless a reviewer agrees that it cannot be tested', optional: 'No' };
 
 async function pickTests(): Promise<Options> {
   const rows = (['required', 'optional'] as const).map((value) => ({ label: TESTS[value], value }));
@@ -120,7 +120,9 @@ async function pickTests(): Promise<Options> {
 
 export async function pickRounds(): Promise<{ rounds: number }> {
   const rows = [0, 1, 2, 3, 5].map((value) => ({ label: roundsLabel(value), value }));
-  return { rounds: await pickOne('Hand failed gates and findings back?', 'Each round costs tokens', rows) };
+  return {
+    rounds: await pickOne('Send failed gates and findings back to the writer?', 'Each round costs tokens', rows),
+  };
 }
 
 export function backendRows(context: Context): Row<string>[] {

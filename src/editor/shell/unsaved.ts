@@ -23,7 +23,7 @@ export async function saveFirst(
   const names = someOf(unsaved.map(({ path }) => path));
   const answer = await dialog(
     `Save ${count(unsaved.length, 'file')} first?`,
-    `Only what is on disk is seen: ${names}`,
+    `Unsaved changes will not be seen: ${names}`,
     SAVE,
     ...(writes ? [] : [SKIP]),
   );

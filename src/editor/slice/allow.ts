@@ -12,7 +12,7 @@ import { saveFirst } from '../shell/unsaved';
 
 const WHY = {
   ignored: 'git ignores it, so it stays out of the commit',
-  outside: 'outside the stated paths',
+  outside: 'outside the allowed paths',
   guarded: "the cockpit's state, agent settings, CI or a hook",
 };
 
@@ -20,10 +20,10 @@ export async function acceptPaths(hub: Hub, ref: RunRef | undefined): Promise<vo
   const { project, run } = await runFor(hub, ref, offering('allow', 'with paths to accept'));
   const context = await hub.context(project.root);
   const waiting = await pathsToAllow(context, run.id);
-  if (waiting.length === 0) throw new CockpitError('refused', 'None of its changes waits to be accepted.');
+  if (waiting.length === 0) throw new CockpitError('refused', 'This run has no changes that need to be accepted.');
   const paths = await pickSeveral(
     'Accept these changes as part of the work?',
-    'The checks that they held back then run',
+    'The checks that waited for this will then run',
     waiting.map(({ path, kind }) => ({
       value: path,
       label: plain(path),
@@ -42,10 +42,11 @@ export async function allowAndContinue(hub: Hub, ref: RunRef | undefined): Promi
   const context = await hub.context(project.root);
   const refused = run.refusedCommands ?? [];
   const rows = refused.map((command) => ({ value: command, label: plain(oneLine(command, 200)) }));
-  const commands = refused.length > 1 ? await pickSeveral('Allow and continue', 'Which may it run?', rows) : refused;
+  const commands =
+    refused.length > 1 ? await pickSeveral('Allow and continue', 'Which commands may the writer run?', rows) : refused;
   const agreed = await context.ask.confirm({
     title: 'Let the writer run these commands in this slice?',
-    detail: `${commands.join('\n\n')}\n\nThey may run as you, outside any sandbox. Your own deny rules still hold.`,
+    detail: `${commands.join('\n\n')}\n\nThey may run as you, outside any sandbox. Your own deny rules still apply.`,
     action: 'Allow and continue',
   });
   if (!agreed) return;

@@ -90,7 +90,7 @@ export async function undo(hub: Hub, ref: RunRef | undefined): Promise<void> {
     value: path,
     label: plain(path),
     description: yours
-      ? `${yours}; tick it to ${effect[status]} all the same`
+      ? `${yours}; tick it to ${effect[status]} anyway`
       : [effect[status], note].filter(Boolean).join('; '),
     picked: !yours,
   }));
@@ -99,7 +99,7 @@ export async function undo(hub: Hub, ref: RunRef | undefined): Promise<void> {
   if (particular.length > 0) void vscode.window.showWarningMessage(plain(particular.join(' ')));
   const paths = await pickSeveral(
     `Undo: ${oneLine(run.asked, 60)}`,
-    'Not covered: dependency and build folders, empty folders, files elsewhere',
+    'Undo does not restore dependency and build folders, empty folders, or files outside the project',
     rows,
   );
   await runCommand('showVerdict', { root: project.root, runId: await undoRun(project, run.id, paths, oneTurn) });

@@ -23,7 +23,7 @@ export function morningMarkup(view: VerdictView, morning: MorningView, page: Sho
   ${notes.map((note) => html`<p>${note}</p>`)}
   <div class="actions">${queueButtons(morning, page.run, reading.comments.length)}</div>
 </section>
-${redOnBase.length > 0 && html`<section aria-label="The base"><h2>Red before any slice was built</h2>${list('checks', redOnBase.map(gateRow))}</section>`}
+${redOnBase.length > 0 && html`<section aria-label="The base"><h2>Failing before any slice was built</h2>${list('checks', redOnBase.map(gateRow))}</section>`}
 ${groups.map(({ title, slices }) => html`<section aria-label="${title}"><h2>${title}</h2>${slices.map((slice) => sliceCard(slice, page, reading))}</section>`)}
 </main>`;
 }

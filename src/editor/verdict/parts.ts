@@ -75,7 +75,7 @@ export function requirementList(requirements: VerdictView['requirements']): Cont
 export function changeList(changes: VerdictView['changes']): Content {
   return (
     changes.length > 0 &&
-    html`<h3>Changed, as measured</h3>${list('changes', changes.slice(0, MOST_CHANGES_LISTED).map(changeRow))}`
+    html`<h3>Files changed</h3>${list('changes', changes.slice(0, MOST_CHANGES_LISTED).map(changeRow))}`
   );
 }
 

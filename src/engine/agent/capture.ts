@@ -37,7 +37,8 @@ export async function capture(execution: Execution, id: string, task: Task, evid
   const text = file.text ?? result.finalText;
   const tooLarge = Buffer.byteLength(text) > MAX_REPORT_BYTES;
   const refusal =
-    file.problem ?? (tooLarge ? `Its report is over the limit of ${MAX_REPORT_BYTES / MEGABYTE} MB.` : undefined);
+    file.problem ??
+    (tooLarge ? `The agent's report is over the limit of ${MAX_REPORT_BYTES / MEGABYTE} MB.` : undefined);
   const report = parseReport(refusal ? '' : text);
   if (text) writeAtomic(execution.store.path(id, 'report.md'), text, 0o600);
 

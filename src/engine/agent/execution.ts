@@ -18,5 +18,5 @@ export interface Execution extends Project {
 export function abortFacts({ signal }: Pick<Execution, 'signal'>): Conclusion {
   return signal.reason === 'cancelled'
     ? { outcome: 'cancelled', failure: { message: 'You cancelled it.' } }
-    : { outcome: 'interrupted', failure: { message: 'Its runner was told to stop.' } };
+    : { outcome: 'interrupted', failure: { message: 'The process behind this run was told to stop.' } };
 }

@@ -72,7 +72,8 @@ async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, f
   if (!reminder || execution.signal.aborted || first.activity.wrote.size > 0) return asIs;
   const { sessionId } = first.facts;
   const obstacle = resumeObstacle({ ...run, backend: task.agent.backend, sessionId });
-  if (obstacle || !sessionId) return { ...asIs, afterAsking: `it could not be asked to restate it (${obstacle})` };
+  if (obstacle || !sessionId)
+    return { ...asIs, afterAsking: `we could not ask the reviewer to restate it (${obstacle})` };
 
   const keep = (text: string) => appendQuietly(execution.store.path(run.id, RAISED), `${JSON.stringify(text)}\n`);
   keep(first.text);
@@ -97,12 +98,17 @@ async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, f
   };
   if (isSecond) {
     const takenOut = leftOverText(report);
-    return { layout, report: restated, facts, takenOut, afterAsking: 'asking it to restate did not mend that' };
+    return { layout, report: restated, facts, takenOut, afterAsking: 'asking the reviewer to restate it did not help' };
   }
   // The approval that stands was given before this turn, whatever was read in it.
   const why = oneLine(failure?.message ?? again.verdict?.conflict ?? '', 300).replace(/\.$/, '');
   const leftOver = restated.leftOver.length > 0 ? restated.leftOver : scanLines(report.verdict?.line ?? '');
-  return { layout, report: { ...restated, leftOver }, facts, afterAsking: `its extra turn gave no report (${why})` };
+  return {
+    layout,
+    report: { ...restated, leftOver },
+    facts,
+    afterAsking: `when asked again, the reviewer gave no report (${why})`,
+  };
 }
 
 /** Only what the brief lists, as it was sent, has to be answered: the user may have edited it. */
@@ -145,8 +151,8 @@ async function askAgain(
   const { exchange, coverage } = first;
   const unread = reminder.unread.files.length;
   const wishes = [
-    unread > 0 && `read the ${count(unread, 'file')} that it has not`,
-    reminder.leftOver && 'restate its report in the layout',
+    unread > 0 && `read the ${count(unread, 'file')} that it has not read`,
+    reminder.leftOver && 'restate its report in the required layout',
   ];
   execution.log.step(
     run.id,

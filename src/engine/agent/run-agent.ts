@@ -54,7 +54,10 @@ export const GIVEN = ['changes.diff', 'files', 'images'];
 export async function runAgent(execution: Execution, id: string, task: Task, sideBySide = false): Promise<AgentRun> {
   const first = await launchOnce(execution, id, task, sideBySide, (brief) => brief);
   if (first.facts.outcome !== 'no-verdict' || !tookItselfForParent(first.text)) return first;
-  execution.log.step(id, 'It asked who should do the job. Launching it once more, with a firmer brief.');
+  execution.log.step(
+    id,
+    'The agent asked who should do the job, and did not do it. Launching it once more, with a firmer brief.',
+  );
   if (!task.resume) rmSync(execution.store.path(id, SEEN), { force: true });
   const second = await launchOnce(execution, id, task, sideBySide, withFirmerFence);
   for (const kind of ['wrote', 'redirectedTo'] as const)

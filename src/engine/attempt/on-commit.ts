@@ -66,6 +66,6 @@ export async function gatesOnCommit(place: StepScope, away: Away, plan: GatePlan
 
 function withoutThese(gate: GateResult, lacking: string[]): GateResult {
   return gate.result === 'failed' && lacking.length > 0
-    ? { ...gate, detail: `as it would be committed, without ${someOf(lacking)}, which git ignores, ${gate.detail}` }
+    ? { ...gate, detail: `git ignores ${someOf(lacking)}, so the commit would lack that. Without it, ${gate.detail}` }
     : gate;
 }

@@ -41,7 +41,7 @@ export async function installWork(
     ? installCodeAmong(site, changed, sides).filter((path) => !isAccepted(path))
     : [];
   if (guarded.length > 0) {
-    const detail = `it changed what the install runs, so nothing was installed or tested: ${someOf(guarded)}`;
+    const detail = `the writer changed what the install runs, so nothing was installed or tested: ${someOf(guarded)}`;
     return [{ ...failed(CHECK.gatesIntact, detail), files: guarded }];
   }
 
@@ -57,7 +57,9 @@ export async function installWork(
   });
   const broken = ran.find(({ result }) => result !== 'passed');
   if (broken) {
-    const detail = [`its packages could not be installed: ${broken.detail}`, broken.output].filter(Boolean).join('\n');
+    const detail = [`the writer's packages could not be installed: ${broken.detail}`, broken.output]
+      .filter(Boolean)
+      .join('\n');
     return [{ name: CHECK.packages, result: broken.result, detail }];
   }
   const asking = [
@@ -66,7 +68,7 @@ export async function installWork(
   ];
   const uninstalled = asking.filter((path) => !isInstalled(site, path) && !isAccepted(path));
   if (uninstalled.length === 0) return named ? [passed(CHECK.packages, named)] : [];
-  const detail = `it changed the packages in ${someOf(uninstalled)}${named && ` (${named})`}, and no install is approved for those, so nothing was tested`;
+  const detail = `the writer changed the packages in ${someOf(uninstalled)}${named && ` (${named})`}, but no install command is approved for them, so nothing was tested`;
   return [{ ...notRun(CHECK.packages, detail), files: uninstalled }];
 }
 

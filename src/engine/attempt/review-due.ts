@@ -52,7 +52,7 @@ async function freezeIfDue(scope: Scope, { followUp, accepted }: Attempt, writer
   } catch (error) {
     // Where a review is always due, work that holds nothing to read waits for the user instead.
     if (codeOf(error) === 'nothing-to-review' && (!follows || always)) return halt();
-    return halt(notRun(CHECK.audit, `the work could not be frozen for its review: ${messageOf(error)}`));
+    return halt(notRun(CHECK.audit, `the work could not be copied for its review: ${messageOf(error)}`));
   }
 
   const reasons = [...auditReasons(subject, frozenFolder(scope, id)), ...toAsk];

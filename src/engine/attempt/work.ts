@@ -72,7 +72,7 @@ export async function settleTurn(
     submodules.length > 0 &&
     failed(
       CHECK.ignoredFiles,
-      `it changed the submodule ${someOf(submodules)}, whose files no commit of this project holds`,
+      `the writer changed the submodule ${someOf(submodules)}, and a commit of this project cannot include those changes`,
     );
   const stops = [...installed.filter(({ result }) => result !== 'passed'), ...(inSubmodule ? [inSubmodule] : [])];
   return {

@@ -165,7 +165,7 @@ function noticeOf(
     ? unnoticed()
     : notRun(
         CHECK.testsNotice,
-        `The tests inside ${someOf(inseparable, 3)} go with its code, so they were not tried without it`,
+        `The tests inside ${someOf(inseparable, 3)} are in the same file as the code, so they could not be run without the change`,
       );
 }
 

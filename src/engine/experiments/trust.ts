@@ -39,7 +39,11 @@ export async function testsLoadTheCheckout(runs: TestRuns, changed: string[]): P
   const broken: Files = new Map(
     paths.filter((path) => isUnder(folders, path) && isCode(path)).map((path) => [path, UNLOADABLE]),
   );
-  const { gate } = await runs.on(await treeWith(checkout, tree, broken), 'trust', 'do the tests load this checkout?');
+  const { gate } = await runs.on(
+    await treeWith(checkout, tree, broken),
+    'trust',
+    "do the tests load the workspace's code?",
+  );
   if (gate.result === 'failed') writeJson(shown, true);
   return gate.result === 'failed';
 }

@@ -65,11 +65,11 @@ export async function breakLines(breaking: Breaking): Promise<Broken> {
   const notes = [
     unread.length > 0 && `No line of ${someOf(unread)} was tried, since we could not parse the code`,
     isUnfinished
-      ? `The ${duration(seconds * 1000)} for trying the changed lines ran out. mutant_seconds in config.toml gives more`
+      ? `The ${duration(seconds * 1000)} for trying the changed lines ran out. To allow more time, raise mutant_seconds in config.toml`
       : untried.length > 0 &&
-        `We found no way to break ${someOf(untried.map(placeOf))} with which the tests still build and run`,
+        `We found no way to break ${someOf(untried.map(placeOf))} so that the tests still build and run`,
     trials.isFlaky &&
-      'A test failed by chance while the changed lines were tried, so each catch was repeated several times',
+      'A test failed by chance while the changed lines were tried, so a line counts as caught only after several failures',
   ];
   return { lines, notes: notes.flatMap((note) => note || []), isFlaky: trials.isFlaky };
 }

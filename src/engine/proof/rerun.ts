@@ -81,16 +81,25 @@ function addsOnlyPasses(others?: TestCounts, all?: TestCounts): boolean {
 
 /** A failing test outranks the reviewer. A passing one backs its "fixed", and does not say it in its place. */
 export function measured(id: string, { result }: Rerun, said?: Recheck): Recheck | undefined {
-  if (result === 'fails') return { id, fixed: false, note: 'Its test still fails.' };
-  const test = result === 'passes' ? 'Its test now passes.' : 'Its test could not be run again.';
+  if (result === 'fails') return { id, fixed: false, note: "The finding's test still fails." };
+  const test = result === 'passes' ? "The finding's test now passes." : "The finding's test could not be run again.";
   return said?.fixed ? { ...said, note: `${said.note.replace(/\.?$/, '.')} ${test}`.replace(/^\. /, '') } : said;
 }
 
 /** What the proof says of a finding that the new review still holds. */
 export function proofAfter(proof: Proof, rerun: Rerun): Proof {
   if (rerun.result === 'fails')
-    return { ...proof, appliedIn: undefined, failure: rerun.failure, summary: 'Its test still fails on this code.' };
+    return {
+      ...proof,
+      appliedIn: undefined,
+      failure: rerun.failure,
+      summary: "The finding's test still fails on this code.",
+    };
   return rerun.result === 'passes'
-    ? { ...proof, result: 'not-reproduced', summary: 'Its test passes on this code.' }
-    : { ...proof, result: 'untestable', summary: 'It was reproduced earlier, but its test does not run on this code.' };
+    ? { ...proof, result: 'not-reproduced', summary: "The finding's test passes on this code." }
+    : {
+        ...proof,
+        result: 'untestable',
+        summary: 'The finding was reproduced earlier, but its test does not run on this code.',
+      };
 }

@@ -71,13 +71,21 @@ export async function tryProof(
   const failing = await runTest('test-before');
   const unrun = [failing, byGate].find((gate) => gate?.result === 'not-run');
   if (unrun) return untestable(`In a workspace, ${unrun.detail}.`);
-  if (failing.result === 'passed') return notReproduced('Its test passes on the reviewed code.');
+  if (failing.result === 'passed')
+    return notReproduced("The agent's test passes on the reviewed code, so it shows no fault.");
   const failure = failingLines(failing, LINES_SHOWN);
   if (byGate?.result === 'passed')
-    return { failure, ...notReproduced(`Its own command fails, but ${byGate.command} passes with its test in place.`) };
+    return {
+      failure,
+      ...notReproduced(`The agent's own command fails, but ${byGate.command} passes with its test in place.`),
+    };
 
   const name = await inventedName(scratch, files, failing);
-  if (name) return { failure, ...notReproduced(`Its test fails only for want of ${name}, a name that its fix adds.`) };
+  if (name)
+    return {
+      failure,
+      ...notReproduced(`The agent's test fails only because it uses ${name}, a name that its fix adds.`),
+    };
 
   // New files, and data that is changed beside the code, can make a test pass without mending anything.
   const fix = files.filter(isPartOfFix);
@@ -86,28 +94,35 @@ export async function tryProof(
   if (extras.length > 0) {
     await show('Running it with the rest of the fix', (file) => (extras.includes(file) ? file.fixed : file.tested));
     const cause = extras.some(({ reviewed }) => reviewed)
-      ? "Its test passes without its fix's change to the code."
-      : 'Its test fails only for want of a file that its fix adds.';
+      ? "The agent's test passes without its fix's change to the code."
+      : "The agent's test fails only because it needs a file that its fix adds.";
     if ((await runTest('test-added')).result === 'passed') return { failure, ...notReproduced(cause) };
   }
 
   await show('Running the gates and its test with the fix', ({ fixed }) => fixed);
   const red = await firstRed(runs, gates.commands, 'gate-after');
   const passing = await runTest('test-after');
-  if (passing.result !== 'passed') return { failure, ...notReproduced('Its test fails with its fix too.') };
+  if (passing.result !== 'passed') return { failure, ...notReproduced("The agent's test fails with its fix too.") };
   if (runsFewerTests(failing, passing))
-    return { failure, ...notReproduced('With its fix, its command passes by running fewer tests.') };
+    return { failure, ...notReproduced("With the fix, the agent's command passes by running fewer tests.") };
   if (!red) {
     await show('Running its test on the reviewed code once more', ({ tested }) => tested);
     for (const [at, build] of buildGatesOf(gates).entries()) await runs.gate(build, `build-again-${at + 1}`);
     if ((await runTest('test-again')).result === 'passed')
-      return { failure, ...notReproduced('Its test passes on the reviewed code when it is run again.') };
-    await show('Running it with the fix in comments', ({ path, tested, fixed }) => disguised(path, tested, fixed));
+      return { failure, ...notReproduced("The agent's test passes on the reviewed code when it is run again.") };
+    await show('Running the test with the fix commented out', ({ path, tested, fixed }) =>
+      disguised(path, tested, fixed),
+    );
     const isFooled = (await runTest('test-text')).result === 'passed';
-    await show('Running it with the fault in comments', ({ path, tested, fixed }) => disguised(path, fixed, tested));
+    await show('Running the test with the fault commented out', ({ path, tested, fixed }) =>
+      disguised(path, fixed, tested),
+    );
     for (const [at, build] of buildGatesOf(gates).entries()) await runs.gate(build, `build-fixed-${at + 1}`);
     if (isFooled || countsIn([await runTest('test-text-fixed')])?.failed)
-      return { failure, ...notReproduced('Its test reads the code as text, which shows nothing of what it does.') };
+      return {
+        failure,
+        ...notReproduced("The agent's test reads the code as text, which does not show what the code does."),
+      };
     const before = counts?.skipped
       ? await runs.countsOn(scratch.tree, 'baseline', 'the tests as they were')
       : undefined;
@@ -119,7 +134,7 @@ export async function tryProof(
     return {
       result: 'reproduced',
       failure,
-      summary: `Its test fails on the reviewed code, and passes with its fix${gated}.${also}`,
+      summary: `The agent's test fails on the reviewed code, and passes with its fix${gated}.${also}`,
     };
   }
   await show('Running the gates on the reviewed code', ({ reviewed }) => reviewed);
@@ -131,7 +146,9 @@ export async function tryProof(
   return redBefore
     ? {
         failure,
-        ...untestable(`Its test fails and then passes, but in a workspace ${red.detail}, with or without it.`),
+        ...untestable(
+          `The agent's test fails and then passes with its fix. But in a workspace ${red.detail}, with or without the fix.`,
+        ),
       }
     : { failure, ...notReproduced(`With its fix, ${red.detail}.`) };
 }

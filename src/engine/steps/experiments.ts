@@ -139,7 +139,7 @@ async function experiment(
   // Only after a writer have the gates just passed in the project itself.
   const mayBeRed = !hasWriter && control.gate.result === 'failed';
   const advice = [
-    mayBeRed && 'If it fails in your project too, mend that first',
+    mayBeRed && 'If it fails in your project too, fix that first',
     (await adviceOn(scratch.workspace, outputOf(control.gate.logPath)))?.text,
   ];
   return {

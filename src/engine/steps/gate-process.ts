@@ -13,7 +13,7 @@ export async function runGate(
 ): Promise<GateResult> {
   const { cwd, timeoutSeconds } = plan;
   if (hasUnapprovedScript(plan, command)) {
-    const detail = `${command} was not run: its script has changed since you approved it, so look at it and run Verify`;
+    const detail = `${command} was not run: its script has changed since you approved it. Read the script, then run Verify`;
     return { command, result: 'not-run', detail };
   }
   if (!execution.signal.aborted) execution.log.step(id, `Gate: ${command}`);

@@ -33,7 +33,7 @@ export async function judgeStep(scope: StepScope, { agent }: StepOf<'judge'>): P
     return { checks, conclusion: { outcome, failure } };
   return {
     checks,
-    conclusion: { outcome: 'no-verdict', failure: { message: 'Its report has no ruling that we could read.' } },
+    conclusion: { outcome: 'no-verdict', failure: { message: "The judge's report has no ruling that we could read." } },
   };
 }
 

@@ -123,7 +123,10 @@ async function proveIn(
   writeProofFiles(store, id, proof);
   const sandbox = findSandbox(scope.env);
   return sandbox.kind === 'none' && !gates.commands.includes(command)
-    ? note({ ...written, summary: `Its command waits for your yes, since ${sandbox.why} and it would run unconfined.` })
+    ? note({
+        ...written,
+        summary: `The agent's test command needs your approval. It would run with no sandbox, since ${sandbox.why}.`,
+      })
     : note(await tried(id, proof));
 }
 

@@ -18,8 +18,8 @@ import type { Result, StepScope } from './scope';
 
 const INSTALL_ADVICE =
   'Make that command work in a fresh clone, or give the project profile a set-up command to run in its place';
-const HOOK_ADVICE = 'Every commit of the queue would meet that hook. Make it pass in your project first';
-const GATE_ADVICE = 'If it fails in your project too, mend that first. The queue sees only what is committed';
+const HOOK_ADVICE = 'That hook runs for every commit that the queue makes. Make it pass in your project first';
+const GATE_ADVICE = 'If it fails in your project too, fix that first. The queue sees only what is committed';
 
 export async function trialStep(scope: StepScope, step: StepOf<'trial'>): Promise<Result> {
   const { site, commit, writer, titles, gates: plan } = step;
@@ -55,7 +55,7 @@ async function failureOf(workspace: Workspace, red: GateResult, otherwise: strin
   const tried = otherwise === INSTALL_ADVICE ? { ...workspace, site: { ...workspace.site, network: true } } : workspace;
   const advice = await adviceOn(tried, outputOf(red.logPath));
   return advice?.needsNetwork
-    ? { message: 'It needs the network or a local database.', next: { action: 'host-network' } }
+    ? { message: 'The command needs the network or a local database.', next: { action: 'host-network' } }
     : { message: `${advice?.text ?? otherwise}.` };
 }
 

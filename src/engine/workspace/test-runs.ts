@@ -114,7 +114,11 @@ export class TestRuns {
     const isOpen = findSandbox(execution.env).kind === 'none';
     // The variations hold the earlier scripts, or those of the first run.
     if (isOpen && this.done.size === 0 && hasUnapprovedScript({ ...plan, cwd }, command))
-      return { command, result: 'not-run', detail: `${command} has another script there than the one you approved` };
+      return {
+        command,
+        result: 'not-run',
+        detail: `${command} would run a different script from the one you approved`,
+      };
     return runCommand(within(execution, workspace), this.id, {
       line: command,
       cwd,

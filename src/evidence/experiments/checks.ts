@@ -14,7 +14,7 @@ const NOT_NOTICED = 'No test fails without this change';
 
 /** The gate used to count its tests, as it does not when something ends it early. */
 export function stoppedCounting({ ran }: TestCounts, files: string[]): Check {
-  const detail = `The test gate ran ${count(ran, 'test')} before this change, and no longer says that it ran any`;
+  const detail = `The test gate ran ${count(ran, 'test')} before this change, and now reports none`;
   return { ...failed(CHECK.testsRan, detail), asks: askAbout(files), files };
 }
 

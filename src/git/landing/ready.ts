@@ -23,7 +23,11 @@ export async function requireBranchAtRest(root: string, usual?: string): Promise
   if (unfinished) throw notNow('conflict', `A ${unfinished} is unfinished here`, 'Complete or abort it');
   const lock = join(folder, 'index.lock');
   if (existsSync(lock))
-    throw notNow('busy', 'Git is at work here, or was killed', `Wait for it. If it is not running, delete ${lock}`);
+    throw notNow(
+      'busy',
+      'Another git command is running here, or was killed',
+      `Wait for it. If it is not running, delete ${lock}`,
+    );
   const [{ branch, commit }, conflicts] = await Promise.all([headOf(root), conflictsIn(root)]);
   const unresolved = someOf(conflicts.map(({ path }) => path));
   if (unresolved) throw notNow('conflict', `There are unresolved conflicts in ${unresolved}`, 'Resolve and stage them');

@@ -77,7 +77,7 @@ export function blindSpots(manifest: Manifest): (path: string) => string | undef
   const skipped = new Set(reasons.keys());
   const ignored = new Set([...manifest.ignored, ...manifest.excluded].map(withoutSlash));
   return (path) => {
-    if (isUnder(skipped, path)) return reasons.get(path) ?? 'its folder is not covered';
+    if (isUnder(skipped, path)) return reasons.get(path) ?? 'its folder is not in the snapshot';
     return !missing.has(path) && isUnder(ignored, path) ? 'ignored by git' : undefined;
   };
 }

@@ -54,7 +54,7 @@ export async function conclude(context: Context, standing: Standing, landing: La
     const failure = session && (await runAfterClose(context, session).catch(String));
     if (session && failure) {
       // The next session's output would replace that of the failure.
-      afterCloseFailure = `${failure} Landing again runs it again, from session ${session.sessionId} on.`;
+      afterCloseFailure = `${failure} Land again to rerun that command, from session ${session.sessionId} on.`;
       break;
     }
     entry.owesAfterClose = undefined;

@@ -32,10 +32,7 @@ export async function gatesOnResult(
   if (outcome === 'cancelled') throw new CockpitError('dismissed', 'The gates were cancelled, so nothing was landed.');
   // What kept the gates from running is not a writer's to mend.
   if (outcome !== 'reported' || gates.length === 0)
-    throw new CockpitError(
-      'refused',
-      `The gates did not run to their end, so nothing was landed. Run ${run}: ${reason}`,
-    );
+    throw new CockpitError('refused', `The gates did not finish, so nothing was landed. Run ${run}: ${reason}`);
   const red = gates.filter(({ result }) => result !== 'passed');
   return { run, problems: red.map(({ detail, output }) => [detail, output].filter(Boolean).join('\n')) };
 }

@@ -49,7 +49,7 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
     if (context.dryRun && hasUnsettledLanding(context))
       throw new CockpitError(
         'busy',
-        'An earlier landing was interrupted. Landing again settles it first; a dry run cannot.',
+        'An earlier landing was interrupted. A dry run cannot recover from that. Land again to recover.',
       );
     const settled = await settleLanding(context, shop);
     if (settled) context.ask.tell?.(settled);

@@ -46,7 +46,8 @@ async function strangersNote(root: string, { queue, slices, branch }: QueueRecor
   const tip = (await findCommit(root, `refs/heads/${branch}`)) ?? head;
   const strangers = (await commitsNewTo(root, [head, queue.base], tip)).filter(({ id }) => !own.has(id));
   return (
-    strangers.length > 0 && `Left on ${branch}, since no slice made them and no reviewer saw them: ${named(strangers)}.`
+    strangers.length > 0 &&
+    `These commits stay on ${branch}, since no slice made them and no reviewer saw them: ${named(strangers)}.`
   );
 }
 
@@ -59,7 +60,9 @@ async function installNote(root: string, slices: OnBranch[]) {
     ),
   ];
   const manifests = changed.filter((path) => isManifest(path) || isLockfile(path));
-  return manifests.length > 0 && `It changes ${someOf(manifests)}, so you may need to install your dependencies again.`;
+  return (
+    manifests.length > 0 && `The work changes ${someOf(manifests)}, so you may need to install your dependencies again.`
+  );
 }
 
 function closedNote({ prompts }: Cockpit, prefix: string, slices: OnBranch[]) {
@@ -68,7 +71,7 @@ function closedNote({ prompts }: Cockpit, prefix: string, slices: OnBranch[]) {
   );
   return (
     closed.length > 0 &&
-    `You have closed or archived ${someOf(closed.map(({ file }) => stemOf(file)))} yourself. The queue's work for that lands all the same.`
+    `You have closed or archived ${someOf(closed.map(({ file }) => stemOf(file)))} yourself. The queue's work for that lands anyway.`
   );
 }
 
@@ -87,7 +90,7 @@ function rewordedNote(root: string, slices: OnBranch[]) {
   }
   return (
     reworded.length > 0 &&
-    `You have reworded ${someOf(reworded)} since the queue took it. Your words are kept: see that the work meets them.`
+    `You have reworded ${someOf(reworded)} since the queue started on it. Your wording is kept. Check that the work still matches it.`
   );
 }
 
@@ -96,6 +99,6 @@ async function unloggedNote(cockpit: Cockpit) {
   const { commits } = await sessionWork(cockpit);
   return (
     commits.length > 0 &&
-    `No session log has ${named(commits)}, and after this landing no close will ask for it. To log it, close first.`
+    `No session log has ${named(commits)}. After this landing, no close will log that work. To log it, close the session first.`
   );
 }

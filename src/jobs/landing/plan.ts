@@ -174,7 +174,7 @@ function nothingShipped({ id, endedAt }: QueueRecord, held: OnBranch[]): Cockpit
   const next = { action: endedAt ? 'show-run' : 'follow-run', run: id } as const;
   const why =
     held.length > 0
-      ? `What run ${id} has shipped needs a slice that was sent back`
+      ? `The shipped work of run ${id} needs a slice that was sent back`
       : `No slice of run ${id} has shipped${endedAt ? '' : ' yet'}`;
   return new CockpitError('refused', `${why}, so there is nothing to land.`, { next });
 }

@@ -68,7 +68,8 @@ export async function makeMove(project: Project, shop: Workshop, move: Move, ind
         rmSync(journalOf(project));
         return 'Nothing was landed, and your files are as they were.';
       },
-      () => 'Nothing was landed, and some of its changes are still in your files. Landing again takes them back first.',
+      () =>
+        "Nothing was landed, but some of the queue's changes are still in your files. Landing again takes them back first.",
     );
     throw new CockpitError('git', `${state} ${messageOf(error)}`, { cause: error });
   }
@@ -90,7 +91,8 @@ export async function settleLanding(project: Project, shop: Workshop): Promise<s
 
 async function settle(shop: Workshop, move: Move): Promise<string> {
   const { root } = shop;
-  if (await isAncestor(root, move.commit.to, `refs/heads/${move.branch}`)) return 'Its commits had arrived.';
+  if (await isAncestor(root, move.commit.to, `refs/heads/${move.branch}`))
+    return 'Its commits were already on your branch.';
   const { branch, commit } = await requireBranchAtRest(root, move.branch);
   if (branch !== move.branch || commit !== move.commit.from)
     return `The branch has changed since, so your files are left as they are. Git's tree ${move.files.from.slice(0, 12)} has them as they were before it.`;
@@ -99,5 +101,5 @@ async function settle(shop: Workshop, move: Move): Promise<string> {
       return 'Git no longer has its copy of your files, so they are left as they are.';
   }
   await undoMove(shop, move);
-  return 'Its changes are taken back.';
+  return 'Its changes to your files have been undone.';
 }

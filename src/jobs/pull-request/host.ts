@@ -104,7 +104,9 @@ export async function submit({ root, env }: Project, { repository }: Remote, req
       return {
         result: 'updated',
         url: stringOf(web_url),
-        notes: [`Its description was edited on the host, so it stays. The new text is in ${request.file}.`],
+        notes: [
+          `The pull request's description was edited on the host, so we did not replace it. The new text is in ${request.file}.`,
+        ],
       };
     const titled = isOpen && !same(title, request.sent?.title) ? { ...request, title: String(title) } : request;
     const { failed, stdout, stderr } = await call(isOpen ? tool.edit(titled) : tool.create(request));

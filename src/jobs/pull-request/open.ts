@@ -153,7 +153,7 @@ function cannotBeMade(landing: Landing, base: string): CockpitError {
   if (landing.result === 'already-landed')
     return new CockpitError(
       'refused',
-      `${base} has those slices already, so there is nothing to ask for. Push ${base} yourself.`,
+      `${base} has those slices already, so there is nothing for a pull request. Push ${base} yourself.`,
     );
   return new CockpitError('conflict', outcomeText(landing), { next: { action: 'land-queue', run: landing.run } });
 }
@@ -191,7 +191,7 @@ async function previewOf(
         3,
       )}.`,
     !known && `We know of no ${base} at ${remote.name}, so all of its history may be pushed too.`,
-    landing.needsGates && 'The gates have not run on this very code, so they run first.',
+    landing.needsGates && 'The gates have not run on this exact code, so they run first.',
   ]
     .filter(Boolean)
     .join('\n');
@@ -207,7 +207,7 @@ async function push(root: string, { name }: Remote, branch: string, ours: string
       `The push to ${name} failed. The work is on your local branch ${branch}, and the queue is as it was. ${why}`,
     );
   const orFail = (error: unknown): never => {
-    throw failure(`Mend this, then try again: ${messageOf(error)}`);
+    throw failure(`Fix this, then try again: ${messageOf(error)}`);
   };
   const [there = ''] = (await git(root, ['ls-remote', '--', name, ref], options).catch(orFail)).split('\t');
   if (there && !ours.includes(there))

@@ -62,10 +62,10 @@ export function prepareAnswer(
     ];
     const warnings = [
       unused.some((each) => each !== undefined) &&
-        'A slice keeps the agents, gates and rounds that it was started with. Drop it to have it built with others.',
+        'A slice keeps the agents, gates and rounds that it was started with. To use different ones, drop the slice and build it again.',
       slice.checkout &&
         !existsSync(slice.checkout) &&
-        `Its workspace is gone, so it is built afresh. Run ${slice.runId} still has the diff of its earlier work.`,
+        `The slice's workspace is gone, so it is built from the start. Run ${slice.runId} still has the diff of its earlier work.`,
     ];
     const request = await requestFor(context, record.id, slice, given, picked);
     return { ...sittingFor(context, record, request), warning: warnings.filter(Boolean).join(' ') || undefined };

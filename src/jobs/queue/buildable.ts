@@ -22,7 +22,7 @@ export function requireFilled(prompts: { path: string; text: string }[]): void {
         .map((line) => `${path}:${line}`)
         .slice(0, 1),
     ),
-    'A prompt still holds a placeholder, and nobody would be there to say what it means',
+    'A prompt still holds a placeholder, and the queue cannot ask you what it means',
     'Fill them in, or delete them. Reword a line that only looks like one.',
   );
 }

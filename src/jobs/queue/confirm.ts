@@ -67,7 +67,7 @@ export async function confirmQueue(
       findSandbox(context.env).kind,
       await furnishing(context, session, proposal),
     ),
-    ...((await signsCommits(context.root)) ? ['Its commits are signed when you land them.'] : []),
+    ...((await signsCommits(context.root)) ? ["The queue's commits are signed when you land them."] : []),
     ...unconfined.map((line) => `Unconfined: ${line}`),
   ].join('\n');
   if (!ask.interactive || context.dryRun) ask.tell?.(detail);
@@ -128,15 +128,15 @@ function inBrief(
     ),
     `${backendName(crew.writer.backend)} writes, and ${backendName((crew.reviewer ?? crew.auditor).backend)} reviews.`,
     seen.length > 0 && `Gates: ${seen.join(', ')}`,
-    unseen.length > 0 && 'Start also approves these commands:',
+    unseen.length > 0 && 'Starting also approves these commands:',
     ...unseen.map((command) => commandLines(session, command)),
     ...(site.installs ?? []).flatMap(({ command, scripts }) =>
       scripts && unseen.includes(command) ? `  The install runs ${oneLine(scripts, 1000)}` : [],
     ),
     site.network && "The gates have this machine's network.",
     ends && `Limits: ${ends}.`,
-    point.unseen.length > 0 && `Uncommitted work that it will not see: ${someOf(point.unseen, 3)}`,
-    unconfined.length > 0 && 'Some of it has no sandbox.',
+    point.unseen.length > 0 && `Uncommitted work that the queue will not see: ${someOf(point.unseen, 3)}`,
+    unconfined.length > 0 && 'Part of this runs with no sandbox.',
     ...proposal.notes,
   ]
     .filter(Boolean)
@@ -180,9 +180,9 @@ function describe(
     sandbox === 'sandbox-exec' && SHARED_ON_A_MAC,
     `Rounds: ${rounds}. At once: ${limits.jobs}. Limits: ${endsOf(limits) || 'none'}.`,
     point.files.length > 0 && `Committed on the branch first: ${someOf(point.files)}`,
-    point.unseen.length > 0 && `Uncommitted work that it will not see: ${someOf(point.unseen, 20)}`,
+    point.unseen.length > 0 && `Uncommitted work that the queue will not see: ${someOf(point.unseen, 20)}`,
     point.unclosed > 0 &&
-      `It builds on ${count(point.unclosed, 'commit')} that no close has logged, and no slice's log will. Close the session first to have that done.`,
+      `The queue builds on ${count(point.unclosed, 'commit')} that no close has logged. The queue will not log that work. To log it, close the session first.`,
     ...notes,
   ].flatMap((line) => line || []);
 }
@@ -196,7 +196,9 @@ async function furnishing(context: Context, session: Session, { site }: Proposal
   );
   return [
     ...installLines(site, (command) => commandLines(session, command)),
-    ...(waiting.length > 0 ? [`Not approved, so no slice can add a package with it: ${waiting.join(', ')}`] : []),
+    ...(waiting.length > 0
+      ? [`This install is not approved, so no slice can use it to add a package: ${waiting.join(', ')}`]
+      : []),
     ...(all.length > 0 ? [`Copied into each workspace: ${someOf(all)}`] : []),
   ];
 }
@@ -213,12 +215,12 @@ function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[
     if (kindOf(task.brief.role) !== 'write')
       return confinement === 'none' ? `${name} reviews with nothing to keep it from writing.` : [];
     if (!writerSandbox)
-      return `${name} writes with no sandbox, so the code that it runs can do all that you can.${howToConfine(context, task.agent)}`;
+      return `${name} writes with no sandbox, so the code that it runs has all your permissions.${howToConfine(context, task.agent)}`;
     if (writerSandbox === 'closed') return [];
     const { commands = [], gates = [] } = task.brief.bounds ?? {};
     return task.agent.backend === 'claude' && commands.length > 0
       ? `${name} may run approved commands outside its sandbox: ${someOf([...commands, ...gates])}.`
-      : `${name} may run commands outside its sandbox, since its own settings let some out.`;
+      : `${name} may run commands outside its sandbox, since its own settings allow that.`;
   });
   const sandbox = findSandbox(context.env);
   const ours = `The ${installsAnything(site) ? 'install, ' : ''}gates and commit hooks run a writer's code as you`;

@@ -45,7 +45,7 @@ export async function settleCrew(context: Context, request: QueueRequest, task: 
   if (uncounted && request.maxTokens !== undefined)
     throw new CockpitError(
       'usage',
-      `${backendName(uncounted.backend)} reports no tokens, so a limit on them could not be kept. Limit the time or the number of slices instead.`,
+      `${backendName(uncounted.backend)} reports no tokens, so we cannot enforce a token limit. Limit the time or the number of slices instead.`,
     );
   return crew;
 }

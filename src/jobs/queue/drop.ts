@@ -81,10 +81,10 @@ export async function dropSlice(
   ].filter(Boolean);
   const others = leaving.filter((each) => each !== slice).map(({ title }) => `"${oneLine(title, 80)}"`);
   const detail = [
-    leaving.length > 0 && `It is taken off ${record.branch}.`,
-    others.length > 0 && `These need it, and are left out too: ${someOf(others, 50)}.`,
+    leaving.length > 0 && `The slice is taken off ${record.branch}.`,
+    others.length > 0 && `These slices need it, and are left out too: ${someOf(others, 50)}.`,
     leaving.length > 0 && 'The later slices are replayed and tested. One that no longer fits goes back to its writer.',
-    held.length > 0 && `Its workspace is given up${lost.length > 0 ? `, with ${lost.join(', and ')}` : ''}.`,
+    held.length > 0 && `Its workspace is discarded${lost.length > 0 ? `, with ${lost.join(', and ')}` : ''}.`,
     wasSentBack
       ? 'The slice stays on the branch as it was before you sent it back. Drop it again to leave it out.'
       : `The ${others.length > 0 ? 'prompts stay' : 'prompt stays'} queued, to be built afresh by the next run of the queue.`,

@@ -19,7 +19,8 @@ export function prepareLandingRound(context: Context, queueId: string): Promise<
     requireEnded(record);
     const { branch, queue } = record;
     const rejoin = (await standingOf(context, record)).unlanded.map(({ prompt }) => prompt);
-    if (rejoin.length === 0) throw new CockpitError('refused', 'No slice is waiting to land, so none needs a round.');
+    if (rejoin.length === 0)
+      throw new CockpitError('refused', 'No slice is waiting to land, so there is nothing for a writer to fix.');
     const whole = await openSession({ root: context.root, cwd: join(context.root, queue.cockpit?.project ?? '') });
     const point = await startPoint(context, queue.cockpit ? whole : { ...whole, cockpit: undefined });
     const from = await findCommit(context.root, `refs/heads/${branch}`);

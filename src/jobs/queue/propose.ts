@@ -42,7 +42,8 @@ export async function confirmedPlan(context: Context, session: Session, wish: Wi
     const slices = [];
     for (const slice of wish.slices)
       slices.push({ ...(await planSlice(context, session, slice, crew, request)), title: slice.title });
-    const alone = "It builds one slice at a time, since gates that share this machine's network would share its ports.";
+    const alone =
+      "The queue builds one slice at a time, since gates that share this machine's network would share its ports.";
     const notes = [...(wish.notes ?? []), ...(jobs < (request.jobs ?? 1) ? [alone] : [])];
     const proposal = { id, branch, slices, crew, site: offered, limits, rounds, point, notes };
     if (!(await confirmQueue(context, session, proposal, request))) {

@@ -50,7 +50,7 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
       if (!earlier) throw nothingToBuild(slices, unreadPrompts(cockpit));
       const { plan } = sittingFor(context, earlier.record);
       const warning =
-        'No slice can be built until you have landed, answered or dropped what is there, so no option has any effect.';
+        "No slice can be built until you land, answer or drop the queue's earlier slices. The options that you gave have no effect.";
       return { plan, facts: { ...facts, queue: earlier.record.queue }, resumes, warning };
     }
 
@@ -126,7 +126,8 @@ async function lineUp(
   );
   const wanted: QueuedSlice[] = [];
   for (const slice of slices) {
-    if (discussions.has(slice.prompt)) slice.reason = 'It yields decisions and not code, so it needs you.';
+    if (discussions.has(slice.prompt))
+      slice.reason = 'This prompt is a discussion, so it needs you. There is no code to build.';
     else if (slice.result === 'not-started') wanted.push(slice);
     else if (slice.result === 'parked' && earlier && (await goesOn(context, earlier.record, slice, site)))
       wanted.push(slice);
@@ -142,7 +143,7 @@ async function lineUp(
   for (const slice of wanted.filter(({ prompt }) => !take.includes(prompt))) {
     if (take.length < max) take.push(slice.prompt);
     else if (slice.result === 'not-started')
-      Object.assign(slice, { beyondMax: true, reason: `It lies beyond the limit of ${count(max, 'slice')}.` });
+      Object.assign(slice, { beyondMax: true, reason: `It is beyond the limit of ${count(max, 'slice')}.` });
   }
   return { slices: [...past, ...slices], take };
 }
@@ -156,11 +157,12 @@ function notesOn(slices: QueuedSlice[], take: string[], earlier?: Earlier): stri
   const waiting = slices.filter(({ prompt }) => held.has(prompt) && take.includes(prompt));
   return [
     earlier?.going &&
-      `It goes on from the ${count(earlier.unlanded.length, 'slice')} on its branch, and does not see your later commits.`,
+      `The queue goes on from the ${count(earlier.unlanded.length, 'slice')} on its branch, and does not see your later commits.`,
     earlier?.going &&
       earlier.record.queue.tip !== earlier.tip &&
-      'Its branch has moved since it last ran, and it builds on that as it is.',
-    left.length > 0 && `Left as they are, whatever the options: ${someOf(left.map(({ title }) => title))}`,
+      "The queue's branch has moved since the last run. New slices are built on the branch as it is now.",
+    left.length > 0 &&
+      `These slices are left as they are, whatever options you choose: ${someOf(left.map(({ title }) => title))}`,
     waiting.length > 0 && `Not started until one of those has shipped: ${someOf(waiting.map(({ title }) => title))}`,
   ].flatMap((line) => line || []);
 }
@@ -168,6 +170,8 @@ function notesOn(slices: QueuedSlice[], take: string[], earlier?: Earlier): stri
 function nothingToBuild(slices: QueuedSlice[], unread: string[]): CockpitError {
   if (unread.length > 0) return new CockpitError('unreadable', unread.join('\n'));
   const problem =
-    slices.length > 0 ? 'What is queued yields decisions and not code. Plan some slices first.' : 'Nothing is queued.';
+    slices.length > 0
+      ? 'The queued prompts are discussions, so there is nothing to build. Plan some slices first.'
+      : 'Nothing is queued.';
   return new CockpitError('refused', problem, { next: { action: 'new-prompt' } });
 }

@@ -39,7 +39,7 @@ export async function startPoint(
   if (!git)
     throw new CockpitError(
       'no-git',
-      `${root} is not a git repository, so it can have no second checkout. Run "git init" first.`,
+      `${root} is not a git repository, so we cannot make a workspace from it. Run "git init" first.`,
     );
   const { head, entries } = await readStatus(root);
   if (!head) throw new CockpitError('refused', 'This repository has no commit to build on. Commit your work first.');

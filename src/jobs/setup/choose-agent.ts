@@ -76,7 +76,7 @@ async function insteadOfLimited(
 ): Promise<string | undefined> {
   const { ask, env } = context;
   const question = {
-    title: `${backendById(backend).name} is limited until ${localTime(until)}.`,
+    title: `${backendById(backend).name} is at its usage limit until ${localTime(until)}.`,
     action: 'Launch it anyway',
     change: 'Pick another…',
     topic: 'limited' as const,
@@ -100,7 +100,7 @@ export function knownAgent(context: Context, wanted: Omit<Wanted, 'task'>): { ag
   if (found.kind !== 'run') return { whyNot: found.reason };
   const agent = agentPlan(context, found, wanted);
   const until = limitedUntil(context.env, agent.backend, agent.model);
-  return until ? { whyNot: `${agent.backend} is limited until ${localTime(until)}` } : { agent };
+  return until ? { whyNot: `${agent.backend} is at its usage limit until ${localTime(until)}` } : { agent };
 }
 
 export function routeFor(context: Pick<Context, 'env' | 'config' | 'caller'>, wanted: Omit<Wanted, 'task'>): Route {

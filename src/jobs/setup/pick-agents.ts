@@ -18,7 +18,7 @@ export async function pickAgents(context: Context): Promise<void> {
   const isFirst = Object.keys(config.defaults).length === 0 && !config.settings.author && config.state !== 'missing';
   if (!isFirst || !(ask.interactive || ask.hasPerson) || context.dryRun) return;
   const installed = installedBackends(context);
-  const detail = `Saved in ${config.path}. The writer plans too.`;
+  const detail = `Saved in ${config.path}. The backend that writes also does the planning.`;
   const rows = (backends: Backend[]) => backends.map((each) => backendChoice(context, each));
   const first =
     installed.length > MOST_PAIRED && (await ask.choose({ title: 'Who writes?', detail, topic }, rows(installed)));

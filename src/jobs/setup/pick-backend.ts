@@ -27,7 +27,7 @@ export async function pickBackend(
   let author = wanted.author?.family;
   if (reviewing && !author && !config.settings.author && ask.interactive && installed.length > 1) {
     author = await ask.choose(
-      { title: 'Who writes your code?', detail: 'A review is worth most from another vendor.', topic },
+      { title: 'Who writes your code?', detail: 'A review is most useful when it comes from another vendor.', topic },
       [
         ...installed.map(({ id, name, description }) => ({ value: id, label: name, detail: description })),
         { value: NO_AGENT, label: 'I do, or several agents do' },
@@ -91,7 +91,7 @@ export function backendChoice(
     `${backend.id}: ${backend.description}`,
     remark,
     backend.id === caller && 'the one asking',
-    until && `limited until ${localTime(until)}`,
+    until && `at its usage limit until ${localTime(until)}`,
     backend.untested && 'untested',
   ];
   return { value: backend.id, label: backend.name, detail: details.filter(Boolean).join('; ') };

@@ -35,7 +35,10 @@ export async function resumeQueue(context: Context, job: PreparedJob, resumes: R
     // Only one of two who start it at once makes this file.
     const sitting = store.path(id, 'queue', 'sittings', String(left ? sittingsOf(store, id) : resumes.sittings));
     if (!record.endedAt || record.queue?.discarded || !createJson(sitting, runner.pid)) {
-      if (!left) throw new CockpitError('busy', 'The queue has changed meanwhile.', { next: { action: 'run-queue' } });
+      if (!left)
+        throw new CockpitError('busy', 'The queue changed while this command was starting.', {
+          next: { action: 'run-queue' },
+        });
       runner.dismiss();
       return id;
     }

@@ -41,7 +41,7 @@ export function runnablePrompt(cockpit: Cockpit, named?: Prompt, findings = prom
   if (prompt?.discussion) {
     throw new CockpitError(
       'refused',
-      `${prompt.file} is a discussion: it needs you, and yields decisions rather than code. Brief your own agent on it instead.`,
+      `${prompt.file} is a discussion, so it needs you. There is no code to build. Brief your own agent on it instead.`,
     );
   }
   const { state } = cockpit;
@@ -52,7 +52,7 @@ export function runnablePrompt(cockpit: Cockpit, named?: Prompt, findings = prom
   });
   if (failures.length > 0) {
     const lines = failures.map(({ rule, file, line, message, fix }) => `${file}:${line} ${rule}: ${message} ${fix}`);
-    throw new CockpitError('refused', ['The check fails on this prompt. Put that right first:', ...lines].join('\n'));
+    throw new CockpitError('refused', ['The check fails on this prompt. Fix that first:', ...lines].join('\n'));
   }
   if (prompt) return prompt;
   throw new CockpitError('refused', `The cockpit has no next prompt. ${others}, or give the task in your own words.`, {

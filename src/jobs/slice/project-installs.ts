@@ -40,7 +40,7 @@ export function installLines({ setup, installs = [] }: Installing, withScripts: 
     return [
       'Set-up, in each workspace, with the network:',
       withScripts(setup),
-      ...(relocks.length > 0 ? [`Before it, when a slice changes its packages: ${relocks.join(', ')}`] : []),
+      ...(relocks.length > 0 ? [`Run first, when a slice changes its packages: ${relocks.join(', ')}`] : []),
     ];
   const shown = installs.map(({ command, scripts = '' }) =>
     [`  ${command}`, ...scripts.split('\n').filter(Boolean)].join('\n      runs '),

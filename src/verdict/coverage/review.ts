@@ -19,13 +19,17 @@ export interface TreeMovement {
 
 export function heldReadOnly(confinement: Confinement, wrote: string[], moved: TreeMovement): Check {
   const name = CHECK.readOnly;
-  if (wrote.length > 0) return failed(name, `it wrote in the project: ${someOf(wrote)}`);
+  if (wrote.length > 0) return failed(name, `the agent wrote in the project: ${someOf(wrote)}`);
   if (confinement !== 'none') return passed(name, `held read-only (${confinement})`);
-  if (moved.unmeasured) return notRun(name, `not confined, and the tree could not be measured: ${moved.unmeasured}`);
+  if (moved.unmeasured)
+    return notRun(
+      name,
+      `the agent was not confined, and we could not check whether the project changed: ${moved.unmeasured}`,
+    );
   const changes = [moved.files.length > 0 && someOf(moved.files), moved.history].filter(Boolean).join('; ');
   return changes
-    ? failed(name, `not confined, and the project changed while it ran: ${changes}`)
-    : passed(name, 'not confined, but the tree is unchanged');
+    ? failed(name, `the agent was not confined, and the project changed while it ran: ${changes}`)
+    : passed(name, 'the agent was not confined, but the project is unchanged');
 }
 
 export function readTheChange(coverage: Pick<Coverage, 'change' | 'unread' | 'sawAnything' | 'hasBlindSpot'>): Check {
@@ -36,15 +40,15 @@ export function readTheChange(coverage: Pick<Coverage, 'change' | 'unread' | 'sa
   const rest = `${share}; not read, or not in full: ${someOf(unread, MOST_UNREAD_NAMED)}`;
   if (coverage.sawAnything) return notRun(name, rest);
   return coverage.hasBlindSpot
-    ? notRun(name, `its CLI does not show what its commands printed, and we saw it ${rest}`)
-    : failed(name, `none of the change reached it (${rest})`);
+    ? notRun(name, `the reviewer's CLI does not show what its commands printed, and we saw it ${rest}`)
+    : failed(name, `the reviewer saw none of the change (${rest})`);
 }
 
 const MOST_UNREAD_NAMED = 10;
 
 /** For a review that has no files, such as one of screens. */
 export function openedNothing(): Check {
-  return failed(CHECK.readTheChange, 'it never opened the change, or anything else');
+  return failed(CHECK.readTheChange, 'the reviewer never opened the change, or anything else');
 }
 
 /** What was left out of a review, but for generated files, images, fonts and what the user has accepted. */
@@ -61,7 +65,7 @@ export function wholeTarget(subject: Subject): Check | undefined {
 
 export function findingsRead(unreadFindings: boolean): Check | undefined {
   return unreadFindings
-    ? notRun(CHECK.findingsRead, 'part of its findings could not be read; open the raw report')
+    ? notRun(CHECK.findingsRead, "part of the reviewer's findings could not be read; open the raw report")
     : undefined;
 }
 
@@ -69,11 +73,13 @@ export function findingsRead(unreadFindings: boolean): Check | undefined {
 export function nothingLeftOver(leftOver: string[], afterAsking?: string, takenOut: string[] = []): Check {
   // We cannot tell a doubt from a courtesy, so the user sees what went.
   const went = takenOut.length > 0 ? `, once restated (it first also said "${oneLine(takenOut.join(' '), 300)}")` : '';
-  if (leftOver.length === 0) return passed(CHECK.findingsRead, `its report fits the layout${went}`);
+  if (leftOver.length === 0) return passed(CHECK.findingsRead, `the report follows the required layout${went}`);
   const text = oneLine(leftOver.join(' '), 160);
   return notRun(
     CHECK.findingsRead,
-    [`its approval says more than we could place ("${text}")`, afterAsking].filter(Boolean).join(', and '),
+    [`the reviewer approved, but added text that may be an objection ("${text}")`, afterAsking]
+      .filter(Boolean)
+      .join(', and '),
   );
 }
 
@@ -84,7 +90,7 @@ export function checklistAnswered(asked: AskedItem[], answers: ChecklistItem[]):
     ? passed(CHECK.checklist, `answered ${count(asked.length, 'checklist item')}`)
     : notRun(
         CHECK.checklist,
-        `it gave no answer on ${someOf(
+        `the reviewer gave no answer on ${someOf(
           open.map((item) => `${item.id} (${labelOf(item)})`),
           20,
         )}`,
@@ -105,7 +111,8 @@ export function earlierAnswered(asked: number, findings: Finding[], claimedFixed
   const [claimed, omitted] = [open.filter(isClaimed), open.filter((finding) => !isClaimed(finding))];
   const parts = [
     omitted.length > 0 && `${named(omitted)} of an earlier review went unanswered`,
-    claimed.length > 0 && `it calls ${named(claimed)} fixed, but we did not see it read a change to that code`,
+    claimed.length > 0 &&
+      `the reviewer calls ${named(claimed)} fixed, but we did not see it read a change to that code`,
   ];
   return notRun(CHECK.earlierFindings, parts.filter(Boolean).join('; '));
 }

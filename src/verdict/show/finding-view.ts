@@ -95,7 +95,7 @@ export function proofParts(proof: FindingView['proof']): [label: string, text: s
 
 function proofNote({ proof, proofDetails, proving }: RunFinding): string {
   if (proving) return 'being proved';
-  return proof?.replace('-', ' ') ?? (proofDetails ? 'its proof waits for your yes' : '');
+  return proof?.replace('-', ' ') ?? (proofDetails ? 'its proof needs your approval' : '');
 }
 
 function rulingNote({ ruling, judgement, proof }: RunFinding): string {
@@ -107,7 +107,9 @@ function judgementNote({ judgement }: RunFinding): string | undefined {
   if (!judgement) return undefined;
   const { by, reason, evidence, unsupported } = judgement;
   const cited = evidence?.file ? ` (${placeOf(evidence)}, ${locationNote(evidence)})` : '';
-  const caveat = unsupported ? ' It disagreed without quoting code that we could find, which counts as unsure.' : '';
+  const caveat = unsupported
+    ? ' The judge disagreed without quoting code that we could find, which counts as unsure.'
+    : '';
   return `${backendName(by)}: ${reason}${cited}${caveat}`;
 }
 

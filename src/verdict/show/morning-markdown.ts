@@ -15,7 +15,7 @@ export function morningBlocks({ slices, redOnBase, notes }: MorningView): string
     `- **${inline(title)}** (${word}): ${inline(questions.join(' ') || reason)}`;
   return [
     list(notes),
-    section('Red before any slice was built', list(redOnBase.map(({ detail }) => detail))),
+    section('Failing before any slice was built', list(redOnBase.map(({ detail }) => detail))),
     ...redOnBase.map(({ output }) => (output ? quotedLines(output) : '')),
     ...forTeammates(slices.filter(isBuilt)),
     section('Not in this change', others.map(why).join('\n')),

@@ -51,6 +51,6 @@ function sliceRows(page: Page, slice: SliceView): void {
     page.text(['warn', 'Finding'], `${finding.id}. ${finding.severity}: ${oneLine(finding.title, 300)}   ${place}`);
   for (const { text, result = 'not answered' } of slice.comments) page.text(['dim', 'Comment'], `${result}: ${text}`);
   screenRows(page, slice.screens);
-  if (slice.checkout) page.row(['dim', 'Checkout'], ['link', slice.checkout]);
+  if (slice.checkout) page.row(['dim', 'Folder'], ['link', slice.checkout]);
   for (const note of slice.cautions) page.text(['dim', 'Note'], note);
 }

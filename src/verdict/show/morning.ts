@@ -243,7 +243,7 @@ function sliceView(
     }),
     credits: [
       writer && `Written by ${viewOf(writer).who}`,
-      mended.length > 0 && 'Mended by hand',
+      mended.length > 0 && 'Fixed by hand',
       review && `Reviewed by ${review.who}`,
     ].flatMap((line) => line || []),
     standing: standingOf(evidence, reviewed),
@@ -258,7 +258,7 @@ function sliceView(
     agents: [
       writer &&
         `${changes.length > 0 ? 'Written by' : 'Given to'} ${viewOf(writer).who}${rounds > 0 ? `, with ${count(rounds, 'round')} of fixes` : ''}`,
-      mended.length > 0 && `Mended by you: ${someOf(mended)}`,
+      mended.length > 0 && `Fixed by you: ${someOf(mended)}`,
       review &&
         `Reviewed by ${review.who}${reviewed?.sameVendor ? ' (the same vendor, in a fresh session)' : ''}: ${review.said}`,
     ].flatMap((line) => line || []),
@@ -283,9 +283,7 @@ function reasonOf(
   const held = run.slices?.find(({ prompt, result }) => result === 'parked' && needs.includes(prompt));
   if (reason === WAITING && held) return `It needs "${held.title}", which has not shipped.`;
   const isOutdated = status === 'parked' && turn && isOverruled(turn) && !reason.startsWith(turn.reason);
-  return isOutdated
-    ? 'You have dismissed what its review held against it. Continue it, and it gets a new review.'
-    : reason;
+  return isOutdated ? "You have dismissed its review's objections. Continue the slice to get a new review." : reason;
 }
 
 /** The gates and hooks that ran in a turn's checkout once it had ended: on its work together with the branch's. */

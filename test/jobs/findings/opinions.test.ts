@@ -102,7 +102,7 @@ test('in place of a limited backend, another can be picked', async () => {
   noteLimit(user.env, 'codex', '2999-01-01T00:00:00Z');
   const context = await answering(user, project, 'change', 'claude');
   const job = await prepareReview(context, { target: { kind: 'uncommitted' }, backends: ['codex'], model: 'gpt-5' });
-  expect(context.asked[0].title).toContain('is limited until');
+  expect(context.asked[0].title).toContain('usage limit until');
   expect(job.facts.backend).toBe('claude');
   expect(job.facts.model).not.toBe('gpt-5');
 });

@@ -92,7 +92,10 @@ describe.runIf(sandboxed)('proving a finding', () => {
       ['fails with its fix too', [write(TEST.write, testOf('false')), FIX, proves(straying(project))]],
       ['passes on the reviewed code', [write(TEST.write, testOf('true')), FIX, proves()]],
       ['node --test passes', [write(TEST.write, testOf('true')), FIX, proves('grep -q ">=" src/bulk.js')]],
-      ['for want of a file', [write(TEST.write, testOf('require("../src/x")')), write('src/x.js', ''), FIX, proves()]],
+      [
+        'a file that its fix adds',
+        [write(TEST.write, testOf('require("../src/x")')), write('src/x.js', ''), FIX, proves()],
+      ],
       ['With its fix, node --test failed', [TEST, write(FIX.write, code('<=')), proves()]],
       ['none of the reviewed code', [TEST, proves()]],
       ['as text', [write(TEST.write, testOf('fs.readFileSync("src/bulk.js").includes(">=")')), FIX, proves()]],
@@ -124,7 +127,7 @@ test.runIf(process.platform === 'linux')(
     user.env.PATH = `${bin}:${user.env.PATH}`;
     const ran = path.join(bin, 'ran');
     user.script('claude', [TEST, FIX, proves(`touch ${ran}; node test/ten.test.js`)]);
-    expect((await prove('--allow-unconfined')).findings[0].proofDetails.summary).toContain('waits for your yes');
+    expect((await prove('--allow-unconfined')).findings[0].proofDetails.summary).toContain('needs your approval');
     expect((await prove('--yes')).error.message).toContain('node test/ten.test.js');
     expect(fs.existsSync(ran)).toBe(false);
     expect((await prove('--allow-unconfined')).findings[0].proof).toBe('reproduced');

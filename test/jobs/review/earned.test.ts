@@ -117,7 +117,7 @@ describe.skipIf(windows)('a report outside the layout', () => {
     expect(run).toMatchObject({
       outcome: 'reported',
       recommendation: 'decide',
-      reason: expect.stringContaining('extra turn'),
+      reason: expect.stringContaining('gave no report'),
     });
   });
 
@@ -159,7 +159,7 @@ describe.skipIf(windows)('a report outside the layout', () => {
     const run = await json('audit');
     expect([run.recommendation, check(run, 'checklist').detail]).toEqual([
       'decide',
-      'it gave no answer on C1 (Error contracts), C2 (Dead code)',
+      expect.stringMatching(/no answer on C1 \(Error contracts\), C2 \(Dead code\)$/),
     ]);
   });
 });

@@ -50,7 +50,7 @@ describe.skipIf(windows)('the first-run pick', () => {
     const user = standIn({ claude: [], codex: [] });
     noteLimit(user.env, 'claude', '2999-01-01T00:00:00Z');
     const { asked } = await prepare(user, ['me', 'codex', 'once']);
-    expect(asked[1].choices[0].detail).toContain('limited until');
+    expect(asked[1].choices[0].detail).toContain('usage limit until');
     expect(fs.existsSync(user.configPath)).toBe(false);
   });
 

@@ -84,7 +84,7 @@ describe.skipIf(windows)('the route is sticky', () => {
     const refused = await review();
     expect(refused).toMatchObject({
       exit: 2,
-      error: { code: 'ask', message: expect.stringContaining('limited until') },
+      error: { code: 'ask', message: expect.stringContaining('usage limit until') },
     });
 
     user.script('codex', OBJECTS);
@@ -128,7 +128,7 @@ describe.skipIf(windows)('the route is sticky', () => {
     const write = { write: 'src/b.ts', content: 'mine\n' };
     const { review, json, user } = scene([write, { exit: 1 }]);
     expect((await review()).reason).toContain('wrote in the project');
-    expect((await json('runs', 'resume', 'last')).error.message).toContain('only to read');
+    expect((await json('runs', 'resume', 'last')).error.message).toContain('only meant to read');
     user.script('codex', [write, { text: 'Which harness should I use?' }], APPROVES);
     expect(await review()).toMatchObject({ outcome: 'reported', recommendation: 'unverified' });
   });

@@ -51,7 +51,11 @@ describe.skipIf(windows)('a denied file', () => {
     const user = standIn({ claude: reviewing(), codex: reviewing() });
     const { json } = await user.cockpit(project(), 'review', ...options, '--json');
     expect(json.subject.leftOut).toEqual([
-      { path: 'keys/k.txt', reason: 'Claude may not read it, by .claude/settings.json', generated: false },
+      {
+        path: 'keys/k.txt',
+        reason: expect.stringMatching(/^Claude may not read.* \.claude\/settings\.json$/),
+        generated: false,
+      },
     ]);
     expect(json.recommendation).toBe('decide');
     const given = givenTo(user, 'claude') + givenTo(user, 'codex');

@@ -230,7 +230,9 @@ describe.skipIf(windows)('a close records what happened', () => {
       expect.stringContaining('Always one'),
     ]);
     const log = project.read((await close(user, project, '--override', 'A stub on purpose')).logFile);
-    expect(log).toMatch(/Open finding: “Always one”.*\*\*Review\*\*.*NO-GO from codex.*\*\*Override\*\*.*A stub on purpose/s);
+    expect(log).toMatch(
+      /Open finding: “Always one”.*\*\*Review\*\*.*NO-GO from codex.*\*\*Override\*\*.*A stub on purpose/s,
+    );
     project.write({ 'src/total.js': 'exports.total = () => 2;\n' });
     expect((await close(user, project, '--other-work')).code).toBe(0);
   });
@@ -300,7 +302,7 @@ describe.skipIf(windows)('a close records what happened', () => {
 
     project.write({ 'TODO.md': 'x\n', '.env': 'A=1\n', '.env.example': 'A=\n', 'tmp/a.txt': '' });
     const { stdout } = await user.cockpit(project, 'close', '--dry-run');
-    expect(stdout).toMatch(/^.+\. Finished: .*work done by hand/);
+    expect(stdout).toMatch(/^.+\. Finished: .*your own work/);
     expect(stdout).not.toContain('<work-commit>');
     await close(user, project, '--other-work', '--leave', 'tmp', '--message', 'docs: note it');
     expect(project.git('show', '--name-only', '--format=%s', 'HEAD~')).toBe('docs: note it\n\n.env.example\nTODO.md');

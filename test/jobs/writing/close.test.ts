@@ -101,7 +101,7 @@ describe.skipIf(windows)('closing a session', () => {
     await json(user, project, 'runs', 'dismiss', id, '1', '--reason', 'It is hashed upstream');
     expect(await refusal(user, project)).toContain(`findings of run ${id}`);
     const { reason } = await json(user, project, 'verify', '--gate', 'true');
-    expect(reason).toContain(`settles no finding. Still standing from audit ${id}: 2.`);
+    expect(reason).toContain(`Still open from audit ${id}: 2.`);
     expect((await json(user, project, 'runs', 'defer', id, '2')).findings[1].state).toBe('deferred');
     const item = 'No limit on attempts (high, `src/total.js:1`)';
     expect(project.read('cockpit/roadmap.md')).toContain(item);

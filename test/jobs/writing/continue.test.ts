@@ -78,7 +78,7 @@ describe.skipIf(windows)('continue', () => {
     const { stdout } = await user.cockpit(project, 'implement', 'Raise a', '--gate', 'true', '--yes');
     expect(stdout).toMatch(/Next +cockpit runs continue .*\n +cockpit runs fix /);
     const verified = await json(user, project, 'verify', '--gate', 'true');
-    expect(verified.reason).toMatch(/settles no finding.*: 1\.$/);
+    expect(verified.reason).toMatch(/Still open from audit.*: 1\.$/);
 
     const [, first] = (await user.cockpit(project, 'runs', '--json')).json;
     const run = await json(user, project, 'runs', 'continue', first.id);

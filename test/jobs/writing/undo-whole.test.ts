@@ -81,7 +81,7 @@ describe.skipIf(windows)('an undo is whole', () => {
     const user = standIn({ claude: [write('src/a.js'), { sh: `mkdir -p .git/hooks; echo true > ${hook}` }, done()] });
     await implement(user, project, '--allow', 'src', '--allow', hook);
     expect((await user.cockpit(project, 'runs', 'undo', 'last', '--dry-run')).stdout).toContain(hook);
-    expect((await undo(user, project)).reason).toContain(`not as before the run: ${hook}`);
+    expect((await undo(user, project)).reason).toContain(`before the run: ${hook}`);
   });
 
   test('an undo of the last run that is killed and repeated is finished, and no more is undone than was asked', async () => {
