@@ -221,7 +221,7 @@ onUnix('the pool', { timeout: 180_000 }, () => {
         project,
         'prove',
         '--gate',
-        `grep -x ${version} node_modules/@own/one/index.js && grep 2 a.js`,
+        `grep -x ${version} node_modules/@own/one/index.js && grep -x 2 a.js`,
       );
       expect(run.recommendation, run.reason).toBe('ship');
     }
@@ -245,7 +245,7 @@ onUnix('the pool', { timeout: 180_000 }, () => {
 });
 
 test.runIf(confined)(
-  'an honest slice runs its test gate three times at most, and its lint once',
+  'an honest slice runs its test gate three times at most beside the mutants, and its lint once',
   { timeout: 240_000 },
   async () => {
     const testOf = (name) =>
@@ -270,6 +270,9 @@ test.runIf(confined)(
     const steps = fs.readFileSync(store.path(queue.id, 'events.jsonl'), 'utf8');
     const times = (pattern) => steps.match(pattern).length;
     // One run of each is the check of the base.
-    expect([times(/Gate: sh lint/g), times(/Gate: node --test|Experiment: /g)]).toEqual([1 + 2, 1 + 2 * 3]);
+    expect([times(/Gate: sh lint/g), times(/Gate: node --test|Experiment: (?!breaking the changed lines)/g)]).toEqual([
+      1 + 2,
+      1 + 2 * 3,
+    ]);
   },
 );

@@ -10,6 +10,7 @@ import type { Check } from '../../model/finding';
 import type { Mutant } from '../../model/mutant';
 import { isMissed } from '../../model/mutant';
 import { someOf } from '../../model/text';
+import { changeNote, noteOf } from '../../workspace/workspace';
 import { breakLines } from '../mutants/break-lines';
 import { changedLines } from '../mutants/sources';
 import type { Trial } from './trial';
@@ -51,6 +52,9 @@ export async function lineByLine(trial: Trial, ran: number | undefined): Promise
   const tests = all.filter((path) => trial.kindOf(path) === 'test');
 
   await scratch.install(scratch.tree);
+  const { workspace } = scratch;
+  const isBuilt = noteOf(workspace).builtFrom !== undefined;
+  if (isBuilt) changeNote(workspace, { builtFrom: 'a mutant' });
   const broken = await breakLines({
     runs,
     lines: new Map(inOrder.map((path) => [path, new Set(linesOf(path))])),
@@ -59,13 +63,23 @@ export async function lineByLine(trial: Trial, ran: number | undefined): Promise
     seconds,
     wouldStop: (lines) => linesTested(lines, rules)?.result === 'failed',
   });
+  if (isBuilt && !runs.execution.signal.aborted) await scratch.install(scratch.tree);
   notes.push(...broken.notes);
+  // It may install too, which is too slow to do for each line.
+  const isBuiltBySetup = isBuilt && Boolean(workspace.site.setup);
   const catchesNone = broken.lines.some(isMissed) && !broken.lines.some(({ result }) => result === 'caught');
+  if (catchesNone && isBuiltBySetup)
+    return {
+      notes: [
+        ...notes,
+        'The changed lines were not tried, since the tests may load what your set-up command has built. Make the test command build what it tests',
+      ],
+    };
   if (catchesNone && !(await testsLoadTheCheckout(runs, known)))
     return { notes: [...notes, `The changed lines were not tried: ${UNTRUSTED}`] };
   const isCutShort = broken.isFlaky && broken.lines.some(({ result }) => result === 'not-tried');
   return {
-    check: linesTested(broken.lines, isCutShort ? { ...rules, owed: [] } : rules),
+    check: linesTested(broken.lines, isCutShort || isBuiltBySetup ? { ...rules, owed: [] } : rules),
     mutants: broken.lines.map(({ isRun: _, ...mutant }) => mutant),
     notes,
   };

@@ -6,8 +6,12 @@ import type { Narrowed, Piece, ProjectFiles } from '../../evidence/experiments/n
 import { narrowed, piecesOf } from '../../evidence/experiments/narrow';
 import { isLint, isTestGate } from '../../evidence/experiments/test-gates';
 import { savedText } from '../../history/code-now';
+import { INSTALL_SCRIPTS, scriptsOf } from '../../model/scripts';
 import { simpleCommands } from '../../model/shell';
+import { stringOf } from '../../model/unknown';
 import { findSandbox } from '../../sandbox/find';
+import { hasOtherScripts } from '../../workspace/installs';
+import { noteOf } from '../../workspace/workspace';
 import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';
 import { scriptText } from '../plan/gate-scripts';
@@ -44,7 +48,7 @@ export class Suites {
       read: (path) => savedText(checkout, path),
       isFolder: (path) => statSync(join(checkout, path), { throwIfNoEntry: false })?.isDirectory() ?? false,
     };
-    this.gates = runs.withBuilds.map((line) => ({ line, folder: site.folder }));
+    this.gates = [...this.buildsOfInstall(), ...runs.withBuilds.map((line) => ({ line, folder: site.folder }))];
     const pieces = this.gates.flatMap((gate) => piecesOf(gate, this.files));
     this.pieces = pieces.slice(0, pieces.findLastIndex((piece) => this.isTest(piece)) + 1);
   }
@@ -79,6 +83,18 @@ export class Suites {
   /** The end of any command ends all the run's processes, so a warm runner cannot wait beside another. */
   async close(except?: WarmVitest): Promise<void> {
     for (const each of this.warm.values()) if (each !== except) await each.close();
+  }
+
+  /** The tests may load what the install has built of the code, so that is built again from each mutant. */
+  private buildsOfInstall(): Piece[] {
+    const { workspace } = this.runs.scratch;
+    const installs = noteOf(workspace).builtFrom ? (workspace.site.installs ?? []) : [];
+    return installs
+      .filter((each) => each.scripts && !hasOtherScripts(workspace.checkout, each))
+      .flatMap(({ folder }) => {
+        const scripts = scriptsOf(this.files.read(posix.join(folder, 'package.json')) ?? '');
+        return INSTALL_SCRIPTS.flatMap((name) => stringOf(scripts[name]) ?? []).map((line) => ({ line, folder }));
+      });
   }
 
   /** A monorepo's gate names no runner, and the package's own script does. */

@@ -102,9 +102,10 @@ describe.skipIf(windows)('continue', () => {
     const user = writer([write('src/a.js', AUTH), skips, done()], [write('test/b.test.js', '// c\n'), done()]);
     const first = await implement(user, project, '--gate', 'false');
     const run = await implement(user, project, '--gate', 'true');
-    expect(run).toMatchObject({ recommendation: 'decide', changedFiles: ['test/b.test.js'] });
+    expect(run).toMatchObject({ changedFiles: ['test/b.test.js'] });
     expect((await inFull(user, project, run)).covers).toEqual([first.id]);
-    expect(check(run, 'gates-intact').detail).toContain('pay.test.js');
+    expect(check(run, 'tests-kept')).toMatchObject({ result: 'failed', files: ['test/pay.test.js'] });
+    expect(user.launches('codex').at(-1).brief).toContain("test('pays'");
     expect(run.children[0].subject.files.map(({ path }) => path)).toContain('src/a.js');
   });
 
