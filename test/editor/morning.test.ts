@@ -269,7 +269,7 @@ test('an isolated slice has a path accepted, is mended after a conflict, and lan
 
   commit('NOTES.md', 'Count the stock.\n');
   await editor.palette('Cockpit: Land the queue');
-  await editor.dialog.getByText('The gates have not run on this exact code').waitFor();
+  await editor.dialog.getByText('The gates have not run on this').waitFor();
   await editor.answer('Land');
   await editor.notification('Landed 1 slice on main').waitFor();
   expect(project.read('src/stock.js')).toBe(`${STOCK.source}\n`);

@@ -49,7 +49,7 @@ export async function takePictures(
       const doubted = now.lacksScripts ? errors.filter((error) => error.startsWith('Uncaught')) : [];
       if (doubted.length > 0)
         notes.push(
-          `${page} needs a script from the network, and the app has no network here. That may explain: ${someOf(doubted, 2)}`,
+          `${page} needs a script from the network, which it does not have here. That may explain: ${someOf(doubted, 2)}`,
         );
       if (now.status === 404) notes.push(`The app answers ${page} with 404`);
       return {

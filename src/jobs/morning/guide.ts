@@ -126,6 +126,6 @@ async function looksAt(
     ),
     ...whole('test', 'An earlier test was changed', turn && changedTestsOf(turn).includes(path)),
     ...whole('migration', 'A migration', isMigration(path)),
-    ...whole('guarded', 'A file that controls agents, CI or hooks', isGuarded),
+    ...whole('guarded', 'A file that steers agents, CI or hooks', isGuarded),
   ];
 }

@@ -238,7 +238,7 @@ function notes(run: Run): string[] {
   const blamed = run.checks.some(({ name, result }) => name === CHECK.readOnly && result === 'failed');
   return [
     run.stale && `Stale: ${someOf(run.staleFiles) || 'the working tree'} changed since this run.`,
-    run.continues && `It goes on from run ${run.continues}. The changes and checks are those of all the turns.`,
+    run.continues && `This run continues run ${run.continues}. The changes and checks cover all the turns.`,
     run.rounds &&
       (run.rounds.used === 0
         ? `Nothing was handed back, since ${run.rounds.stopped}.`
@@ -246,13 +246,13 @@ function notes(run: Run): string[] {
     run.relation === 'slice' &&
       run.checkout !== undefined &&
       run.recommendation === 'ship' &&
-      `This is one turn. Run ${run.job} says whether the slice joined the branch.`,
+      `This is one turn of a slice. Run ${run.job} says whether the slice joined the branch.`,
     run.covers && `The checks also cover the uncommitted work of ${someOf(run.covers)}.`,
     ...[...(run.experiments?.notes ?? []), ...(run.pictures?.notes ?? [])].map((note) => `${note}.`),
     run.sameVendor && "Same vendor as the change's author, in a fresh session.",
     named(run.subject?.leftOut) && `Left out: ${named(run.subject?.leftOut)}.`,
-    named(run.notCovered) && `Not measured, and not covered by undo: ${named(run.notCovered)}.`,
-    run.unmetClaims?.length && `Its report names files that did not change: ${someOf(run.unmetClaims)}.`,
+    named(run.notCovered) && `We cannot see or undo changes to these: ${named(run.notCovered)}.`,
+    run.unmetClaims?.length && `The agent's report names files that did not change: ${someOf(run.unmetClaims)}.`,
     !run.changes &&
       !blamed &&
       run.changedFiles.length > 0 &&
