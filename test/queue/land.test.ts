@@ -1,10 +1,11 @@
 import fs from 'node:fs';
+import { verdictView } from '../../src/verdict/show/view';
 // Land, Discard and the morning page, on real queues and through the built command.
 
 import { describe, expect, test } from 'vitest';
 import { timeOfId } from '../../src/runs/store';
 import { withCockpit } from '../cockpit/project';
-import { done, finding, json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
+import { done, finding, inFull, json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
 import { folder, repository, scratch } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
@@ -35,16 +36,15 @@ describe.skipIf(windows)('in the morning', () => {
     const page = (await user.cockpit(project, ...flags)).stdout;
     const run = await cockpit('runs', 'show', 'last');
     expect(page).toMatch(
-      /2 shipped, 1 parked.*Question c.*1\. +SHIPPED +a +\d+s, 240 tokens.*Reviewed by Codex.*lint\.sh passed.*src\/shared\.js.*R1 +done.*Terse.*PARKED/s,
+      /2 shipped, 1 parked.*PARKED +c .*Question +is <img.*1\. +SHIPPED +a .*Codex says GO, \d+ checks passed.*Terse/s,
     );
-    expect(page).toMatch(/^Passed +changed 1 file\n {9}\w/m);
+    const whole = (await user.cockpit(project, 'runs', 'show', sliceOf(run, 'a').runId)).stdout;
+    expect(whole).toMatch(/lint\.sh passed.*src\/shared\.js.*R1 +done/s);
     expect(page).toContain(
       `Next     cockpit runs continue ${sliceOf(run, 'c').runId} --message ANSWER\n         cockpit queue land ${run.id}\n`,
     );
     const markdown = (await user.cockpit(project, 'runs', 'show', 'last', '--format', 'markdown')).stdout;
-    expect(markdown).toMatch(
-      /### Questions.*\| 3 \| c \| parked .*### 1\. a: shipped.*Requirements.*Evidence.*Open findings.*Terse/s,
-    );
+    expect(markdown).toMatch(/### What changes.*Terse.*### Not in this change.*img src/s);
     for (const raw of [' <img', '@all', user.env.HOME]) expect(markdown).not.toContain(raw);
     expect(page + markdown).not.toContain('\x1b');
 
@@ -130,8 +130,9 @@ describe.skipIf(windows)('in the morning', () => {
     const { user, project, cockpit, run } = await night({ a: [], b: [] }, { writers });
     commitOnly(project, { 'src/early.js': '' });
     const { id } = await run('--jobs', '2');
-    expect((await user.cockpit(project, 'runs', 'show', id)).stdout).toMatch(
-      /on\s+joining\s+the\s+branch,\s+sh\s+lint\.sh\s+passed/,
+    const { morning } = verdictView(await inFull(user, project, { id }));
+    expect(morning.groups.flatMap(({ slices }) => slices.flatMap(({ evidence }) => evidence))).toContainEqual(
+      expect.objectContaining({ detail: expect.stringContaining('on joining the branch, sh lint.sh passed') }),
     );
     expect((await user.cockpit(project, 'queue')).stderr).toContain(`"a", "b" that has not landed`);
     await cockpit('implement', goalOf('mine'), '--yes', '--gate', GATE);

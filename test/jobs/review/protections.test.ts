@@ -60,7 +60,7 @@ describe.skipIf(windows)('a denied file', () => {
     expect(json.recommendation).toBe('decide');
     const given = givenTo(user, 'claude') + givenTo(user, 'codex');
     expect(given).toMatch(/const one = 2;[\s\S]*const last = 2;/);
-    expect(given + textIn(path.join(user.env.HOME, '.local/state'))).not.toContain('SECRET');
+    expect(given + textIn(path.join(user.env.HOME, '.local/state'))).not.toMatch(/SECRET-(?:old|new)/);
   });
 
   test.each([

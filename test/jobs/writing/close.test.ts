@@ -49,7 +49,7 @@ describe.skipIf(windows)('closing a session', () => {
       '**Files** : `src/total.js`',
       '**Gates** : true passed',
       '**Audit** : due (it touches auth); GO from codex; recommendation: ship',
-      '**Deferred** : Metrics',
+      '- Deferred: “Metrics”',
     ])
       expect(log).toContain(line);
     expect(project.read(other)).toContain('status: shipped');
@@ -103,7 +103,7 @@ describe.skipIf(windows)('closing a session', () => {
     const { reason } = await json(user, project, 'verify', '--gate', 'true');
     expect(reason).toContain(`Still open from audit ${id}: 2.`);
     expect((await json(user, project, 'runs', 'defer', id, '2')).findings[1].state).toBe('deferred');
-    const item = 'No limit on attempts (high, `src/total.js:1`)';
+    const item = '“No limit on attempts” (high, `src/total.js:1`)';
     expect(project.read('cockpit/roadmap.md')).toContain(item);
     const log = project.read((await close(user, project)).logFile);
     expect(log).toContain(`**Deferred** : ${item}`);

@@ -68,7 +68,10 @@ test.each([
 describe.skipIf(windows)('a prompt with requirements', () => {
   test('is answered for by the writer, the audit and a later review', async () => {
     const project = healthy();
-    project.commit('Plan', { [NEXT]: prompt('status: queued', BODY), 'cockpit/architecture.md': '# Architecture\n' });
+    project.commit('Plan', {
+      [NEXT]: prompt('status: queued', BODY),
+      'cockpit/architecture.md': '# Architecture\n\nEvery export is a stream.\n',
+    });
     const user = standIn({ claude: [], codex: [] });
     user.config(ROUTES);
     const skips = { report: answers('- R1: not done — no time', '- R2: done', '- R3: done') };
