@@ -36,6 +36,8 @@ export class Bench {
   /** For whatever runs in its workspace. Its store lists this slice's runs alone. */
   place: Execution;
   readonly writer: AgentPlan;
+  /** Milliseconds spent waiting for a backend, which are not the slice's time. */
+  waited = 0;
   private readonly runs: string[];
   private second?: Promise<Workspace>;
 
@@ -114,11 +116,16 @@ export class Bench {
   }
 
   /** Waits out the backend's usage limit or outage, and throws `Paused` if the queue is to spend no more on it. */
-  waitFor(backend: string): Promise<void> {
-    return this.sitting.allowance.clear(backend, this.place.signal, (reason) => {
-      this.change({ stage: 'limited', reason });
-      this.say(`waiting. ${reason}`);
-    });
+  async waitFor(backend: string): Promise<void> {
+    const began = Date.now();
+    try {
+      await this.sitting.allowance.clear(backend, this.place.signal, (reason) => {
+        this.change({ stage: 'limited', reason });
+        this.say(`waiting. ${reason}`);
+      });
+    } finally {
+      this.waited += Date.now() - began;
+    }
   }
 
   count({ id, backend, sessionId, usage, outcome, failure }: Parameters<Away['spent']>[0]): void {

@@ -47,7 +47,8 @@ export async function buildSlice(bench: Bench): Promise<void> {
     const reason = messageOf(error);
     return { reason, paused: true, cause: bench.place.signal.aborted ? undefined : causeIn(reason) };
   });
-  bench.change({ endedAt: new Date().toISOString(), milliseconds: (slice.milliseconds ?? 0) + Date.now() - began });
+  const worked = Math.max(0, Date.now() - began - bench.waited);
+  bench.change({ endedAt: new Date().toISOString(), milliseconds: (slice.milliseconds ?? 0) + worked });
   if (parking) {
     const { cause, ...parked } = parking;
     const hasWork = bench.slice.runId !== undefined;

@@ -10,13 +10,19 @@ type Advice = Pick<Run, 'recommendation' | 'reason'> & { next?: NextStep };
 export function ofQueue(run: Queue): Advice {
   const advice = ofSlices(run);
   if (run.queue?.discarded) return advice;
-  const flakes = new Map(gatesUnder(run).flatMap(({ command, flaky }) => (flaky ? [[command, flaky] as const] : [])));
+  const flakes = new Map(
+    gatesUnder(run).flatMap(({ command, flaky }) => (flaky ? [[command, flakeText({ command, flaky })] as const] : [])),
+  );
   const uncounted = (run.slices ?? []).flatMap(({ title, tokensUnknown }) => (tokensUnknown ? `"${title}"` : []));
   const remarks = [
-    ...[...flakes].map(([command, line]) => `${command} is flaky: it failed (${oneLine(line, 160)}), and then passed.`),
+    ...[...flakes.values()].map((text) => `${text}.`),
     ...(uncounted.length > 0 ? [`The tokens that a failed turn used are unknown, for ${someOf(uncounted)}.`] : []),
   ];
   return { ...advice, reason: [advice.reason, ...remarks].join(' ') };
+}
+
+export function flakeText({ command, flaky }: Pick<GateResult, 'command' | 'flaky'>): string | undefined {
+  return flaky && `${command} is flaky: it failed (${oneLine(flaky, 160)}), and then passed`;
 }
 
 function gatesUnder({ children }: Pick<Run, 'children'>): GateResult[] {

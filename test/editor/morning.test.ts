@@ -169,7 +169,7 @@ test('in the morning the news is still there, and a slice shows its evidence and
   expect(await card(NEEDS_ROUND).innerText()).toMatch(/Not done\s+Gift cards.*Assumed\s+The rate is 8%/s);
   await editor.screenshot('morning');
   await card(NEEDS_ROUND).locator('summary').click();
-  await editor.pageText(/1 round of fixes.*R1: Add `src\/tax\.js`.*npm test passed/s);
+  await editor.pageText(/1 round of fixes.*R1: Add src\/tax\.js.*npm test passed/s);
   await editor.screenshot('morning-evidence');
   await press('Copy as Markdown');
   await editor.clipboard(/### What changes.*Add sales tax.*### Not in this change.*once for the order/s);
@@ -212,7 +212,7 @@ test('Land ends with a green check, the uncommitted work kept, and no line of th
   await editor.screenshot('morning-land');
   await editor.answer('Land');
   await editor.notification(/Landed 4 slices on main.*Check: passed/).waitFor();
-  await editor.pageText(/4 landed, 1 dropped/i);
+  await editor.pageText(/4 landed, 1 dropped.*LANDED 4 of 5/s);
   await cockpitView(editor)
     .row(/^Next: Track the stock/)
     .waitFor();

@@ -73,10 +73,14 @@ test('a picture, a comment that is acted on, Try it and a pull request', { timeo
   await editor.screenshot('reading-diff');
   await line('<section>').click();
   await page.keyboard.press('Control+Alt+n');
-  await eventually(() => places.innerText()).toMatch(new RegExp(`${before - 1 || 'No'} places? left: Open finding`));
+  await eventually(() => places.innerText()).toMatch(
+    new RegExp(`${before - 1 || 'No'} places? left. Here: Open finding`),
+  );
   await editor.cursorAt(7);
 
-  await line('<h2>').click();
+  // The night's diff is still open, and takes comments.
+  await page.locator('.tab', { hasText: 'The night' }).click();
+  await page.locator('.multiDiffEditor .view-line:visible', { hasText: '<h2>' }).last().click();
   await editor.palette('Comments: Add Comment on Current Selection');
   await page.locator('.review-widget:visible .comment-form .monaco-editor').click();
   await page.keyboard.insertText('Say that it is a budget');

@@ -81,6 +81,9 @@ test('what needs the user leads, questions are answered in place, and ten slices
   await editor.type('Continue Recurring', '');
   await editor.notification('has ended: 10 shipped').waitFor();
   await editor.pageText('10 slices shipped');
+  // A screen is the editor's, without the terminal that the writers were followed in.
+  await editor.hidePanel();
+  await editor.screenshot('ten-shipped');
   const screens = await page()
     .locator('html')
     .evaluate((html) => html.scrollHeight / window.innerHeight);

@@ -86,6 +86,19 @@ test('a new server error stops it, and a page reaches nothing but its own app', 
   expect(reached).toEqual([]);
 });
 
+test('a page that fails for want of a script from the network says so, and one that looks the same has one picture', async () => {
+  const cdn = http.createServer((_, response) => response.end('class App {}')).listen(0, '127.0.0.1');
+  onTestFinished(() => cdn.close());
+  await once(cdn, 'listening');
+  const html = `<script src="http://127.0.0.1:${cdn.address().port}/app.js"></script><script>new App()</script>`;
+  const files = { ...FILES, 'pages/shop.html': html };
+  const { run, user, project } = await built([shows('cart', 'Your cart', '/shop')], { files });
+  expect(run).toMatchObject({ recommendation: 'ship', screens: [{ errors: [], before: run.screens[0].image }] });
+  expect((await user.cockpit(project, 'runs', 'show', run.id)).stdout).toContain(
+    '/shop needs a script from the network',
+  );
+});
+
 function withoutBrowser({ env }) {
   const [agents, system] = env.PATH.split(path.delimiter);
   const bin = scratch('bin');

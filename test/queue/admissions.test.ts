@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { previewText } from '../../src/jobs/landing/landing';
 import { done, implement, json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
 import { standIn } from '../support/stand-in';
@@ -9,6 +10,20 @@ const ASSUMED = 'tax is 8%, which Finance must confirm';
 const admits = done(`DONE\n- \`src/a.js\`: takes coupons\n\nASSUMPTIONS\n- ${ASSUMED}\n\nLEFT UNDONE\n- ${LEFT}`);
 const admitsNothing = done('ASSUMPTIONS\n- None\n\nLEFT UNDONE\n- None.');
 const BOTH = new RegExp(`${LEFT}.*${ASSUMED}`, 's');
+
+test("in Land's dialog, what is left undone comes before any number of assumptions", () => {
+  const slices = [...'abcdefghij'].map((title) => ({
+    title,
+    assumptions: [ASSUMED],
+    leftUndone: title === 'j' ? [LEFT] : [],
+  }));
+  const lines = previewText({ slices, kept: [], left: [], notes: [] }, true).split('\n');
+  expect([lines[1], lines.at(-1), lines.length]).toEqual([
+    `Not done: ${LEFT} (j)`,
+    expect.stringContaining('7 more'),
+    6,
+  ]);
+});
 
 describe.skipIf(windows)('what a writer admits', () => {
   test("outlasts a round, on the morning page and in Land's preview", async () => {

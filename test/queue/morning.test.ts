@@ -10,16 +10,17 @@ import { windows } from '../support/platform';
 import { standIn } from '../support/stand-in';
 import { builds, night, sliceOf } from './run-support';
 
-const says = (name, more = '') => [
+const says = (name, more = '', detail = '') => [
   write(`src/${name}.js`, `${name}\n`),
-  done(`DONE\n- \`src/${name}.js\`: a customer can now see the ${name}\n\n${more}`),
+  done(`DONE\n- \`src/${name}.js\`: a customer can now see the ${name}${detail}\n\n${more}`),
 ];
 const ASKS = 'VERDICT: BLOCKED\n- Which currency?\n- Is tax included? The prompt says both.\n\nUNVERIFIED\nall\n';
 
 describe.skipIf(windows).concurrent('the morning', { timeout: 180_000 }, () => {
   test('four clean slices fit 40 lines, each with what it does, and their Markdown is short', async () => {
     const names = ['cart', 'tax', 'stock', 'total'];
-    const writers = Object.fromEntries(names.map((name) => [name, [says(name)]]));
+    const detail = '. It is also kept in the store between two visits of the same customer'.repeat(8);
+    const writers = Object.fromEntries(names.map((name) => [name, [says(name, '', name === 'tax' ? '' : detail)]]));
     const { run, user, project } = await night(Object.fromEntries(names.map((name) => [name, []])), { writers });
     const { id } = await run();
     const shown = async (...args) => (await user.cockpit(project, 'runs', 'show', id, ...args)).stdout;
@@ -66,6 +67,26 @@ describe.skipIf(windows).concurrent('the morning', { timeout: 180_000 }, () => {
     expect(stdout).toContain('avoided: Under "Do not" — Hurry.');
   });
 
+  test("a flaky gate is on its slice's card, and a failed one is not buried in what waited for it", async () => {
+    const lint =
+      '! grep -rq BROKEN src || exit 1\n[ ! -f src/a.js ] || [ -f seen ] || { touch seen; echo not ok 3 the clock; exit 1; }\n';
+    const files = { '.gitignore': 'seen\n', 'lint.sh': lint };
+    const { run, user, project } = await night({ a: [], b: [] }, { files, writers: { b: [builds('b', 'BROKEN\n')] } });
+    const [a, b] = verdictView(await inFull(user, project, await run('--rounds', '0'))).morning.slices;
+    expect(a).toMatchObject({
+      status: 'shipped',
+      cautions: expect.arrayContaining([
+        expect.stringContaining('sh lint.sh is flaky: it failed (not ok 3 the clock)'),
+      ]),
+      flakyGates: ['sh lint.sh'],
+    });
+    expect(b).toMatchObject({
+      reason: expect.stringContaining('lint.sh failed'),
+      openChecks: [],
+      standing: '1 check did not pass',
+    });
+  });
+
   test("a blocked writer's verdict opens with its questions, and says that it is blocked", async () => {
     const [user, project] = [standIn({ claude: [{ report: ASKS }] }), shop()];
     const { id, recommendation } = await implement(user, project, '--gate', 'true');
@@ -104,6 +125,16 @@ describe.skipIf(windows).concurrent('the morning', { timeout: 180_000 }, () => {
       'src/c.js',
     ]);
 
+    const full = await inFull(user, project, { id });
+    full.children.find((each) => each.id === slices[2].runId).mutants = [1, 2].map((line) => ({
+      file: 'src/c.js',
+      line,
+      result: 'not-tried',
+    }));
+    expect((await readingGuide(context, full))[2].looks).toMatchObject([
+      { line: 1, why: expect.stringContaining('and 1 more') },
+    ]);
+
     const on = ({ prompt, workCommit }, file, text) => ({
       id: text,
       prompt,
@@ -129,6 +160,7 @@ describe.skipIf(windows).concurrent('the morning', { timeout: 180_000 }, () => {
       { text: 'src/z.js line 1: Use a digit', result: 'PASS', note: 'looked at it' },
     ]);
     expect(await guide(slices[0].prompt)).toEqual(['src/z.js']);
+    expect(await guide()).toEqual(['src/z.js', 'src/b.js']);
     expect(await guide(slices[0].prompt, true)).toHaveLength(3);
   });
 });

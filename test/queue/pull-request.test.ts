@@ -25,7 +25,7 @@ else {
 async function shipped() {
   const loud = [
     write('src/prices.js'),
-    done('DONE\n- `src/prices.js`: fixes #12, as @maintainer asked\n\nLEFT UNDONE\n- Refunds'),
+    done('DONE\n- `src/prices.js`: fixes #12 in `<Price>`, as **@maintainer** asked\n\nLEFT UNDONE\n- Refunds'),
   ];
   const made = await night({ prices: [], tax: [] }, { writers: { prices: [loud, builds('prices', 'euros\n')] } });
   const { project, user } = made;
@@ -62,6 +62,7 @@ describe.skipIf(windows).concurrent('a pull request', { timeout: 180_000 }, () =
     expect(body).toMatch(
       /What changes.*prices.*Why: Build the prices part.*What to look at.*Refunds.*Evidence.*sh lint\.sh/s,
     );
+    expect(body).toMatch(/ in `<Price>`, as @\W?maintainer asked/);
     expect(body + remote.git('log', branch)).not.toMatch(/#12|@maintainer/);
     const first = remote.git('rev-parse', branch);
     expect((await pr('--yes')).result).toBe('updated');
@@ -91,6 +92,7 @@ describe.skipIf(windows).concurrent('a pull request', { timeout: 180_000 }, () =
     expect(project.git('show', 'team/prices:src/tax.js')).toBe('tax');
 
     fs.rmSync(remote.at('hooks/pre-receive'));
+    expect((await pr('--dry-run')).notes[0]).toMatch(/^Opens a pull request/);
     expect(await pr('--yes')).toMatchObject({
       result: 'pushed',
       branch: 'team/prices',
@@ -115,8 +117,16 @@ test.each([
 ])('the remote %s is compared at its own address', async (url, expected) => {
   const project = repository();
   project.git('remote', 'add', 'upstream', url);
-  const remote = await remoteFor(project.root, 'main');
+  const remote = await remoteFor(project, 'main');
   expect([compareAddress(remote, 'main', 'a/b'), remote.url.includes('secret')]).toEqual([expected, false]);
+});
+
+test('of several remotes a person picks one, and a script is told how to name it', async () => {
+  const project = repository();
+  for (const name of ['fork', 'team']) project.git('remote', 'add', name, `../${name}.git`);
+  const asking = (ask) => remoteFor({ root: project.root, ask }, 'main');
+  expect((await asking({ interactive: true, choose: async (_, [, { value }]) => value })).name).toBe('team');
+  await expect(asking({ interactive: false })).rejects.toThrow('--remote');
 });
 
 test("an agent's text names no issue, person or command, and keeps its packages and addresses", () => {
@@ -126,6 +136,7 @@ test("an agent's text names no issue, person or command, and keeps its packages 
     'GH-3',
     'see !4',
     '@all',
+    '@shop/maintainers',
     '/close',
     'fixes https://x.io/a/b/issues/5',
   ])

@@ -97,8 +97,12 @@ test('the same outside failure twice stops it, and a usage limit pauses it or is
 
   fs.rmSync(path.join(user.env.HOME, '.local/state/harness-cockpit/limits'), { recursive: true });
   user.script('claude', limit(4), builds('a'));
+  const began = Date.now();
   const waited = await run('--wait-for-limits', '--max', '1');
   expect([sliceOf(waited, 'a').result, user.launches('claude').length]).toEqual(['shipped', 5]);
+  // It waited five seconds or so, which are not its time.
+  const worked = sliceOf(waited, 'a').milliseconds - sliceOf(paused, 'a').milliseconds;
+  expect(worked).toBeLessThan(Date.now() - began - 3000);
 }, 120_000);
 
 test('a limit is waited for only if it lifts in time, and holds back its own backend alone', async () => {

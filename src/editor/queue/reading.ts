@@ -60,6 +60,8 @@ export function registerReading(hub: Hub) {
       title,
       rows.map(({ left, right }) => [right ?? left, left, right]),
     );
+    // It opens as a preview, which the first step to a place would replace.
+    await vscode.commands.executeCommand('workbench.action.keepEditor');
     markSeen(
       project.store,
       run.id,

@@ -14,6 +14,8 @@ export interface TourRow {
   looks: Look[];
 }
 
+const KEYS = process.platform === 'darwin' ? 'Ctrl+Cmd+N' : 'Ctrl+Alt+N';
+
 type Stop = TourRow & Look;
 
 /** Steps through the places of a reading guide, and says how many are left. */
@@ -76,9 +78,9 @@ export class Tour {
     }
     const left = this.stops.length - this.visited.size;
     const why = this.stops[this.at]?.why;
-    item.text = `$(eye) ${left > 0 ? `${count(left, 'place')} left` : 'No place left'}${why ? `: ${plain(oneLine(why, 70))}` : ''}`;
+    item.text = `$(eye) ${left > 0 ? `${count(left, 'place')} left` : 'No place left'}${why ? `. Here: ${plain(oneLine(why, 70))}` : `. ${KEYS} goes to the first`}`;
     item.command = commandLink('Next place', 'nextPlace');
-    item.tooltip = `Go to the next place worth a look (${process.platform === 'darwin' ? 'Ctrl+Cmd+N' : 'Ctrl+Alt+N'})`;
+    item.tooltip = `Go to the next place worth a look (${KEYS})`;
     const isTouring = editors.length > 0 && this.stops.length > 0;
     if (isTouring) item.show();
     else item.hide();

@@ -65,15 +65,25 @@ export function answered<T>(answer: T | undefined): T {
 /** A row of a pick. Its label may hold our own icons, so text from elsewhere goes through `plain` first. */
 export type Row<T> = vscode.QuickPickItem & { value: T };
 
+const HANDOVER_MS = 20;
+
 export async function pickOne<T>(title: string, placeHolder: string, rows: Row<T>[]): Promise<T> {
-  return answered(
-    await vscode.window.showQuickPick(rows, {
-      title: titled(title),
-      placeHolder,
-      ignoreFocusOut: true,
-      matchOnDescription: true,
-    }),
-  ).value;
+  const pick = Object.assign(vscode.window.createQuickPick<Row<T>>(), {
+    title: titled(title),
+    placeholder: placeHolder,
+    ignoreFocusOut: true,
+    matchOnDescription: true,
+    items: rows,
+  });
+  const picked = await new Promise<Row<T> | undefined>((resolve) => {
+    pick.onDidAccept(() => pick.selectedItems[0] && resolve(pick.selectedItems[0]));
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+  });
+  // A question that follows takes its place. Closed first, it would hand the keyboard back to the page that it came
+  // from, and that would take it from the next question.
+  setTimeout(() => pick.dispose(), HANDOVER_MS);
+  return answered(picked).value;
 }
 
 export async function pickSeveral<T>(title: string, placeHolder: string, rows: Row<T>[]): Promise<T[]> {

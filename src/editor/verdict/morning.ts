@@ -18,7 +18,7 @@ export function morningMarkup(view: VerdictView, morning: MorningView, page: Sho
   return html`<main class="morning" data-root="${page.root}" data-run="${id}">
 <header><h1>${view.asked}</h1>
 <p class="quiet meta"><span>${summary}</span> <code>${branch}</code> <span>${view.meta}</span> ${button('link', 'What it did', 'showTerminal', id)} ${button('link', 'Copy as Markdown', 'copyQueue', id)}</p></header>
-<section class="recommendation ${recommendation ?? 'running'}" aria-label="Recommendation">
+<section class="recommendation ${view.word === 'landed' ? view.word : (recommendation ?? 'running')}" aria-label="Recommendation">
   <p role="status"><strong class="word">${view.word}</strong> ${recommendation ? view.reason : summary}</p>
   ${notes.map((note) => html`<p>${note}</p>`)}
   <div class="actions">${queueButtons(morning, page.run, reading.comments.length)}</div>

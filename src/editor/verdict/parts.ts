@@ -29,7 +29,11 @@ export function screenList(screens: Screen[], { pictureAt }: ShownRun): Content 
   const picture = (file: string, caption: string) =>
     html`<figure><button type="button" class="picture" aria-label="Enlarge ${caption}"><img src="${pictureAt(file)}" alt="${caption}"></button><figcaption>${caption}</figcaption></figure>`;
   const figures = screens.map(({ page, image, before }) =>
-    before ? [picture(before, `${page} before`), picture(image, `${page} after`)] : picture(image, `${page} (new)`),
+    before === image
+      ? picture(image, `${page} (looks the same)`)
+      : before
+        ? [picture(before, `${page} before`), picture(image, `${page} after`)]
+        : picture(image, `${page} (new)`),
   );
   return screens.length > 0 && html`<div class="screens">${figures}</div>`;
 }

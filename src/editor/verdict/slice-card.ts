@@ -8,6 +8,7 @@ import { isBuilt } from '../../verdict/show/morning';
 import { buttonFor } from '../shell/actions';
 import type { Content } from '../shell/html';
 import { type Html, html } from '../shell/html';
+import { inlineProse } from '../shell/prose';
 import { findingMarkup } from './finding';
 import type { ShownRun } from './parts';
 import {
@@ -28,14 +29,13 @@ export function sliceCard(view: SliceView, page: ShownRun, reading: NightReading
   const { number, title, status, word, size, questions } = view;
   const state = view.workCommit ? readStateOf(reading, view) : undefined;
   const unsent = reading.comments.filter(({ prompt }) => prompt === view.prompt);
-  const open = view.evidence.filter(({ result }) => result !== 'passed');
   return html`<article class="slice ${status} ${state === 'read' && 'is-read'}" aria-label="${title}">
-  <h3>${number}. ${title} <span class="word">${word}</span> ${state === 'read' && html`<span class="size">✓ read</span>`} <span class="size">${status === 'under-way' ? view.meta : size}</span></h3>
+  <h3>${number}. ${title} <span class="word">${word}</span> ${state === 'read' && html`<span class="size">✓ read</span>`} <span class="size">${size}</span></h3>
   ${questions.length > 0 ? answerForm(view) : !isBuilt(view) && view.reason && html`<p class="prose">${view.reason}</p>`}
-  ${view.summary && html`<p>${view.summary}</p>`}
+  ${view.summary && html`<p class="${!isBuilt(view) && 'quiet'}">${!isBuilt(view) && 'Its writer says: '}${inlineProse(view.gist)}</p>`}
   ${admissionList(view.admitted)}
   ${list('checks', [
-    ...open.filter(({ detail }) => !view.reason.includes(detail)).map((check) => checkRow(check)),
+    ...view.openChecks.map((check) => checkRow(check)),
     ...view.findings.map((each) => findingRow(each, view.reviewId ?? '')),
     ...view.comments.map(commentRow),
     ...unsent.map(
@@ -52,18 +52,18 @@ export function sliceCard(view: SliceView, page: ShownRun, reading: NightReading
 function answerForm({ prompt, questions, runId = '' }: SliceView): Html {
   const fields = questions.map((question, at) => {
     const id = `answer-${runId}-${at}`;
-    return html`<label class="prose" for="${id}">${question}</label><textarea id="${id}" rows="2"></textarea>`;
+    return html`<label class="prose" for="${id}">${inlineProse(question)}</label><textarea id="${id}" rows="2"></textarea>`;
   });
   return html`<div class="answers">${fields}<div class="actions">${button('primary', questions.length > 1 ? 'Send the answers' : 'Send the answer', buttonFor('answer').command, runId, { prompt })}</div></div>`;
 }
 
 function findingRow({ finding: { id, severity, title }, place, openable }: FindingView, reviewId: string): Html {
-  return html`<span class="mark ${severity}">${severity}</span><span>${title} ${openable && button('link place', place, 'openFinding', reviewId, { findingId: id })}</span>`;
+  return html`<span class="mark ${severity}">${severity}</span><span>${inlineProse(title)} ${openable && button('link place', place, 'openFinding', reviewId, { findingId: id })}</span>`;
 }
 
 function commentRow({ text, result, note }: SliceView['comments'][number]): Html {
   const word = result ? { PASS: 'done', WARN: 'unsure', FAIL: 'not done' }[result] : 'sent';
-  return html`<span class="mark ${result}">${word}</span><span>Your comment on ${text} <span class="quiet">${note && `The reviewer says: ${note}`}</span></span>`;
+  return html`<span class="mark ${result}">${word}</span><span>Your comment on ${text}${note && html`<br><span class="quiet">The reviewer says: ${inlineProse(note)}</span>`}</span>`;
 }
 
 function evidence(view: SliceView, { run }: ShownRun): Content {
@@ -71,6 +71,7 @@ function evidence(view: SliceView, { run }: ShownRun): Content {
   if (!runId) return false;
   return html`<details id="evidence-${run.id}-${prompt}"><summary id="summary-${prompt}">${standing || 'Details'}</summary>
   <p class="quiet">${[...view.agents, view.meta].filter(Boolean).join('. ')} ${button('link', 'Full verdict', 'showVerdict', runId)}</p>
+  ${view.summary !== view.gist && html`<p>${inlineProse(view.summary)}</p>`}
   ${reviewId && view.findings.map((each) => findingMarkup(each, runIn(run, reviewId)))}
   ${missedLineList({ ...view, id: runId })}
   ${changeList(view.changes)}

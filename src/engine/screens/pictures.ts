@@ -46,17 +46,20 @@ export async function takePictures(
         return file;
       };
       const errors = now.errors.filter((error) => !old?.errors.includes(error));
-      const doubted = now.lacksScripts ? errors.filter((error) => error.startsWith('Uncaught')) : [];
-      if (doubted.length > 0)
+      // An old error counts here too: the page then fails for want of that script, and its picture misleads.
+      const uncaught = now.lacksScripts ? now.errors.filter((error) => error.startsWith('Uncaught')) : [];
+      if (uncaught.length > 0)
         notes.push(
-          `${page} needs a script from the network, which it does not have here. That may explain: ${someOf(doubted, 2)}`,
+          `${page} needs a script from the network, which it does not have here. That may explain: ${someOf(uncaught, 2)}`,
         );
       if (now.status === 404) notes.push(`The app answers ${page} with 404`);
+      const image = keep('after', now);
+      const isSame = old && Buffer.compare(old.picture, now.picture) === 0;
       return {
         page,
-        image: keep('after', now),
-        before: old && old.status !== 404 ? keep('before', old) : undefined,
-        errors: errors.filter((error) => !doubted.includes(error)),
+        image,
+        before: !old || old.status === 404 ? undefined : isSame ? image : keep('before', old),
+        errors: errors.filter((error) => !uncaught.includes(error)),
       };
     });
     return { screens, notes };

@@ -47,14 +47,14 @@ export function wentWell({ result, check, afterCloseFailure }: Landing): boolean
   return ['ready', 'landed', 'already-landed'].includes(result) && check?.ok !== false && !afterCloseFailure;
 }
 
-const MOST_LINES_IN_BRIEF = 6;
+const MOST_LINES_IN_BRIEF = 4;
 
 /** What the user sees before they say yes. */
 export function previewText(
   { branch, into, slices, commits, needsGates, kept, left, notes }: Landing,
   inBrief = false,
 ): string {
-  const admitted = slices.flatMap((slice) => admissionLines(slice, inBrief));
+  const admitted = inBrief ? admissionsInBrief(slices) : slices.flatMap(admissionLines);
   const shown = inBrief ? admitted.slice(0, MOST_LINES_IN_BRIEF) : admitted;
   return [
     inBrief
@@ -65,7 +65,7 @@ export function previewText(
       : `${count(slices.length, 'slice')} from ${branch} into ${into}:`,
     ...(inBrief ? [] : commits).map(({ id, subject }) => `  ${id.slice(0, 8)} ${oneLine(subject, 100)}`),
     ...shown,
-    shown.length < admitted.length && 'The writers admit more, under Details.',
+    shown.length < admitted.length && `The writers admit ${admitted.length - shown.length} more, under Details.`,
     needsGates && 'The gates have not run on this very code, so they run first.',
     kept.length > 0 && `Your uncommitted changes in ${someOf(kept)} are kept on top of the queue's.`,
     left.length > 0 && `Left on the branch for now: ${someOf(left)}.`,
@@ -75,8 +75,19 @@ export function previewText(
     .join('\n');
 }
 
-function admissionLines(slice: Landing['slices'][number], inBrief: boolean): string[] {
-  const lines = admissionsOf(slice).map(({ label, text }) => `  ${label}: ${inBrief ? oneLine(text, 140) : text}`);
+/** Nearly every writer assumes something, so that must not crowd out what a later one left undone. */
+function admissionsInBrief(slices: Landing['slices']): string[] {
+  return slices
+    .flatMap((slice) => admissionsOf(slice).map((each) => ({ ...each, title: slice.title })))
+    .sort((one, other) => Number(one.label === 'Assumed') - Number(other.label === 'Assumed'))
+    .map(
+      ({ label, text, title }) =>
+        `${label}: ${oneLine(text, 140)}${slices.length > 1 ? ` (${oneLine(title, 40)})` : ''}`,
+    );
+}
+
+function admissionLines(slice: Landing['slices'][number]): string[] {
+  const lines = admissionsOf(slice).map(({ label, text }) => `  ${label}: ${text}`);
   return lines.length > 0 ? [`The writer of "${oneLine(slice.title, 100)}" says:`, ...lines] : [];
 }
 

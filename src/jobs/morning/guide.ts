@@ -20,7 +20,7 @@ import { lineNow } from '../../verdict/memory/missed-lines';
 import { isSettled } from '../../verdict/recommend';
 
 /** The most pressing come first. */
-const KINDS = ['finding', 'missed', 'test', 'migration', 'guarded'] as const;
+const KINDS = ['finding', 'missed', 'test', 'migration', 'guarded', 'not-tried'] as const;
 
 export interface Look {
   kind: (typeof KINDS)[number];
@@ -42,15 +42,18 @@ export interface GuideFile {
 
 /**
  * The files of every shipped slice, or of one. Of a slice that has changed since the user looked, it gives just that
- * change, unless the `whole` is asked for.
+ * change, and beside it no slice that is marked as read, unless the `whole` is asked for.
  */
 export async function readingGuide(project: Project, run: Run, only?: string, whole = false): Promise<GuideFile[]> {
   const reading = nightReadingOf(project.store, run.id);
   const isGuarded = await pathMatcher(GUARDED);
   const files: GuideFile[] = [];
+  const isSince =
+    !whole && !only && run.slices?.some((each) => each.workCommit && readStateOf(reading, each) === 'changed');
   for (const [at, slice] of (run.slices ?? []).entries()) {
     const { prompt, title, runId = '', workCommit: commit } = slice;
     if (!commit || slice.dropped || (only ?? prompt) !== prompt) continue;
+    if (isSince && readStateOf(reading, slice) === 'read') continue;
     const turn = run.children.find(({ id }) => id === runId);
     const seen = !whole && readStateOf(reading, slice) === 'changed' ? reading.seen[prompt]?.commit : undefined;
     const earlier = seen && seen !== commit ? await patchesOf(project.root, seen).catch(() => undefined) : undefined;
@@ -109,6 +112,7 @@ async function looksAt(
   const review = turn && related(turn, 'review').at(-1);
   const findings = review?.findings.filter((each) => each.file === path && !isSettled(each)) ?? [];
   const missed = turn?.mutants?.filter((each) => each.file === path && isMissed(each)) ?? [];
+  const untried = turn?.mutants?.filter(({ file, result }) => file === path && result === 'not-tried') ?? [];
   const lines = findings.length + missed.length > 0 ? (await text()).split(/\r?\n/) : [];
   const whole = (kind: Look['kind'], why: string, holds?: boolean): Look[] =>
     holds ? [{ kind, line: first, why }] : [];
@@ -127,5 +131,13 @@ async function looksAt(
     ...whole('test', 'An earlier test was changed', turn && changedTestsOf(turn).includes(path)),
     ...whole('migration', 'A migration', isMigration(path)),
     ...whole('guarded', 'A file that steers agents, CI or hooks', isGuarded),
+    // No test is known to vouch for these either. They come in runs, so a file has one stop for them all.
+    ...untried.slice(0, 1).map(
+      ({ line }): Look => ({
+        kind: 'not-tried',
+        line,
+        why: `Not known to be tested: ${untried.length > 1 ? `this line and ${untried.length - 1} more in this file were` : 'this line was'} not tried`,
+      }),
+    ),
   ];
 }

@@ -69,7 +69,7 @@ export async function openPullRequest(context: Context, wish: PullRequestWish = 
   const stored = readStored(keptAt, KEPT);
   const earlier = (wish.branch ?? stored?.branch) === stored?.branch ? stored : undefined;
   const base = (await headOf(root)).branch ?? record.queue.from ?? 'main';
-  const remote = await remoteFor(root, base, wish.remote ?? earlier?.remote);
+  const remote = await remoteFor(context, base, wish.remote ?? earlier?.remote);
   if (!earlier && wish.branch !== undefined) await requireNewBranch(root, wish.branch);
   const branch = earlier?.branch ?? wish.branch ?? (await freeName(root, remote, record));
   const local = await findCommit(root, `refs/heads/${branch}`);
@@ -94,7 +94,7 @@ export async function openPullRequest(context: Context, wish: PullRequestWish = 
     ...wording,
     notes: [],
   };
-  const preview = await previewOf(root, pullRequest, remote, plan.landing, earlier !== undefined);
+  const preview = await previewOf(root, pullRequest, remote, plan.landing);
   if (context.dryRun) return { ...pullRequest, notes: [preview] };
   const question = {
     title: `Push ${branch} to ${remote.name}?`,
@@ -173,13 +173,8 @@ async function freeName(root: string, { name: remote }: Remote, { slices }: Queu
   }
 }
 
-async function previewOf(
-  root: string,
-  { title, branch, base }: PullRequest,
-  remote: Remote,
-  landing: Landing,
-  isAgain: boolean,
-) {
+async function previewOf(root: string, { title, branch, base }: PullRequest, remote: Remote, landing: Landing) {
+  const isAgain = await findCommit(root, `refs/remotes/${remote.name}/${branch}`);
   const known = await findCommit(root, `refs/remotes/${remote.name}/${base}`);
   const own = known ? await commitsNewTo(root, [known], landing.from) : [];
   return [
@@ -226,7 +221,7 @@ export function pullRequestText({ result, branch, remote, url, compareUrl, notes
     ready: '',
     opened: `Opened a pull request${url ? `: ${url}` : ` from ${branch}.`}`,
     updated: `Updated the pull request${url ? `: ${url}` : ` from ${branch}.`}`,
-    pushed: `Pushed ${branch} to ${remote}. Open the pull request${compareUrl ? ` at ${compareUrl}` : ' on your host.'}`,
+    pushed: `Pushed ${branch} to ${remote}. If it has no pull request yet, open one${compareUrl ? ` at ${compareUrl}` : ' on your host.'}`,
   };
   return [said[result], ...notes].filter(Boolean).join('\n');
 }

@@ -2,6 +2,7 @@
 
 import { git, tryGit } from '../../git/git';
 import { CockpitError } from '../../model/errors';
+import type { Context } from '../setup/context';
 
 export interface Remote {
   name: string;
@@ -12,12 +13,21 @@ export interface Remote {
 }
 
 /** The one that the user names, or else where git would push their branch. */
-export async function remoteFor(root: string, branch?: string, named?: string): Promise<Remote> {
+export async function remoteFor(
+  { root, ask }: Pick<Context, 'root' | 'ask'>,
+  branch?: string,
+  named?: string,
+): Promise<Remote> {
   const remotes = (await git(root, ['remote'])).split('\n').filter(Boolean);
   const keys = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
   const set = await Promise.all(keys.map((key) => tryGit(root, ['config', '--get', key])));
   const likely = named === undefined ? [...set, 'origin', remotes.length === 1 ? remotes[0] : undefined] : [named];
-  const name = likely.find((each) => each !== undefined && remotes.includes(each));
+  let name = likely.find((each) => each !== undefined && remotes.includes(each));
+  if (name === undefined && named === undefined && remotes.length > 0 && ask.interactive)
+    name = await ask.choose(
+      { title: 'Push to which remote?' },
+      remotes.map((value) => ({ value, label: value })),
+    );
   if (name === undefined)
     throw new CockpitError(
       'usage',

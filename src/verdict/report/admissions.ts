@@ -1,5 +1,6 @@
 // What a writer built, assumed and left undone, put together from the reports of a slice's turns.
 
+import { isLockfile, isTest } from '../../model/file-kinds';
 import type { WritersWord } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { parseReport } from './parse';
@@ -39,10 +40,19 @@ export function wordOverTurns(turns: Turn[]): WritersWord {
   }
   const forgotten = distinct([...left, ...unrepeated]).slice(distinct(left).length);
   return {
-    summary: oneLine(distinct(built.map(sentenceOf)).join(' '), LONGEST_SUMMARY),
+    summary: oneLine(distinct(aboutTheProduct(built).map(sentenceOf)).join(' '), LONGEST_SUMMARY),
     leftUndone: [...distinct(left), ...forgotten.map((item) => item + NOT_REPEATED)],
     assumptions: distinct(assumptions),
   };
+}
+
+/** A writer lists every file. Its tests and lockfiles say what was built only where there is nothing else. */
+function aboutTheProduct(entries: string[]): string[] {
+  const own = entries.filter((entry) => {
+    const path = /^[*`]*([^\s`*:]+)/.exec(entry)?.[1] ?? '';
+    return !isTest(path) && !isLockfile(path);
+  });
+  return own.length > 0 ? own : entries;
 }
 
 /** An entry under DONE, without the file that it starts with. */

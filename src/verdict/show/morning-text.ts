@@ -41,11 +41,10 @@ function sliceRows(page: Page, slice: SliceView): void {
   );
   for (const question of slice.questions) page.text(['warn', 'Question'], question);
   if (!isBuilt(slice) && slice.questions.length === 0) page.text(['dim', 'Why'], slice.reason);
-  page.text(['dim', 'Built'], slice.summary);
+  page.text(['dim', 'Built'], slice.gist);
   admissionRows(page, slice.admitted);
-  const measured = [slice.size, slice.standing, slice.status === 'under-way' && slice.meta];
-  page.text(['dim', 'Checks'], measured.filter(Boolean).join('; '));
-  for (const { result, detail } of slice.evidence) if (result !== 'passed') page.text(CHECK_MARK[result], detail);
+  page.text(['dim', 'Checks'], [slice.size, slice.standing].filter(Boolean).join('; '));
+  for (const { result, detail } of slice.openChecks) page.text(CHECK_MARK[result], detail);
   gateRows(page, slice.failedGates);
   for (const { finding, place } of slice.findings)
     page.text(['warn', 'Finding'], `${finding.id}. ${finding.severity}: ${oneLine(finding.title, 300)}   ${place}`);

@@ -11,9 +11,9 @@ import type { GateResult } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run, WritersWord } from '../../model/run';
 import type { Subject } from '../../model/subject';
-import { count, someOf } from '../../model/text';
+import { count, oneLine, someOf } from '../../model/text';
 import { duration } from '../../model/time';
-import { ofQueue } from '../queue-advice';
+import { flakeText, ofQueue } from '../queue-advice';
 import { isOverruled } from '../queue-review';
 import { isSettled } from '../recommend';
 import { type Admission, admissionsOf, lastingEffectsOf } from './admitted';
@@ -58,6 +58,8 @@ export interface SliceView extends Pick<VerdictView, 'missed' | 'canTest' | 'scr
   questions: string[];
   /** What was built, in the writer's words. */
   summary: string;
+  /** Its first sentences, for a card. */
+  gist: string;
   admitted: Admission[];
   /** "+120 −8 in 4 files, 31 of 35 lines tested" */
   size: string;
@@ -81,14 +83,18 @@ export interface SliceView extends Pick<VerdictView, 'missed' | 'canTest' | 'scr
   standing: string;
   /** The gates that passed, and who wrote, mended and reviewed it. */
   gates: string[];
+  flakyGates: string[];
   credits: string[];
   /** The checks of the work and of its review. */
   evidence: Check[];
+  /** Those that did not pass, and that its reason does not give. */
+  openChecks: Check[];
   failedGates: GateResult[];
   /** Those that are still open. */
   findings: FindingView[];
-  /** What we could not try, and what the agents say that they did not check. */
+  /** Flaky gates, and what we could not try. */
   cautions: string[];
+  /** What the agents say that they did not check. */
   notes: string[];
   offers: Offer[];
 }
@@ -218,15 +224,20 @@ function sliceView(
     ...[written, review, ...(review?.reviewers ?? [])].flatMap((view) => view?.checks ?? []),
     ...(joined?.checks ?? []).map((check) => ({ ...check, detail: `on joining the branch, ${check.detail}` })),
   ];
+  // A slice's time is known when it ends: the clock since its start would count its waits too.
+  const time = standing.status === 'under-way' ? undefined : slice.milliseconds;
+  const reason = reasonOf(run, slice, standing.status, turn);
+  const gates = [...(turn?.gates ?? []), ...(joined?.gates ?? [])];
   const comments = turn?.requirements?.filter(({ text }) => text.startsWith(COMMENT)) ?? [];
   return {
     prompt,
     title,
     ...standing,
-    reason: reasonOf(run, slice, standing.status, turn),
+    reason,
     allowable: standing.status === 'parked' && Boolean(slice.toAllow?.length),
     questions: isParked ? questionsIn(slice.question) : [],
     summary: slice.summary,
+    gist: gistOf(slice.summary),
     admitted: [
       ...admissionsOf({ ...slice, requirements: turn?.requirements }),
       ...(turn ? lastingEffectsOf(turn) : []),
@@ -248,7 +259,8 @@ function sliceView(
     ].flatMap((line) => line || []),
     standing: standingOf(evidence, reviewed),
     gates: turn?.gates?.flatMap(({ command, result }) => (result === 'passed' ? command : [])) ?? [],
-    meta: [timeOf(slice, standing.status), tokensText(slice.tokens)].filter(Boolean).join(', '),
+    flakyGates: gates.flatMap(({ command, flaky }) => (flaky ? command : [])),
+    meta: [time && duration(time), tokensText(slice.tokens)].filter(Boolean).join(', '),
     runId,
     reviewId: review?.id,
     workCommit: standing.status === 'dropped' ? undefined : workCommit,
@@ -263,9 +275,14 @@ function sliceView(
         `Reviewed by ${review.who}${reviewed?.sameVendor ? ' (the same vendor, in a fresh session)' : ''}: ${review.said}`,
     ].flatMap((line) => line || []),
     evidence,
+    openChecks: openAmong(evidence).filter(({ detail }) => !reason.includes(detail)),
     failedGates: [...(written?.gates ?? []), ...(joined?.gates ?? [])].filter(({ result }) => result === 'failed'),
     findings: review?.findings.filter(({ finding }) => !isSettled(finding)) ?? [],
-    cautions: [...(turn?.experiments?.notes ?? []), ...(turn?.pictures?.notes ?? [])],
+    cautions: [
+      ...new Set(gates.flatMap((gate) => flakeText(gate) ?? [])),
+      ...(turn?.experiments?.notes ?? []),
+      ...(turn?.pictures?.notes ?? []),
+    ],
     notes: [...new Set(unchecked.map(({ label, items }) => `${label}: ${items.join('; ')}`))],
     offers: sliceOffers(run, slice),
   };
@@ -302,12 +319,26 @@ function questionsIn(text = ''): string[] {
   return questions.filter(Boolean);
 }
 
+const LONGEST_GIST = 200;
+
+/** A writer has a sentence for each file, and ten such lists would not fit two screens. */
+function gistOf(summary: string): string {
+  const whole = new RegExp(`^.{1,${LONGEST_GIST}}[.!?](?= |$)`).exec(summary)?.[0];
+  return whole ?? oneLine(summary, LONGEST_GIST);
+}
+
 function sizeOf(files: number, subject?: Subject, mutants: Mutant[] = []): string {
   const sum = (key: 'added' | 'removed') => subject?.files.reduce((total, file) => total + file[key], 0);
   const lines = subject ? `+${sum('added')} −${sum('removed')} in ` : '';
   return [files > 0 && `${lines}${count(files, 'file')}`, mutants.length > 0 && testedShare(mutants)]
     .filter(Boolean)
     .join(', ');
+}
+
+/** Beside a failure, what did not run only waited for that. */
+function openAmong(checks: Check[]): Check[] {
+  const failed = checks.filter(({ result }) => result === 'failed');
+  return failed.length > 0 ? failed : checks.filter(({ result }) => result !== 'passed');
 }
 
 /** Passed checks are never all that it says of work that a reviewer objects to. */
@@ -319,13 +350,8 @@ function standingOf(checks: Check[], review?: Run): string {
   const tally =
     checks.length > 0 &&
     (passed < checks.length
-      ? `${count(checks.length - passed, 'check')} did not pass`
+      ? `${count(openAmong(checks).length, 'check')} did not pass`
       : `${count(passed, 'check')} passed`);
   const isObjecting = review && review.recommendation !== 'ship' && passed === checks.length;
   return [decision, !isObjecting && tally].filter(Boolean).join(', ');
-}
-
-function timeOf({ milliseconds, startedAt }: QueuedSlice, status: SliceStatus): string {
-  if (status === 'under-way' && startedAt) return duration(Date.now() - Date.parse(startedAt));
-  return milliseconds === undefined ? '' : duration(milliseconds);
 }

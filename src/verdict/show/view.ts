@@ -19,6 +19,7 @@ import { type Admission, admissionsOf } from './admitted';
 import { type FindingView, findingView, triageProgress } from './finding-view';
 import { type MorningView, morningView } from './morning';
 import { nextActions, offersOf } from './next-actions';
+import { isLanded } from './queue-offers';
 import { tokensText } from './spent';
 
 /** A run in the words that the terminal, the page and the CLI all show. */
@@ -63,7 +64,7 @@ export interface VerdictView {
   /** Runs with a verdict of their own: an audit, gates, the stages of a loop. */
   parts: VerdictView[];
   recommendation: Recommendation | null;
-  /** The recommendation, or a truer word for a run that was cancelled or discarded, or whose writer asks. */
+  /** The recommendation, or a truer word for a run that was cancelled, landed or discarded, or whose writer asks. */
   word: string;
   reason: string;
   actions: JobId[];
@@ -140,8 +141,12 @@ export function verdictView(run: Run): VerdictView {
   };
 }
 
-function wordFor({ outcome, queue, verdict, joint, recommendation }: Run): string {
+function wordFor(run: Run): string {
+  const { outcome, queue, slices, verdict, joint, recommendation } = run;
   if (queue?.discarded) return 'discarded';
+  // Nothing is left to ship or to decide.
+  const isThrough = run.landed?.length && slices?.every((slice) => slice.dropped || isLanded(run, slice));
+  if (isThrough && outcome !== 'running' && !queue?.strays?.length) return 'landed';
   if (joint || recommendation !== 'unverified') return (joint ? joint.recommendation : recommendation) ?? 'running';
   return outcome === 'cancelled' ? outcome : verdict?.decision === 'BLOCKED' ? 'blocked' : recommendation;
 }

@@ -41,6 +41,14 @@ test.each([
   expect(wordOverTurns([round(COUPON), ...later]).leftUndone).toEqual(expected.map((it) => expect.stringMatching(it)));
 });
 
+test('tests and lockfiles are in the summary only where the slice has nothing else', () => {
+  const summaryOf = (done) => wordOverTurns([round(`DONE\n${done}`)]).summary;
+  expect(summaryOf('- **`test/a.js`**: covers tax\n- `package-lock.json`: updated\n- `a.js`: adds tax')).toBe(
+    'Adds tax.',
+  );
+  expect(summaryOf('- `test/a.js`: covers tax')).toBe('Covers tax.');
+});
+
 test('assumptions add up, and the summary is that of the last report with one', () => {
   const turns = [
     round('DONE\n- `a.js`: a start\n\nASSUMPTIONS\n- Tax is 8%\n\nLEFT UNDONE\n- Everything', 'BLOCKED: which?'),
@@ -48,7 +56,7 @@ test('assumptions add up, and the summary is that of the last report with one', 
     round('ASSUMPTIONS\n- none'),
   ];
   expect(wordOverTurns(turns)).toEqual({
-    summary: 'Adds tax. Tests it.',
+    summary: 'Adds tax.',
     leftUndone: [],
     assumptions: ['Tax is 8%', 'Euros'],
   });
