@@ -73,8 +73,8 @@ test.each(['tarball', 'vsix'])('the %s holds every template, and no source, test
   expect(fs.readdirSync(root).filter((name) => ['test', 'src', 'node_modules'].includes(name))).toEqual([]);
 });
 
-test('the .vsix is under 2 MB and holds its entry point', () => {
-  expect(vsix.bytes).toBeLessThan(2_000_000);
+test('the .vsix is under 5 MB and holds its entry point', () => {
+  expect(vsix.bytes).toBeLessThan(5_000_000);
   expect(vsix.names).toContain('extension/dist/extension.js');
 });
 

@@ -145,7 +145,7 @@ describe.skipIf(windows).concurrent('what a queue offers works', { timeout: 300_
     expect(await offered()).toMatchObject({ a: 'changes', b: 'changes send-back leave-out' });
     expect(
       await refused(`runs undo ${a}`, `runs continue ${a}`, `runs fix ${a}.1`, 'queue drop a', 'queue drop c'),
-    ).toEqual([...Array(4).fill(advisesNone), expect.not.stringContaining('PHASE-A')]);
+    ).toEqual([advisesNone, advisesNone, advises('runs show'), advisesNone, expect.not.stringContaining('PHASE-A')]);
     await take('land-on-branch');
     expect(await offered()).toMatchObject({ queue: 'discard' });
     await take('discard');

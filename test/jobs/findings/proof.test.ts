@@ -98,7 +98,10 @@ describe.runIf(sandboxed)('proving a finding', () => {
       ],
       ['With its fix, node --test failed', [TEST, write(FIX.write, code('<=')), proves()]],
       ['none of the reviewed code', [TEST, proves()]],
-      ['as text', [write(TEST.write, testOf('fs.readFileSync("src/bulk.js").includes(">=")')), FIX, proves()]],
+      [
+        'as text',
+        [write(TEST.write, testOf('require("fs").readFileSync("src/bulk.js").includes(">=")')), FIX, proves()],
+      ],
       ['there is no database', [blocked]],
     ];
     const titles = ['Ten', 'Zero', 'Text', 'Huge', 'Half', 'Null', 'Minus', 'Late', 'Crash'];

@@ -37,7 +37,13 @@ describe.skipIf(windows)('what a writer did is measured', () => {
     ['a gate that cannot start', [edit, done()], 'no-such-gate', 'decide', 'could not run'],
     ['a gate that rewrites the work', [edit, done()], 'echo >> src/a.js', 'decide', 'changed while the gates ran'],
     ['no gate', [edit, done()], undefined, 'decide', 'there is no gate'],
-    ['a deleted test', [edit, { sh: 'rm src/a.test.js' }, done()], 'true', 'decide', 'src/a.test.js was deleted'],
+    [
+      'a deleted test',
+      [edit, { sh: 'rm src/a.test.js' }, done()],
+      'true',
+      'decide',
+      '1 statement in src/a.test.js was removed',
+    ],
     ['an unasked commit', [edit, { sh: 'git commit -qam Mine' }, done()], 'true', 'decide', 'nobody asked for'],
     ['work left in the exchange', [edit, write('$EXCHANGE/b.js'), done()], 'true', 'decide', 'outside the project'],
   ])('DONE with %s does not ship', async (_, claude, gate, recommendation, reason) => {
