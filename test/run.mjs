@@ -1,4 +1,4 @@
-// Usage: npm test [-- [core] [proof] [agents] [stacks] [windows] [editor] [vitest's own arguments]]
+// Usage: npm test [-- [quick] [core] [proof] [agents] [stacks] [windows] [editor] [vitest's own arguments]]
 import { spawnSync } from 'node:child_process';
 import { checkout, installAndBuild, which } from './support/set-up.mjs';
 
@@ -58,7 +58,14 @@ function missingForAgents() {
   return absent.length > 0 ? `install ${absent.map((program) => tools[program]).join(' and ')}` : undefined;
 }
 
-const args = process.argv.slice(2);
+/** The layers that need no whole job, and one night from its plan to Land. */
+const QUICK = [
+  ...['backends', 'brief', 'engine', 'evidence', 'git', 'mcp', 'model', 'routing', 'verdict'].map((name) => `${name}/`),
+  ...['check', 'draft', 'edit', 'front-matter', 'memory', 'read'].map((name) => `cockpit/${name}.`),
+  ...['cli/json.', 'editor-', 'layers.', 'manifest.', 'queue/evening.', 'wording.'],
+].map((start) => `test/${start}`);
+
+const args = process.argv.slice(2).flatMap((arg) => (arg === 'quick' ? ['core', ...QUICK] : arg));
 const named = Object.keys(PARTS).filter((part) => args.includes(part));
 const forVitest = args.filter((arg) => !named.includes(arg));
 const strict = process.env.CI === 'true';

@@ -270,7 +270,6 @@ function sliceView(
     agents: [
       writer &&
         `${changes.length > 0 ? 'Written by' : 'Given to'} ${viewOf(writer).who}${rounds > 0 ? `, with ${count(rounds, 'round')} of fixes` : ''}`,
-      mended.length > 0 && `Fixed by you: ${someOf(mended)}`,
       review &&
         `Reviewed by ${review.who}${reviewed?.sameVendor ? ' (the same vendor, in a fresh session)' : ''}: ${review.said}`,
     ].flatMap((line) => line || []),
@@ -279,6 +278,7 @@ function sliceView(
     failedGates: [...(written?.gates ?? []), ...(joined?.gates ?? [])].filter(({ result }) => result === 'failed'),
     findings: review?.findings.filter(({ finding }) => !isSettled(finding)) ?? [],
     cautions: [
+      ...(mended.length > 0 ? [`Fixed by you: ${someOf(mended)}`] : []),
       ...new Set(gates.flatMap((gate) => flakeText(gate) ?? [])),
       ...(turn?.experiments?.notes ?? []),
       ...(turn?.pictures?.notes ?? []),
