@@ -81,7 +81,7 @@ test('a picture, a comment that is acted on, Try it and a pull request', { timeo
   // The night's diff is still open, and takes comments.
   await page.locator('.tab', { hasText: 'The night' }).click();
   await page.locator('.multiDiffEditor .view-line:visible', { hasText: '<h2>' }).last().click();
-  await editor.palette('Comments: Add Comment on Current Selection');
+  await page.locator('.multiDiffEditor .comment-range-glyph.line-hover:visible').last().click();
   await page.locator('.review-widget:visible .comment-form .monaco-editor').click();
   await page.keyboard.insertText('Say that it is a budget');
   await page.locator('.review-widget:visible').getByRole('button', { name: 'Add comment' }).click();
