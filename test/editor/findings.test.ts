@@ -252,13 +252,11 @@ test('a 10% coupon', () => assert.equal(total([{ price: 10000, quantity: 1 }], {
   await editor.webview().getByRole('button', { name: 'Fix findings…' }).click();
   await editor.pickRows.filter({ hasText: 'never divided by 100' }).waitFor();
   await editor.page.getByRole('button', { name: 'OK' }).click();
-  await editor.pick('Anthropic Claude Code');
-  await editor.pick('Just this once');
   await editor.dialog.getByText('npm test').waitFor();
   await editor.screenshot('profile');
   await editor.answer('Approve');
   await editor.answer('Start');
-  await editor.pageText(/SHIP.*Since the last review\s+Fixed: The percentage/is, 'npm test passed');
+  await editor.pageText(/SHIP.*Since the last review: \d fixed.*Fixed: The percentage/is, 'npm test passed');
   expect((await runs())[0]).toMatchObject({
     role: 'implement',
     changedFiles: ['src/cart.js', 'test/coupon.check.js'],

@@ -166,7 +166,10 @@ test('an agent drafts the close, which ends in a green check and a clean tree', 
   await editor.screenshot('slice-draft');
   await editor.lens('Preview the close').click();
   await editor.pickRows.filter({ hasText: 'of work' }).waitFor();
+  await editor.pick('Read the diff first');
+  await editor.pickRows.first().waitFor({ state: 'hidden' });
   await editor.screenshot('slice-close');
+  await editor.page.getByRole('button', { name: 'Go on with the close' }).click();
   await editor.pick('of work');
   await editor.notification('session is closed').waitFor();
   await cleanTree(project);

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { basename, join } from 'node:path';
+import * as vscode from 'vscode';
 import { kindOfSession, outcomeText, sliceTitle } from '../../cockpit/close/outcome';
 import { type ClosePlan, commitsText, previewedEdit } from '../../cockpit/close/plan';
 import { decodeText } from '../../files/decode';
@@ -8,6 +10,7 @@ import { adviceFor } from '../../model/errors';
 import { count, someOf } from '../../model/text';
 import type { SessionClose } from '../../session/close';
 import { pickOne, type Row } from '../shell/ask';
+import { commandId } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { NEW_MESSAGE } from './close-questions';
@@ -56,13 +59,14 @@ export async function previewClose(
     workCommit && `${count(workCommit.files.length, 'file')} of work`,
     `${count(stateCommit.files.length, 'file')} of state`,
   ];
-  const rows: Row<Next>[] = [
+  const rows: Row<Next | 'read'>[] = [
     {
       label: `$(milestone) ${plain(outcomeText(kindOfSession(draft), sliceTitle(cockpit, draft)))}`,
       description: 'change what this session was…',
       detail: plain(because),
       value: 'choose',
     },
+    { label: '$(eye) Read the diff first', description: 'then go on from the status bar', value: 'read' },
     { label: '$(check) Commit', description: commits.filter(Boolean).join(', then '), value: 'commit' },
     { label: '$(repo-push) Commit and push', value: 'push' },
     {
@@ -85,5 +89,25 @@ export async function previewClose(
       : { label: '$(hubot) Have an agent draft the log and the next prompt', value: 'ask-agent' },
   ];
   const fate = draft.prompt && `${basename(draft.prompt)} ${draft.shipped ? 'will be marked shipped' : 'stays open'}. `;
-  return hub.texts.preview(title, files, () => pickOne(title, plain(`${fate}Read the diff below, then choose`), rows));
+  return hub.texts.preview(title, files, async () => {
+    for (;;) {
+      const next = await pickOne(title, plain(`${fate || ''}Nothing is written until you commit`), rows);
+      if (next !== 'read') return next;
+      await pressedInStatusBar('$(check) Go on with the close');
+    }
+  });
+}
+
+/** Unlike a notification, it covers nothing and never hides by itself. */
+async function pressedInStatusBar(text: string): Promise<void> {
+  const command = commandId(`goOn.${randomUUID()}`);
+  const backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+  const item = Object.assign(vscode.window.createStatusBarItem(), { text, command, backgroundColor });
+  let registration: vscode.Disposable | undefined;
+  await new Promise((resolve) => {
+    registration = vscode.commands.registerCommand(command, resolve);
+    item.show();
+  });
+  registration?.dispose();
+  item.dispose();
 }

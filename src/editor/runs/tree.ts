@@ -112,7 +112,7 @@ function runRow(root: string, run: Run, expanded: boolean, name = nameOf(run)): 
     // The result comes first, so that it shows in a narrow sidebar.
     label: plain(`${opinion || resultOf(run)} · ${name}`),
     description: plain(
-      [triageProgress(own), run.backend && backendName(run.backend), localTime(run.startedAt)]
+      [localTime(run.startedAt), triageProgress(own), run.backend && backendName(run.backend)]
         .filter(Boolean)
         .join(' · '),
     ),
@@ -152,10 +152,13 @@ function sliceTitle({ slices }: Run, { prompt }: Run): string | undefined {
   return title && oneLine(title);
 }
 
-/** What tells a row from its neighbours: the slice for a writer, and for a review the code that it read. */
-function nameOf({ stage, role, asked, id }: Run): string {
+/** What tells a row from its neighbours: the slice for a writer, and for a review its question or its files. */
+function nameOf({ stage, role, asked, id, subject, question }: Run): string {
   if (stage || parentOf(id)) return stage ?? titleOf(role);
-  return oneLine(kindOf(role) === 'write' ? asked.replace(`${titleOf(role)}: `, '') : asked);
+  if (kindOf(role) === 'write') return oneLine(asked.replace(`${titleOf(role)}: `, ''));
+  const [first, ...others] = kindOf(role) === 'review' && !question ? (subject?.files ?? []) : [];
+  const more = others.length > 0 ? ` +${others.length}` : '';
+  return oneLine(first ? `${titleOf(role)} ${basename(first.path)}${more}` : asked);
 }
 
 function findingRow(runRef: RunRef, run: Run, finding: RunFinding): Row {
