@@ -6,8 +6,13 @@ let packageRoot: string | undefined;
 /** The path of a file that ships with the product, from the sources and from the bundles alike. */
 export function shippedPath(...parts: string[]): string {
   if (!packageRoot) {
-    packageRoot = __dirname;
-    while (!existsSync(join(packageRoot, 'package.json'))) packageRoot = dirname(packageRoot);
+    let folder = __dirname;
+    while (!existsSync(join(folder, 'package.json'))) {
+      if (folder === dirname(folder))
+        throw new Error(`${__dirname} is not a whole copy of Harness Cockpit. Install it again`);
+      folder = dirname(folder);
+    }
+    packageRoot = folder;
   }
   return join(packageRoot, ...parts);
 }

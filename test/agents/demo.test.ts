@@ -56,7 +56,7 @@ test("the demo's queue has a question, a picture, a missed line and a slice sent
     (await run('runs', 'show', (await receipt()).runId)).mutants.filter(({ result }) => result === 'missed');
   const picture = async () => fs.readFileSync((await receipt()).screens[0].image).toString('base64');
   const [first, line] = [await picture(), await missed()];
-  expect(line).toMatchObject([{ file: 'src/receipt.js', line: 5 }]);
+  expect(line).toMatchObject([4, 5].map((at) => ({ file: 'src/receipt.js', line: at })));
   await run('runs', 'test', (await receipt()).runId, '--yes');
   expect([(await receipt()).result, await missed()]).toEqual(['shipped', []]);
   await run('runs', 'continue', (await receipt()).runId, '--message', 'Thank the customer.', '--yes');

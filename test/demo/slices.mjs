@@ -41,7 +41,7 @@ const receiptPage = (more = '') => `<!doctype html>
 </html>
 `;
 
-/** It has a page to photograph, and a line that its test misses. */
+/** It has a page to photograph, and a branch that its test misses. */
 const RECEIPT = slice({
   title: 'Print a receipt',
   name: 'receipt',

@@ -21,8 +21,8 @@ const SETTINGS = {
 const STEPS = `1. In src/cart.js, click "Review this diff" above the changed lines.
 2. On the verdict, click "Prove" under a finding, then "Apply the test and fix", then "Review again".
 3. Open the Cockpit view (the gauge in the activity bar), and click "Run the queue" (the play icon in its title).
-4. On the morning page, answer the question. "Print a receipt" has a picture, and a line that its test misses.
-   Unfold its checks, and click "Have an agent test this".
+4. On the morning page, answer the question. "Print a receipt" has a picture, and two lines that its test misses.
+   Unfold its checks, and click "Have an agent test this" beside one.
 5. Click "Send back" on that slice, and ask for a thank-you line. Look at the new picture, then click "Land".`;
 const SCRIPTED = 'The model is scripted: the real Codex CLI runs, and its answers were written in advance.';
 

@@ -98,7 +98,7 @@ test("Source Control's menu reviews what is staged, and Ctrl+C in the terminal c
   await editor.page.locator('.xterm-screen:visible').click();
   await editor.typingInTerminal();
   await editor.page.keyboard.press('Control+c');
-  await editor.terminalText(/UNVERIFIED +You cancelled it/);
+  await editor.terminalText(/CANCELLED +You cancelled it/);
   expect((await runs())[0]).toMatchObject({ outcome: 'cancelled', subject: { files: [{ path: 'notes.txt' }] } });
 });
 

@@ -138,7 +138,7 @@ describe.skipIf(windows)('in the morning', () => {
     await cockpit('implement', goalOf('mine'), '--yes', '--gate', GATE);
     expect(await cockpit('queue', 'land', '--yes')).toMatchObject({
       code: 0,
-      notes: [expect.stringMatching(/^No session log has \w+ Mine,/)],
+      notes: [expect.stringMatching(/^No session log has \w+ Mine\b/)],
     });
     expect((await cockpit('close', '--yes')).error.message).toContain('The work has changed since the gates ran');
     expect((await user.cockpit(project, 'queue')).stderr).toBe('');

@@ -2,10 +2,12 @@ import * as vscode from 'vscode';
 import { stackOf } from '../../files/stack';
 import { readRun } from '../../history/read-run';
 import { nightReadingOf } from '../../history/reading';
+import { adviceFor } from '../../model/errors';
 import { fieldsOf, stringOf } from '../../model/unknown';
 import { verdictView } from '../../verdict/show/view';
 import { PAGE_COMMANDS } from '../shell/actions';
 import { runCommand } from '../shell/commands';
+import { html } from '../shell/html';
 import type { Hub } from '../shell/hub';
 import { pageHtml, pageOptions } from '../shell/page';
 import { Refresher } from '../shell/refresher';
@@ -29,7 +31,7 @@ export class RunPage {
     this.redraw = hub.own(
       new Refresher(
         () => this.draw(),
-        (error) => hub.log.error(stackOf(error)),
+        (error) => this.showFailure(error),
       ),
     );
     hub.own(hub.runs.onDidChange(() => this.redraw.soon()));
@@ -81,6 +83,14 @@ export class RunPage {
     this.loaded = runId;
     panel.webview.options = pageOptions(project.store.path(runId));
     panel.webview.html = pageHtml(panel.webview, panel.title, main);
+  }
+
+  private showFailure(error: unknown): void {
+    this.hub.log.error(stackOf(error));
+    if (!this.panel || this.loaded === this.shown?.runId) return;
+    const main = html`<main><h1>This page cannot be shown</h1><p>${adviceFor(error, 'editor')}</p></main>`;
+    this.loaded = undefined;
+    this.panel.webview.html = main.markup;
   }
 
   private adopt(opened: vscode.WebviewPanel): void {

@@ -15,6 +15,7 @@ export interface Turn {
 
 const LONGEST_ITEM = 1000;
 const LONGEST_SUMMARY = 600;
+const OF_FILES = /^(?:\**`[^`]+`\**(?:, )?)+ ?(?:[:—–]|- )|^\S+\.\w+: /;
 const NOT_REPEATED = ' (said before a round of fixes, and not since)';
 
 /**
@@ -46,8 +47,10 @@ export function wordOverTurns(turns: Turn[]): WritersWord {
   };
 }
 
-/** A writer lists every file. Its tests and lockfiles say what was built only where there is nothing else. */
+/** A writer's opening sentence, or else its files. Its tests and lockfiles say what was built only where there is nothing else. */
 function aboutTheProduct(entries: string[]): string[] {
+  const [opening = '', ...rest] = entries;
+  if (!OF_FILES.test(opening) && rest.length > 0 && rest.every((entry) => OF_FILES.test(entry))) return [opening];
   const own = entries.filter((entry) => {
     const path = /^[*`]*([^\s`*:]+)/.exec(entry)?.[1] ?? '';
     return !isTest(path) && !isLockfile(path);
@@ -57,7 +60,7 @@ function aboutTheProduct(entries: string[]): string[] {
 
 /** An entry under DONE, without the file that it starts with. */
 function sentenceOf(entry: string): string {
-  const said = entry.replace(/^(?:\**`[^`]+`\**(?:, )?)+ ?(?:[:—–]|- )|^\S+\.\w+: /, '').trim();
+  const said = entry.replace(OF_FILES, '').trim();
   return said && `${said.charAt(0).toUpperCase()}${said.slice(1)}${/[.!?]$/.test(said) ? '' : '.'}`;
 }
 

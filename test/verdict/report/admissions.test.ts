@@ -49,6 +49,11 @@ test('tests and lockfiles are in the summary only where the slice has nothing el
   expect(summaryOf('- `test/a.js`: covers tax')).toBe('Covers tax.');
 });
 
+test("a writer's opening sentence is the summary, in place of its files", () => {
+  const turn = round('DONE\n- Orders can be paid by card\n- `app.js`: mounts the route\n- pay.js: calls the bank');
+  expect(wordOverTurns([turn]).summary).toBe('Orders can be paid by card.');
+});
+
 test('assumptions add up, and the summary is that of the last report with one', () => {
   const turns = [
     round('DONE\n- `a.js`: a start\n\nASSUMPTIONS\n- Tax is 8%\n\nLEFT UNDONE\n- Everything', 'BLOCKED: which?'),
