@@ -55,7 +55,7 @@ test('a missed line is marked in the diff and the file, follows an edit, and goe
   await editor.typingIn('src/fee.js');
   await eventually(marks).toEqual(['return 7; "not tested"']);
   await page.keyboard.press('ControlOrMeta+Home');
-  await page.keyboard.insertText('// Fees.\n');
+  await page.keyboard.insertText('\n');
   await page.keyboard.press('ControlOrMeta+s');
   await eventually(marks).toEqual(['return 7; "not tested (stale)"']);
   await page.locator('.view-line:visible', { hasText: 'return 7' }).getByText('7').hover();

@@ -6,7 +6,7 @@ import { editorFixture, eventually, sampleProject } from './fixture';
 const CART = 'src/cart.js';
 const fixture = editorFixture(() => ({
   project: sampleProject(),
-  config: '[defaults]\ncode-review = "codex"\n\n[cockpit]\nauthor = "claude"\n',
+  config: '[defaults]\ncode-review = "codex"\nimplement = "codex"\n\n[cockpit]\nauthor = "claude"\n',
 }));
 
 test('after a wrong edit, a review from the lens is asked about both findings, and runs the test', async () => {

@@ -4,7 +4,7 @@ import { editorFixture, eventually, sampleProject } from './fixture';
 
 const fixture = editorFixture(() => ({
   project: sampleProject(),
-  config: '[defaults]\ncode-review = "codex"\n\n[cockpit]\nauthor = "claude"\n',
+  config: '[defaults]\ncode-review = "codex"\nimplement = "codex"\n\n[cockpit]\nauthor = "claude"\n',
 }));
 const page = () => fixture.editor.webview();
 const press = (name, inside = page()) => inside.getByRole('button', { name, exact: true }).first().click();

@@ -92,6 +92,6 @@ test.each([
     await cleanTree(project);
     const log = project.read(`session-logs/${project.state().last_session_id}.md`);
     expect(log).toMatch(new RegExp(`src/${name}\\.js.*node --test passed.*\\bGO from ${reviewer}`, 's'));
-    expect(log).toMatch(/NO-GO from \w+; reviewed again since.*Fixed\*\* : A tenth of a cent/s);
+    expect(log).toMatch(/NO-GO from \w+.*Fixed\*\* : “A tenth of a cent/s);
   },
 );

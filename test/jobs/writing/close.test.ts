@@ -106,8 +106,8 @@ describe.skipIf(windows)('closing a session', () => {
     const item = '“No limit on attempts” (high, `src/total.js:1`)';
     expect(project.read('cockpit/roadmap.md')).toContain(item);
     const log = project.read((await close(user, project)).logFile);
-    expect(log).toContain(`- Deferred: ${item}`);
-    expect(log).toMatch(/\*\*Dismissed\*\* : Plain text.*hashed upstream/);
+    expect(log).toContain(`**Deferred** : ${item}`);
+    expect(log).toMatch(/\*\*Dismissed\*\* : “Plain text.*hashed upstream/);
 
     project.write({ 'src/more.js': '2;\n' });
     expect(project.read((await close(user, project)).logFile)).not.toMatch(/No limit|codex/);
