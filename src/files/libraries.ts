@@ -12,4 +12,5 @@ export function markdownLibrary(): typeof import('markdown-it').default {
 export const tomlLibrary = (): typeof import('smol-toml') => require('smol-toml');
 export const parserLibrary = (): typeof import('@vscode/tree-sitter-wasm') => require('@vscode/tree-sitter-wasm');
 /** gray-matter has a YAML parser, which its types leave out. */
-export const yamlLibrary = (): { parse(text: string): unknown } => require('gray-matter').engines.yaml;
+export const yamlLibrary = (): { parse(text: string, options?: object): unknown } =>
+  require('gray-matter').engines.yaml;

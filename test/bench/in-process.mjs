@@ -89,7 +89,11 @@ async function timed(work) {
 
 /** The exports of some modules of src/, bundled as the product's are. */
 export async function load(scratch, modules) {
-  const outfile = path.join(fs.mkdtempSync(path.join(scratch, 'bundle-')), 'index.cjs');
+  const folder = fs.mkdtempSync(path.join(scratch, 'bundle-'));
+  // The code finds what ships with it beside a package.json.
+  for (const name of ['package.json', 'templates', 'dist'])
+    fs.symlinkSync(path.join(checkout, name), path.join(folder, name));
+  const outfile = path.join(folder, 'index.cjs');
   await build({
     stdin: { contents: modules.map((name) => `export * from './src/${name}';`).join('\n'), resolveDir: checkout },
     outfile,

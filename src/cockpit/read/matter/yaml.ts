@@ -1,4 +1,4 @@
-import type GrayMatter from 'gray-matter';
+import { yamlLibrary } from '../../../files/libraries';
 import { isFields } from '../../../model/unknown';
 import { lineFinder } from '../../base/lines';
 import { type Field, isBlankOrComment, unquoted, type Value } from './field';
@@ -16,9 +16,11 @@ interface Input {
   lineAt(offset: number): number;
 }
 
-// gray-matter would end the block at the first, and takes quadratic time over the second.
+// The first would start a second document, and the second takes quadratic time.
 const UNFIT = /\n---|\s{1000}/;
 const MAX_ALIASES = 100;
+
+let parser: ReturnType<typeof yamlLibrary> | undefined;
 
 const tag = (name: string, kind: string) => ({
   [`tag:yaml.org,2002:${name}`]: { kind, resolve: () => true, construct: (data: unknown) => data },
@@ -59,8 +61,6 @@ export function yamlFields(lines: string[], firstLine: number): Field[] | undefi
 
 /** The tree of what the parser read, which is its only account of positions. Aliases are never expanded. */
 function parse(text: string): Node | undefined {
-  // Loaded here, since a review of a project with no cockpit never needs it.
-  const matter: typeof GrayMatter = require('gray-matter');
   const top: Node = { start: 0, end: 0, result: null, children: [] };
   const open = [top];
   const gap = /\s*(?:#.*\s*)*/y;
@@ -79,13 +79,10 @@ function parse(text: string): Node | undefined {
     if (!inner && text[node.start] === '*' && ++aliases > MAX_ALIASES) throw new Error('Too many aliases.');
     open.at(-1)?.children.push(node);
   };
-  const refuse = () => {
-    throw new Error('Front matter is never run.');
-  };
-  // With options, gray-matter caches nothing. `json` lets a key come twice, for the caller to report with its lines.
-  const options = { engines: { js: refuse, javascript: refuse }, schema: FAILSAFE, json: true, listener };
   try {
-    matter(`---${text}\n---`, options);
+    // `json` lets a key come twice, for the caller to report with its lines.
+    parser ??= yamlLibrary();
+    parser.parse(text, { schema: FAILSAFE, json: true, listener });
     return top.children[0];
   } catch {
     return undefined;
