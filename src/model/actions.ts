@@ -158,6 +158,8 @@ const ADVICE = {
     'Set the command with "cockpit profile --preview COMMAND". The command is given PORT.',
     'Add a line "preview: COMMAND" to the project profile. The command is given PORT.',
   ],
+  'name-remote': ['Name one with --remote NAME.', 'Set remote.pushDefault in your git settings.'],
+  'name-branch': ['Or open a new request, with --branch NAME.', 'Or use Land on a new branch, and push that branch.'],
   'give-reason': ['Give one with --reason TEXT.', 'Dismiss it again, and type a reason.'],
   'pick-other-target': [
     ({ name }) => `Review ${name ? `the branch with --base ${name}, or ` : ''}the last commit with --commit HEAD.`,

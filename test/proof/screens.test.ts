@@ -110,7 +110,7 @@ function withoutBrowser({ env }) {
 test.each([
   ['No Chrome', { prepare: withoutBrowser }],
   ['did not start.*no database', { preview: 'echo no database; exit 1' }],
-  ['profile --preview', { preview: '' }],
+  ['profile.*preview command', { preview: '' }],
 ])('where no picture can be taken, a note says %s, and nothing is blocked', async (words, options) => {
   const { run, user, project } = await built([shows('cart', 'Your cart', '/cart')], options);
   expect(run).toMatchObject({ recommendation: 'ship', screens: [] });

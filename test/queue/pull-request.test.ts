@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { compareAddress, remoteFor } from '../../src/jobs/pull-request/remote';
+import { adviceFor } from '../../src/model/errors';
 import { inert } from '../../src/model/inert';
 import { done, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
@@ -126,7 +127,9 @@ test('of several remotes a person picks one, and a script is told how to name it
   for (const name of ['fork', 'team']) project.git('remote', 'add', name, `../${name}.git`);
   const asking = (ask) => remoteFor({ root: project.root, ask }, 'main');
   expect((await asking({ interactive: true, choose: async (_, [, { value }]) => value })).name).toBe('team');
-  await expect(asking({ interactive: false })).rejects.toThrow('--remote');
+  expect(adviceFor(await asking({ interactive: false }).catch((error) => error), 'terminal')).toMatch(
+    /fork, team.*--remote/,
+  );
 });
 
 test("an agent's text names no issue, person or command, and keeps its packages and addresses", () => {

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { kindOfSession, outcomeText, sliceTitle } from '../../cockpit/close/outcome';
@@ -10,7 +9,7 @@ import { adviceFor } from '../../model/errors';
 import { count, someOf } from '../../model/text';
 import type { SessionClose } from '../../session/close';
 import { pickOne, type Row } from '../shell/ask';
-import { commandId } from '../shell/commands';
+import { commandLink } from '../shell/commands';
 import type { Hub } from '../shell/hub';
 import { plain } from '../shell/plain';
 import { NEW_MESSAGE } from './close-questions';
@@ -93,21 +92,27 @@ export async function previewClose(
     for (;;) {
       const next = await pickOne(title, plain(`${fate || ''}Nothing is written until you commit`), rows);
       if (next !== 'read') return next;
-      await pressedInStatusBar('$(check) Go on with the close');
+      await untilRead();
     }
   });
 }
 
-/** Unlike a notification, it covers nothing and never hides by itself. */
-async function pressedInStatusBar(text: string): Promise<void> {
-  const command = commandId(`goOn.${randomUUID()}`);
-  const backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
-  const item = Object.assign(vscode.window.createStatusBarItem(), { text, command, backgroundColor });
-  let registration: vscode.Disposable | undefined;
-  await new Promise((resolve) => {
-    registration = vscode.commands.registerCommand(command, resolve);
-    item.show();
+let goOn: (() => void) | undefined;
+
+export const goOnWithClose = (): void => goOn?.();
+
+/** Unlike a notification, the status bar covers nothing, and never hides by itself. */
+async function untilRead(): Promise<void> {
+  const item = Object.assign(vscode.window.createStatusBarItem(), {
+    text: '$(check) Go on with the close',
+    command: commandLink('Go on with the close', 'goOnWithClose'),
+    backgroundColor: new vscode.ThemeColor('statusBarItem.warningBackground'),
   });
-  registration?.dispose();
+  item.show();
+  const earlier = goOn;
+  await new Promise<void>((resolve) => {
+    goOn = resolve;
+  });
+  goOn = earlier;
   item.dispose();
 }

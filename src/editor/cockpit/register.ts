@@ -16,6 +16,7 @@ import { plain } from '../shell/plain';
 import { saveFirst } from '../shell/unsaved';
 import type { WorkRef } from '../shell/work-ref';
 import { closeSession } from './close';
+import { goOnWithClose } from './close-preview';
 import { create, init, installHook } from './edits';
 import { registerHealth, repair } from './health';
 import { planSlices, queuePlan } from './plan';
@@ -67,6 +68,7 @@ export function registerCockpit(hub: Hub): Handlers<'cockpit'> {
     },
     installHook: (row) => installHook(hub, row),
     closeSession: (about) => closeSession(hub, about),
+    goOnWithClose,
     draftClose: async (row) => {
       const context = await hub.context((await locate(row)).root);
       await saveFirst(hub, context.root, { writes: false });

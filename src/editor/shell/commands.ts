@@ -118,6 +118,7 @@ export const COMMANDS = {
     repair: { takes: takes.checkFinding, untrusted: true, internal: true },
     installHook: { takes: takes.work },
     closeSession: { takes: takes.work },
+    goOnWithClose: { takes: takes.nothing, internal: true },
     draftClose: { takes: takes.work },
     sync: { takes: takes.work },
     planSlices: { takes: takes.work },
@@ -165,6 +166,12 @@ export function commandLink<Name extends CommandName>(
   ...args: ArgumentsOf<Name>
 ): vscode.Command {
   return { title, command: commandId(name), arguments: args };
+}
+
+/** A command with the title that package.json gives it. */
+export function declaredCommand({ extension }: vscode.ExtensionContext, name: string): vscode.Command | undefined {
+  const declared: vscode.Command[] = extension.packageJSON.contributes.commands;
+  return declared.find(({ command }) => command === commandId(name));
 }
 
 /** The id of the command that the editor itself makes for each view. */

@@ -2,7 +2,7 @@
 
 import * as vscode from 'vscode';
 import type { CommandName } from './commands';
-import { commandId } from './commands';
+import { declaredCommand } from './commands';
 import { isSet } from './context-keys';
 import type { Hub } from './hub';
 
@@ -83,12 +83,11 @@ export const MORE: Record<string, Partial<Record<CommandName, string | true>>> =
 };
 
 export async function moreCommands({ extension }: Hub): Promise<void> {
-  const declared: { command: string; title: string }[] = extension.extension.packageJSON.contributes.commands;
   const rows = Object.entries(MORE).flatMap(([group, commands]) => [
     { label: group, kind: vscode.QuickPickItemKind.Separator, command: undefined },
     ...Object.entries(commands)
       .filter(([, key]) => key === true || isSet(key))
-      .flatMap(([name]) => declared.filter(({ command }) => command === commandId(name)))
+      .flatMap(([name]) => declaredCommand(extension, name) ?? [])
       .map(({ command, title }) => ({ label: title, command })),
   ]);
   const picked = await vscode.window.showQuickPick(rows, { title: 'More commands', placeHolder: 'Type to search' });

@@ -46,8 +46,7 @@ export async function screensStep(scope: StepScope, { gates, experiments }: Atte
     return {};
   };
   if (known.checks.some(({ name, result }) => name === CHECK.gate && result !== 'passed')) return without();
-  if (!preview)
-    return without('The profile does not say how the app starts. "cockpit profile --preview COMMAND" sets that');
+  if (!preview) return without('The project profile does not say how the app starts. Add a preview command to it');
   const program = findBrowser(env);
   if (!program) return without('No Chrome, Chromium or Edge was found');
 

@@ -11,6 +11,7 @@ import { findCommit } from '../../git/revisions';
 import { addCopies } from '../../history/landed';
 import type { QueueRecord } from '../../history/queues';
 import { CockpitError, messageOf } from '../../model/errors';
+import type { NextStep } from '../../model/next-step';
 import { optionalText, text, texts } from '../../model/schema';
 import { count, oneLine, someOf } from '../../model/text';
 import type { FollowGates } from '../landing/gates';
@@ -76,7 +77,8 @@ export async function openPullRequest(context: Context, wish: PullRequestWish = 
   if (local && (base === branch || !earlier?.commits.includes(local)))
     throw new CockpitError(
       'refused',
-      `${base === branch ? `You are on ${branch}` : `${branch} has commits that no slice made`}, so it is left alone. Push it yourself, or name a new branch with --branch.`,
+      `${base === branch ? `You are on ${branch}` : `${branch} has commits that no slice made`}, so it is left alone. Push it yourself.`,
+      { next: { action: 'name-branch' } },
     );
 
   const request = { newBranch: branch, followGates: wish.followGates };
@@ -196,19 +198,20 @@ async function previewOf(root: string, { title, branch, base }: PullRequest, rem
 async function push(root: string, { name }: Remote, branch: string, ours: string[]): Promise<void> {
   const ref = `refs/heads/${branch}`;
   const options = { hooks: true, env: { ELECTRON_RUN_AS_NODE: undefined } };
-  const failure = (why: string) =>
+  const failure = (why: string, next?: NextStep) =>
     new CockpitError(
       'git',
       `The push to ${name} failed. The work is on your local branch ${branch}, and the queue is as it was. ${why}`,
+      { next },
     );
   const orFail = (error: unknown): never => {
     throw failure(`Fix this, then try again: ${messageOf(error)}`);
   };
   const [there = ''] = (await git(root, ['ls-remote', '--', name, ref], options).catch(orFail)).split('\t');
   if (there && !ours.includes(there))
-    throw failure(
-      `Somebody else has pushed to ${branch} there. Merge their commits and push it yourself, or name a new branch with --branch.`,
-    );
+    throw failure(`Somebody else has pushed to ${branch} there. Merge their commits and push it yourself.`, {
+      action: 'name-branch',
+    });
   await git(
     root,
     ['push', '--quiet', `--force-with-lease=${ref}:${there}`, '--', name, `${ref}:${ref}`],

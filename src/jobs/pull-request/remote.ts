@@ -32,8 +32,9 @@ export async function remoteFor(
     throw new CockpitError(
       'usage',
       remotes.length > 0
-        ? `Name the remote to push to with --remote. This repository has: ${remotes.join(', ')}.`
+        ? `Which remote should get the branch? This repository has: ${remotes.join(', ')}.`
         : 'This repository has no remote to push to. Add one with "git remote add origin URL".',
+      { next: remotes.length > 0 ? { action: 'name-remote' } : undefined },
     );
   const written =
     (await tryGit(root, ['config', '--get', `remote.${name}.pushurl`])) ??
