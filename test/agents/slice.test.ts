@@ -2,6 +2,7 @@ import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { healthy, NEXT } from '../cockpit/project';
 import { scriptedAgents, whyUnavailable } from '../support/agents.mjs';
+import { reports } from '../support/answers.mjs';
 import { cockpit } from '../support/cli';
 import { cleanEnv, folder, scratch } from '../support/sandbox';
 
@@ -9,11 +10,6 @@ const WORK = {
   'src/total.js': 'exports.total = (payments) => Math.round(payments.reduce((sum, each) => sum + each, 0));\n',
   'test/total.test.js': "require('node:assert').equal(require('../src/total.js').total([0.5, 1]), 2);\n",
 };
-
-const reports = (content) => [
-  ({ exchange }) => ({ write: `${exchange}/report.md`, content: `${content}\n\nUNVERIFIED\nnone\n` }),
-  { text: 'The report is written.' },
-];
 
 const audits = [
   ({ exchange }) => ({ read: `${exchange}/changes.diff` }),

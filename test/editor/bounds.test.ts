@@ -1,13 +1,9 @@
 import { expect, test } from 'vitest';
 import { addSettings } from '../agents/lived-in';
 import { healthy } from '../cockpit/project';
+import { reports } from '../support/answers.mjs';
 import { folder } from '../support/sandbox';
 import { editorFixture } from './fixture';
-
-const reports = (content) => [
-  ({ exchange }) => ({ write: `${exchange}/report.md`, content: `${content}\n\nUNVERIFIED\nnone\n` }),
-  { text: 'The report is written.' },
-];
 
 const fixture = editorFixture(() => {
   const project = healthy();

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { makeSample } from '../demo/sample.mjs';
 import { addCockpit, SLICES, slice } from '../demo/slices.mjs';
+import { reports } from '../support/answers.mjs';
 import { cockpit } from '../support/cli';
 import { cleanEnv, folder, scratch } from '../support/sandbox';
 import { cockpitView } from './cockpit-view';
@@ -44,11 +45,6 @@ const PLAN = [CLEAN, NEEDS_ROUND, CHEATS, ASKS, DEPENDS];
 const ADMITS =
   '\n\nASSUMPTIONS\n- The rate is 8% in every state. Finance must confirm.\n\nLEFT UNDONE\n- Gift cards are still taxed.';
 const TWO_MINUTES = { timeout: 120_000 };
-
-const reports = (content) => [
-  ({ exchange }) => ({ write: `${exchange}/report.md`, content: `${content}\n\nUNVERIFIED\nnone\n` }),
-  { text: 'The report is written.' },
-];
 
 /** A model that is given many briefs: each turn takes its own steps, from the first. */
 function eachTurn(stepsFor) {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { RunStore } from '../../src/runs/store';
 import { healthy, NEXT } from '../cockpit/project';
+import { reports } from '../support/answers.mjs';
 import { cockpit } from '../support/cli';
 import { until } from '../support/until.mjs';
 import { cleanTree, cockpitView, typeAt } from './cockpit-view';
@@ -14,10 +15,6 @@ const WORK = {
 const DRAFT =
   '## Summary\n\nTotals are rounded once.\n\n## Next prompt\n\n# Credit notes\n\n## Scope\n\n1. `src/credit.js`';
 
-const reports = (content) => [
-  ({ exchange }) => ({ write: `${exchange}/report.md`, content: `${content}\n\nUNVERIFIED\nnone\n` }),
-  { text: 'The report is written.' },
-];
 const readsDiff = ({ exchange }) => ({ read: `${exchange}/changes.diff` });
 const APPROVES = [readsDiff, ...reports('VERDICT: GO\n\nFINDINGS\nnone\n\n$ALL_PASS\n\n$ALL_FIXED')];
 

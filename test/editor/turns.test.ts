@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { healthy, NEXT, prompt } from '../cockpit/project';
+import { reports } from '../support/answers.mjs';
 import { cleanTree } from './cockpit-view';
 import { editorFixture, eventually } from './fixture';
 
@@ -10,10 +11,6 @@ const THIRD_TEXT = prompt(
   '# Round refunds\n\n## Scope\n\n- `src/refund.js`: round the sum.\n\n## Verify\n\n- `node --test` passes.\n',
 );
 
-const reports = (content) => [
-  ({ exchange }) => ({ write: `${exchange}/report.md`, content: `${content}\n\nUNVERIFIED\nnone\n` }),
-  { text: 'The report is written.' },
-];
 const audits = (content) => [({ exchange }) => ({ read: `${exchange}/changes.diff` }), ...reports(content)];
 
 const fixture = editorFixture(() => {

@@ -13,3 +13,9 @@ export function withAnswers(report, brief) {
     .replace('$ALL_DONE', section('REQUIREMENTS', 'R', 'done — in the change'))
     .replace('$ALL_FIXED', section('EARLIER', 'E', 'fixed — it was rewritten'));
 }
+
+/** The steps with which a scripted model ends its turn on a real CLI. */
+export const reports = (content) => [
+  ({ exchange }) => ({ write: `${exchange}/report.md`, content: `${content}\n\nUNVERIFIED\nnone\n` }),
+  { text: 'The report is written.' },
+];

@@ -4,11 +4,10 @@ import { findSandbox } from '../../../src/sandbox/find';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
 import { finding, json, ROUTES, reviews, write } from '../writing/support';
+import { testOf } from './support';
 
 const BULK = 'src/bulk.js';
 const code = (compare, rest = '') => `// Prices.\nexports.isBulk = (n) => n ${compare} 10;\n${rest}`;
-const testOf = (claim) =>
-  `const { isBulk } = require('../src/bulk.js');\nrequire('node:test').test('bulk', () => require('node:assert').ok(${claim}));\n`;
 const PROVES = [
   write('test/ten.test.js', testOf('isBulk(10)')),
   write(BULK, code('>=')),

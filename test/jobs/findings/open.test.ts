@@ -7,12 +7,11 @@ import { windows } from '../../support/platform';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
 import { finding, json, ROUTES, reviews, write } from '../writing/support';
+import { testOf } from './support';
 
 const BULK = 'src/bulk.js';
 const code = (compare = '>', rest = '') =>
   `// Prices.\nexports.isBulk = (n) => n ${compare} 10;\n\n\n\n\nexports.rate = 0.5;\n${rest}`;
-const testOf = (claim) =>
-  `const { isBulk } = require('../src/bulk.js');\nrequire('node:test').test('bulk', () => require('node:assert').ok(${claim}));\n`;
 const ten = (severity = 'high') =>
   finding('Ten is no bulk order', `${BULK}:2`, 'exports.isBulk = (n) => n > 10;', severity);
 const RATE = finding('The rate is ten times too high', `${BULK}:7`, 'exports.rate = 0.5;');

@@ -7,10 +7,9 @@ import { windows } from '../../support/platform';
 import { repository, scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
 import { blocked, finding, json, ROUTES, reviews, write } from '../writing/support';
+import { testOf } from './support';
 
 const code = (compare) => `// Prices.\n\n\n\nexports.isBulk = (n) => n ${compare} 10;\n`;
-const testOf = (claim) =>
-  `const { isBulk } = require('../src/bulk.js');\nrequire('node:test').test('bulk', () => require('node:assert').ok(${claim}));\n`;
 const FOUND = finding('Ten is no bulk order', 'src/bulk.js:5', 'exports.isBulk = (n) => n > 10;');
 const TEST = write('test/ten.test.js', testOf('isBulk(10)'));
 const FIX = write('src/bulk.js', code('>='));

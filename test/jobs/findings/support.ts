@@ -15,3 +15,7 @@ export async function reviewed(findings, { claude = [], args = [], config = '' }
   const run = await json(user, project, 'review', '--backend', 'codex', ...args);
   return { project, user, run, runs: (...words) => json(user, project, 'runs', ...words) };
 }
+
+/** A test file that holds one claim about src/bulk.js. */
+export const testOf = (claim) =>
+  `const { isBulk } = require('../src/bulk.js');\nrequire('node:test').test('bulk', () => require('node:assert').ok(${claim}));\n`;
