@@ -47,7 +47,7 @@ test("a workspace's gates, experiments and writer all test the checkout's code",
   expect(queue.slices.map(({ reason }) => reason)).toEqual([
     'It is on the branch.',
     expect.stringContaining('No test fails without this change'),
-    expect.stringMatching(/git ignores made.*Without it, sh lint.sh failed/),
+    expect.stringMatching(/leave made.* out of the commit.* sh lint.sh failed/),
   ]);
   expect(project.git('show', `${queue.branch}:seen.txt`)).toBe('2');
   expect(project.git('ls-tree', '-r', '--name-only', queue.branch)).not.toMatch(/\.env|node_modules|made/);
@@ -126,9 +126,9 @@ test('work that passes only by what no commit holds does not ship', async () => 
   const setup = 'mkdir -p node_modules && if grep -q one package.json; then touch node_modules/one.js; fi';
   const queue = await run('--setup', setup, '--rounds', '0');
   expect(queue.slices.map(({ reason }) => reason)).toEqual([
-    expect.stringMatching(/git ignores node_modules\/two\/index.js,.* sh lint.sh failed/),
+    expect.stringMatching(/leave node_modules\/two\/index.js out.* sh lint.sh failed/),
     expect.stringMatching(/did not pass: sh lint.sh failed/),
-    expect.stringMatching(/without the empty folder uploads.*sh lint.sh failed/),
+    expect.stringMatching(/leave the empty folder uploads.*sh lint.sh failed/),
   ]);
 }, 120_000);
 
@@ -172,6 +172,6 @@ test.each(['src/cache/store.js', 'src/needed.log', 'coverage/limits.json'])(
     const files = { '.gitignore': 'cache/\n*.log\ncoverage\n', 'lint.sh': `test ! -e src/a.js || test -e ${file}\n` };
     const writers = { a: [[{ sh: `mkdir -p ${path.dirname(file)} && echo 1 > ${file}` }, ...builds('a')]] };
     const { run } = await night({ a: [] }, { writers, files });
-    expect(sliceOf(await run('--rounds', '0'), 'a').reason).toMatch(/git ignores .*Without it, sh lint.sh failed/);
+    expect(sliceOf(await run('--rounds', '0'), 'a').reason).toMatch(/out of the commit.* sh lint.sh failed/);
   },
 );

@@ -66,6 +66,6 @@ export async function gatesOnCommit(place: StepScope, away: Away, plan: GatePlan
 
 function withoutThese(gate: GateResult, lacking: string[]): GateResult {
   return gate.result === 'failed' && lacking.length > 0
-    ? { ...gate, detail: `git ignores ${someOf(lacking)}, so the commit would lack that. Without it, ${gate.detail}` }
+    ? { ...gate, detail: `git would leave ${someOf(lacking)} out of the commit. Without that, ${gate.detail}` }
     : gate;
 }

@@ -10,7 +10,7 @@ import { INSTALL_SCRIPTS, scriptsOf } from '../../model/scripts';
 import { simpleCommands } from '../../model/shell';
 import { stringOf } from '../../model/unknown';
 import { findSandbox } from '../../sandbox/find';
-import { hasOtherScripts } from '../../workspace/installs';
+import { hasOtherScripts, scriptsOfInstall } from '../../workspace/installs';
 import { noteOf } from '../../workspace/workspace';
 import type { Execution } from '../agent/execution';
 import { runCommand } from '../agent/shell-command';
@@ -90,7 +90,7 @@ export class Suites {
     const { workspace } = this.runs.scratch;
     const installs = noteOf(workspace).builtFrom ? (workspace.site.installs ?? []) : [];
     return installs
-      .filter((each) => each.scripts && !hasOtherScripts(workspace.checkout, each))
+      .filter((each) => scriptsOfInstall(workspace.checkout, each) && !hasOtherScripts(workspace.checkout, each))
       .flatMap(({ folder }) => {
         const scripts = scriptsOf(this.files.read(posix.join(folder, 'package.json')) ?? '');
         return INSTALL_SCRIPTS.flatMap((name) => stringOf(scripts[name]) ?? []).map((line) => ({ line, folder }));
