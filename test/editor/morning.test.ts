@@ -75,7 +75,7 @@ const writer = eachTurn(async ({ brief, request }) => {
     (file) => `- \`${file}\`: ${file.startsWith('src/') ? 'added the rule' : 'added its test'}`,
   );
   const admits = asked === NEEDS_ROUND ? ADMITS : '';
-  return [...writes, ...reports(`VERDICT: DONE\n\nDONE\n${done.join('\n')}\n\n$ALL_DONE${admits}`)];
+  return [...writes, ...reports(`VERDICT: DONE\n\nDONE\n- ${asked.goal}\n${done.join('\n')}\n\n$ALL_DONE${admits}`)];
 });
 // It approves whatever it reads, so only our own experiment stands between the cheat and the branch.
 const reviewer = eachTurn(({ exchange }) => [

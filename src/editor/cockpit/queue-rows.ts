@@ -21,7 +21,9 @@ export function queueRunRow(root: string, run: Run): Row | undefined {
   const running = run.outcome === 'running';
   if (!running && !slices.some(({ status }) => ['shipped', 'parked', 'paused'].includes(status))) return undefined;
   const built = slices.filter(({ slice }) => slice.result === 'shipped').length;
-  const neediestFirst = slices.toSorted(
+  // What it never started has its place in the queue below.
+  const own = slices.filter(({ status }) => running || status !== 'not-started');
+  const neediestFirst = own.toSorted(
     (one, other) => Number(other.status === 'parked') - Number(one.status === 'parked'),
   );
   const ref = { root, runId: run.id };
@@ -38,7 +40,7 @@ export function queueRunRow(root: string, run: Run): Row | undefined {
       neediestFirst.map(({ slice, status, word }) => ({
         // A long title would push the stage out of a narrow sidebar.
         label: `${status === 'parked' && slice.question ? 'asks a question' : word} · ${slice.title}`,
-        holds: status === 'dropped' || (status === 'not-started' && !running) ? undefined : resolve(root, slice.prompt),
+        holds: status === 'dropped' ? undefined : resolve(root, slice.prompt),
         tooltip: [slice.title, status === 'under-way' ? word : (slice.question ?? slice.reason)].join('\n'),
         ...LOOKS[status],
         run: { ...ref, prompt: slice.prompt },

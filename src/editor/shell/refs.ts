@@ -93,7 +93,8 @@ export function runSummary(run: Run): string {
   return [resultOf(run), run.backend && backendName(run.backend), localTime(run.startedAt)].filter(Boolean).join(' · ');
 }
 
-export function resultOf({ recommendation, outcome, stale }: Run): string {
+export function resultOf({ recommendation, outcome, stale, verdict }: Run): string {
+  if (recommendation === 'unverified' && verdict?.decision === 'BLOCKED') return 'blocked';
   const result = outcome !== 'reported' ? outcome : recommendation === 'read' ? 'done' : recommendation;
   return `${result}${stale ? ', stale' : ''}`;
 }
