@@ -114,6 +114,9 @@ test('triage keeps its place, and counts what is left', async () => {
   const { keyboard } = editor.page;
   await editor.palette('Cockpit: Accept finding');
   await editor.row(/^3 · accepted · vat\.js:150/).waitFor();
+  await editor.goToLine(149);
+  await keyboard.press('Control+Alt+n');
+  await editor.cursorAt(LINES[3]);
 
   await onPage(12).getByRole('button', { name: 'Accept' }).click();
   await editor.pageText('23 of 25 findings left');
