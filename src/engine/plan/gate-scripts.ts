@@ -1,7 +1,6 @@
 import { join, resolve } from 'node:path';
 import { readText } from '../../files/read';
 import { scriptsBehind } from '../../model/scripts';
-import { shellCommands } from '../../model/shell';
 
 import type { GatePlan } from './task';
 
@@ -12,11 +11,11 @@ export function hasUnapprovedScript({ approved, cwd }: Pick<GatePlan, 'approved'
 /** The package scripts that a command runs, as the user is shown them. */
 export function scriptText(folder: string, command: string): string {
   // After a "cd", they are those of that folder.
-  const parts = [{ at: folder, line: '' }];
-  for (const { words, text } of shellCommands(command)) {
-    const last = parts.at(-1) ?? { at: folder, line: '' };
-    if (words[0] === 'cd' && words[1]) parts.push({ at: resolve(last.at, words[1]), line: '' });
-    else last.line += `${text};`;
+  const [first = '', ...rest] = command.split(/(?:^|&&|;|\()\s*cd\s+("[^"]*"|'[^']*'|[^\s;&|]+)/);
+  const parts = [{ at: folder, line: first }];
+  for (let index = 0; index < rest.length; index += 2) {
+    const entered = (rest[index] ?? '').replace(/^["']|["']$/g, '');
+    parts.push({ at: resolve(parts.at(-1)?.at ?? folder, entered), line: rest[index + 1] ?? '' });
   }
   return parts
     .flatMap(({ at, line }) => Object.entries(scriptsBehind([line], packageJsonIn(at) || packageJsonIn(folder))))

@@ -45,6 +45,7 @@ test.each([
 
 test("the approval of a gate in a subfolder covers that folder's scripts", () => {
   const { root } = folder({ 'package.json': manifest({ test: 'outer' }), 'web/package.json': tested });
+  expect(scriptText(root, 'sh <<END\nnpm test\nEND')).toBe('test: outer');
   expect(scriptText(root, 'npm test && cd web && npm test')).toBe('test: outer\ntest: vitest');
 });
 
