@@ -47,7 +47,8 @@ export function cockpitRows(live: LiveCockpit, queueRuns: Row[]): Row[] {
   const launch = findDay(state.launchDate?.text ?? '');
   const slices = queueOf(live.cockpit);
   const held = queueRuns.flatMap((row) => row.children?.() ?? []).map(({ holds }) => holds);
-  const isHeld = ({ slice }: Row) => slice !== undefined && held.includes(resolve(realPath(live.cockpit.root), slice));
+  const home = realPath(live.cockpit.root);
+  const isHeld = ({ slice }: Row) => slice !== undefined && held.includes(resolve(home, slice));
   const first = nextSlice(live);
   const isNew = (row: Row) => !isHeld(row) && (row.slice === undefined || row.slice !== first.slice);
   const next = nextThree(live.cockpit, slices).flatMap(({ slice, row }) =>

@@ -5,8 +5,8 @@ import { inert } from '../../model/inert';
 import { testedShare } from '../../model/mutant';
 import { count, printable, someOf } from '../../model/text';
 import { inline, list, quotedLines } from './markdown-parts';
-import type { MorningView, SliceView } from './morning';
-import { isBuilt } from './morning';
+import type { MorningView } from './morning';
+import { isBuilt, type SliceView } from './slice-view';
 
 const MOST_PLACES = 5;
 

@@ -1,6 +1,6 @@
 import { oneLine } from '../../model/text';
-import type { MorningView, SliceStatus, SliceView } from './morning';
-import { isBuilt } from './morning';
+import type { MorningView } from './morning';
+import { isBuilt, type SliceStatus, type SliceView } from './slice-view';
 import type { Tone } from './styled';
 import { admissionRows, CHECK_MARK, gateRows, type Page, screenRows } from './text-page';
 
