@@ -1,4 +1,5 @@
 import type { AskedItem } from '../model/asked-item';
+import { readOutline } from '../model/outline';
 import { oneLine } from '../model/text';
 
 /** A prompt's text without the items that the brief lists as requirements, so that each is said once. */
@@ -10,11 +11,12 @@ export function withoutRequirements(markdown: string, requirements: AskedItem[] 
   const rest = markdown.replace(/^(?:[-*+]|\d{1,3}[.)])[ \t].*(?:\r?\n[ \t]+\S.*)*(?:\r?\n)?/gm, (item) =>
     isListed(item) ? '' : item,
   );
-  // A heading goes with the last of its items.
-  const isEmpty = (marks: string, next?: string) => next === undefined || next.length <= marks.length;
-  return rest === markdown
-    ? markdown
-    : rest.replace(/^(#{2,6}) .*\s*(?=^(#{1,6}) |(?![\s\S]))/gm, (all, marks, next) =>
-        isEmpty(marks, next) ? '' : all,
-      );
+  return rest === markdown ? markdown : withoutEmptySections(rest);
+}
+
+/** A heading goes with the last of its items. */
+function withoutEmptySections(markdown: string): string {
+  const { lines, headings } = readOutline(markdown);
+  const empty = headings.filter(({ level, start, end }) => level > 1 && !lines.slice(start, end).join('').trim());
+  return lines.filter((_, line) => !empty.some(({ at, end }) => line >= at && line < end)).join('\n');
 }

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { readText } from '../files/read';
 import type { CriticalRule } from '../model/critical-rule';
-import { fencedLines, splitLines } from './base/lines';
+import { fencedLines, splitLines } from '../model/lines';
 
 type Source = Pick<CriticalRule, 'file' | 'layer'>;
 

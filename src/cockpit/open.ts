@@ -1,6 +1,6 @@
 import type { CriticalRule } from '../model/critical-rule';
+import { splitLines } from '../model/lines';
 import { oneLine } from '../model/text';
-import { splitLines } from './base/lines';
 import type { CockpitLocation } from './base/model';
 import { nextUp } from './base/queue';
 import { readCriticalRules } from './critical-rules';

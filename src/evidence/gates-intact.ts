@@ -3,6 +3,7 @@ import { sideOf } from '../model/file-kinds';
 import type { Check } from '../model/finding';
 import type { FileChange } from '../model/record';
 import { scriptsBehind } from '../model/scripts';
+import { possibleCommands } from '../model/shell';
 import { someOf } from '../model/text';
 import { CHECK, failed, passed } from './checks';
 import type { Classifier } from './classifier';
@@ -57,7 +58,7 @@ export async function gatesIntact(
 
 /** A line's programs, their scripts and their settings. A file that is only checked, as by a linter, is not among them. */
 export function whatItRuns(line: string): string[] {
-  return line.split(/[;&|()\n]+/).flatMap((command) => {
+  return possibleCommands(line).flatMap((command) => {
     const words = command
       .replace(/\b[A-Z_]+=\S*/g, '')
       .split(/[\s"'=]+/)

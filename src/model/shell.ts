@@ -51,6 +51,11 @@ export function simpleCommands(line: string): SimpleCommand[] {
   return commands.filter(({ words }) => words.length > 0);
 }
 
+/** Every stretch of a line that may be a command, also inside quotes or a here-document: for checks that must miss none. */
+export function possibleCommands(line: string): string[] {
+  return line.split(/[;&|()\n]+/);
+}
+
 const SHELL = /^(?:(?:ba|z|da)?sh|pwsh|powershell|cmd)$/;
 const SCRIPT_FLAG = /^(?:-l?c|-command|\/c)$/i;
 

@@ -111,7 +111,7 @@ describe('what a brief is told', () => {
   test('a requirement is taken out of the prompt, and all else stays', () => {
     const prompt = '# A\n\n## Scope\n\nFirst:\n\n- One\n  more.\n\n### Defer\n\n- Two.\n\n## Do not\n\n1. Hurry.\n';
     expect(withoutRequirements(prompt, requirementsOf(prompt))).toBe(
-      '# A\n\n## Scope\n\nFirst:\n\n\n### Defer\n\n- Two.\n\n',
+      '# A\n\n## Scope\n\nFirst:\n\n\n### Defer\n\n- Two.\n',
     );
   });
 });

@@ -52,6 +52,12 @@ test.each([
   expect(parsePrompt(text, 'p.md', []).status).toBe('shipped');
 });
 
+test("a comment in a code block is no prompt's title, and an underlined line is one", () => {
+  const titleOf = (body) => parsePrompt(prompt('status: queued', body), 'p.md', []).title;
+  expect(titleOf('```sh\n# install\n```\n\n# Totals\n')).toBe('Totals');
+  expect(titleOf('Totals\n======\n')).toBe('Totals');
+});
+
 test('a title may follow a no-break space, which a Mac types after # on some keyboards', () => {
   expect(parsePrompt(prompt('status: queued', '#\u00a0Totals\n'), 'p.md', []).title).toBe('Totals');
 });

@@ -140,7 +140,6 @@ export interface Prompt extends Place {
 
 export interface Log extends Place {
   id: string;
-  title: string;
   phases: string[];
   /** What its close committed, abbreviated. */
   workCommit?: string | undefined;

@@ -1,5 +1,6 @@
 import { isAbsolute, posix } from 'node:path';
 import { isUnder, pathInside } from '../../files/paths';
+import { wordsOf } from '../../model/text';
 import type { Cockpit, Prompt } from './model';
 
 export const DEFAULT_SESSIONS_DIR = 'docs/plan/sessions';
@@ -35,16 +36,6 @@ export function slugOfLog(id: string): string | undefined {
 export function logsSinceClose({ logs, lastLog }: Cockpit): Cockpit['logs'] {
   const last = lastLog?.id ?? '';
   return logs.filter(({ id }) => slugOfLog(id) && (id > last || !slugOfLog(last)));
-}
-
-/** Lower-case words without accents or punctuation, for matching headings and labels. */
-export function wordsOf(text: string): string {
-  return text
-    .normalize('NFKD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, ' ')
-    .trim();
 }
 
 /** What a phase id and its prompt's name have in common: `0.4-close-loop` and `PHASE-04-CLOSE-LOOP` agree. */

@@ -1,5 +1,5 @@
+import { splitLines } from '../../model/lines';
 import { someOf } from '../../model/text';
-import { splitLines } from '../base/lines';
 import { repeatedMigrations } from '../base/migrations';
 import type { Cockpit, Migration } from '../base/model';
 import { DEFAULT_MIGRATIONS_DIR } from '../read/migrations';

@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { fillTemplate, shippedPath } from '../../files/shipped';
 import { CockpitError } from '../../model/errors';
-import { fencedLines, splitLines } from '../base/lines';
+import { fencedLines, splitLines } from '../../model/lines';
+import type { Outline } from '../../model/outline';
 import { yamlText } from '../edit/fields';
 import { budgetKey } from '../edit/now-page';
 import { conflictIn } from '../read/files';
 import { type FrontMatter, readFrontMatter } from '../read/front-matter';
-import { type Outline, outlineOf, sectionsOf, textBetween } from '../read/markdown';
+import { outlineOf, sectionsOf, textBetween } from '../read/markdown';
 import { BUDGET } from '../read/now';
 import type { CloseDraft } from './draft';
 import { DRAFT_KEYS, draftKeys, refuseLooseKeys } from './draft-keys';

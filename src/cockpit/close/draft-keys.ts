@@ -1,4 +1,4 @@
-import { fencedLines } from '../base/lines';
+import { fencedLines } from '../../model/lines';
 import { isFiller } from '../base/names';
 import type { FrontMatter } from '../read/front-matter';
 import { type Field, unquoted, valueEnd } from '../read/matter/field';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { oneLine, someOf } from '../../model/text';
+import { oneLine, someOf, wordsOf } from '../../model/text';
 import type { Cockpit } from '../base/model';
-import { ALPHANUMERIC, isFiller, isOpen, phaseKey, stemOf, tidyPath, wordsOf } from '../base/names';
+import { ALPHANUMERIC, isFiller, isOpen, phaseKey, stemOf, tidyPath } from '../base/names';
 import { FIRST_PHASE, nextUp, overtakenStarter, phaseOf, promptOfPhase, queueOf } from '../base/queue';
 import { parsePromptBody } from '../read/prompt-body';
 import type { SessionWork } from '../work';

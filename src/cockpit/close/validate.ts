@@ -1,7 +1,7 @@
 import { isUnder } from '../../files/paths';
 import { CockpitError } from '../../model/errors';
+import { splitLines } from '../../model/lines';
 import { someOf } from '../../model/text';
-import { splitLines } from '../base/lines';
 import type { Cockpit } from '../base/model';
 import { slugOfLog } from '../base/names';
 import { FIRST_PHASE, overtakenStarter } from '../base/queue';

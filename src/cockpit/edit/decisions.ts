@@ -1,5 +1,5 @@
 import { fillTemplate } from '../../files/shipped';
-import { splitLines } from '../base/lines';
+import { splitLines } from '../../model/lines';
 import { contentLines, outlineOf } from '../read/markdown';
 import type { Passage } from '../read/memory';
 import { decisionSections, decisionsIn } from '../read/memory';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CockpitError } from '../../model/errors';
-import { splitLines } from '../base/lines';
+import { splitLines } from '../../model/lines';
 import { ALPHANUMERIC, isFiller } from '../base/names';
 import { type FrontMatter, readFrontMatter } from '../read/front-matter';
 import { type Field, indentOf, valueEnd } from '../read/matter/field';

@@ -1,5 +1,4 @@
-import { oneLine } from '../../model/text';
-import { wordsOf } from '../base/names';
+import { oneLine, wordsOf } from '../../model/text';
 import { entriesIn } from '../read/entries';
 import { contentLines, outlineOf, sectionsOf } from '../read/markdown';
 import { NOW_SECTIONS, parseNow, UPDATED_LABEL, updatedAt } from '../read/now';

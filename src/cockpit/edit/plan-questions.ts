@@ -1,8 +1,8 @@
 // What a plan leaves to the user. It stands above the slices, and goes into their prompts, answered or not.
 
+import { splitLines } from '../../model/lines';
 import { quote } from '../../model/memory';
 import { oneLine } from '../../model/text';
-import { splitLines } from '../base/lines';
 import { keptIn } from '../read/memory';
 import type { PlannedSlice } from './planned-slices';
 import { parsePlan } from './planned-slices';

@@ -1,7 +1,7 @@
 import { CockpitError } from '../../model/errors';
+import { splitLines } from '../../model/lines';
 import { oneLine } from '../../model/text';
 import { localDay } from '../base/dates';
-import { splitLines } from '../base/lines';
 import type { Cockpit } from '../base/model';
 import { ALPHANUMERIC, isFiller, phaseKey, stemOf } from '../base/names';
 import { promptFinder, queueOf } from '../base/queue';

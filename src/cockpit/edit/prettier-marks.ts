@@ -1,10 +1,11 @@
 // Prettier changes words as well as layout: to it, __init__.py is **init**.py. So what we write in Markdown, which is
 // mostly a person's or an agent's own text, is marked for Prettier to leave. That holds under any of its settings.
 
-import { fencedLines, splitLines } from '../base/lines';
+import { fencedLines, splitLines } from '../../model/lines';
+import { IGNORE_END, IGNORE_START, isIgnoreMark } from '../../model/outline';
 import { prettierLayout, USUAL_LAYOUT } from '../formatter/layout';
 import { readFrontMatter } from '../read/front-matter';
-import { IGNORE_END, IGNORE_START, isIgnoreMark, outlineOf } from '../read/markdown';
+import { outlineOf } from '../read/markdown';
 import { lineEndOf, spliceLines } from './splice';
 
 const IGNORE_KEY = '# prettier-ignore';

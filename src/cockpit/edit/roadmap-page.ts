@@ -1,5 +1,5 @@
+import { splitLines } from '../../model/lines';
 import { oneLine } from '../../model/text';
-import { splitLines } from '../base/lines';
 import type { Row } from '../base/model';
 import { CELL_BORDER, type Entry, entriesIn } from '../read/entries';
 import { contentLines, outlineOf } from '../read/markdown';

@@ -1,5 +1,6 @@
-import { splitLines } from '../base/lines';
-import { contentLines, type Heading, outlineOf } from '../read/markdown';
+import { splitLines } from '../../model/lines';
+import type { Heading } from '../../model/outline';
+import { contentLines, outlineOf } from '../read/markdown';
 
 export function lineEndOf(text: string): string {
   return /\r\n|\n|\r/.exec(text)?.[0] ?? '\n';

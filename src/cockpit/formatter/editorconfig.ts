@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { splitLines } from '../base/lines';
+import { splitLines } from '../../model/lines';
 import { covers, inAnyFolder, type Settings, settingsText } from './settings-file';
 
 /** What the .editorconfig files among `above` say about `path`. */

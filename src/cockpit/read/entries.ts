@@ -1,5 +1,7 @@
-import { isFiller, wordsOf } from '../base/names';
-import { contentLines, type Outline, plain } from './markdown';
+import { type Outline, plain } from '../../model/outline';
+import { wordsOf } from '../../model/text';
+import { isFiller } from '../base/names';
+import { contentLines } from './markdown';
 
 /** A table row, or a list item with the lines that continue it. */
 export interface Entry {

@@ -1,5 +1,5 @@
 import { CockpitError } from '../../model/errors';
-import { fencedLines, splitLines } from '../base/lines';
+import { fencedLines, splitLines } from '../../model/lines';
 import type { Problem } from '../base/model';
 import type { Entry, Source } from './source';
 

@@ -1,4 +1,4 @@
-import { splitLines } from '../base/lines';
+import { splitLines } from '../../model/lines';
 import type { Field } from './matter/field';
 import { tolerantFields } from './matter/tolerant';
 import { yamlFields } from './matter/yaml';

@@ -2,10 +2,10 @@
 
 import { join } from 'node:path';
 import { readText } from '../../files/read';
+import type { Heading, Outline } from '../../model/outline';
 import type { Cockpit, CockpitLocation, Row } from '../base/model';
 import { slugOfLog } from '../base/names';
 import { entriesIn, isEmptyCell } from './entries';
-import type { Heading, Outline } from './markdown';
 import { contentLines, outlineOf, sectionsOf } from './markdown';
 import { isTemplatePhrase } from './placeholders';
 

@@ -1,8 +1,9 @@
+import { type Heading, type Outline, plain } from '../../model/outline';
+import { wordsOf } from '../../model/text';
 import { findDay } from '../base/dates';
 import type { Item, Now } from '../base/model';
-import { wordsOf } from '../base/names';
 import { entriesIn, isEmptyCell, LIST_MARKER } from './entries';
-import { contentLines, type Heading, type Outline, outlineOf, plain, sectionsOf } from './markdown';
+import { contentLines, outlineOf, sectionsOf } from './markdown';
 
 export const BUDGET =
   /\b(?:\d+ ?|(?:an?|one|une?|two|deux|half|demi|full|whole|quart d) )(?:min(?:ute)?s?|h|hrs?|hours?|heures?|days?|jours?|journee)\b/;

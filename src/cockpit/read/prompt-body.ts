@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { readText } from '../../files/read';
 import { CockpitError } from '../../model/errors';
+import type { Outline } from '../../model/outline';
+import { wordsOf } from '../../model/text';
 import type { Cockpit, Prompt } from '../base/model';
-import { wordsOf } from '../base/names';
-import { type Outline, outlineOf, sectionsOf, textBetween } from './markdown';
+import { outlineOf, sectionsOf, textBetween } from './markdown';
 
 export type SectionKind =
   'goal' | 'context' | 'referenceFiles' | 'scope' | 'build' | 'verify' | 'doNots' | 'endOfSession' | 'expectedOutput';

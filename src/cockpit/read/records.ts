@@ -1,8 +1,8 @@
+import { readOutline } from '../../model/outline';
 import type { Item, Log, Problem, Prompt } from '../base/model';
 import { isFiller, stemOf } from '../base/names';
 import { workCommitIn } from '../base/work-commit';
 import { type FrontMatter, fieldText, readFrontMatter } from './front-matter';
-import { plain } from './markdown';
 
 /** Its links have no targets yet. */
 export function parsePrompt(text: string, file: string, problems: Problem[]): Prompt {
@@ -39,7 +39,6 @@ export function parseLog(text: string, file: string, problems: Problem[]): Log {
     file,
     line: 1,
     id,
-    title: titleOf(text, matter) ?? id,
     phases: phases.map((phase) => phase.text),
     workCommit,
   };
@@ -78,14 +77,8 @@ export function splitNames(text: string): string[] {
   return /[,\n]/.test(text) ? text.split(/[,\n]/).flatMap((name) => (isFiller(name) ? [] : name.trim())) : [text];
 }
 
-/**
- * An outline of each of thousands of files would cost an eighth of a check. A comment in the front matter looks like
- * a title, so the search starts after it unless a title comes first.
- */
 function titleOf(text: string, matter: FrontMatter | undefined): string | undefined {
-  const title = /^#[ \t\u00a0]([^\r\n]{1,300})/gm;
-  if (matter && text.startsWith('---')) title.lastIndex = Math.max(text.indexOf('\n---'), 0) || text.indexOf('---', 3);
-  const found = title.exec(text)?.[1];
+  const found = readOutline(text, matter).headings.find(({ level }) => level === 1)?.text;
   // Joining makes a copy. A mere slice would hold its whole file in memory.
-  return found && [' ', /[*`[~]/.test(found) ? plain(found) : found].join('').trim();
+  return found ? [' ', found].join('').trim() : undefined;
 }

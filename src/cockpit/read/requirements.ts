@@ -1,6 +1,5 @@
 import type { Requirement } from '../../model/asked-item';
-import { oneLine } from '../../model/text';
-import { wordsOf } from '../base/names';
+import { oneLine, wordsOf } from '../../model/text';
 import { contentLines, outlineOf } from './markdown';
 import { type PromptSection, parsePromptBody } from './prompt-body';
 import type { ListedTask } from './task-list';

@@ -1,6 +1,7 @@
+import { type Outline, plain } from '../../model/outline';
 import type { Roadmap, Row } from '../base/model';
 import { type Entry, entriesIn, isEmptyCell } from './entries';
-import { type Outline, outlineOf, plain, type Section, sectionsOf } from './markdown';
+import { outlineOf, type Section, sectionsOf } from './markdown';
 import { updatedIn } from './now';
 
 export type RoadmapPart = 'next' | 'inFlight' | 'blocked' | 'queue' | 'backlog' | 'shipped' | 'scoreboard';

@@ -1,5 +1,5 @@
 import type { Node } from 'jsonc-parser';
-import { lineFinder } from '../base/lines';
+import { lineFinder } from '../../model/lines';
 import type { Item, Problem, State } from '../base/model';
 import { DEFAULT_LOGS_DIR, DEFAULT_SESSIONS_DIR, leavesProject, tidyPath } from '../base/names';
 import { parseFile, type Reading } from './files';

@@ -1,7 +1,8 @@
 // A Markdown task list, as Spec Kit, Kiro, OpenSpec and ralphex write them.
 
-import type { Heading, Outline } from './markdown';
-import { outlineOf, plain } from './markdown';
+import type { Heading, Outline } from '../../model/outline';
+import { plain } from '../../model/outline';
+import { outlineOf } from './markdown';
 
 export interface ListedTask {
   text: string;

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { shippedPath } from '../../files/shipped';
-import { splitLines } from '../base/lines';
+import { splitLines } from '../../model/lines';
+import { wordsOf } from '../../model/text';
 import type { Cockpit } from '../base/model';
-import { wordsOf } from '../base/names';
 import { outlineOf } from './markdown';
 import { pageText, withoutDecisions } from './memory';
 import { isTemplatePhrase } from './placeholders';

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { possibleCommands } from '../../model/shell';
 
 const RUNNER =
   /^(?:jest|vitest|_?mocha|ava|tape?|uvu|jasmine|karma|cypress|pytest|py\.test|unittest|nose2|tox|nox|rspec|phpunit|pest|ctest|bats|prove|gotestsum|ginkgo|nextest)$/;
@@ -18,7 +19,7 @@ const GOALS: [tool: RegExp, goal: RegExp][] = [
 
 /** Whether a gate runs tests. `scripts` is the text of the package scripts behind it, one to a line. */
 export function isTestGate(command: string, scripts: string): boolean {
-  return `${command}\n${scripts}`.split(/[;&|()\n]+/).some(runsTests);
+  return possibleCommands(`${command}\n${scripts}`).some(runsTests);
 }
 
 const BUILD =

@@ -1,5 +1,5 @@
-import { splitLines } from '../../cockpit/base/lines';
 import { readFrontMatter } from '../../cockpit/read/front-matter';
+import { splitLines } from '../../model/lines';
 
 /** What a close or a change to the queue writes in a prompt. */
 const OUR_KEYS = ['status', 'session_id', 'session_log', 'progress', 'next_after', 'depends_on'];

@@ -2,9 +2,10 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fencedLines } from '../../cockpit/base/lines';
 import { readFrontMatter } from '../../cockpit/read/front-matter';
 import { isTest } from '../../model/file-kinds';
+import { fencedLines } from '../../model/lines';
+import { readOutline } from '../../model/outline';
 
 const CODE_SPAN = /`([^`\n]{1,400})`/g;
 const BARE_PATH = /(?<=^|[\s(*])[\w.-]{1,80}(?:\/[\w.[\]-]{1,80}){1,20}\.[a-z]\w{0,8}(?=$|[\s,;:)*]|\.(?!\w))/g;
@@ -13,6 +14,7 @@ const RUNNER =
 const NO_GATE =
   /\b(?:dev|start|serve|preview|watch|deploy|publish|install)\b(?![\w./-])|cockpit|\bcasp\b|<[^>]+>|…|^(?:node|go|cd|bash|sh|python3?|npm|pnpm|npx)$/;
 const LONE_CD = /^cd [^&;|]+$/;
+const BOLD_LABEL = /^\*\*[^*]+\*\*\s*:?\s*$/;
 const LATER = /defer|later|out of scope|not (?:now|in)|report[ée]|diff[ée]r|plus tard|hors/i;
 const TEST_PATHS = ['**/{test,tests,__tests__}/**', '**/*[._]{test,spec}.*'];
 const LOCKFILES = [
@@ -53,8 +55,9 @@ export function statedPaths(prompt: string): string[] {
 /** The paths that a prompt's scope names, leaving out what it defers. */
 export function pathsIn(markdown: string, folder: string): string[] {
   let deferred = false;
-  const paths = markdown.split('\n').flatMap((line) => {
-    if (/^(?:#+ |\*\*[^*]+\*\*\s*:?\s*$)/.test(line)) deferred = LATER.test(line);
+  const { lines, headings } = readOutline(markdown);
+  const paths = lines.flatMap((line, at) => {
+    if (headings.some((heading) => heading.at === at) || BOLD_LABEL.test(line)) deferred = LATER.test(line);
     if (deferred) return [];
     const spans = [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.replace(/:\d+(?:-\d+)?$/, ''));
     return [...spans, ...(line.replace(CODE_SPAN, '').match(BARE_PATH) ?? [])].map((path) => path.replace(/^\.\//, ''));

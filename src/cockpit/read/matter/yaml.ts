@@ -1,6 +1,6 @@
 import { yamlLibrary } from '../../../files/libraries';
+import { lineFinder } from '../../../model/lines';
 import { isFields } from '../../../model/unknown';
-import { lineFinder } from '../../base/lines';
 import { type Field, isBlankOrComment, unquoted, type Value } from './field';
 
 /** What the parser made of a stretch of its input. */
