@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { tryGit } from '../git/git';
 import { readStatus } from '../git/listings';
 import { messageOf, withNextStep } from '../model/errors';
 import { isUnderWay } from '../model/queue';
@@ -9,6 +10,7 @@ import type { Project } from '../runs/project';
 import { newRecord, parentOf, timeOfId } from '../runs/store';
 import { compareFindings } from '../verdict/memory/compare';
 import { type Facts, isSettled, recommend } from '../verdict/recommend';
+import { isOfSession } from '../verdict/show/next-actions';
 import { isLanded } from '../verdict/show/queue-offers';
 import { withApplied } from './applied';
 import { findingsOf, remembering } from './findings';
@@ -25,17 +27,33 @@ interface Reading {
   staleness: ReturnType<typeof stalenessReader>;
   standing(): Promise<Standing[]>;
   uncommitted(): Promise<Set<string>>;
+  lastClose(): Promise<number>;
 }
 
 export function readingOf(project: Project): Reading {
   let standing: Promise<Standing[]> | undefined;
   let uncommitted: Promise<Set<string>> | undefined;
+  let lastClose: Promise<number> | undefined;
   return {
     staleness: stalenessReader(project),
     standing: () => (standing ??= standingFindings(project)),
     uncommitted: () =>
       (uncommitted ??= readStatus(project.root).then(({ entries }) => new Set(entries.map(({ path }) => path)))),
+    lastClose: () => (lastClose ??= lastCloseIn(project.root)),
   };
+}
+
+/** When a session of any cockpit was last closed on this branch, or 0. */
+async function lastCloseIn(root: string): Promise<number> {
+  const seconds = await tryGit(root, [
+    'log',
+    '-1',
+    '--format=%ct',
+    '-G"last_session_id"',
+    '--',
+    ':(glob)**/state.json',
+  ]);
+  return Number(seconds || 0) * 1000;
 }
 
 /** A run as it stands now: its stored facts, and the staleness and recommendation that follow from them. */
@@ -108,7 +126,9 @@ async function assemble(project: Project, id: string, reading: Reading): Promise
   };
   const facts = stored.checkout ? stored : await amongOpenFindings(project, stored, reading);
   const { next, reason, ...advice } = recommend(facts);
-  return { ...facts, ...advice, reason: withNextStep(reason, next, project.wording) };
+  const mayClose = advice.recommendation === 'ship' && !facts.checkout && isOfSession(facts);
+  const isClosed = mayClose && (await reading.lastClose()) > Date.parse(facts.startedAt);
+  return { ...facts, ...advice, ...(isClosed && { isClosed }), reason: withNextStep(reason, next, project.wording) };
 }
 
 function inItsQueue(turn: Run, record: RunRecord, landed: Run['landed']): Run {

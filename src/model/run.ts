@@ -55,6 +55,8 @@ export interface Run
   openElsewhere?: (FindingRef & Pick<Finding, 'file'>)[];
   /** For one that would ship: none of its files has anything left to commit. */
   isCommitted?: boolean;
+  /** For one that ships: its session has been closed. */
+  isClosed?: boolean;
   /** For a gate run: the findings of the session's audit that still stand. */
   stillStanding?: { run: string; findings: string[] };
   /** For a queue: the slices that have reached a branch of the user's. */

@@ -9,6 +9,7 @@ import { hasText } from '../../model/unknown';
 import type { Project } from '../../runs/project';
 import { parentOf } from '../../runs/store';
 import { nextActions } from '../../verdict/show/next-actions';
+import { wordFor } from '../../verdict/show/view';
 import { nameFolder } from './command-folder';
 import type { Hub } from './hub';
 import { pickInFolder } from './pick-in-folder';
@@ -93,10 +94,11 @@ export function runSummary(run: Run): string {
   return [resultOf(run), run.backend && backendName(run.backend), localTime(run.startedAt)].filter(Boolean).join(' · ');
 }
 
-export function resultOf({ recommendation, outcome, stale, verdict }: Run): string {
-  if (recommendation === 'unverified' && verdict?.decision === 'BLOCKED') return 'blocked';
-  const result = outcome !== 'reported' ? outcome : recommendation === 'read' ? 'done' : recommendation;
-  return `${result}${stale ? ', stale' : ''}`;
+/** The verdict's word. A row has no room for the reason, so it also names how a run failed. */
+export function resultOf(run: Run): string {
+  const word = wordFor({ ...run, joint: undefined });
+  const result = word === 'unverified' && run.outcome !== 'reported' ? run.outcome : word === 'read' ? 'done' : word;
+  return `${result}${run.stale ? ', stale' : ''}`;
 }
 
 /** What a judge or a reply says is shown on the findings that it is about, and one of several opinions beside the others. */

@@ -11,6 +11,7 @@ import type { Run } from '../../model/run';
 import { canApply, canProve, isApplied } from '../finding-advice';
 import { objectingStage } from '../loop-objection';
 import { MOST_FAILED_STARTS } from '../outcome-reason';
+import type { Facts } from '../recommend';
 import { isSettled, isSlice } from '../recommend';
 import { gaveNoOpinion, resumeObstacle } from '../resumable';
 
@@ -27,10 +28,6 @@ export function nextActions(run: Run): JobId[] {
   const failed = attempt.backend !== null && standsAlone && gaveNoOpinion(attempt);
   const hopeless = (run.failedStarts ?? 0) >= MOST_FAILED_STARTS;
   const changed = (run.changes?.length ?? 0) > 0;
-  const target = run.subject?.target;
-  const auditsSession =
-    run.role === 'audit' && run.job === run.id && target?.kind === 'since' && Boolean(target.except?.length);
-  const underCockpit = run.prompt !== undefined || Boolean(run.underCockpit) || auditsSession;
   const unsettled = reported && run.recommendation !== 'ship';
   const continuable = isSlice(run) && unsettled;
   const unfinished = continuable && run.recommendation !== 'decide';
@@ -76,12 +73,19 @@ export function nextActions(run: Run): JobId[] {
     ['name-gate', continuable && !gated && notRun(CHECK.gate)],
     ['continue-slice', continuable && !unfinished],
     ['allow', hiddenIn(run.checks).length > 0],
-    ['close', underCockpit && run.recommendation === 'ship' && !run.stillStanding],
+    ['close', isOfSession(run) && run.recommendation === 'ship' && !run.stillStanding && !run.isClosed],
     ['test-lines', reported && missesLines(run)],
     ['changes', changed],
     ['undo', changed],
   ];
   return [...new Set(offers.filter(([, offered]) => offered).map(([action]) => action))];
+}
+
+/** It works on, or audits, the session of a cockpit. */
+export function isOfSession({ id, job, role, subject, prompt, underCockpit }: Facts): boolean {
+  const target = subject?.target;
+  const auditsSession = role === 'audit' && job === id && target?.kind === 'since' && Boolean(target.except?.length);
+  return prompt !== undefined || Boolean(underCockpit) || auditsSession;
 }
 
 const missesLines = ({ mutants = [] }: Run) => mutants.some(isMissed);

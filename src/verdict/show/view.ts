@@ -141,7 +141,7 @@ export function verdictView(run: Run): VerdictView {
   };
 }
 
-function wordFor(run: Run): string {
+export function wordFor(run: Run): string {
   const { outcome, queue, slices, verdict, joint, recommendation } = run;
   if (queue?.discarded) return 'discarded';
   // Nothing is left to ship or to decide.
