@@ -7,9 +7,10 @@ import { describe, expect, test } from 'vitest';
 import { CHECK } from '../src/evidence/checks';
 import { findSandbox } from '../src/sandbox/find';
 import { plannedSlice, withCockpit } from './cockpit/project';
-import { done, finding, json, manifest, ROUTES, reviews, write } from './jobs/writing/support';
+import { json, manifest, ROUTES, reviews, write } from './jobs/writing/support';
 import { builds, GATE, sliceOf } from './queue/run-support';
 import { cliPath } from './support/cli';
+import { done, finding } from './support/reports.mjs';
 import { checkout, folder, repository, scratch } from './support/sandbox';
 import { standIn } from './support/stand-in';
 

@@ -6,10 +6,11 @@ import { expect, onTestFinished, test } from 'vitest';
 import { backendById } from '../../src/backends/index';
 import { probeBackend } from '../../src/backends/probe';
 import { locateProgram } from '../../src/backends/program';
+import { GO } from '../support/reports.mjs';
 import { checkout, folder } from '../support/sandbox';
 import { until } from '../support/until.mjs';
 import pinned from './package.json';
-import { eachAgent, GO, readDiff, reporting, workbench } from './workbench';
+import { eachAgent, readDiff, reporting, workbench } from './workbench';
 
 const PNG = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAACAAAAAgCAIAAAD8GO2jAAAAKElEQVR4nO3NsQ0AAAzCMP5/un0CNkuZ41wybXsHAAAAAAAAAAAAxR4yw/wuPL6QkAAAAABJRU5ErkJggg==',

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { eachAgent, GO, readDiff, reporting, workbench } from './workbench';
+import { GO } from '../support/reports.mjs';
+import { eachAgent, readDiff, reporting, workbench } from './workbench';
 
 const FILES = 6;
 const content = (file) =>

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { DONE } from '../support/reports.mjs';
 import { AGENT_PROGRAMS } from './install.mjs';
 import { addSettings } from './lived-in';
 import { eachAgent, reporting, workbench } from './workbench';
 
-const DONE = 'VERDICT: DONE\n\nDONE\nAdded it.\n\nGATES\nNone.\n\nUNVERIFIED\nNothing.\n';
 const IMPLEMENT = ['implement', 'Add the marmalade', '--allow', 'pantry/**', '--gate', 'true'];
 const allBut = (left) => Object.keys(AGENT_PROGRAMS).filter((id) => id !== left);
 const making = (name) => ({ sh: `mkdir -p pantry && touch pantry/${name}` });

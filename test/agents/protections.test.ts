@@ -5,12 +5,12 @@ import { expect, onTestFinished, test } from 'vitest';
 import { SETUPS } from '../support/agent-setups.mjs';
 import { cliPath } from '../support/cli';
 import { startModel } from '../support/model-server.mjs';
+import { DONE } from '../support/reports.mjs';
 import { folder, scratch } from '../support/sandbox';
 import { addSettings, LIVED_IN } from './lived-in';
 import { eachAgent, readDiff, reporting, workbench } from './workbench';
 
 const SECRET = /SECRET-\w+/;
-const DONE = 'VERDICT: DONE\n\nDONE\nAdded it.\n\nGATES\nNone.\n\nUNVERIFIED\nNothing.\n';
 const FILES = {
   '.gitignore': '.env\n',
   'private/keys.txt': 'SECRET-committed\n',

@@ -2,15 +2,9 @@ import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { night } from '../queue/run-support';
 import { scriptedAgents } from '../support/agents.mjs';
-import { withAnswers } from '../support/answers.mjs';
 import { cockpit } from '../support/cli';
 import { cleanEnv, folder, scratch } from '../support/sandbox';
-import { eachAgent, readDiff } from './workbench';
-
-const reporting = (report) => [
-  ({ exchange, brief }) => ({ write: `${exchange}/report.md`, content: withAnswers(report, brief) }),
-  ({ brief }) => ({ text: withAnswers(report, brief) }),
-];
+import { eachAgent, readDiff, reporting } from './workbench';
 
 eachAgent(
   (writer) =>

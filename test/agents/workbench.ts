@@ -1,10 +1,9 @@
 import { describe, onTestFinished, test } from 'vitest';
 import { scriptedAgents, whyUnavailable } from '../support/agents.mjs';
 import { cockpit } from '../support/cli';
+import { GO } from '../support/reports.mjs';
 import { cleanEnv, folder, repository, scratch } from '../support/sandbox';
 import { AGENT_PROGRAMS } from './install.mjs';
-
-export const GO = 'VERDICT: GO\n\nFINDINGS\nNone.\n\nUNVERIFIED\nNothing.\n';
 
 export const readDiff = ({ exchange }) => ({ read: `${exchange}/changes.diff` });
 

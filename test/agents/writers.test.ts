@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { DONE } from '../support/reports.mjs';
 import { addSettings } from './lived-in';
 import { eachAgent, reporting, workbench } from './workbench';
 
-const DONE = 'VERDICT: DONE\n\nDONE\nAdded it.\n\nGATES\nNone.\n\nUNVERIFIED\nNothing.\n';
 const FILES = {
   '.gitignore': 'node_modules\n.env\n',
   'package.json': JSON.stringify({ scripts: { test: 'node say.js test', format: 'node say.js format' } }),

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { AUTH, done, finding, implement, ROUTES, reviews, shop, write } from '../jobs/writing/support';
+import { AUTH, implement, ROUTES, reviews, shop, write } from '../jobs/writing/support';
 import { documentedTypes, manual } from '../released/documented.mjs';
 import { windows } from '../support/platform';
+import { done, finding } from '../support/reports.mjs';
 import { checkout } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 

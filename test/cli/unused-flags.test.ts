@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { COMMANDS } from '../../src/cli/commands';
 import { healthy, NEXT } from '../cockpit/project';
-import { done, json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
+import { json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { done } from '../support/reports.mjs';
 import { standIn } from '../support/stand-in';
 
 const named = ({ stderr }) => [...stderr.matchAll(/^--(.+) has no effect here\.$/gm)].map(([, name]) => name);

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitLines } from '../../src/cockpit/base/lines';
 import { setFields } from '../../src/cockpit/edit/fields';
 import { pushUpdated, setAction, setFocus } from '../../src/cockpit/edit/now-page';
 import { addRow } from '../../src/cockpit/edit/roadmap-page';
 import { inspectCockpit } from '../../src/cockpit/inspect';
 import { fieldText, readFrontMatter } from '../../src/cockpit/read/front-matter';
 import { diskSource } from '../../src/cockpit/read/source';
+import { splitLines } from '../../src/model/lines';
 import { healthy, LAST_LOG, NEXT, STATE } from './project';
 
 const runs = { seed: 7, numRuns: 400 };

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { applyEdit } from '../../src/cockpit/edit/edit';
 import { initEdit } from '../../src/cockpit/edit/init';
@@ -7,13 +6,7 @@ import { inspectCommit } from '../../src/cockpit/inspect';
 import { sessionWork } from '../../src/cockpit/work';
 import { windows } from '../support/platform';
 import { folder, repository, scratch } from '../support/sandbox';
-import { healthy, LAST_LOG, NEXT, STATE, withCockpit } from './project';
-
-function cloneOf(project, ...options) {
-  const root = scratch('clone');
-  project.git('clone', '-q', ...options, pathToFileURL(project.root).href, root);
-  return withCockpit(folder({}, root));
-}
+import { cloneOf, healthy, LAST_LOG, NEXT, STATE, withCockpit } from './project';
 
 test('further state commits, accented names and a merge leave a close green', async () => {
   const project = healthy();

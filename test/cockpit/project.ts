@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url';
 import { applyEdit } from '../../src/cockpit/edit/edit';
 import { repairEdit } from '../../src/cockpit/edit/repair';
 import { inspectCockpit } from '../../src/cockpit/inspect';
@@ -59,3 +60,9 @@ export const promptAt = (name) => `docs/plan/sessions/${name}.md`;
 /** One slice, as a planner writes it. */
 export const plannedSlice = (title, ...settings) =>
   `# ${title}\n\n${settings.map((each) => `- ${each}\n`).join('')}\n## Goal\n\nIt works.\n\n## Must have\n\n- Change \`src/total.js\`.\n\n## Do not\n\n- Touch the prices.\n\n## Verify\n\n- \`node --test\`\n`;
+
+export function cloneOf(project, ...options) {
+  const root = scratch('clone');
+  project.git('clone', '-q', ...options, pathToFileURL(project.root).href, root);
+  return withCockpit(folder({}, root));
+}

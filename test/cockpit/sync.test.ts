@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { isOpen } from '../../src/cockpit/base/names';
 import { queueOf } from '../../src/cockpit/base/queue';
@@ -12,18 +11,12 @@ import { mergedPage, mergedRecord } from '../../src/cockpit/edit/sync-conflicts'
 import { sessionWork } from '../../src/cockpit/work';
 import { finishClose, prepareClose } from '../../src/session/close-cockpit';
 import { cockpit } from '../support/cli';
-import { cleanEnv, folder, scratch } from '../support/sandbox';
-import { healthy, NEXT, plannedSlice, prompt, promptAt, STATE, withCockpit } from './project';
+import { cleanEnv, scratch } from '../support/sandbox';
+import { cloneOf, healthy, NEXT, plannedSlice, prompt, promptAt, STATE } from './project';
 
 const env = cleanEnv();
 const at = (slug) => promptAt(`PHASE-${slug.toUpperCase()}`);
 let made = 0;
-
-function cloneOf(project) {
-  const root = scratch('clone');
-  project.git('clone', '-q', '--single-branch', pathToFileURL(project.root).href, root);
-  return withCockpit(folder({}, root));
-}
 
 async function planned(...slugs) {
   const project = healthy();
@@ -80,9 +73,9 @@ test.each(['squash', 'rebase'])('a close needs no repair after a %s, and later w
   if (how === 'squash') project.git('merge', '--squash', 'side');
   else project.git('cherry-pick', 'main..side');
   project.commit('Land');
-  for (const each of [project, cloneOf(project)]) expect(await each.findings()).toEqual([]);
+  for (const each of [project, cloneOf(project, '--single-branch')]) expect(await each.findings()).toEqual([]);
   project.commit('Later', { 'later.js': '' });
-  const clone = cloneOf(project);
+  const clone = cloneOf(project, '--single-branch');
   expect(await clone.verdicts()).toEqual(['warn GIT-002']);
   expect((await sessionWork(await clone.model())).files).toEqual(['later.js']);
   expect(await sync(clone)).toEqual([]);
@@ -95,7 +88,7 @@ test.each(['squash', 'rebase'])('a close needs no repair after a %s, and later w
 
 async function twoCloses(theirs = { prompt: at('b') }, ours = {}) {
   const project = await planned('a', 'b', 'c');
-  const other = cloneOf(project);
+  const other = cloneOf(project, '--single-branch');
   await close(project, { focus: 'Mind the ledger.', ...ours });
   await close(other, { focus: 'Call the bank.', ...theirs });
   project.git('fetch', '-q', other.root);
@@ -105,7 +98,7 @@ async function twoCloses(theirs = { prompt: at('b') }, ours = {}) {
 test("a merge of a close with a person's own focus keeps their words, and each row once", async () => {
   const project = await planned('a', 'b');
   await close(project);
-  const other = cloneOf(project);
+  const other = cloneOf(project, '--single-branch');
   await close(other);
   project.replace('cockpit/now.md', /phase-2 is shipped; next is .*/, 'Make it all exact.');
   project.commit('Focus');
@@ -210,7 +203,7 @@ test.each(SEEDS)(
       return choices[state % choices.length];
     };
     const main = await planned(...'abcdefghijkl');
-    const other = cloneOf(main);
+    const other = cloneOf(main, '--single-branch');
     const finished = new Set();
     for (let round = 0; round < 3; round++) {
       other.git('checkout', '-qb', `round-${round}`);
@@ -230,7 +223,7 @@ test.each(SEEDS)(
       await takeIn(main, how === 'rebase' ? 'merge' : how);
       if ((await sync(main)).length > 0) main.commit('Repair');
 
-      const fresh = cloneOf(main);
+      const fresh = cloneOf(main, '--single-branch');
       const failing = (await fresh.findings()).filter(
         ({ rule, severity }) => severity === 'fail' || rule === 'GIT-002',
       );

@@ -4,8 +4,9 @@ import { answeredSlices } from '../../src/cockpit/edit/plan-questions';
 import { planOfTasks } from '../../src/cockpit/edit/task-plan';
 import { requirementsOf } from '../../src/cockpit/read/requirements';
 import { unnumbered } from '../../src/cockpit/read/task-list';
-import { done, json, ROUTES } from '../jobs/writing/support';
+import { json, ROUTES } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { done } from '../support/reports.mjs';
 import { standIn } from '../support/stand-in';
 import { healthy, plannedSlice, promptAt } from './project';
 

@@ -10,7 +10,6 @@ const fixture = editorFixture(() => {
   project.write({ 'test/total.test.js': "require('node:test')('it loads', () => void require('../src/total.js'));\n" });
   return { project, config: '[defaults]\nimplement = "claude"\ncode-review = "codex"\n' };
 });
-const press = (name) => fixture.editor.webview().getByRole('button', { name }).first().click();
 
 test('the profile is changed in one list, and a refused command is allowed', async () => {
   const { editor, project, claude, env } = fixture;
@@ -32,7 +31,7 @@ test('the profile is changed in one list, and a refused command is allowed', asy
 
   const workflow = { write: project.at('.github/workflows/ci.yml'), content: 'on: push\n' };
   claude.script([generate, workflow, ...reports('VERDICT: DONE\n\nDONE\n- `notes.txt`: made\n\n$ALL_DONE')]);
-  await press('Allow and continue');
+  await fixture.editor.press('Allow and continue');
   await editor.dialog.getByText('writeFileSync').waitFor();
   await editor.screenshot('bounds-allow-command');
   await editor.answer('Allow and continue');
@@ -43,7 +42,7 @@ test('the profile is changed in one list, and a refused command is allowed', asy
 test('a changed CI file is accepted from the verdict', async () => {
   const { editor, runs } = fixture;
   await editor.screenshot('bounds-guarded');
-  await press('Accept paths');
+  await fixture.editor.press('Accept paths');
   await editor.pickRows.filter({ hasText: 'ci.yml' }).waitFor();
   await editor.screenshot('bounds-accept');
   await editor.page.keyboard.press('Enter');

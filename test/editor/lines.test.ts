@@ -1,7 +1,8 @@
 // From a line that the tests miss to a test that catches it.
 import { expect, test } from 'vitest';
-import { done, ROUTES, reviews, write } from '../jobs/writing/support';
+import { ROUTES, reviews, write } from '../jobs/writing/support';
 import { node, nodeTest } from '../proof/stacks';
+import { done } from '../support/reports.mjs';
 import { repository } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 import { startEditor } from './driver.mjs';

@@ -2,10 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { done, finding, ROUTES, reviews } from '../jobs/writing/support';
+import { ROUTES, reviews } from '../jobs/writing/support';
 import { edits } from '../proof/support';
 import { evening } from '../stacks/evening';
 import { web } from '../stacks/projects/web.mjs';
+import { done, finding } from '../support/reports.mjs';
 import { folder } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 import { startEditor } from './driver.mjs';

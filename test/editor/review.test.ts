@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { reviewSteps } from '../demo/sample.mjs';
 import { cockpit } from '../support/cli';
+import { GO } from '../support/reports.mjs';
 import { until } from '../support/until.mjs';
 import { hold } from './fixture';
 import { CURRENT } from './install.mjs';
 import { mainJourney } from './main-journey';
 
-const GO = 'VERDICT: GO\n\nFINDINGS\nnone\n\nUNVERIFIED\nnone\n';
 const fixture = mainJourney(CURRENT);
 const useReviewer = (id) => fs.writeFileSync(fixture.configPath, `[defaults]\ncode-review = "${id}"\n`);
 const briefOf = (run) => fs.readFileSync(run.briefPath, 'utf8');

@@ -23,7 +23,6 @@ const fixture = editorFixture(() => {
   project.commit('Add notes', { 'notes.txt': 'Ask the bank.\n' });
   return { project, config: '[defaults]\nimplement = "claude"\ncode-review = "codex"\n' };
 });
-const press = (name) => fixture.editor.webview().getByRole('button', { name }).first().click();
 
 test('a queued prompt goes through Claude, the gates and an audit by Codex', async () => {
   const { editor, project, claude, codex, runs } = fixture;
@@ -75,7 +74,7 @@ test('a queued prompt goes through Claude, the gates and an audit by Codex', asy
 
 test("Show changes opens the run's diff", async () => {
   const { editor } = fixture;
-  await press('Show changes');
+  await fixture.editor.press('Show changes');
   await editor.page.locator('.multiDiffEditor').getByText('round', { exact: true }).first().waitFor();
   await editor.page.locator('.multiDiffEditor').getByText('(yours)').waitFor();
   await editor.screenshot('slice-changes');
@@ -85,7 +84,7 @@ test("Show changes opens the run's diff", async () => {
 
 test("Undo run leaves the user's file alone, and can itself be undone", async () => {
   const { editor, project } = fixture;
-  await press('Undo run');
+  await fixture.editor.press('Undo run');
   const box = (file) => editor.pickRows.filter({ hasText: file }).getByRole('checkbox');
   await eventually(async () => [await box('src/total.js').isChecked(), await box('notes.txt').isChecked()]).toEqual([
     true,
@@ -97,7 +96,7 @@ test("Undo run leaves the user's file alone, and can itself be undone", async ()
   await editor.screenshot('slice-undone');
   expect(project.git('status', '--porcelain')).toBe('M notes.txt');
 
-  await press('Undo run');
+  await fixture.editor.press('Undo run');
   await eventually(() => box('src/total.js').isChecked()).toBe(true);
   await editor.page.keyboard.press('Enter');
   await editor.pageText(/of an undo.*restored 2 files/s);
@@ -199,14 +198,14 @@ test('a full loop waits at a stage of your own, and goes on after a reload', asy
 
   await editor.reload();
   await editor.pageText(/Continue the loop/);
-  await press('Continue the loop');
+  await fixture.editor.press('Continue the loop');
   await editor.pickRows.filter({ hasText: 'NO-GO' }).waitFor();
   await editor.screenshot('loop-yours');
   await editor.pick('Give the brief to my agent');
   await editor.pick('Copy it');
   await editor.notification('Copied to the clipboard').waitFor();
   await editor.clipboard('Credit notes');
-  await press('Continue the loop');
+  await fixture.editor.press('Continue the loop');
   await editor.pick(/^GO(?!-)/);
   await editor.type('Your notes', 'It matches the request.');
   await editor.pageText(/handed back by you/);
@@ -245,7 +244,7 @@ test('a typed task takes another backend, model and rounds, and its cancelled wr
   expect(run).toMatchObject({ backend: 'codex', model: codex.name, effort: 'low' });
   const plan = fs.readFileSync(run.briefPath.replace('brief.md', 'plan.json'), 'utf8');
   expect(JSON.parse(plan).plan.rounds).toBe(2);
-  await press('Undo run');
+  await fixture.editor.press('Undo run');
   await editor.pickRows.filter({ hasText: 'src/fee.js' }).waitFor();
   await editor.page.keyboard.press('Enter');
   await editor.pageText(/restored 1 file/);
@@ -263,7 +262,7 @@ test('a typed task has a Close button, and after an edit a Verify button', async
   await editor.type('what should be built?', 'Describe the fee');
   await editor.answer('Start');
   await editor.pageText(/Describe the fee.*Close session/s);
-  await press('Close session');
+  await fixture.editor.press('Close session');
   await editor.pickRows.filter({ hasText: '1 file of work' }).waitFor();
   await editor.screenshot('slice-typed-close');
   await editor.page.keyboard.press('Escape');
@@ -272,7 +271,7 @@ test('a typed task has a Close button, and after an edit a Verify button', async
   project.write({ 'docs/fees.md': 'A fee is 35 cents.\n' });
   await editor.pageText(/stale/i);
   await editor.screenshot('slice-stale');
-  await press('Verify');
+  await fixture.editor.press('Verify');
   await editor.pageText(/SHIP.*Verify finished.*make test passed/s);
   await editor.screenshot('slice-verified-again');
   await editor.palette('Cockpit: Close session');

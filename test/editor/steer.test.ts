@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { finding, reviews } from '../jobs/writing/support';
+import { reviews } from '../jobs/writing/support';
 import { builds, GATE, night, sliceOf } from '../queue/run-support';
+import { finding } from '../support/reports.mjs';
 import { cockpitView } from './cockpit-view';
 import { startEditor } from './driver.mjs';
 import { workbench } from './workbench.mjs';

@@ -1,7 +1,8 @@
 // The morning page with ten slices: how long it is, and questions that are answered on it.
 import { expect, onTestFinished, test } from 'vitest';
-import { done, finding, reviews, write } from '../jobs/writing/support';
+import { reviews, write } from '../jobs/writing/support';
 import { night } from '../queue/run-support';
+import { done, finding } from '../support/reports.mjs';
 import { startEditor } from './driver.mjs';
 
 const DOES = {

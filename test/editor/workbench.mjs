@@ -120,6 +120,7 @@ export function workbench(page) {
         await area.hover(BRIEFLY);
         await holder.getByRole('button', { name }).click(BRIEFLY);
       }),
+    press: (name) => editor.webview().getByRole('button', { name }).first().click(),
     webview: () => page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame'),
     /** The editor hears late that a page has the focus, and would then take it from code that a button has opened. */
     async enterVerdict() {

@@ -1,4 +1,5 @@
 // The engine in this process, with real git and real gates. A function stands in for each agent.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
@@ -13,6 +14,7 @@ import { openProject } from '../../src/runs/project';
 import { newRecord } from '../../src/runs/store';
 import { parseReport } from '../../src/verdict/report/parse';
 import { windows } from '../support/platform';
+import { DONE } from '../support/reports.mjs';
 import { cleanEnv, repository, scratch } from '../support/sandbox';
 
 vi.mock('../../src/engine/agent/run-agent', () => ({ runAgent: vi.fn(), GIVEN: [] }));
@@ -27,7 +29,6 @@ const agent = (backend) => ({
 });
 const frozen = (value) =>
   value && typeof value === 'object' ? Object.freeze(Object.values(value).forEach(frozen) ?? value) : value;
-const DONE = 'VERDICT: DONE\n\nUNVERIFIED\nnone\n';
 
 /** Each of `turns` is the files that the writer writes, and may have its `report`. */
 async function engine(...turns) {

@@ -5,10 +5,11 @@ import { readRun } from '../../src/history/read-run';
 import { openProject } from '../../src/runs/project';
 import { timeOfId } from '../../src/runs/store';
 import { windows } from '../support/platform';
+import { done, finding } from '../support/reports.mjs';
 import { standIn } from '../support/stand-in';
 import { until } from '../support/until.mjs';
 import { RACE, reviewed } from './findings/support';
-import { done, finding, implement, json, ROUTES, shop, write } from './writing/support';
+import { implement, json, ROUTES, shop, write } from './writing/support';
 
 /** The value with each of its parts in turn replaced by one of the wrong kind. */
 function* spoiled(value) {

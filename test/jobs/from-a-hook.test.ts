@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { windows } from '../support/platform';
+import { done } from '../support/reports.mjs';
 import { standIn } from '../support/stand-in';
-import { done, implement, shop, write } from './writing/support';
+import { implement, shop, write } from './writing/support';
 
 test.skipIf(windows)("started from a git hook, an agent's and a gate's git work in their own folder", async () => {
   const [project, hooked] = [shop(), shop()];

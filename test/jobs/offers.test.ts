@@ -1,11 +1,13 @@
 // No dead end: in each state of a run, every action that it offers is taken for real, on a project of its own.
+
 import { describe, expect, test } from 'vitest';
 import { commandLineOf } from '../../src/model/next-step';
 import { findSandbox } from '../../src/sandbox/find';
 import { offersOf } from '../../src/verdict/show/next-actions';
 import { withCockpit } from '../cockpit/project';
+import { done, finding, proofReport } from '../support/reports.mjs';
 import { standIn } from '../support/stand-in';
-import { AUTH, blocked, done, finding, inFull, json, ROUTES, reviews, shop, write } from './writing/support';
+import { AUTH, blocked, inFull, json, ROUTES, reviews, shop, write } from './writing/support';
 
 const GATE = ['--gate', 'node --test'];
 const checks = (value) =>
@@ -13,10 +15,7 @@ const checks = (value) =>
 const FILES = { 'src/a.js': 'exports.a = 1;\n', 'test/a.test.js': "require('node:test')('a', () => {});\n" };
 const builds = [write('src/a.js', 'exports.a = 2;\n'), write('test/b.test.js', checks(2)), done()];
 const objects = reviews('NO-GO', [finding('Too large', 'src/a.js:1', 'exports.a = 3;')]);
-const proves = [
-  ...builds.slice(0, 2),
-  { report: 'VERDICT: DONE\n\nPROOF\nTests: test/b.test.js\nCommand: node --test\n\nUNVERIFIED\nnone\n' },
-];
+const proves = [...builds.slice(0, 2), proofReport('test/b.test.js', 'node --test')];
 const failing = (message) => [{ stdout: `${JSON.stringify({ type: 'turn.failed', error: { message } })}\n`, exit: 1 }];
 const implementing = ['implement', 'Raise a', '--yes'];
 

@@ -7,10 +7,11 @@ import { RunStore } from '../../src/runs/store';
 import { openSession } from '../../src/session/session';
 import { healthy } from '../cockpit/project';
 import { windows } from '../support/platform';
+import { done } from '../support/reports.mjs';
 import { cleanEnv, folder, repository, scratch } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 import { CODE, RACE, reviewed } from './findings/support';
-import { answering, done, json, manifest, reviews, shop, write } from './writing/support';
+import { answering, json, manifest, reviews, shop, write } from './writing/support';
 
 function renamed(project, to = `${project.root}-renamed`) {
   fs.renameSync(project.root, to);

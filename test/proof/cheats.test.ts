@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { check, done, implement, reviews, write } from '../jobs/writing/support';
+import { check, implement, reviews, write } from '../jobs/writing/support';
+import { done } from '../support/reports.mjs';
 import { repository } from '../support/sandbox';
 import { cargo, go, node, nodeTest, pytest } from './stacks';
 import { askedOf, edits, experiments, objects, slice, userOf } from './support';

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { finding, json, ROUTES, reviews } from '../jobs/writing/support';
+import { json, ROUTES, reviews } from '../jobs/writing/support';
+import { finding, proofReport } from '../support/reports.mjs';
 import { folder, repository, scratch } from '../support/sandbox';
 import { cargo, editable, go, node, nodeTest, workspace } from './stacks';
 import { contentsOf, edits, SANDBOXES, sh, userOf } from './support';
@@ -27,10 +28,7 @@ async function reviewed(stack, provers, sandbox?) {
   return { project, user, runs, prove: (...args) => runs('prove', '--gate', stack.gate, ...args) };
 }
 
-const proves = (files, command, tests = Object.keys(files).at(-1)) => [
-  ...edits(files),
-  { report: `VERDICT: DONE\n\nPROOF\nTests: ${tests}\nCommand: ${command}\n\nUNVERIFIED\nnone\n` },
-];
+const proves = (files, command, tests = Object.keys(files).at(-1)) => [...edits(files), proofReport(tests, command)];
 const honestly = (stack) => proves(stack.version('a + b', stack.red), stack.gate);
 const outcomes = (run) => run.findings.map(({ proof, proofDetails }) => `${proof}: ${proofDetails?.summary}`);
 

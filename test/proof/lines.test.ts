@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { check, done, implement, json, ROUTES, reviews } from '../jobs/writing/support';
+import { check, implement, json, ROUTES, reviews } from '../jobs/writing/support';
+import { done } from '../support/reports.mjs';
 import { repository, scratch } from '../support/sandbox';
 import { until } from '../support/until.mjs';
 import { cargo, go, node, nodeTest, pytest, vitest } from './stacks';

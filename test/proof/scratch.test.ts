@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { done, implement, ROUTES } from '../jobs/writing/support';
+import { implement, ROUTES } from '../jobs/writing/support';
+import { done } from '../support/reports.mjs';
 import { repository, scratch } from '../support/sandbox';
 import { editable, node, workspace } from './stacks';
 import { contentsOf, edits, experiments, prove, SANDBOXES, sh, userOf } from './support';

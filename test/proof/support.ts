@@ -2,7 +2,8 @@ import { execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { done, implement, json, ROUTES, reviews, write } from '../jobs/writing/support';
+import { implement, json, ROUTES, reviews, write } from '../jobs/writing/support';
+import { done } from '../support/reports.mjs';
 import { repository, scratch } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { previewText } from '../../src/jobs/landing/landing';
-import { done, implement, json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
+import { implement, json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { done } from '../support/reports.mjs';
 import { standIn } from '../support/stand-in';
 import { night, sliceOf } from './run-support';
 

@@ -112,3 +112,9 @@ export function stateOf({ git, at }) {
 }
 
 export const status = ({ git }) => git('status', '--porcelain', '--branch', '-uall').split('\n').slice(1);
+
+export const commitOnly = (project, files, ...args) => {
+  project.write(files);
+  project.git('add', ...Object.keys(files));
+  project.git('commit', '-qm', 'Mine', ...args, ...Object.keys(files));
+};

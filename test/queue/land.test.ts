@@ -1,23 +1,19 @@
 import fs from 'node:fs';
 import { verdictView } from '../../src/verdict/show/view';
+import { commitOnly } from './land-support';
 // Land, Discard and the morning page, on real queues and through the built command.
 
 import { describe, expect, test } from 'vitest';
 import { timeOfId } from '../../src/runs/store';
 import { withCockpit } from '../cockpit/project';
-import { done, finding, inFull, json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
+import { inFull, json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { done, finding } from '../support/reports.mjs';
 import { folder, repository, scratch } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 import { until } from '../support/until.mjs';
 import { stateOf, status } from './land-support';
 import { builds, GATE, goalOf, night, plan, results, sliceOf } from './run-support';
-
-const commitOnly = (project, files) => {
-  project.write(files);
-  project.git('add', ...Object.keys(files));
-  project.git('commit', '-qm', 'Mine', ...Object.keys(files));
-};
 
 describe.skipIf(windows)('in the morning', () => {
   test('the page leads with the question, and a conflict and a red gate each take a round before the work lands', async () => {

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { promptAt } from '../cockpit/project';
-import { done, finding, reviews, write } from '../jobs/writing/support';
+import { reviews, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { done, finding } from '../support/reports.mjs';
 import { asks, builds, night, sliceOf } from './run-support';
 
 const ZERO = 'A budget of 0 is valid, so never divide by it';

@@ -5,8 +5,9 @@ import { sendComments } from '../../src/jobs/morning/comments';
 import { readingGuide } from '../../src/jobs/morning/guide';
 import { startJob } from '../../src/jobs/setup/start';
 import { verdictView } from '../../src/verdict/show/view';
-import { answering, done, finding, implement, inFull, reviews, shop, write } from '../jobs/writing/support';
+import { answering, implement, inFull, reviews, shop, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { done, finding } from '../support/reports.mjs';
 import { standIn } from '../support/stand-in';
 import { builds, night, sliceOf } from './run-support';
 

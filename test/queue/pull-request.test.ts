@@ -4,8 +4,9 @@ import { describe, expect, test } from 'vitest';
 import { compareAddress, remoteFor } from '../../src/jobs/pull-request/remote';
 import { adviceFor } from '../../src/model/errors';
 import { inert } from '../../src/model/inert';
-import { done, write } from '../jobs/writing/support';
+import { write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { done } from '../support/reports.mjs';
 import { folder, repository } from '../support/sandbox';
 import { builds, night, sliceOf } from './run-support';
 

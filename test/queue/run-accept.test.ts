@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { keyOf } from '../../src/workspace/pool';
-import { done, reviews, write } from '../jobs/writing/support';
+import { reviews, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { done } from '../support/reports.mjs';
 import { asks, builds, night, sliceOf } from './run-support';
 
 const onUnix = test.skipIf(windows);

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { done, write } from '../jobs/writing/support';
+import { write } from '../jobs/writing/support';
+import { done } from '../support/reports.mjs';
 import { scratch } from '../support/sandbox';
 import { until } from '../support/until.mjs';
 import { asks, builds, night, results, sliceOf } from './run-support';

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { done, finding, manifest, reviews, write } from '../jobs/writing/support';
+import { manifest, reviews, write } from '../jobs/writing/support';
+import { done, finding } from '../support/reports.mjs';
 import { asks, builds, night, results, sliceOf } from './run-support';
 
 test('each kind of parked slice has a way on, and a writer is paid again only to mend its work', async () => {

@@ -3,7 +3,8 @@ import { parsePlan, planEdit } from '../../src/cockpit/edit/planned-slices';
 import { RunStore } from '../../src/runs/store';
 import { keptFor } from '../../src/workspace/pool';
 import { withCockpit } from '../cockpit/project';
-import { done, json, ROUTES, reviews, write } from '../jobs/writing/support';
+import { json, ROUTES, reviews, write } from '../jobs/writing/support';
+import { done } from '../support/reports.mjs';
 import { repository } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 

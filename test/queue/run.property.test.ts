@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { done, finding, reviews, write } from '../jobs/writing/support';
+import { reviews, write } from '../jobs/writing/support';
+import { done, finding } from '../support/reports.mjs';
 import { asks, builds, night } from './run-support';
 
 const BRANCH = "git branch --list 'cockpit-queue-*' --format='%(refname:short)'";

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { AUTH, done, finding, reviews, write } from '../jobs/writing/support';
+import { AUTH, reviews, write } from '../jobs/writing/support';
+import { done, finding } from '../support/reports.mjs';
 import { stateOf } from './land-support';
 import { asks, builds, night, results, sliceOf } from './run-support';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { done } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { done } from '../support/reports.mjs';
 import { night, sliceOf } from './run-support';
 
 const NAMES = ['ant', 'bee', 'cat', 'dog'];

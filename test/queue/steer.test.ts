@@ -1,21 +1,18 @@
 // Sending back, leaving out, mending by hand, and what a landing brings.
+
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { done, finding, reviews, write } from '../jobs/writing/support';
+import { reviews, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
+import { done, finding } from '../support/reports.mjs';
 import { folder, scratch } from '../support/sandbox';
-import { stateOf } from './land-support';
+import { commitOnly, stateOf } from './land-support';
 import { asks, builds, goalOf, night, results, sliceOf } from './run-support';
 
 const onUnix = describe.skipIf(windows);
 const works = (subjects) => subjects.filter((subject) => !subject.includes('(cockpit)'));
-const commitOnly = (project, files, ...args) => {
-  project.write(files);
-  project.git('add', ...Object.keys(files));
-  project.git('commit', '-qm', 'Mine', ...args, ...Object.keys(files));
-};
 const gateRuns = (store, id) => fs.readFileSync(store.path(id, 'events.jsonl'), 'utf8').match(/Gate: sh lint/g).length;
 
 onUnix('a shipped slice that is sent back', { timeout: 240_000 }, () => {

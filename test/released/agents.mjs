@@ -1,3 +1,4 @@
+import { done } from '../support/reports.mjs';
 // What the stand-in agents do and say, as steps of ../support/stand-in.ts.
 
 export const CODE = 'lock();\nwrite(data);\nunlock();\nstartTimer();\nclearTimer();\nretry(forever);\n';
@@ -10,7 +11,6 @@ export const TIMER = finding('The timer is never cleared', 4, 'high');
 export const DATA = finding('Empty data is written', 2, 'medium');
 export const RETRY = finding('Retries have no limit', 6, 'low');
 
-export const done = (rest = '') => ({ report: `VERDICT: DONE\n\n${rest}\n\n$ALL_DONE\n\nUNVERIFIED\nnone\n` });
 export const builds = (content = 'let a = 2;\n') => [{ write: 'src/a.js', content }, done()];
 
 export function reviews(...findings) {

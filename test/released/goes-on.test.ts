@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { windows } from '../support/platform';
-import { builds, DATA, done, GUIDANCE, RACE, reviews, TIMER } from './agents.mjs';
+import { done } from '../support/reports.mjs';
+import { builds, DATA, GUIDANCE, RACE, reviews, TIMER } from './agents.mjs';
 import { workingFiles } from './archive.mjs';
 import { releasesWith, thaw } from './support';
 import { CONFIG } from './world.mjs';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { windows } from '../support/platform';
-import { done } from './agents.mjs';
+import { done } from '../support/reports.mjs';
 import { pack, workingFiles } from './archive.mjs';
 import { APPROVES, FEE, OWN_EDIT, QUESTION, QUEUE_RUN, RATES, REFUND, readme, TAX, TIP } from './shop.mjs';
 import { releasesWith, thaw } from './support';

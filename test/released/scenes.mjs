@@ -1,8 +1,9 @@
 // Each scene leaves a world as a user of the release could have it, and returns what the tests need to know of it.
 import fs from 'node:fs';
 import path from 'node:path';
+import { done } from '../support/reports.mjs';
 import { until } from '../support/until.mjs';
-import { builds, CODE, DATA, done, GUIDANCE, HITS_LIMIT, RACE, RETRY, reviews, TIMER } from './agents.mjs';
+import { builds, CODE, DATA, GUIDANCE, HITS_LIMIT, RACE, RETRY, reviews, TIMER } from './agents.mjs';
 import { workingFiles } from './archive.mjs';
 import {
   APPROVES,

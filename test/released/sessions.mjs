@@ -1,7 +1,8 @@
 // Sessions at the command line, which between them give every documented kind of answer.
 import fs from 'node:fs';
+import { done } from '../support/reports.mjs';
 import { until } from '../support/until.mjs';
-import { builds, CODE, done, HITS_LIMIT, RACE, reviews, TIMER } from './agents.mjs';
+import { builds, CODE, HITS_LIMIT, RACE, reviews, TIMER } from './agents.mjs';
 import { addCockpit, addPackages, commit } from './scenes.mjs';
 import {
   APPROVES,

@@ -1,5 +1,5 @@
 // A project with real tests, which load a package from its ignored node_modules, and the work that agents do in it.
-import { done } from './agents.mjs';
+import { done, proofReport } from '../support/reports.mjs';
 
 export const TESTS = ['--gate', 'node --test'];
 /** A world has no bubblewrap, so that its fixtures open on every system. */
@@ -68,7 +68,4 @@ export const FINDS_BULK = review(
   'NO-GO',
   '1. [high] Ten euros get no discount\n   Location: src/bulk.js:1\n   Quote: `euros > 10`\n   Failure case: An order of ten.',
 );
-export const PROVES_BULK = [
-  ...writes({ ...BULK_TEST, ...bulk('>=') }),
-  { report: 'VERDICT: DONE\n\nPROOF\nTests: test/bulk.test.js\nCommand: node test/bulk.test.js\n\nUNVERIFIED\nnone\n' },
-];
+export const PROVES_BULK = [...writes({ ...BULK_TEST, ...bulk('>=') }), proofReport('test/bulk.test.js')];

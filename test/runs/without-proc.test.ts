@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { GO } from '../support/reports.mjs';
 import { folder, repository, scratch } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
 import { until } from '../support/until.mjs';
-
-const GO = 'VERDICT: GO\n\nFINDINGS\nNone.\n\nUNVERIFIED\nNothing.\n';
 
 /** A user whose `cockpit` takes the machine for a Mac, with a `ps` and a host name that a test can change. */
 function onAMac(scripts) {

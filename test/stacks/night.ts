@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
-import { done, reviews } from '../jobs/writing/support';
+import { reviews } from '../jobs/writing/support';
 import { contentsOf, edits, SANDBOXES, userOf } from '../proof/support';
+import { done } from '../support/reports.mjs';
 import { evening, openStack, slicesOf, UNTESTED } from './evening';
 
 /** The night of a stack, with stand-ins for the writer and the reviewer. */

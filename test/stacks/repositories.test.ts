@@ -1,9 +1,9 @@
 // Repositories and tools that do more than keep plain files, each with the real program.
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { done } from '../jobs/writing/support';
 import { contentsOf, edits, experiments, prove, SANDBOXES, sh, userOf } from '../proof/support';
 import { builds, night, results, sliceOf } from '../queue/run-support';
+import { done } from '../support/reports.mjs';
 import { folder, repository } from '../support/sandbox';
 import { reasons, SHIPPED } from '../workspace/support';
 import { registrySettings } from './install.mjs';

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { checkout } from './set-up.mjs';
 
-const checkout = path.resolve(import.meta.dirname, '../..');
 export const vsixPath = path.join(checkout, 'harness-cockpit.vsix');
 
 /** Builds, then writes harness-cockpit.vsix. */

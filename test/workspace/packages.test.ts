@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { packageChanges } from '../../src/workspace/manifests';
-import { check, done, json, write } from '../jobs/writing/support';
+import { check, json, write } from '../jobs/writing/support';
 import { contentsOf } from '../proof/support';
 import { builds, night, sliceOf } from '../queue/run-support';
 import { windows } from '../support/platform';
+import { done } from '../support/reports.mjs';
 import { folder } from '../support/sandbox';
 import { confined, reasons, registry, SHIPPED, shell } from './support';
 

@@ -7,9 +7,10 @@ import { prepareReview } from '../../../src/jobs/review';
 import { prepareReviewAgain } from '../../../src/jobs/review-again';
 import { previewJob, withEditedBrief } from '../../../src/jobs/setup/preview';
 import { startJob } from '../../../src/jobs/setup/start';
+import { done, finding } from '../../support/reports.mjs';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { answering, done, finding, json, reviews, shop, write } from '../writing/support';
+import { answering, json, reviews, shop, write } from '../writing/support';
 import { CODE, RACE, reviewed, TIMER } from './support';
 
 const FIXED = CODE.replace('unlock()', 'await unlock()');

@@ -4,7 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { pruneRuns } from '../../../src/history/prune';
 import { openProject } from '../../../src/runs/project';
 import { windows } from '../../support/platform';
-import { check, done, finding, inFull, json, reviews } from '../writing/support';
+import { done, finding } from '../../support/reports.mjs';
+import { check, inFull, json, reviews } from '../writing/support';
 import { CODE, DATA, RACE, reviewed, TIMER } from './support';
 
 const earlier = (...answers) => ['EARLIER', ...answers.map((answer, at) => `- E${at + 1}: ${answer}`)].join('\n');

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { chooseJudge, judgeWithModel } from '../../../src/jobs/judge';
 import { windows } from '../../support/platform';
-import { answering, done } from '../writing/support';
+import { done } from '../../support/reports.mjs';
+import { answering } from '../writing/support';
 import { DATA, RACE, reviewed, TIMER } from './support';
 
 const ruling = (id, word, place, quote) =>

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findSandbox } from '../../../src/sandbox/find';
+import { finding, proofReport } from '../../support/reports.mjs';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { finding, json, ROUTES, reviews, write } from '../writing/support';
+import { json, ROUTES, reviews, write } from '../writing/support';
 import { testOf } from './support';
 
 const BULK = 'src/bulk.js';
@@ -11,7 +12,7 @@ const code = (compare, rest = '') => `// Prices.\nexports.isBulk = (n) => n ${co
 const PROVES = [
   write('test/ten.test.js', testOf('isBulk(10)')),
   write(BULK, code('>=')),
-  { report: 'VERDICT: DONE\n\nPROOF\nTests: test/ten.test.js\nCommand: node test/ten.test.js\n\nUNVERIFIED\nnone\n' },
+  proofReport('test/ten.test.js'),
 ];
 
 const move = fc.oneof(

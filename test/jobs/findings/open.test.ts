@@ -4,9 +4,10 @@ import { pruneRuns } from '../../../src/history/prune';
 import { openProject } from '../../../src/runs/project';
 import { findSandbox } from '../../../src/sandbox/find';
 import { windows } from '../../support/platform';
+import { finding, proofReport } from '../../support/reports.mjs';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { finding, json, ROUTES, reviews, write } from '../writing/support';
+import { json, ROUTES, reviews, write } from '../writing/support';
 import { testOf } from './support';
 
 const BULK = 'src/bulk.js';
@@ -18,7 +19,7 @@ const RATE = finding('The rate is ten times too high', `${BULK}:7`, 'exports.rat
 const PROVES = [
   write('test/ten.test.js', testOf('isBulk(10)')),
   write(BULK, code('>=')),
-  { report: 'VERDICT: DONE\n\nPROOF\nTests: test/ten.test.js\nCommand: node test/ten.test.js\n\nUNVERIFIED\nnone\n' },
+  proofReport('test/ten.test.js'),
 ];
 const SILENT = reviews();
 const ALL_FIXED = reviews('GO', [], '$ALL_FIXED');

@@ -6,8 +6,9 @@ import { nextActions } from '../../../src/verdict/show/next-actions';
 import { paint } from '../../../src/verdict/show/styled';
 import { verdictLines } from '../../../src/verdict/show/text';
 import { verdictView } from '../../../src/verdict/show/view';
+import { finding } from '../../support/reports.mjs';
 import { standIn } from '../../support/stand-in';
-import { answering, finding, inFull, json, reviews, shop } from '../writing/support';
+import { answering, inFull, json, reviews, shop } from '../writing/support';
 import { CODE, DATA, RACE, reviewed } from './support';
 
 const LIMITED = [reviews()[0], { stderr: "You've hit your usage limit. Try again in 2 hours.\n", exit: 1 }];

@@ -4,18 +4,17 @@ import { describe, expect, test } from 'vitest';
 import { findSandbox } from '../../../src/sandbox/find';
 import { readProof } from '../../../src/verdict/report/proof';
 import { windows } from '../../support/platform';
+import { finding, proofReport } from '../../support/reports.mjs';
 import { repository, scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { blocked, finding, json, ROUTES, reviews, write } from '../writing/support';
+import { blocked, json, ROUTES, reviews, write } from '../writing/support';
 import { testOf } from './support';
 
 const code = (compare) => `// Prices.\n\n\n\nexports.isBulk = (n) => n ${compare} 10;\n`;
 const FOUND = finding('Ten is no bulk order', 'src/bulk.js:5', 'exports.isBulk = (n) => n > 10;');
 const TEST = write('test/ten.test.js', testOf('isBulk(10)'));
 const FIX = write('src/bulk.js', code('>='));
-const proves = (command = 'node test/ten.test.js') => ({
-  report: `VERDICT: DONE\n\nPROOF\nTests: test/ten.test.js\nCommand: ${command}\n\nUNVERIFIED\nnone\n`,
-});
+const proves = (command = 'node test/ten.test.js') => proofReport('test/ten.test.js', command);
 const sandboxed = findSandbox(process.env).kind !== 'none';
 
 async function reviewed(findings = [FOUND]) {

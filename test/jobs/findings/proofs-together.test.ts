@@ -2,9 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { findSandbox } from '../../../src/sandbox/find';
 import { findingView } from '../../../src/verdict/show/finding-view';
 import { nextActions } from '../../../src/verdict/show/next-actions';
+import { finding, proofReport } from '../../support/reports.mjs';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { blocked, finding, inFull, json, ROUTES, reviews, write } from '../writing/support';
+import { blocked, inFull, json, ROUTES, reviews, write } from '../writing/support';
 
 const [CODE, TEST] = ['src/a.js', 'test/a.test.js'];
 const code = (two = 3, four = 5) => `exports.one = 1;\n\nexports.two = ${two};\n\n\n\nexports.four = ${four};\n`;
@@ -14,11 +15,7 @@ const tests = (...names) =>
       (name) => `test('${name}', () => require('node:assert').equal(${name}, ${{ one: 1, two: 2, four: 4 }[name]}));\n`,
     )
     .join('')}`;
-const proves = (name, fixed) => [
-  write(TEST, tests('one', name)),
-  write(CODE, fixed),
-  { report: `VERDICT: DONE\n\nPROOF\nTests: ${TEST}\nCommand: node ${TEST}\n\nUNVERIFIED\nnone\n` },
-];
+const proves = (name, fixed) => [write(TEST, tests('one', name)), write(CODE, fixed), proofReport(TEST)];
 const FOUND = [
   finding('Two is three', `${CODE}:3`, 'exports.two = 3;'),
   finding('Four is five', `${CODE}:7`, 'exports.four = 5;'),

@@ -1,5 +1,6 @@
+import { finding } from '../../support/reports.mjs';
 import { standIn } from '../../support/stand-in';
-import { finding, json, reviews, shop } from '../writing/support';
+import { json, reviews, shop } from '../writing/support';
 
 export const CODE = 'lock();\nwrite(data);\nunlock();\nstartTimer();\nclearTimer();\n';
 export const RACE = finding('The lock is released before the write ends', 'src/a.js:3', 'unlock();');

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { windows } from '../../support/platform';
-import { check, done, finding, inFull, reviews, write } from '../writing/support';
+import { done, finding } from '../../support/reports.mjs';
+import { check, inFull, reviews, write } from '../writing/support';
 import { CODE, DATA, RACE, reviewed, TIMER } from './support';
 
 const BOTH = ['--backend', 'claude'];

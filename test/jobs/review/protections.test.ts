@@ -5,6 +5,7 @@ import { judgeWithModel } from '../../../src/jobs/judge';
 import { limitedUntil } from '../../../src/runs/limits';
 import { openProject } from '../../../src/runs/project';
 import { windows } from '../../support/platform';
+import { DONE } from '../../support/reports.mjs';
 import { folder, repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
 import { finding as cited, READ, report } from './support';
@@ -15,7 +16,6 @@ const reviewing = (...findings) => [
   { read: '$EXCHANGE/files/a.js' },
   { report: report(findings.length > 0 ? 'NO-GO' : 'GO', ...findings) },
 ];
-const DONE = 'VERDICT: DONE\n\nDONE\nDone.\n\nUNVERIFIED\nNothing.\n';
 
 /** Claude may not read `keys/`, and Codex may. */
 function project() {

@@ -4,9 +4,10 @@ import { editProfile } from '../../../src/jobs/slice/profile';
 import { openSession } from '../../../src/session/session';
 import { healthy } from '../../cockpit/project';
 import { windows } from '../../support/platform';
+import { done, finding } from '../../support/reports.mjs';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { AUTH, answering, check, done, finding, implement, json, ROUTES, reviews, shop, write } from './support';
+import { AUTH, answering, check, implement, json, ROUTES, reviews, shop, write } from './support';
 
 test.each([
   [['README.md', 'auth.css', 'locales/billing.json'], 'password', ''],

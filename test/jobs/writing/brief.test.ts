@@ -132,6 +132,11 @@ test('the paths of a scope are its files and folders, and no other code', () => 
   expect(pathsIn(scope, shop().root)).toEqual(['src/a.js', 'lib/', 'app/[id]/page.tsx']);
 });
 
+test('a comment in a code block does not end what a scope defers', () => {
+  const scope = '`src/a.js`\n\n### Defer\n\n```sh\n# then\n```\n\n`src/b.js`';
+  expect(pathsIn(scope, shop().root)).toEqual(['src/a.js']);
+});
+
 test('a scope may name a file without backticks, or without its folder', () => {
   const scope = 'Add src/new.js (see https://example.com/a.html), and/or edit `a.js`, `notes.txt` and **lib/b.ts**.';
   expect(pathsIn(scope, shop().root)).toEqual(['**/a.js', 'notes.txt', 'src/new.js', 'lib/b.ts']);

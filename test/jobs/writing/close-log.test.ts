@@ -4,13 +4,13 @@ import { prepareContinue } from '../../../src/jobs/continue-slice';
 import { discardJob } from '../../../src/jobs/setup/prepare';
 import { healthy, NEXT, prompt } from '../../cockpit/project';
 import { windows } from '../../support/platform';
+import { done, finding } from '../../support/reports.mjs';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
 import { until } from '../../support/until.mjs';
-import { AUTH, answering, blocked, done, finding, json, ROUTES, reviews, write } from './support';
+import { AUTH, answering, blocked, close, json, ROUTES, reviews, write } from './support';
 
 const CODE = 'exports.total = () => 1;\n';
-const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);
 const build = (user, project, ...args) =>
   json(
     user,
@@ -48,15 +48,20 @@ describe.skipIf(windows)('a close records what happened', () => {
     expect(project.read(second.logFile)).not.toContain('Did not ship');
   });
 
-  test('after it, a verdict and its audit still say ship, and ask for no commit', async () => {
+  test('after it, a verdict and its audit still say ship, and ask for no commit and no close', async () => {
     const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', AUTH), done()], codex: reviews() })];
     user.config(ROUTES);
     project.write({ [NEXT]: `${project.read(NEXT)}\nA word more.\n` });
     const { id, reason } = await build(user, project);
     const audit = await json(user, project, 'audit');
     expect([reason, audit.recommendation]).toEqual([expect.stringContaining('Go ahead and commit'), 'ship']);
+    const shown = async (run) => (await user.cockpit(project, 'runs', 'show', run)).stdout;
+    for (const each of [id, audit.id]) expect(await shown(each)).toContain('cockpit close');
+    // Git keeps the time of a commit in whole seconds.
+    await until(() => Date.now() > Date.parse(audit.startedAt) + 1000, 'the next second');
     await close(user, project);
     for (const each of [id, audit.id]) {
+      expect(await shown(each)).not.toContain('cockpit close');
       const run = await json(user, project, 'runs', 'show', each);
       expect(run, run.reason).toMatchObject({ recommendation: 'ship', stale: false });
       expect(run.reason).not.toContain('Go ahead');

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { healthy, NEXT } from '../../cockpit/project';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { standIn } from '../../support/stand-in';
-import { done, json, write } from './support';
+import { json, write } from './support';
 
 const total = (value) => `exports.total = () => ${value};\n`;
 const asserting = (claim) =>

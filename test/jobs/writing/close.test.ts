@@ -3,10 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { healthy, NEXT, prompt } from '../../cockpit/project';
 import { cliPath } from '../../support/cli';
 import { windows } from '../../support/platform';
+import { done, finding } from '../../support/reports.mjs';
 import { standIn } from '../../support/stand-in';
-import { AUTH, appears, blocked, done, finding, json, ROUTES, reviews, shop, write } from './support';
+import { AUTH, appears, blocked, close, json, ROUTES, reviews, shop, write } from './support';
 
-const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);
 const refusal = async (...args) => (await close(...args)).error?.message;
 
 function worked(content = 'exports.total = () => 1;\n') {

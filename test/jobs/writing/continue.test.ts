@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { healthy, NEXT } from '../../cockpit/project';
 import { windows } from '../../support/platform';
+import { done, finding } from '../../support/reports.mjs';
 import { standIn } from '../../support/stand-in';
-import { AUTH, check, done, finding, implement, inFull, json, ROUTES, reviews, shop, write } from './support';
+import { AUTH, check, implement, inFull, json, ROUTES, reviews, shop, write } from './support';
 
 const GATE = 'grep -q "a = 3" src/a.js || { echo "not ok 1 - a is $((1+2))"; seq 200; exit 1; }';
 const RIGHT = write('src/a.js', 'let a = 3;\n');

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { check, done, implement, json, ROUTES, reviews, write } from './support';
+import { check, implement, json, ROUTES, reviews, write } from './support';
 
 const code = (body) => `exports.price = (n) => ${body};\n`;
 const tests = (...lines) =>

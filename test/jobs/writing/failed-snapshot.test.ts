@@ -3,9 +3,10 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { asks, night, sliceOf } from '../../queue/run-support';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { check, done, implement, json, ROUTES, reviews, shop, write } from './support';
+import { check, implement, json, ROUTES, reviews, shop, write } from './support';
 
 /** Gives a user a git that cannot store a snapshot once the disk has filled. */
 function disk() {

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { healthy } from '../../cockpit/project';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { standIn } from '../../support/stand-in';
-import { AUTH, check, done, implement, json, ROUTES, reviews, shop, write } from './support';
+import { AUTH, check, implement, json, ROUTES, reviews, shop, write } from './support';
 
 const edit = write('src/a.js');
 const hidden = write('src/hidden.js', AUTH);

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { missingGuidance } from '../../../src/evidence/sources';
 import { windows } from '../../support/platform';
+import { done, finding } from '../../support/reports.mjs';
 import { standIn } from '../../support/stand-in';
-import { AUTH, appears, blocked, crash, done, finding, json, ROUTES, reviews, shop, write } from './support';
+import { AUTH, appears, blocked, crash, json, ROUTES, reviews, shop, write } from './support';
 
 const GUIDANCE =
   '- Keep it small: https://docs.anthropic.com/a (2026-01-02)\n- Test it: https://openai.com/b, May 2026';

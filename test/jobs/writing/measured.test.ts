@@ -5,9 +5,10 @@ import { pathMatcher } from '../../../src/evidence/paths';
 import { markFiles } from '../../../src/history/staleness';
 import { noteUserSave } from '../../../src/runs/user-saves';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { scratch } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { answering, appears, blocked, check, done, implement, inFull, json, manifest, shop, write } from './support';
+import { answering, appears, blocked, check, implement, inFull, json, manifest, shop, write } from './support';
 
 describe.skipIf(windows)('what a writer did is measured', () => {
   test('work inside its paths that passes the gates ships, apart from what the user had changed', async () => {

@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { healthy, NEXT, withCockpit } from '../../cockpit/project';
 import { windows } from '../../support/platform';
+import { done, finding } from '../../support/reports.mjs';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { AUTH, done, finding, json, ROUTES, reviews, write } from './support';
+import { AUTH, json, ROUTES, reviews, write } from './support';
 
 const PAGE = 'cockpit/architecture.md';
 const ZERO = 'A total of 0 is valid, so never divide by it';

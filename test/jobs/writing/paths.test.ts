@@ -6,9 +6,10 @@ import { changedByInstalling, statedPaths } from '../../../src/jobs/slice/sugges
 import { taskFileNamed } from '../../../src/jobs/slice/task-file';
 import { healthy } from '../../cockpit/project';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { folder } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { AUTH, answering, check, done, implement, json, ROUTES, reviews, shop, write } from './support';
+import { AUTH, answering, check, implement, json, ROUTES, reviews, shop, write } from './support';
 
 const SAVE = '# Save\n\n## Scope\n\n`save` renames a temporary file over `store.json`. Add a line to `CHANGELOG.md`.\n';
 const build = (user, project, file, ...args) =>

@@ -2,8 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { editProfile, settleProfile } from '../../../src/jobs/slice/profile';
 import { openSession } from '../../../src/session/session';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { standIn } from '../../support/stand-in';
-import { answering, check, done, implement, json, manifest, shop, write } from './support';
+import { answering, check, implement, json, manifest, shop, write } from './support';
 
 async function settle(user, project, suggested, ...answers) {
   const context = await answering(user, project, ...answers);

@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { night, sliceOf } from '../../queue/run-support';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { check, done, implement, json, ROUTES, reviews, write } from './support';
+import { check, implement, json, ROUTES, reviews, write } from './support';
 
 const [WHOLE, HALF] = ['assert.equal(round(1.2), 1);', 'assert.equal(round(1.5), 2);'];
 const code = (how) => write('src/round.js', `exports.round = (n) => Math.${how}(n);\n`);

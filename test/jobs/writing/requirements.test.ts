@@ -5,8 +5,9 @@ import { requirementsFor } from '../../../src/verdict/report/answers';
 import { parseReport } from '../../../src/verdict/report/parse';
 import { healthy, NEXT, prompt } from '../../cockpit/project';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { standIn } from '../../support/stand-in';
-import { AUTH, done, json, ROUTES, reviews, write } from './support';
+import { AUTH, json, ROUTES, reviews, write } from './support';
 
 const BODY = `# Export
 

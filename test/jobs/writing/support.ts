@@ -9,11 +9,7 @@ export const shop = (files = {}) =>
 
 export const manifest = (scripts) => JSON.stringify({ scripts });
 export const write = (file, content = 'let a = 2;\n') => ({ write: file, content });
-export const done = (rest = '') => ({ report: `VERDICT: DONE\n\n${rest}\n\n$ALL_DONE\n\nUNVERIFIED\nnone\n` });
 export const blocked = { report: 'VERDICT: BLOCKED, there is no database\n\nUNVERIFIED\nall\n' };
-
-export const finding = (title, place, quote, severity = 'high') =>
-  `[${severity}] ${title}\n   Location: ${place}\n   Quote: \`${quote}\`\n   Failure case: It breaks.`;
 
 /** The steps of a reviewer that reads the diff and reports. */
 export const reviews = (verdict = 'GO', findings = [], rest = '') => [
@@ -62,3 +58,5 @@ export async function crash(user, project, id) {
   process.kill(store.read(id).runner.pid, 'SIGKILL');
   return json(user, project, 'runs', 'follow', id);
 }
+
+export const close = (user, project, ...args) => json(user, project, 'close', '--yes', ...args);

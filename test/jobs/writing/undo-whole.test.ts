@@ -3,9 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { noteUserEdit } from '../../../src/history/user-edits';
 import { cockpit } from '../../support/cli';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { folder, repository } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { AUTH, answering, appears, check, done, implement, json, ROUTES, reviews, shop, write } from './support';
+import { AUTH, answering, appears, check, implement, json, ROUTES, reviews, shop, write } from './support';
 
 const SECRET = 'KEY=only-copy\n';
 const undo = (user, project, ...args) => json(user, project, 'runs', 'undo', 'last', '--yes', ...args);

@@ -3,9 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { planUndo, undoRun } from '../../../src/jobs/undo';
 import { cockpit } from '../../support/cli';
 import { windows } from '../../support/platform';
+import { done } from '../../support/reports.mjs';
 import { folder } from '../../support/sandbox';
 import { standIn } from '../../support/stand-in';
-import { answering, appears, crash, done, implement, json, shop, write } from './support';
+import { answering, appears, crash, implement, json, shop, write } from './support';
 
 const WORK = [write('src/a.js', 'agent\n'), { sh: 'rm src/b.js' }, write('src/c.js', 'new\n')];
 const BEFORE = ['uncommitted\r\n', 'let b = 1;\n', undefined];
