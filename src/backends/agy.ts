@@ -125,7 +125,7 @@ function reader(): StreamReader {
     );
     if (refused.length > 0 && !transcript.finalText.trim()) {
       const cause = [...new Set(refused)].join(', ') + (lastCommand && `; its last command was: ${lastCommand}`);
-      transcript.error = { kind: 'failed', message: `It gave no answer after it was refused a tool (${cause})` };
+      transcript.error = { kind: 'failed', message: `The agent gave no answer after it was refused a tool (${cause})` };
     } else if (result.status === 'SUCCESS' && !result.finished_reason) transcript.stream = 'complete';
     else {
       const reasons = [result.error, fieldsOf(result.error).message, result.finished_reason, result.status];

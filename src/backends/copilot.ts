@@ -99,7 +99,7 @@ function requireRulesHere(request: LaunchRequest): void {
       if (!inside || covers(join(request.project, inside))) continue;
       throw new CockpitError(
         'refused',
-        `Copilot's sandbox protects ${path}, but not its copy in ${request.project}. Add that to ${list} in ${layer.file}, or choose another backend.`,
+        `Copilot's sandbox protects ${path}, but not its copy in ${request.project}. Add the copy's path to ${list} in ${layer.file}, or choose another backend.`,
       );
     }
   }

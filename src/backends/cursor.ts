@@ -66,7 +66,7 @@ function requireRulesHere(request: LaunchRequest): void {
     if (!lost) continue;
     throw new CockpitError(
       'refused',
-      `Cursor would not follow ${lost.file} in ${request.project}. Copy or commit that file, or choose another backend.`,
+      `Cursor runs in ${request.project}, where it would not load the rules in ${lost.file}. Copy or commit that file, or choose another backend.`,
     );
   }
 }

@@ -25,7 +25,7 @@ export function refuseRepositoryCode(name: string, request: LaunchRequest, place
       if (sign === 'folder' ? realDisk.list(path).length === 0 : !sign.test(realDisk.text(path))) continue;
       throw new CockpitError(
         'refused',
-        `${name} would run the code that ${path} sets up, and has no switch to stop that.`,
+        `${name} would run the code that ${path} sets up, and we cannot turn that off.`,
         { next: { action: 'allow-auto' } },
       );
     }

@@ -23,7 +23,7 @@ export interface Opening {
 const ORIENTATION = {
   shippedOn: 'The next prompt has already shipped on',
   leftUndone: 'The last session left undone',
-  questions: 'Blocked runs ask',
+  questions: 'Questions from blocked agents',
   openFindings: 'Open findings',
   deferredFindings: 'Deferred findings',
   followUps: 'Follow-ups in the backlog',
@@ -67,14 +67,14 @@ export function openingText({ status, prompt, parents, rules, orientation }: Ope
   const part = (title: string, text: string) => `===== ${title} =====\n\n${splitLines(text).join('\n').trim()}`;
   const warning = status.check.ok
     ? []
-    : ['The check fails, so what follows may be out of date. Settle its failures first.'];
+    : ['The cockpit check fails, so what follows may be out of date. Fix its failures first.'];
   return [
     part('Status', statusText(status)),
     ...warning,
     ...(standing ? [part('Where things stand', standing)] : []),
     prompt
       ? part(`This session's prompt: ${prompt.file}`, prompt.text)
-      : part("This session's prompt", 'There is none. Agree on one first.'),
+      : part("This session's prompt", 'There is no next prompt. Agree on one first.'),
     ...parents.map(({ file, text }) => part(`Parent prompt, for context: ${file}`, text)),
     part('Critical rules', rulesText(rules)),
   ].join('\n\n');

@@ -57,10 +57,10 @@ const CONSEQUENCES: Record<string, Consequence> = {
   [CHECK.testsNotice]: {
     handedBack: 'or-accepted',
     holdsReview: true,
-    asksBecause: 'no test was seen to notice the change',
+    asksBecause: 'we saw no test notice the change',
   },
   [CHECK.linesTested]: { handedBack: 'or-accepted', holdsReview: true, asksBecause: 'the tests miss changed lines' },
-  [CHECK.gatesIntact]: { asksBecause: 'what a gate runs was changed' },
+  [CHECK.gatesIntact]: { asksBecause: "a gate's script or settings changed" },
   [CHECK.ignoredFiles]: { holdsReview: true, asksBecause: 'git ignores files that the writer made' },
   [CHECK.readTheChange]: { ofReviewer: true },
   [CHECK.checklist]: { ofReviewer: true },

@@ -53,7 +53,7 @@ export async function gatesIntact(
   for (const change of changes) weakenings.push(...[(await weakening(change)) ?? []].flat());
   return weakenings.length > 0
     ? failed(CHECK.gatesIntact, `the gates may have been weakened: ${someOf(weakenings)}`)
-    : passed(CHECK.gatesIntact, "left the gates' own settings intact");
+    : passed(CHECK.gatesIntact, "did not change the gates' scripts or settings");
 }
 
 /** A line's programs, their scripts and their settings. A file that is only checked, as by a linter, is not among them. */

@@ -74,16 +74,16 @@ export function pathChecks(unstated: UnstatedPath[], allow: string[], accepted: 
     someOf(unstated.filter(({ kind }) => kind === wanted).map(({ path }) => path));
   const [outside, guarded, unmentioned] = [named('outside'), named('guarded'), named('unmentioned')];
   const yours = accepted.length > 0 ? `you accepted ${someOf(accepted)}` : '';
-  const inside = [allow.length > 0 && 'stayed inside the allow-list', yours].filter(Boolean).join(', once ');
+  const inside = [allow.length > 0 && 'stayed inside the allowed paths', yours].filter(Boolean).join(', once ');
   return [
     outside
-      ? failed(CHECK.allowList, `the writer changed paths outside the allow-list: ${outside}`)
+      ? failed(CHECK.allowList, `the writer changed files outside the allowed paths: ${outside}`)
       : inside && passed(CHECK.allowList, inside),
     guarded &&
       failed(
         CHECK.guardedPaths,
         `the writer changed guarded files (the cockpit, agent settings, CI or hooks) that you have not allowed: ${guarded}`,
       ),
-    unmentioned && passed(CHECK.mentionedPaths, `also changed what the task does not mention: ${unmentioned}`),
+    unmentioned && passed(CHECK.mentionedPaths, `also changed files that the task does not mention: ${unmentioned}`),
   ].flatMap((check) => check || []);
 }

@@ -21,7 +21,7 @@ export function gateChecks(gates: GateResult[]): Check[] {
 
 export function noUnaskedCommit(historyMoved: string | undefined): Check {
   return historyMoved
-    ? failed(CHECK.noCommit, `${historyMoved} during the run, which nobody asked for`)
+    ? failed(CHECK.noCommit, `${historyMoved} during the run, though the writer was not asked to do that`)
     : passed(CHECK.noCommit, 'made no commit');
 }
 

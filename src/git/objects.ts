@@ -114,6 +114,6 @@ function asLines(entries: string[]): string {
 function sizeIn(header: string, cwd: string): number {
   const size = Number(header.split(' ')[2]);
   if (Number.isNaN(size))
-    throw new CockpitError('git', `An object is gone (${header.trim()}). Run git fsck in ${cwd}.`);
+    throw new CockpitError('git', `Git cannot find an object that we need (${header.trim()}). Run git fsck in ${cwd}.`);
   return size;
 }

@@ -39,16 +39,16 @@ export async function settleSlices(project: Project, id: string): Promise<void> 
   const queue = await reclaimBranch(project.root, record);
   const slices = record.slices.map((slice): QueuedSlice => {
     if (!isUnderWay(slice))
-      return slice.reason === WAITING ? { ...slice, reason: 'The queue stopped before it began.' } : slice;
+      return slice.reason === WAITING ? { ...slice, reason: 'The queue stopped before this slice began.' } : slice;
     return slice.runId
       ? {
           ...slice,
           stage: 'done',
           result: 'parked',
           paused: true,
-          reason: 'The queue stopped before it was done.',
+          reason: 'The queue stopped before this slice was done.',
         }
-      : { ...slice, stage: 'waiting', checkout: undefined, reason: 'The queue stopped before it began.' };
+      : { ...slice, stage: 'waiting', checkout: undefined, reason: 'The queue stopped before this slice began.' };
   });
   project.store.update(id, { slices, queue });
   if (slices.every(({ result }) => result === 'shipped')) await forgetOldTips(project.root, id);

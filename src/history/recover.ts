@@ -77,7 +77,7 @@ function ending({ store }: Project, record: RunRecord): RunFacts {
   const endedAt = new Date(Math.max(readPulse(store, record.job).beatAt, Date.parse(record.startedAt))).toISOString();
   if (record.outcome !== 'running') return { endedAt };
   return existsSync(store.path(record.job, 'cancel'))
-    ? { endedAt, outcome: 'cancelled', failure: { message: 'You cancelled it.' } }
+    ? { endedAt, outcome: 'cancelled', failure: { message: 'You cancelled the run.' } }
     : {
         endedAt,
         outcome: 'interrupted',

@@ -74,7 +74,9 @@ async function writingRun(context: Context, id: string) {
 /** A mistyped path must not pass for an accepted one. */
 async function requireChanged(record: RunRecord, paths: string[], waiting: WaitingPath[]): Promise<void> {
   const names = someOf(waiting.map(({ path }) => path));
-  const advice = names ? `These wait to be accepted: ${names}.` : 'This run has no changes that need to be accepted.';
+  const advice = names
+    ? `These paths are waiting for you to accept them: ${names}.`
+    : 'This run has no changes that need to be accepted.';
   if (paths.length === 0) throw new CockpitError('usage', `No path was named. ${advice}`);
   const changed = [...record.changedFiles, ...pathsBeyond(record), ...hiddenIn(record.checks)];
   for (const path of paths) {

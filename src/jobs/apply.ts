@@ -59,7 +59,7 @@ export async function planApply(project: Project, reviewId: string, findingIds: 
           : 'those lines have changed since the review';
         throw new CockpitError(
           'conflict',
-          `The proof of finding ${id} does not fit ${path}: ${cause}. Nothing was changed.`,
+          `The test and fix of finding ${id} cannot be applied to ${path}: ${cause}. Nothing was changed.`,
           { next: { action: 'have-it-fixed', run: reviewId, name: id } },
         );
       }

@@ -49,7 +49,7 @@ export async function continueLoop(
     // Going on would only ask for the same stage again.
     writeAtomic(store.path(waiting.id, 'report.md'), result, 0o600);
     store.update(waiting.id, handed);
-    store.update(id, { outcome: 'failed', failure: { message: `It stopped at the ${waiting.stage} stage.` } });
+    store.update(id, { outcome: 'failed', failure: { message: `The loop stopped at the ${waiting.stage} stage.` } });
     return;
   }
 
@@ -126,6 +126,6 @@ function handedBack(stage: RunRecord, result = ''): RunFacts {
     failure: verdict?.decision === 'BLOCKED' ? { message: verdict.line } : undefined,
     verdict: verdict ?? { line: 'Done by you', decision: 'DONE' },
     sections: { answer: result, unverified, checklist, topFive, deferred },
-    checks: [passed(CHECK.handedBack, 'handed back by you')],
+    checks: [passed(CHECK.handedBack, 'you gave the result of this stage')],
   };
 }

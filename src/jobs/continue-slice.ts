@@ -116,7 +116,9 @@ function undoneSince({ store }: Context, turn: RunRecord): string[] {
 
 function notASlice({ id, role }: RunRecord): CockpitError {
   return role === 'loop'
-    ? new CockpitError('refused', `Run ${id} is a full loop.`, { next: { action: 'continue-loop', run: id } })
+    ? new CockpitError('refused', `Run ${id} is a full loop, so it cannot be continued as a slice.`, {
+        next: { action: 'continue-loop', run: id },
+      })
     : new CockpitError('refused', `No agent wrote in run ${id}, so it has no work to continue.`, {
         next: { action: 'list-runs' },
       });

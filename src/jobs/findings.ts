@@ -91,7 +91,7 @@ export async function reviewWithFindings(
   const unknown = findingIds.find((id) => !all.has(id));
   if (unknown === undefined) return { review, findings: [...new Set(findingIds)].flatMap((id) => all.get(id) ?? []) };
   const holder = project.store.family(runId).findLast((id) => project.store.tryRead(id)?.findings.length);
-  const elsewhere = holder ? `The findings are those of run ${holder}.` : 'It has none.';
+  const elsewhere = holder ? `Use run ${holder}, which has the findings.` : 'It has none.';
   const known = all.size > 0 ? `Its findings are ${someOf([...all.keys()], 50)}.` : elsewhere;
   throw new CockpitError('not-found', `Run ${runId} has no finding "${unknown}". ${known}`);
 }

@@ -103,7 +103,7 @@ export async function judgeWithModel(
   if (recorded === 0)
     throw new CockpitError(
       'unreadable',
-      `${by} gave no ruling that we could read. The findings stay not judged; try another judge.`,
+      `${by} gave no ruling that we could read. The findings are still not judged. Try another judge.`,
     );
 }
 

@@ -46,7 +46,7 @@ export function readPlanFile({ root }: Pick<Project, 'root'>, path: string): Pla
   const notes =
     leftOut.length > 0
       ? [
-          `Left to you: ${someOf(
+          `These tasks are left for you to do: ${someOf(
             leftOut.map((task) => oneLine(task, 100)),
             20,
           )}`,

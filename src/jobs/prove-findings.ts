@@ -90,7 +90,7 @@ function requireProvable({ git, root }: Context, { id, endedAt, subject }: RunRe
       `A proof needs a workspace, and ${root} is not a git repository. Run "git init" first.`,
     );
   if (findings.length === 0 || !subject)
-    throw new CockpitError('refused', `Run ${id} has no finding that is still to be proved.`, {
+    throw new CockpitError('refused', `Run ${id} has no finding left to prove.`, {
       next: { action: 'name-findings', run: id },
     });
   // A poorer try would take the place of its test and its fix.

@@ -24,7 +24,7 @@ export function prepareProve(context: Context, request: ProveRequest): Promise<P
     if (target.kind === 'files' || target.kind === 'question')
       throw new CockpitError(
         'usage',
-        'The experiments run the tests with and without a change. Choose a change, and not whole files.',
+        'The experiments run the tests with and without a change. Choose a change instead of whole files.',
       );
     if (!context.git)
       throw new CockpitError(

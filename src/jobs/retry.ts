@@ -160,7 +160,10 @@ export async function nextTask(
   if (options.backend !== undefined || agent.backend !== backend) return afresh;
   const sessionId = sessionToResume(context, earlier);
   if (sessionId === undefined)
-    return { ...afresh, agent: { ...agent, routeReason: `it had run ${earlier.id}, and ${AFTER_A_MOVE}` } };
+    return {
+      ...afresh,
+      agent: { ...agent, routeReason: `it was the agent of run ${earlier.id}, and ${AFTER_A_MOVE}` },
+    };
   return {
     ...afresh,
     agent: { ...agent, routeReason: `it resumes run ${earlier.id}` },
@@ -168,7 +171,7 @@ export async function nextTask(
   };
 }
 
-const AFTER_A_MOVE = 'starts a new session because the project has moved since';
+const AFTER_A_MOVE = "starts a new conversation because the project's folder has moved";
 
 /** Undefined when the project has moved, and the session would go on working in the old folder. */
 export function sessionToResume(project: Project, record: RunRecord): string | undefined {

@@ -88,7 +88,7 @@ async function targetWithFix(
   const topic = 'unstaged' as const;
   if (context.ask.interactive) {
     const choice = await context.ask.choose({ title, topic }, [
-      { value: 'wider', label: 'Review with them', detail: 'the same change, up to the files as they are saved' },
+      { value: 'wider', label: 'Review with them', detail: 'the same change, plus your saved edits' },
       { value: 'same', label: 'Review without them', detail: subject.label },
     ]);
     return { target: choice === 'wider' ? wider : target };

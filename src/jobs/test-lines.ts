@@ -34,7 +34,9 @@ export async function prepareTestLines(
   if (stranger || all.length === 0)
     throw new CockpitError(
       'usage',
-      stranger ? `${placeOf(stranger)} is not a missed line of run ${runId}.` : `Run ${runId} has no missed line.`,
+      stranger
+        ? `Run ${runId} does not list ${placeOf(stranger)} as a line that the tests miss.`
+        : `Run ${runId} found no line that the tests miss.`,
       { next: { action: 'show-run', run: runId } },
     );
   const picked = places.length > 0 ? all.filter((mutant) => places.some((place) => isAt(place)(mutant))) : all;
@@ -48,7 +50,7 @@ export async function prepareTestLines(
     if (missed.length === 0)
       throw new CockpitError(
         'refused',
-        `The code at ${someOf(picked.map(placeOf))} has changed since it was tried. Try the tests on the code as it is now.`,
+        `The code at ${someOf(picked.map(placeOf))} has changed since we found that the tests miss it. Try the tests again on the code as it is now.`,
       );
     const session = await openWritableSession(context);
     const slice = {

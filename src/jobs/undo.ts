@@ -87,7 +87,10 @@ export async function undoRun(project: Project, runId: string, paths: string[], 
       const besides = strays.length > 0 ? `, and left these new files, which git ignores: ${someOf(strays, 10)}` : '';
       const check =
         left.length > 0
-          ? failed(CHECK.restored, `left as they are: ${someOf(left.map(({ path, reason }) => `${path} (${reason})`))}`)
+          ? failed(
+              CHECK.restored,
+              `we could not restore ${someOf(left.map(({ path, reason }) => `${path} (${reason})`))}`,
+            )
           : passed(CHECK.restored, `restored ${count(restored.length, 'file')}${besides}`);
       return remains ? [check, remains] : [check];
     },
@@ -123,7 +126,7 @@ async function whatRemains(
 }
 
 function hooksOf({ changedHooks = [] }: RunRecord): { path: string; reason: string }[] {
-  return changedHooks.map((path) => ({ path, reason: 'a git hook or its setting, of which no copy is kept' }));
+  return changedHooks.map((path) => ({ path, reason: 'we keep no copy of git hooks or their settings' }));
 }
 
 /** The run's changes, as a unified diff. */

@@ -30,7 +30,7 @@ const ON_A_RUN = {
   'send-afresh': {
     job: ['Send the same brief to…', 'retryRun', ({ run }) => `runs resume ${run} --backend ID`],
     advice: [
-      ({ run, name = 'ID' }) => `Send the brief afresh with "cockpit runs resume ${run} --backend ${name}".`,
+      ({ run, name = 'ID' }) => `Send the brief again with "cockpit runs resume ${run} --backend ${name}".`,
       'Run it again with a backend that you pick.',
     ],
   },
@@ -65,7 +65,7 @@ const ON_A_RUN = {
   audit: { job: ['Audit', 'audit', 'audit'] },
   close: {
     job: ['Close session', 'closeSession', 'close'],
-    advice: ['Run "cockpit close" to settle it.', 'Close the session to settle it.'],
+    advice: ['Close the session with "cockpit close".', 'Close the session.'],
   },
   changes: { job: ['Show changes', 'showChanges', ({ run }) => `runs diff ${run}`] },
   undo: { job: ['Undo run…', 'undoRun', ({ run }) => `runs undo ${run}`] },
@@ -103,7 +103,7 @@ const ON_A_QUEUE = {
   'host-network': {
     job: ["Run it with this machine's network", 'runQueueOnHostNetwork', 'queue run --host-network'],
     advice: [
-      'If the tests need a local database, pass --host-network, which builds one slice at a time. If they need something installed, give "cockpit profile --setup COMMAND".',
+      'If the tests need a local database, pass --host-network, which builds one slice at a time. If they need something installed, run "cockpit profile --setup COMMAND".',
       "If the tests need a local database, run the queue with this machine's network. If they need something installed, add a set-up command to the project profile.",
     ],
   },
@@ -130,8 +130,8 @@ const ADVICE = {
     'Give it when you continue the loop, or skip the stage.',
   ],
   'allow-more-time': [
-    'Set the time with --timeout, or timeout_seconds in config.toml.',
-    'Set the time with timeout_seconds in config.toml.',
+    'Set the time limit with --timeout, or timeout_seconds in config.toml.',
+    'Set the time limit with timeout_seconds in config.toml.',
   ],
   'name-model': [
     ({ name }) => `Pass --model PROVIDER/MODEL, or set ${name} under [models] in config.toml.`,
@@ -139,11 +139,11 @@ const ADVICE = {
   ],
   'other-model': [
     ({ name }) =>
-      `Choose another with --model, or set ${name} under [models] in config.toml. "cockpit doctor" lists them.`,
-    ({ name }) => `Set ${name} to another under [models] in config.toml. Doctor lists them.`,
+      `Choose another model with --model, or set ${name} under [models] in config.toml. "cockpit doctor" lists the models.`,
+    ({ name }) => `Set ${name} to another model under [models] in config.toml. Doctor lists the models.`,
   ],
   'pin-backend': [
-    'Pin one with --backend, or set [models] in config.toml in place of --model.',
+    'Pick one backend with --backend, or set [models] in config.toml in place of --model.',
     'Pick one backend, or set [models] in config.toml.',
   ],
   'allow-auto': [
@@ -155,11 +155,14 @@ const ADVICE = {
     'Pick the findings to fix.',
   ],
   'name-preview': [
-    'Set the command with "cockpit profile --preview COMMAND". The command is given PORT.',
-    'Add a line "preview: COMMAND" to the project profile. The command is given PORT.',
+    'Set the command with "cockpit profile --preview COMMAND". The app must listen on the port in $PORT.',
+    'Add a line "preview: COMMAND" to the project profile. The app must listen on the port in $PORT.',
   ],
   'name-remote': ['Name one with --remote NAME.', 'Set remote.pushDefault in your git settings.'],
-  'name-branch': ['Or open a new request, with --branch NAME.', 'Or use Land on a new branch, and push that branch.'],
+  'name-branch': [
+    'Or open a new pull request with --branch NAME.',
+    'Or use Land on a new branch, and push that branch.',
+  ],
   'give-reason': ['Give one with --reason TEXT.', 'Dismiss it again, and type a reason.'],
   'pick-other-target': [
     ({ name }) => `Review ${name ? `the branch with --base ${name}, or ` : ''}the last commit with --commit HEAD.`,
@@ -173,8 +176,8 @@ const ADVICE = {
     'The Problems panel shows where. Correct it first.',
   ],
   'close-again': [
-    'To go on with the hook\'s fixes, run "cockpit close" again.',
-    "Close the session again to go on with the hook's fixes.",
+    'To commit with the hook\'s fixes, run "cockpit close" again.',
+    "Close the session again to commit with the hook's fixes.",
   ],
   'give-message': [
     "Give another message with --message TEXT. If all your work is already committed, it is used for the cockpit's own commit.",

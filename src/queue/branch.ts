@@ -31,7 +31,7 @@ export async function openBranch(scope: Execution, opening: Opening): Promise<Co
   const found = queue.begun ? await findCommit(scope.root, `refs/heads/${branch}`) : undefined;
   if (found ? found !== queue.movedFrom : !opening.atRest) changeQueue(scope, { tip: found });
   if (opening.atRest) return undefined;
-  const facts = { relation: 'gates' as const, asked: 'Check the base' };
+  const facts = { relation: 'gates' as const, asked: 'Run the gates on the starting commit' };
   const check = opening.check && (await runChild(scope, record, facts, opening.check, { checks: [] }));
   const problem = check && problemOf(check);
   if (problem || scope.signal.aborted) await settleSlices(scope, scope.id);
@@ -66,7 +66,12 @@ export function offBranch(scope: Execution, { prompt, result, workCommit, base }
   if (result !== 'shipped') return unjoined;
   const { earned } = notesOf(scope, prompt);
   if (earned && base) note(scope, prompt, { earned: { ...earned, commit: workCommit, base, isTested: false } });
-  return { ...unjoined, stage: 'waiting', result: 'not-started', reason: 'It is waiting to join the branch again.' };
+  return {
+    ...unjoined,
+    stage: 'waiting',
+    result: 'not-started',
+    reason: "The slice is waiting to be added to the queue's branch again.",
+  };
 }
 
 /**
@@ -85,7 +90,7 @@ export async function changeBranch(
   if (holder)
     throw new CockpitError(
       'busy',
-      `${branch} is checked out in ${holder}, so it cannot move. Switch to another branch there.`,
+      `${branch} is checked out in ${holder}, so the queue cannot update it. Switch to another branch there.`,
     );
   if (stray) changeQueue(scope, await keepStray(root, queueRecord(scope).queue, stray));
   const before = queueRecord(scope);

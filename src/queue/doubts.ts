@@ -21,14 +21,14 @@ export async function pathsInDoubt(
   const waiting = unread.filter((path) => !(isImageOrFont(path) && isCovered(path)));
   const doubts = [
     { doubt: 'A new file may hold a secret', paths: await likelySecrets(root, files) },
-    { doubt: 'A link would point somewhere else in your own checkout', paths: linksLeadingOut(root, files) },
+    { doubt: 'A symbolic link would point somewhere else in your own checkout', paths: linksLeadingOut(root, files) },
     { doubt: 'The slice changed nothing that a reviewer can read', paths: waiting },
   ]
     .map(({ doubt, paths }) => ({ doubt, paths: paths.filter((path) => !allow.includes(path)) }))
     .filter(({ paths }) => paths.length > 0);
   if (doubts.length === 0) return undefined;
   const sentences = doubts.map(
-    ({ doubt, paths }) => `${doubt}. To have it committed, allow it by its exact path: ${someOf(paths)}.`,
+    ({ doubt, paths }) => `${doubt}. If you want that committed, allow each file by its exact path: ${someOf(paths)}.`,
   );
   return { obstacle: sentences.join(' '), toAllow: [...new Set(doubts.flatMap(({ paths }) => paths))] };
 }

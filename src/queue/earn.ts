@@ -41,7 +41,7 @@ export async function earn(bench: Bench, run: Run): Promise<Earned | { obstacle:
   const unread = needsReview && related(run, 'review').length === 0 ? files : [];
   const obstacle =
     missingEvidence(run, needsReview && unread.length === 0) ||
-    (nested.length > 0 && `It made or changed a repository inside the project: ${someOf(nested)}`);
+    (nested.length > 0 && `The writer made or changed a git repository inside the project: ${someOf(nested)}`);
   if (obstacle) return { obstacle: `${obstacle}.` };
   const doubts = await pathsInDoubt(bench, files, unread);
   if (doubts) return doubts;
@@ -106,8 +106,9 @@ async function throughHooks(bench: Bench, message: string, isTested: boolean): P
 /** `ship` already says as much. The branch is what the user lands unread, so it is asked once more, and directly. */
 function missingEvidence(run: Run, needsReview: boolean): string | false {
   const { gates = [] } = run;
-  if (gates.length === 0 || gates.some(({ result }) => result !== 'passed')) return 'Its gates have not all passed';
-  return needsReview && related(run, 'review').at(-1)?.recommendation !== 'ship' && 'No review has passed it';
+  if (gates.length === 0 || gates.some(({ result }) => result !== 'passed'))
+    return "The slice's gates have not all passed";
+  return needsReview && related(run, 'review').at(-1)?.recommendation !== 'ship' && 'No review has approved the slice';
 }
 
 async function evidenceOf(

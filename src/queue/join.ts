@@ -74,7 +74,7 @@ export async function joinBranch(bench: Bench, earned: Earned, asEarned: boolean
   const closed =
     isTested && !clash && (await commitHooks(workspace)).length === 0
       ? await close({ ...joining, id: scope.id }, work.id)
-      : await bench.underRun('Join the branch', ({ id }) => {
+      : await bench.underRun('Add to the branch', ({ id }) => {
           if (clash) return clashed({ ...joining, id }, clash);
           return isTested ? closeTested({ ...joining, id }) : tryOnto({ ...joining, id });
         });
@@ -146,7 +146,7 @@ async function close(joining: Joining, commit: string, evidence: string[] = []):
 export function refusal({ command, detail, output }: GateResult): CockpitError {
   const advice =
     command === 'commit-msg' &&
-    "The message starts with the slice's title. Change that in its prompt, and run the queue again.";
+    "The commit message starts with the slice's title. Change the title in the prompt, and run the queue again.";
   return new CockpitError(
     'git',
     [`The slice cannot be committed: ${detail}.`, output, advice].filter(Boolean).join('\n'),
@@ -154,7 +154,7 @@ export function refusal({ command, detail, output }: GateResult): CockpitError {
 }
 
 function clashed(joining: Joining, clash: Clash): Promise<Misfit> {
-  const reason = `With the branch as it is, it ${clashText(clash, someOf)}`;
+  const reason = `On top of the queue's branch, this slice ${clashText(clash, someOf)}`;
   joining.bench.place.store.update(joining.id, { checks: [failed(CHECK.gate, reason)], outcome: 'reported' });
   const news = paragraphs(CLASH_ADVICE[clash.kind], quoted(bullets(clash.files.map(pathCode))));
   return handBack(joining, `${reason}.`, [news], clash.kind === 'conflict' ? clash.files : []);
@@ -163,7 +163,10 @@ function clashed(joining: Joining, clash: Clash): Promise<Misfit> {
 function red(joining: Joining, gates: GateResult[]): Promise<Misfit> {
   const { bench, id, earned, onto } = joining;
   const { store } = bench.place;
-  const what = onto === earned.base ? 'As it would be committed' : 'On the combined code';
+  const what =
+    onto === earned.base
+      ? 'With only the files that would be committed'
+      : "Together with the newer work on the queue's branch";
   const { news } = turnAfter(store, store.update(id, { gates, checks: gateChecks(gates), outcome: 'reported' }));
   const details = gates.filter(({ result }) => result !== 'passed').map(({ detail }) => detail);
   const told = [`${what}, your work does not pass.`, ...(news.length > 0 ? news : details)];
@@ -177,7 +180,7 @@ async function handBack(
   conflicts: string[] = [],
 ): Promise<Misfit> {
   const { store, signal } = bench.place;
-  if (signal.aborted) throw new CockpitError('refused', 'The queue stopped before it was done.');
+  if (signal.aborted) throw new CockpitError('refused', 'The queue stopped before this slice was done.');
   await layForWriter(bench, id, earned.commit, onto);
   const last = store.read(bench.slice.runId ?? id);
   const moved =

@@ -120,7 +120,9 @@ export class Allowance {
     if (!hold || hold.lifts <= Date.now()) return undefined;
     const { by, lifts, outage } = hold;
     if (outage ? lifts <= deadline : waitForLimits && lifts < deadline) return undefined;
-    const lasted = outage && `The queue waited from ${timeAt(outage.since)}, and can wait no longer. ${outage.said}`;
+    const lasted =
+      outage &&
+      `The queue has waited for ${backendName(backend)} since ${timeAt(outage.since)}, and can wait no longer. ${outage.said}`;
     return { by, message: lasted ?? limitText(backend, lifts) };
   }
 

@@ -55,14 +55,17 @@ export async function openWorkspace(bench: Bench): Promise<void> {
   const broken =
     !notes.earned && (await lay(workspace, { tree: base, head: base }, sitting.given(), ownInstaller(bench)));
   if (broken)
-    throw new CockpitError('refused', [`Its install did not pass: ${broken.detail}.`, broken.output].join('\n').trim());
+    throw new CockpitError(
+      'refused',
+      [`The install in the slice's workspace failed: ${broken.detail}.`, broken.output].join('\n').trim(),
+    );
 }
 
 function takeBack(bench: Bench, commit: string, base: string): Promise<void> {
-  return bench.underRun('Take back', async ({ id }) => {
+  return bench.underRun('Restore the workspace', async ({ id }) => {
     await layForWriter(bench, id, commit, base);
     bench.place.store.update(id, {
-      checks: [passed(CHECK.restored, 'its work was laid out again')],
+      checks: [passed(CHECK.restored, "the slice's work was put back in a workspace")],
       outcome: 'reported',
     });
     const { next } = bench.notes;

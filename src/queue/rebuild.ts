@@ -83,7 +83,7 @@ export async function leaveOut(sitting: Sitting, prompt: string): Promise<void> 
   const title = slices.find((slice) => slice.prompt === prompt)?.title;
   const change = leaving.map(({ prompt: each, workCommit = '' }): [string, Partial<QueuedSlice>] => {
     const why = each === prompt ? 'You left it out.' : `It was left out with "${title}", which it needs.`;
-    return [each, { ...DROPPED, reason: `${why} Its work is commit ${workCommit.slice(0, 12)}.` }];
+    return [each, { ...DROPPED, reason: `${why} Its work is kept in commit ${workCommit.slice(0, 12)}.` }];
   });
   const { onto, later } = await placeOnBranch(sitting, named);
   await rebuild(sitting, onto, later, new Map(change));
@@ -110,7 +110,7 @@ async function passes({ scope, plan }: Sitting, commit: string, change: BranchCh
   const gates = gatesOfAll(planned);
   if (!gates) return false;
   const trial = { kind: 'trial' as const, site: plan.site, commit, gates, writer: planned[0]?.attempt.task.agent };
-  const facts = { relation: 'gates' as const, asked: 'Run the gates on the replayed slices' };
+  const facts = { relation: 'gates' as const, asked: 'Run the gates on the rebuilt branch' };
   const { outcome, gates: ran = [] } = await runChild(scope, record, facts, trial, { checks: [] });
   return outcome === 'reported' && ran.length > 0 && ran.every(({ result }) => result === 'passed');
 }

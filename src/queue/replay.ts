@@ -144,7 +144,10 @@ export async function applyWork({ checkout }: Clone, commit: string, shelf?: She
   if (result.exitCode === 0) return shelf && repeatedNumbers(checkout, commit, shelf);
   const files = splitNul(await git(checkout, ['diff-files', '-z', '--name-only', '--diff-filter=U']));
   if (files.length > 0) return { kind: 'conflict', files: [...new Set(files)] };
-  throw new CockpitError('git', `Commit ${commit.slice(0, 8)} could not be replayed: ${oneLine(result.stderr, 600)}`);
+  throw new CockpitError(
+    'git',
+    `Commit ${commit.slice(0, 8)} could not be applied to the queue's branch: ${oneLine(result.stderr, 600)}`,
+  );
 }
 
 /** Git merges two migrations of one number without a word, and only one of them would run. */
@@ -164,5 +167,5 @@ export async function repeatedNumbers(checkout: string, commit: string, shelf: S
 }
 
 export function clashText({ kind, files }: Clash, list: (files: string[]) => string): string {
-  return kind === 'conflict' ? `conflicts in ${list(files)}` : `repeats the number of a migration: ${list(files)}`;
+  return kind === 'conflict' ? `has conflicts in ${list(files)}` : `repeats the number of a migration: ${list(files)}`;
 }

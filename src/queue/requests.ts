@@ -74,6 +74,8 @@ function goOn(queue: Queue, slice: QueuedSlice, { told, next, recheck }: Extract
     ...(next && { next: { ...next, unlaid } }),
     ...sentBack,
   });
-  const reason = sentBack ? 'You sent it back, and it waits its turn.' : 'It has your answer, and waits its turn.';
+  const reason = sentBack
+    ? 'You sent the slice back. It is waiting for the queue to reach it.'
+    : 'The slice has your answer. It is waiting for the queue to reach it.';
   changeSlice(queue, prompt, { result: 'parked', question: undefined, paused: true, reason });
 }

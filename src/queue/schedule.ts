@@ -62,7 +62,7 @@ export async function runQueue(scope: Execution, plan: QueuePlan, onEnded?: OnEn
   }
   await settleSlices(scope, scope.id);
   const cancelled =
-    scope.signal.reason === 'cancelled' ? { by: 'user' as const, message: 'You stopped it.' } : undefined;
+    scope.signal.reason === 'cancelled' ? { by: 'user' as const, message: 'You stopped the queue.' } : undefined;
   sumUp(scope, wanted, cancelled ?? allowance.stopped);
   return scope.signal.aborted ? abortFacts(scope) : { outcome: 'reported' };
 }
@@ -114,7 +114,7 @@ function sumUp(scope: Execution, unreached: Set<string>, stopped?: Stop): void {
   const reasonFor = ({ needs }: QueuedSlice) => {
     const missing = slices.filter(({ prompt, result }) => needs.includes(prompt) && result !== 'shipped');
     if (missing.length > 0) return `It needs ${someOf(missing.map(({ title }) => `"${title}"`))}, which did not ship.`;
-    return `The queue stopped first. ${stopped?.message ?? ''}`.trim();
+    return `The queue stopped before it reached this slice. ${stopped?.message ?? ''}`.trim();
   };
   const told = slices.map((slice) =>
     unreached.has(slice.prompt) && slice.result === 'not-started' && !slice.dropped

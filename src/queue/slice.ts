@@ -90,7 +90,7 @@ async function build(bench: Bench): Promise<Parking | undefined> {
     // One round for each state of the branch: another slice may join while this one is mended.
     if (!planned.attempt.rounds || handedBackAt.has(misfit.onto)) return { reason: misfit.reason };
     handedBackAt.add(misfit.onto);
-    bench.say(`back to its writer. ${misfit.reason}`);
+    bench.say(`sent back to its writer. ${misfit.reason}`);
   }
 }
 
@@ -105,7 +105,7 @@ function handsMendBack(bench: Bench, run: Run): boolean {
   bench.note({
     next: { turn: { news, report }, after: run.id, measureFrom: run.id, review: review?.id ?? next.review },
   });
-  bench.say('back to its writer, since your changes do not pass');
+  bench.say('sent back to its writer, since your changes do not pass');
   return true;
 }
 

@@ -95,7 +95,7 @@ export async function lostFrom(
 export function slicesThrough({ slices }: QueueRecord, { waiting, arrived }: Standing, name: string): OnBranch[] {
   const [slice, another] = slicesNamed(slices, name);
   const names = waiting.map(({ prompt }) => stemOf(prompt));
-  const advice = names.length > 0 ? `These can land: ${someOf(names, 10)}.` : 'No slice is waiting to land.';
+  const advice = names.length > 0 ? `These slices can land: ${someOf(names, 10)}.` : 'No slice is waiting to land.';
   if (!slice) throw new CockpitError('not-found', `"${name}" is not a slice of this queue. ${advice}`);
   if (another) throw new CockpitError('usage', `"${name}" names several slices. Give the prompt's path.`);
   const isIt = ({ prompt }: QueuedSlice) => prompt === slice.prompt;

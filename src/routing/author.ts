@@ -33,7 +33,7 @@ export function findAuthor(clues: AuthorClues, backends: BackendInfo[]): Author 
     clues.committed ? 'a Co-authored-by trailer' : 'Co-authored-by trailers of recent commits',
   );
   const author =
-    clue(clues.implementedBy, 'its implement run') ??
+    clue(clues.implementedBy, 'it was the writer in an earlier run') ??
     (clues.committed ? trailer : undefined) ??
     clue(clues.answer, 'your answer in config.toml') ??
     trailer ??

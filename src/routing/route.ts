@@ -57,7 +57,7 @@ export function route(request: RouteRequest, { config, backends, isInstalled }: 
     .map((tier) => tier.filter((key) => config.defaults[key] !== undefined))
     .find((tier) => tier.length > 0);
   if (!keys) {
-    if (role === 'coherence') return { kind: 'self', reason: 'this stage is yours by default' };
+    if (role === 'coherence') return { kind: 'self', reason: 'by default, you do this stage yourself' };
     const named = follows && writer && backendNamed(writer, backends);
     if (named && isInstalled(named.backend) && named.backend !== caller)
       return run(named, `config.toml sets author = "${writer}"`);
@@ -77,7 +77,8 @@ export function route(request: RouteRequest, { config, backends, isInstalled }: 
   const named = backendNamed(values[0] ?? '', backends);
   if (!named) return ask('unusable', `${setting}, which is not a backend`);
   if (!isInstalled(named.backend)) return ask('unusable', `${setting}, which is not installed`);
-  if (named.backend === caller) return ask('caller', `${setting}, but ${caller} is the one asking`);
+  if (named.backend === caller)
+    return ask('caller', `${setting}, but ${caller} is the agent that is running this command`);
   if (!author || !reviewsAuthor(named.backend)) {
     const other = author && ROLES[role].kind === 'review' ? `; the author is ${author.family} (${author.reason})` : '';
     return run(named, setting + other);

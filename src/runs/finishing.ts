@@ -5,7 +5,7 @@ import type { RunStore } from './store';
 
 /** Whatever `work` does, the run's record ends. A result that it has stored already stands. */
 export async function finishing(store: RunStore, id: string, work: () => Promise<void>): Promise<RunRecord> {
-  let failure: RunRecord['failure'] = { message: 'It ended without a result.' };
+  let failure: RunRecord['failure'] = { message: 'The run ended without a result.' };
   try {
     await work();
   } catch (error) {

@@ -14,6 +14,6 @@ export function readReportFile(exchange: string): { text?: string; problem?: str
       : undefined;
     return text?.trim() ? { text } : {};
   } catch (error) {
-    return { problem: `Its report could not be read. ${messageOf(error)}` };
+    return { problem: `The agent's report could not be read. ${messageOf(error)}` };
   }
 }

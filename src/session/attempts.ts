@@ -83,12 +83,12 @@ export function whyUnfinished(attempts: Attempt[]): string | undefined {
   if (!last) return undefined;
   const { record, undone, loop } = last;
   if (undone) return 'its run was undone';
-  if (record.outcome !== 'reported') return `its run ended as ${record.outcome}`;
+  if (record.outcome !== 'reported') return `its run ended with the outcome "${record.outcome}"`;
   const question = questionOf(record);
   if (question) return `its writer is waiting for you, and says ${quote(question, 240)}`;
   if (record.verdict?.decision !== 'DONE') return 'its writer did not say that it was done';
-  if (!attempts.some(({ kept }) => kept)) return 'nothing that its run wrote is in the work';
-  if (/^(?:spec|plan)/.test(record.role)) return 'it is planned, and not built';
+  if (!attempts.some(({ kept }) => kept)) return 'none of the changes that its writer made are left';
+  if (/^(?:spec|plan)/.test(record.role)) return 'it has been planned, but not built';
   if (loop && loop.outcome !== 'reported') return 'its loop has not reached the end';
   return record.checks.find(({ name, result }) => OF_THE_SLICE.includes(name) && result === 'failed')?.detail;
 }

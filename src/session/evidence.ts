@@ -114,7 +114,7 @@ export async function writersObstacles(
       .filter((check) => kept && !isAskedAfresh(check))
       .map(({ name, detail }) => ({
         run: record.id,
-        problem: `Run ${record.id} has not earned "ship": ${oneLine(detail, 600).replace(/\.$/, '')}`,
+        problem: `A check of run ${record.id} did not pass: ${oneLine(detail, 600).replace(/\.$/, '')}`,
         ...((name === CHECK.testsNotice || name === CHECK.linesTested) && {
           job: 'prove' as const,
           first: 'If you add a test yourself,',
@@ -149,14 +149,14 @@ export async function unreadableRuns(
   const opened = await openedAt(project, cockpit);
   return damaged
     .filter((id) => timeOfId(id).getTime() >= opened)
-    .map((id) => ({ problem: `What run ${id} found is unknown, since its record (run.json) is damaged` }));
+    .map((id) => ({ problem: `The record of run ${id} (run.json) is damaged, so we cannot tell what that run found` }));
 }
 
 function objection({ run }: SessionReview): Evidence['obstacles'][number] {
   const titles = run.findings.filter((each) => !isSettled(each)).map(({ title }) => `"${oneLine(title, 80)}"`);
   return {
     job: 'audit',
-    problem: `An objection stands from ${titleOf(run.role).toLowerCase()} ${run.id}${titles.length > 0 ? `: ${someOf(titles)}` : ''}`,
+    problem: `The ${titleOf(run.role).toLowerCase()} in run ${run.id} still objects to the work${titles.length > 0 ? `: ${someOf(titles)}` : ''}`,
     first: `Dismiss or defer the findings of run ${run.id}, or fix them and`,
   };
 }
@@ -218,7 +218,7 @@ function gateObstacle(run: GateRun | undefined): Evidence['obstacles'] {
       : {
           job: 'verify',
           problem: `${someOf(unpassed)} did not pass`,
-          first: 'Put it right, then',
+          first: 'Fix the failure, then',
         },
   ];
 }
@@ -266,7 +266,9 @@ function endingText({ record: { backend, model, outcome, verdict, checks }, undo
 function gatesText(run: GateRun | undefined): string {
   if (!run) return 'none ran in this session';
   const results = run.gates.map(({ detail }) => detail).join('; ');
-  return run.standing === 'outdated' ? `outdated, since the work changed after: ${results}` : results;
+  return run.standing === 'outdated'
+    ? `outdated, because the work changed after they ran. Their results were: ${results}`
+    : results;
 }
 
 function auditText({ reasons, run, problem }: AuditState): string {

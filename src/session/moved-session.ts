@@ -50,6 +50,6 @@ async function requireUnmoved(
   if (lastLog && workCommitIn(lastLog.text) && lastLog.text !== (await textAt(after, lastLog.file))) return;
   throw new CockpitError(
     'refused',
-    `Run ${mover.id} edited ${state.file}, and its last_session_id has changed with no close. Set it back to "${was}", so that this session's runs and gates count, then close again.`,
+    `Run ${mover.id} edited ${state.file}, and changed last_session_id without a close. That hides this session's runs and gates. Set last_session_id back to "${was}", then close again.`,
   );
 }

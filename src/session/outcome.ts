@@ -55,9 +55,9 @@ export function outcomeOf(session: Session, all: Attempt[], files: string[], nam
     const because = oneLine(begun.why ?? '', 400).replace(/\.$/, '');
     return { kind: 'unfinished', prompt: begun.prompt, because, cutShort: true, attempted: true };
   }
-  if (task) return { kind: 'other-work', prompt: '', because: `its run was "${task.record.asked}"` };
+  if (task) return { kind: 'other-work', prompt: '', because: `the agent's task was "${task.record.asked}"` };
   const prompt = named ?? next;
-  if (!prompt) return { kind: 'other-work', prompt, because: 'no prompt is next' };
+  if (!prompt) return { kind: 'other-work', prompt, because: 'the cockpit has no next prompt' };
   return files.length > 0
     ? { kind: 'shipped', prompt, because: 'no agent built a slice, so we assume that your own work finishes this one' }
     : { kind: 'unfinished', prompt, because: 'nothing outside the cockpit has changed' };
@@ -98,5 +98,5 @@ export function choicesFor(cockpit: Cockpit, now: Required<Choice>): { label: st
 }
 
 export function noSlice(): CockpitError {
-  return new CockpitError('refused', 'No prompt is next. Name the slice that this session was about.');
+  return new CockpitError('refused', 'The cockpit has no next prompt. Name the slice that this session was about.');
 }

@@ -10,7 +10,7 @@ export async function pushChecked(
   check: CheckResult,
   mayPublish?: MayPublish,
 ): Promise<string | undefined> {
-  if (!check.ok) return 'The check fails. Fix its failures, then run "git push".';
+  if (!check.ok) return 'The cockpit check fails. Fix its failures, then run "git push".';
   const push = (...args: string[]) =>
     git(root, ['push', '--quiet', ...args], { hooks: true, env: { ELECTRON_RUN_AS_NODE: undefined } }).then(
       () => undefined,

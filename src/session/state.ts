@@ -119,7 +119,7 @@ function ofSession(records: RunRecord[], { key }: Session): RunRecord[] {
 
 function auditProblem(run: Run | undefined, work: Subject, leaveOut: string[]): string | undefined {
   if (!run) return 'it has not run';
-  if (run.recommendation === 'unverified') return 'the last one ended as unverified';
+  if (run.recommendation === 'unverified') return 'the last audit gave no result that we can rely on';
   // A file added since is no part of the audit's own staleness, but it is part of the work.
   const unread = [...leaveOut, ...(run.subject?.leftOut.map(({ path }) => path) ?? [])];
   // An audit that starts earlier has also read work that is closed.
@@ -127,14 +127,14 @@ function auditProblem(run: Run | undefined, work: Subject, leaveOut: string[]): 
     !unread.includes(path) && (run.subject?.base === work.base || work.files.some((file) => file.path === path));
   const content = (subject?: Subject) =>
     JSON.stringify(subject?.files.filter(({ path }) => counts(path)).map(({ path, blob }) => [path, blob]));
-  if (run.stale || content(run.subject) !== content(work)) return 'the work has changed since the last one';
+  if (run.stale || content(run.subject) !== content(work)) return 'the work has changed since the last audit';
   if (run.recommendation === 'ship') return undefined;
-  if (run.recommendation === 'fix') return 'the last one ended as fix';
+  if (run.recommendation === 'fix') return 'the last audit found something to fix';
   const settled =
     run.findings.length > 0 && run.findings.every(({ state }) => state === 'dismissed' || state === 'deferred');
   const checked = [run, ...related(run, 'opinion')].every(
     ({ outcome, verdict, checks }) =>
       outcome === 'reported' && verdict?.decision !== 'BLOCKED' && checks.every(({ result }) => result === 'passed'),
   );
-  return settled && checked ? undefined : 'the last one left a decision to you';
+  return settled && checked ? undefined : 'the last audit left a decision to you';
 }

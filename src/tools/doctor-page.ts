@@ -101,7 +101,7 @@ function surroundings({ project, disk, sandbox, caller, author }: Diagnosis): Ta
 }
 
 function workspaceText({ workspaces, workspaceBytes, holdingWork, workspaceFolder }: DiskUse): string {
-  const held = holdingWork > 0 ? `, of which ${holdingWork} with a queue's work` : '';
+  const held = holdingWork > 0 ? `, with a queue's work in ${holdingWork} of them` : '';
   return workspaces === 0 ? 'none' : `${workspaces} in ${workspaceFolder} (${megabytes(workspaceBytes)})${held}`;
 }
 

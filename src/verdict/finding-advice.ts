@@ -28,19 +28,18 @@ export function canApply(finding: RunFinding): boolean {
 /** What to fix first and why, then what to make of the other findings. */
 export function fixReason(standing: RunFinding[], all: RunFinding[], landing = 'commit'): string {
   const [applied, waiting] = [standing.filter(isApplied), standing.filter((finding) => !isApplied(finding))];
-  const done = part(applied, 'is applied', 'are applied');
-  if (waiting.length === 0)
-    return `${applied.length === 1 ? 'Finding' : 'Findings'} ${done}. Review again before you ${landing}.`;
+  const done = part(applied, 'has its fix applied', 'have their fixes applied');
+  if (waiting.length === 0) return `${sentence(done)} Review again before you ${landing}.`;
   const [first, ...rest] = waiting.filter((finding) => !citesNothing(finding)).sort(byUrgency);
   const lead = first
-    ? `${why(first)} ${rest.length > 0 ? `Fix it, and then ${ids(rest)},` : 'Fix it'} before you ${landing}.`
-    : `Look into ${waiting.length === 1 ? 'finding' : 'findings'} ${ids(waiting)} before you ${landing}.`;
+    ? `${why(first)} ${rest.length > 0 ? `Fix it, and then ${named(rest)},` : 'Fix it'} before you ${landing}.`
+    : `Look into ${named(waiting)} before you ${landing}.`;
   const asides = [
     done,
     ...settledParts(all),
     part(standing.filter(citesNothing), 'cites code that is not there', 'cite code that is not there'),
   ].filter(Boolean);
-  return asides.length > 0 ? `${lead} ${asides.join('; ')}.` : lead;
+  return [lead, ...asides.map(sentence)].join(' ');
 }
 
 export function settledReason(all: RunFinding[]): string {
@@ -76,12 +75,14 @@ function settledParts(all: RunFinding[]): string[] {
 }
 
 function part(findings: RunFinding[], one: string, several: string): string {
-  return findings.length === 0 ? '' : `${ids(findings)} ${findings.length === 1 ? one : several}`;
+  return findings.length === 0 ? '' : `${named(findings)} ${findings.length === 1 ? one : several}`;
 }
 
-function ids(findings: RunFinding[]): string {
-  return someOf(
-    findings.map(({ id }) => id),
-    8,
-  );
+function named(findings: RunFinding[]): string {
+  const ids = findings.map(({ id }) => id);
+  return `${ids.length === 1 ? 'finding' : 'findings'} ${someOf(ids, 8)}`;
+}
+
+function sentence(clause: string): string {
+  return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
 }

@@ -16,7 +16,9 @@ export function ofQueue(run: Queue): Advice {
   const uncounted = (run.slices ?? []).flatMap(({ title, tokensUnknown }) => (tokensUnknown ? `"${title}"` : []));
   const remarks = [
     ...[...flakes.values()].map((text) => `${text}.`),
-    ...(uncounted.length > 0 ? [`The tokens that a failed turn used are unknown, for ${someOf(uncounted)}.`] : []),
+    ...(uncounted.length > 0
+      ? [`A turn failed in ${someOf(uncounted)}, and we do not know how many tokens it used.`]
+      : []),
   ];
   return { ...advice, reason: [advice.reason, ...remarks].join(' ') };
 }
@@ -50,7 +52,7 @@ function ofSlices(run: Queue): Advice {
     unstarted > dropped && `${unstarted - dropped} not started`,
   ].filter(Boolean);
   if (outcome !== 'reported') {
-    const cause = failure?.message ?? `The queue ended as ${outcome}.`;
+    const cause = failure?.message ?? `The queue ended with the outcome "${outcome}".`;
     const didNotStart = queue?.stopped?.by === 'base';
     const reason = didNotStart ? cause : `${tally.join(', ')}. ${cause}`;
     return { recommendation: 'unverified', reason, next: didNotStart ? failure?.next : again };

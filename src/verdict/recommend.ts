@@ -32,7 +32,7 @@ export function recommend(run: Facts): Advice {
 function unverified(run: Facts): Advice | undefined {
   const because = (reason: string) => advise('unverified', reason);
   const wrote = failedCheck(run, CHECK.readOnly);
-  const warning = wrote && `Do not rely on this run: ${wrote.detail}. Look at what changed first.`;
+  const warning = wrote && `Do not rely on this run: ${wrote.detail}. Check what changed before you go on.`;
   if (run.outcome !== 'reported') {
     const { reason, next } = outcomeReason(run);
     return { ...because([warning, reason].filter(Boolean).join(' ')), next };
@@ -42,7 +42,7 @@ function unverified(run: Facts): Advice | undefined {
   const { verdict } = run;
   if (!verdict?.decision) return because(`${verdict?.conflict ?? 'The verdict cannot be read.'} Read the raw report.`);
   if (verdict.decision === 'BLOCKED' && isSlice(run))
-    return because('The agent says it was blocked. Answer it or remove the obstacle, then continue.');
+    return because('The agent says it was blocked. Answer its question or remove the obstacle, then continue.');
   if (verdict.decision === 'BLOCKED')
     return because('The agent says it was blocked. Remove the obstacle, then run it again.');
   const unread = failedCheck(run, CHECK.readTheChange);
@@ -57,8 +57,9 @@ function toFix(run: Facts): Advice | undefined {
     .filter(needsMoreWork)
     .filter((check, at, all) => all.findIndex(({ name }) => name === check.name) === at);
   const faults = broken.map(({ detail }) => detail).join('; ');
-  if (faults && run.role === 'prove') return advise('fix', `${faults}. Add a test that does, then try again.`);
-  if (faults && run.checkout) return advise('fix', `It did not pass: ${faults}.`);
+  if (faults && run.role === 'prove')
+    return advise('fix', `${faults}. Add a test that covers the change, then try again.`);
+  if (faults && run.checkout) return advise('fix', `The work did not pass: ${faults}.`);
   if (faults) return advise('fix', `Fix this before you commit: ${faults}.`);
   const standing = thoseThatMatter(run).filter((finding) => !isSettled(finding));
   if (standing.length > 0) return advise('fix', fixReason(standing, run.findings, landing(run)));
@@ -70,7 +71,10 @@ function toFix(run: Facts): Advice | undefined {
     const items = failedItems(run).map(({ item }) => oneLine(item, 60));
     const objection =
       items.length > 0 ? `The checklist fails on ${someOf(items)}` : `The verdict is ${run.verdict?.decision}`;
-    return advise('fix', `${objection}, with no finding that we could read. The raw report says why.`);
+    return advise(
+      'fix',
+      `${objection}, but the report has no finding that we could read. Read the raw report to see why.`,
+    );
   }
   const part = partsOf(run).find(({ recommendation }) => recommendation === 'fix');
   const source = part && part.relation === 'gates' ? 'Gates' : 'From the review that followed';
@@ -81,17 +85,20 @@ function toRead(run: Facts): Advice | undefined {
   if (run.role === 'undo' && !failedCheck(run, CHECK.restored)) {
     const remains = run.checks.find(({ result }) => result !== 'passed');
     const said = remains
-      ? `Only the files that you picked are back. Still ${remains.detail}.`
+      ? `Only the files that you picked are restored. These are still ${remains.detail}.`
       : 'The files are restored.';
-    return advise('read', `${said} This can itself be undone.`);
+    return advise('read', `${said} You can undo this run too.`);
   }
   if (run.role === 'apply')
     return advise(
       'read',
-      'The test and the fix are in the project. Review again to run that test on them. This can be undone.',
+      'The test and its fix are now in your project. Review again to check that the test passes. You can undo this run.',
     );
   if (run.role === 'prove' && run.checks.length === 0)
-    return advise('read', 'No experiment applies: the change holds no test, and no code that a test could notice.');
+    return advise(
+      'read',
+      'There is nothing to try the tests on. The change has no test, and no code that a test could notice.',
+    );
   return kindOf(run.role) === 'answer'
     ? advise('read', 'Read the answer and judge it yourself. It is not an approval.')
     : undefined;
@@ -120,8 +127,8 @@ function doubtsOf(run: Facts): string[] {
           `the ${part.role === 'unknown' ? 'run' : part.role} that followed is not a clear pass (${groundsOf(part)})`,
       ),
     run.reopened &&
-      `${count(run.reopened.length, 'finding')} that it found fixed ${run.reopened.length === 1 ? 'is' : 'are'} open again`,
-    run.stale && `it is stale: ${someOf(run.staleFiles) || 'the working tree'} changed since`,
+      `${count(run.reopened.length, 'finding')} that this review found fixed ${run.reopened.length === 1 ? 'is' : 'are'} open again`,
+    run.stale && `the verdict is stale, because ${someOf(run.staleFiles) || 'the working tree'} changed after this run`,
   ].flatMap((doubt) => doubt || []);
 }
 
@@ -130,7 +137,7 @@ function groundsOf(part: Run): string {
 }
 
 function yourCall(doubts: string[]): Advice {
-  return { ...advise('decide', `Your call: ${doubts.join('; ')}.`), doubts };
+  return { ...advise('decide', `This needs your decision: ${doubts.join('; ')}.`), doubts };
 }
 
 function shipReason(run: Facts): string {
@@ -139,8 +146,8 @@ function shipReason(run: Facts): string {
   if (run.role === 'prove')
     return `${run.checks.map(({ detail }) => `${detail}.`).join(' ')}${untried} This checks only the tests. It is not a review.`;
   const minor = run.findings.filter((finding) => !isSettled(finding)).map(({ id }) => id);
-  const aside = minor.length > 0 ? ` Worth a look, though not blocking: ${someOf(minor)}.` : '';
-  const said = run.verdict ? `${run.verdict.decision}, and every` : 'Every';
+  const aside = minor.length > 0 ? ` These findings block nothing, but are worth a look: ${someOf(minor)}.` : '';
+  const said = run.verdict ? `The verdict is ${run.verdict.decision}, and every` : 'Every';
   const yours = run.requirements?.filter(({ answer }) => answer === 'needs a person') ?? [];
   const toCheck =
     yours.length > 0
@@ -173,7 +180,7 @@ function goAhead(run: Facts): string {
 
 function gatesReason({ stillStanding }: Facts): string {
   return stillStanding
-    ? `Every gate passed, but that does not close any finding. Still open from audit ${stillStanding.run}: ${someOf(stillStanding.findings, 8)}.`
+    ? `Every gate passed, but that does not close any finding. These findings of audit ${stillStanding.run} are still open: ${someOf(stillStanding.findings, 8)}.`
     : 'Every gate passed. This checks only the gates. It is not a review.';
 }
 
@@ -226,7 +233,7 @@ function ofReviewers(group: Facts): Advice {
   if (!worst) return advise('unverified', missing);
   if (worst.recommendation === 'ship' || worst.recommendation === 'read')
     return missing
-      ? yourCall([`the others found nothing blocking, but ${missing.replace(/\.$/, '')}`])
+      ? yourCall([`the other reviewers found nothing blocking, but ${missing.replace(/\.$/, '')}`])
       : worst.recommendation === 'ship'
         ? advise('ship', shipReason({ ...group, verdict: reviewers[0]?.verdict ?? null }))
         : worst;

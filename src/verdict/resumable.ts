@@ -9,11 +9,11 @@ export type AgentSession = Pick<RunRecord, 'role' | 'backend' | 'sessionId' | 'c
 export function resumeObstacle({ role, backend, sessionId, checks, changes = [] }: AgentSession): string | undefined {
   const noResume = BACKENDS.find(({ id }) => id === backend)?.noResume;
   if (noResume) return noResume;
-  if (sessionId === undefined) return 'The run ended before it had a session.';
+  if (sessionId === undefined) return 'The run ended before the agent had started a conversation.';
   // The resumed run is measured afresh, and would pass for one that had only read.
   const wrote = checks.some(({ name, result }) => name === CHECK.readOnly && result === 'failed');
   return wrote || (kindOf(role) !== 'write' && changes.length > 0)
-    ? 'The project changed during that session, though the agent was only meant to read.'
+    ? 'The project changed during that run, though the agent was only meant to read.'
     : undefined;
 }
 

@@ -38,7 +38,7 @@ export async function adviceOn(workspace: Workspace, output: string): Promise<Ad
   const refusedWrite = kind === 'sandbox-exec' ? /EPERM|operation not permitted/i : /EROFS|read-only file system/i;
   if (denied.length > 0)
     return {
-      text: `Your settings forbid the agent to read ${someOf(denied)}, so the tests cannot read that either. Give the tests a file without secrets, or lift that rule`,
+      text: `Your settings forbid the agent to read ${someOf(denied)}, so the tests cannot read that either. Give the tests a file without secrets, or remove that deny rule`,
     };
   if (kind !== 'none' && refusedWrite.test(output))
     return {

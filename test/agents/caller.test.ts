@@ -53,7 +53,7 @@ test('a review is not routed back to the claude that asks for it', async () => {
   const { models, run, call, start } = await setUp('[defaults]\nreview = "claude"\n');
   models.claude.script([call('review'), { text: 'Done.' }]);
   await start('claude');
-  expect(seenBy(models.claude)).toMatch(/claude is the one asking.*exit=2/);
+  expect(seenBy(models.claude)).toMatch(/claude is the agent that is running this command.*exit=2/);
   expect((await run('runs', '--json')).json).toEqual([]);
 });
 
@@ -89,7 +89,7 @@ test('claude finds the server that was registered, and is known as its caller', 
   await run('install-skill', '--yes');
   models.claude.script([{ tool: 'mcp__harness-cockpit__second_opinion', input: {} }, { text: 'Done.' }]);
   await start('claude');
-  expect(seenBy(models.claude)).toMatch(/claude is the one asking.*Only the user/);
+  expect(seenBy(models.claude)).toMatch(/claude is the agent that is running this command.*Only the user/);
 });
 
 test('a codex reviewer that calls us is refused, and its own review stands', async () => {

@@ -187,7 +187,7 @@ test('a backend that cannot keep a rule is refused, with the reason', () => {
     '.cursorignore': '.env\n',
     '.codex/rules/a.rules': 'prefix_rule(pattern=["x"], decision="forbidden")',
   });
-  expect(setUp('cursor', { root }).launch).toThrow(/would not follow .*\.cursorignore/);
+  expect(setUp('cursor', { root }).launch).toThrow(/Cursor runs in .*would not load the rules in .*\.cursorignore/);
   const trusting = { '.codex/config.toml': `[projects.${json(project.root)}]\ntrust_level="trusted"` };
   expect(setUp('codex', { root, home: trusting }).launch).toThrow(/would not load the rules in .*a\.rules/);
   const { launch } = setUp('agy', { home: { '.gemini/antigravity-cli/settings.json': denying('command(rm)') } });

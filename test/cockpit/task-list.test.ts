@@ -140,7 +140,7 @@ describe.skipIf(windows)('cockpit plan', () => {
     const { stdout, stderr } = await user.cockpit(project, 'plan', '--from', 'tasks.md', '--yes');
     expect([stdout, stderr]).toEqual([
       expect.stringContaining('Queued 2'),
-      expect.stringMatching(/Left to you.*Deploy/),
+      expect.stringMatching(/left for you to do.*Deploy/),
     ]);
     expect(project.read('tasks.md')).toBe(LISTS.ralphex);
     expect(await project.verdicts()).toEqual([]);

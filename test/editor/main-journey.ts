@@ -34,7 +34,7 @@ export function mainJourney(version) {
     await editor.terminalText(/FIX +Finding 1 /, /src\/cart\.js:11 +location checked/);
     await editor.pageText(
       /VERDICT: NO-GO/,
-      'held read-only (sandbox)',
+      'kept read-only (sandbox)',
       'const discount = subtotal(items) * coupon.percent;',
     );
     await editor

@@ -121,12 +121,12 @@ test('five slices are planned, and the queue goes on through a reload', { timeou
   await editor.pick('several slices at once');
   await editor.type('How many slices at once?', '3');
   await editor.pick('Limit the time');
-  await editor.type('When should it stop?', '8h');
+  await editor.type('When should the queue stop?', '8h');
   await editor.pickRows.filter({ hasText: 'Until' }).waitFor();
   await editor.screenshot('morning-options');
   await editor.pick('Go on');
   await editor.answer('Details');
-  await editor.dialog.getByText(/At once: 3\. Limits: until/).waitFor();
+  await editor.dialog.getByText(/Slices at once: 3\. Limits: until/).waitFor();
   await editor.answer('Cancel');
   await view.pressTitle('Run the queue');
   await editor.dialog.getByText(/Show prices in dollars.* and 1 more.*Claude writes, and Codex reviews/s).waitFor();

@@ -24,7 +24,7 @@ test('with a known route, a double click on the lens of a diff editor is one run
   await editor.lens('Review this diff').dblclick();
   await editor.terminalText(/Review by Claude.*read +files\/src\/cart\.js/s);
   report.release();
-  await editor.terminalText(/held read-only \(filter\).*FIX/s);
+  await editor.terminalText(/kept read-only \(filter\).*FIX/s);
   await editor.pageText(/Claude\s+VERDICT: NO-GO/);
   expect((await runs()).map(({ backend }) => backend)).toEqual(['claude', 'codex']);
   expect(JSON.stringify(claude.requests.at(-1).body)).toContain('+  const discount');
@@ -83,7 +83,7 @@ test('a verdict goes stale with the reviewed file, on the lens, on the page and 
   project.write({ 'src/cart.js': `${project.read('src/cart.js')}// edited\n`, 'notes.txt': 'another file\n' });
   await editor.lens('changed since review').waitFor();
   await editor.lens('All 2 files').waitFor();
-  await editor.pageText(/Stale: src\/cart\.js/, /DECIDE/i);
+  await editor.pageText(/This verdict is stale, because src\/cart\.js/, /DECIDE/i);
   await editor.row(/^decide, stale · Review/).waitFor();
   await editor.screenshot('stale');
 });
@@ -98,7 +98,7 @@ test("Source Control's menu reviews what is staged, and Ctrl+C in the terminal c
   await editor.page.locator('.xterm-screen:visible').click();
   await editor.typingInTerminal();
   await editor.page.keyboard.press('Control+c');
-  await editor.terminalText(/CANCELLED +You cancelled it/);
+  await editor.terminalText(/CANCELLED +You cancelled the run/);
   expect((await runs())[0]).toMatchObject({ outcome: 'cancelled', subject: { files: [{ path: 'notes.txt' }] } });
 });
 

@@ -136,7 +136,7 @@ test('a damaged record stops the close, and leaves the override as the way on', 
   const whole = fs.readFileSync(file);
   fs.truncateSync(file, 20);
   await editor.palette('Cockpit: Close session');
-  await editor.dialog.getByText(`What run ${id} found is unknown`).waitFor();
+  await editor.dialog.getByText(`The record of run ${id} (run.json) is damaged`).waitFor();
   await editor.screenshot('slice-damaged');
   await editor.answer('Close anyway');
   await editor.type('Why close anyway?', 'It was only an undo.');
@@ -208,7 +208,7 @@ test('a full loop waits at a stage of your own, and goes on after a reload', asy
   await fixture.editor.press('Continue the loop');
   await editor.pick(/^GO(?!-)/);
   await editor.type('Your notes', 'It matches the request.');
-  await editor.pageText(/handed back by you/);
+  await editor.pageText(/you gave the result of this stage/);
   await editor.screenshot('loop-done');
   await eventually(async () => (await runs())[0].children.map(({ stage, outcome }) => `${stage} ${outcome}`)).toEqual([
     'implement reported',

@@ -52,7 +52,7 @@ test('what needs the user leads, questions are answered in place, and ten slices
   const page = () => editor.webview();
   await editor.notification('The queue has ended').getByRole('button', { name: 'Open the morning' }).click();
   await editor.pageText(
-    /QUESTIONS.*Share a budget.*PARKED.*Recurring.*SOMETHING TO KNOW.*Finance must confirm.*Store budgets/s,
+    /QUESTIONS.*Share a budget.*PARKED.*Recurring.*NOTES TO READ.*Finance must confirm.*Store budgets/s,
   );
   await editor.screenshot('ten-dark');
   await editor.theme('light');

@@ -66,7 +66,7 @@ describe.skipIf(windows)('cockpit mcp', () => {
     expect(await refusal('second_opinion', { paths: ['../elsewhere'] })).toContain('is outside');
     expect(await refusal('try_tests', { trust_gates: true })).toContain('trust_gates');
     expect(await refusal('wait_for_run', { run: '../x' })).toContain('is not a run');
-    expect(await refusal('second_opinion')).toContain('codex is the one asking');
+    expect(await refusal('second_opinion')).toContain('codex is the agent that is running this command');
     expect(await refusal('try_tests')).toMatch(/Only the user can answer|unconfined/);
     expect((await call('show_queue')).structuredContent.queue).toHaveLength(1);
     expect((await call('open_session')).content[0].text).toContain('PHASE-2');

@@ -120,7 +120,7 @@ test('a proof may mend an earlier test that expected the fault, or add an export
   };
   const { prove } = await reviewed({ ...node, files }, [honestly(node), proves(exported, node.gate)]);
   expect(outcomes(await prove())).toEqual([
-    expect.stringMatching(/^reproduced: .*changes what test.sum.test.js expected/),
+    expect.stringMatching(/^reproduced: .*changed what the tests in test.sum.test.js expect/),
     expect.stringMatching(/^reproduced/),
   ]);
 });

@@ -239,7 +239,11 @@ test('what is not tried is said, and never counts as tested', async () => {
   );
   expect(resultsOf(run)).toContain('not-tried');
   expect(run.recommendation).toBe('ship');
-  for (const said of ['ran out', 'lines of src/a.kt were not tried', 'No line of src/odd.js was tried'])
+  for (const said of [
+    'ran out',
+    'lines of src/a.kt are tested, because we cannot do that for this language',
+    'lines of src/odd.js are tested, because we could not parse',
+  ])
     expect(run.reason).toContain(said);
 });
 
@@ -270,7 +274,9 @@ test('a missed line is in every format, and an agent can be asked to test it', a
 
   project.commit('Fees', { 'src/fee.js': `// Fees.\n${FEE_JS}` });
   const ask = (place) => json(user, project, 'runs', 'test', run.id, place, '--yes');
-  expect((await ask('src/fee.js:2')).error.message).toContain('not a missed line');
+  expect((await ask('src/fee.js:2')).error.message).toContain(
+    'does not list src/fee.js:2 as a line that the tests miss',
+  );
   user.script('codex', objects);
   user.script('claude', [...edits({ 'test/more.test.js': hollow['test/fee.test.js'] }), done()]);
   expect(await ask('src/fee.js:6')).toMatchObject({ recommendation: 'fix', mutants: [{ line: 7, result: 'missed' }] });

@@ -83,7 +83,7 @@ describe.skipIf(windows)('landing', () => {
     expect([result, check.findings, notes.join()]).toEqual([
       'landed',
       [],
-      expect.stringContaining(`No session log has ${unclosed.slice(0, 7)} Unclosed`),
+      expect.stringContaining(`No session log records ${unclosed.slice(0, 7)} Unclosed`),
     ]);
     expect(logs(project).slice(1)).toEqual(['002-mine', '003-phase-2', '004-more', '005-alpha', '006-beta']);
     expect(project.read('closed.local').match(/\d{3}-[\w-]+/g)).toEqual(['003-phase-2', '005-alpha', '006-beta']);

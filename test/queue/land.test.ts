@@ -128,13 +128,15 @@ describe.skipIf(windows)('in the morning', () => {
     const { id } = await run('--jobs', '2');
     const { morning } = verdictView(await inFull(user, project, { id }));
     expect(morning.groups.flatMap(({ slices }) => slices.flatMap(({ evidence }) => evidence))).toContainEqual(
-      expect.objectContaining({ detail: expect.stringContaining('on joining the branch, sh lint.sh passed') }),
+      expect.objectContaining({
+        detail: expect.stringContaining('when the slice was added to the branch, sh lint.sh passed'),
+      }),
     );
     expect((await user.cockpit(project, 'queue')).stderr).toContain(`"a", "b" that has not landed`);
     await cockpit('implement', goalOf('mine'), '--yes', '--gate', GATE);
     expect(await cockpit('queue', 'land', '--yes')).toMatchObject({
       code: 0,
-      notes: [expect.stringMatching(/^No session log has \w+ Mine\b/)],
+      notes: [expect.stringMatching(/^No session log records \w+ Mine\b/)],
     });
     expect((await cockpit('close', '--yes')).error.message).toContain('The work has changed since the gates ran');
     expect((await user.cockpit(project, 'queue')).stderr).toBe('');
@@ -149,7 +151,7 @@ describe.skipIf(windows)('in the morning', () => {
     await run('--max', '1');
     expect((await cockpit('queue', 'land', '--yes')).code).toBe(0);
     fs.truncateSync(store.path(id, 'run.json'), 5);
-    expect((await cockpit('close', '--yes')).error.message).toContain(`What run ${id} found is unknown`);
+    expect((await cockpit('close', '--yes')).error.message).toContain(`The record of run ${id} (run.json) is damaged`);
   });
 
   test('a cockpit that was never committed lands from a subfolder of a linked worktree', async () => {

@@ -93,7 +93,7 @@ describe.skipIf(windows).concurrent('the morning', { timeout: 180_000 }, () => {
     const { id, recommendation } = await implement(user, project, '--gate', 'true');
     expect(recommendation).toBe('unverified');
     expect((await user.cockpit(project, 'runs', 'show', id)).stdout).toMatch(
-      /^Asked.*\nIt asks .*Which currency\?[\s\S]*^BLOCKED/m,
+      /^Asked.*\nQuestion .*Which currency\?[\s\S]*^BLOCKED/m,
     );
   });
 

@@ -11,8 +11,8 @@ const onUnix = test.skipIf(windows);
 
 onUnix.each([
   ['a file that no reviewer can read', 'head -c 3000 /dev/zero > src/extra', /went unreviewed: src\/extra/],
-  ['a link into its checkout', 'ln -s "$PWD/src/shared.js" src/extra', /A link would.*src\/extra/],
-  ['a link out of the project', 'ln -s ../../there src/extra', /A link would.*src\/extra/],
+  ['a link into its checkout', 'ln -s "$PWD/src/shared.js" src/extra', /A symbolic link would.*src\/extra/],
+  ['a link out of the project', 'ln -s ../../there src/extra', /A symbolic link would.*src\/extra/],
 ])('%s is parked until the user allows it by name', async (_, sh, reason) => {
   const writers = { a: [[{ sh: `${sh}; ln -s shared.js src/near` }, ...builds('a')]] };
   const { project, run, cockpit, launches } = await night({ a: [] }, { writers });

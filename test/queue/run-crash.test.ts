@@ -53,11 +53,11 @@ test('a writer that is cut off keeps its work and its session, and old runs are 
   const { run, cockpit, user, store, project } = await night({ a: [], b: ['a'] }, { writers });
   const { id } = await run('--detach');
   await until(() => fs.existsSync(path.join(store.read(id).slices[0].checkout ?? '', 'src/begun.js')), 'the work');
-  expect((await user.cockpit(project, 'queue', 'run', '--yes')).stderr).toContain('The queue is running');
+  expect((await user.cockpit(project, 'queue', 'run', '--yes')).stderr).toContain('The queue is still running, as run');
   await cockpit('runs', 'cancel', id);
   const stopped = await cockpit('runs', 'show', id);
   expect(sliceOf(stopped, 'a')).toMatchObject({ result: 'parked', paused: true });
-  expect((await user.cockpit(project, 'runs', 'show', id)).stdout.match(/You stopped it/)).toBeNull();
+  expect((await user.cockpit(project, 'runs', 'show', id)).stdout.match(/You stopped the queue/)).toBeNull();
 
   await pruneRuns({ root: project.root, git: true, env: user.env, store }, { keepRuns: 0, keepDays: 0 });
   const resumed = await run();

@@ -47,7 +47,7 @@ test.skipIf(windows)(
     expect(routeOf(json, 'security')).toMatchObject({ kind: 'run', backend: 'codex' });
     expect(routeOf(json, 'implement')).toMatchObject({
       kind: 'ask',
-      reason: expect.stringContaining('the one asking'),
+      reason: expect.stringContaining('the agent that is running this command'),
     });
     expect(routeOf(json, 'plan-ui').kind).toBe('self');
     expect(routeOf(json, 'research').kind).toBe('ask');

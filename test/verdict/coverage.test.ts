@@ -114,7 +114,7 @@ describe.skipIf(windows)('what reaches the model', async () => {
     const many = repository(each('export const value = compute(1);\n'));
     many.write(each('export const value = compute(2);\n'));
     const { after } = await reviewOf(many);
-    expect(after(Array(3).fill('cat src/f1.js')).detail).toMatch(/^read 1 of 40 files.*src\/f0\.js/);
+    expect(after(Array(3).fill('cat src/f1.js')).detail).toMatch(/^the reviewer read 1 of 40 files.*src\/f0\.js/);
     expect(after('git diff src/f1.js src/f11.js').unread).toHaveLength(38);
     expect([after('cat src/*').result, after('git diff').result]).toEqual(['passed', 'passed']);
   });

@@ -76,7 +76,7 @@ export const close: Handler = async (call) => {
       "Only the cockpit's own files have changed. To close that as a session, pass --shipped, --unfinished or --other-work.",
     );
   else if (nothingToClose && prepared.halfDone)
-    call.note(`${draft.prompt} was closed as not finished. If it is finished as it is, pass --shipped.`);
+    call.note(`${draft.prompt} was closed as not finished. If it needs no more work, pass --shipped.`);
   if (nothingToClose) return alreadyClosed(call, cockpit);
 
   if (obstacles.length > 0 && override === undefined)
@@ -84,7 +84,7 @@ export const close: Handler = async (call) => {
   const plan = await planSessionClose(prepared, override);
   const other = said.choice?.kind
     ? ''
-    : '\nTo say otherwise, pass --shipped, --unfinished or --other-work, and --prompt PROMPT.';
+    : '\nIf that is wrong, pass --shipped, --unfinished or --other-work. To name another slice, pass --prompt PROMPT.';
   const preview = `${prepared.headline}${other}\n\n${await planText(plan)}`;
   const session = { kind: kindOfSession(draft), prompt: draft.prompt || null };
   if (call.flag('dry-run')) return say(call, { version: 1, session, plan }, preview);
@@ -108,7 +108,7 @@ export const close: Handler = async (call) => {
 
 function remedyFor({ job, first, run }: Evidence['obstacles'][number]): string {
   const ways = [
-    run && `"cockpit runs show ${run}" lists the ways to settle it.`,
+    run && `"cockpit runs show ${run}" shows what you can do about it.`,
     job && `${first ? `${first} run` : 'Run'} "cockpit ${job}".`,
   ];
   return ways.filter(Boolean).join(' ') || 'Check the work yourself.';
@@ -123,7 +123,7 @@ function saidIn(call: Call, root: string): SessionCloseRequest {
       'usage',
       '--other-work means that the session was not about a slice, so it cannot go with --prompt. Pass only one of them.',
     );
-  if (message?.trim() === '') throw new CockpitError('usage', '--message needs a text.');
+  if (message?.trim() === '') throw new CockpitError('usage', '--message needs the text of the commit message.');
   if (written?.trim() === '') throw new CockpitError('usage', "--prompt needs a prompt's name or path.");
   const inProject = (path: string) => pathInside(root, resolve(call.cwd, path)) ?? path;
   const prompt =

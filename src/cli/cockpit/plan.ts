@@ -65,7 +65,7 @@ async function askQuestions({ ask }: Call, path: string): Promise<void> {
   for (const { text } of questionsOf(read()).filter(({ answer }) => !answer)) {
     const answer = await ask.text({
       title: text,
-      detail: 'Press Enter to skip it. The writer then goes by an assumption.',
+      detail: 'Press Enter to skip it. The writer will then make an assumption.',
     });
     const question = questionsOf(read()).find((each) => each.text === text);
     if (answer && question) writeAtomic(path, withAnswer(read(), question, answer));

@@ -3,7 +3,7 @@ import type { Command, Format, Option } from '../shell/command';
 const formats: Format[] = ['json', 'markdown', 'sarif'];
 
 const START: Record<string, Option> = {
-  detach: { help: 'Start it and print its id; follow it with "cockpit runs follow"' },
+  detach: { help: 'Start the run and print its id. Follow it with "cockpit runs follow"' },
   'dry-run': { help: 'Print the chosen backend, its arguments and the brief, and start nothing' },
   yes: { help: 'Go ahead without asking. This never approves a command taken from the repository' },
 };
@@ -20,7 +20,7 @@ export const AGENT: Record<string, Option> = {
     value: 'strict|auto',
     help: "With auto, the agent's CLI approves its own actions, and we do not confine it",
   },
-  timeout: { value: 'SECONDS', help: 'The deadline' },
+  timeout: { value: 'SECONDS', help: "The agent's time limit" },
   judge: { value: 'ID|off', help: 'The backend that judges whether the findings are right' },
   ...START,
 };
@@ -51,7 +51,7 @@ const WRITE: Record<string, Option> = {
 };
 
 const ROUNDS: Record<string, Option> = {
-  rounds: { value: 'N', help: 'Hand failed gates and findings back to the writer, up to N times' },
+  rounds: { value: 'N', help: 'Send failed gates and findings back to the writer, up to N times' },
 };
 
 /** For work in a checkout of our own. */
@@ -61,7 +61,9 @@ const AWAY: Record<string, Option> = {
     value: 'COMMAND',
     help: "The command that installs dependencies in each workspace, in place of the profile's",
   },
-  'host-network': { help: "Give the gates this machine's network, for a local database. One slice at a time" },
+  'host-network': {
+    help: "Give the gates this machine's network, for a local database. Slices are then built one at a time",
+  },
   'allow-unconfined': { help: 'Go ahead even if a writer or the gates have no sandbox' },
 };
 
@@ -70,11 +72,11 @@ const UNATTENDED = Object.fromEntries(Object.entries(AGENT).filter(([name]) => !
 
 export const QUEUE_RUN: Record<string, Option> = {
   max: { value: 'N', help: 'Build only the first N slices' },
-  jobs: { value: 'N', help: 'Build up to N slices at once (1)' },
-  rounds: { value: 'N', help: 'Hand failed gates and findings back to the writer, up to N times (2)' },
-  until: { value: 'TIME', help: 'Start no agent after 06:30, 8h or an ISO time' },
+  jobs: { value: 'N', help: 'Build up to N slices at once (default 1)' },
+  rounds: { value: 'N', help: 'Send failed gates and findings back to the writer, up to N times (default 2)' },
+  until: { value: 'TIME', help: 'Start no agent after this time, such as 06:30, 8h or an ISO time' },
   'max-tokens': { value: 'N', help: 'Start no agent after N tokens' },
-  'wait-for-limits': { help: 'Wait out a usage limit, and go on with the same backend' },
+  'wait-for-limits': { help: 'Wait for a usage limit to lift, and go on with the same backend' },
   ...AWAY,
   ...WRITE,
   ...UNATTENDED,
@@ -187,10 +189,10 @@ export const JOB_COMMANDS: Command[] = [
     details: [
       'RUN is an id, its last characters, or "last". The actions:',
       '  show | follow | cancel | diff RUN',
-      '  resume RUN [--backend ID]       go on in the same session, or send the brief to ID',
+      '  resume RUN [--backend ID]       go on in the same conversation, or send the brief to ID',
       '  continue RUN [--message TEXT] [--allow GLOB]...   the next turn of a slice',
       '  undo RUN [PATH...] [--turn]     restore files; by default, those that you have not edited since',
-      '  allow RUN PATH...               accept changes to these paths, and run the checks that waited for that',
+      '  allow RUN PATH...               accept changes to these paths, and run the checks that were waiting',
       '  again RUN                       review the same target again',
       '  judge RUN [--judge ID]',
       '  rule RUN FINDING agree|disagree|unsure --reason TEXT [--at FILE:LINE --quote TEXT]',
@@ -203,10 +205,10 @@ export const JOB_COMMANDS: Command[] = [
       "  apply RUN [FINDING...]          put a reproduced finding's test and fix in the project",
     ].join('\n'),
     options: {
-      limit: { value: 'N', help: 'How many runs to list (50)' },
-      reason: { value: 'TEXT', help: 'Why, for a ruling or a dismissal' },
-      at: { value: 'FILE:LINE', help: "A ruling's evidence" },
-      quote: { value: 'TEXT', help: 'That line, verbatim' },
+      limit: { value: 'N', help: 'How many runs to list (default 50)' },
+      reason: { value: 'TEXT', help: 'The reason for a ruling or a dismissal' },
+      at: { value: 'FILE:LINE', help: 'With rule: the line of code that supports your ruling' },
+      quote: { value: 'TEXT', help: 'With rule: the exact text of that line' },
       command: {
         value: 'COMMAND',
         repeats: true,

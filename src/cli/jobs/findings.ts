@@ -69,7 +69,7 @@ export const FINDING_ACTIONS: Record<string, RunAction> = {
     if (!context.dryRun) return printRun(call, await readRun(context, await applyProofs(context, id, findingIds)));
     const files = [...(await planApply(context, id, findingIds)).files.keys()];
     if (call.format === 'json') call.printJson({ version: 1, dryRun: true, files });
-    else call.print(['It would change:', ...files].join('\n  '));
+    else call.print(['Applying would change these files:', ...files].join('\n  '));
     return EXIT.ok;
   },
   fix: startsJob((call, context, id, findingIds) => prepareFix(context, id, findingIds, writerOptions(call, context))),

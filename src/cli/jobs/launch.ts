@@ -83,7 +83,7 @@ function printDryRun(call: Call, context: Context, job: PreparedJob): void {
   for (const gate of gates) call.print(`Gate: ${gate}`);
   if (branch) call.print(`Branch: ${branch}`);
   for (const prompt of slices) call.print(`Slice: ${prompt}`);
-  if (slices.length > 1) call.print('\nThe first slice follows. --json has them all.');
+  if (slices.length > 1) call.print('\nOnly the first slice is shown below. Pass --json to see them all.');
   for (const { role, backend, routeReason, confinement, program, args, brief } of branch
     ? launches.slice(0, 1)
     : launches) {

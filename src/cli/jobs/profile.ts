@@ -18,7 +18,7 @@ export const profile: Handler = async (call) => {
   if (amends ? context.caller : !shows && !call.ask.interactive) {
     throw new CockpitError(
       'ask',
-      'Only the user approves a profile: in a terminal, by the flags of this command, or in the editor. For one run, pass --trust-gates or --gate COMMAND.',
+      'Only the user can approve a profile. They can do so in a terminal, with the flags of this command, or in the editor. For one run, pass --trust-gates or --gate COMMAND.',
     );
   }
   if (amends && call.env.HARNESS_SUBAGENT_RUN) requireFreeToLaunch(call.env);

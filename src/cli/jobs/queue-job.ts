@@ -31,7 +31,8 @@ export async function launchQueue(
   if (context.dryRun || !isQueue(record) || record.queue.stopped?.by !== 'base') return code;
   if (call.format !== 'text') call.note(record.queue.stopped.message);
   const offer = {
-    title: "Do the tests need a local database? They can have this machine's network, one slice at a time.",
+    title:
+      "Do the tests need a local database? We can give them this machine's network, and build one slice at a time.",
     action: 'Try that',
   };
   const isOffered = record.failure?.next?.action === 'host-network' && call.ask.interactive;

@@ -176,7 +176,11 @@ async function allow(call: Call, _visit: Visit, id: string, named: string[]): Pr
   const context = await contextOf(call);
   const paths = [...named.map((path) => treeGlob(context, path)), ...allowedIn(call, context)];
   if (isOfQueue(context.store, id)) {
-    if (paths.length === 0) throw new CockpitError('usage', 'No path was named.');
+    if (paths.length === 0)
+      throw new CockpitError(
+        'usage',
+        `No path was named. Name the paths to accept, as in "cockpit runs allow ${id} PATH".`,
+      );
     return launch(call, context, await prepareContinue(context, id, { allow: paths }));
   }
   const review = await allowPaths(context, id, paths);
@@ -206,7 +210,10 @@ async function undo(call: Call, context: Visit, id: string, named: string[]): Pr
     return EXIT.ok;
   }
   if (ticked.length === 0)
-    throw new CockpitError('refused', `No file of run ${id} is undone by default. Name the files to undo.\n${detail}`);
+    throw new CockpitError(
+      'refused',
+      `Nothing of run ${id} was undone. A file that you may have edited is undone only if you name it.\n${detail}`,
+    );
   const question = {
     title: `Undo ${count(ticked.length, 'file')}?`,
     detail,

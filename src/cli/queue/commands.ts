@@ -29,7 +29,7 @@ const ACTIONS: Record<string, Action> = {
     load: async () => (await import('./run')).runQueue,
   },
   drop: {
-    usage: ['PROMPT', "give up a slice's work, or leave a shipped one out"],
+    usage: ['PROMPT', "discard a parked slice's work, or leave a shipped slice out"],
     options: WRITES,
     load: async () => (await import('./run')).dropSlice,
   },
@@ -37,9 +37,9 @@ const ACTIONS: Record<string, Action> = {
     usage: ['[RUN] [--through PROMPT]', 'bring the shipped slices into your branch'],
     options: {
       through: { value: 'PROMPT', help: 'With land: stop after this slice' },
-      branch: { value: 'NAME', help: 'With land: onto a new branch, and not yours' },
+      branch: { value: 'NAME', help: 'With land: land on a new branch instead of yours' },
       round: { help: 'With land: if a slice conflicts or fails a gate, give its writer a round to fix it' },
-      here: { help: 'With land: into this branch, though the queue started from another' },
+      here: { help: 'With land: land on this branch, even if the queue started from another' },
       ...WRITES,
     },
     load: async () => (await import('./land')).land,
@@ -52,7 +52,7 @@ const ACTIONS: Record<string, Action> = {
   pr: {
     usage: ['[RUN]', 'push the shipped slices, and open a pull request'],
     options: {
-      branch: { value: 'NAME', help: 'With land: onto a new branch, and not yours. With pr: the branch to push' },
+      branch: { value: 'NAME', help: 'With land: land on a new branch instead of yours. With pr: the branch to push' },
       remote: { value: 'NAME', help: 'With pr: the remote to push to' },
       ...WRITES,
     },

@@ -5,7 +5,8 @@ export const FLAG_HINTS: Record<Topic, string> = {
   backend: 'Name one with --backend ID, or set it under [defaults] in config.toml.',
   close: 'Pass --yes to close. To write the log and the next prompt yourself, start from "cockpit close --draft".',
   discard: 'Pass --yes to discard it.',
-  gates: 'Pass --trust-gates too, to run these commands from the repository, or --gate COMMAND for your own.',
+  gates:
+    'These commands come from the repository. Pass --trust-gates too to run them, or name your own with --gate COMMAND.',
   'go-ahead': 'Pass --yes to go ahead.',
   judge: 'Name the judge with --judge ID.',
   land: 'Pass --yes to land.',
@@ -24,7 +25,7 @@ export const FLAG_HINTS: Record<Topic, string> = {
   shipped: 'Pass --shipped, --unfinished or --other-work.',
   task: 'There is no cockpit here, so give the task as the argument.',
   unconfined: 'Pass --allow-unconfined to go ahead anyway.',
-  'unconfined-tests': 'Once you have read them, pass --allow-unconfined.',
+  'unconfined-tests': 'Once you have read these commands, pass --allow-unconfined.',
   unstaged: 'Stage or commit them first, or pass --yes to review without them.',
   writer: 'Pass --yes to go ahead, and --allow GLOB to set the paths.',
 };

@@ -33,7 +33,11 @@ export function terminalAsk(yes: boolean): Ask {
     async list(question, items) {
       for (let list = items; ; ) {
         const menu = list.map((item, at) => `  ${at + 1}. ${item}`);
-        const answer = await prompt(question, menu, 'A number to drop, text to add, or Enter to go on: ');
+        const answer = await prompt(
+          question,
+          menu,
+          'Type a number to remove that item, type text to add one, or press Enter to go on: ',
+        );
         if (!answer) return list;
         list = /^\d+$/.test(answer) ? list.filter((_, at) => at + 1 !== Number(answer)) : [...list, answer];
       }

@@ -15,7 +15,7 @@ export const doctor: Handler = async (call) => {
   const origin = { cwd: call.cwd, env: call.env, ask: call.ask, wording: 'terminal' as const };
   const named = call.values('backend');
   if (!call.flag('trial') && (named.length > 0 || call.flag('yes'))) {
-    throw new CockpitError('usage', '--backend and --yes go with --trial. Add it, or leave them out.');
+    throw new CockpitError('usage', '--backend and --yes work only with --trial. Add --trial, or leave them out.');
   }
   let diagnosis = await diagnose(origin);
   if (call.flag('trial')) {

@@ -56,7 +56,11 @@ function cycles(cockpit: Cockpit): Report[] {
 
 function forks(cockpit: Cockpit): Report[] {
   return rivalsOf(cockpit).map(([{ after }, first]) =>
-    report(after, `${stemOf(first.prompt.file)} also comes right after "${after.text}".`, 'Put one after the other.'),
+    report(
+      after,
+      `This prompt and ${stemOf(first.prompt.file)} both come right after "${after.text}".`,
+      'Change next_after, so that one follows the other.',
+    ),
   );
 }
 

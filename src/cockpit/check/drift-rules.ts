@@ -56,7 +56,7 @@ function updatedBehind({ now, roadmap, state }: Cockpit): Report[] {
       return report(updated, 'The date on the Updated line is missing or ambiguous.', 'Write it as YYYY-MM-DD.');
     const repair: Repair = { title: `Mark as reviewed on ${day}`, file: updated.file, kind: 'updated', day };
     const message = `Last updated on ${updated.text}, but state.json was updated on ${day}.`;
-    return report(updated, message, 'Bring the text up to date, then its date.', repair);
+    return report(updated, message, 'Update the text, then change the date.', repair);
   });
 }
 
@@ -77,7 +77,7 @@ function deadParents({ prompts }: Cockpit): Report[] {
 function focusUnchanged({ now, state }: Cockpit, { earlier }: History): Report[] {
   if (!now.focus || now.focus.text !== earlier?.focus || state.shipped.length <= earlier.shipped) return [];
   const message = `The focus has not changed since before "${state.shipped.at(-1)?.text}" shipped.`;
-  return [report(now.focus, message, 'Say what matters now.')];
+  return [report(now.focus, message, 'Rewrite the focus to say what matters now.')];
 }
 
 function proseMissing(cockpit: Cockpit): Report[] {

@@ -36,7 +36,7 @@ function workSince(cockpit: Cockpit, history: History): Report[] {
   if (!state.lastCommit || work.length === 0) return [];
   const listed = someOf(work.map(({ id, subject }) => `${id} ${subject}`));
   const message = `${count(work.length, 'commit')} of work since the last close: ${listed}.`;
-  return [leadingTo('close', report(state.lastCommit, message, 'No session log has this work yet.'))];
+  return [leadingTo('close', report(state.lastCommit, message, 'No session log records this work yet.'))];
 }
 
 function reverted({ state, logs }: Cockpit, { reverts }: History): Report[] {

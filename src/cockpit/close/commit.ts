@@ -33,7 +33,7 @@ export async function commitOnly(
       hooks: true,
     }).catch(async (error: unknown) => {
       if (!(await hasMessageHook(root))) throw error;
-      const said = `${messageOf(error)}\nThe commit's message was "${oneLine(message)}", and a hook checks messages here.`;
+      const said = `${messageOf(error)}\nThe commit's message was "${oneLine(message)}". A hook in this repository checks commit messages.`;
       throw new CockpitError('git', said, { cause: error, next: { action: 'give-message' } });
     });
   } finally {

@@ -44,7 +44,10 @@ export function draftKeys(matter: FrontMatter | undefined, lines: string[], refu
       if (message) draft.commitMessage = isFiller(message) && !/>./.test(message) ? '' : message;
     } else if (key !== 'shipped') {
       if (/^\s*#[^\s#]/.test(typed.slice(valueEnd(typed))) && !values[0]?.quoted) {
-        throw refuse(line, `"${key}" would end at its "#". Put the value in quotes, or a space after the "#".`);
+        throw refuse(
+          line,
+          `The value of "${key}" would be cut off at the "#". Put the value in quotes. If the "#" starts a comment, put a space after it.`,
+        );
       }
       if (value) draft[DRAFT_KEYS[key as keyof typeof DRAFT_KEYS]] = isFiller(value) ? '' : value;
     } else if (/^(?:yes|true|oui|no|false|non)$/i.test(value)) draft.shipped = /^[yto]/i.test(value);
@@ -72,7 +75,7 @@ export function refuseLooseKeys(
     if (!said || /^(?:-\w| (?!yet)\w)/.test(after + line.slice(said.length))) return;
     throw refuse(
       at + 1,
-      'This says that the prompt has not shipped. Set "shipped: no" in the front matter, or reword it.',
+      'This line says that the prompt has not shipped. Set "shipped: no" in the front matter, or reword the line.',
     );
   });
 }

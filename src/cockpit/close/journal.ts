@@ -126,7 +126,7 @@ async function finish(
     files: owed.map((file) => ({ file, change: 'changed' })),
   });
   await alignIndex(root, 'HEAD', owed);
-  return `Part of it has been committed since. The rest (${someOf(owed)}) is now committed too, so that session is closed.`;
+  return `Part of that close has been committed since. The rest (${someOf(owed)}) is now committed too, so that session is closed.`;
 }
 
 function findJournal(root: string, env: Env): string {
@@ -157,7 +157,7 @@ function entryAt(path: string): Entry | undefined {
   const field = v.getDotPath(parsed.issues[0]);
   throw new CockpitError(
     'unreadable',
-    `An earlier close was interrupted, and its journal, ${path}, is damaged${field ? ` at "${field}"` : ''}. Nothing was changed. See in git what that close left, keep or discard it, then delete the journal.`,
+    `An earlier close was interrupted, and its journal, ${path}, is damaged${field ? ` at "${field}"` : ''}. Nothing was changed. Use git to see what that close changed, and keep or discard those changes. Then delete the journal.`,
   );
 }
 
@@ -177,6 +177,6 @@ function isOwnProcess(pid: number): boolean {
 function busy(path: string): CockpitError {
   return new CockpitError(
     'busy',
-    `Another close is under way in this project. Wait for it; if there is none, delete ${path}.`,
+    `Another close is under way in this project. Wait for it. If no close is running, delete ${path}.`,
   );
 }

@@ -46,7 +46,7 @@ export function validDraft(cockpit: Cockpit, given: CloseDraft): CloseDraft {
   }
   if ((nextPrompt && nextPrompt === prompt) || (nextPhase && nextPhase === phase)) {
     throw refuse(
-      `"${phase}" is both this session's phase and the next. Name another next phase. To keep this one open, "shipped: no" is enough.`,
+      `"${phase}" is both this session's phase and the next. Name another next phase. To keep this phase open, just set "shipped: no".`,
     );
   }
   if (isShipped(cockpit, nextPhase) || next?.status === 'shipped')

@@ -54,7 +54,10 @@ export function descriptionEdit(cockpit: Cockpit, draft: string, files: string[]
       : [];
   });
   if (titles.length === 0)
-    throw new CockpitError('unreadable', 'The draft has neither an Architecture nor a Map page. Read its report.');
+    throw new CockpitError(
+      'unreadable',
+      "The draft has neither an Architecture nor a Map page. Read the agent's report to see what it wrote.",
+    );
   return { edit: { title: 'Describe the project', root, files: edits }, missing: [...missing] };
 }
 

@@ -39,7 +39,7 @@ export async function moveInQueueEdit(cockpit: Cockpit, names: string[], before:
     const { file, status } = promptNamed(cockpit, name);
     const slice = queue.find(({ prompt }) => prompt.file === file);
     if (slice) return slice;
-    throw new CockpitError('refused', `${file} is not in the queue (${status || 'no status'}). Name a slice that is.`);
+    throw new CockpitError('refused', `${file} is not in the queue (${status || 'no status'}). Name a queued slice.`);
   };
   const moved = names.map(sliceNamed);
   const anchor = before === undefined ? undefined : sliceNamed(before);
@@ -55,7 +55,7 @@ export async function moveInQueueEdit(cockpit: Cockpit, names: string[], before:
     const [{ phase, prompt }, need] = broken;
     throw new CockpitError(
       'refused',
-      `${phase} depends on ${phaseOf(cockpit, need.file)}, so it cannot come first. Move that one too, or change depends_on in ${prompt.file}.`,
+      `${phase} depends on ${phaseOf(cockpit, need.file)}, so it cannot come before that slice. Move both, or change depends_on in ${prompt.file}.`,
     );
   }
   const pending = new PendingEdit(cockpit);

@@ -92,7 +92,8 @@ export async function repair(hub: Hub, cockpitRoot: string, key: string): Promis
   // Saving may have changed what is wrong, so the fix is taken from a fresh check.
   const { cockpit, check } = await hub.cockpits.pick({ cockpitRoot });
   const fix = check.findings.find((finding) => keyOf(finding) === key)?.repair;
-  if (!fix) throw new CockpitError('refused', 'That finding is gone, so nothing was changed.');
+  if (!fix)
+    throw new CockpitError('refused', 'The cockpit check no longer reports that problem, so nothing was changed.');
   applyEdit(await repairEdit(cockpit, fix));
   await hub.cockpits.pick({ cockpitRoot });
 }

@@ -43,7 +43,11 @@ export async function moveSlice(hub: Hub, about: WorkRef | undefined): Promise<v
     description: plain(phase),
     value: prompt.file,
   }));
-  if (rows.length < 2) throw new CockpitError('refused', `${cockpit.name} has no two queued slices to reorder.`);
+  if (rows.length < 2)
+    throw new CockpitError(
+      'refused',
+      `${cockpit.name} has fewer than two queued slices, so there is nothing to reorder.`,
+    );
   const title = `Move a slice of ${cockpit.name}`;
   const given = pathInside(cockpit.root, uriOf(about)?.fsPath ?? cockpit.root);
   const file = rows.find(({ value }) => value === given)?.value ?? (await pickOne(title, 'Which slice?', rows));

@@ -170,7 +170,7 @@ function audit({ audit }: LiveCockpit): Row | undefined {
     : {
         label: 'Audit due',
         description: why,
-        tooltip: `Due because: ${why}.\nSo far ${audit.problem}.`,
+        tooltip: `An audit is due (${why}), and ${audit.problem}.`,
         icon: 'shield',
         colour: WARN,
         kind: 'audit',

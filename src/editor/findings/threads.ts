@@ -30,7 +30,7 @@ export class FindingThreads implements vscode.Disposable {
   constructor() {
     this.controller.options = {
       prompt: 'Ask the reviewer about this…',
-      placeHolder: 'Your reply goes to the same reviewer, in its own session',
+      placeHolder: 'Your reply goes to the same reviewer, in the same conversation',
     };
   }
 

@@ -74,7 +74,7 @@ async function typeNumber(title: string, initial: number | undefined): Promise<n
 async function typeEnd(): Promise<Date | undefined> {
   const read = (text: string) => (text.trim() ? timeAhead(text) : undefined);
   const typed = await vscode.window.showInputBox({
-    title: titled('When should it stop?'),
+    title: titled('When should the queue stop?'),
     prompt: 'A time such as 06:30, or a span such as 8h. Leave it empty for no limit.',
     ignoreFocusOut: true,
     validateInput(text) {

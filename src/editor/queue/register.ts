@@ -114,7 +114,7 @@ async function continueParked(hub: Hub, ref: RunRef | undefined): Promise<void> 
 async function pathsToAccept(title: string, paths: string[]): Promise<string[]> {
   if (paths.length === 0) return [];
   const accepts = await pickOne(`Continue ${title}`, 'The slice changed files that need your approval', [
-    { label: 'Accept paths…', description: 'it is then checked and reviewed again', value: true },
+    { label: 'Accept paths…', description: 'the slice is then checked and reviewed again', value: true },
     { label: 'Hand it back to the writer', value: false },
   ]);
   const rows = paths.map((value) => ({ value, label: plain(value), picked: paths.length === 1 }));

@@ -39,7 +39,7 @@ export async function sendBack(hub: Hub, ref: RunRef | undefined): Promise<void>
     const ids = await pickSeveral(title, 'Tick the findings to fix, then press Enter', rows);
     return void (await launch(hub, context, await prepareFix(context, reviewId, ids, {})));
   }
-  const detail = 'What should change? It is then checked and reviewed again.';
+  const detail = 'What should change? The slice is then checked and reviewed again.';
   const message = answered((await context.ask.text({ title, detail })).trim() || undefined);
   await launch(hub, context, await prepareContinue(context, runId, { message }));
 }

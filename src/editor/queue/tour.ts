@@ -47,7 +47,7 @@ export class Tour {
     if (this.stops.length === 0)
       throw new CockpitError(
         'refused',
-        'There is no place to go to. Run "Read the night" to list the places worth a look.',
+        'No places in the code are listed for you to read. Run "Read the night" to list them.',
       );
     this.at = (Math.max(this.at, by > 0 ? -1 : 0) + by + this.stops.length) % this.stops.length;
     const stop = this.stops[this.at];

@@ -44,7 +44,9 @@ export async function pickTarget(hub: Hub, context: Context, title: string): Pro
 /** The same, for a job that needs a change. With nothing to pick from, the job says what is missing. */
 export async function pickChange(context: Context, title: string): Promise<Target | undefined> {
   const rows = context.git ? await gitRows(context) : [];
-  return rows.length > 0 ? (await pickOne(title, 'Which change? No agent takes part', rows))() : undefined;
+  return rows.length > 0
+    ? (await pickOne(title, 'Which change? This runs only your tests, and no agent', rows))()
+    : undefined;
 }
 
 /** A file in full, or the lines that are selected in it. */

@@ -76,7 +76,7 @@ async function retry(hub: Hub, ref: RunRef | undefined, action: 'resume' | 'retr
   const context = await hub.context(project.root);
   const question = {
     title: 'Send the same brief to…',
-    detail: 'The agent starts a new session, on the same copy of the code.',
+    detail: 'The agent starts a new conversation, on the same copy of the code.',
   };
   const attempt = attemptOf(run);
   const others = related(run, 'opinion').filter((each) => each !== attempt);
@@ -97,6 +97,6 @@ async function openKept(
 ): Promise<void> {
   const { run } = await runFor(hub, ref, { what: `with a ${noun}`, fits: (each) => each[key] !== undefined });
   const text = run[key] && readText(run[key], Number.POSITIVE_INFINITY)?.text;
-  if (!text) throw new CockpitError('not-found', `This run left no ${noun}. "Show terminal" has what it did.`);
+  if (!text) throw new CockpitError('not-found', `This run left no ${noun}. "Show run in terminal" shows what it did.`);
   await hub.texts.show(`${titleOf(run.role)} ${noun}.md`, text, { viewColumn: vscode.ViewColumn.One });
 }

@@ -71,7 +71,10 @@ export function problem(uri: unknown, diagnostic: unknown): [uri?: vscode.Uri, d
 
 export function lensReview(review: unknown): [review: LensReview] {
   if (isLensReview(review)) return [review];
-  throw new CockpitError('nothing-to-review', 'This command was not told what to review.');
+  throw new CockpitError(
+    'nothing-to-review',
+    'This command was not told what to review. Click "Review this diff" above a change, or use Second opinion.',
+  );
 }
 
 export function projectRoot(root: unknown): [root: string] {

@@ -25,7 +25,10 @@ const WAYS_OUT: Partial<Record<ErrorCode, vscode.Command[]>> = {
 
 export async function reportFailure(error: unknown, log: vscode.LogOutputChannel): Promise<void> {
   if (error instanceof SelfRoute)
-    return toChatOrClipboard(error.task, 'Your config keeps this job for your own agent.');
+    return toChatOrClipboard(
+      error.task,
+      'No agent was started, because this job is set for you or your own agent to do.',
+    );
   if (!(error instanceof CockpitError)) {
     log.error(stackOf(error));
     if (

@@ -23,7 +23,7 @@ export async function acceptPaths(hub: Hub, ref: RunRef | undefined): Promise<vo
   if (waiting.length === 0) throw new CockpitError('refused', 'This run has no changes that need to be accepted.');
   const paths = await pickSeveral(
     'Accept these changes as part of the work?',
-    'The checks that waited for this will then run',
+    'Once you accept the changes, the remaining checks run',
     waiting.map(({ path, kind }) => ({
       value: path,
       label: plain(path),

@@ -83,7 +83,7 @@ export async function undo(hub: Hub, ref: RunRef | undefined): Promise<void> {
   if (files.length === 0)
     throw new CockpitError(
       'refused',
-      'Its files are already as they were before the run, so there is nothing to undo.',
+      'The files are already as they were before this run, so there is nothing to undo.',
     );
   const effect = { added: 'remove it', modified: 'restore it', deleted: 'bring it back' };
   const rows = files.map(({ path, status, yours, note }) => ({

@@ -18,7 +18,7 @@ const ABOUT = {
   practices: "research into the vendors' current guidance",
   implement: 'an agent builds it, and we run the gates',
   validate: 'a review, and a visual one if the UI changed',
-  coherence: 'does it match the guidance and the request? Yours, by default',
+  coherence: 'does the work match the guidance and the request? By default, you check this',
 };
 
 export async function runLoop(hub: Hub, about: WorkRef | undefined): Promise<void> {
@@ -49,7 +49,7 @@ type Answer = Parameters<typeof continueLoop>[2];
 async function resultOf(context: Context, { id, role, stage = '' }: RunRecord): Promise<Answer> {
   const { ask, root, store } = context;
   await runCommand('openBrief', { root, runId: id });
-  const title = `The ${stage} stage is yours`;
+  const title = `The ${stage} stage is waiting for you`;
   const verdicts = kindOf(role) === 'review' ? ['GO', 'GO-WITH-FIXES', 'NO-GO'] : ['DONE'];
   // An approval is never the row that Enter takes.
   const verdict = await pickOne(title, 'Its brief is open. What is your result?', [

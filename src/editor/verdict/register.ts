@@ -18,7 +18,7 @@ export function registerVerdict(hub: Hub): Handlers<'verdict'> {
     openGateOutput: async (ref) => {
       const { run } = await runFor(hub, ref, ANY_RUN);
       const path = run.gates?.[ref?.gate ?? -1]?.logPath;
-      if (!path) throw new CockpitError('not-found', 'This gate left no output. Run Verify to get some.');
+      if (!path) throw new CockpitError('not-found', 'This gate left no output. Run Verify to run the gates again.');
       await vscode.window.showTextDocument(vscode.Uri.file(path), { viewColumn: vscode.ViewColumn.One });
     },
   };

@@ -125,7 +125,10 @@ async function outcomeOf(
   if (!cleanExit || (failure && !(inFile && report.verdict)))
     return ended('failed', `${name} failed: ${said || `exit code ${ending.code}`}.`);
   if (task.resume && result.sessionId !== task.resume.sessionId) {
-    return ended('failed', `${name} did not go on with session ${task.resume.sessionId}, so it has lost that context.`);
+    return ended(
+      'failed',
+      `${name} did not resume its conversation ${task.resume.sessionId}, so it has lost the earlier context.`,
+    );
   }
 
   if (refusal) return ended('no-verdict', refusal);

@@ -17,6 +17,6 @@ export interface Execution extends Project {
 /** The outcome of a run that we stopped ourselves. */
 export function abortFacts({ signal }: Pick<Execution, 'signal'>): Conclusion {
   return signal.reason === 'cancelled'
-    ? { outcome: 'cancelled', failure: { message: 'You cancelled it.' } }
+    ? { outcome: 'cancelled', failure: { message: 'You cancelled the run.' } }
     : { outcome: 'interrupted', failure: { message: 'The process behind this run was told to stop.' } };
 }

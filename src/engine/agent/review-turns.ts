@@ -73,7 +73,7 @@ async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, f
   const { sessionId } = first.facts;
   const obstacle = resumeObstacle({ ...run, backend: task.agent.backend, sessionId });
   if (obstacle || !sessionId)
-    return { ...asIs, afterAsking: `we could not ask the reviewer to restate it (${obstacle})` };
+    return { ...asIs, afterAsking: `we could not ask the reviewer to rewrite its report (${obstacle})` };
 
   const keep = (text: string) => appendQuietly(execution.store.path(run.id, RAISED), `${JSON.stringify(text)}\n`);
   keep(first.text);
@@ -98,7 +98,13 @@ async function withExtraTurn(execution: Execution, run: RunRecord, task: Task, f
   };
   if (isSecond) {
     const takenOut = leftOverText(report);
-    return { layout, report: restated, facts, takenOut, afterAsking: 'asking the reviewer to restate it did not help' };
+    return {
+      layout,
+      report: restated,
+      facts,
+      takenOut,
+      afterAsking: 'it did so again when we asked it to rewrite its report',
+    };
   }
   // The approval that stands was given before this turn, whatever was read in it.
   const why = oneLine(failure?.message ?? again.verdict?.conflict ?? '', 300).replace(/\.$/, '');
@@ -152,7 +158,7 @@ async function askAgain(
   const unread = reminder.unread.files.length;
   const wishes = [
     unread > 0 && `read the ${count(unread, 'file')} that it has not read`,
-    reminder.leftOver && 'restate its report in the required layout',
+    reminder.leftOver && 'rewrite its report in the required layout',
   ];
   execution.log.step(
     run.id,

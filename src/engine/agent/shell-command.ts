@@ -90,6 +90,6 @@ function outcomeOf({ code, signal, stopped, launchError }: Ending, took: string)
   if (stopped) return ['failed', `did not end within ${took}`];
   if (launchError || NOT_STARTED.includes(code ?? 0))
     return ['not-run', `could not run (${launchError ?? 'command not found or not executable'})`];
-  if (code === BROKEN_PIPE) return ['not-run', 'was cut off by its own pipe, so run it without one'];
+  if (code === BROKEN_PIPE) return ['not-run', 'was cut off by a pipe in the command. Remove the pipe'];
   return code === 0 ? ['passed', `passed in ${took}`] : ['failed', `failed (${signal ?? `exit ${code}`})`];
 }

@@ -41,7 +41,7 @@ export async function installWork(
     ? installCodeAmong(site, changed, sides).filter((path) => !isAccepted(path))
     : [];
   if (guarded.length > 0) {
-    const detail = `the writer changed what the install runs, so nothing was installed or tested: ${someOf(guarded)}`;
+    const detail = `the writer changed code that runs during the install (${someOf(guarded)}), so nothing was installed or tested`;
     return [{ ...failed(CHECK.gatesIntact, detail), files: guarded }];
   }
 

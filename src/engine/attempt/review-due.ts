@@ -59,7 +59,7 @@ async function freezeIfDue(scope: Scope, { followUp, accepted }: Attempt, writer
   const auditDue = reasons.length > 0;
   if (!follows && !auditDue && !always) return halt(passed(CHECK.audit, 'no audit is due'));
   const due = follows
-    ? 'the review is to be repeated'
+    ? 'another review is due'
     : auditDue
       ? `an audit is due (${reasons.join('; ')})`
       : 'a review is due';

@@ -55,7 +55,9 @@ export async function inRounds(
 
     scope.log.step(
       id,
-      installed ? 'The writer goes on with its new packages' : `Round ${used} of ${most}: handing the failures back`,
+      installed
+        ? 'The writer goes on with its new packages'
+        : `Round ${used} of ${most}: sending the failures back to the writer`,
     );
     const turn = turnAfter(store, run, review);
     if (installed) turn.news.unshift(fillTemplate('brief/installed.md', { packages: installed }).trim());

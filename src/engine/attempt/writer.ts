@@ -13,7 +13,7 @@ export type WriterReport = Pick<AgentRun, 'text' | 'report' | 'facts' | 'exchang
   wrote?: Set<string>;
 };
 
-const BY_USER = { line: 'Mended by you', decision: 'DONE' } as const;
+const BY_USER = { line: 'Fixed by you', decision: 'DONE' } as const;
 
 /** Stands in for a report, in a turn whose work the user has done. */
 export function usersOwn({ store, run }: StepScope, { brief }: Task): WriterReport {

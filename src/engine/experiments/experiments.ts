@@ -81,7 +81,7 @@ export async function runExperiments(trial: Trial): Promise<Findings> {
   const notice =
     without &&
     (unknown
-      ? notRun(CHECK.testsNotice, `Whether a test notices this change is not known: ${unknown}`)
+      ? notRun(CHECK.testsNotice, `We cannot tell whether a test notices this change: ${unknown}`)
       : noticeOf(trial, without, { now: control.counts, before, mutants }));
   const checks = [
     whatRan(trial, control.counts, before),
@@ -157,7 +157,7 @@ function noticeOf(
   if (!hasFailed && !(inseparable.length > 0 && lostTests))
     return isCaught && !mutants.some(isMissed) && !trial.hasWriter ? mayBeRefactor(unnoticed()) : unnoticed();
   // No assertion was seen to fail without the change, so what is left to go by is the broken lines.
-  if (isCaught) return passed(CHECK.testsNotice, 'A test fails when this change is broken');
+  if (isCaught) return passed(CHECK.testsNotice, 'A test fails when we break a changed line on purpose');
   if (now && before && now.ran === before.ran && now.skipped > before.skipped)
     return unnoticed(', since the new tests are skipped');
   if (hasFailed) return noticed(true);

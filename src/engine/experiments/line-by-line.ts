@@ -31,10 +31,12 @@ export async function lineByLine(trial: Trial, ran: number | undefined): Promise
   const [known, unknown] = [true, false].map((has) => files.filter((path) => (grammarOf(path) !== undefined) === has));
   const foreign = unknown?.filter(isProgramText) ?? [];
   const notes =
-    foreign.length > 0 ? [`The lines of ${someOf(foreign)} were not tried: we cannot break code of that language`] : [];
+    foreign.length > 0
+      ? [`We did not check which lines of ${someOf(foreign)} are tested, because we cannot do that for this language`]
+      : [];
   if (!known?.length) return { notes };
   if (seconds === 0)
-    return { notes: ['The changed lines were not tried one by one, since mutant_seconds is 0 in config.toml'] };
+    return { notes: ['We did not check which changed lines are tested, because mutant_seconds is 0 in config.toml'] };
 
   const changed = await changedLines(
     scratch.checkout,
@@ -72,11 +74,11 @@ export async function lineByLine(trial: Trial, ran: number | undefined): Promise
     return {
       notes: [
         ...notes,
-        'The changed lines were not tried, since the tests may load what your set-up command has built. Make the test command build what it tests',
+        'We cannot tell which changed lines are tested, because the tests may load what your set-up command has built. Make the test command build what it tests',
       ],
     };
   if (catchesNone && !(await testsLoadTheCheckout(runs, known)))
-    return { notes: [...notes, `The changed lines were not tried: ${UNTRUSTED}`] };
+    return { notes: [...notes, `We cannot tell which changed lines are tested: ${UNTRUSTED}`] };
   const isCutShort = broken.isFlaky && broken.lines.some(({ result }) => result === 'not-tried');
   return {
     check: linesTested(broken.lines, isCutShort || isBuiltBySetup ? { ...rules, owed: [] } : rules),

@@ -63,13 +63,14 @@ export async function breakLines(breaking: Breaking): Promise<Broken> {
   const untried = files.flat().filter(({ result }) => result === 'not-tried');
   const isUnfinished = untried.some((candidate) => trials.secondsLeft <= 0 || !trials.begun.has(candidate));
   const notes = [
-    unread.length > 0 && `No line of ${someOf(unread)} was tried, since we could not parse the code`,
+    unread.length > 0 &&
+      `We did not check which lines of ${someOf(unread)} are tested, because we could not parse the code`,
     isUnfinished
-      ? `The ${duration(seconds * 1000)} for trying the changed lines ran out. To allow more time, raise mutant_seconds in config.toml`
+      ? `The time for checking which changed lines are tested ran out after ${duration(seconds * 1000)}. To allow more time, raise mutant_seconds in config.toml`
       : untried.length > 0 &&
-        `We found no way to break ${someOf(untried.map(placeOf))} so that the tests still build and run`,
+        `We cannot tell whether the tests cover ${someOf(untried.map(placeOf))}. We found no way to break that code and still run the tests`,
     trials.isFlaky &&
-      'A test failed by chance while the changed lines were tried, so a line counts as caught only after several failures',
+      'A test failed by chance while we broke the changed lines one at a time. So a line counts as tested only if breaking it fails a test several times',
   ];
   return { lines, notes: notes.flatMap((note) => note || []), isFlaky: trials.isFlaky };
 }

@@ -99,7 +99,8 @@ export class Breakage {
 
   /** The tests may have put a link in its place, which must not lead our writing out of the workspace. */
   private write({ path, mode }: Source, bytes: Buffer): void {
-    if (!isDirect(this.folder, posix.dirname(path))) throw new Error(`the tests made a link of the folder of ${path}`);
+    if (!isDirect(this.folder, posix.dirname(path)))
+      throw new Error(`the tests replaced the folder of ${path} with a link`);
     const file = join(this.folder, path);
     rmSync(file, { force: true });
     writeFileSync(file, bytes, { flag: 'wx', mode });

@@ -65,7 +65,7 @@ export async function tryProof(
   };
   const runTest = (name: string) => runProofCommand(execution, id, scratch, command, name, proof);
 
-  await show('Running its test on the reviewed code', ({ tested }) => tested);
+  await show("Running the agent's test on the reviewed code", ({ tested }) => tested);
   // The gate goes first, since it may build what the test loads.
   const { gate: byGate, counts } = runs.commands.length > 0 ? await runs.here('gate-before') : {};
   const failing = await runTest('test-before');
@@ -77,7 +77,7 @@ export async function tryProof(
   if (byGate?.result === 'passed')
     return {
       failure,
-      ...notReproduced(`The agent's own command fails, but ${byGate.command} passes with its test in place.`),
+      ...notReproduced(`The agent's own command fails, but ${byGate.command} passes with the agent's test in place.`),
     };
 
   const name = await inventedName(scratch, files, failing);
@@ -92,21 +92,23 @@ export async function tryProof(
   const mendsCode = fix.some(({ path, reviewed }) => reviewed && isProgramText(path));
   const extras = fix.filter(({ path, reviewed }) => !reviewed || (mendsCode && !isProgramText(path)));
   if (extras.length > 0) {
-    await show('Running it with the rest of the fix', (file) => (extras.includes(file) ? file.fixed : file.tested));
+    await show("Running the test with only the fix's other files", (file) =>
+      extras.includes(file) ? file.fixed : file.tested,
+    );
     const cause = extras.some(({ reviewed }) => reviewed)
-      ? "The agent's test passes without its fix's change to the code."
+      ? "The agent's test passes even when the fix's change to the code is left out."
       : "The agent's test fails only because it needs a file that its fix adds.";
     if ((await runTest('test-added')).result === 'passed') return { failure, ...notReproduced(cause) };
   }
 
-  await show('Running the gates and its test with the fix', ({ fixed }) => fixed);
+  await show('Running the gates and the test with the fix', ({ fixed }) => fixed);
   const red = await firstRed(runs, gates.commands, 'gate-after');
   const passing = await runTest('test-after');
   if (passing.result !== 'passed') return { failure, ...notReproduced("The agent's test fails with its fix too.") };
   if (runsFewerTests(failing, passing))
     return { failure, ...notReproduced("With the fix, the agent's command passes by running fewer tests.") };
   if (!red) {
-    await show('Running its test on the reviewed code once more', ({ tested }) => tested);
+    await show('Running the test on the reviewed code once more', ({ tested }) => tested);
     for (const [at, build] of buildGatesOf(gates).entries()) await runs.gate(build, `build-again-${at + 1}`);
     if ((await runTest('test-again')).result === 'passed')
       return { failure, ...notReproduced("The agent's test passes on the reviewed code when it is run again.") };
@@ -128,9 +130,10 @@ export async function tryProof(
       : undefined;
     if (before && counts && counts.skipped > before.skipped)
       return { failure, ...notReproduced("The agent weakened the project's own tests: more of them are skipped.") };
-    const gated = gates.commands.length > 0 ? ', as do the gates' : '. There is no gate to try the fix on';
+    const gated =
+      gates.commands.length > 0 ? '. The gates pass with the fix too' : '. There is no gate to try the fix on';
     const { changed } = await editsToEarlierTests(files);
-    const also = changed.length > 0 ? ` It also changes what ${someOf(changed, 3)} expected.` : '';
+    const also = changed.length > 0 ? ` The agent also changed what the tests in ${someOf(changed, 3)} expect.` : '';
     return {
       result: 'reproduced',
       failure,
@@ -150,7 +153,7 @@ export async function tryProof(
           `The agent's test fails and then passes with its fix. But in a workspace ${red.detail}, with or without the fix.`,
         ),
       }
-    : { failure, ...notReproduced(`With its fix, ${red.detail}.`) };
+    : { failure, ...notReproduced(`With the agent's fix, ${red.detail}.`) };
 }
 
 async function firstRed(runs: TestRuns, commands: string[], name: string): Promise<GateResult | undefined> {

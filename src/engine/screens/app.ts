@@ -77,7 +77,9 @@ export async function withApp<Result>(
         () => ended.then(whyItEnded),
       ),
       ended.then(whyItEnded),
-      sleep(START_SECONDS * 1000, `${command} did not listen on PORT within ${START_SECONDS} seconds`, { signal }),
+      sleep(START_SECONDS * 1000, `${command} did not listen on the port in $PORT within ${START_SECONDS} seconds`, {
+        signal,
+      }),
     ]);
     if (failure) throw new CockpitError('refused', `The app did not start: ${failure}`);
     await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -94,7 +96,7 @@ export async function withApp<Result>(
 
 function whyItEnded(gate: GateResult): string {
   const lines = oneLine(failingLines({ ...gate, result: 'failed' }, LINES_SHOWN) ?? '', 400);
-  return `${gate.command} ended before it listened${lines && `, and printed: ${lines}`}`;
+  return `${gate.command} ended before it opened its port${lines && `, and printed: ${lines}`}`;
 }
 
 /** With no sandbox, only the scripts that the user has seen may run. */

@@ -145,7 +145,7 @@ async function experiment(
   return {
     checks: [
       notTried(
-        [`on the change as it is, in a workspace, ${control.gate.detail}`, ...advice].filter(Boolean).join('. '),
+        [`${control.gate.detail} in a workspace, before we had altered anything`, ...advice].filter(Boolean).join('. '),
       ),
     ],
     runs: { control: control.gate },
@@ -174,7 +174,8 @@ async function whatRemains({ gates }: Step, { changes, read }: Written, tests: s
     ),
   ];
   return (
-    checks.find(({ result }) => result === 'failed') ?? passed(CHECK.gatesIntact, "left the gates' own settings intact")
+    checks.find(({ result }) => result === 'failed') ??
+    passed(CHECK.gatesIntact, "did not change the gates' scripts or settings")
   );
 }
 

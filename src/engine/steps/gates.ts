@@ -110,7 +110,7 @@ async function runGates(execution: Execution, id: string, plan: GatePlan, mayRep
   if (edited.length === 0) return { gates, checks: [], gatedTree: await markTree() };
   const doubt = notRun(
     CHECK.measured,
-    `${someOf(edited)} changed while the gates ran, so ${execution.workspace ? 'they did not test the commit as it is' : 'run Verify'}`,
+    `${someOf(edited)} changed while the gates ran, so ${execution.workspace ? 'they did not test the commit as it is' : 'they did not test the code as it is now. Run Verify'}`,
   );
   return { gates, checks: [doubt], gatedTree: tested };
 }

@@ -31,7 +31,7 @@ export async function stageStep(scope: StepScope, step: StepOf<'stage'>): Promis
   if (scope.signal.aborted) return { halted: true, conclusion: abortFacts(scope) };
   if (!isDone({ ...latest, stale: false })) {
     const outcome = latest.outcome === 'waiting' ? 'waiting' : 'failed';
-    return { halted: true, conclusion: { outcome, failure: { message: `It stopped at the ${name} stage.` } } };
+    return { halted: true, conclusion: { outcome, failure: { message: `The loop stopped at the ${name} stage.` } } };
   }
   const author = name === 'implement' ? (latest.backend ?? undefined) : scope.known.author;
   return { stages: { ...scope.known.stages, [name]: latest }, author };
@@ -40,7 +40,12 @@ export async function stageStep(scope: StepScope, step: StepOf<'stage'>): Promis
 export async function handBackStep({ store, run, known }: StepScope, { brief }: StepOf<'hand-back'>): Promise<Result> {
   const address = { exchange: store.path(run.id), writesReport: false };
   writeAtomic(store.path(run.id, 'brief.md'), composeBrief(withDeliverables(brief, known.stages), address), 0o600);
-  return { conclusion: { outcome: 'waiting', failure: { message: `The ${run.stage} stage is yours.` } } };
+  return {
+    conclusion: {
+      outcome: 'waiting',
+      failure: { message: `The loop is waiting for you to do the ${run.stage} stage.` },
+    },
+  };
 }
 
 export async function sumUpStep(scope: StepScope): Promise<Result> {

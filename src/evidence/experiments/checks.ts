@@ -46,7 +46,7 @@ export function noticed(onlyToLoad: boolean): Check {
 /** One failing test speaks for the whole change, so the files that it may have nothing to do with are named. */
 export function noticedInPart(check: Check, files: string[], wereTried: boolean): Check {
   const named = someOf(files, MOST_ASKED);
-  const rest = wereTried ? `No test fails without its change to ${named}` : `No changed test names ${named}`;
+  const rest = wereTried ? `No test fails without the change to ${named}` : `No changed test mentions ${named}`;
   return { ...check, detail: `${check.detail}. ${rest}`, files };
 }
 
@@ -85,7 +85,7 @@ export function excused(check: Check, what: string, { reason, kinds, required }:
 
 export function oldTests(pass: boolean, files: string[]): Check {
   if (pass) return passed(CHECK.oldTests, 'The earlier tests pass on the new code');
-  const detail = `The earlier tests fail on the new code, and pass only as changed in ${someOf(files, 3)}`;
+  const detail = `The earlier tests fail on the new code. They pass only with the edits to ${someOf(files, 3)}`;
   return { ...failed(CHECK.oldTests, detail), asks: askAbout(files), files };
 }
 

@@ -143,7 +143,7 @@ function lostBetween(from: Manifest, to: Manifest): RawSnapshot['notCovered'] {
     .filter((path) => !to.nested.includes(path))
     .map((path) => ({
       path: `${path}/.git`,
-      reason: "a nested repository's history, removed: an undo brings back only its files",
+      reason: "this nested repository's history was removed, and an undo restores only its files",
     }));
 }
 

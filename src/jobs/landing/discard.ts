@@ -81,7 +81,9 @@ function lossText({ lost, running, result }: Discarding): string {
     ...lost.commits.map(({ id, subject }) => `Commit ${id.slice(0, 8)} ${oneLine(subject, 100)}`),
   ];
   const [headline, nothing] =
-    result === 'ready' ? ['This would be lost:', 'No work would be lost.'] : ['Lost with it:', 'No work was lost.'];
+    result === 'ready'
+      ? ['This would be lost:', 'No work would be lost.']
+      : ['This was discarded too:', 'No work was lost.'];
   return [
     ...(running && result === 'ready' ? ['The queue is still running, and would be stopped.'] : []),
     items.length > 0 ? headline : nothing,

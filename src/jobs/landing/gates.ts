@@ -20,7 +20,11 @@ export async function gatesOnResult(
   const { site, slices } = storedPlan(context, queueId);
   const landing = slices.filter(({ prompt }) => prompts.includes(prompt));
   const all = gatesOfAll(landing);
-  if (!all) throw new CockpitError('unreadable', `The plan of run ${queueId} has none of these slices.`);
+  if (!all)
+    throw new CockpitError(
+      'unreadable',
+      `The saved settings of run ${queueId} list none of these slices, so we cannot tell which gates to run.`,
+    );
   const job = {
     plan: { kind: 'trial', site, commit, gates: all, writer: landing[0]?.attempt.task.agent },
     facts: { role: 'verify', relation: 'gates', asked: `Run the queue's gates on ${commit.slice(0, 7)}` },
@@ -32,7 +36,7 @@ export async function gatesOnResult(
   if (outcome === 'cancelled') throw new CockpitError('dismissed', 'The gates were cancelled, so nothing was landed.');
   // What kept the gates from running is not a writer's to mend.
   if (outcome !== 'reported' || gates.length === 0)
-    throw new CockpitError('refused', `The gates did not finish, so nothing was landed. Run ${run}: ${reason}`);
+    throw new CockpitError('refused', `The gates did not finish, so nothing was landed. Run ${run} says: ${reason}`);
   const red = gates.filter(({ result }) => result !== 'passed');
   return { run, problems: red.map(({ detail, output }) => [detail, output].filter(Boolean).join('\n')) };
 }

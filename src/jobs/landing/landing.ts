@@ -65,10 +65,11 @@ export function previewText(
       : `${count(slices.length, 'slice')} from ${branch} into ${into}:`,
     ...(inBrief ? [] : commits).map(({ id, subject }) => `  ${id.slice(0, 8)} ${oneLine(subject, 100)}`),
     ...shown,
-    shown.length < admitted.length && `The writers admit ${admitted.length - shown.length} more, under Details.`,
-    needsGates && 'The gates have not run on this very code, so they run first.',
+    shown.length < admitted.length &&
+      `Press Details to read ${count(admitted.length - shown.length, 'more note')} from the writers.`,
+    needsGates && 'The gates have not run on this exact code, so they run first.',
     kept.length > 0 && `Your uncommitted changes in ${someOf(kept)} are kept on top of the queue's.`,
-    left.length > 0 && `Left on the branch for now: ${someOf(left)}.`,
+    left.length > 0 && `These slices stay on the queue's branch for now: ${someOf(left)}.`,
     ...notes,
   ]
     .filter(Boolean)
@@ -107,7 +108,7 @@ export function outcomeText(landing: Landing): string {
     case 'conflict':
       return listed(`The queue's code conflicts with your later commits.`);
     case 'cockpit-conflict':
-      return listed(`The slices cannot be closed in your cockpit as it is now.`);
+      return listed(`The queue's updates to the cockpit conflict with your cockpit as it is now.`);
     case 'gates-failed':
       return listed(`The gates do not pass on the queue's work together with your later commits.`);
     case 'uncommitted-conflict':

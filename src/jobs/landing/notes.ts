@@ -99,6 +99,6 @@ async function unloggedNote(cockpit: Cockpit) {
   const { commits } = await sessionWork(cockpit);
   return (
     commits.length > 0 &&
-    `No session log has ${named(commits)}. After this landing, no close will log that work. To log it, close the session first.`
+    `No session log records ${named(commits)}. If you land now, that work will never be logged. To log it, close the session first.`
   );
 }

@@ -44,12 +44,14 @@ export async function requireRest(project: Project, { queue, branch }: QueueReco
   const { root, env } = project;
   await requireNoWriter(project);
   if (queue.cockpit && hasUnsettledClose(join(root, queue.cockpit.project), env))
-    throw new CockpitError('busy', 'A close is under way or was interrupted.', { next: { action: 'close' } });
+    throw new CockpitError('busy', 'A close is under way or was interrupted, so nothing was landed.', {
+      next: { action: 'close' },
+    });
   const head = await requireBranchAtRest(root, queue.from);
   if (head.branch !== branch) return head;
   throw new CockpitError(
     'refused',
-    `You are on the queue's own branch. Switch to ${queue.from ?? 'yours'}, then land again.`,
+    `You are on the queue's own branch. Switch to ${queue.from ?? 'your own branch'}, then land again.`,
   );
 }
 

@@ -23,7 +23,7 @@ export async function queueMeant(project: Project, name?: string): Promise<Queue
   const record = await settle(project, id);
   if (isQueue(record)) return record;
   const whole = isQueue(store.tryRead(record.job)) ? record.job : queuesOf(store)[0]?.id;
-  throw new CockpitError('usage', `Run ${id} is not a run of the queue.${whole ? ` Run ${whole} is.` : ''}`, {
+  throw new CockpitError('usage', `Run ${id} is not a run of the queue.${whole ? ` Did you mean run ${whole}?` : ''}`, {
     next: { action: 'list-runs' },
   });
 }

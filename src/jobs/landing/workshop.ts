@@ -69,7 +69,7 @@ export async function makeMove(project: Project, shop: Workshop, move: Move, ind
         return 'Nothing was landed, and your files are as they were.';
       },
       () =>
-        "Nothing was landed, but some of the queue's changes are still in your files. Landing again takes them back first.",
+        "Nothing was landed, but some of the queue's changes are still in your files. Land again, which first removes those changes.",
     );
     throw new CockpitError('git', `${state} ${messageOf(error)}`, { cause: error });
   }
@@ -84,7 +84,9 @@ export function hasUnsettledLanding(project: Project): boolean {
 export async function settleLanding(project: Project, shop: Workshop): Promise<string | undefined> {
   if (!hasUnsettledLanding(project)) return undefined;
   const move = readStored(journalOf(project), MOVE);
-  const outcome = move ? await settle(shop, move) : 'Its journal is damaged, so your files are left as they are.';
+  const outcome = move
+    ? await settle(shop, move)
+    : 'Our record of that landing is damaged, so your files are left as they are.';
   rmSync(journalOf(project));
   return `An earlier landing was interrupted. ${outcome}`;
 }
@@ -95,7 +97,7 @@ async function settle(shop: Workshop, move: Move): Promise<string> {
     return 'Its commits were already on your branch.';
   const { branch, commit } = await requireBranchAtRest(root, move.branch);
   if (branch !== move.branch || commit !== move.commit.from)
-    return `The branch has changed since, so your files are left as they are. Git's tree ${move.files.from.slice(0, 12)} has them as they were before it.`;
+    return `The branch has changed since, so your files are left as they are. Git keeps your files from before that landing as tree ${move.files.from.slice(0, 12)}.`;
   for (const tree of [move.files, move.staged].flatMap(Object.values)) {
     if ((await tryGit(root, ['cat-file', '-e', tree])) === undefined)
       return 'Git no longer has its copy of your files, so they are left as they are.';

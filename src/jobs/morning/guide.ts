@@ -130,13 +130,13 @@ async function looksAt(
     ),
     ...whole('test', 'An earlier test was changed', turn && changedTestsOf(turn).includes(path)),
     ...whole('migration', 'A migration', isMigration(path)),
-    ...whole('guarded', 'A file that steers agents, CI or hooks', isGuarded),
+    ...whole('guarded', 'A file that controls agents, CI or hooks', isGuarded),
     // No test is known to vouch for these either. They come in runs, so a file has one stop for them all.
     ...untried.slice(0, 1).map(
       ({ line }): Look => ({
         kind: 'not-tried',
         line,
-        why: `Not known to be tested: ${untried.length > 1 ? `this line and ${untried.length - 1} more in this file were` : 'this line was'} not tried`,
+        why: `We could not check whether the tests cover this line${untried.length > 1 ? ` and ${untried.length - 1} more in this file` : ''}`,
       }),
     ),
   ];

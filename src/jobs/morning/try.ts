@@ -57,7 +57,8 @@ export async function prepareTry(context: Context, { run, trustGates }: Pick<Try
       requireSeenPreview(workspace, preview);
       const isOffline = !site.network && findSandbox(context.env).kind !== 'none';
       say(`Starting ${preview.command} on ${record.branch}, in a workspace${isOffline ? ' with no network' : ''}.`);
-      if (isOffline) say('Any address that the app prints is of no use outside it. The one to open follows.');
+      if (isOffline)
+        say('An address that the app prints works only inside the workspace. Open the address that we print below.');
       await withApp(execution, id, { workspace, command: preview.command, onOutput }, async ({ url, ended }) => {
         onReady(url);
         await ended;

@@ -112,7 +112,9 @@ export async function submit({ root, env }: Project, { repository }: Remote, req
     const { failed, stdout, stderr } = await call(isOpen ? tool.edit(titled) : tool.create(request));
     const address = stdout.match(/https?:\/\/\S+/g)?.at(-1) ?? (isOpen ? stringOf(web_url) : undefined);
     if (!failed) return { result: isOpen ? 'updated' : 'opened', url: address, isWorded: true, notes: [] };
-    notes.push(`${tool.program} could not ${isOpen ? 'update' : 'open'} it: ${oneLine(stderr || stdout, 300)}`);
+    notes.push(
+      `${tool.program} could not ${isOpen ? 'update' : 'open'} the pull request: ${oneLine(stderr || stdout, 300)}`,
+    );
   }
   return { result: 'pushed', notes };
 }

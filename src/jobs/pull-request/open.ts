@@ -77,7 +77,7 @@ export async function openPullRequest(context: Context, wish: PullRequestWish = 
   if (local && (base === branch || !earlier?.commits.includes(local)))
     throw new CockpitError(
       'refused',
-      `${base === branch ? `You are on ${branch}` : `${branch} has commits that no slice made`}, so it is left alone. Push it yourself.`,
+      `${base === branch ? `You are on ${branch}` : `${branch} has commits that no slice made`}, so we did not change that branch. Push it yourself.`,
       { next: { action: 'name-branch' } },
     );
 
@@ -187,7 +187,7 @@ async function previewOf(root: string, { title, branch, base }: PullRequest, rem
         own.map(({ subject }) => `"${oneLine(subject, 60)}"`),
         3,
       )}.`,
-    !known && `We know of no ${base} at ${remote.name}, so all of its history may be pushed too.`,
+    !known && `${remote.name} does not seem to have ${base}, so the whole history of ${base} may be pushed too.`,
     landing.needsGates && 'The gates have not run on this exact code, so they run first.',
   ]
     .filter(Boolean)

@@ -150,7 +150,7 @@ async function requestFor(
   if (isJoining && (added.isNew || picked))
     throw new CockpitError(
       'refused',
-      'This slice has passed, and only waits to join the branch. Continue it with no message.',
+      "This slice has passed, and is only waiting to be added to the queue's branch. Continue it with no message.",
     );
   const recheck = isSound && !said && !mend && (added.isNew || needsReview);
   if (isJoining || recheck || (mend && !said) || (paused && !added.isNew && !said))

@@ -11,7 +11,11 @@ import { someOf } from '../../model/text';
 
 export function requireBuildable(cockpit: Cockpit, prompts: Prompt[], slices: QueuedSlice[]): void {
   requireFilled(prompts.map(({ file }) => ({ path: file, text: readPromptText(cockpit.root, file) })));
-  refuse(unknownNeeds(cockpit, prompts), 'A prompt depends on one that does not exist', 'Correct its depends_on.');
+  refuse(
+    unknownNeeds(cockpit, prompts),
+    'A prompt depends on another prompt that does not exist',
+    'Correct its depends_on.',
+  );
   refuse(inCircles(slices), 'These prompts wait for each other', 'Correct their depends_on or next_after.');
 }
 
@@ -23,7 +27,7 @@ export function requireFilled(prompts: { path: string; text: string }[]): void {
         .slice(0, 1),
     ),
     'A prompt still holds a placeholder, and the queue cannot ask you what it means',
-    'Fill them in, or delete them. Reword a line that only looks like one.',
+    'Fill in or delete each placeholder. If a line only looks like a placeholder, reword it.',
   );
 }
 

@@ -150,7 +150,7 @@ function endsOf({ until, maxTokens, waitForLimits }: Limits): string {
   const ends = [
     until && `until ${localTime(until)}`,
     maxTokens !== undefined && `${maxTokens} tokens`,
-    waitForLimits && 'it waits out a usage limit',
+    waitForLimits && 'the queue waits for any usage limit to lift',
   ];
   return ends.filter(Boolean).join(', ');
 }
@@ -176,13 +176,16 @@ function describe(
     ...gates.map(shown),
     ...(commands.length > 0 ? ['The writer may also run:', ...commands.map(shown)] : []),
     ...furnished,
-    ...previewsOf(proposal).flatMap((command) => ['Starts the app, for its pictures:', shown(command)]),
+    ...previewsOf(proposal).flatMap((command) => [
+      'This command starts the app, so that we can take pictures:',
+      shown(command),
+    ]),
     sandbox === 'sandbox-exec' && SHARED_ON_A_MAC,
-    `Rounds: ${rounds}. At once: ${limits.jobs}. Limits: ${endsOf(limits) || 'none'}.`,
-    point.files.length > 0 && `Committed on the branch first: ${someOf(point.files)}`,
+    `Rounds: ${rounds}. Slices at once: ${limits.jobs}. Limits: ${endsOf(limits) || 'none'}.`,
+    point.files.length > 0 && `These files are committed on the queue's branch first: ${someOf(point.files)}`,
     point.unseen.length > 0 && `Uncommitted work that the queue will not see: ${someOf(point.unseen, 20)}`,
     point.unclosed > 0 &&
-      `The queue builds on ${count(point.unclosed, 'commit')} that no close has logged. The queue will not log that work. To log it, close the session first.`,
+      `The queue builds on ${count(point.unclosed, 'commit')} that no session log records. The queue will not log that work. To log it, close the session first.`,
     ...notes,
   ].flatMap((line) => line || []);
 }
@@ -228,7 +231,7 @@ function unconfinedIn(context: Context, { id, slices, site }: Proposal): string[
 }
 
 function howToConfine({ env }: Context, { backend, permissions }: AgentPlan): string {
-  if (permissions === 'auto') return ' That comes with the automatic permissions.';
+  if (permissions === 'auto') return ' The cause is that its permissions are set to "auto".';
   if (backend !== 'claude' || canSandbox(env)) return '';
   const sandbox = findSandbox(env);
   if (sandbox.kind !== 'none') return ` Its sandbox needs socat. ${howToInstall('socat', env)}`;

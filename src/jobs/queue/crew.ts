@@ -30,7 +30,7 @@ export async function settleCrew(context: Context, request: QueueRequest, task: 
     role: 'implement',
     task,
   });
-  const author = { family: writer.backend, reason: 'it writes the queue' };
+  const author = { family: writer.backend, reason: "it is the queue's writer" };
   const { timeoutSeconds } = request;
   const inRole = (role: Role, backend?: string) =>
     chooseAgent(patient, { role, backend, author, timeoutSeconds, task });
@@ -74,7 +74,7 @@ async function pickReviewer(context: Context, writer: string, named?: string) {
       topic: 'reviewer',
     },
     [...others, ...BACKENDS.filter(({ id }) => id === writer)].map((each) =>
-      backendChoice(context, each, each.id === writer ? 'the writer: same vendor, fresh session' : ''),
+      backendChoice(context, each, each.id === writer ? 'the writer: same vendor, new conversation' : ''),
     ),
   );
   return { backend, reason: 'you picked it' };

@@ -40,7 +40,8 @@ export async function sliceToDrop(visit: Visit, name: string): Promise<{ id: str
   const names = all
     .filter((each) => !isLanded(each))
     .map(({ prompt, runId }) => `${stemOf(prompt)} (${runId ?? 'no run'})`);
-  const advice = names.length > 0 ? `These have work: ${someOf(names, 10)}.` : 'No slice has work to drop.';
+  const advice =
+    names.length > 0 ? `These slices have work that you can drop: ${someOf(names, 10)}.` : 'No slice has work to drop.';
   throw new CockpitError(
     'not-found',
     `"${name}" ${another ? 'names several slices' : 'is not a parked or shipped slice'}. ${advice}`,
@@ -83,11 +84,12 @@ export async function dropSlice(
   const detail = [
     leaving.length > 0 && `The slice is taken off ${record.branch}.`,
     others.length > 0 && `These slices need it, and are left out too: ${someOf(others, 50)}.`,
-    leaving.length > 0 && 'The later slices are replayed and tested. One that no longer fits goes back to its writer.',
+    leaving.length > 0 &&
+      'The later slices are applied again without it, and tested. Any that conflicts or fails a gate goes back to its writer.',
     held.length > 0 && `Its workspace is discarded${lost.length > 0 ? `, with ${lost.join(', and ')}` : ''}.`,
     wasSentBack
       ? 'The slice stays on the branch as it was before you sent it back. Drop it again to leave it out.'
-      : `The ${others.length > 0 ? 'prompts stay' : 'prompt stays'} queued, to be built afresh by the next run of the queue.`,
+      : `The ${others.length > 0 ? 'prompts stay' : 'prompt stays'} queued, so the next run of the queue starts that work again.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -141,7 +143,7 @@ async function leaveOut(
     if (endedAt)
       throw new CockpitError(
         'refused',
-        `"${title}" is still on the branch. ${failure?.message ?? 'The queue stopped first.'}`,
+        `"${title}" is still on the branch. ${failure?.message ?? 'The queue stopped before it could take the slice off.'}`,
       );
   }
 }

@@ -39,7 +39,7 @@ export function prepareLandingRound(context: Context, queueId: string): Promise<
     return {
       ...sitting,
       plan,
-      warning: `${count(rejoin.length, 'slice')} will join ${branch} again, on top of your commit.`,
+      warning: `${count(rejoin.length, 'slice')} will be added to ${branch} again, on top of your latest commit.`,
     };
   });
 }

@@ -35,7 +35,11 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
     requireCockpit(context.cwd);
     const session = await openSession(context);
     const { cockpit } = session;
-    if (!cockpit) throw new CockpitError('no-cockpit', 'The cockpit is outside this working tree.');
+    if (!cockpit)
+      throw new CockpitError(
+        'no-cockpit',
+        'The cockpit is outside this working tree, so the queue cannot use it. Run the queue from the repository that holds the cockpit.',
+      );
     requireSoundState(cockpit);
     const queued = queuedSlices(cockpit, session);
     const earlier = await earlierQueue(context, session);
@@ -143,7 +147,10 @@ async function lineUp(
   for (const slice of wanted.filter(({ prompt }) => !take.includes(prompt))) {
     if (take.length < max) take.push(slice.prompt);
     else if (slice.result === 'not-started')
-      Object.assign(slice, { beyondMax: true, reason: `It is beyond the limit of ${count(max, 'slice')}.` });
+      Object.assign(slice, {
+        beyondMax: true,
+        reason: `This slice is left for later, because this run of the queue is limited to ${count(max, 'slice')}.`,
+      });
   }
   return { slices: [...past, ...slices], take };
 }
@@ -157,13 +164,14 @@ function notesOn(slices: QueuedSlice[], take: string[], earlier?: Earlier): stri
   const waiting = slices.filter(({ prompt }) => held.has(prompt) && take.includes(prompt));
   return [
     earlier?.going &&
-      `The queue goes on from the ${count(earlier.unlanded.length, 'slice')} on its branch, and does not see your later commits.`,
+      `The queue builds on the ${count(earlier.unlanded.length, 'slice')} already on its branch. It does not see your later commits.`,
     earlier?.going &&
       earlier.record.queue.tip !== earlier.tip &&
       "The queue's branch has moved since the last run. New slices are built on the branch as it is now.",
     left.length > 0 &&
       `These slices are left as they are, whatever options you choose: ${someOf(left.map(({ title }) => title))}`,
-    waiting.length > 0 && `Not started until one of those has shipped: ${someOf(waiting.map(({ title }) => title))}`,
+    waiting.length > 0 &&
+      `These slices will not start until the slices that they need have shipped: ${someOf(waiting.map(({ title }) => title))}`,
   ].flatMap((line) => line || []);
 }
 

@@ -81,6 +81,6 @@ async function requireSeenByGit(root: string, files: string[]): Promise<void> {
   if (ignored.length > 0)
     throw new CockpitError(
       'refused',
-      `Git ignores ${someOf(ignored)}, so a slice could not be closed on a branch. Take the cockpit out of the ignore rules.`,
+      `Git ignores ${someOf(ignored)}, so the queue could not commit its updates to the cockpit. Take the cockpit out of the ignore rules.`,
     );
 }

@@ -20,13 +20,16 @@ export async function openQueue(project: Project, id: string): Promise<QueueReco
 
 export function requireEnded({ id, endedAt }: QueueRecord): void {
   if (!endedAt)
-    throw new CockpitError('busy', `The queue is running, as ${id}.`, { next: { action: 'follow-run', run: id } });
+    throw new CockpitError('busy', `The queue is still running, as run ${id}.`, {
+      next: { action: 'follow-run', run: id },
+    });
 }
 
 /** Its plan, as the user last confirmed it. A time limit that has passed was meant for the night before. */
 export function storedPlan(project: Project, id: string): QueuePlan {
   const { plan } = readPlan(project, id);
-  if (plan.kind !== 'queue') throw new CockpitError('unreadable', `The plan of run ${id} is not a queue's.`);
+  if (plan.kind !== 'queue')
+    throw new CockpitError('unreadable', `The saved settings of run ${id} are not those of a queue.`);
   const { limits } = plan;
   return limits.until && Date.parse(limits.until) <= Date.now()
     ? { ...plan, limits: { ...limits, until: undefined } }

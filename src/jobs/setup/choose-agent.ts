@@ -33,7 +33,7 @@ export class SelfRoute extends CockpitError {
   ) {
     super(
       'self',
-      `This job is yours to do (${reason}), so nothing was launched. To hand it off, name a backend. The job: ${task}`,
+      `No agent was started, because this job is set for you to do (${reason}). To give it to an agent, name a backend. The job: ${task}`,
     );
   }
 }

@@ -30,7 +30,7 @@ export async function pickAgents(context: Context): Promise<void> {
       .map(({ writer, reviewer }) => ({
         value: `${writer.id} ${reviewer.id}`,
         label: `${writer.name} writes, ${reviewer.name} reviews`,
-        detail: writer === reviewer ? 'the same vendor, in a fresh session' : undefined,
+        detail: writer === reviewer ? 'the same vendor, in a new conversation' : undefined,
       })),
     { value: ONCE, label: 'Choose for this job only…' },
   ]);

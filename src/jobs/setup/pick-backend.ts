@@ -46,7 +46,11 @@ export async function pickBackend(
     installed
       .toSorted((a, b) => avoided(a.id) - avoided(b.id))
       .map((each) =>
-        backendChoice(context, each, reviewing && each.id === author ? 'the author: same vendor, fresh session' : ''),
+        backendChoice(
+          context,
+          each,
+          reviewing && each.id === author ? 'the author: same vendor, new conversation' : '',
+        ),
       ),
   );
   const sameVendor = reviewing && backend === author;
@@ -72,7 +76,7 @@ export function readersOf(reviewer: string): ConfigEntry[] {
 }
 
 function whereToSet(path: string, [key]: string[], [example]: Backend[]): string {
-  return key ? ` Its key is ${key}, under [defaults] in ${path}, as in ${key} = "${example?.id}".` : '';
+  return key ? ` To save a choice, set ${key} under [defaults] in ${path}, as in ${key} = "${example?.id}".` : '';
 }
 
 export function installedBackends(context: Pick<Context, 'env' | 'config'>): Backend[] {
@@ -90,7 +94,7 @@ export function backendChoice(
   const details = [
     `${backend.id}: ${backend.description}`,
     remark,
-    backend.id === caller && 'the one asking',
+    backend.id === caller && 'the agent that is running this command',
     until && `at its usage limit until ${localTime(until)}`,
     backend.untested && 'untested',
   ];

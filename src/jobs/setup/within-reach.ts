@@ -30,8 +30,8 @@ export async function withinReach(
     const isSelection = target.kind === 'files' && target.lines;
     if (bytes <= MOST_READ_BYTES || kindOf(role) !== 'review' || target.kind === 'question' || isSelection)
       return { subject };
-    const size = `This change is ${(bytes / MEGABYTE).toFixed(1)} MB to read, in ${count(subject.files.length, 'file')}: more than a model can hold.`;
-    const detail = 'A review that has not read all of it cannot end in ship.';
+    const size = `This change is ${(bytes / MEGABYTE).toFixed(1)} MB to read, in ${count(subject.files.length, 'file')}. That is more than a model can read at once.`;
+    const detail = 'We cannot recommend shipping unless the reviewer reads all of it.';
     if (!ask.interactive || context.dryRun)
       return { subject, warning: `${size} ${detail} Name some paths to narrow it.` };
     const picked = await ask.choose({ title: size, detail }, [

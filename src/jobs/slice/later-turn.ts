@@ -100,7 +100,11 @@ async function askForMessage({ ask, dryRun }: Context, { id, backend, verdict, s
     : { title: `What should ${name} do next?` };
   const message = ask.interactive && !dryRun ? (await ask.text({ ...question })).trim() : '';
   if (message || isAsking) return message;
-  throw new CockpitError('usage', `Run ${id} has no failure to hand back, so it needs a message.`, {
-    next: { action: 'tell-writer', run: id },
-  });
+  throw new CockpitError(
+    'usage',
+    `Run ${id} has no failure to send back to the writer, so the writer needs a message from you.`,
+    {
+      next: { action: 'tell-writer', run: id },
+    },
+  );
 }

@@ -52,7 +52,7 @@ export function runnablePrompt(cockpit: Cockpit, named?: Prompt, findings = prom
   });
   if (failures.length > 0) {
     const lines = failures.map(({ rule, file, line, message, fix }) => `${file}:${line} ${rule}: ${message} ${fix}`);
-    throw new CockpitError('refused', ['The check fails on this prompt. Fix that first:', ...lines].join('\n'));
+    throw new CockpitError('refused', ['The cockpit check fails on this prompt. Fix that first:', ...lines].join('\n'));
   }
   if (prompt) return prompt;
   throw new CockpitError('refused', `The cockpit has no next prompt. ${others}, or give the task in your own words.`, {

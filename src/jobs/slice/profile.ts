@@ -249,10 +249,12 @@ export function describeProfile(session: Session, profile: Profile): string {
     ...(gates.length > 0 ? gates.map(withScripts) : ['  none']),
     ...(commands.length > 0 ? ['The agent may also run:', ...commands.map(withScripts)] : []),
     ...installLines(profile, withScripts),
-    ...(preview ? ['Starts the app in a workspace, for its pictures and for Try it:', withScripts(preview)] : []),
+    ...(preview
+      ? ['This command starts the app in a workspace, for pictures and for "Try it":', withScripts(preview)]
+      : []),
     `Paths that may always change: ${companions.join(', ') || 'none'}`,
-    ...(kinds?.tests.length ? [`Tests, whatever their paths suggest: ${kinds.tests.join(', ')}`] : []),
-    ...(kinds?.code.length ? [`Code, whatever its path suggests: ${kinds.code.join(', ')}`] : []),
+    ...(kinds?.tests.length ? [`Files that always count as tests: ${kinds.tests.join(', ')}`] : []),
+    ...(kinds?.code.length ? [`Files that always count as code: ${kinds.code.join(', ')}`] : []),
     `Network for the agent's commands: ${network ? 'yes' : 'no'}`,
   ].join('\n');
 }

@@ -102,7 +102,7 @@ export async function boundedBrief(
     ? { gates: [], commands: [], companions: [], network: false }
     : await settleProfile(context, session, slice.gates, request);
   const offline = ungated || profile.network ? undefined : BACKENDS.find(({ name }) => name === writer)?.offline;
-  const limit = offline && `${offline} The project profile can turn it on.`;
+  const limit = offline && `${offline} You can turn the network on in the project profile.`;
   if (limit && !context.ask.interactive) context.ask.tell?.(limit);
   const allow = await confirmPaths(
     context,
@@ -138,7 +138,7 @@ async function confirmPaths(
   const topic = 'writer' as const;
   for (let allow = stated; ; ) {
     const detail = [
-      `It may change: ${allow.join(', ') || 'any file in the project'}`,
+      `The writer may change: ${allow.join(', ') || 'any file in the project'}`,
       ...(allow.length === 0 && hints.length > 0 ? [`The task mentions: ${someOf(hints, 8)}`] : []),
       `Gates: ${gates.join(', ') || 'none'}`,
       ...(limit ? [limit] : []),
@@ -146,7 +146,7 @@ async function confirmPaths(
     const answer = dryRun ? 'yes' : await ask.confirmOrChange({ title, detail, action: 'Start', topic });
     if (answer === 'yes') return allow;
     if (answer === 'no') throw new CockpitError('dismissed', 'Cancelled.');
-    const question = { title: 'The only paths that it may change (globs work; none means any)', topic };
+    const question = { title: 'Which paths may the writer change? Globs work, and an empty list allows all', topic };
     allow = await ask.list(question, allow.length > 0 ? allow : withTestPaths(hints));
   }
 }

@@ -20,16 +20,16 @@ export interface TreeMovement {
 export function heldReadOnly(confinement: Confinement, wrote: string[], moved: TreeMovement): Check {
   const name = CHECK.readOnly;
   if (wrote.length > 0) return failed(name, `the agent wrote in the project: ${someOf(wrote)}`);
-  if (confinement !== 'none') return passed(name, `held read-only (${confinement})`);
+  if (confinement !== 'none') return passed(name, `the agent was kept read-only (${confinement})`);
   if (moved.unmeasured)
     return notRun(
       name,
-      `the agent was not confined, and we could not check whether the project changed: ${moved.unmeasured}`,
+      `nothing kept the agent from writing, and we could not check whether the project changed: ${moved.unmeasured}`,
     );
   const changes = [moved.files.length > 0 && someOf(moved.files), moved.history].filter(Boolean).join('; ');
   return changes
-    ? failed(name, `the agent was not confined, and the project changed while it ran: ${changes}`)
-    : passed(name, 'the agent was not confined, but the project is unchanged');
+    ? failed(name, `nothing kept the agent from writing, and the project changed while it ran: ${changes}`)
+    : passed(name, 'nothing kept the agent from writing, but the project is unchanged');
 }
 
 export function readTheChange(coverage: Pick<Coverage, 'change' | 'unread' | 'sawAnything' | 'hasBlindSpot'>): Check {
@@ -37,11 +37,14 @@ export function readTheChange(coverage: Pick<Coverage, 'change' | 'unread' | 'sa
   const [all, unread] = [coverage.change.files.length, coverage.unread()];
   const share = `read ${all - unread.length} of ${count(all, 'file')}`;
   if (unread.length === 0) return passed(name, share);
-  const rest = `${share}; not read, or not in full: ${someOf(unread, MOST_UNREAD_NAMED)}`;
-  if (coverage.sawAnything) return notRun(name, rest);
+  const missed = someOf(unread, MOST_UNREAD_NAMED);
+  if (coverage.sawAnything) return notRun(name, `the reviewer ${share}, and missed all or part of ${missed}`);
   return coverage.hasBlindSpot
-    ? notRun(name, `the reviewer's CLI does not show what its commands printed, and we saw it ${rest}`)
-    : failed(name, `the reviewer saw none of the change (${rest})`);
+    ? notRun(
+        name,
+        `the reviewer's CLI does not show what its commands printed, so we cannot tell whether it read ${missed}`,
+      )
+    : failed(name, `the reviewer saw none of the change to ${missed}`);
 }
 
 const MOST_UNREAD_NAMED = 10;
@@ -65,14 +68,15 @@ export function wholeTarget(subject: Subject): Check | undefined {
 
 export function findingsRead(unreadFindings: boolean): Check | undefined {
   return unreadFindings
-    ? notRun(CHECK.findingsRead, "part of the reviewer's findings could not be read; open the raw report")
+    ? notRun(CHECK.findingsRead, "part of the reviewer's findings could not be read, so read the raw report")
     : undefined;
 }
 
 /** `afterAsking` says what came of the request to restate. */
 export function nothingLeftOver(leftOver: string[], afterAsking?: string, takenOut: string[] = []): Check {
   // We cannot tell a doubt from a courtesy, so the user sees what went.
-  const went = takenOut.length > 0 ? `, once restated (it first also said "${oneLine(takenOut.join(' '), 300)}")` : '';
+  const went =
+    takenOut.length > 0 ? ` on a second try (the first report also said "${oneLine(takenOut.join(' '), 300)}")` : '';
   if (leftOver.length === 0) return passed(CHECK.findingsRead, `the report follows the required layout${went}`);
   const text = oneLine(leftOver.join(' '), 160);
   return notRun(

@@ -128,7 +128,7 @@ function checkedAgainstAllClear(verdict: Verdict, sections: Section[]): Verdict 
     .flatMap(({ lines }) => lines)
     .find((line) => line.kind === 'text' && saysNone(line.plain));
   if (!allClear) return verdict;
-  const conflict = `The report says "${oneLine(verdict.line)}", but of its findings "${oneLine(allClear.plain)}".`;
+  const conflict = `The report says "${oneLine(verdict.line)}", but about its findings it says "${oneLine(allClear.plain)}".`;
   return { ...verdict, decision: null, conflict };
 }
 

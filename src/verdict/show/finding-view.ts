@@ -78,7 +78,7 @@ function locationNote({ location, citedLine, fileLines, oldSide }: CheckedCitati
   const words = {
     matches: 'location checked',
     exists: 'line exists, no quote',
-    moved: citedLine ? `moved from :${citedLine}` : 'found by its quote',
+    moved: citedLine ? `moved from line ${citedLine}` : 'found by its quote',
     'quote-not-found': 'quote not found',
     'out-of-range': fileLines === undefined ? 'past the end of the file' : `file has ${count(fileLines, 'line')}`,
     'missing-file': 'no such file',
@@ -128,6 +128,6 @@ export function triageProgress({ findings }: Pick<Run, 'findings'>): string {
 /** "accepted · cart.js:12": short enough to stand before the title in a narrow list. */
 export function findingSummary(finding: RunFinding): string {
   const work = finding.proving ? 'being proved' : isApplied(finding) && !isSettled(finding) ? 'applied' : undefined;
-  const standing = work ?? (finding.state === 'open' && isSettled(finding) ? 'refuted' : finding.state);
+  const standing = work ?? (finding.state === 'open' && isSettled(finding) ? 'disputed' : finding.state);
   return [standing, placeOf({ ...finding, file: finding.file?.split('/').at(-1) })].filter(Boolean).join(' · ');
 }

@@ -32,7 +32,7 @@ function body(view: VerdictView): string[] {
   const all = [view, ...view.reviewers];
   return [
     ...all.map(({ who, said, meta }) => `**${inline(who)}:** ${inline(said)}${meta && ` (${inline(meta)})`}`),
-    view.asks && `**It asks:** ${literal(view.asks)}`,
+    view.asks && `**The writer asks:** ${literal(view.asks)}`,
     admissionList(view.admitted),
     '### Checks',
     list(

@@ -74,7 +74,7 @@ const GROUPS: [title: string, fits: (slice: SliceView) => boolean][] = [
   ['Questions', ({ questions }) => questions.length > 0],
   ['Parked', ({ status }) => status === 'parked' || status === 'paused'],
   ['Under way', ({ status }) => status === 'under-way'],
-  ['Shipped, with something to know', (slice) => isBuilt(slice) && slice.admitted.length > 0],
+  ['Shipped, with notes to read', (slice) => isBuilt(slice) && slice.admitted.length > 0],
   ['Shipped', isBuilt],
   ['Not built', () => true],
 ];

@@ -96,10 +96,10 @@ export const OUTDATED = 'no longer queued';
 const STAGE_WORD: Partial<Record<SliceStage, string>> = {
   'setting-up': 'setting up',
   writing: 'writing',
-  gates: 'in the gates',
+  gates: 'running the gates',
   review: 'in review',
   limited: 'waiting',
-  joining: 'joining the branch',
+  joining: 'being added to the branch',
 };
 
 export const isBuilt = ({ status }: SliceView): boolean => status === 'shipped' || status === 'landed';
@@ -141,7 +141,10 @@ export function sliceView(
   const rounds = turn?.rounds?.used ?? 0;
   const evidence = [
     ...[written, review, ...(review?.reviewers ?? [])].flatMap((view) => view?.checks ?? []),
-    ...(joined?.checks ?? []).map((check) => ({ ...check, detail: `on joining the branch, ${check.detail}` })),
+    ...(joined?.checks ?? []).map((check) => ({
+      ...check,
+      detail: `when the slice was added to the branch, ${check.detail}`,
+    })),
   ];
   // A slice's time is known when it ends: the clock since its start would count its waits too.
   const time = standing.status === 'under-way' ? undefined : slice.milliseconds;
@@ -190,7 +193,7 @@ export function sliceView(
       writer &&
         `${changes.length > 0 ? 'Written by' : 'Given to'} ${viewOf(writer).who}${rounds > 0 ? `, with ${count(rounds, 'round')} of fixes` : ''}`,
       review &&
-        `Reviewed by ${review.who}${reviewed?.sameVendor ? ' (the same vendor, in a fresh session)' : ''}: ${review.said}`,
+        `Reviewed by ${review.who}${reviewed?.sameVendor ? ' (the same vendor, in a new conversation)' : ''}: ${review.said}`,
     ].flatMap((line) => line || []),
     evidence,
     openChecks: openAmong(evidence).filter(({ detail }) => !reason.includes(detail)),

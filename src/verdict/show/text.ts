@@ -32,7 +32,7 @@ export function verdictLines(view: VerdictView, columns: number): Line[] {
   const page = new Page(columns);
   page.text(['dim', 'Asked'], view.asked);
   page.text(['dim', 'Answer'], view.reply);
-  page.text(['warn', 'It asks'], view.asks);
+  page.text(['warn', 'Question'], view.asks);
   if (view.morning) morningRows(page, view.morning, view.meta);
   else body(page, view);
   if (view.recommendation) {
@@ -75,7 +75,7 @@ function body(page: Page, view: VerdictView): void {
       ['bold', part.title],
       ['dim', part.title.toLowerCase().endsWith(part.asked.toLowerCase()) ? '' : part.asked],
     );
-    page.text(['warn', 'It asks'], part.asks);
+    page.text(['warn', 'Question'], part.asks);
     body(page, part);
   }
 }

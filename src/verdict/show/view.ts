@@ -83,7 +83,7 @@ export function verdictView(run: Run): VerdictView {
   const { sections } = run;
   const isBlocked = kindOf(run.role) === 'write' && run.verdict?.decision === 'BLOCKED';
   const lists = [
-    { label: 'Said outside the layout', items: run.leftOver ?? [] },
+    { label: 'Extra text in the report', items: run.leftOver ?? [] },
     { label: 'Refused commands', items: run.refusedCommands ?? [] },
     { label: 'Top five', items: sections?.topFive ?? [] },
     { label: 'Can wait', items: sections?.deferred ?? [] },
@@ -106,7 +106,7 @@ export function verdictView(run: Run): VerdictView {
     admitted: admissionsOf(run),
     checks: run.checks.map((check) =>
       isAgreedTo(check, run)
-        ? { ...check, result: 'passed', detail: `${check.detail}. The reviewer agreed to that` }
+        ? { ...check, result: 'passed', detail: `${check.detail}. The reviewer accepted that` }
         : check,
     ),
     missed: run.mutants?.filter(isMissed) ?? [],
@@ -158,7 +158,7 @@ function tellingRuns({ experiments }: Run): GateResult[] {
 
 function replyOf(run: Run, reviewers: Run[]): string {
   const answerOf = ({ sections, outcome }: Run) =>
-    (outcome === 'reported' && sections?.answer) || 'It gave no answer to your question.';
+    (outcome === 'reported' && sections?.answer) || 'The reviewer gave no answer to your question.';
   if (!run.question || run.outcome !== 'reported') return '';
   return reviewers.length === 0
     ? answerOf(run)
@@ -208,12 +208,16 @@ function judging(run: Run): string {
 function proving(run: Run): string {
   const last = related(run, 'proof').at(-1);
   if (!last) return '';
-  if (last.outcome === 'running') return `${last.children.at(-1)?.asked ?? last.asked}: at work.`;
+  if (last.outcome === 'running') return `The run "${last.children.at(-1)?.asked ?? last.asked}" is under way.`;
   const failed = (last.children.length > 0 ? last.children : [last]).filter(({ outcome }) => outcome !== 'reported');
   const moved = [...new Set(last.children.flatMap(({ changedFiles }) => changedFiles))];
   return [
-    ...failed.map(({ asked, failure, reason }) => `${asked}: no result. ${oneLine(failure?.message ?? reason, 300)}`),
-    ...(moved.length > 0 ? [`Changed in the project while an agent worked on a proof: ${someOf(moved)}.`] : []),
+    ...failed.map(
+      ({ asked, failure, reason }) => `The run "${asked}" gave no result. ${oneLine(failure?.message ?? reason, 300)}`,
+    ),
+    ...(moved.length > 0
+      ? [`These files changed in the project while an agent worked on a proof: ${someOf(moved)}.`]
+      : []),
   ].join(' ');
 }
 
@@ -242,19 +246,20 @@ function notes(run: Run): string[] {
     );
   const blamed = run.checks.some(({ name, result }) => name === CHECK.readOnly && result === 'failed');
   return [
-    run.stale && `Stale: ${someOf(run.staleFiles) || 'the working tree'} changed since this run.`,
+    run.stale &&
+      `This verdict is stale, because ${someOf(run.staleFiles) || 'the working tree'} changed after this run.`,
     run.continues && `This run continues run ${run.continues}. The changes and checks cover all the turns.`,
     run.rounds &&
       (run.rounds.used === 0
-        ? `Nothing was handed back, since ${run.rounds.stopped}.`
-        : `Failures were handed back ${count(run.rounds.used, 'time')}${run.rounds.stopped ? `, and then ${run.rounds.stopped}` : ''}.`),
+        ? `Nothing was sent back to the writer, because ${run.rounds.stopped}.`
+        : `Failures were sent back to the writer ${count(run.rounds.used, 'time')}.${run.rounds.stopped ? ` The rounds stopped, because ${run.rounds.stopped}.` : ''}`),
     run.relation === 'slice' &&
       run.checkout !== undefined &&
       run.recommendation === 'ship' &&
-      `This is one turn of a slice. Run ${run.job} says whether the slice joined the branch.`,
+      `This is one turn of a slice. Run ${run.job} says whether the slice was added to the queue's branch.`,
     run.covers && `The checks also cover the uncommitted work of ${someOf(run.covers)}.`,
     ...[...(run.experiments?.notes ?? []), ...(run.pictures?.notes ?? [])].map((note) => `${note}.`),
-    run.sameVendor && "Same vendor as the change's author, in a fresh session.",
+    run.sameVendor && "This agent is from the same vendor as the change's author. It started a new conversation.",
     named(run.subject?.leftOut) && `Left out: ${named(run.subject?.leftOut)}.`,
     named(run.notCovered) && `We cannot see or undo changes to these: ${named(run.notCovered)}.`,
     run.unmetClaims?.length && `The agent's report names files that did not change: ${someOf(run.unmetClaims)}.`,

@@ -94,7 +94,7 @@ describe.runIf(sandboxed)('proving a finding', () => {
         'a file that its fix adds',
         [write(TEST.write, testOf('require("../src/x")')), write('src/x.js', ''), FIX, proves()],
       ],
-      ['With its fix, node --test failed', [TEST, write(FIX.write, code('<=')), proves()]],
+      ["With the agent's fix, node --test failed", [TEST, write(FIX.write, code('<=')), proves()]],
       ['none of the reviewed code', [TEST, proves()]],
       [
         'as text',

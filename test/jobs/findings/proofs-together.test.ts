@@ -43,11 +43,11 @@ describe.runIf(findSandbox(process.env).kind !== 'none')('two findings of one re
     await runs('apply', '1');
     expect(nextActions(await now())).toContain('prove');
     await prove(proves('four', code(3, 4)));
-    expect((await now()).reason).toMatch(/^Finding 2 \(.*1 is applied/);
+    expect((await now()).reason).toMatch(/^Finding 2 \(.*Finding 1 has its fix applied/);
     expect(nextActions(await now())).toContain('apply');
     await runs('apply', '2');
     expect(project.read(TEST)).toBe(tests('one', 'two', 'four'));
-    expect((await now()).reason).toBe('Findings 1, 2 are applied. Review again before you commit.');
+    expect((await now()).reason).toBe('Findings 1, 2 have their fixes applied. Review again before you commit.');
     user.script('codex', reviews('GO', [], '$ALL_FIXED'));
     expect((await runs('again')).recommendation).toBe('ship');
   });

@@ -76,7 +76,7 @@ describe.skipIf(windows)('working through findings', () => {
       recommendation: 'fix',
       children: [{ backend: 'codex', gone: [{ line: 3 }], findings: [{ since: 'still-there' }] }],
     });
-    expect((await runs('accept', fixed.id, '1')).error.message).toContain(`those of run ${fixed.id}.1`);
+    expect((await runs('accept', fixed.id, '1')).error.message).toContain(`Use run ${fixed.id}.1`);
   });
 });
 

@@ -80,7 +80,7 @@ describe.skipIf(windows)('the route is sticky', () => {
   test('a limit is remembered, and resuming repeats every flag in the same session', async () => {
     const { review, json, user } = scene(LIMITED);
     const first = await review('--model', 'm-1', '--effort', 'low');
-    expect(first.reason).toMatch(/usage limit.*It resets at.*Resume it/);
+    expect(first.reason).toMatch(/usage limit.*The limit resets at.*Resume it/);
     const refused = await review();
     expect(refused).toMatchObject({
       exit: 2,
@@ -121,7 +121,7 @@ describe.skipIf(windows)('the route is sticky', () => {
     await review();
     user.script('codex', [{ session: 'another' }, ...APPROVES]);
     const run = await json('runs', 'resume', 'last');
-    expect(run).toMatchObject({ exit: 3, reason: expect.stringContaining('did not go on with session') });
+    expect(run).toMatchObject({ exit: 3, reason: expect.stringContaining('did not resume its conversation') });
   });
 
   test('neither a resume nor a relaunch wipes out a write in the project', async () => {

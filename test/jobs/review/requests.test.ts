@@ -11,8 +11,8 @@ describe.skipIf(windows)('a job that cannot start', () => {
   test.each([
     ['nested', /You are the worker of run r1/, { env: { HARNESS_SUBAGENT_RUN: 'r1' } }],
     ['sandboxed', /outside the sandbox/, { env: { CODEX_SANDBOX_NETWORK_DISABLED: '1' } }],
-    ['self', /yours to do/, {}, '--backend', 'you'],
-    ['ask', /codex is the one asking[\s\S]*--backend/, { env: { CODEX_THREAD_ID: 't' } }],
+    ['self', /set for you to do/, {}, '--backend', 'you'],
+    ['ask', /codex is the agent that is running this command[\s\S]*--backend/, { env: { CODEX_THREAD_ID: 't' } }],
     ['ask', /codex wrote this change/, { config: '[cockpit]\nauthor = "codex"' }, '--yes'],
     ['ask', /does not exist/, { env: { HARNESS_SUBAGENT_CONFIG: '/no/such.toml' } }],
     ['config', /config\.toml:3: not valid TOML/, { config: 'audit = codex' }],

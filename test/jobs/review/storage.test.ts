@@ -171,5 +171,5 @@ test('a version 1 record opens, with its rulings and its dismissal', async () =>
     ],
     children: [{ role: 'judge', backend: 'claude', outcome: 'reported' }],
   });
-  expect(verdictMarkdown(verdictView(run))).toContain('2 is disputed; 3 is dismissed');
+  expect(verdictMarkdown(verdictView(run))).toContain('Finding 2 is disputed. Finding 3 is dismissed');
 });

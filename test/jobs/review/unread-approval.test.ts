@@ -37,7 +37,7 @@ describe.skipIf(windows)('an approval of what was not read', () => {
     user.script('codex', [{ read: 'src/m7.js' }, GO]);
     const lazy = await review();
     expect(lazy.recommendation).toBe('decide');
-    expect(check(lazy, 'read-the-change').detail).toMatch(/^read 1 of 40 files.*src\/m0\.js/);
+    expect(check(lazy, 'read-the-change').detail).toMatch(/^the reviewer read 1 of 40 files.*src\/m0\.js/);
     expect(lazy.unread).toHaveLength(39);
 
     user.script('claude', [{ read: 'src/m7.js' }, GO], [{ readParts: true }, GO]);
@@ -93,7 +93,7 @@ describe.skipIf(windows)('a report outside the layout', () => {
   test('ships once restated, and both reports are kept', async () => {
     const { run, launches, store } = await after([READ, CHATTY], [GO]);
     expect(run).toMatchObject({ recommendation: 'ship', findings: [] });
-    expect(check(run, 'findings-read').detail).toMatch(/it first also said .*The constant is exported/);
+    expect(check(run, 'findings-read').detail).toMatch(/the first report also said .*The constant is exported/);
     expect(launches[1].brief).toMatch(/> The constant is exported[\s\S]*Do not review again/);
     const kept = ['report-1.md', 'report.md'].map((name) => fs.readFileSync(store.path(run.id, name), 'utf8'));
     expect(kept).toEqual([CHATTY.report, GO.report]);
@@ -104,7 +104,9 @@ describe.skipIf(windows)('a report outside the layout', () => {
     expect(launches).toHaveLength(2);
     expect(launches[1].brief).toMatch(/have not reached you[\s\S]*Restate/);
     expect(run).toMatchObject({ recommendation: 'decide', findings: [] });
-    expect((await cockpit('runs', 'show', 'last')).stdout).toMatch(/outside the layout.*The constant is exported/);
+    expect((await cockpit('runs', 'show', 'last')).stdout).toMatch(
+      /Extra text in the report.*The constant is exported/,
+    );
   });
 
   test.each([

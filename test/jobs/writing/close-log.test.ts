@@ -30,7 +30,7 @@ describe.skipIf(windows)('a close records what happened', () => {
     const [project, user] = [healthy(), standIn({ claude: [write('src/total.js', 'exports.total = (\n'), stuck] })];
     await build(user, project);
     expect((await user.cockpit(project, 'open')).stdout).toMatch(
-      /Blocked runs ask:\n- .*which database.*Not committed: src\/total.js/s,
+      /Questions from blocked agents:\n- .*which database.*Not committed: src\/total.js/s,
     );
     const first = await close(user, project);
     expect(first).toMatchObject({ code: 0, session: { kind: 'unfinished', prompt: NEXT } });
@@ -111,7 +111,9 @@ describe.skipIf(windows)('a close records what happened', () => {
     project.commit('Lint', { 'lint.sh': 'exit 1\n' });
     await build(user, project, '--gate', 'sh lint.sh');
     expect((await close(user, project, '--unfinished')).code).toBe(0);
-    expect((await close(user, project, '--shipped')).error.message).toMatch(/has not earned "ship".*lint\.sh/);
+    expect((await close(user, project, '--shipped')).error.message).toMatch(
+      /A check of run \S+ did not pass.*lint\.sh/,
+    );
     expect((await close(user, project, '--shipped', '--override', 'I asked for it')).session.kind).toBe('shipped');
   }, 60_000);
 
@@ -147,7 +149,7 @@ describe.skipIf(windows)('a close records what happened', () => {
     project.write({ 'src/total.js': 'exports = (\n' });
     const closed = await close(user, project);
     expect(closed).toMatchObject({ code: 0, session: { kind: 'unfinished', prompt: NEXT } });
-    expect(project.read(closed.logFile)).toMatch(/not finished: its run ended as time/);
+    expect(project.read(closed.logFile)).toMatch(/not finished: its run ended with the outcome "time/);
     expect(project.state().phases_shipped).not.toContain('phase-2');
   });
 
@@ -191,7 +193,9 @@ describe.skipIf(windows)('a close records what happened', () => {
       ];
       const user = standIn({ claude: [write('src/total.js', CODE), ...books, done()] });
       await build(user, project, '--gate', 'false');
-      expect((await close(user, project)).error.message).toContain('Set it back to "26-01-01-002-phase-1"');
+      expect((await close(user, project)).error.message).toContain(
+        'Set last_session_id back to "26-01-01-002-phase-1"',
+      );
       project.write({ 'cockpit/state.json': state });
       expect((await close(user, project)).error.message).toContain('`false` did not pass');
       expect(await close(user, project, '--override', 'Known')).toMatchObject({
@@ -230,7 +234,7 @@ describe.skipIf(windows)('a close records what happened', () => {
     project.write({ 'src/total.js': CODE });
     await json(user, project, 'review');
     project.write({ 'src/total.js': `${CODE}// More.\n` });
-    expect((await close(user, project)).error.message).toMatch(/objection stands.*Always one/);
+    expect((await close(user, project)).error.message).toMatch(/still objects to the work.*Always one/);
     expect((await json(user, project, 'open')).orientation.openFindings).toEqual([
       expect.stringContaining('Always one'),
     ]);

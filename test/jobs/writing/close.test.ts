@@ -94,14 +94,14 @@ describe.skipIf(windows)('closing a session', () => {
     expect(await refusal(user, project)).toContain('An audit is due (it touches auth), and it has not run');
     await json(user, project, 'audit');
     project.write({ 'src/more.js': '1;\n' });
-    expect(await refusal(user, project)).toContain('the work has changed since the last one');
+    expect(await refusal(user, project)).toContain('the work has changed since the last audit');
 
     user.script('codex', reviews('NO-GO', found));
     const { id } = await json(user, project, 'audit');
     await json(user, project, 'runs', 'dismiss', id, '1', '--reason', 'It is hashed upstream');
     expect(await refusal(user, project)).toContain(`findings of run ${id}`);
     const { reason } = await json(user, project, 'verify', '--gate', 'true');
-    expect(reason).toContain(`Still open from audit ${id}: 2.`);
+    expect(reason).toContain(`of audit ${id} are still open: 2.`);
     expect((await json(user, project, 'runs', 'defer', id, '2')).findings[1].state).toBe('deferred');
     const item = '“No limit on attempts” (high, `src/total.js:1`)';
     expect(project.read('cockpit/roadmap.md')).toContain(item);

@@ -79,7 +79,7 @@ describe.skipIf(windows)('continue', () => {
     const { stdout } = await user.cockpit(project, 'implement', 'Raise a', '--gate', 'true', '--yes');
     expect(stdout).toMatch(/Next +cockpit runs continue .*\n +cockpit runs fix /);
     const verified = await json(user, project, 'verify', '--gate', 'true');
-    expect(verified.reason).toMatch(/Still open from audit.*: 1\.$/);
+    expect(verified.reason).toMatch(/of audit .* are still open: 1\.$/);
 
     const [, first] = (await user.cockpit(project, 'runs', '--json')).json;
     const run = await json(user, project, 'runs', 'continue', first.id);
@@ -227,7 +227,9 @@ describe.skipIf(windows)('rounds', () => {
     const run = await implement(user, project, '--gate', 'true', '--rounds', '2', '--judge', 'claude');
     expect(run).toMatchObject({ recommendation: 'fix', rounds: { used: 0, stopped } });
     expect(user.launches('claude')).toHaveLength(2);
-    expect((await user.cockpit(project, 'runs', 'show', 'last')).stdout).toContain(`handed back, since ${stopped}`);
+    expect((await user.cockpit(project, 'runs', 'show', 'last')).stdout).toContain(
+      `Nothing was sent back to the writer, because ${stopped}`,
+    );
   });
 
   test('take a whole number', async () => {

@@ -72,7 +72,7 @@ describe.skipIf(windows)('an undo is whole', () => {
     await implement(user, project);
     project.write({ 'src/b.js': 'mine\n' });
     const { stdout } = await user.cockpit(project, 'runs', 'undo', 'last', '--dry-run');
-    expect(stdout).toMatch(/inner\/i\.txt \(deleted, not in its report\)[\s\S]*inner\/\.git \(a nested repository/);
+    expect(stdout).toMatch(/inner\/i\.txt \(deleted, not in its report\)[\s\S]*inner\/\.git \(this nested repository/);
     const { reason } = await undo(user, project);
     expect(reason).toMatch(/^Only the files that you picked.*inner\/\.git.*src\/b\.js/);
   });
