@@ -101,6 +101,25 @@ onUnix('a shipped slice that is sent back', { timeout: 240_000 }, () => {
     expect(project.read('src/a.js')).toBe('better\n');
   });
 
+  test.for([
+    ['conflict', builds('b', 'a b\n', 'src/shared.js')],
+    ['gates-failed', [...builds('b', 'b\n').slice(0, 1), write('src/NEEDS', 'a\n'), done()]],
+  ])('is named as the cause when a later slice cannot land without it: %s', async ([result, b]) => {
+    const writers = { a: [builds('a', 'a\n', 'src/shared.js'), asks], b: [b] };
+    const files = { 'lint.sh': '[ ! -e src/NEEDS ] || grep -q a src/shared.js\n' };
+    const { run, cockpit, user, project } = await night({ a: [], b: [], c: ['a'] }, { writers, files });
+    const { id, ...before } = await run();
+    await cockpit('runs', 'continue', sliceOf(before, 'a').runId, '--message', 'Make it better');
+    expect((await user.cockpit(project, 'runs', 'show', id)).stdout).toMatch(/SHIPPED +c .*\nWhy .*"a"/);
+    expect(await cockpit('queue', 'land', '--yes', '--round')).toMatchObject({
+      result,
+      without: ['a'],
+      next: [`cockpit runs show ${id}`],
+    });
+    await cockpit('queue', 'drop', 'a', '--yes');
+    expect(await cockpit('queue', 'land', '--yes')).toMatchObject({ result: 'landed', left: [] });
+  });
+
   test('leaves the branch as it was while it is parked, and neither it nor what needs it lands', async () => {
     const writers = { a: [builds('a'), asks, builds('a', 'better\n')] };
     const { run, cockpit, project } = await night({ a: [], b: ['a'], c: [] }, { writers });

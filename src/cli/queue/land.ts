@@ -59,6 +59,7 @@ async function wantsRound(call: Call, landing: Landing): Promise<boolean> {
 function nextCommands(landing: Landing, isPartial: boolean, isRunning: boolean): string[] {
   const { run, result, gatesRun, left } = landing;
   const rest = `cockpit ${isPartial ? 'queue land' : 'runs show'} ${run}`;
+  if (landing.without) return [`cockpit runs show ${run}`];
   if (!offersRound(landing)) return left.length > 0 && result !== 'ready' && wentWell(landing) ? [rest] : [];
   return [
     ...(isRunning ? [`cockpit runs follow ${run}`] : []),

@@ -31,7 +31,7 @@ export function sliceCard(view: SliceView, page: ShownRun, reading: NightReading
   const unsent = reading.comments.filter(({ prompt }) => prompt === view.prompt);
   return html`<article class="slice ${status} ${state === 'read' && 'is-read'}" aria-label="${title}">
   <h3>${number}. ${title} <span class="word">${word}</span> ${state === 'read' && html`<span class="size">✓ read</span>`} <span class="size">${size}</span></h3>
-  ${questions.length > 0 ? answerForm(view) : !isBuilt(view) && view.reason && html`<p class="prose">${view.reason}</p>`}
+  ${questions.length > 0 ? answerForm(view) : (!isBuilt(view) || view.isHeld) && view.reason && html`<p class="prose">${view.reason}</p>`}
   ${view.summary && html`<p class="${!isBuilt(view) && 'quiet'}">${!isBuilt(view) && 'Its writer says: '}${inlineProse(view.gist)}</p>`}
   ${admissionList(view.admitted)}
   ${list('checks', [

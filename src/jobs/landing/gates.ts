@@ -23,7 +23,7 @@ export async function gatesOnResult(
   if (!all)
     throw new CockpitError(
       'unreadable',
-      `The saved settings of run ${queueId} list none of these slices, so we cannot tell which gates to run.`,
+      `The saved settings of run ${queueId} list none of these slices, so we cannot tell which gates to run. You can still merge the queue's branch with git.`,
     );
   const job = {
     plan: { kind: 'trial', site, commit, gates: all, writer: landing[0]?.attempt.task.agent },

@@ -102,7 +102,11 @@ export async function signedAndGated(context: Context, record: QueueRecord, plan
   const gates = landing.needsGates
     ? await gatesOnResult(context, record.id, work.replayed.tip, prompts, request.followGates)
     : undefined;
-  const failure = gates?.problems.length ? { result: 'gates-failed' as const, problems: gates.problems } : undefined;
+  // With no later commit of the user's, only what stays behind can have turned the gates red.
+  const without = from === record.queue.base ? work.sentBack : undefined;
+  const failure = gates?.problems.length
+    ? { result: 'gates-failed' as const, problems: gates.problems, without }
+    : undefined;
   return { work, gated: { ...landing, commits, gatesRun: gates?.run, ...failure } };
 }
 

@@ -28,6 +28,8 @@ export interface Landing {
   kept: string[];
   /** Shipped slices that stay on the queue's branch. */
   left: string[];
+  /** The slices that were sent back, when leaving them behind is what stops the landing. */
+  without?: string[];
   problems: string[];
   notes: string[];
   /** The user's commit before, and after. */
@@ -39,8 +41,8 @@ export interface Landing {
 }
 
 /** A writer's round can mend it: the queue's branch is built again on the user's. */
-export function offersRound({ result }: Landing): boolean {
-  return result === 'conflict' || result === 'cockpit-conflict' || result === 'gates-failed';
+export function offersRound({ result, without }: Landing): boolean {
+  return !without && (result === 'conflict' || result === 'cockpit-conflict' || result === 'gates-failed');
 }
 
 export function wentWell({ result, check, afterCloseFailure }: Landing): boolean {
@@ -98,6 +100,11 @@ export function outcomeText(landing: Landing): string {
   const rest = left.length > 0 ? ` Still on ${branch}: ${someOf(left)}.` : '';
   const listed = (headline: string) =>
     [`${headline} Nothing was changed.`, ...problems.map((each) => `- ${each.replaceAll('\n', '\n  ')}`)].join('\n');
+  if (landing.without) {
+    const names = someOf(landing.without.map((title) => `"${oneLine(title, 80)}"`));
+    const trouble = landing.result === 'conflict' ? 'do not apply' : 'fail the gates';
+    return `${listed(`The later slices ${trouble} without ${names}, which you sent back.`)}\nFinish or drop the work that you sent back, then land again.`;
+  }
   switch (landing.result) {
     case 'ready':
       return previewText(landing);

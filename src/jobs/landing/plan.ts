@@ -28,7 +28,7 @@ export interface LandingPlan {
   landing: Landing;
   standing: Standing;
   /** Present when the landing is `ready`. */
-  work?: { arrival: Arrival; slices: OnBranch[]; replayed: Replayed };
+  work?: { arrival: Arrival; slices: OnBranch[]; replayed: Replayed; sentBack?: string[] };
 }
 
 export interface Wanted {
@@ -111,10 +111,15 @@ export async function planLanding(
     return { standing, landing: { ...by, commits } };
   };
   const replayed = await replayOn(shop, record, arrival, entries, wanted.sign);
+  const skipped = upToLast.flatMap((entry) =>
+    'slice' in entry && entry.slice.result !== 'shipped' ? entry.slice.title : [],
+  );
+  const sentBack = skipped.length > 0 ? skipped : undefined;
   if ('kind' in replayed)
     return stopped({
       ...landing,
       result: 'conflict',
+      without: sentBack && !('kind' in (await replayOn(shop, record, arrival, upToLast))) ? sentBack : undefined,
       problems:
         replayed.kind === 'conflict' ? replayed.files : [`${stemOf(replayed.prompt)} ${clashText(replayed, someOf)}`],
     });
@@ -124,7 +129,7 @@ export async function planLanding(
   const differing = await compareTrees(root, [last.tip, replayed.tip]);
   return {
     standing,
-    work: { arrival, slices, replayed },
+    work: { arrival, slices, replayed, sentBack },
     landing: {
       ...landing,
       result: 'ready',

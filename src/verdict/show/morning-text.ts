@@ -40,7 +40,7 @@ function sliceRows(page: Page, slice: SliceView): void {
     ['dim', slice.runId ? `   run ${slice.runId}` : ''],
   );
   for (const question of slice.questions) page.text(['warn', 'Question'], question);
-  if (!isBuilt(slice) && slice.questions.length === 0) page.text(['dim', 'Why'], slice.reason);
+  if ((!isBuilt(slice) || slice.isHeld) && slice.questions.length === 0) page.text(['dim', 'Why'], slice.reason);
   page.text(['dim', 'Built'], slice.gist);
   admissionRows(page, slice.admitted);
   page.text(['dim', 'Checks'], [slice.size, slice.standing].filter(Boolean).join('; '));

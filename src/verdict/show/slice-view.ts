@@ -8,7 +8,7 @@ import type { Check, ChecklistItem } from '../../model/finding';
 import type { Mutant } from '../../model/mutant';
 import { testedShare } from '../../model/mutant';
 import type { Offer } from '../../model/next-step';
-import { isUnderWay, type QueuedSlice, type SliceStage, WAITING } from '../../model/queue';
+import { isUnderWay, type QueuedSlice, type SliceStage, WAITING, withDependents } from '../../model/queue';
 import type { GateResult } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run, WritersWord } from '../../model/run';
@@ -35,6 +35,8 @@ export interface SliceView extends Pick<VerdictView, 'missed' | 'canTest' | 'scr
   /** The status in a word or two. While the slice is under way, its stage. */
   word: string;
   reason: string;
+  /** It has shipped, and cannot land yet. */
+  isHeld: boolean;
   /** It waits for the user to allow a path. */
   allowable: boolean;
   questions: string[];
@@ -148,7 +150,10 @@ export function sliceView(
   ];
   // A slice's time is known when it ends: the clock since its start would count its waits too.
   const time = standing.status === 'under-way' ? undefined : slice.milliseconds;
-  const reason = reasonOf(run, slice, standing.status, turn);
+  const awaited = standing.status === 'shipped' ? sentBackUnder(run, slice) : undefined;
+  const reason = awaited
+    ? `It needs "${awaited.title}", which you sent back, so it cannot land yet.`
+    : reasonOf(run, slice, standing.status, turn);
   const gates = [...(turn?.gates ?? []), ...(joined?.gates ?? [])];
   const comments = turn?.requirements?.filter(({ text }) => text.startsWith(COMMENT)) ?? [];
   return {
@@ -156,6 +161,7 @@ export function sliceView(
     title,
     ...standing,
     reason,
+    isHeld: awaited !== undefined,
     allowable: standing.status === 'parked' && Boolean(slice.toAllow?.length),
     questions: isParked ? questionsIn(slice.question) : [],
     summary: slice.summary,
@@ -164,7 +170,7 @@ export function sliceView(
       ...admissionsOf({ ...slice, requirements: turn?.requirements }),
       ...(turn ? lastingEffectsOf(turn) : []),
     ],
-    size: sizeOf(changes.length, reviewed?.subject, turn?.mutants),
+    size: sizeOf(turn?.changes?.filter(({ ignored }) => !ignored).length ?? 0, reviewed?.subject, turn?.mutants),
     mutants: turn?.mutants ?? [],
     missed: written?.missed ?? [],
     canTest: written?.canTest ?? false,
@@ -210,6 +216,12 @@ export function sliceView(
   };
 }
 
+function sentBackUnder({ slices = [] }: Run, { prompt }: QueuedSlice): QueuedSlice | undefined {
+  return slices.find(
+    (each) => each.workCommit && each.result !== 'shipped' && withDependents(slices, [each.prompt]).includes(prompt),
+  );
+}
+
 function reasonOf(
   run: Run,
   { prompt, stage, reason, needs, dropped }: QueuedSlice,
@@ -221,7 +233,7 @@ function reasonOf(
   if (status === 'dropped' && !dropped) return 'It was discarded with the queue.';
   const held = run.slices?.find(({ prompt, result }) => result === 'parked' && needs.includes(prompt));
   if (reason === WAITING && held) return `It needs "${held.title}", which has not shipped.`;
-  const isOutdated = status === 'parked' && turn && isOverruled(turn) && !reason.startsWith(turn.reason);
+  const isOutdated = status === 'parked' && turn && isOverruled(turn);
   return isOutdated ? "You have dismissed its review's objections. Continue the slice to get a new review." : reason;
 }
 
