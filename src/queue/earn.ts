@@ -15,6 +15,7 @@ import type { Run } from '../model/run';
 import { someOf } from '../model/text';
 import { accountOf } from '../session/account';
 import { everyRecord, sessionAttempts } from '../session/attempts';
+import { messageFor } from '../session/commit-message';
 import { sessionEvidence } from '../session/evidence';
 import { sessionOf } from '../session/session';
 import { commitHooks } from '../workspace/hooks';
@@ -23,7 +24,6 @@ import { cockpitIn, inProject, workOf } from './close';
 import { pathsInDoubt } from './doubts';
 import { refusal } from './join';
 import { queueRecord } from './ledger';
-import { messageFor } from './message';
 import type { Earned } from './notes';
 
 /** The work as a commit with its evidence, or what stands in the way. The checkout's files stay as they are. */

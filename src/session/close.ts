@@ -14,11 +14,13 @@ import { tryGit } from '../git/git';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { NO_REPOSITORY } from '../model/git-variables';
+import { titleOf } from '../model/roles';
 import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
 import { accountOf } from './account';
 import { closedAttempts, everyRecord, sessionAttempts } from './attempts';
 import { type Closed, type CloseRequest, finishClose, type PreparedClose, prepareClose } from './close-cockpit';
+import { styleOf, subjectFor } from './commit-message';
 import { type Evidence, sessionEvidence, unreadableRuns, writersObstacles } from './evidence';
 import { findingsNow } from './memory';
 import { requireSameSession } from './moved-session';
@@ -76,7 +78,11 @@ export async function prepareSessionClose(
   const prompt = outcome.prompt || (isSlice && named === undefined ? (nextUp(cockpit)?.file ?? '') : '');
   if (choice.kind && isSlice && !prompt && !given.phase) throw noSlice();
   const shipped = given.shipped ?? (given.phase && !prompt ? work.files.length > 0 : outcome.kind === 'shipped');
-  const task = prompt ? undefined : attempts.findLast(({ kept }) => kept)?.record.asked;
+  const built = attempts.findLast(({ kept }) => kept)?.record;
+  const title = prompt
+    ? built && shipped && cockpit.prompts.find(({ file }) => file === prompt)?.title
+    : built?.asked.replace(`${titleOf(built.role)}: `, '');
+  const subject = title && subjectFor(await styleOf(context.root, 'HEAD'), { title, files: work.files });
   const cutShort = !shipped && outcome.cutShort;
   const measured = await sessionEvidence(context, session, { work, records, attempts, leaveOut, left, cutShort });
   const { evidence, obstacles, found } = measured;
@@ -90,7 +96,7 @@ export async function prepareSessionClose(
     settled: (await findingsNow(context)).settled,
     ...account,
     ...(summary && { summary: [summary, ...commits].join('\n') }),
-    ...(task && { commitMessage: oneLine(task, 72) }),
+    ...(subject && { commitMessage: subject }),
     ...given,
     ...(message && { commitMessage: message }),
     prompt,

@@ -3,7 +3,7 @@
 import type { PlannedSlice, QueuePlan } from '../../engine/plan/queue';
 import { headOf } from '../../git/repository';
 import type { QueueFacts } from '../../model/queue';
-import { styleOf, subjectFor } from '../../queue/message';
+import { styleOf, subjectFor } from '../../session/commit-message';
 import type { Session } from '../../session/session';
 import type { Context } from '../setup/context';
 import { editProfile, gatePlan, settleProfile } from '../slice/profile';

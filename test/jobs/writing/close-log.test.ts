@@ -68,6 +68,14 @@ describe.skipIf(windows)('a close records what happened', () => {
     }
   });
 
+  test("commits an agent's work in the style of the project's history", async () => {
+    const [project, user] = [healthy(), standIn({ claude: [write('src/total.js'), done()] })];
+    project.commit('Say how we commit', { 'CONTRIBUTING.md': 'We use Conventional Commits.\n' });
+    await build(user, project, 'Round the total');
+    await close(user, project);
+    expect(project.git('log', '-1', '--format=%s', 'HEAD~')).toBe('feat: round the total');
+  });
+
   test('a slice closed as not finished is continued with an answer, and ships in a new log', async () => {
     const [project, user] = [healthy(), standIn({ claude: [], codex: reviews() })];
     user.config(ROUTES);

@@ -78,7 +78,9 @@ export function subjectFor(
     : mostOf(descriptions, /^\p{Ll}/u);
   const described = startsSmall ? words.replace(/^\p{Lu}(?!\p{Lu})/u, (first) => first.toLowerCase()) : words;
   if (!isConventional) return oneLine(described, WIDTH);
-  const folders = new Set(files.flatMap((path) => path.split('/').slice(0, -1)));
+  // Nearly every slice brings a test, which says nothing of what it is about.
+  const code = files.filter((path) => !isTest(path));
+  const folders = new Set(code.flatMap((path) => path.split('/').slice(0, -1)));
   const scopes = [...new Set(subjects.flatMap((each) => CONVENTIONAL.exec(each)?.[1] ?? []))].filter((scope) =>
     folders.has(scope),
   );

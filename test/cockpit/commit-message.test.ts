@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { messageFor, styleOf, subjectFor } from '../../src/queue/message';
+import { messageFor, styleOf, subjectFor } from '../../src/session/commit-message';
 import { parseReport } from '../../src/verdict/report/parse';
 import { repository } from '../support/sandbox';
 
@@ -17,6 +17,7 @@ test.each([
   [['add totals', 'round them'], 'Export as CSV', ['src/a.js'], 'export as CSV'],
   [CONVENTIONAL, 'Export as CSV', ['src/a.js'], 'feat: export as CSV'],
   [CONVENTIONAL, 'CSV export', ['src/api/a.js'], 'feat(api): CSV export'],
+  [[...CONVENTIONAL, 'feat(test): add a runner'], 'Export', ['index.js', 'test/a.js'], 'feat: export'],
   [CONVENTIONAL, 'Fix the rounding', ['src/a.js'], 'fix: the rounding'],
   [CONVENTIONAL, 'Explain budgets', ['docs/a.md'], 'docs: explain budgets'],
   [['feat: List budgets', 'fix: Round totals'], 'Export as CSV', ['src/a.js'], 'feat: Export as CSV'],
