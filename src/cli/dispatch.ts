@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { nearest } from '../files/nearest';
 import { shippedPath } from '../files/shipped';
 import { stackOf } from '../files/stack';
+import { JOBS } from '../model/actions';
 import { adviceFor, CockpitError, messageOf } from '../model/errors';
 import { printable } from '../model/text';
 import { fieldsOf, parseJson } from '../model/unknown';
@@ -33,7 +35,7 @@ async function run([name, ...rest]: string[]): Promise<number> {
     return EXIT.ok;
   }
   const command = COMMANDS.find((candidate) => candidate.name === name);
-  if (!command) throw new CockpitError('usage', `"${name}" is not a command. Run "cockpit --help" for the list.`);
+  if (!command) throw notACommand(name);
   const call = parseCall(command, rest);
   if (call.flag('help')) {
     print(commandHelp(command));
@@ -42,6 +44,16 @@ async function run([name, ...rest]: string[]): Promise<number> {
   const code = await (await command.load())(call);
   call.nameUnused(true);
   return code;
+}
+
+function notACommand(word: string): CockpitError {
+  const names = COMMANDS.map(({ name }) => name);
+  const lines = Object.values(JOBS).flatMap(({ job: [, , line] }) =>
+    typeof line === 'function' ? line({}).split(' ', 2).join(' ') : (line ?? []),
+  );
+  const meant = lines.find((line) => line.endsWith(` ${word}`)) ?? nearest(word, names);
+  const advice = meant ? `Did you mean "cockpit ${meant}"?` : 'Run "cockpit --help" for the list.';
+  return new CockpitError('usage', `"${word}" is not a command. ${advice}`);
 }
 
 /** Read from the raw arguments, because the error may be that they do not parse. */

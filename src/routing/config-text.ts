@@ -3,9 +3,10 @@
 const HEADER = /^\s*\[([^\]]*)\]/;
 const ASSIGNMENT = /^(\s*["']?([\w-]+)["']?\s*=\s*)("(?:[^"\\]|\\.)*"|'[^']*'|[^\s#]*)/;
 
-/** The one-based line on which `key` is set in `table` ('' for the top level). */
+/** The one-based line on which `key` is set in `table` ('' for the top level, where a key may be a table). */
 export function lineOfKey(text: string, table: string, key: string): number | undefined {
-  const at = locate(text.split('\n'), table, key).key;
+  const lines = text.split('\n');
+  const at = locate(lines, table, key).key ?? (table ? undefined : locate(lines, key, '').header);
   return at === undefined ? undefined : at + 1;
 }
 

@@ -1,8 +1,10 @@
 import { isAbsolute, join } from 'node:path';
+import { nearest } from '../files/nearest';
 import { readText } from '../files/read';
 import { homeFolder } from '../files/state-folder';
 import type { Env } from '../model/agent';
 import { CockpitError, messageOf } from '../model/errors';
+import { ROLES } from '../model/roles';
 import { type Fields, fieldsOf, isFields, numberOf } from '../model/unknown';
 import { lineOfKey } from './config-text';
 import { readSettings, type Settings } from './settings';
@@ -17,6 +19,8 @@ export interface UserConfig {
   settings: Settings;
   /** Keys of `[cockpit]` that mean nothing to this version. */
   unknownSettings: string[];
+  /** Tables and keys that do nothing, and are a slip away from one that would. */
+  slips(): CockpitError[];
   /** An error about one key, with its line. */
   fault(table: string, key: string, problem: string): CockpitError;
 }
@@ -47,13 +51,28 @@ export async function loadConfig(env: Env): Promise<UserConfig> {
     return fieldsOf(document[name]);
   };
   const absent = env.HARNESS_SUBAGENT_CONFIG ? 'missing' : 'absent';
+  const { settings, known } = readSettings(table('cockpit'), fault);
+  const slipsIn = (name: string, keys: string[]) =>
+    Object.keys(name ? table(name) : document).flatMap((key) => {
+      const meant = nearest(key, keys);
+      return meant ? fault(name, key, `looks like a misspelling of ${meant}`) : [];
+    });
   return {
     path,
     state: text === undefined ? absent : 'read',
     defaults: table('defaults'),
     models: table('models'),
     effort: table('effort'),
-    ...readSettings(table('cockpit'), fault),
+    settings,
+    unknownSettings: Object.keys(table('cockpit')).filter((key) => !known.includes(key)),
+    slips: () => [
+      ...slipsIn('', ['defaults', 'models', 'effort', 'cockpit']),
+      ...slipsIn(
+        'defaults',
+        Object.values(ROLES).flatMap(({ keys }) => keys.flat()),
+      ),
+      ...slipsIn('cockpit', known),
+    ],
     fault,
   };
 }

@@ -35,7 +35,7 @@ export function isRounds(value: unknown): value is number {
 
 type Fault = (table: string, key: string, problem: string) => CockpitError;
 
-export function readSettings(table: Fields, fault: Fault): { settings: Settings; unknownSettings: string[] } {
+export function readSettings(table: Fields, fault: Fault): { settings: Settings; known: string[] } {
   const known = new Set<string>();
   const take = <T>(key: string, expected: string, fits: (value: unknown) => value is T): T | undefined => {
     known.add(key);
@@ -76,7 +76,7 @@ export function readSettings(table: Fields, fault: Fault): { settings: Settings;
     keepDays: amount('keep_days', 36_500) ?? 30,
     paths: take('paths', 'a table of backend = "path"', isTextTable) ?? {},
   };
-  return { settings, unknownSettings: Object.keys(table).filter((key) => !known.has(key)) };
+  return { settings, known: [...known] };
 }
 
 function isText(value: unknown): value is string {

@@ -99,6 +99,7 @@ export async function diagnose(origin: Origin): Promise<Diagnosis> {
     });
   }
   await orProblem(() => plannedJudge(context, undefined, author?.family));
+  for (const slip of config.slips()) problems.add(slip.message);
   if (config.state === 'missing') {
     problems.add(
       `$HARNESS_SUBAGENT_CONFIG names ${config.path}, which does not exist. Create it, or unset the variable.`,
@@ -216,5 +217,6 @@ async function authorOfChanges(context: Context): Promise<Author | undefined> {
 
 function blankConfig(path: string): UserConfig {
   const fault = () => new CockpitError('config', `${path} cannot be read.`);
-  return { path, state: 'absent', defaults: {}, models: {}, effort: {}, ...readSettings({}, fault), fault };
+  const tables = { defaults: {}, models: {}, effort: {}, settings: readSettings({}, fault).settings };
+  return { path, state: 'absent', ...tables, unknownSettings: [], slips: () => [], fault };
 }

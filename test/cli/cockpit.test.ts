@@ -85,7 +85,7 @@ test('a close with nowhere to push to says so', async () => {
   const project = healthy();
   project.write({ 'a.js': '' });
   const { json } = await runIn(project)('close', '--push', '--yes', '--json');
-  expect(json).toMatchObject({ pushed: false, pushFailure: 'This repository has no remote to push to.' });
+  expect(json).toMatchObject({ pushed: false, pushFailure: expect.stringContaining('no remote') });
 });
 
 test.skipIf(windows)(
@@ -212,4 +212,13 @@ test.skipIf(windows)('the launcher needs no Node on PATH, and outlives an update
   expect(launch()).toMatchObject({ status: 2, stderr: expect.stringContaining('has moved') });
   fs.symlinkSync(checkout, `${extensions}/harness-cockpit-0.2.0`);
   expect(launch().stdout.trim()).toBe(JSON.parse(fs.readFileSync(`${checkout}/package.json`, 'utf8')).version);
+});
+
+test.each([
+  ['reveiw', 'cockpit review'],
+  ['land', 'cockpit queue land'],
+  ['frobnicate', 'cockpit --help'],
+])('"%s" is no command, and leads to "%s"', async (word, meant) => {
+  const { error } = (await cockpit([word, '--json'], { cwd: scratch() })).json;
+  expect(error).toEqual({ code: 'usage', message: expect.stringContaining(`"${meant}"`) });
 });

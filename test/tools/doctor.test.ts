@@ -69,6 +69,12 @@ test.skipIf(windows).each([
   ['[defaults]\nreview = "codex"\n[models]\ncodex = "--oss"', ':4: [models] codex must be one word'],
   ['[cockpit]\njudge = "nobody"', ':2: [cockpit] judge must be a backend'],
   ['[cockpit.paths]\ngrok = "/no/such/grok"', 'grok names no program'],
+  ['[default]\nreview = "codex"', ':1: default looks like a misspelling of defaults'],
+  [
+    '[defaults]\ncode_review = "codex"\nsecurity = "codex"',
+    ':2: [defaults] code_review looks like a misspelling of code-review',
+  ],
+  ['[cockpit]\nautor = "codex"\nof_a_later_release = 1', ':2: [cockpit] autor looks like a misspelling of author'],
 ])('%j is one problem', async (toml, problem) => {
   const user = standIn({ codex: [] });
   user.config(toml);
