@@ -16,7 +16,7 @@ import { related } from '../model/relation';
 import type { Run } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 import type { Project } from '../runs/project';
-import { documentsBeside, titleOfFile } from './slice/task-file';
+import { documentsBeside, ownTitleOf, titleOfFile } from './slice/task-file';
 
 export type PlanFile =
   | { kind: 'plan'; text: string }
@@ -39,8 +39,9 @@ export function readPlanFile({ root }: Pick<Project, 'root'>, path: string): Pla
   if (slices.length > 0 && (OUR_LAYOUT.test(text.replace(/^---\r?\n.*?\n---/s, '')) || slices.every(isWhole)))
     return { kind: 'plan', text };
   const shown = (file: string) => pathCode(pathInside(root, inRealFolder(file)) ?? file);
-  const title = titleOfFile(path, text, outlineOf(text).title?.text ?? '');
-  const listed = planOfTasks(text, { file: shown(path), beside: documentsBeside(path).map(shown), title });
+  const heading = outlineOf(text).title?.text ?? '';
+  const naming = { title: titleOfFile(path, text, heading), isUntitled: !ownTitleOf(path, text, heading) };
+  const listed = planOfTasks(text, { file: shown(path), beside: documentsBeside(path).map(shown), ...naming });
   if (!listed) return { kind: 'other' };
   const { plan, leftOut } = listed;
   const notes =

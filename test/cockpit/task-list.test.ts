@@ -157,6 +157,16 @@ describe.skipIf(windows)('cockpit plan', () => {
     },
   ];
 
+  test.each(['', '# TODO\n\n'])('names a list that has no name after its tasks: %j', async (heading) => {
+    const [project, user] = [healthy(), standIn({})];
+    project.write({ 'TODO.md': `${heading}- [x] Start\n- [ ] Read the size\n- [ ] Read the date\n` });
+    await user.cockpit(project, 'plan', '--from', 'TODO.md', '--yes');
+    expect((await json(user, project, 'queue')).queue.at(-1)).toMatchObject({
+      title: 'Read the size, and 1 more task',
+      phase: 'read-the-size-and-1-more-task',
+    });
+  });
+
   test('has another vendor read the plan, revises it once, and keeps answers and assumptions', async () => {
     const project = healthy();
     const user = standIn({

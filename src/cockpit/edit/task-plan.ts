@@ -1,6 +1,7 @@
 // Another tool's task list as a plan of ours: a slice for each group that has an open task.
 
-import { oneLine } from '../../model/text';
+import { plain } from '../../model/outline';
+import { count, oneLine } from '../../model/text';
 import { phaseKey } from '../base/names';
 import { textBetween } from '../read/markdown';
 import type { ListedTask, TaskGroup } from '../read/task-list';
@@ -11,6 +12,8 @@ export interface TaskSource {
   file: string;
   beside: string[];
   title: string;
+  /** The file has no name of its own, so `title` only says where it lies. */
+  isUntitled?: boolean;
 }
 
 const LONGEST_SLUG = 44;
@@ -18,7 +21,7 @@ const LONGEST_SLUG = 44;
 /** Undefined for a file with no task. `leftOut` are the open items that are not for an agent. */
 export function planOfTasks(
   text: string,
-  { file, beside, title }: TaskSource,
+  { file, beside, title, isUntitled }: TaskSource,
 ): { plan: string; leftOut: string[] } | undefined {
   const { outline, groups } = readTaskList(text);
   if (groups.length === 0) return undefined;
@@ -37,8 +40,11 @@ export function planOfTasks(
   const seen = new Map<string, number>();
   const isBuilt = ({ tasks }: TaskGroup) => tasks.some(({ state }) => state === 'open');
   const slices = groups.filter(isBuilt).map((group) => {
-    const name = oneLine(unnumbered(group.title) || title, 120);
-    const slug = phaseKey(`${prefix} ${name}`).slice(0, LONGEST_SLUG).trim();
+    const own = group.title === outline.title?.text ? '' : unnumbered(group.title);
+    const name = oneLine(own || (isUntitled ? nameFromTasks(group) : title), 120);
+    const slug = phaseKey(own ? `${prefix} ${name}` : name)
+      .slice(0, LONGEST_SLUG)
+      .trim();
     const nth = (seen.get(slug) ?? 0) + 1;
     seen.set(slug, nth);
     const listed = (state: ListedTask['state']) =>
@@ -71,6 +77,12 @@ export function planOfTasks(
         : '',
     leftOut,
   };
+}
+
+function nameFromTasks({ tasks }: TaskGroup): string {
+  const [first, ...others] = tasks.filter(({ state }) => state === 'open');
+  const words = oneLine(unnumbered(plain(first?.text ?? '')), 70).replace(/\.$/, '');
+  return others.length > 0 ? `${words}, and ${count(others.length, 'more task')}` : words;
 }
 
 function itemOf({ text, details }: ListedTask): string {

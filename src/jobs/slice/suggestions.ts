@@ -8,7 +8,7 @@ import { fencedLines } from '../../model/lines';
 import { readOutline } from '../../model/outline';
 
 const CODE_SPAN = /`([^`\n]{1,400})`/g;
-const BARE_PATH = /(?<=^|[\s(*])[\w.-]{1,80}(?:\/[\w.[\]-]{1,80}){1,20}\.[a-z]\w{0,8}(?=$|[\s,;:)*]|\.(?!\w))/g;
+const BARE_PATH = /(?<=^|[\s(*])[\w.-]{1,80}(?:\/[\w.[\]-]{1,80}){0,20}\.[a-z]\w{0,8}(?=$|[\s,;:)*]|\.(?!\w))/g;
 const RUNNER =
   /^(?:[A-Z_]+=\S* +)*(?:\.\/\S+|(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|vitest|jest|eslint|biome|python3?|pytest|uv|poetry|ruff|mypy|tox|cargo|go|make|just|mvn|gradle|dotnet|swift|mix|bundle|rake|rspec|composer|php|flutter|dart|bash|sh|cd)(?= |$))/;
 const NO_GATE =
@@ -60,7 +60,11 @@ export function pathsIn(markdown: string, folder: string): string[] {
     if (headings.some((heading) => heading.at === at) || BOLD_LABEL.test(line)) deferred = LATER.test(line);
     if (deferred) return [];
     const spans = [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.replace(/:\d+(?:-\d+)?$/, ''));
-    return [...spans, ...(line.replace(CODE_SPAN, '').match(BARE_PATH) ?? [])].map((path) => path.replace(/^\.\//, ''));
+    // "Node.js" is a file only if the project has one of that name.
+    const bare = (line.replace(CODE_SPAN, '').match(BARE_PATH) ?? []).filter(
+      (path) => path.includes('/') || existsSync(join(folder, path)),
+    );
+    return [...spans, ...bare].map((path) => path.replace(/^\.\//, ''));
   });
   const plausible = (path: string) =>
     !/^[/~$@<-]|\.\.\/|:|[<>=]|\(\)/.test(path) &&

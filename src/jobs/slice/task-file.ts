@@ -47,8 +47,12 @@ export function noPrompt(name: string): CockpitError {
 
 /** A file called tasks.md takes its name from its folder. */
 export function titleOfFile(path: string, text: string, heading: string): string {
+  return ownTitleOf(path, text, heading) ?? `${basename(dirname(path))} (${basename(path)})`;
+}
+
+export function ownTitleOf(path: string, text: string, heading: string): string | undefined {
   const titles = [fieldText(readFrontMatter(text), 'title'), heading, parse(path).name];
-  return titles.find((title) => title && !GENERIC.test(title)) ?? `${basename(dirname(path))} (${basename(path)})`;
+  return titles.find((title) => title && !GENERIC.test(title));
 }
 
 /** The documents that a list of tasks is drawn from. */

@@ -132,6 +132,10 @@ test('the paths of a scope are its files and folders, and no other code', () => 
   expect(pathsIn(scope, shop().root)).toEqual(['src/a.js', 'lib/', 'app/[id]/page.tsx']);
 });
 
+test('a bare name in a scope is a file only if the project has it', () => {
+  expect(pathsIn('Say in notes.txt that it needs Node.js.', shop().root)).toEqual(['notes.txt']);
+});
+
 test('a comment in a code block does not end what a scope defers', () => {
   const scope = '`src/a.js`\n\n### Defer\n\n```sh\n# then\n```\n\n`src/b.js`';
   expect(pathsIn(scope, shop().root)).toEqual(['src/a.js']);
