@@ -25,6 +25,7 @@ import { isSlice } from '../../verdict/recommend';
 import { publicRun } from '../../verdict/show/json';
 import type { Line } from '../../verdict/show/styled';
 import { RECOMMENDATION_TONE } from '../../verdict/show/text';
+import { listedChildren, wordFor } from '../../verdict/show/view';
 import { type Call, EXIT, type Handler } from '../shell/command';
 import { FINDING_ACTIONS } from './findings';
 import { follow, launch, watch } from './launch';
@@ -160,11 +161,11 @@ function list(call: Call, found: Run[]): number {
   const rows = (run: Run, depth: number): Line[] => [
     [
       ['dim', `${'  '.repeat(depth)}${run.id}`.padEnd(width)],
-      run.recommendation ? [RECOMMENDATION_TONE[run.recommendation], run.recommendation.padEnd(11)] : 'running    ',
+      run.recommendation ? [RECOMMENDATION_TONE[run.recommendation], wordFor(run).padEnd(11)] : 'running    ',
       `${(run.backend ?? '').padEnd(9)}${localTime(run.startedAt)}  ${oneLine(run.asked, 70)}`,
       ['warn', run.stale ? '  stale' : ''],
     ],
-    ...run.children.flatMap((child) => rows(child, depth + 1)),
+    ...listedChildren(run).flatMap((child) => rows(child, depth + 1)),
   ];
   if (call.format === 'json') call.printJson(found.map(publicRun));
   else if (found.length === 0) call.print('No runs in this working tree yet. Start one with "cockpit review".');
@@ -209,6 +210,8 @@ async function undo(call: Call, context: Visit, id: string, named: string[]): Pr
     else call.print(detail);
     return EXIT.ok;
   }
+  if (files.length === 0)
+    throw new CockpitError('refused', [`Run ${id} has left nothing to undo.`, ...caveats].join('\n'));
   if (ticked.length === 0)
     throw new CockpitError(
       'refused',

@@ -123,8 +123,9 @@ function drawStatus(item: vscode.StatusBarItem, all: LiveCockpit[]): void {
     item.hide();
     return;
   }
-  const { nextPhase, currentPhase } = worst.cockpit.state;
-  const phase = plain(oneLine((nextPhase ?? currentPhase)?.text ?? 'no phase', 30));
+  const { nextPhase, nextPrompt, currentPhase, sound } = worst.cockpit.state;
+  const isIdle = sound && !nextPhase?.text && !nextPrompt?.text;
+  const phase = isIdle ? 'no next slice' : plain(oneLine((nextPhase ?? currentPhase)?.text ?? 'no phase', 30));
   item.text = `$(${['dashboard', 'question', 'warning', 'error'][rank(worst)]}) Cockpit: ${phase}`;
   item.tooltip = all
     .map(

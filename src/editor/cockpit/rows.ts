@@ -50,6 +50,9 @@ export function cockpitRows(live: LiveCockpit, queueRuns: Row[]): Row[] {
   const home = realPath(live.cockpit.root);
   const isHeld = ({ slice }: Row) => slice !== undefined && held.includes(resolve(home, slice));
   const first = nextSlice(live);
+  const upcoming = nextUp(live.cockpit);
+  // The focus that we write ourselves only repeats the first row.
+  const focus = now.focus?.text === `Next is ${upcoming?.title}.` ? undefined : now.focus;
   const isNew = (row: Row) => !isHeld(row) && (row.slice === undefined || row.slice !== first.slice);
   const next = nextThree(live.cockpit, slices).flatMap(({ slice, row }) =>
     slice ? sliceRow(live, slice, row) : row ? roadmapRow(live, row) : [],
@@ -59,13 +62,14 @@ export function cockpitRows(live: LiveCockpit, queueRuns: Row[]): Row[] {
     !isHeld(first) && first,
     health(live),
     audit(live),
+    group('Up next', 'list-ordered', next.filter(isNew), true),
     state.currentPhase && {
       label: 'Phase',
-      description: [state.currentPhase.text, state.nextPhase?.text].filter(Boolean).join(', next '),
+      description: [state.currentPhase.text, !upcoming && state.nextPhase?.text].filter(Boolean).join(', next '),
       icon: 'milestone',
       place: state.currentPhase,
     },
-    now.focus && { ...itemRow(now.focus), label: 'Focus', description: now.focus.text, icon: 'target' },
+    focus && { ...itemRow(focus), label: 'Focus', description: focus.text, icon: 'target' },
     launch && {
       label: 'Launch',
       description: `${launch}, ${countdown(daysBetween(localDay(), launch))}`,
@@ -78,7 +82,6 @@ export function cockpitRows(live: LiveCockpit, queueRuns: Row[]): Row[] {
       now.actions.map((action) => ({ ...itemRow(action), label: action.budget, description: action.text })),
       true,
     ),
-    group('Up next', 'list-ordered', next.filter(isNew), true),
     group('In flight', 'sync', road(roadmap.inFlight), true),
     group('Blocked', 'circle-slash', road(roadmap.blocked), true),
     group('Queue', 'inbox', queue(live, slices).filter(isNew)),

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { BACKENDS } from '../../backends';
 import { backendName } from '../../backends/names';
+import { isOfSameSlice } from '../../model/queue';
 import { kindOf, titleOf } from '../../model/roles';
 import type { Recommendation, Run, RunFinding } from '../../model/run';
 import { oneLine } from '../../model/text';
@@ -13,6 +14,7 @@ import { isSettled } from '../../verdict/recommend';
 import { findingSummary, findingView, triageProgress } from '../../verdict/show/finding-view';
 import { nextActions } from '../../verdict/show/next-actions';
 import { queueOffers } from '../../verdict/show/queue-offers';
+import { listedChildren } from '../../verdict/show/view';
 import { findingContext } from '../shell/actions';
 import { commandLink } from '../shell/commands';
 import type { Hub } from '../shell/hub';
@@ -93,7 +95,8 @@ export class RunsTree implements vscode.TreeDataProvider<Row> {
   }
 }
 
-function runRow(root: string, run: Run, expanded: boolean, name = nameOf(run)): Row {
+/** `earlier` are the other runs of the same slice, which fold under its latest turn. */
+function runRow(root: string, run: Run, expanded: boolean, name = nameOf(run), earlier: Run[] = []): Row {
   const ref = { root, runId: run.id };
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   // The findings of one of several reviewers are marked on their joint list.
@@ -101,11 +104,12 @@ function runRow(root: string, run: Run, expanded: boolean, name = nameOf(run)): 
   // Only the reviewers together give a recommendation, so each one's row has its own verdict and no colour.
   const opinion =
     run.relation === 'opinion' && run.recommendation !== 'unverified' && run.endedAt && run.verdict?.decision;
-  // A queue's own runs of the gates matter only when one fails.
-  const children = run.children.filter(
-    (each) => !(run.queue && each.role === 'verify' && each.recommendation === 'ship'),
-  );
-  const leaf = own.findings.length + children.length === 0;
+  const listed = listedChildren(run);
+  const latest = listed.filter(({ id }) => run.slices?.some(({ runId }) => runId === id));
+  const foldedUnder = (child: Run) =>
+    latest.includes(child) ? undefined : latest.find((turn) => isOfSameSlice(turn, child));
+  const children = listed.filter((child) => !foldedUnder(child));
+  const leaf = own.findings.length + children.length + earlier.length === 0;
   const item: vscode.TreeItem = {
     // A new id lets the row open when its first findings arrive, and fold when a newer run takes its place.
     id: `${root} ${run.id} ${leaf} ${expanded}`,
@@ -141,8 +145,12 @@ function runRow(root: string, run: Run, expanded: boolean, name = nameOf(run)): 
         child,
         expanded && child.relation !== 'opinion' && child.relation !== 'proof' && !run.queue,
         sliceTitle(run, child),
+        listed.filter((each) => foldedUnder(each) === child),
       ),
     ),
+    ...earlier
+      .toReversed()
+      .map((each) => runRow(root, each, false, each.relation === 'slice' ? 'Earlier turn' : undefined)),
   ];
   return { ...ref, item, children: rows };
 }

@@ -141,6 +141,11 @@ export function verdictView(run: Run): VerdictView {
   };
 }
 
+/** A queue's own runs of the gates matter only when one fails. */
+export function listedChildren({ queue, children }: Run): Run[] {
+  return children.filter(({ role, recommendation }) => !(queue && role === 'verify' && recommendation === 'ship'));
+}
+
 export function wordFor(run: Run): string {
   const { outcome, queue, slices, verdict, joint, recommendation } = run;
   if (queue?.discarded) return 'discarded';
