@@ -63,7 +63,7 @@ function review({ cart, brief }) {
   const answer = /^ANSWER$/m.test(brief) ? '\n\nANSWER\nA real model would answer your question here.' : '';
   const earlier = [...brief.matchAll(/^- (E\d+): .*? It was at `.*?`, `(.*?)`\./gm)].map(
     ([, id, quote]) =>
-      `- ${id}: ${BUGS.some((bug) => bug.quote === quote && hasBug(cart, bug)) ? 'still there' : `fixed — total in ${CART} is rewritten`}`,
+      `- ${id}: ${BUGS.some((bug) => bug.quote === quote && hasBug(cart, bug)) ? 'still there' : `fixed — The function total has been rewritten.`}`,
   );
   const rechecks = earlier.length > 0 ? `\n\nEARLIER\n${earlier.join('\n')}` : '';
   return { report: `VERDICT: ${found ? 'NO-GO' : 'GO'}${answer}\n\nFINDINGS\n${found || 'none'}${rechecks}` };
@@ -128,7 +128,7 @@ function sliceWriter({ heard, brief }) {
   const asksForTests = brief.includes('every test passes');
   const files = (asksForTests ? slice.whenAskedForTests : isLater && slice.whenSentBack) || slice.files;
   const sections = [
-    `VERDICT: DONE\n\nDONE\n- ${slice.goal}`,
+    ['VERDICT: DONE\n\nDONE', `- ${slice.goal}`, ...Object.keys(files).map((file) => `- \`${file}\`: new`)].join('\n'),
     slice.admits && `LEFT UNDONE\n- ${slice.admits}`,
     slice.screen && `SCREENS\n- ${slice.screen}`,
     '$ALL_DONE',

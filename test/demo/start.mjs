@@ -19,9 +19,11 @@ const SETTINGS = {
   'remote.autoForwardPorts': false,
 };
 const STEPS = `1. In src/cart.js, click "Review this diff" above the changed lines.
-2. On the verdict, click "Prove" under a finding, then "Apply the test and fix", then "Review again".
+2. On the verdict, scroll to the first finding. Click "Prove", and approve the project's commands.
+   Then click "Apply the test and fix", and "Review again".
 3. Open the Cockpit view (the gauge in the activity bar), and click "Run the queue" (the play icon in its title).
-4. On the morning page, answer the question. "Print a receipt" has a picture, and two lines that its test misses.
+4. On the morning page, answer the question with "Once for the order", which is all that the script can build.
+   "Print a receipt" has a picture, and two lines that its test misses.
    Unfold its checks, and click "Have an agent test this" beside one.
 5. Click "Send back" on that slice, and ask for a thank-you line. Look at the new picture, then click "Land".`;
 const SCRIPTED = 'The model is scripted: the real Codex CLI runs, and its answers were written in advance.';
