@@ -40,6 +40,6 @@ export function requirementsMet(requirements: AnsweredRequirement[]): Check | un
     ({ answer, kind }) => answer === 'no answer' || (answer === 'needs a person' && kind !== 'verify'),
   );
   return open.length > 0
-    ? notRun(CHECK.requirements, `the writer does not say whether it has done ${named(open)}`)
+    ? notRun(CHECK.requirements, `the writer does not confirm that it has done ${named(open)}`)
     : passed(CHECK.requirements, `answered for ${count(requirements.length, 'requirement')}`);
 }

@@ -72,11 +72,11 @@ export function foldCrowds<Item extends { path: string; reason: string }>(items:
 
 export function nothingToReview(label: string, leftOut: LeftOut[], isSession = false): CockpitError {
   const named = leftOut.map(({ path, reason }) => `${path} (${reason})`);
-  const cause = named.length > 0 ? `everything is left out: ${someOf(named, 10)}` : 'it is empty';
+  const cause = named.length > 0 ? `Every file is left out: ${someOf(named, 10)}` : 'We found no change';
   const instead = isSession
     ? 'For earlier work, ask for a second opinion on its commits'
     : 'Choose a branch, a commit or a file instead';
-  return new CockpitError('nothing-to-review', `Nothing to review in ${label}: ${cause}. ${instead}.`);
+  return new CockpitError('nothing-to-review', `Nothing to review in ${label}. ${cause}. ${instead}.`);
 }
 
 function topFolder(path: string): string {

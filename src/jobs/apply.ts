@@ -41,10 +41,8 @@ export async function planApply(project: Project, reviewId: string, findingIds: 
     const problem = unproved
       ? `Finding ${unproved.id} has not been reproduced`
       : `Run ${reviewId} has no reproduced finding`;
-    throw new CockpitError(
-      'refused',
-      `${problem}, so there is no fix to apply. Prove it first, or have an agent fix it.`,
-    );
+    const why = unproved?.proofDetails?.summary ?? 'Prove it first, or have an agent fix it.';
+    throw new CockpitError('refused', `${problem}, so there is no fix to apply. ${why}`);
   }
   await requireReviewedBranch(root, review);
   const files: Application['files'] = new Map();

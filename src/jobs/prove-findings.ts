@@ -91,7 +91,7 @@ function requireProvable({ git, root }: Context, { id, endedAt, subject }: RunRe
     );
   if (findings.length === 0 || !subject)
     throw new CockpitError('refused', `Run ${id} has no finding left to prove.`, {
-      next: { action: 'name-findings', run: id },
+      next: { action: 'show-run', run: id },
     });
   // A poorer try would take the place of its test and its fix.
   const proved = findings.find(({ proof }) => proof === 'reproduced');

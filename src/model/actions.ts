@@ -169,6 +169,10 @@ const ADVICE = {
     'Review the branch or the last commit instead.',
   ],
   'create-cockpit': ['"cockpit init" makes a new one.', 'Run "Create a cockpit" to make one.'],
+  'plan-slices': [
+    '"cockpit plan GOAL" has an agent plan some slices, and "cockpit new prompt SLUG" drafts one.',
+    'Plan slices has an agent plan some, and New prompt drafts one.',
+  ],
   'new-prompt': ['"cockpit new prompt SLUG" drafts one.', 'New prompt drafts one.'],
   sync: ['"cockpit sync" can repair it.', 'Run "Repair the cockpit" to fix it.'],
   check: [

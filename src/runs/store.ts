@@ -125,6 +125,7 @@ export class RunStore {
     const id = [tops[0], ...children].join('.');
     if (tops.length === 1 && children.every((part) => /^\d+$/.test(part)) && this.has(id)) return id;
     const problem = tops.length > 1 ? 'matches several runs' : 'is not a run of this working tree';
+    if (head === 'last' && tops.length === 0) throw new CockpitError('not-found', 'This working tree has no runs yet.');
     throw new CockpitError('not-found', `"${text}" ${problem}.`, { next: { action: 'list-runs' } });
   }
 

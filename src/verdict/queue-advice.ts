@@ -3,7 +3,7 @@ import type { GateResult } from '../model/record';
 import type { Run } from '../model/run';
 import { count, oneLine, someOf } from '../model/text';
 
-type Queue = Pick<Run, 'outcome' | 'failure' | 'branch' | 'slices' | 'queue' | 'children'>;
+type Queue = Pick<Run, 'outcome' | 'failure' | 'branch' | 'slices' | 'queue' | 'children' | 'landed'>;
 
 type Advice = Pick<Run, 'recommendation' | 'reason'> & { next?: NextStep };
 
@@ -21,6 +21,11 @@ export function ofQueue(run: Queue): Advice {
       : []),
   ];
   return { ...advice, reason: [advice.reason, ...remarks].join(' ') };
+}
+
+export function landedText({ landed = [] }: Pick<Run, 'landed'>): string {
+  const into = [...new Set(landed.map((each) => each.into))];
+  return landed.length > 0 ? `${count(landed.length, 'slice')} landed on ${into.join(' and ')}.` : '';
 }
 
 export function flakeText({ command, flaky }: Pick<GateResult, 'command' | 'flaky'>): string | undefined {
@@ -64,7 +69,8 @@ function ofSlices(run: Queue): Advice {
   if (shipped > 0 && shipped === taken.length) {
     const queued = slices.filter(({ result, outdated }) => result === 'not-started' && !outdated).length;
     const more = queued > 0 ? ` ${count(queued, 'more slice is', 'more slices are')} queued.` : '';
-    const reason = `${count(shipped, 'slice')} shipped on ${branch}.${more}`;
+    const where = run.landed?.length === shipped ? landedText(run) : `${count(shipped, 'slice')} shipped on ${branch}.`;
+    const reason = `${where}${more}`;
     return { recommendation: 'ship', reason };
   }
   const sole = queue?.isolated && run.children.find((child) => child.id === slices[0]?.runId)?.recommendation;

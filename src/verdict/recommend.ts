@@ -57,8 +57,9 @@ function toFix(run: Facts): Advice | undefined {
     .filter(needsMoreWork)
     .filter((check, at, all) => all.findIndex(({ name }) => name === check.name) === at);
   const faults = broken.map(({ detail }) => detail).join('; ');
+  const lacksTest = broken.every(({ name }) => name === CHECK.testsNotice || name === CHECK.linesTested);
   if (faults && run.role === 'prove')
-    return advise('fix', `${faults}. Add a test that covers the change, then try again.`);
+    return advise('fix', `${faults}. ${lacksTest ? 'Add a test that covers the change' : 'Fix that'}, then try again.`);
   if (faults && run.checkout) return advise('fix', `The work did not pass: ${faults}.`);
   if (faults) return advise('fix', `Fix this before you commit: ${faults}.`);
   const standing = thoseThatMatter(run).filter((finding) => !isSettled(finding));

@@ -46,7 +46,8 @@ export const close: Handler = async (call) => {
   const request = { ...said, given, leaveOut, readOnly };
   let prepared = await prepareSessionClose(context, request);
   const decided = readOnly || call.flag('yes') || said.choice?.kind || given?.shipped !== undefined;
-  if (call.ask.interactive && !decided && (!prepared.nothingToClose || prepared.planned || prepared.halfDone)) {
+  const asks = call.ask.interactive && !decided && (!prepared.nothingToClose || prepared.planned || prepared.halfDone);
+  if (asks) {
     const choices = choicesFor(prepared.cockpit, {
       kind: kindOfSession(prepared.draft),
       prompt: prepared.draft.prompt,
@@ -82,9 +83,10 @@ export const close: Handler = async (call) => {
   if (obstacles.length > 0 && override === undefined)
     throw notReady(obstacles.map(({ problem, remedy }) => `${problem}. ${remedy}`));
   const plan = await planSessionClose(prepared, override);
-  const other = said.choice?.kind
-    ? ''
-    : '\nIf that is wrong, pass --shipped, --unfinished or --other-work. To name another slice, pass --prompt PROMPT.';
+  const other =
+    said.choice?.kind || asks
+      ? ''
+      : '\nIf that is wrong, pass --shipped, --unfinished or --other-work. To name another slice, pass --prompt PROMPT.';
   const preview = `${prepared.headline}${other}\n\n${await planText(plan)}`;
   const session = { kind: kindOfSession(draft), prompt: draft.prompt || null };
   if (call.flag('dry-run')) return say(call, { version: 1, session, plan }, preview);

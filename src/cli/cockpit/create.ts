@@ -26,6 +26,7 @@ export const init: Handler = async (call) => {
   const describe = async () => (await import('./describe')).describeByAgent(call);
   if (describes) return describe();
   if (call.flag('dry-run') || !isNew) return code;
+  call.note('Commit these files now, so that your next review holds only your own changes.');
   call.note('To have an agent plan the first slices, run "cockpit plan GOAL".');
   // An agent costs money, so --yes does not start one.
   const mayAsk = call.ask.interactive && !call.flag('yes') && call.format !== 'json';

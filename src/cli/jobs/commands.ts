@@ -21,7 +21,7 @@ export const AGENT: Record<string, Option> = {
     help: "With auto, the agent's CLI approves its own actions, and we do not confine it",
   },
   timeout: { value: 'SECONDS', help: "The agent's time limit" },
-  judge: { value: 'ID|off', help: 'The backend that judges whether the findings are right' },
+  judge: { value: 'ID|author|off', help: 'The backend that judges whether the findings are right' },
   ...START,
 };
 

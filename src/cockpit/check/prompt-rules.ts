@@ -135,10 +135,10 @@ function nothingNext(cockpit: Cockpit): Report[] {
     const repair = stateRepair(cockpit, `Make ${head.prompt.file} the next prompt`, ...changes);
     return [report(atKey(cockpit, 'next_prompt'), message, 'Name the first as next_prompt.', repair)];
   }
-  const fix = 'Add a prompt, unless the project is on hold.';
+  const fix = 'Queue more work, unless the project is done or on hold.';
   return [
     leadingTo(
-      'new-prompt',
+      'plan-slices',
       report(atKey(cockpit, 'next_prompt'), 'Nothing is queued and there is no next prompt.', fix),
     ),
   ];

@@ -20,6 +20,6 @@ export function stillOpen({ prompts }: Cockpit, { prompt }: CloseDraft): string[
 }
 
 export function outcomeText(kind: SessionKind, title: string): string {
-  if (kind === 'other-work') return 'Other work: no slice ships';
+  if (kind === 'other-work') return 'Other work: no queued prompt is finished';
   return `${kind === 'shipped' ? 'Finished' : 'Not finished'}: ${title}`;
 }

@@ -54,7 +54,7 @@ async function status(hub: Hub): Promise<string> {
   );
   return (
     found.map((each) => statusText(each.status)).join('\n\n') ||
-    'This workspace has no cockpit. The user can make one with "Cockpit: Create a cockpit".'
+    'This workspace has no cockpit. The user can make one with "Harness Cockpit: Create a cockpit".'
   );
 }
 

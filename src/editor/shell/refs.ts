@@ -65,10 +65,7 @@ export async function runFor(
       .map((run) => ({ project, run })),
   );
   if (candidates.length === 0)
-    throw new CockpitError(
-      'refused',
-      `There is no run ${wanted.what}. Start one with Second opinion or Implement slice.`,
-    );
+    throw new CockpitError('refused', `There is no run ${wanted.what}.`, { next: { action: 'list-runs' } });
   const rows = candidates.map((value) => ({
     value,
     label: plain(value.run.asked),

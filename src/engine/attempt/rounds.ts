@@ -48,7 +48,7 @@ export async function inRounds(
       if (run.verdict?.decision !== 'DONE' || most === 0) return stop();
       if (review?.findings.some(isDisputed)) return stop('a finding is disputed');
       if (!hasFailed(run, review)) return stop();
-      if (review && hitLimit(review)) return stop('an agent hit a usage limit');
+      if (review && hitLimit(review)) return stop('a reviewer hit a usage limit or an outage');
       if (used >= most) return stop('no round is left');
       used++;
     }

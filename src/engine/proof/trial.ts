@@ -150,7 +150,7 @@ export async function tryProof(
     ? {
         failure,
         ...untestable(
-          `The agent's test fails and then passes with its fix. But in a workspace ${red.detail}, with or without the fix.`,
+          `The agent's test fails and then passes with its fix. But ${redBefore.detail} in a workspace, even without the agent's work. ${redBefore.logPath ? `Its output is in ${redBefore.logPath}. ` : ''}Fix that gate, or take it out of the project profile, and then prove the finding again.`,
         ),
       }
     : { failure, ...notReproduced(`With the agent's fix, ${red.detail}.`) };

@@ -104,6 +104,6 @@ export function requireSeenPreview({ checkout, site, env }: Workspace, { command
   if (findSandbox(env).kind !== 'none' || scriptText(join(checkout, site.folder), command) === scripts) return;
   throw new CockpitError(
     'refused',
-    `The script behind ${command} has changed since you approved it, and there is no sandbox to run it in.`,
+    `The script behind ${command} has changed since you approved it, and there is no sandbox to run it in. Read the change to that script, and start the app yourself.`,
   );
 }

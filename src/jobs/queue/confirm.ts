@@ -54,7 +54,7 @@ export async function confirmQueue(
   request: QueueRequest,
 ): Promise<boolean> {
   const { ask } = context;
-  const { slices, branch } = proposal;
+  const { slices } = proposal;
   const gates = [...new Set(slices.flatMap(({ attempt }) => attempt.gates.commands))];
   const commands = [...new Set(slices.flatMap(({ attempt }) => attempt.task.brief.bounds?.commands ?? []))];
   const unconfined = unconfinedIn(context, proposal);
@@ -67,6 +67,7 @@ export async function confirmQueue(
       findSandbox(context.env).kind,
       await furnishing(context, session, proposal),
     ),
+    `The queue's branch is ${proposal.branch}.`,
     ...((await signsCommits(context.root)) ? ["The queue's commits are signed when you land them."] : []),
     ...unconfined.map((line) => `Unconfined: ${line}`),
   ].join('\n');
@@ -78,7 +79,7 @@ export async function confirmQueue(
   const explicit = unseen.length > 0;
   const needsYes = unconfined.length > 0 && !request.allowUnconfined;
   const answer = await ask.confirmOrChange({
-    title: `Build ${count(slices.length, 'slice')} on ${branch}?`,
+    title: `Build ${count(slices.length, 'slice')} on a separate branch?`,
     detail: ask.interactive ? detail : undefined,
     brief: inBrief(context, session, proposal, gates, [...gates, ...commands], unconfined),
     action: 'Start',

@@ -179,7 +179,7 @@ function nothingToBuild(slices: QueuedSlice[], unread: string[]): CockpitError {
   if (unread.length > 0) return new CockpitError('unreadable', unread.join('\n'));
   const problem =
     slices.length > 0
-      ? 'The queued prompts are discussions, so there is nothing to build. Plan some slices first.'
+      ? 'The queued prompts ask for a discussion or a plan, so there is nothing to build.'
       : 'Nothing is queued.';
-  return new CockpitError('refused', problem, { next: { action: 'new-prompt' } });
+  return new CockpitError('refused', problem, { next: { action: 'plan-slices' } });
 }

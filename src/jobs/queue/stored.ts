@@ -29,7 +29,10 @@ export function requireEnded({ id, endedAt }: QueueRecord): void {
 export function storedPlan(project: Project, id: string): QueuePlan {
   const { plan } = readPlan(project, id);
   if (plan.kind !== 'queue')
-    throw new CockpitError('unreadable', `The saved settings of run ${id} are not those of a queue.`);
+    throw new CockpitError(
+      'unreadable',
+      `The saved settings of run ${id} are not those of a queue. You can still merge the queue's branch with git.`,
+    );
   const { limits } = plan;
   return limits.until && Date.parse(limits.until) <= Date.now()
     ? { ...plan, limits: { ...limits, until: undefined } }

@@ -62,7 +62,11 @@ export async function pickBackend(
   if (reviewing && why === 'unset' && Object.keys(config.defaults).length === 0) entries.push(...readersOf(backend));
   if (entries.length > 0 && !context.dryRun) {
     const keep = await ask.choose({ title: `Use ${backendName(backend)} from now on?`, topic }, [
-      { value: 'always', label: 'Always use this', detail: `saved in ${config.path}` },
+      {
+        value: 'always',
+        label: 'Always use this',
+        detail: `sets ${entries.map(([, key]) => key).join(', ')} in ${config.path}`,
+      },
       { value: 'once', label: 'Just this once' },
     ]);
     if (keep === 'always') await remember(config.path, entries);

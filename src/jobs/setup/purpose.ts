@@ -2,7 +2,7 @@
 
 import { paragraphs, pathCode, quoted } from '../../brief/markdown';
 import type { BriefRequest } from '../../brief/request';
-import { nextUp } from '../../cockpit/base/queue';
+import { isStarter, nextUp } from '../../cockpit/base/queue';
 import { parsePromptBody, readPromptText } from '../../cockpit/read/prompt-body';
 import { requirementsOf } from '../../cockpit/read/requirements';
 import { sessionWork } from '../../cockpit/work';
@@ -81,7 +81,7 @@ async function workInHand(context: Context, subject: Subject, writer?: RunRecord
   const built = writer
     ? cockpit?.prompts.find(({ file }) => inTree(file) === writer.prompt)
     : cockpit && nextUp(cockpit);
-  if (!cockpit || !built) return undefined;
+  if (!cockpit || !built || (!writer && isStarter(built))) return undefined;
   const slice = {
     task: paragraphs(built.title, parsePromptBody(readPromptText(cockpit.root, built.file)).sections.goal?.text),
     prompt: inTree(built.file),

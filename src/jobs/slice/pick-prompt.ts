@@ -29,7 +29,7 @@ export function runnablePrompt(cockpit: Cockpit, named?: Prompt, findings = prom
   if (unread.length > 0) throw new CockpitError('unreadable', unread.join('\n'));
   const queued = cockpit.prompts.filter(isOpen).map(({ file }) => file);
   const others = queued.length > 0 ? `Name a queued prompt (${someOf(queued, 3)})` : 'Draft a prompt';
-  const next = queued.length > 0 ? undefined : { action: 'new-prompt' as const };
+  const next = queued.length > 0 ? undefined : { action: 'plan-slices' as const };
   if (prompt && ['shipped', 'archived', 'done'].includes(prompt.status)) {
     const repoint = named ? '' : `, and point next_prompt in ${cockpit.state.file} at it`;
     throw new CockpitError(

@@ -252,7 +252,7 @@ export function describeProfile(session: Session, profile: Profile): string {
     ...(preview
       ? ['This command starts the app in a workspace, for pictures and for "Try it":', withScripts(preview)]
       : []),
-    `Paths that may always change: ${companions.join(', ') || 'none'}`,
+    ...(companions.length > 0 ? [`Files that a writer may always change: ${companions.join(', ')}`] : []),
     ...(kinds?.tests.length ? [`Files that always count as tests: ${kinds.tests.join(', ')}`] : []),
     ...(kinds?.code.length ? [`Files that always count as code: ${kinds.code.join(', ')}`] : []),
     `Network for the agent's commands: ${network ? 'yes' : 'no'}`,

@@ -33,7 +33,7 @@ export interface ImplementRequest extends Asked, AgentOptions, GateOptions {
   judge?: string;
   /** How many times failures are handed back without asking. */
   rounds?: number;
-  /** Whether a test must notice the change. It outranks the prompt's own word, which outranks `defaultTests`. */
+  /** Whether a test must notice the change. It outranks a prompt's `tests: optional`, which outranks `defaultTests`. */
   tests?: Tests;
   defaultTests?: Tests;
 }

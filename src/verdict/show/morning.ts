@@ -3,8 +3,7 @@ import { isOfSameSlice } from '../../model/queue';
 import type { GateResult } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
-import { count } from '../../model/text';
-import { ofQueue } from '../queue-advice';
+import { landedText, ofQueue } from '../queue-advice';
 import { lookingOffers, queueOffers } from './queue-offers';
 import type { SliceView } from './slice-view';
 import { isBuilt, OUTDATED, STATUS_WORD, sliceView } from './slice-view';
@@ -46,13 +45,8 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
     const amount = words.filter((each) => each === word).length;
     return amount > 0 ? `${amount} ${word}` : [];
   });
-  const into = [...new Set(run.landed?.map((each) => each.into))];
   // The reason of a cancelled run says already that the user stopped it.
   const stopped = queue.stopped?.by === 'user' && run.outcome === 'cancelled' ? undefined : queue.stopped?.message;
-  const notes = [
-    stopped && !run.reason.includes(stopped) && stopped,
-    into.length > 0 && `${count(run.landed?.length ?? 0, 'slice')} landed on ${into.join(' and ')}.`,
-  ];
   return {
     branch,
     summary: tally.join(', ') || 'no slice',
@@ -63,7 +57,7 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
     ),
     redOnBase: onBase?.gates?.filter(({ result }) => result !== 'passed') ?? [],
     baseRunId: onBase?.id,
-    notes: notes.flatMap((note) => note || []),
+    notes: [stopped ?? '', landedText(run)].filter((note) => !run.reason.includes(note)),
     offers: queueOffers(run),
     looking: lookingOffers(run),
   };

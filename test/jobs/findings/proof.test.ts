@@ -107,6 +107,8 @@ describe.runIf(sandboxed)('proving a finding', () => {
     user.script('claude', ...tricks(project).map(([, script]) => script), [{ exit: 3 }]);
     const run = await prove();
     expect(run.recommendation).toBe('fix');
+    const { error } = await json(user, project, 'runs', 'apply', run.id, '8', '--yes');
+    expect(error.message).toContain('there is no database');
     expect(run.findings.map(({ proof }) => proof)).toEqual([
       ...Array(7).fill('not-reproduced'),
       'untestable',

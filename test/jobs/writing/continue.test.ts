@@ -219,7 +219,7 @@ describe.skipIf(windows)('rounds', () => {
   );
   test.each([
     ['disputes one of the findings', [disputes], 'a finding is disputed'],
-    ['hits a limit', LIMIT, 'an agent hit a usage limit'],
+    ['hits a limit', LIMIT, 'a reviewer hit a usage limit or an outage'],
   ])('stop when the judge %s', async (_, judge, stopped) => {
     const project = shop();
     const user = writer([write('src/a.js', AUTH), done()], judge);
