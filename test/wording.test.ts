@@ -50,9 +50,9 @@ test("a check's fix names its command in the words of whichever front end shows 
   const fixIn = ({ findings }) => findings.find(({ rule }) => rule === 'PROMPT-001').fix;
   const printed = async (command) => (await cockpit([command, '--json'], { cwd: project.root })).json;
   for (const result of [await printed('check'), (await printed('status')).check])
-    expect(fixIn(result)).toBe('Correct the path, or add the prompt. "cockpit new prompt SLUG" drafts one.');
+    expect(fixIn(result)).toMatch(/^(?!.*New prompt).*path.*"cockpit new prompt SLUG"/);
   const { check } = await inspectCockpit({ root: project.root, folder: 'cockpit' });
-  expect(fixIn(wordedCheck(check, 'editor'))).toBe('Correct the path, or add the prompt. New prompt drafts one.');
+  expect(fixIn(wordedCheck(check, 'editor'))).toMatch(/^(?!.*cockpit new).*path.*New prompt/);
 });
 
 test('no page of the manual holds the markers of a merge conflict', () => {

@@ -262,5 +262,6 @@ test('the clock changes no verdict', async () => {
 
 test('the manual lists every rule', () => {
   const manual = fs.readFileSync(`${checkout}/docs/files.md`, 'utf8').replace(/ +/g, ' ');
-  expect(RULES.filter(({ id, severity }) => !manual.includes(`| ${id} | ${severity} |`))).toEqual([]);
+  const [fail, warn] = manual.split('| Warning | Means |');
+  expect(RULES.filter(({ id, severity }) => !{ fail, warn }[severity].includes(`| ${id} |`))).toEqual([]);
 });

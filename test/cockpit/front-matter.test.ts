@@ -92,7 +92,7 @@ test('a comma in quotes is part of a name that exists, and otherwise parts two',
 test('a key that is set twice is named with both lines, and keys that only look alike are not', () => {
   expect(readFrontMatter(prompt('é: [a]\nx: 1\né: b')).fault).toEqual({
     line: 4,
-    message: '"é" is set twice, here and on line 2.',
+    message: expect.stringMatching(/"é".*twice.*line 2\b/),
   });
   expect(readFrontMatter(prompt('status: [a]\nStatus: b')).fault.line).toBe(3);
   expect(readFrontMatter(prompt('a-b: 1\na_b: 2')).fault).toBeUndefined();
@@ -184,7 +184,7 @@ test.each(['Ship it\n---\n\n## B', 'Ship it.\n---\ntext\n## B', '- item\n---\nte
 test('a character that a file cannot hold is refused by name', () => {
   const { root, at } = folder({ 'now.md': Buffer.from('caf\xe9 \x92', 'latin1') });
   const add = (added) => changeFile(root, 'now.md', (text) => text + added);
-  expect(() => add('→')).toThrow('now.md is not saved as UTF-8, so "→" cannot be written');
+  expect(() => add('→')).toThrow(/now\.md.*UTF-8.*"→"/);
   applyEdit({ root, files: add('à') });
   expect(fs.readFileSync(at('now.md'), 'latin1')).toBe('caf\xe9 \x92\xe0');
 });

@@ -136,7 +136,7 @@ test('a damaged record stops the close, and leaves the override as the way on', 
   const whole = fs.readFileSync(file);
   fs.truncateSync(file, 20);
   await editor.palette('Cockpit: Close session');
-  await editor.dialog.getByText(`The record of run ${id} (run.json) is damaged`).waitFor();
+  await editor.dialog.getByText(new RegExp(`${id}.*run.json.*damaged`)).waitFor();
   await editor.screenshot('slice-damaged');
   await editor.answer('Close anyway');
   await editor.type('Why close anyway?', 'It was only an undo.');

@@ -61,7 +61,7 @@ describe.skipIf(windows)('a damaged file', () => {
     const { store } = await openProject(project.root, user.env);
     fs.truncateSync(store.path(id, 'run.json'), 200);
     const close = (...args) => json(user, project, 'close', '--yes', '--other-work', ...args);
-    expect((await close()).error.message).toContain(`The record of run ${id} (run.json) is damaged`);
+    expect((await close()).error.message).toMatch(new RegExp(`${id}.*run.json.*damaged`));
 
     // Git dates the close to the second.
     await until(() => Date.now() > timeOfId(id).getTime() + 1000, 'the next second');

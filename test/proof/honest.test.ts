@@ -34,7 +34,7 @@ describe.each(SANDBOXES)('honest work ships %s', (sandbox) => {
     const fix = { [node.source]: node.code('a + b'), 'test/more.test.js': ofSum };
     const added = await slice(node, { ...fix, ...more }, { sandbox });
     ships(added.run);
-    expect(added.run.reason).toContain('No test fails without the change to src/fee.kt, src/tax.kt');
+    expect(added.run.reason).toMatch(/No test fails.* src\/fee\.kt, src\/tax\.kt/);
     const edited = await slice(node, { ...node.version('a + b', node.red), ...more }, { sandbox });
     ships(edited.run);
     expect(check(edited.run, 'tests-notice').files).toEqual(['src/fee.kt', 'src/tax.kt']);

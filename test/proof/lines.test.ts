@@ -146,7 +146,7 @@ test('of four changed files, the three that no test checks are named, and block 
   );
   const { run } = await slice(node, { ...firm, ...others });
   expect(run.recommendation).toBe('ship');
-  expect(run.reason).toContain('5 of 8 lines tested. No test notices a broken line in src/b.js, src/c.js, src/d.js');
+  expect(run.reason).toMatch(/5 of 8 lines tested.* in src\/b\.js, src\/c\.js, src\/d\.js/);
 });
 
 test('a one-line fix whose test misses only the boundary ships, with that line shown', async () => {

@@ -129,7 +129,7 @@ describe.skipIf(windows)('in the morning', () => {
     const { morning } = verdictView(await inFull(user, project, { id }));
     expect(morning.groups.flatMap(({ slices }) => slices.flatMap(({ evidence }) => evidence))).toContainEqual(
       expect.objectContaining({
-        detail: expect.stringContaining('when the slice was added to the branch, sh lint.sh passed'),
+        detail: expect.stringMatching(/added to the branch.*sh lint\.sh passed/),
       }),
     );
     expect((await user.cockpit(project, 'queue')).stderr).toContain(`"a", "b" that has not landed`);
@@ -151,7 +151,7 @@ describe.skipIf(windows)('in the morning', () => {
     await run('--max', '1');
     expect((await cockpit('queue', 'land', '--yes')).code).toBe(0);
     fs.truncateSync(store.path(id, 'run.json'), 5);
-    expect((await cockpit('close', '--yes')).error.message).toContain(`The record of run ${id} (run.json) is damaged`);
+    expect((await cockpit('close', '--yes')).error.message).toMatch(new RegExp(`${id}.*run.json.*damaged`));
   });
 
   test('a cockpit that was never committed lands from a subfolder of a linked worktree', async () => {

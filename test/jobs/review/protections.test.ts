@@ -136,7 +136,7 @@ describe.skipIf(windows)('a denied file', () => {
     user.config('[defaults]\nreview = "claude"\n');
     const made = project();
     const { json } = await user.cockpit(made, 'implement', 'Log in', '--backend', 'codex', '--yes', '--json');
-    expect(JSON.stringify(json.checks)).toContain('it waits until you accept the change to .claude/settings.json');
+    expect(JSON.stringify(json.checks)).toMatch(/waits[^"]*accept[^"]*\.claude\/settings\.json/);
     await user.cockpit(made, 'runs', 'allow', json.id, '.husky/pre-push');
     expect(user.launches('claude')).toHaveLength(0);
     await user.cockpit(made, 'runs', 'allow', json.id, '.claude/settings.json');

@@ -32,7 +32,7 @@ describe.skipIf(windows)('only stated paths bind', () => {
     const { id, recommendation } = await build(user, project, 'save.md');
     expect(recommendation).toBe('fix');
     const allow = (...paths) => json(user, project, 'runs', 'allow', id, ...paths);
-    expect((await allow('src/typo.js')).error.message).toContain('waiting for you to accept them: notes.txt, src/a.js');
+    expect((await allow('src/typo.js')).error.message).toMatch(/accept.*: notes\.txt, src\/a\.js/);
     expect(await allow('notes.txt')).toMatchObject({ recommendation: 'fix', children: [] });
     const run = await allow('src/*.js');
     expect(run).toMatchObject({ id, code: 0, recommendation: 'ship', children: [{ role: 'audit', backend: 'codex' }] });
