@@ -108,8 +108,8 @@ onUnix('a shipped slice that is sent back', { timeout: 240_000 }, () => {
     const writers = { a: [builds('a', 'a\n', 'src/shared.js'), asks], b: [b] };
     const files = { 'lint.sh': '[ ! -e src/NEEDS ] || grep -q a src/shared.js\n' };
     const { run, cockpit, user, project } = await night({ a: [], b: [], c: ['a'] }, { writers, files });
-    const { id, ...before } = await run();
-    await cockpit('runs', 'continue', sliceOf(before, 'a').runId, '--message', 'Make it better');
+    const { id } = await run();
+    await cockpit('runs', 'continue', 'PHASE-A', '--message', 'Make it better');
     expect((await user.cockpit(project, 'runs', 'show', id)).stdout).toMatch(/SHIPPED +c .*\nWhy .*"a"/);
     expect(await cockpit('queue', 'land', '--yes', '--round')).toMatchObject({
       result,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { git } from '../../git/git';
+import { queuesOf } from '../../history/queues';
 import { listRuns, readRun } from '../../history/read-run';
 import { requireUsersCheckout } from '../../history/users-checkout';
 import { allowPaths } from '../../jobs/allow';
@@ -21,6 +22,8 @@ import type { LinePlace } from '../../model/mutant';
 import type { Run } from '../../model/run';
 import { count, oneLine } from '../../model/text';
 import { localTime } from '../../model/time';
+import { slicesNamed } from '../../queue/named';
+import type { RunStore } from '../../runs/store';
 import { isSlice } from '../../verdict/recommend';
 import { publicRun } from '../../verdict/show/json';
 import type { Line } from '../../verdict/show/styled';
@@ -109,7 +112,7 @@ export const runs: Handler = async (call) => {
   if (run === undefined) throw new CockpitError('usage', `Name the run, as in "cockpit runs ${name} last".`);
   if (context.dryRun && !HAVE_DRY_RUN.includes(name))
     throw new CockpitError('usage', `"runs ${name}" has no --dry-run, so nothing was done.`);
-  const named = context.store.resolve(run);
+  const named = runNamed(context.store, run);
   // After Apply, "last" is that run, whose findings are those of the review before it.
   const { role, follows } = context.store.tryRead(named) ?? {};
   const isForReview = role === 'apply' && (name === 'again' || Object.hasOwn(FINDING_ACTIONS, name));
@@ -117,6 +120,18 @@ export const runs: Handler = async (call) => {
   if (ON_USERS_FILES.includes(name)) await requireUsersCheckout(context, id, name === 'undo' ? name : 'go-on');
   return action(call, context, id, rest);
 };
+
+/** A slice's name stands for its latest turn, in the newest queue that has one. */
+function runNamed(store: RunStore, name: string): string {
+  try {
+    return store.resolve(name);
+  } catch (error) {
+    const begun = queuesOf(store).map(({ slices }) => slicesNamed(slices, name).filter(({ runId }) => runId));
+    const [slice, another] = begun.find(({ length }) => length > 0) ?? [];
+    if (slice?.runId && !another) return slice.runId;
+    throw error;
+  }
+}
 
 /** As a verdict prints it, or from the current folder. */
 function linePlace(context: Context, text: string): LinePlace {
