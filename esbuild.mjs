@@ -25,6 +25,16 @@ const withoutUnused = {
   },
 };
 
+// gray-matter's YAML engine loads a JavaScript parser from wherever it finds one, for a tag that we never read.
+const withoutEsprima = {
+  name: 'without-esprima',
+  setup(builder) {
+    builder.onLoad({ filter: /js-yaml.type.js.function\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace("_require('esprima')", 'undefined'),
+    }));
+  },
+};
+
 // It finds its runtime beside itself, so it is copied and not bundled.
 const PARSER = '@vscode/tree-sitter-wasm';
 const GRAMMARS = ['c-sharp', 'cpp', 'go', 'java', 'javascript', 'php', 'python', 'ruby', 'rust', 'tsx', 'typescript'];
@@ -99,7 +109,7 @@ await Promise.all([
     ...common,
     entryPoints: Object.fromEntries(LIBRARIES.map((name) => [name, name])),
     outdir: 'dist/lib',
-    plugins: [withoutUnused],
+    plugins: [withoutUnused, withoutEsprima],
   }),
   build({
     ...program,
