@@ -125,9 +125,11 @@ function runRow(root: string, run: Run, expanded: boolean, name = nameOf(run), e
       ? icon('history')
       : opinion
         ? icon('comment')
-        : run.recommendation
-          ? icon(...ICONS[run.recommendation])
-          : icon('loading~spin'),
+        : resultOf(run) === 'landed'
+          ? icon('check-all', 'testing.iconPassed')
+          : run.recommendation
+            ? icon(...ICONS[run.recommendation])
+            : icon('loading~spin'),
     collapsibleState: leaf ? None : expanded ? Expanded : Collapsed,
     contextValue: ` run ${[
       ...nextActions(run),
