@@ -157,7 +157,10 @@ function objection({ run }: SessionReview): Evidence['obstacles'][number] {
   return {
     job: 'audit',
     problem: `The ${titleOf(run.role).toLowerCase()} in run ${run.id} still objects to the work${titles.length > 0 ? `: ${someOf(titles)}` : ''}`,
-    first: `Dismiss or defer the findings of run ${run.id}, or fix them and`,
+    first:
+      titles.length > 0
+        ? `Dismiss or defer the findings of run ${run.id}, or fix them and`
+        : 'Change the work to meet its report, and then',
   };
 }
 

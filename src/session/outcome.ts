@@ -1,10 +1,13 @@
+import { posix } from 'node:path';
 import type { Cockpit } from '../cockpit/base/model';
 import { isOpen } from '../cockpit/base/names';
-import { nextUp, overtakenStarter } from '../cockpit/base/queue';
+import { isStarter, nextUp, overtakenStarter } from '../cockpit/base/queue';
 import type { CloseDraft } from '../cockpit/close/draft';
 import { outcomeText, type SessionKind } from '../cockpit/close/outcome';
+import { pageText } from '../cockpit/read/memory';
+import { parsePromptBody } from '../cockpit/read/prompt-body';
 import { CockpitError } from '../model/errors';
-import { isSource } from '../model/file-kinds';
+import { isSource, sideOf } from '../model/file-kinds';
 import { oneLine, someOf } from '../model/text';
 import { type Attempt, whyUnfinished } from './attempts';
 import type { Session } from './session';
@@ -58,9 +61,25 @@ export function outcomeOf(session: Session, all: Attempt[], files: string[], nam
   if (task) return { kind: 'other-work', prompt: '', because: `the agent's task was "${task.record.asked}"` };
   const prompt = named ?? next;
   if (!prompt) return { kind: 'other-work', prompt, because: 'the cockpit has no next prompt' };
+  if (named === undefined && cockpit && areOtherDocuments(cockpit, prompt, files))
+    return {
+      kind: 'other-work',
+      prompt: '',
+      because: 'only documents changed, and the next prompt does not ask for them',
+    };
   return files.length > 0
     ? { kind: 'shipped', prompt, because: 'no agent built a slice, so we assume that your own work finishes this one' }
     : { kind: 'unfinished', prompt, because: 'nothing outside the cockpit has changed' };
+}
+
+/** A note or a to-do list that lies about is no sign that a slice was built. */
+function areOtherDocuments({ root, prompts }: Cockpit, prompt: string, files: string[]): boolean {
+  if (files.length === 0 || files.some((file) => sideOf(file) !== 'prose')) return false;
+  if (prompts.some((each) => each.file === prompt && (each.discussion || isStarter(each)))) return false;
+  const { scope, build, expectedOutput } = parsePromptBody(pageText(root, prompt)).sections;
+  return !files.some((file) =>
+    [scope, build, expectedOutput].some((part) => part?.text.includes(posix.basename(file))),
+  );
 }
 
 /** The draft's keys under the user's choice, which outranks the draft. */

@@ -1,5 +1,5 @@
 import type { Prompt } from '../cockpit/base/model';
-import { nextUp } from '../cockpit/base/queue';
+import { isStarter, nextUp } from '../cockpit/base/queue';
 import { readPromptText } from '../cockpit/read/prompt-body';
 import type { Project } from '../runs/project';
 import { everyRecord, sessionAttempts } from './attempts';
@@ -13,6 +13,8 @@ export function slicesInHand(project: Pick<Project, 'store'>, session: Session):
   const built = [...new Set(attempts.map(({ prompt }) => prompt))].flatMap(
     (path) => cockpit.prompts.find(({ file }) => inTree(file) === path) ?? [],
   );
-  const slices = built.length > 0 ? built : [nextUp(cockpit) ?? []].flat();
+  // A new cockpit's first prompt forbids any change to the code.
+  const next = [nextUp(cockpit) ?? []].flat().filter((prompt) => !isStarter(prompt));
+  const slices = built.length > 0 ? built : next;
   return slices.map((prompt) => ({ ...prompt, text: readPromptText(cockpit.root, prompt.file) }));
 }

@@ -69,7 +69,7 @@ function toFix(run: Facts): Advice | undefined {
     return advise('fix', `You said ${run.verdict?.decision}${note ? `: ${note}` : '.'}`);
   }
   if (objects(run) && run.findings.length === 0) {
-    const items = failedItems(run).map(({ item }) => oneLine(item, 60));
+    const items = failedItems(run).map(({ item }) => `"${oneLine(item, 60)}"`);
     const objection =
       items.length > 0 ? `The checklist fails on ${someOf(items)}` : `The verdict is ${run.verdict?.decision}`;
     return advise(

@@ -76,6 +76,27 @@ describe.skipIf(windows)('a close records what happened', () => {
     expect(project.git('log', '-1', '--format=%s', 'HEAD~')).toBe('feat: round the total');
   });
 
+  test('takes a stray document for other work, and one that the prompt asks for as the slice', async () => {
+    const [project, user] = [healthy(), standIn({})];
+    const kindAfter = async (files) => {
+      project.write(files);
+      return (await json(user, project, 'close', '--dry-run')).session.kind;
+    };
+    expect(await kindAfter({ 'TODO.md': '- [ ] Call the bank\n' })).toBe('other-work');
+    const asking = '---\nstatus: queued\n---\n\n# List the calls\n\n## Scope\n\n- Write TODO.md.\n';
+    expect(await kindAfter({ [NEXT]: asking })).toBe('shipped');
+  });
+
+  test("an audit does not hold the user's own code to a new cockpit's first prompt", async () => {
+    const [project, user] = [repository({ 'src/a.js': 'one\n' }), standIn({ codex: reviews() })];
+    user.config(ROUTES);
+    await user.cockpit(project, 'init', '--yes');
+    project.commit('Add the cockpit');
+    project.write({ 'src/a.js': 'two\n' });
+    for (const job of ['review', 'audit']) await json(user, project, job);
+    expect(user.launches('codex').map(({ brief }) => brief.includes('PHASE-FIRST-PLAN'))).toEqual([false, false]);
+  });
+
   test('a slice closed as not finished is continued with an answer, and ships in a new log', async () => {
     const [project, user] = [healthy(), standIn({ claude: [], codex: reviews() })];
     user.config(ROUTES);
