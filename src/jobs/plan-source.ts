@@ -1,21 +1,25 @@
 // What a plan is read from: a planner's run, or a file of the user's, which is never changed.
 
+import { dirname } from 'node:path';
 import { backendName } from '../backends/names';
 import { paragraphs, pathCode } from '../brief/markdown';
 import { doubtsIn, questionsBlock } from '../cockpit/edit/plan-questions';
 import type { PlannedSlice } from '../cockpit/edit/planned-slices';
 import { parsePlan } from '../cockpit/edit/planned-slices';
 import { planOfTasks } from '../cockpit/edit/task-plan';
+import { findCockpit } from '../cockpit/find';
+import { readCockpit } from '../cockpit/read/cockpit';
 import { outlineOf } from '../cockpit/read/markdown';
 import { parsePromptBody } from '../cockpit/read/prompt-body';
 import { readTaskList } from '../cockpit/read/task-list';
-import { inRealFolder, pathInside } from '../files/paths';
+import { inRealFolder, pathInside, realPath } from '../files/paths';
 import { readText } from '../files/read';
 import { CockpitError } from '../model/errors';
 import { related } from '../model/relation';
 import type { Run } from '../model/run';
 import { oneLine, someOf } from '../model/text';
 import type { Project } from '../runs/project';
+import type { Context } from './setup/context';
 import { documentsBeside, ownTitleOf, titleOfFile } from './slice/task-file';
 
 export type PlanFile =
@@ -27,7 +31,7 @@ export type PlanFile =
 
 const OUR_LAYOUT = /^#+ +must have\s*$|^\W*(?:slug|depends_on)\W*:/im;
 
-export function readPlanFile({ root }: Pick<Project, 'root'>, path: string): PlanFile {
+export async function readPlanFile({ root, cwd }: Pick<Context, 'root' | 'cwd'>, path: string): Promise<PlanFile> {
   const text = readText(path)?.text;
   if (text === undefined) throw new CockpitError('not-found', `${path} does not exist. Check its path.`);
   if (!text.trim()) throw new CockpitError('usage', `${path} is empty. Name a plan or a list of tasks.`);
@@ -39,9 +43,16 @@ export function readPlanFile({ root }: Pick<Project, 'root'>, path: string): Pla
   if (slices.length > 0 && (OUR_LAYOUT.test(text.replace(/^---\r?\n.*?\n---/s, '')) || slices.every(isWhole)))
     return { kind: 'plan', text };
   const shown = (file: string) => pathCode(pathInside(root, inRealFolder(file)) ?? file);
+  const cockpit = findCockpit(cwd);
   const heading = outlineOf(text).title?.text ?? '';
-  const naming = { title: titleOfFile(path, text, heading), isUntitled: !ownTitleOf(path, text, heading) };
-  const listed = planOfTasks(text, { file: shown(path), beside: documentsBeside(path).map(shown), ...naming });
+  // A list's folder names its work, unless that is the project's own folder.
+  const isAtTop = [root, cockpit?.root].some((folder) => folder && realPath(folder) === dirname(inRealFolder(path)));
+  const listed = planOfTasks(text, {
+    file: shown(path),
+    beside: documentsBeside(path).map(shown),
+    title: isAtTop ? (ownTitleOf(path, text, heading) ?? '') : titleOfFile(path, text, heading),
+    shipped: cockpit && (await readCockpit(cockpit)).state.shipped.map(({ text }) => text),
+  });
   if (!listed) return { kind: 'other' };
   const { plan, leftOut } = listed;
   const notes =

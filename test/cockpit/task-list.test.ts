@@ -167,6 +167,15 @@ describe.skipIf(windows)('cockpit plan', () => {
     });
   });
 
+  test('takes a new task under a heading that has shipped, and no list twice', async () => {
+    const [project, user] = [healthy(), standIn({})];
+    project.write({ 'TODO.md': '## Phase 1\n\n- [x] Start\n- [ ] Go on\n' });
+    const imported = () => json(user, project, 'plan', '--from', 'TODO.md', '--yes');
+    await imported();
+    expect((await json(user, project, 'queue')).queue.at(-1)).toMatchObject({ title: 'Phase 1', phase: '1-2' });
+    expect((await imported()).error.code).toBe('usage');
+  });
+
   test('has another vendor read the plan, revises it once, and keeps answers and assumptions', async () => {
     const project = healthy();
     const user = standIn({

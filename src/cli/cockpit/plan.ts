@@ -34,7 +34,7 @@ export const plan: Handler = async (call) => {
       const run = await readRun(context, context.store.resolve(from));
       return accept(call, context, planDraftOf(context.store, run), run.id);
     }
-    if (readPlanFile(context, path).kind !== 'other') return accept(call, context, path);
+    if ((await readPlanFile(context, path)).kind !== 'other') return accept(call, context, path);
     await offerPlanner(call, from);
   }
   const named = path ?? (existsSync(resolve(call.cwd, goal)) ? taskFileNamed(call.cwd, context.root, goal) : undefined);
@@ -77,7 +77,7 @@ async function accept(call: Call, context: Context, path: string, run?: string):
   const location = requireCockpit(call.cwd);
   const again = `The plan is kept in ${path}. Edit it, then run: cockpit plan --from ${run ?? JSON.stringify(path)}`;
   const read = async () => {
-    const file = run ? undefined : readPlanFile(context, path);
+    const file = run ? undefined : await readPlanFile(context, path);
     const text = file?.kind === 'tasks' ? file.text : (readText(path)?.text ?? '');
     const slices = answeredSlices(text);
     try {

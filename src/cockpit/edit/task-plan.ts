@@ -11,9 +11,10 @@ export interface TaskSource {
   /** The list, and the documents that it is drawn from, as a prompt names them. */
   file: string;
   beside: string[];
+  /** Empty for a list that nothing names, such as a project's TODO.md. */
   title: string;
-  /** The file has no name of its own, so `title` only says where it lies. */
-  isUntitled?: boolean;
+  /** The phases that have shipped. A list may gain a task under a heading that was built before. */
+  shipped?: string[];
 }
 
 const LONGEST_SLUG = 44;
@@ -21,7 +22,7 @@ const LONGEST_SLUG = 44;
 /** Undefined for a file with no task. `leftOut` are the open items that are not for an agent. */
 export function planOfTasks(
   text: string,
-  { file, beside, title, isUntitled }: TaskSource,
+  { file, beside, title, shipped = [] }: TaskSource,
 ): { plan: string; leftOut: string[] } | undefined {
   const { outline, groups } = readTaskList(text);
   if (groups.length === 0) return undefined;
@@ -37,16 +38,17 @@ export function planOfTasks(
     .replace(/^(?:tasks|(?:implementation )?plan) ?[:—–-] ?| \(.*/gi, '')
     .replace(/(?<=^.{8,20})\s.*/, '')
     .slice(0, 20);
-  const seen = new Map<string, number>();
+  const taken = new Set(shipped.map(phaseKey));
   const isBuilt = ({ tasks }: TaskGroup) => tasks.some(({ state }) => state === 'open');
   const slices = groups.filter(isBuilt).map((group) => {
     const own = group.title === outline.title?.text ? '' : unnumbered(group.title);
-    const name = oneLine(own || (isUntitled ? nameFromTasks(group) : title), 120);
+    const name = oneLine(own || title || nameFromTasks(group), 120);
     const slug = phaseKey(own ? `${prefix} ${name}` : name)
       .slice(0, LONGEST_SLUG)
       .trim();
-    const nth = (seen.get(slug) ?? 0) + 1;
-    seen.set(slug, nth);
+    let nth = 1;
+    while (taken.has(numbered(slug, nth))) nth++;
+    taken.add(numbered(slug, nth));
     const listed = (state: ListedTask['state']) =>
       group.tasks
         .filter((task) => task.state === state)
@@ -63,7 +65,7 @@ export function planOfTasks(
     const parts = Object.entries(sections).flatMap(([heading, said]) =>
       said.trim() ? `## ${heading}\n\n${said}` : [],
     );
-    return [`# ${name}`, `- slug: ${slug}${nth > 1 ? ` ${nth}` : ''}`, ...parts].join('\n\n');
+    return [`# ${name}`, `- slug: ${numbered(slug, nth)}`, ...parts].join('\n\n');
   });
   const leftOut = groups.flatMap((group) =>
     group.tasks.flatMap(({ state, text }) =>
@@ -73,11 +75,13 @@ export function planOfTasks(
   return {
     plan:
       slices.length > 0
-        ? `Goal: ${oneLine([title, overview].filter(Boolean).join('. '), 600)}\n\n${slices.join('\n\n')}\n`
+        ? `Goal: ${oneLine([title || `Do the open tasks of ${file}`, overview].filter(Boolean).join('. '), 600)}\n\n${slices.join('\n\n')}\n`
         : '',
     leftOut,
   };
 }
+
+const numbered = (slug: string, nth: number) => (nth > 1 ? `${slug} ${nth}` : slug);
 
 function nameFromTasks({ tasks }: TaskGroup): string {
   const [first, ...others] = tasks.filter(({ state }) => state === 'open');

@@ -79,7 +79,7 @@ function openTaskList({ root }: Context): string | undefined {
 
 /** False if the user wants the planner to make slices of it. */
 async function queueFile(hub: Hub, context: Context, path: string): Promise<boolean> {
-  const file = readPlanFile(context, path);
+  const file = await readPlanFile(context, path);
   if (file.kind === 'other') {
     answered(
       await dialog(`${basename(path)} is not a list of tasks.`, 'An agent can make slices of it.', 'Start the planner'),
