@@ -20,7 +20,7 @@ export interface UserConfig {
   /** Keys of `[cockpit]` that mean nothing to this version. */
   unknownSettings: string[];
   /** Tables and keys that do nothing, and are a slip away from one that would. */
-  slips(): CockpitError[];
+  slips(backends: string[]): CockpitError[];
   /** An error about one key, with its line. */
   fault(table: string, key: string, problem: string): CockpitError;
 }
@@ -65,7 +65,12 @@ export async function loadConfig(env: Env): Promise<UserConfig> {
     effort: table('effort'),
     settings,
     unknownSettings: Object.keys(table('cockpit')).filter((key) => !known.includes(key)),
-    slips: () => [
+    slips: (backends) => [
+      ...known.filter((key) => key in document).map((key) => fault('', key, 'belongs under [cockpit]')),
+      ...['models', 'effort'].flatMap((name) => slipsIn(name, backends)),
+      ...[nearest(settings.author ?? '', backends) ?? []]
+        .flat()
+        .map((meant) => fault('cockpit', 'author', `looks like a misspelling of "${meant}"`)),
       ...slipsIn('', ['defaults', 'models', 'effort', 'cockpit']),
       ...slipsIn(
         'defaults',

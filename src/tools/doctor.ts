@@ -99,7 +99,8 @@ export async function diagnose(origin: Origin): Promise<Diagnosis> {
     });
   }
   await orProblem(() => plannedJudge(context, undefined, author?.family));
-  for (const slip of config.slips()) problems.add(slip.message);
+  for (const slip of config.slips(BACKENDS.flatMap(({ id, aliases }) => [id, ...Object.keys(aliases)])))
+    problems.add(slip.message);
   if (config.state === 'missing') {
     problems.add(
       `$HARNESS_SUBAGENT_CONFIG names ${config.path}, which does not exist. Create it, or unset the variable.`,

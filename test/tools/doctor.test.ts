@@ -75,6 +75,9 @@ test.skipIf(windows).each([
     ':2: [defaults] code_review looks like a misspelling of code-review',
   ],
   ['[cockpit]\nautor = "codex"\nof_a_later_release = 1', ':2: [cockpit] autor looks like a misspelling of author'],
+  ['[cockpit]\nauthor = "cluade"', ':2: [cockpit] author looks like a misspelling of "claude"'],
+  ['[models]\ncluade = "opus"', ':2: [models] cluade looks like a misspelling of claude'],
+  ['author = "claude"', ':1: author belongs under [cockpit]'],
 ])('%j is one problem', async (toml, problem) => {
   const user = standIn({ codex: [] });
   user.config(toml);
