@@ -11,6 +11,7 @@ import { requireCockpit } from '../cockpit/find';
 import { pageText } from '../cockpit/read/memory';
 import { makePrivateFolder } from '../files/write';
 import { tryGit } from '../git/git';
+import { proposedSubject } from '../history/writers-word';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { NO_REPOSITORY } from '../model/git-variables';
@@ -82,7 +83,8 @@ export async function prepareSessionClose(
   const title = prompt
     ? built && shipped && cockpit.prompts.find(({ file }) => file === prompt)?.title
     : built?.asked.replace(`${titleOf(built.role)}: `, '');
-  const subject = title && subjectFor(await styleOf(context.root, 'HEAD'), { title, files: work.files });
+  const proposed = proposedSubject(context.store, built?.id);
+  const subject = title && subjectFor(await styleOf(context.root, 'HEAD'), { title, proposed, files: work.files });
   const cutShort = !shipped && outcome.cutShort;
   const measured = await sessionEvidence(context, session, { work, records, attempts, leaveOut, left, cutShort });
   const { evidence, obstacles, found } = measured;

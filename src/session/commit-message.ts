@@ -68,7 +68,7 @@ export function subjectFor(
   const own = inert(oneLine(proposed, 100));
   if (own && (!isConventional || CONVENTIONAL.test(own))) return own;
   const words = printable(oneLine(title, 100));
-  if (CONVENTIONAL.test(words)) return oneLine(words, WIDTH);
+  if (CONVENTIONAL.test(words)) return cut(words);
   const descriptions = subjects.map((each) => CONVENTIONAL.exec(each)?.[2] ?? each);
   const startsSmall = isConventional
     ? !mostOf(
@@ -77,7 +77,7 @@ export function subjectFor(
       )
     : mostOf(descriptions, /^\p{Ll}/u);
   const described = startsSmall ? words.replace(/^\p{Lu}(?!\p{Lu})/u, (first) => first.toLowerCase()) : words;
-  if (!isConventional) return oneLine(described, WIDTH);
+  if (!isConventional) return cut(described);
   // Nearly every slice brings a test, which says nothing of what it is about.
   const code = files.filter((path) => !isTest(path));
   const folders = new Set(code.flatMap((path) => path.split('/').slice(0, -1)));
@@ -86,7 +86,12 @@ export function subjectFor(
   );
   const type = typeOf(words, files);
   const rest = described.replace(new RegExp(`^${type}:? +`, 'i'), '');
-  return oneLine(`${type}${scopes.length === 1 ? `(${scopes[0]})` : ''}: ${rest}`, WIDTH);
+  return cut(`${type}${scopes.length === 1 ? `(${scopes[0]})` : ''}: ${rest}`);
+}
+
+/** Between words, where there is a gap to cut at. */
+function cut(subject: string): string {
+  return subject.length > WIDTH ? oneLine(subject, WIDTH).replace(/[,;:]? \S*…$/, '…') : subject;
 }
 
 function typeOf(title: string, files: string[]): string {

@@ -18,6 +18,7 @@ test.each([
   [CONVENTIONAL, 'Export as CSV', ['src/a.js'], 'feat: export as CSV'],
   [CONVENTIONAL, 'CSV export', ['src/api/a.js'], 'feat(api): CSV export'],
   [[...CONVENTIONAL, 'feat(test): add a runner'], 'Export', ['index.js', 'test/a.js'], 'feat: export'],
+  [['Add totals'], `Export ${'budgets, '.repeat(9)}`, ['a.js'], `Export ${'budgets, '.repeat(6)}budgets…`],
   [CONVENTIONAL, 'Fix the rounding', ['src/a.js'], 'fix: the rounding'],
   [CONVENTIONAL, 'Explain budgets', ['docs/a.md'], 'docs: explain budgets'],
   [['feat: List budgets', 'fix: Round totals'], 'Export as CSV', ['src/a.js'], 'feat: Export as CSV'],
