@@ -10,6 +10,7 @@ import { tryGit } from '../git/git';
 import { questionOf } from '../history/answers';
 import { findingsOf } from '../history/findings';
 import { standingFindings } from '../history/open-findings';
+import { queuesOf } from '../history/queues';
 import type { Env } from '../model/agent';
 import { CockpitError } from '../model/errors';
 import { atLine } from '../model/finding';
@@ -18,6 +19,7 @@ import type { RunRecord } from '../model/record';
 import { someOf } from '../model/text';
 import { openProject, type Project } from '../runs/project';
 import { isSettled } from '../verdict/recommend';
+import { needsUser } from '../verdict/show/queue-offers';
 import { everyRecord, sessionAttempts } from './attempts';
 import { backlogItem } from './deferrals';
 import { sessionOf } from './session';
@@ -43,9 +45,12 @@ export async function orient(location: CockpitLocation, env: Env): Promise<Orien
   return {
     shippedOn: work ? await branchesThatShipped(cockpit) : [],
     leftUndone: leftUndone(cockpit.lastLog?.text ?? ''),
-    questions: blocked.map(
-      ({ record }) => `${quote(questionOf(record) ?? '', 160)} (${record.asked}, run ${record.id})`,
-    ),
+    questions: [
+      ...blocked.map(({ record }) => `${quote(questionOf(record) ?? '', 160)} (${record.asked}, run ${record.id})`),
+      ...queuesOf(project.store)
+        .flatMap(({ slices }) => slices.filter(needsUser))
+        .flatMap(({ question, title, runId }) => (question ? `${quote(question, 160)} (${title}, run ${runId})` : [])),
+    ],
     openFindings: open.map(
       ({ trail, finding, line }) => `${backlogItem(atLine(finding, line))}, run ${trail.latest.review.id}`,
     ),

@@ -111,6 +111,7 @@ onUnix('a shipped slice that is sent back', { timeout: 240_000 }, () => {
     const { id } = await run();
     await cockpit('runs', 'continue', 'PHASE-A', '--message', 'Make it better');
     expect((await user.cockpit(project, 'runs', 'show', id)).stdout).toMatch(/SHIPPED +c .*\nWhy .*"a"/);
+    expect((await cockpit('open')).orientation.questions).toEqual([expect.stringContaining('which currency?')]);
     expect(await cockpit('queue', 'land', '--yes', '--round')).toMatchObject({
       result,
       without: ['a'],

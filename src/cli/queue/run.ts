@@ -46,7 +46,12 @@ export const dropSlice: Handler = async (call) => {
         ? { version: 1, dryRun: true, slice: publicSlice(slice), detail }
         : publicRun(await readRun(context, id)),
     );
-  else call.print(context.dryRun ? detail : `Dropped "${slice.title}". ${detail}`);
+  else
+    call.print(
+      context.dryRun
+        ? detail
+        : `Dropped ${slice.result === 'parked' && slice.workCommit ? 'the new work on ' : ''}"${slice.title}". ${detail}`,
+    );
   return EXIT.ok;
 };
 

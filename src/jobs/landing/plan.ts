@@ -11,7 +11,7 @@ import type { QueueRecord } from '../../history/queues';
 import { writersWord } from '../../history/writers-word';
 import { requireNoWriter } from '../../history/writing-lock';
 import { CockpitError } from '../../model/errors';
-import { someOf } from '../../model/text';
+import { oneLine, someOf } from '../../model/text';
 import type { OnBranch } from '../../queue/entries';
 import { newFailures } from '../../queue/place';
 import { clashText, type Entry, type Replayed, replay } from '../../queue/replay';
@@ -177,11 +177,15 @@ function requireOnBranch({ branch, id }: QueueRecord, lost: OnBranch[], tip?: st
   );
 }
 
-function nothingShipped({ id, endedAt }: QueueRecord, held: OnBranch[]): CockpitError {
+function nothingShipped({ id, endedAt, slices }: QueueRecord, held: OnBranch[]): CockpitError {
   const next = { action: endedAt ? 'show-run' : 'follow-run', run: id } as const;
-  const why =
-    held.length > 0
-      ? `The shipped work of run ${id} needs a slice that was sent back`
-      : `No slice of run ${id} has shipped${endedAt ? '' : ' yet'}`;
+  const sentBack = someOf(
+    slices.flatMap(({ title, workCommit, result }) =>
+      workCommit && result !== 'shipped' ? `"${oneLine(title, 80)}"` : [],
+    ),
+  );
+  const why = sentBack
+    ? `You sent back ${sentBack}${held.length > 0 ? ', which the other slices need' : ''}`
+    : `No slice of run ${id} has shipped${endedAt ? '' : ' yet'}`;
   return new CockpitError('refused', `${why}, so there is nothing to land.`, { next });
 }

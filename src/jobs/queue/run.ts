@@ -54,7 +54,7 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
       if (!earlier) throw nothingToBuild(slices, unreadPrompts(cockpit));
       const { plan } = sittingFor(context, earlier.record);
       const warning =
-        "No slice can be built until you land, answer or drop the queue's earlier slices. The options that you gave have no effect.";
+        "No slice can be built until you land, answer or drop the queue's earlier slices. Until then, options for building have no effect.";
       return { plan, facts: { ...facts, queue: earlier.record.queue }, resumes, warning };
     }
 

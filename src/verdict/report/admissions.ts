@@ -32,7 +32,8 @@ export function wordOverTurns(turns: Turn[]): WritersWord {
     isAsked ||= byUser;
     if (!verdict) continue;
     assumptions = [...assumptions, ...tidy(account?.assumptions)];
-    if (done.length > 0 && !refits) built = done;
+    // A writer that stops to ask has not replaced what it built before.
+    if (done.length > 0 && !refits && (verdict.decision !== 'BLOCKED' || built.length === 0)) built = done;
     if (listsLeft || !wasDone) {
       unrepeated = isAsked && listsLeft ? [] : [...unrepeated, ...(wasDone ? left : [])];
       left = tidy(account?.left);
