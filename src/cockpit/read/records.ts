@@ -4,9 +4,6 @@ import { isFiller, stemOf } from '../base/names';
 import { workCommitIn } from '../base/work-commit';
 import { type FrontMatter, fieldText, readFrontMatter } from './front-matter';
 
-/** A title below the front matter, with a blank line above it and room for its underline. */
-const OPENING_LINES = 3;
-
 /** Its links have no targets yet. */
 export function parsePrompt(text: string, file: string, problems: Problem[]): Prompt {
   const matter = checkedFrontMatter(text, file, problems);
@@ -82,8 +79,10 @@ export function splitNames(text: string): string[] {
 
 function titleOf(text: string, matter: FrontMatter | undefined): string | undefined {
   const titleIn = (part: string) => readOutline(part, matter).headings.find(({ level }) => level === 1)?.text;
-  // Whole outlines of thousands of prompts would cost a sixth of a check.
-  const found = titleIn(text.split('\n', (matter?.endLine ?? 0) + OPENING_LINES).join('\n')) ?? titleIn(text);
+  // Whole outlines of thousands of prompts would cost a sixth of a check, so the first line of text is tried alone.
+  const start = matter?.endLine ?? 0;
+  const opening = text.split('\n', start + 2);
+  const found = titleIn((opening[start]?.trim() ? opening.slice(0, start + 1) : opening).join('\n')) ?? titleIn(text);
   // Joining makes a copy. A mere slice would hold its whole file in memory.
   return found ? [' ', found].join('').trim() : undefined;
 }
