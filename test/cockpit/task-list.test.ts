@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { answeredSlices } from '../../src/cockpit/edit/plan-questions';
 import { planOfTasks } from '../../src/cockpit/edit/task-plan';
 import { requirementsOf } from '../../src/cockpit/read/requirements';
-import { unnumbered } from '../../src/cockpit/read/task-list';
+import { readTaskList, unnumbered } from '../../src/cockpit/read/task-list';
 import { json, ROUTES } from '../jobs/writing/support';
 import { windows } from '../support/platform';
 import { done } from '../support/reports.mjs';
@@ -109,6 +109,11 @@ test.each(Object.entries(LISTS))('the open tasks of a list in the layout of %s a
   expect(slices.map(({ body }) => musts(body))).toEqual([['Draw the bar in two colours'], ['Sum them']]);
   expect(slices[0]).toMatchObject({ title: 'Manual entry form', slug: 'budgets-manual-entry-form' });
   expect(musts(text)).toEqual(['Draw the bar in two colours', 'Sum them']);
+});
+
+test('a list that was pasted with its terminal colours keeps every task', () => {
+  const { groups } = readTaskList('\u001b[32m- [ ] Read the size\u001b[0m\n- [ ] Read the date\n');
+  expect(groups[0].tasks.map(({ text }) => text)).toEqual(['Read the size', 'Read the date']);
 });
 
 test('a phase is cut into its numbered parts only if they hold all of its tasks', () => {

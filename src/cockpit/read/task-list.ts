@@ -1,5 +1,6 @@
 // A Markdown task list, as Spec Kit, Kiro, OpenSpec and ralphex write them.
 
+import { stripVTControlCharacters } from 'node:util';
 import type { Heading, Outline } from '../../model/outline';
 import { plain } from '../../model/outline';
 import { outlineOf } from './markdown';
@@ -48,7 +49,7 @@ const NO_TASKS =
 
 export function readTaskList(text: string): TaskList {
   // A rule above the title opens no front matter.
-  const outline = outlineOf(text.replace(/^---(?=\s*\n# [A-Z])/, ''));
+  const outline = outlineOf(stripVTControlCharacters(text).replace(/^---(?=\s*\n# [A-Z])/, ''));
   const sections = sectionsIn(outline);
   const listing = sections.filter(({ tasks }) => tasks.length > 0);
   const innermost = (path: Heading[]) => path.findLast((heading) => NUMBERED.test(heading.text));
