@@ -64,7 +64,7 @@ test('a proof that shows nothing of the code is not reproduced', async () => {
   const PROOF = 'test/proof.test.js';
   const tricks = {
     'fails with its fix too': proves({ ...fix, [PROOF]: node.tests("test('no', () => assert.fail());") }, node.gate),
-    'passes without its fix.s change to the code': proves(
+    'passes.*change to the code is left out': proves(
       {
         [node.source]: `${node.code('a - b')}// Mended.\n`,
         'package.json': '{ "type": "module", "expected": -1 }\n',
