@@ -3,13 +3,16 @@
 import { dirname } from 'node:path';
 import { backendName } from '../backends/names';
 import { paragraphs, pathCode } from '../brief/markdown';
+import type { Cockpit } from '../cockpit/base/model';
+import { phaseOf } from '../cockpit/base/queue';
 import { doubtsIn, questionsBlock } from '../cockpit/edit/plan-questions';
 import type { PlannedSlice } from '../cockpit/edit/planned-slices';
 import { parsePlan } from '../cockpit/edit/planned-slices';
-import { planOfTasks } from '../cockpit/edit/task-plan';
+import { planOfTasks, type TaskSource } from '../cockpit/edit/task-plan';
 import { findCockpit } from '../cockpit/find';
 import { readCockpit } from '../cockpit/read/cockpit';
 import { outlineOf } from '../cockpit/read/markdown';
+import { pageText } from '../cockpit/read/memory';
 import { parsePromptBody } from '../cockpit/read/prompt-body';
 import { readTaskList } from '../cockpit/read/task-list';
 import { inRealFolder, pathInside, realPath } from '../files/paths';
@@ -51,7 +54,7 @@ export async function readPlanFile({ root, cwd }: Pick<Context, 'root' | 'cwd'>,
     file: shown(path),
     beside: documentsBeside(path).map(shown),
     title: isAtTop ? (ownTitleOf(path, text, heading) ?? '') : titleOfFile(path, text, heading),
-    shipped: cockpit && (await readCockpit(cockpit)).state.shipped.map(({ text }) => text),
+    shipped: cockpit && shippedPrompts(await readCockpit(cockpit)),
   });
   if (!listed) return { kind: 'other' };
   const { plan, leftOut } = listed;
@@ -64,8 +67,18 @@ export async function readPlanFile({ root, cwd }: Pick<Context, 'root' | 'cwd'>,
           )}`,
         ]
       : [];
-  if (!plan) throw new CockpitError('refused', [`${path} has no open task for an agent.`, ...notes].join('\n'));
+  if (!plan)
+    throw new CockpitError(
+      'refused',
+      [`${path} has no open task that is left for an agent to build.`, ...notes].join('\n'),
+    );
   return { kind: 'tasks', text: plan, notes };
+}
+
+function shippedPrompts(cockpit: Cockpit): TaskSource['shipped'] {
+  return cockpit.prompts
+    .filter(({ status }) => status === 'shipped')
+    .map(({ file, title }) => ({ phase: phaseOf(cockpit, file), title, text: pageText(cockpit.root, file) }));
 }
 
 /** A planner may be unable to read outside the project, so it is given such a file's text. */

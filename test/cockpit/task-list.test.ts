@@ -172,13 +172,24 @@ describe.skipIf(windows)('cockpit plan', () => {
     });
   });
 
-  test('takes a new task under a heading that has shipped, and no list twice', async () => {
+  test('takes only the new tasks of a list that was built before', async () => {
     const [project, user] = [healthy(), standIn({})];
-    project.write({ 'TODO.md': '## Phase 1\n\n- [x] Start\n- [ ] Go on\n' });
-    const imported = () => json(user, project, 'plan', '--from', 'TODO.md', '--yes');
-    await imported();
-    expect((await json(user, project, 'queue')).queue.at(-1)).toMatchObject({ title: 'Phase 1', phase: '1-2' });
-    expect((await imported()).error.code).toBe('usage');
+    const list = '## Sizes\n\n- [ ] Read the size\n';
+    const imported = (text) => {
+      project.write({ 'TODO.md': text });
+      return json(user, project, 'plan', '--from', 'TODO.md', '--yes');
+    };
+    await imported(list);
+    expect((await imported(list)).error.code).toBe('usage');
+    project.write({ 'src/size.js': '' });
+    await json(user, project, 'close', '--yes', '--shipped', '--prompt', 'sizes');
+    expect((await imported(list)).error.code).toBe('refused');
+    await imported(`${list}- [ ] Reject a negative size\n`);
+    const { phase, prompt } = (await json(user, project, 'queue')).queue.at(-1);
+    expect([phase, requirementsOf(project.read(prompt)).filter(({ kind }) => kind === 'must')]).toMatchObject([
+      'sizes-2',
+      [{ text: 'Reject a negative size' }],
+    ]);
   });
 
   test('has another vendor read the plan, revises it once, and keeps answers and assumptions', async () => {

@@ -1,5 +1,6 @@
 // Another tool's task list as a plan of ours: a slice for each group that has an open task.
 
+import { splitLines } from '../../model/lines';
 import { plain } from '../../model/outline';
 import { count, oneLine } from '../../model/text';
 import { phaseKey } from '../base/names';
@@ -13,8 +14,8 @@ export interface TaskSource {
   beside: string[];
   /** Empty for a list that nothing names, such as a project's TODO.md. */
   title: string;
-  /** The phases that have shipped. A list may gain a task under a heading that was built before. */
-  shipped?: string[];
+  /** The prompts that have shipped. We never tick a list, so it may hold their tasks still, and new ones beside them. */
+  shipped?: { phase: string; title: string; text: string }[];
 }
 
 const LONGEST_SLUG = 44;
@@ -38,10 +39,20 @@ export function planOfTasks(
     .replace(/^(?:tasks|(?:implementation )?plan) ?[:—–-] ?| \(.*/gi, '')
     .replace(/(?<=^.{8,20})\s.*/, '')
     .slice(0, 20);
-  const taken = new Set(shipped.map(phaseKey));
+  const taken = new Set(shipped.map(({ phase }) => phaseKey(phase)));
+  const origin = `It is one part of ${file},`;
+  const earlier = shipped.filter(({ text }) => text.includes(origin));
+  const headingOf = (group: TaskGroup) =>
+    group.title === outline.title?.text ? '' : oneLine(unnumbered(group.title), 120);
+  for (const group of groups) {
+    const heading = headingOf(group);
+    const built = earlier.filter(({ title }) => !heading || title === plain(heading));
+    const lines = new Set(built.flatMap(({ text }) => splitLines(text)));
+    for (const task of group.tasks) if (task.state === 'open' && lines.has(`- ${task.text}`)) task.state = 'done';
+  }
   const isBuilt = ({ tasks }: TaskGroup) => tasks.some(({ state }) => state === 'open');
   const slices = groups.filter(isBuilt).map((group) => {
-    const own = group.title === outline.title?.text ? '' : unnumbered(group.title);
+    const own = headingOf(group);
     const name = oneLine(own || title || nameFromTasks(group), 120);
     const slug = phaseKey(own ? `${prefix} ${name}` : name)
       .slice(0, LONGEST_SLUG)
@@ -55,7 +66,7 @@ export function planOfTasks(
         .map(itemOf)
         .join('\n');
     const sections = {
-      Goal: `${name}. It is one part of ${file}, at line ${group.at + 1}.${beside.length > 0 ? ` Read ${beside.join(', ')} with it.` : ''}`,
+      Goal: `${name}. ${origin} at line ${group.at + 1}.${beside.length > 0 ? ` Read ${beside.join(', ')} with it.` : ''}`,
       Context: group.notes.join('\n').replace(/^(?:[\s-]*\n)+|(?:\n[\s-]*)+$/g, ''),
       'Must have': listed('open'),
       'Should have': listed('optional'),
