@@ -17,8 +17,6 @@ const SETTINGS = {
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
   'workbench.tips.enabled': false,
   'workbench.reduceMotion': 'on',
-  // The tooltip of a row under the resting pointer would cover the row that a test clicks next.
-  'workbench.hover.delay': 600_000,
   'workbench.colorTheme': 'Default Dark Modern',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'chat.disableAIFeatures': true,

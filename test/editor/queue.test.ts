@@ -43,12 +43,15 @@ test('a slice is dragged to its place, but not ahead of what it needs', async ()
   const { editor } = fixture;
   const view = cockpitView(editor);
   await view.open();
-  await view.row(/^Add tax/).dragTo(view.row(/^Next: .*ound the invoice total/));
+  const drag = async (row, onto) => {
+    await view.row(row).dragTo(view.row(onto));
+    // A tooltip that opens under the resting pointer would cover the rows below it for good.
+    await editor.page.mouse.move(0, 0);
+  };
+  await drag(/^Add tax/, /^Next: .*ound the invoice total/);
   await eventually(queued).toEqual(['add-tax', 'phase-2', 'export-the-ledger']);
   await view.row(/^Next: Add tax/).waitFor();
-  // A tooltip that has opened under the resting pointer would cover the row for good.
-  await editor.page.mouse.move(0, 0);
-  await view.row(/^Export the ledger/).dragTo(view.row(/^Next: Add tax/));
+  await drag(/^Export the ledger/, /^Next: Add tax/);
   await editor.notification('depends on add-tax').waitFor();
   await editor.screenshot('queue-dragged');
 });
