@@ -143,3 +143,8 @@ export function titleOf(role: RunRole): string {
 export function isOwnWrite(role: RunRole | undefined): boolean {
   return role === 'undo' || role === 'apply';
 }
+
+/** What a writer was asked, without the title of its role in front. */
+export function taskOf({ role, asked }: { role: RunRole; asked: string }): string {
+  return asked.replace(`${titleOf(role)}: `, '');
+}

@@ -15,7 +15,7 @@ import { proposedSubject } from '../history/writers-word';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
 import { NO_REPOSITORY } from '../model/git-variables';
-import { titleOf } from '../model/roles';
+import { taskOf } from '../model/roles';
 import { oneLine } from '../model/text';
 import type { Project } from '../runs/project';
 import { accountOf } from './account';
@@ -82,7 +82,7 @@ export async function prepareSessionClose(
   const built = attempts.findLast(({ kept }) => kept)?.record;
   const title = prompt
     ? built && shipped && cockpit.prompts.find(({ file }) => file === prompt)?.title
-    : built?.asked.replace(`${titleOf(built.role)}: `, '');
+    : built && taskOf(built);
   const proposed = proposedSubject(context.store, built?.id);
   const subject = title && subjectFor(await styleOf(context.root, 'HEAD'), { title, proposed, files: work.files });
   const cutShort = !shipped && outcome.cutShort;

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { BACKENDS } from '../../backends';
 import { backendName } from '../../backends/names';
 import { isOfSameSlice } from '../../model/queue';
-import { kindOf, titleOf } from '../../model/roles';
+import { kindOf, taskOf, titleOf } from '../../model/roles';
 import type { Recommendation, Run, RunFinding } from '../../model/run';
 import { oneLine } from '../../model/text';
 import { localTime } from '../../model/time';
@@ -165,7 +165,7 @@ function sliceTitle({ slices }: Run, { prompt }: Run): string | undefined {
 /** What tells a row from its neighbours: the slice for a writer, and for a review its question or its files. */
 function nameOf({ stage, role, asked, id, subject, question }: Run): string {
   if (stage || parentOf(id)) return stage ?? titleOf(role);
-  if (kindOf(role) === 'write') return oneLine(asked.replace(`${titleOf(role)}: `, ''));
+  if (kindOf(role) === 'write') return oneLine(taskOf({ role, asked }));
   const [first, ...others] = kindOf(role) === 'review' && !question ? (subject?.files ?? []) : [];
   const more = others.length > 0 ? ` +${others.length}` : '';
   return oneLine(first ? `${titleOf(role)} ${basename(first.path)}${more}` : asked);
