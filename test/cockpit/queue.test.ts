@@ -4,6 +4,7 @@ import { queueOf } from '../../src/cockpit/base/queue';
 import { applyEdit } from '../../src/cockpit/edit/edit';
 import { initEdit } from '../../src/cockpit/edit/init';
 import { newPromptEdit } from '../../src/cockpit/edit/new';
+import { answeredSlices } from '../../src/cockpit/edit/plan-questions';
 import { parsePlan, planEdit } from '../../src/cockpit/edit/planned-slices';
 import { moveInQueueEdit } from '../../src/cockpit/edit/queue';
 import { openSession } from '../../src/cockpit/open';
@@ -173,6 +174,7 @@ describe('a plan', () => {
     ['plain', (text) => text],
     ['CRLF', SAVED_AS.CRLF],
     ['a fence', (text) => `Here it is.\n\n\`\`\`markdown\n${text}\n\`\`\`\n`],
+    ['a fence of tildes', (text) => `~~~md\n${text}\n~~~\n`],
   ])("takes the first prompt's place, green (%s)", async (_, saved) => {
     const project = await fresh();
     await queuePlan(project, saved(PLAN.join('\n')));
@@ -184,9 +186,20 @@ describe('a plan', () => {
     expect(await project.verdicts()).toEqual([]);
   });
 
+  test('keeps a code block in an answer, and the slices below it', () => {
+    const asked = 'Question: Which rate?\nAnswer: This one.\n```\n# in percent\nrate = 7\n```\n\n';
+    const slices = answeredSlices(asked + PLAN.join('\n'));
+    expect(slices.map(({ slug }) => slug)).toEqual(['tax', 'export', 'docs']);
+    expect(slices[0].body).toContain('This one. # in percent rate = 7');
+  });
+
   test.each([
     ['no slice', 'I would start with tax.', 'There is no slice'],
-    ['a cycle', plannedSlice('A', 'depends_on: b') + plannedSlice('B', 'depends_on: a'), 'does not come before it'],
+    [
+      'a cycle',
+      plannedSlice('A', 'depends_on: b') + plannedSlice('B', 'depends_on: a'),
+      '"A" depends on "b", which does not',
+    ],
     ['an unknown dependency', plannedSlice('A', 'depends_on: ghost'), 'plan:1: "A" depends on "ghost"'],
     ['one slug twice', plannedSlice('A') + plannedSlice('B', 'slug: a'), 'repeats the slug'],
     ['a name in use', plannedSlice('A', 'slug: phase-1'), 'like a prompt'],
@@ -213,7 +226,7 @@ describe.skipIf(windows)('cockpit plan', () => {
     const project = healthy();
     const user = standIn({ claude: [done(`ANSWER\n${PLAN.join('\n').replace('on: tax', 'on: ghost')}`)] });
     const { message } = (await plan(user, project, ...GOAL, '--yes')).error;
-    const [, path, run] = /kept in (.*)\. Edit it, then run: cockpit plan --from (\S+)/.exec(message);
+    const [, path, run] = /kept in (.*?)\. .*cockpit plan --from (\S+)/.exec(message);
     expect(user.launches('claude')[0].brief).toMatch(/Add tax.*PHASE-2: Phase 2/s);
     fs.writeFileSync(path, fs.readFileSync(path, 'utf8').replace('ghost', 'phase-2'));
     expect(await plan(user, project, '--from', run)).toMatchObject({ code: 2, error: { code: 'ask' } });

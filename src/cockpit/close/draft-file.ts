@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { fillTemplate, shippedPath } from '../../files/shipped';
 import { CockpitError } from '../../model/errors';
-import { fencedLines, splitLines } from '../../model/lines';
+import { fencedLines, fenceOf, splitLines } from '../../model/lines';
 import type { Outline } from '../../model/outline';
 import { yamlText } from '../edit/fields';
 import { budgetKey } from '../edit/now-page';
@@ -80,10 +80,10 @@ export function parseDraft(written: string, name: string): Partial<CloseDraft> {
 function unwrapped(text: string): string {
   const lines = splitLines(text);
   const [first, last] = [lines.findIndex((line) => line.trim()), lines.findLastIndex((line) => line.trim())];
-  const [, marker, language = ''] = /^(`{3,}|~{3,}) ?(\w*)$/.exec(lines[first]?.trim() ?? '') ?? [];
+  const { marker, language = '' } = fenceOf(lines[first]) ?? {};
   if (!marker || first === last || lines[last]?.trim() !== marker) return text;
   const inner = lines.slice(first + 1, last).find((line) => line.trim().startsWith(marker));
-  const closesEarly = inner?.trim() === marker && !/^(?:markdown|md)$/i.test(language);
+  const closesEarly = inner?.trim() === marker && !['markdown', 'md'].includes(language);
   return closesEarly ? text : lines.with(first, '').with(last, '').join('\n');
 }
 

@@ -1,11 +1,11 @@
 // What a plan leaves to the user. It stands above the slices, and goes into their prompts, answered or not.
 
-import { splitLines } from '../../model/lines';
+import { fenceOf, splitLines } from '../../model/lines';
 import { quote } from '../../model/memory';
 import { oneLine } from '../../model/text';
 import { keptIn } from '../read/memory';
 import type { PlannedSlice } from './planned-slices';
-import { parsePlan } from './planned-slices';
+import { parsePlan, sliceStarts, unfenced } from './planned-slices';
 
 export interface PlanQuestion {
   text: string;
@@ -41,12 +41,13 @@ export function questionsBlock(doubts: string[]): string {
 
 export function questionsOf(plan: string): PlanQuestion[] {
   const lines = splitLines(plan);
-  const end = lines.findIndex((line) => /^#\s|^Goal:/.test(line));
+  const [firstSlice] = sliceStarts(unfenced(lines));
+  const end = lines.findIndex((line, at) => at === firstSlice || line.startsWith('Goal:'));
   const found: PlanQuestion[] = [];
   for (const [at, line] of lines.slice(0, Math.max(end, 0)).entries()) {
     const [text, last] = [QUESTION.exec(line)?.[1], found.at(-1)];
     if (text) found.push({ text, answer: '', at });
-    else if (last && !/^(?:<!--|```)/.test(line)) {
+    else if (last && !line.startsWith('<!--') && !fenceOf(line)) {
       if (ANSWER.test(line)) last.at = at;
       last.answer = `${last.answer} ${line.replace(ANSWER, '')}`.trim();
     }

@@ -1,5 +1,5 @@
 import { CockpitError } from '../../model/errors';
-import { splitLines } from '../../model/lines';
+import { fenceOf, splitLines } from '../../model/lines';
 import { oneLine } from '../../model/text';
 import { localDay } from '../base/dates';
 import type { Cockpit } from '../base/model';
@@ -146,8 +146,10 @@ function slugFrom(text: string): string {
 
 /** Agents often put the whole answer in a code block. Its lines keep their numbers. */
 export function unfenced(lines: string[]): string[] {
-  const first = lines.findIndex((line) => /^(?:#|`{3})/.test(line));
-  const fence = /^(`{3,})(?:markdown|md)?\s*$/.exec(lines[first] ?? '')?.[1];
-  const last = lines.findLastIndex((line) => line.trim() === fence);
-  return fence && last > first ? lines.map((line, at) => (at === first || at >= last ? '' : line)) : lines;
+  // A block below a heading, or in the user's answer, is a part of the plan.
+  const first = lines.findIndex((line) => /^(?:#|Answer:)/.test(line) || fenceOf(line));
+  const fence = fenceOf(lines[first]);
+  if (!fence || !['', 'markdown', 'md'].includes(fence.language)) return lines;
+  const last = lines.findLastIndex((line) => line.trim() === fence.marker);
+  return last > first ? lines.map((line, at) => (at === first || at >= last ? '' : line)) : lines;
 }

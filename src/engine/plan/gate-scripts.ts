@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { readText } from '../../files/read';
 import { scriptsBehind } from '../../model/scripts';
+import { shellCommands } from '../../model/shell';
 
 import type { GatePlan } from './task';
 
@@ -11,13 +12,16 @@ export function hasUnapprovedScript({ approved, cwd }: Pick<GatePlan, 'approved'
 /** The package scripts that a command runs, as the user is shown them. */
 export function scriptText(folder: string, command: string): string {
   // After a "cd", they are those of that folder.
-  const [first = '', ...rest] = command.split(/(?:^|&&|;|\()\s*cd\s+("[^"]*"|'[^']*'|[^\s;&|]+)/);
-  const parts = [{ at: folder, line: first }];
-  for (let index = 0; index < rest.length; index += 2) {
-    const entered = (rest[index] ?? '').replace(/^["']|["']$/g, '');
-    parts.push({ at: resolve(parts.at(-1)?.at ?? folder, entered), line: rest[index + 1] ?? '' });
+  const parts: { at: string; line: string }[] = [];
+  let [at, rest] = [folder, command];
+  for (const { text, words } of shellCommands(command)) {
+    const [program, entered] = words;
+    const start = rest.indexOf(text);
+    if (program !== 'cd' || !entered || start < 0) continue;
+    parts.push({ at, line: rest.slice(0, start) });
+    [at, rest] = [resolve(at, entered), rest.slice(start + text.length)];
   }
-  return parts
+  return [...parts, { at, line: rest }]
     .flatMap(({ at, line }) => Object.entries(scriptsBehind([line], packageJsonIn(at) || packageJsonIn(folder))))
     .map(([name, text]) => `${name}: ${text}`)
     .join('\n');

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readFrontMatter } from '../../cockpit/read/front-matter';
 import { isTest } from '../../model/file-kinds';
-import { fencedLines } from '../../model/lines';
+import { fencedLines, fenceOf } from '../../model/lines';
 import { readOutline } from '../../model/outline';
 
 const CODE_SPAN = /`([^`\n]{1,400})`/g;
@@ -86,7 +86,7 @@ export function commandsIn(markdown: string): string[] {
   let entered = '';
   const isGate = (command: string) => RUNNER.test(command) && !NO_GATE.test(command) && !LONE_CD.test(command);
   const commands = lines.flatMap((line, at) => {
-    if (!fenced[at] || /^\s*(?:```|~~~)/.test(line)) entered = '';
+    if (!fenced[at] || fenceOf(line)) entered = '';
     if (!fenced[at]) return [...line.matchAll(CODE_SPAN)].map(([, span = '']) => span.trim()).filter(isGate);
     const command = line.trim().replace(/^\$ /, '').replace(/\s#.*/, '').trim();
     if (LONE_CD.test(command)) entered += `${command} && `;

@@ -47,6 +47,8 @@ test("the approval of a gate in a subfolder covers that folder's scripts", () =>
   const { root } = folder({ 'package.json': manifest({ test: 'outer' }), 'web/package.json': tested });
   expect(scriptText(root, 'sh <<END\nnpm test\nEND')).toBe('test: outer');
   expect(scriptText(root, 'npm test && cd web && npm test')).toBe('test: outer\ntest: vitest');
+  for (const line of ['cd web\nnpm test', 'cd "web" || exit; npm test', 'sh -c "cd web && npm test"'])
+    expect(scriptText(root, line)).toBe('test: vitest');
 });
 
 describe.skipIf(windows)('the profile', () => {
@@ -59,7 +61,10 @@ describe.skipIf(windows)('the profile', () => {
       network: true,
       unapproved: ['npm test', expect.stringContaining('npm install')],
     });
-    expect((await profile('--remove', 'make bd')).error.message).toContain('is not in the profile');
+    expect((await profile('--remove', 'make bd')).error).toMatchObject({
+      code: 'usage',
+      message: expect.stringMatching(/"make bd".*make db/),
+    });
     expect(await profile('--gate', 'test -n "$CI"', '--remove', 'make db')).toMatchObject({
       commands: [],
       network: true,
