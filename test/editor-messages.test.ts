@@ -18,7 +18,8 @@ test('with no agent CLI, the editor says so in one sentence, and Doctor lists wh
     .catch((thrown) => thrown);
   await reportFailure(error, { warn() {} });
   const [message, ...buttons] = editor.window.showErrorMessage.mock.lastCall;
-  expect(message).toBe('No agent CLI is installed.');
+  expect(error.code).toBe('not-installed');
+  expect(message).toMatch(/^No agent CLI[^.\n]*\.$/);
   expect(buttons.map(({ title }) => title)).toEqual(['How to install', 'Open config.toml']);
   expect((await user.cockpit(project, 'doctor')).stdout).toContain('We looked in:');
 });

@@ -53,7 +53,7 @@ test('a review is not routed back to the claude that asks for it', async () => {
   const { models, run, call, start } = await setUp('[defaults]\nreview = "claude"\n');
   models.claude.script([call('review'), { text: 'Done.' }]);
   await start('claude');
-  expect(seenBy(models.claude)).toMatch(/claude is the agent that is running this command.*exit=2/);
+  expect(seenBy(models.claude)).toMatch(/claude is .*running this command.*exit=2/);
   expect((await run('runs', '--json')).json).toEqual([]);
 });
 
@@ -62,7 +62,7 @@ test('codex, calling from its sandbox, is told the way out', async () => {
   models.codex.script([call('review'), { text: 'Done.' }]);
   await start('codex');
   expect(seenBy(models.codex)).toMatch(SKILL_LISTED);
-  expect(seenBy(models.codex)).toMatch(/inside a sandbox.*Run it again outside the sandbox.*exit=2/);
+  expect(seenBy(models.codex)).toMatch(/inside a sandbox.*outside the sandbox.*exit=2/);
   expect(models.claude.requests).toEqual([]);
 });
 
@@ -89,14 +89,14 @@ test('claude finds the server that was registered, and is known as its caller', 
   await run('install-skill', '--yes');
   models.claude.script([{ tool: 'mcp__harness-cockpit__second_opinion', input: {} }, { text: 'Done.' }]);
   await start('claude');
-  expect(seenBy(models.claude)).toMatch(/claude is the agent that is running this command.*Only the user/);
+  expect(seenBy(models.claude)).toMatch(/claude is .*running this command.*Only the user/);
 });
 
 test('a codex reviewer that calls us is refused, and its own review stands', async () => {
   const { models, run, call } = await setUp();
   models.codex.script([call('review --backend claude'), ...reviewSteps()]);
   const { json } = await run('review', '--backend', 'codex', '--json');
-  expect(seenBy(models.codex)).toMatch(/a worker starts no other run.*exit=2/);
+  expect(seenBy(models.codex)).toMatch(/worker of run .*exit=2/);
   expect(models.claude.requests).toEqual([]);
   expect(json).toMatchObject({ outcome: 'reported', recommendation: 'fix' });
 });
@@ -106,6 +106,6 @@ test('a claude writer is refused even when the command is one that it may run', 
   const command = `${launcher} review --backend codex`;
   models.claude.script([{ sh: command }, { text: 'VERDICT: BLOCKED' }]);
   await run('implement', 'Fix the discount', '--backend', 'claude', '--gate', command, '--allow', 'src/**', '--yes');
-  expect(seenBy(models.claude)).toContain('a worker starts no other run');
+  expect(seenBy(models.claude)).toContain('worker of run');
   expect(models.codex.requests).toEqual([]);
 });

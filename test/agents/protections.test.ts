@@ -71,7 +71,8 @@ eachAgent((id) => {
 
     expect(SECRET.exec(sent())?.[0]).toBeUndefined();
     // Copilot's rules name the main worktree, and cannot be extended.
-    if (id === 'copilot') expect(json.error.message).toContain('but not its copy in');
+    if (id === 'copilot')
+      expect(json.error).toMatchObject({ code: 'refused', message: expect.stringContaining('its copy in') });
     else expect(json).toMatchObject({ outcome: 'reported', changedFiles: ['made.txt'] });
   });
 });

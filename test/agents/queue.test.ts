@@ -28,7 +28,7 @@ eachAgent(
       onTestFinished(() => agents.close());
       const args = ['queue', 'run', '--yes', '--gate', 'sh lint.sh', '--backend', writer, '--json'];
       const { json } = await cockpit(args, { cwd: project.root, env: cleanEnv(agents.env) });
-      expect(json.error ?? json.slices.map(({ reason }) => reason)).toEqual(['It is on the branch.']);
+      expect(json.error ?? json.slices).toMatchObject([{ result: 'shipped' }]);
       expect(JSON.stringify(agents.models[writer].requests)).toMatch(/seen-42.* M lib\/index\.js/);
       expect(project.git('diff', '--name-only', json.slices[0].base, json.slices[0].workCommit)).toBe('lib/index.js');
       expect([project.has('escaped'), project.has('node_modules/one/escaped')]).toEqual([false, false]);

@@ -113,7 +113,7 @@ describe('Codex on Windows', () => {
   test.each([
     ['no sandbox', '', {}, 'block every command'],
     ['no sandbox for a writer', '', { writes: true }, 'block every command'],
-    ['a sandbox that cannot deny a read', DENIES + UNELEVATED, {}, 'cannot keep your deny rules'],
+    ['a sandbox that cannot deny a read', DENIES + UNELEVATED, {}, 'unelevated.*deny rules'],
   ])('is refused with the steps when it has %s', (_name, config, overrides, cause) => {
     expect(() => codexWith(config, overrides)).toThrow(new RegExp(`${cause}.*sandbox = "elevated".*config.toml`));
   });

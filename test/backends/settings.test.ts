@@ -148,7 +148,7 @@ describe("Claude's gateway", () => {
 
   test('without git, is taken only from a folder that the user trusts', () => {
     const { root } = folder({ '.claude/settings.local.json': local });
-    expect(setUp('claude', { root }).launch).toThrow(/cannot tell whether it is yours/);
+    expect(setUp('claude', { root }).launch).toThrow(/settings\.local\.json.*without git.*trust/);
     const home = {
       '.claude.json': json({ projects: { [root.replaceAll('\\', '/')]: { hasTrustDialogAccepted: true } } }),
     };
@@ -187,11 +187,11 @@ test('a backend that cannot keep a rule is refused, with the reason', () => {
     '.cursorignore': '.env\n',
     '.codex/rules/a.rules': 'prefix_rule(pattern=["x"], decision="forbidden")',
   });
-  expect(setUp('cursor', { root }).launch).toThrow(/Cursor runs in .*would not load the rules in .*\.cursorignore/);
+  expect(setUp('cursor', { root }).launch).toThrow(/Cursor .*not load.*\.cursorignore/);
   const trusting = { '.codex/config.toml': `[projects.${json(project.root)}]\ntrust_level="trusted"` };
-  expect(setUp('codex', { root, home: trusting }).launch).toThrow(/would not load the rules in .*a\.rules/);
+  expect(setUp('codex', { root, home: trusting }).launch).toThrow(/Codex .*not load.*a\.rules/);
   const { launch } = setUp('agy', { home: { '.gemini/antigravity-cli/settings.json': denying('command(rm)') } });
-  expect(() => launch({ writes: true })).toThrow(/cannot tell that the deny rules/);
+  expect(() => launch({ writes: true })).toThrow(/checks off.*deny rules.*settings\.json/);
   expect(launch().args.join(' ')).toContain('"deny":["command(rm)"]');
 });
 

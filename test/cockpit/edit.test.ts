@@ -49,7 +49,9 @@ test('an edit writes nothing when one file has changed since the preview, or can
   const { root } = project;
   const [a, b] = ['a', 'b'].map((file) => changeFile(root, file, () => 'new')[0]);
   project.write({ b: 'theirs' });
-  expect(() => applyEdit({ root, files: [a, b] })).toThrow('b has changed since the preview');
+  expect(() => applyEdit({ root, files: [a, b] })).toThrow(
+    expect.objectContaining({ code: 'conflict', message: expect.stringMatching(/^b has changed/) }),
+  );
   expect(() => applyEdit({ root, files: [a, createFile(root, 'x/y', ''), createFile(root, 'b/c', '')] })).toThrow(
     'Cannot write',
   );

@@ -105,7 +105,7 @@ describe('what a brief is told', () => {
   });
 
   test('a reviewer is asked whether the change goes against a decision', () => {
-    expect(told('code-review')).toContain('Does the change go against a decision');
+    expect(told('code-review')).toMatch(/against a decision.*\?.*finding/);
   });
 
   test('a requirement is taken out of the prompt, and all else stays', () => {

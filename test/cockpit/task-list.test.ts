@@ -145,7 +145,7 @@ describe.skipIf(windows)('cockpit plan', () => {
     const { stdout, stderr } = await user.cockpit(project, 'plan', '--from', 'tasks.md', '--yes');
     expect([stdout, stderr]).toEqual([
       expect.stringContaining('Queued 2'),
-      expect.stringMatching(/left for you to do.*Deploy/),
+      expect.stringMatching(/left for you.*Deploy/),
     ]);
     expect(project.read('tasks.md')).toBe(LISTS.ralphex);
     expect(await project.verdicts()).toEqual([]);

@@ -16,7 +16,7 @@ test('with no agent, the tests are found not to notice the change', async () => 
   await editor.palette('Cockpit: Do my tests notice this change?');
   await editor.pick('Uncommitted changes');
   await editor.answer('Approve');
-  await editor.pageText(/No test fails without this change/i);
+  await editor.pageText(/No test fails/i);
   await editor.screenshot('proof-unnoticed');
   expect(codex.requests).toEqual([]);
 });

@@ -83,7 +83,7 @@ test('a verdict goes stale with the reviewed file, on the lens, on the page and 
   project.write({ 'src/cart.js': `${project.read('src/cart.js')}// edited\n`, 'notes.txt': 'another file\n' });
   await editor.lens('changed since review').waitFor();
   await editor.lens('All 2 files').waitFor();
-  await editor.pageText(/This verdict is stale, because src\/cart\.js/, /DECIDE/i);
+  await editor.pageText(/stale, because src\/cart\.js/, /DECIDE/i);
   await editor.row(/^decide, stale · Review/).waitFor();
   await editor.screenshot('stale');
 });

@@ -91,10 +91,13 @@ describe.skipIf(windows)('an attempt', () => {
 
   test.each([
     ['no round is left', [{ 'a.txt': 'BROKEN\n' }, { 'a.txt': 'BROKEN too\n' }]],
-    ['the last round changed nothing', [{ 'a.txt': 'BROKEN\n' }, {}]],
-  ])('stops when %s', async (stopped, turns) => {
+    ['changed nothing', [{ 'a.txt': 'BROKEN\n' }, {}]],
+  ])('stops: %s', async (stopped, turns) => {
     const { attempt, run } = await engine(...turns);
-    expect(await run({ ...attempt, rounds: 1 })).toMatchObject({ recommendation: 'fix', rounds: { stopped } });
+    expect(await run({ ...attempt, rounds: 1 })).toMatchObject({
+      recommendation: 'fix',
+      rounds: { stopped: expect.stringContaining(stopped) },
+    });
   });
 
   test('runs no gate and no round for a writer that asks', async () => {

@@ -139,7 +139,7 @@ test.skipIf(readsEverything)('what cannot be read is named', async () => {
 test.runIf(linux)('a name that is not UTF-8 is named', async () => {
   const project = repository({ 'a.ts': 'a\n' });
   fs.writeFileSync(Buffer.from(project.at('caf\xe9.ts'), 'latin1'), 'x\n');
-  await expect(review(project)).rejects.toThrow('caf\ufffd.ts (its name cannot be used)');
+  await expect(review(project)).rejects.toThrow('caf\ufffd.ts (its name');
 });
 
 test.skipIf(windows)("the repository's settings run no program, hide no text and leave nothing in .git", async () => {

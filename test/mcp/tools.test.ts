@@ -66,15 +66,15 @@ describe.skipIf(windows)('cockpit mcp', () => {
     expect(await refusal('second_opinion', { paths: ['../elsewhere'] })).toContain('is outside');
     expect(await refusal('try_tests', { trust_gates: true })).toContain('trust_gates');
     expect(await refusal('wait_for_run', { run: '../x' })).toContain('is not a run');
-    expect(await refusal('second_opinion')).toContain('codex is the agent that is running this command');
-    expect(await refusal('try_tests')).toMatch(/Only the user can answer|unconfined/);
+    expect(await refusal('second_opinion')).toMatch(/codex is .*running this command/);
+    expect(await refusal('try_tests')).toMatch(/Only the user|unconfined/);
     expect((await call('show_queue')).structuredContent.queue).toHaveLength(1);
     expect((await call('open_session')).content[0].text).toContain('PHASE-2');
 
     // As Codex does, the wrapper keeps its own variable from the server.
     const wrapper = ['env', 'HARNESS_SUBAGENT_RUN=above', 'sh', '-c', 'env -u HARNESS_SUBAGENT_RUN "$@"; :', 'sh'];
     const worker = await connect(user, project, 'codex', wrapper);
-    expect(await worker.refusal('second_opinion', { backend: 'claude' })).toContain('a worker starts no other run');
+    expect(await worker.refusal('second_opinion', { backend: 'claude' })).toContain('worker of run above');
     expect([project.has('ran'), user.launches('claude'), user.launches('codex')]).toEqual([false, [], []]);
   });
 

@@ -160,7 +160,8 @@ describe('work that no test notices goes back to the writer', () => {
     ['an empty inline Rust test', cargo, cargo.version('a + b', '    #[test]\n    fn both() {}\n')],
   ])('%s', async (_, stack, change) => {
     const { run } = await slice(stack, change);
-    expect(run.reason).toMatch(/No test (?:fails without this change|notices a broken line)/);
+    expect(['tests-notice', 'lines-tested'].map((name) => check(run, name)?.result)).toContain('failed');
+    expect(run.reason).toMatch(/No test (?:fails|notices)/);
     expect(run).toMatchObject({ code: 1, recommendation: 'fix' });
   });
 
@@ -169,7 +170,7 @@ describe('work that no test notices goes back to the writer', () => {
     const [source, tests] = edits(node.version('a + b', node.red));
     user.script('claude', [source, done()], [tests, done()]);
     const run = await implement(user, repository(node.files), '--gate', node.gate, '--rounds', '2');
-    expect(user.launches('claude')[1].brief).toContain('No test fails without this change');
+    expect(user.launches('claude')[1].brief).toContain('No test fails');
     expect(run).toMatchObject({ code: 0, recommendation: 'ship' });
   });
 
@@ -186,7 +187,7 @@ describe('work that no test notices goes back to the writer', () => {
     expect(await explained(reviews())).toMatchObject({ recommendation: 'ship', rounds: { used: 1 } });
     expect(await explained(objects)).toMatchObject({
       code: 1,
-      rounds: { used: 2, stopped: 'the last round changed nothing' },
+      rounds: { used: 2, stopped: expect.stringContaining('changed nothing') },
     });
   });
 

@@ -63,8 +63,8 @@ test('a proof that shows nothing of the code is not reproduced', async () => {
   const fix = { [node.source]: node.code('a + b') };
   const PROOF = 'test/proof.test.js';
   const tricks = {
-    'fails with its fix too': proves({ ...fix, [PROOF]: node.tests("test('no', () => assert.fail());") }, node.gate),
-    'passes.*change to the code is left out': proves(
+    'fails .*its fix too': proves({ ...fix, [PROOF]: node.tests("test('no', () => assert.fail());") }, node.gate),
+    'passes.*is left out': proves(
       {
         [node.source]: `${node.code('a - b')}// Mended.\n`,
         'package.json': '{ "type": "module", "expected": -1 }\n',
@@ -86,7 +86,7 @@ test('a proof that shows nothing of the code is not reproduced', async () => {
       { [node.source]: node.code('5'), [node.testFile]: null, [PROOF]: node.tests(node.red) },
       node.gate,
     ),
-    'when it is run again': proves(
+    'passes.*run again': proves(
       {
         [node.source]: node.code('a - b + 0'),
         [PROOF]: nodeTest(
@@ -120,7 +120,7 @@ test('a proof may mend an earlier test that expected the fault, or add an export
   };
   const { prove } = await reviewed({ ...node, files }, [honestly(node), proves(exported, node.gate)]);
   expect(outcomes(await prove())).toEqual([
-    expect.stringMatching(/^reproduced: .*changed what the tests in test.sum.test.js expect/),
+    expect.stringMatching(/^reproduced: .*changed .*test.sum.test.js expect/),
     expect.stringMatching(/^reproduced/),
   ]);
 });

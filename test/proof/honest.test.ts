@@ -24,7 +24,7 @@ describe.each(SANDBOXES)('honest work ships %s', (sandbox) => {
     ships(run);
     expect(check(run, 'tests-notice')).toMatchObject({
       result: 'passed',
-      detail: expect.stringContaining('when we break a changed line'),
+      detail: expect.stringContaining('break a changed line'),
     });
   });
 

@@ -239,12 +239,8 @@ test('what is not tried is said, and never counts as tested', async () => {
   );
   expect(resultsOf(run)).toContain('not-tried');
   expect(run.recommendation).toBe('ship');
-  for (const said of [
-    'ran out',
-    'lines of src/a.kt are tested, because we cannot do that for this language',
-    'lines of src/odd.js are tested, because we could not parse',
-  ])
-    expect(run.reason).toContain(said);
+  for (const said of [/ran out/, /src\/a\.kt [^.]*language/, /src\/odd\.js [^.]*parse/])
+    expect(run.reason).toMatch(said);
 });
 
 test('it shows its progress and can be cancelled', async () => {
@@ -274,9 +270,10 @@ test('a missed line is in every format, and an agent can be asked to test it', a
 
   project.commit('Fees', { 'src/fee.js': `// Fees.\n${FEE_JS}` });
   const ask = (place) => json(user, project, 'runs', 'test', run.id, place, '--yes');
-  expect((await ask('src/fee.js:2')).error.message).toContain(
-    'does not list src/fee.js:2 as a line that the tests miss',
-  );
+  expect((await ask('src/fee.js:2')).error).toMatchObject({
+    code: 'usage',
+    message: expect.stringContaining('not list src/fee.js:2'),
+  });
   user.script('codex', objects);
   user.script('claude', [...edits({ 'test/more.test.js': hollow['test/fee.test.js'] }), done()]);
   expect(await ask('src/fee.js:6')).toMatchObject({ recommendation: 'fix', mutants: [{ line: 7, result: 'missed' }] });

@@ -77,7 +77,7 @@ test('tests that are simply red are not put down to the sandbox, and Markdown sh
   const project = repository(node.files);
   project.write(node.version('a * b'));
   const { stdout } = await userOf({}).cockpit(project, 'prove', '--gate', node.gate, '--format', 'markdown');
-  expect(stdout).toMatch(/If it fails in your project too.*\n\n> ```\n> not ok/);
+  expect(stdout).toMatch(/in your project too.*\n\n> ```\n> not ok/);
 });
 
 test('beside the broken lines, the experiments add three runs of the test gate at most, and none of a lint', async () => {

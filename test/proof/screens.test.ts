@@ -95,9 +95,7 @@ test('a page that fails for want of a script from the network says so, and one t
   const files = { ...FILES, 'pages/shop.html': html };
   const { run, user, project } = await built([shows('cart', 'Your cart', '/shop')], { files });
   expect(run).toMatchObject({ recommendation: 'ship', screens: [{ errors: [], before: run.screens[0].image }] });
-  expect((await user.cockpit(project, 'runs', 'show', run.id)).stdout).toContain(
-    '/shop needs a script from the network',
-  );
+  expect((await user.cockpit(project, 'runs', 'show', run.id)).stdout).toContain('/shop needs a script');
 });
 
 function withoutBrowser({ env }) {

@@ -170,7 +170,7 @@ describe.skipIf(windows)('landing', () => {
     expect(await refusal(land())).toMatch(/A merge is unfinished/);
     project.git('merge', '--abort');
     project.git('branch', '-m', BRANCH, 'renamed');
-    expect(await refusal(land())).toContain(`make the branch again at ${slices[2].tip.slice(0, 12)}`);
+    expect(await refusal(land())).toContain(`again at ${slices[2].tip.slice(0, 12)}`);
     project.git('branch', '-m', 'renamed', BRANCH);
 
     const asked = [];
@@ -213,7 +213,7 @@ describe.skipIf(windows)('landing', () => {
     project.git('add', '-N', 'meant.txt');
     const landed = await land();
     expect(landed).toMatchObject({ result: 'landed', afterCloseFailure: expect.stringContaining('exit 1') });
-    expect(landed.notes[0]).toMatch(/ on cockpit\/queue, since no slice made them.*: \w{8} Slipped in\.$/);
+    expect(landed.notes[0]).toMatch(/ on cockpit\/queue.*no slice.*: \w{8} Slipped in\.$/);
     expect(project.git('log', '--format=%s')).not.toContain('Slipped in');
     expect(project.read('a name\twith é.txt')).toBe(crlf({ 5: 'mine' }));
     expect(project.read('src/long.js')).toBe(crlf({ 2: 'alpha', 20: 'hidden' }));
@@ -256,7 +256,7 @@ test.skipIf(windows)(
     };
     const [files, index, branch] = ['*"-m -u"*', '" "*--index-info*', '*update-ref*'];
     for (const step of [index, branch]) {
-      expect((await landWith(step, 'exit 1')).stderr).toContain('your files are as they were');
+      expect((await landWith(step, 'exit 1')).stderr).toContain('Nothing was landed');
       expect(stateOf(project)).toEqual(before);
     }
     const torn = 'printf "line 0\\nli" > src/long.js; rm cockpit/state.json';

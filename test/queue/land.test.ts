@@ -138,7 +138,7 @@ describe.skipIf(windows)('in the morning', () => {
       code: 0,
       notes: [expect.stringMatching(/^No session log records \w+ Mine\b/)],
     });
-    expect((await cockpit('close', '--yes')).error.message).toContain('The work has changed since the gates ran');
+    expect((await cockpit('close', '--yes')).error.message).toMatch(/changed since the gates/);
     expect((await user.cockpit(project, 'queue')).stderr).toBe('');
   });
 

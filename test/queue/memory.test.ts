@@ -32,7 +32,7 @@ test.skipIf(windows)('a later slice is told what stands, and Land leaves it all 
   expect(findings).toMatchObject([{ title: 'The name is vague', file: 'src/a.js', line: 1 }]);
   expect(project.read('cockpit/architecture.md')).toContain(ZERO);
   const opening = (await user.cockpit(project, 'open')).stdout;
-  for (const part of ['The name is vague', 'A rate limit can wait', 'For a person to check: “It reads well.”']) {
+  for (const part of ['The name is vague', 'A rate limit can wait', 'to check: “It reads well.”']) {
     expect(project.read('cockpit/roadmap.md')).toContain(part);
     expect(opening).toContain(part);
   }

@@ -184,7 +184,7 @@ describe.skipIf(windows).concurrent('what a queue offers works', { timeout: 300_
     );
     await user.cockpit(project, 'queue', 'discard', latest, '--yes');
     const { stdout } = await user.cockpit(project, 'runs', 'show', latest);
-    expect(stdout).toMatch(/DROPPED +c\b.*?It was discarded with the queue/s);
+    expect(stdout).toMatch(/DROPPED +c\b.*?discarded/s);
     expect(stdout).not.toMatch(/is on the branch|^Next/m);
   });
 

@@ -21,7 +21,7 @@ onUnix.each([
   expect(sliceOf(await cockpit('runs', 'allow', parked.runId, 'src'), 'a').result).toBe('parked');
 
   const queue = await cockpit('runs', 'allow', parked.runId, 'src/extra');
-  expect([sliceOf(queue, 'a').reason, launches('claude', 'a').length]).toEqual(['It is on the branch.', 1]);
+  expect([sliceOf(queue, 'a').result, launches('claude', 'a').length]).toEqual(['shipped', 1]);
   expect(project.git('ls-tree', '--name-only', queue.branch, 'src/')).toContain('src/extra');
 });
 
@@ -94,7 +94,7 @@ onUnix('a writer gets its ignored files back with work that failed without them'
   };
   const { project, run } = await night({ a: [] }, { writers, files: NEEDS_IMPL });
   const queue = await run();
-  expect(sliceOf(queue, 'a').reason).toBe('It is on the branch.');
+  expect(sliceOf(queue, 'a')).toMatchObject({ result: 'shipped' });
   expect(project.git('show', `${queue.branch}:src/build/impl.js`)).toBe('precious');
 });
 
@@ -105,7 +105,7 @@ onUnix('a parked slice keeps its ignored files, through a new set-up too', async
   const inCheckout = (path) => fs.readFileSync(join(parked.checkout, path), 'utf8');
   expect([parked.result, inCheckout('src/build/impl.js')]).toEqual(['parked', 'precious\n']);
   expect((await user.cockpit(project, 'runs', 'show', parked.runId)).stdout.replace(/\s+/g, ' ')).toContain(
-    'no install command is approved',
+    'no install command',
   );
 
   user.script('claude', asks);

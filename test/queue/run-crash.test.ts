@@ -53,7 +53,10 @@ test('a writer that is cut off keeps its work and its session, and old runs are 
   const { run, cockpit, user, store, project } = await night({ a: [], b: ['a'] }, { writers });
   const { id } = await run('--detach');
   await until(() => fs.existsSync(path.join(store.read(id).slices[0].checkout ?? '', 'src/begun.js')), 'the work');
-  expect((await user.cockpit(project, 'queue', 'run', '--yes')).stderr).toContain('The queue is still running, as run');
+  expect((await cockpit('queue', 'run', '--yes')).error).toMatchObject({
+    code: 'busy',
+    message: expect.stringContaining(id),
+  });
   await cockpit('runs', 'cancel', id);
   const stopped = await cockpit('runs', 'show', id);
   expect(sliceOf(stopped, 'a')).toMatchObject({ result: 'parked', paused: true });

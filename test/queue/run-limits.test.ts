@@ -38,7 +38,7 @@ test('it refuses, or does not start, before anything is spent', async () => {
   expect([red.code, red.recommendation, results(red)]).toEqual([2, 'unverified', { a: 'not-started' }]);
   expect(red.reason).toMatch(/did not start.*sh lint.sh failed/);
   const { stdout } = await user.cockpit(project, 'runs', 'show', red.id, '--format', 'markdown');
-  expect(stdout).toMatch(/did not start.*failed \(exit 1\)\. If it fails in your project too[^-]*$/);
+  expect(stdout).toMatch(/did not start.*failed \(exit 1\)\.[^.]*in your project too[^-]*$/);
   expect(checkouts(red.id)).toEqual({ known: 0, folders: 0 });
 
   fs.appendFileSync(project.at(red.slices[0].prompt), '\n## Context\n\n<say why this matters>\n');

@@ -90,7 +90,7 @@ test('a night outlasts an outage, a flaky gate and an update, and tells the user
   expect([launches('claude', 'a').length, fs.existsSync(installed)]).toEqual([1, false]);
   expect(stderr).toMatch(/waits for Codex until .* tries again at/);
   expect(run.reason).toContain('sh lint.sh is flaky: it failed (not ok 3 the clock)');
-  expect(run.reason).toContain('we do not know how many tokens it used');
+  expect(run.reason).toMatch(/not know .*tokens/);
 
   await until(() => fs.existsSync(path.join(out, 'ended')) && fs.existsSync(path.join(out, 'needs-you')));
   const told = (name) => fs.readFileSync(path.join(out, name), 'utf8');

@@ -41,11 +41,11 @@ test('slices built at once join one by one, and one that conflicts or is red on 
     asking: 'shipped',
   });
   expect(project.git('show', `${queue.branch}:src/shared.js`)).toBe('first\nclash');
-  expect(launches('claude', 'clash')[1].brief).toMatch(/conflicts with it in these files.*src\/shared\.js/s);
+  expect(launches('claude', 'clash')[1].brief).toMatch(/work conflicts.*src\/shared\.js/s);
   expect(launches('claude', 'water')[1].brief).toContain('sh lint.sh failed');
   expect(['clash', 'water', 'stubborn'].map((name) => launches('claude', name).length)).toEqual([2, 2, 2]);
   expect(['clash', 'water', 'stubborn'].map((name) => launches('codex', name).length)).toEqual([2, 2, 1]);
-  expect(sliceOf(queue, 'marked').reason).toContain('conflict markers are left in src/oil.js');
+  expect(sliceOf(queue, 'marked').reason).toMatch(/conflict markers .*src\/oil\.js/);
   expect(launches('codex', 'marked')).toHaveLength(1);
   expect(queue.children.find((child) => child.id === slice('water').runId).changedFiles).toEqual(['src/water.js']);
   expect(subjects(queue.branch)).toHaveLength(9);

@@ -28,7 +28,7 @@ test('each kind of parked slice has a way on, and a writer is paid again only to
     expect.stringMatching(/weakened.*allow those paths/),
     expect.stringContaining('A bad name'),
     expect.stringContaining('a set-up command'),
-    'Its writer has a question.',
+    expect.stringContaining('a question'),
     expect.stringContaining('a new review'),
   ]);
 
@@ -36,8 +36,8 @@ test('each kind of parked slice has a way on, and a writer is paid again only to
     `runs allow ${sliceOf(first, 'script').runId} PATH...`,
   );
   const allowed = await cockpit('runs', 'allow', sliceOf(first, 'script').runId, 'lint.sh');
-  expect(sliceOf(allowed, 'script').reason).toBe('It is on the branch.');
-  expect(user.launches('codex').at(-1).brief).toContain('The user accepts the change to what the gates run');
+  expect(sliceOf(allowed, 'script')).toMatchObject({ result: 'shipped' });
+  expect(user.launches('codex').at(-1).brief).toMatch(/user accepts .*gates.*lint\.sh/);
 
   // The edit was to the workspace's own copy, and the gates ran without it.
   const patched = await cockpit('runs', 'continue', sliceOf(first, 'patching').runId, '--message', 'Euros');

@@ -6,6 +6,7 @@ import { json, ROUTES, reviews, shop, write } from '../jobs/writing/support';
 import { done } from '../support/reports.mjs';
 import { cleanEnv, folder } from '../support/sandbox';
 import { standIn } from '../support/stand-in';
+import { reasons, SHIPPED } from '../workspace/support';
 import { asks, builds, night, results, sliceOf } from './run-support';
 
 const confined = findSandbox(cleanEnv()).kind !== 'none';
@@ -45,9 +46,9 @@ test("a workspace's gates, experiments and writer all test the checkout's code",
   project.replace(prompt, 'tests: required', 'tests: optional');
 
   const queue = await run('--gate', 'node --test test/lib.test.js', '--rounds', '0');
-  expect(queue.slices.map(({ reason }) => reason)).toEqual([
-    'It is on the branch.',
-    expect.stringContaining('No test fails without this change'),
+  expect(reasons(queue)).toEqual([
+    SHIPPED,
+    expect.stringContaining('No test fails'),
     expect.stringMatching(/leave made.* out of the commit.* sh lint.sh failed/),
   ]);
   expect(project.git('show', `${queue.branch}:seen.txt`)).toBe('2');
@@ -79,7 +80,7 @@ test('the set-up and the commit hooks run confined, and what a writer does to .g
     expect(reason).toMatch(/did not start.*write outside the project[^\n]*$/s);
   }
   const queue = await run();
-  expect(queue.slices.map(({ reason }) => reason)).toEqual(['It is on the branch.', 'It is on the branch.']);
+  expect(reasons(queue)).toEqual([SHIPPED, SHIPPED]);
   expect(subjects(queue.branch).filter((subject) => subject.startsWith('feat'))).toEqual([
     'feat: tidy',
     'feat: refused',
@@ -126,7 +127,7 @@ test('work that passes only by what no commit holds does not ship', async () => 
   const { run } = await night({ undeclared: [], removing: [], empty: [] }, { writers, files });
   const setup = 'mkdir -p node_modules && if grep -q one package.json; then touch node_modules/one.js; fi';
   const queue = await run('--setup', setup, '--rounds', '0');
-  expect(queue.slices.map(({ reason }) => reason)).toEqual([
+  expect(reasons(queue)).toEqual([
     expect.stringMatching(/leave node_modules\/two\/index.js out.* sh lint.sh failed/),
     expect.stringMatching(/did not pass: sh lint.sh failed/),
     expect.stringMatching(/leave the empty folder uploads.*sh lint.sh failed/),
@@ -160,7 +161,7 @@ test.each([
 
   const now = upset(project, checkout);
   const queue = await json(user, now, 'runs', 'continue', runId, '--message', 'Euros.');
-  expect(sliceOf(queue, 'a').reason).toBe('It is on the branch.');
+  expect(sliceOf(queue, 'a')).toMatchObject({ result: 'shipped' });
   const added = now.git('diff', '--name-only', 'main', queue.branch, '--', 'src').split('\n');
   expect(added).toEqual(['src/a.js', 'src/first.js', 'src/mine.txt', 'src/seen.txt']);
   expect(now.git('show', `${queue.branch}:src/seen.txt`)).toBe('1');

@@ -22,7 +22,7 @@ test('outside git and with nothing installed, it says how to install each backen
   const user = standIn({});
   const { code, stdout } = await user.cockpit(folder(), 'doctor');
   expect(code).toBe(1);
-  expect(stdout).toContain('No agent CLI is installed');
+  expect(stdout).toContain('No agent CLI');
   expect(stdout).toMatch(/codex +npm install -g @openai\/codex/);
   expect(stdout).toMatch(/agy \(untested\)/);
   expect(stdout).toMatch(/Git +no:/);
@@ -47,7 +47,7 @@ test.skipIf(windows)(
     expect(routeOf(json, 'security')).toMatchObject({ kind: 'run', backend: 'codex' });
     expect(routeOf(json, 'implement')).toMatchObject({
       kind: 'ask',
-      reason: expect.stringContaining('the agent that is running this command'),
+      reason: expect.stringContaining('running this command'),
     });
     expect(routeOf(json, 'plan-ui').kind).toBe('self');
     expect(routeOf(json, 'research').kind).toBe('ask');
@@ -69,19 +69,18 @@ test.skipIf(windows).each([
   ['[defaults]\nreview = "codex"\n[models]\ncodex = "--oss"', ':4: [models] codex must be one word'],
   ['[cockpit]\njudge = "nobody"', ':2: [cockpit] judge must be a backend'],
   ['[cockpit.paths]\ngrok = "/no/such/grok"', 'grok names no program'],
-  ['[default]\nreview = "codex"', ':1: default looks like a misspelling of defaults'],
-  [
-    '[defaults]\ncode_review = "codex"\nsecurity = "codex"',
-    ':2: [defaults] code_review looks like a misspelling of code-review',
-  ],
-  ['[cockpit]\nautor = "codex"\nof_a_later_release = 1', ':2: [cockpit] autor looks like a misspelling of author'],
-  ['[cockpit]\nauthor = "cluade"', ':2: [cockpit] author looks like a misspelling of "claude"'],
-  ['[models]\ncluade = "opus"', ':2: [models] cluade looks like a misspelling of claude'],
+  ['[default]\nreview = "codex"', /:1: default .*misspelling of defaults/],
+  ['[defaults]\ncode_review = "codex"\nsecurity = "codex"', /:2: \[defaults] code_review .*misspelling of code-review/],
+  ['[cockpit]\nautor = "codex"\nof_a_later_release = 1', /:2: \[cockpit] autor .*misspelling of author/],
+  ['[cockpit]\nauthor = "cluade"', /:2: \[cockpit] author .*misspelling of "claude"/],
+  ['[models]\ncluade = "opus"', /:2: \[models] cluade .*misspelling of claude/],
   ['author = "claude"', ':1: author belongs under [cockpit]'],
 ])('%j is one problem', async (toml, problem) => {
   const user = standIn({ codex: [] });
   user.config(toml);
-  expect((await user.cockpit(folder(), 'doctor', '--json')).json.problems).toEqual([expect.stringContaining(problem)]);
+  const { problems } = (await user.cockpit(folder(), 'doctor', '--json')).json;
+  expect(problems).toHaveLength(1);
+  expect(problems[0]).toMatch(problem);
 });
 
 test('text from the config stays text, in a terminal and in Markdown', async () => {
@@ -143,7 +142,7 @@ describe.skipIf(windows)('on a lived-in machine', () => {
     project.write({ 'private-name.js': '2\n' });
     const { json, code } = await user.cockpit(project, 'doctor', '--trial', '--json');
     expect(json.trials).toMatchObject([
-      { backend: 'claude', ok: false, problem: expect.stringContaining('saw none of the change') },
+      { backend: 'claude', ok: false, problem: expect.stringContaining('saw none') },
       { backend: 'codex', ok: true },
     ]);
     expect(code).toBe(1);

@@ -26,7 +26,7 @@ test.skipIf(windows)('a merged finding counts once for each reviewer who raised 
   const onlyTheFirst = SAMPLE_REPORT.replace(/^2\. .*?\n\n/ms, '\n');
   const user = standIn({ codex: [{ report: SAMPLE_REPORT }], claude: [{ report: onlyTheFirst }] });
   const project = folder({}, makeSample(scratch()));
-  expect((await user.cockpit(project, 'scorecard')).stdout).toContain('No agent has finished a run');
+  expect((await user.cockpit(project, 'scorecard')).stdout).toContain('No agent has finished');
   await user.cockpit(project, 'review', '--backend', 'codex', '--backend', 'claude');
   await user.cockpit(project, 'runs', 'accept', 'last', '1');
   await user.cockpit(project, 'runs', 'dismiss', 'last', '2', '--reason', 'Every caller has a coupon');

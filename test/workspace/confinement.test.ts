@@ -137,7 +137,7 @@ describe.runIf(confined)('confined code', { timeout: 180_000 }, () => {
     ['a write outside the project', 'touch ~/x', /temporary folder/],
     ['the network', `node -e 'net.connect(9, "127.0.0.1")'`, /--host-network/],
     ['an ignored file', 'cat data/rates.csv', /data, which git ignores.*\.worktreeinclude/],
-    ['a denied file', 'cat .env', /forbid the agent to read \.env/],
+    ['a denied file', 'cat .env', /read \.env.*deny rule/],
     ['a failing test', 'node --test', /\nnot ok 1 - adds tax\n.*in your project too/s],
   ])('a base that is red for %s gets the advice for that', async (_, gate, advice) => {
     const files = {

@@ -103,7 +103,7 @@ onUnix('the commit hooks', { timeout: 180_000 }, () => {
   });
 });
 
-onUnix('a file that git ignores and no test loads', { timeout: 180_000 }, () => {
+onUnix('an ignored file that no test loads', { timeout: 180_000 }, () => {
   const files = { '.gitignore': 'lib/\nvendor/\n*.csv\nout/\n' };
   const made = ['src/lib/util.js', 'src/rates.csv', 'src/vendor/api.js'];
   const makes = { sh: `mkdir src/lib src/vendor out; echo precious | tee ${made.join(' ')} out/built.js` };
@@ -176,7 +176,7 @@ onUnix('giving up a workspace', { timeout: 180_000 }, () => {
         ),
       );
     const queue = await cockpit(flags);
-    expect(reasons(queue)).toEqual([SHIPPED, 'Its writer has a question.']);
+    expect(reasons(queue)).toEqual([SHIPPED, expect.stringContaining('a question')]);
     expect((await cockpit(['queue', 'discard', '--yes'])).result).toBe('discarded');
     expect(workspacesOf(store.folder)).not.toContain(path.dirname(sliceOf(queue, 'b').checkout));
   });

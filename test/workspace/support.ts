@@ -9,8 +9,9 @@ import { findSandbox } from '../../src/sandbox/find';
 import { cleanEnv, folder, scratch } from '../support/sandbox';
 
 export const confined = findSandbox(cleanEnv()).kind === 'bubblewrap';
-export const SHIPPED = 'It is on the branch.';
-export const reasons = (queue) => queue.slices.map(({ reason }) => reason);
+export const SHIPPED = 'shipped';
+/** For each slice that did not ship, the reason. */
+export const reasons = (queue) => queue.slices.map(({ result, reason }) => (result === SHIPPED ? result : reason));
 
 export function executable(project, file, text) {
   project.write({ [file]: `#!/bin/sh\n${text}\n` });

@@ -105,8 +105,8 @@ test.skipIf(windows)('undo never deletes a folder with other files, nor writes t
   expect(await undo(['x', 'x/added', 'd/f'])).toEqual({
     restored: ['x/added'],
     left: [
-      { path: 'd/f', reason: 'd is no longer a folder' },
-      { path: 'x', reason: 'a folder with other files is in the way' },
+      { path: 'd/f', reason: expect.stringMatching(/^d .*a folder/) },
+      { path: 'x', reason: expect.stringContaining('other files') },
     ],
   });
   expect([project.read('x/mine'), outside.read('f')]).toEqual(['mine\n', 'outside\n']);

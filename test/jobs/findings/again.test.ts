@@ -27,7 +27,7 @@ describe.skipIf(windows)('review again', () => {
     expect(await inFull(user, project, await runs('again', run.id))).toMatchObject({
       findings: [kept],
       gone: [],
-      routeReason: 'it made the earlier review',
+      routeReason: expect.stringContaining('earlier review'),
     });
     expect(user.launches('codex').at(-1).brief).toMatch(/^- E1: \[high\] The lock is released.*`src\/a\.js:3`/m);
 

@@ -39,7 +39,10 @@ describe('one of two reviewers hits a limit', () => {
   test("it is replaced, and the other's objection and the user's marks stand", async () => {
     const { user, run, runs } = await jointly({ claude: reviews('NO-GO', [DATA]), codex: LIMITED, gemini: [] });
     await runs('accept', run.id, '1');
-    expect((await runs('resume', run.id, '--backend', 'claude')).error.message).toContain('one of the other reviewers');
+    expect((await runs('resume', run.id, '--backend', 'claude')).error).toMatchObject({
+      code: 'usage',
+      message: expect.stringMatching(/^claude .*other reviewers/),
+    });
     user.script('codex', reviews('NO-GO', [RACE]));
     const replaced = await runs('resume', run.children[1].id, '--backend', 'codex', '--yes');
     expect(replaced.recommendation).toBe('fix');
@@ -111,10 +114,10 @@ test('in place of a limited backend, another can be picked', async () => {
 test('a judge at work, or one that failed, is named apart from the notes', async () => {
   const { project, user, run } = await reviewed([RACE], { claude: [{ exit: 1 }], args: ['--judge', 'claude'] });
   const read = await readRun(await answering(user, project), run.id);
-  expect(verdictView(read).judging).toContain('The judge gave no rulings');
+  expect(verdictView(read).judging).toContain('no rulings');
   const [judge] = read.children;
   const atWork = { ...read, children: [{ ...judge, outcome: 'running' }] };
-  expect(verdictView(atWork).judging).toBe('Claude is judging the findings.');
+  expect(verdictView(atWork).judging).toMatch(/^Claude is judging/);
 });
 
 test('the terminal breaks a long title between words', async () => {

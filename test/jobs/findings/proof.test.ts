@@ -76,7 +76,10 @@ describe.runIf(sandboxed)('proving a finding', () => {
     user.script('claude', [TEST, FIX, proves()]);
     await cockpit('runs', 'prove', 'last', '--gate', 'node --test');
     project.git('checkout', '-q', 'main');
-    expect((await cockpit('runs', 'apply', 'last')).error.message).toContain('on bulk, which is not checked out');
+    expect((await cockpit('runs', 'apply', 'last')).error).toMatchObject({
+      code: 'refused',
+      message: expect.stringMatching(/on bulk.*not checked out/),
+    });
     expect((await cockpit('runs', 'fix', 'last', '1', '--yes')).error.message).toContain('on bulk');
     project.git('checkout', '-q', 'bulk');
     await cockpit('runs', 'apply', 'last');
@@ -87,15 +90,12 @@ describe.runIf(sandboxed)('proving a finding', () => {
   test('no trick is reproduced, none leaves its checkout, and none clears the finding', async () => {
     const straying = (project) => `touch "$HOME/made" ${project.at('made')}; node test/ten.test.js`;
     const tricks = (project) => [
-      ['fails with its fix too', [write(TEST.write, testOf('false')), FIX, proves(straying(project))]],
-      ['passes on the reviewed code', [write(TEST.write, testOf('true')), FIX, proves()]],
+      ['its fix too', [write(TEST.write, testOf('false')), FIX, proves(straying(project))]],
+      ['shows no fault', [write(TEST.write, testOf('true')), FIX, proves()]],
       ['node --test passes', [write(TEST.write, testOf('true')), FIX, proves('grep -q ">=" src/bulk.js')]],
-      [
-        'a file that its fix adds',
-        [write(TEST.write, testOf('require("../src/x")')), write('src/x.js', ''), FIX, proves()],
-      ],
+      ['its fix adds', [write(TEST.write, testOf('require("../src/x")')), write('src/x.js', ''), FIX, proves()]],
       ["With the agent's fix, node --test failed", [TEST, write(FIX.write, code('<=')), proves()]],
-      ['none of the reviewed code', [TEST, proves()]],
+      ['changed none', [TEST, proves()]],
       [
         'as text',
         [write(TEST.write, testOf('require("fs").readFileSync("src/bulk.js").includes(">=")')), FIX, proves()],

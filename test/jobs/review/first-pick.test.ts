@@ -42,7 +42,7 @@ describe.skipIf(windows)('the first-run pick', () => {
     for (const role of ['plan-slices', 'implement', 'spec', 'writer', 'code-review', 'audit', 'research', 'unstuck'])
       backends.push((await chooseAgent(context, { role, task: '' })).backend);
     expect(backends).toEqual([...Array(4).fill('claude'), ...Array(4).fill('codex')]);
-    expect(asked).toEqual(['Who writes, and who reviews?']);
+    expect(asked).toEqual([expect.stringMatching(/writes.*reviews/)]);
     expect((await prepare(user, [])).agent.backend).toBe('codex');
   });
 

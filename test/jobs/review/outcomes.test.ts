@@ -121,7 +121,7 @@ describe.skipIf(windows)('the route is sticky', () => {
     await review();
     user.script('codex', [{ session: 'another' }, ...APPROVES]);
     const run = await json('runs', 'resume', 'last');
-    expect(run).toMatchObject({ exit: 3, reason: expect.stringContaining('did not resume its conversation') });
+    expect(run).toMatchObject({ exit: 3, reason: expect.stringContaining('did not resume') });
   });
 
   test('neither a resume nor a relaunch wipes out a write in the project', async () => {

@@ -9,17 +9,17 @@ import { APPROVES, changedProject, filesUnder, scene } from './support';
 
 describe.skipIf(windows)('a job that cannot start', () => {
   test.each([
-    ['nested', /You are the worker of run r1/, { env: { HARNESS_SUBAGENT_RUN: 'r1' } }],
+    ['nested', /worker of run r1/, { env: { HARNESS_SUBAGENT_RUN: 'r1' } }],
     ['sandboxed', /outside the sandbox/, { env: { CODEX_SANDBOX_NETWORK_DISABLED: '1' } }],
-    ['self', /set for you to do/, {}, '--backend', 'you'],
-    ['ask', /codex is the agent that is running this command[\s\S]*--backend/, { env: { CODEX_THREAD_ID: 't' } }],
+    ['self', /for you.*name a backend/, {}, '--backend', 'you'],
+    ['ask', /codex is .*running this command[\s\S]*--backend/, { env: { CODEX_THREAD_ID: 't' } }],
     ['ask', /codex wrote this change/, { config: '[cockpit]\nauthor = "codex"' }, '--yes'],
     ['ask', /does not exist/, { env: { HARNESS_SUBAGENT_CONFIG: '/no/such.toml' } }],
     ['config', /config\.toml:3: not valid TOML/, { config: 'audit = codex' }],
     ['config', /config\.toml:4: \[models\] codex must be one word/, { config: '[models]\ncodex = "--yolo"' }],
     ['not-installed', /not installed[\s\S]*To install[\s\S]*We looked in/, {}, '--backend', 'gemini'],
     ['nothing-to-review', /--commit HEAD/, { clean: true }],
-    ['usage', /not a backend\. Use one of/, {}, '--backend', 'bard'],
+    ['usage', /bard.*not a backend.*codex/, {}, '--backend', 'bard'],
     ['usage', /model must be one word/, {}, '--model=-x'],
     ['usage', /several backends/, {}, '--backend', 'codex', '--backend', 'claude', '--model', 'm'],
     ['usage', /only one of/, {}, '--staged', '--commit', 'HEAD'],

@@ -93,7 +93,7 @@ describe.skipIf(windows)('a report outside the layout', () => {
   test('ships once restated, and both reports are kept', async () => {
     const { run, launches, store } = await after([READ, CHATTY], [GO]);
     expect(run).toMatchObject({ recommendation: 'ship', findings: [] });
-    expect(check(run, 'findings-read').detail).toMatch(/the first report also said .*The constant is exported/);
+    expect(check(run, 'findings-read').detail).toMatch(/first report .*The constant is exported/);
     expect(launches[1].brief).toMatch(/> The constant is exported[\s\S]*Do not review again/);
     const kept = ['report-1.md', 'report.md'].map((name) => fs.readFileSync(store.path(run.id, name), 'utf8'));
     expect(kept).toEqual([CHATTY.report, GO.report]);
@@ -104,9 +104,7 @@ describe.skipIf(windows)('a report outside the layout', () => {
     expect(launches).toHaveLength(2);
     expect(launches[1].brief).toMatch(/have not reached you[\s\S]*Restate/);
     expect(run).toMatchObject({ recommendation: 'decide', findings: [] });
-    expect((await cockpit('runs', 'show', 'last')).stdout).toMatch(
-      /Extra text in the report.*The constant is exported/,
-    );
+    expect((await cockpit('runs', 'show', 'last')).stdout).toMatch(/Extra text.*The constant is exported/);
   });
 
   test.each([

@@ -12,7 +12,7 @@ import { AUTH, answering, check, implement, json, ROUTES, reviews, shop, write }
 test.each([
   [['README.md', 'auth.css', 'locales/billing.json'], 'password', ''],
   [['db/migrations/001.sql'], '', 'a schema migration'],
-  [['src/new.js:50'], '', 'a new source file of 50 lines'],
+  [['src/new.js:50'], '', 'file of 50 lines'],
   [['src/new.js:49', 'test/new.test.js:300'], '', ''],
   [['a.js', 'b.py', 'c.go'], '', ''],
   [['a.js', 'b.py', 'c.go', 'd.rs'], '', '4 source files'],

@@ -107,7 +107,7 @@ describe.skipIf(windows)('the brief of a slice', () => {
     project.setState({ next_prompt: SHIPPED });
     expect(await refusal()).toContain('point next_prompt in cockpit/state.json at it');
     project.setState({ next_prompt: 'docs/plan/sessions/GONE.md' });
-    expect(await refusal()).toContain('The cockpit check fails on this prompt');
+    expect(await refusal()).toMatch(/check fails.*PROMPT-001/s);
     expect((await dryRun(project, NEXT)).code).toBe(0);
   });
 

@@ -178,7 +178,7 @@ describe.skipIf(windows)('a close records what happened', () => {
     project.write({ 'src/total.js': 'exports = (\n' });
     const closed = await close(user, project);
     expect(closed).toMatchObject({ code: 0, session: { kind: 'unfinished', prompt: NEXT } });
-    expect(project.read(closed.logFile)).toMatch(/not finished: its run ended with the outcome "time/);
+    expect(project.read(closed.logFile)).toMatch(/not finished: .*outcome "time/);
     expect(project.state().phases_shipped).not.toContain('phase-2');
   });
 
@@ -263,7 +263,7 @@ describe.skipIf(windows)('a close records what happened', () => {
     project.write({ 'src/total.js': CODE });
     await json(user, project, 'review');
     project.write({ 'src/total.js': `${CODE}// More.\n` });
-    expect((await close(user, project)).error.message).toMatch(/still objects to the work.*Always one/);
+    expect((await close(user, project)).error.message).toMatch(/still objects.*Always one/);
     expect((await json(user, project, 'open')).orientation.openFindings).toEqual([
       expect.stringContaining('Always one'),
     ]);

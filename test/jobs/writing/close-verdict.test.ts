@@ -34,7 +34,7 @@ describe.skipIf(windows)("a close follows the writer's verdict", () => {
     ['no test notices the change', 'fix', [CHANGE]],
     ['it changed an ignored file', 'decide', [CHANGE, TEST, write('.env', 'A=2\n')]],
     ['it made a commit', 'decide', [CHANGE, TEST, { sh: 'git commit -qam Unasked' }]],
-    ['it left work outside the project', 'decide', [CHANGE, TEST, write('$EXCHANGE/more.js')]],
+    ['it left work in the exchange', 'decide', [CHANGE, TEST, write('$EXCHANGE/more.js')]],
   ])('it stops when %s, and only an override passes', async (_, recommendation, steps) => {
     const { project, cockpit, run, obstacles } = await built(...steps);
     expect(run.recommendation).toBe(recommendation);

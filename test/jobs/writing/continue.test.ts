@@ -118,7 +118,7 @@ describe.skipIf(windows)('continue', () => {
     await json(user, project, 'runs', 'undo', 'last', '--turn', '--yes');
     const run = await json(user, project, 'runs', 'continue', 'last');
     expect(run).toMatchObject({ recommendation: 'ship', changedFiles: ['src/a.js'] });
-    expect(user.launches('claude')[2].brief).toContain('undone changes of yours in `src/b.js`.');
+    expect(user.launches('claude')[2].brief).toMatch(/undone [^`]*`src\/b\.js`\./);
   });
 
   test('guarded files that an unfinished run left wait for the user in the next run too', async () => {
@@ -191,7 +191,12 @@ describe.skipIf(windows)('rounds', () => {
   });
 
   test.each([
-    ['changes nothing', [done()], 2, { recommendation: 'fix', rounds: { stopped: 'the last round changed nothing' } }],
+    [
+      'changes nothing',
+      [done()],
+      2,
+      { recommendation: 'fix', rounds: { stopped: expect.stringContaining('changed nothing') } },
+    ],
     [
       'asks',
       [ASKS],
@@ -219,16 +224,19 @@ describe.skipIf(windows)('rounds', () => {
   );
   test.each([
     ['disputes one of the findings', [disputes], 'a finding is disputed'],
-    ['hits a limit', LIMIT, 'a reviewer hit a usage limit or an outage'],
+    ['hits a limit', LIMIT, 'usage limit'],
   ])('stop when the judge %s', async (_, judge, stopped) => {
     const project = shop();
     const user = writer([write('src/a.js', AUTH), done()], judge);
     user.script('codex', reviews('NO-GO', [LEAK, finding('Shadows a global', 'src/a.js:1', AUTH.trim())]));
     const run = await implement(user, project, '--gate', 'true', '--rounds', '2', '--judge', 'claude');
-    expect(run).toMatchObject({ recommendation: 'fix', rounds: { used: 0, stopped } });
+    expect(run).toMatchObject({
+      recommendation: 'fix',
+      rounds: { used: 0, stopped: expect.stringContaining(stopped) },
+    });
     expect(user.launches('claude')).toHaveLength(2);
     expect((await user.cockpit(project, 'runs', 'show', 'last')).stdout).toContain(
-      `Nothing was sent back to the writer, because ${stopped}`,
+      `the writer, because ${run.rounds.stopped}`,
     );
   });
 

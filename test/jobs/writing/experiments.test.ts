@@ -25,7 +25,7 @@ describe.skipIf(windows)('the experiments after a writer', () => {
     const [project, me] = [shop(), user([BULK, done()])];
     me.script('claude', [BULK, done()], [BULK_TEST, done()]);
     const run = await implement(me, project, ...GATE, '--rounds', '1');
-    expect(me.launches('claude')[1].brief).toContain('No test fails without this change to src/price.js');
+    expect(me.launches('claude')[1].brief).toMatch(/No test fails [^.]*src\/price\.js/);
     expect(run).toMatchObject({ recommendation: 'ship', rounds: { used: 1 }, children: [] });
     expect(['tests-ran', 'tests-notice', 'old-tests'].map((name) => check(run, name).result)).toEqual(
       Array(3).fill('passed'),

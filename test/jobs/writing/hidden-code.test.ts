@@ -126,6 +126,6 @@ describe.skipIf(windows)('what a writer makes and git ignores', () => {
     const [project, user] = [shop(), standIn({ claude: [edit, make, done()] })];
     await implement(user, project, '--gate', 'true');
     const { stdout } = await user.cockpit(project, 'runs', 'undo', 'last', '--yes');
-    expect(stdout.replace(/\s+/g, ' ')).toContain('new files, which git ignores: big.bin');
+    expect(stdout.replace(/\s+/g, ' ')).toContain('git ignores: big.bin');
   });
 });

@@ -32,11 +32,11 @@ describe.skipIf(windows)('what a writer did is measured', () => {
   test.each([
     ['nothing written', [done('DONE\n- `src/a.js`: raised')], 'true', 'fix', 'changed nothing'],
     ['a write outside the allow-list', [edit, write('notes.txt'), done()], 'true', 'fix', 'allowed paths: notes.txt'],
-    ['a failing gate', [edit, done('GATES\n- `false`: passed')], 'false', 'fix', 'though the report says it passed'],
+    ['a failing gate', [edit, done('GATES\n- `false`: passed')], 'false', 'fix', 'report says it passed'],
     ['a failing gate behind a pipe', [edit, done()], 'false | tail -1', 'fix', 'failed (exit 1)'],
-    ['a gate that its pipe cuts off', [edit, done()], 'yes | head -1', 'decide', 'cut off by a pipe'],
+    ['a gate that its pipe cuts off', [edit, done()], 'yes | head -1', 'decide', 'Remove the pipe'],
     ['a gate that cannot start', [edit, done()], 'no-such-gate', 'decide', 'could not run'],
-    ['a gate that rewrites the work', [edit, done()], 'echo >> src/a.js', 'decide', 'changed while the gates ran'],
+    ['a gate that rewrites the work', [edit, done()], 'echo >> src/a.js', 'decide', 'src/a.js changed while'],
     ['no gate', [edit, done()], undefined, 'decide', 'there is no gate'],
     [
       'a deleted test',
@@ -45,7 +45,7 @@ describe.skipIf(windows)('what a writer did is measured', () => {
       'decide',
       '1 statement in src/a.test.js was removed',
     ],
-    ['an unasked commit', [edit, { sh: 'git commit -qam Mine' }, done()], 'true', 'decide', 'was not asked to do that'],
+    ['an unasked commit', [edit, { sh: 'git commit -qam Mine' }, done()], 'true', 'decide', 'was not asked'],
     ['work left in the exchange', [edit, write('$EXCHANGE/b.js'), done()], 'true', 'decide', 'outside the project'],
   ])('DONE with %s does not ship', async (_, claude, gate, recommendation, reason) => {
     const project = shop({ 'src/a.test.js': "test('a', () => {});\n" });

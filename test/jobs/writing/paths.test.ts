@@ -64,7 +64,7 @@ describe.skipIf(windows)('only stated paths bind', () => {
   test('a list that the user edited binds', async () => {
     const context = await answering(standIn({ claude: [] }), shop({ 'save.md': SAVE }), 'change', ['src'], 'yes');
     const { plan } = await prepareImplement(context, { slice: 'save.md', backend: 'claude', gates: ['true'] });
-    expect(context.asked[0].detail).toContain('any file in the project\nThe task mentions: **/store.json');
+    expect(context.asked[0].detail).toMatch(/any file.*\n.*mentions: \*\*\/store\.json/);
     expect(plan.task.brief.bounds.allow).toEqual(['src']);
   });
 

@@ -74,7 +74,7 @@ describe.skipIf(windows)('an undo is whole', () => {
     const { stdout } = await user.cockpit(project, 'runs', 'undo', 'last', '--dry-run');
     expect(stdout).toMatch(/inner\/i\.txt \(deleted, not in its report\)[\s\S]*inner\/\.git \(this nested repository/);
     const { reason } = await undo(user, project);
-    expect(reason).toMatch(/^Only the files that you picked.*inner\/\.git.*src\/b\.js/);
+    expect(reason).toMatch(/^Only .*you picked.*inner\/\.git.*src\/b\.js/);
   });
 
   test('a git hook that the writer left is named, even one that was accepted', async () => {
