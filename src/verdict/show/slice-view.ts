@@ -94,6 +94,7 @@ export const STATUS_WORD: Record<SliceStatus, string> = {
 };
 
 export const OUTDATED = 'no longer queued';
+export const SENT_BACK = 'sent back';
 
 const STAGE_WORD: Partial<Record<SliceStage, string>> = {
   'setting-up': 'setting up',
@@ -110,6 +111,7 @@ export const isBuilt = ({ status }: SliceView): boolean => status === 'shipped' 
 export function sliceStanding(run: Run, slice: QueuedSlice): Pick<SliceView, 'status' | 'word'> {
   const status = statusOf(run, slice);
   if (status === 'parked' && slice.outdated) return { status, word: OUTDATED };
+  if (status === 'paused' && slice.workCommit) return { status, word: SENT_BACK };
   return { status, word: (status === 'under-way' && STAGE_WORD[slice.stage]) || STATUS_WORD[status] };
 }
 
