@@ -48,6 +48,15 @@ describe.each(SANDBOXES)('honest work ships %s', (sandbox) => {
     expect(user.launches('codex')).toEqual([]);
   });
 
+  test("a fix that comes with a benchmark, and with an example in a package's own folder", async () => {
+    const timing = 'let total = 0;\ntotal += 1;\nif (total > 0) total *= 2;\ntotal -= 3;\n';
+    const beside = { 'src/sum.bench.js': timing, 'packages/cli/examples/run.js': timing };
+    const start = { 'packages/cli/package.json': '{}\n' };
+    const { run } = await slice(node, { ...node.version('a + b', node.red), ...beside }, { sandbox, start });
+    ships(run);
+    expect([...new Set(run.mutants.map(({ file }) => file))]).toEqual([node.source]);
+  });
+
   test('a refactor, with its reason shown', async () => {
     const says = 'DECISIONS\n- No test: refactor — same sums';
     const { run, user } = await slice(node, { [node.source]: node.code('-(b - a)') }, { sandbox, says });

@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
-import { posix } from 'node:path';
 import { writeJson } from '../../files/json';
 import { isUnder } from '../../files/paths';
-import { readTree } from '../../git/listings';
 import { type Files, treeWith } from '../../git/tree-files';
 import { isSource, sideOf } from '../../model/file-kinds';
 import { knownFile } from '../workspace/kept-counts';
 import type { TestRuns } from '../workspace/test-runs';
+import { packagesIn } from './packages';
 
-const MANIFEST = /^(?:package\.json|pyproject\.toml|setup\.py|Cargo\.toml|go\.mod|Gemfile|composer\.json|pom\.xml)$/;
 /** A runner reads these before any test, so breaking one would fail it whatever the tests load. */
 const RUNNERS_OWN =
   /(?:^|\/)(?:scripts?|tools?|\.[^/]+)\/|(?:^|[./])(?:config|setup|build|rc)\.\w+$|\.(?:sh|bash|ps1)$/;
@@ -24,12 +22,7 @@ export const UNTRUSTED =
 export async function testsLoadTheCheckout(runs: TestRuns, changed: string[]): Promise<boolean> {
   if (runs.isVouchedFor) return true;
   const { checkout, tree } = runs.scratch;
-  const paths = (await readTree(checkout.cwd, tree, checkout.env)).map(({ path }) => path);
-  const packages = new Set(paths.filter((path) => MANIFEST.test(posix.basename(path))).map(posix.dirname));
-  const packageOf = (path: string): string => {
-    const folder = posix.dirname(path);
-    return folder === '.' ? '' : packages.has(folder) ? folder : packageOf(folder);
-  };
+  const { paths, packageOf } = await packagesIn(checkout, tree);
   const folders = [...new Set(changed.map(packageOf))].sort();
   const shown = knownFile(runs.execution.store, runs.scratch, ['trusted', folders, runs.commands]);
   if (existsSync(shown)) return true;

@@ -7,6 +7,7 @@ import { withTestPartsOf } from '../../evidence/experiments/sides-mixed';
 import { decodeText } from '../../files/decode';
 import { type Files, isSameFile, type StoredFile } from '../../git/tree-files';
 import { isProgramText } from '../../model/file-kinds';
+import type { PackageOf } from './packages';
 
 export interface Variations {
   /** The files whose change a test could be expected to notice. */
@@ -29,7 +30,12 @@ export interface Variations {
 /** A runner loads these by itself, so a new one changes what the earlier tests do. */
 const SET_UP = /^(?:conftest\.py|(?:.*[._-])?(?:setup|main_test)\b.*)$/i;
 
-export async function variationsOf(before: Files, after: Files, kindOf: Classifier): Promise<Variations> {
+export async function variationsOf(
+  before: Files,
+  after: Files,
+  kindOf: Classifier,
+  packageOf: PackageOf,
+): Promise<Variations> {
   const found: Variations = {
     code: [],
     tests: [],
@@ -70,7 +76,7 @@ export async function variationsOf(before: Files, after: Files, kindOf: Classifi
     if (effect === 'removes' && now && !testsChanged) found.removals.set(path, old);
     if (effect !== 'changes') continue;
     found.code.push(path);
-    found.kinds.push(needsNoTest(path, text));
+    found.kinds.push(needsNoTest(path, text, packageOf(path)));
   }
   return found;
 }

@@ -18,6 +18,7 @@ import { adviceOn } from '../../workspace/advice';
 import { abortFacts } from '../agent/execution';
 import { runExperiments } from '../experiments/experiments';
 import type { LineFindings } from '../experiments/line-by-line';
+import { packagesIn } from '../experiments/packages';
 import type { Trial } from '../experiments/trial';
 import { textOf, type Variations, variationsOf } from '../experiments/variations';
 import type { StepOf } from '../plan/step';
@@ -115,11 +116,12 @@ async function experiment(
   scratch: Scratch,
   { before, commands, reason }: Change,
 ): Promise<Outcome> {
-  const [kindOf, after] = await Promise.all([
+  const [kindOf, after, { packageOf }] = await Promise.all([
     classifier(gates.kinds),
     filesIn(scratch.checkout, scratch.tree, [...before.keys()]),
+    packagesIn(scratch.checkout, scratch.tree),
   ]);
-  const variations = await variationsOf(before, after, kindOf);
+  const variations = await variationsOf(before, after, kindOf, packageOf);
   const runs = new TestRuns(scope, scope.run.id, scratch, gates, commands);
   // The gates have just run on this very tree, in this workspace.
   const onCommit = scope.known.scratch ? scope.known.gates?.filter(({ command }) => commands.includes(command)) : [];

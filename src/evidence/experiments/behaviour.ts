@@ -68,10 +68,18 @@ export async function hasInlineTests(path: string, text: string): Promise<boolea
 }
 
 const MARKUP = /<\/[\w.]*>|\/>/;
-const BESIDE_THE_PRODUCT = /^(?:scripts?|examples?|docs?|bench(?:es|marks?)?)\/|(?:^|\/)migrat(?:e|ions)\//;
+const BESIDE_THE_PRODUCT =
+  /^(?:scripts?|examples?|docs?|bench(?:es|marks?)?)\/|(?:^|\/)migrat(?:e|ions)\/|\.bench(?:mark)?\.\w+$/;
 
 /** What a file is, if that is reason enough for it to have no test. A screen is checked by looking at it. */
-export function needsNoTest(path: string, text: string): 'screens' | 'scripts, examples or migrations' | undefined {
+export function needsNoTest(
+  path: string,
+  text: string,
+  packageFolder = '',
+): 'screens' | 'scripts, examples or migrations' | undefined {
   if (isUserInterface(path) && (!/\.[jt]sx$/.test(path) || MARKUP.test(text))) return 'screens';
-  return BESIDE_THE_PRODUCT.test(path) ? 'scripts, examples or migrations' : undefined;
+  const isBeside = [path, posix.relative(`/${packageFolder}`, `/${path}`)].some((each) =>
+    BESIDE_THE_PRODUCT.test(each),
+  );
+  return isBeside ? 'scripts, examples or migrations' : undefined;
 }

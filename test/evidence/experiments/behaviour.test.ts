@@ -55,4 +55,9 @@ test('a screen has markup, and a script lies beside the product', () => {
   expect(needsNoTest('src/price.tsx', '(a) => a * 1.2')).toBeUndefined();
   expect(needsNoTest('scripts/release.py', '')).toContain('scripts');
   expect(needsNoTest('src/scripts/parse.py', '')).toBeUndefined();
+  expect(needsNoTest('src/parse.bench.ts', '')).toContain('scripts');
+  expect(needsNoTest('src/bench.ts', '')).toBeUndefined();
+  expect(needsNoTest('crates/core/benches/parse.rs', '', 'crates/core')).toContain('scripts');
+  expect(needsNoTest('crates/core/src/scripts/parse.rs', '', 'crates/core')).toBeUndefined();
+  expect(needsNoTest('examples/shop/src/cart.js', '', 'examples/shop')).toContain('scripts');
 });
