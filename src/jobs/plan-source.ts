@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { backendName } from '../backends/names';
 import { paragraphs, pathCode } from '../brief/markdown';
 import type { Cockpit } from '../cockpit/base/model';
+import { isOpen } from '../cockpit/base/names';
 import { phaseOf } from '../cockpit/base/queue';
 import { doubtsIn, questionsBlock } from '../cockpit/edit/plan-questions';
 import type { PlannedSlice } from '../cockpit/edit/planned-slices';
@@ -54,7 +55,7 @@ export async function readPlanFile({ root, cwd }: Pick<Context, 'root' | 'cwd'>,
     file: shown(path),
     beside: documentsBeside(path).map(shown),
     title: isAtTop ? (ownTitleOf(path, text, heading) ?? '') : titleOfFile(path, text, heading),
-    shipped: cockpit && shippedPrompts(await readCockpit(cockpit)),
+    known: cockpit && knownPrompts(await readCockpit(cockpit)),
   });
   if (!listed) return { kind: 'other' };
   const { plan, leftOut } = listed;
@@ -70,14 +71,16 @@ export async function readPlanFile({ root, cwd }: Pick<Context, 'root' | 'cwd'>,
   if (!plan)
     throw new CockpitError(
       'refused',
-      [`${path} has no open task that is left for an agent to build.`, ...notes].join('\n'),
+      [`${path} has no new task for an agent. A task that is queued or shipped is not queued again.`, ...notes].join(
+        '\n',
+      ),
     );
   return { kind: 'tasks', text: plan, notes };
 }
 
-function shippedPrompts(cockpit: Cockpit): TaskSource['shipped'] {
+function knownPrompts(cockpit: Cockpit): TaskSource['known'] {
   return cockpit.prompts
-    .filter(({ status }) => status === 'shipped')
+    .filter((prompt) => prompt.status === 'shipped' || isOpen(prompt))
     .map(({ file, title }) => ({ phase: phaseOf(cockpit, file), title, text: pageText(cockpit.root, file) }));
 }
 

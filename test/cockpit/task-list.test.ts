@@ -180,7 +180,12 @@ describe.skipIf(windows)('cockpit plan', () => {
       return json(user, project, 'plan', '--from', 'TODO.md', '--yes');
     };
     await imported(list);
-    expect((await imported(list)).error.code).toBe('usage');
+    expect((await imported(list)).error.code).toBe('refused');
+    await imported(`${list}\n## Colours\n\n- [ ] Read the colour\n`);
+    expect((await json(user, project, 'queue')).queue.slice(-2)).toMatchObject([
+      { phase: 'sizes' },
+      { phase: 'colours' },
+    ]);
     project.write({ 'src/size.js': '' });
     await json(user, project, 'close', '--yes', '--shipped', '--prompt', 'sizes');
     expect((await imported(list)).error.code).toBe('refused');

@@ -14,8 +14,8 @@ export interface TaskSource {
   beside: string[];
   /** Empty for a list that nothing names, such as a project's TODO.md. */
   title: string;
-  /** The prompts that have shipped. We never tick a list, so it may hold their tasks still, and new ones beside them. */
-  shipped?: { phase: string; title: string; text: string }[];
+  /** The prompts that are queued or shipped. We never tick a list, so it may hold their tasks still, beside new ones. */
+  known?: { phase: string; title: string; text: string }[];
 }
 
 const LONGEST_SLUG = 44;
@@ -23,7 +23,7 @@ const LONGEST_SLUG = 44;
 /** Undefined for a file with no task. `leftOut` are the open items that are not for an agent. */
 export function planOfTasks(
   text: string,
-  { file, beside, title, shipped = [] }: TaskSource,
+  { file, beside, title, known = [] }: TaskSource,
 ): { plan: string; leftOut: string[] } | undefined {
   const { outline, groups } = readTaskList(text);
   if (groups.length === 0) return undefined;
@@ -39,9 +39,9 @@ export function planOfTasks(
     .replace(/^(?:tasks|(?:implementation )?plan) ?[:—–-] ?| \(.*/gi, '')
     .replace(/(?<=^.{8,20})\s.*/, '')
     .slice(0, 20);
-  const taken = new Set(shipped.map(({ phase }) => phaseKey(phase)));
+  const taken = new Set(known.map(({ phase }) => phaseKey(phase)));
   const origin = `It is one part of ${file},`;
-  const earlier = shipped.filter(({ text }) => text.includes(origin));
+  const earlier = known.filter(({ text }) => text.includes(origin));
   const headingOf = (group: TaskGroup) =>
     group.title === outline.title?.text ? '' : oneLine(unnumbered(group.title), 120);
   for (const group of groups) {
