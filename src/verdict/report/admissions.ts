@@ -62,7 +62,9 @@ function aboutTheProduct(entries: string[]): string[] {
 /** An entry under DONE, without the file that it starts with. */
 function sentenceOf(entry: string): string {
   const said = entry.replace(OF_FILES, '').trim();
-  return said && `${said.charAt(0).toUpperCase()}${said.slice(1)}${/[.!?]$/.test(said) ? '' : '.'}`;
+  // A name from the code keeps its case.
+  const sentence = said.replace(/^\p{Ll}(?=[\p{Ll}'’-]*(?:[\s,]|\.?$))/u, (letter) => letter.toUpperCase());
+  return said && `${sentence}${/[.!?]$/.test(said) ? '' : '.'}`;
 }
 
 function distinct(items: string[]): string[] {

@@ -41,6 +41,11 @@ test.each([
   expect(wordOverTurns([round(COUPON), ...later]).leftUndone).toEqual(expected.map((it) => expect.stringMatching(it)));
 });
 
+test('a name from the code keeps its case at the start of a summary', () => {
+  for (const name of ['isAbsolute(uri)', 'parse()', 'read_all', 'uri.host'])
+    expect(wordOverTurns([round(`DONE\n- \`a.js\`: ${name} is new`)]).summary).toBe(`${name} is new.`);
+});
+
 test('tests and lockfiles are in the summary only where the slice has nothing else', () => {
   const summaryOf = (done) => wordOverTurns([round(`DONE\n${done}`)]).summary;
   expect(summaryOf('- **`test/a.js`**: covers tax\n- `package-lock.json`: updated\n- `a.js`: adds tax')).toBe(
