@@ -53,7 +53,9 @@ export async function dueIn(
     const own = fileOf(finding);
     return (own === undefined ? pathsOf(review) : [own]).some((path) => paths.has(path));
   };
-  const trails = trailsIn(project.store, repeated).filter((trail) => isInReach(trail) || isNamed(trail));
+  const trails = trailsIn(project.store.withUsersRuns(), repeated).filter(
+    (trail) => isInReach(trail) || isNamed(trail),
+  );
   const snapshot = openFrozen(project, subject, frozen);
   const now = new CodeNow(project, (path) => snapshot.read(paths.get(path) ?? path, 'new'));
 

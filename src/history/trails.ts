@@ -122,7 +122,7 @@ function reviewsInOrder(store: RunStore, also?: RunRecord): RunRecord[] {
 }
 
 function speaksForItsFiles({ role, outcome, verdict, subject, checkout }: RunRecord): boolean {
-  // A queue's reviewer knows only of its own slice's findings.
+  // A queue's reviewer has read a workspace, which may lack the user's code.
   if (checkout !== undefined) return false;
   const isSelection = subject?.target.kind === 'files' && subject.target.lines !== undefined;
   const isReview = kindOf(role) === 'review' && outcome === 'reported' && verdict?.decision !== 'BLOCKED';

@@ -122,8 +122,9 @@ async function evidenceOf(
   const found = await cockpitIn(place.root, shelf);
   const lastCommit = { file: found.state.file, line: 1, text: base };
   const cockpit = { ...found, state: { ...found.state, lastCommit } };
-  const records = everyRecord(place);
   const session = { ...sessionOf(place.root, cockpit), key: planned.attempt.gates.session };
+  // All its turns are one session, though the user may have closed or landed another between them.
+  const records = everyRecord(place).map((record) => (record.session ? { ...record, session: session.key } : record));
   const work = workOf(shelf, cockpit, base, files);
   const attempts = sessionAttempts(records, session, work.files);
   const {
@@ -140,5 +141,8 @@ async function evidenceOf(
   if (obstacles.length > 0) return { obstacle: obstacles.map(({ problem }) => `${problem}.`).join(' ') };
   const built = `- **Queue** : built in a workspace of its own, from ${code(base.slice(0, 7))}`;
   const { summary, ...account } = accountOf(place.store, attempts, { found: rows, promptText: promptOf(bench) });
-  return { evidence: [...evidence, built], account: { ...account, ...(summary && { summary }) } };
+  const settled = records.flatMap(({ gone = [] }) =>
+    gone.flatMap(({ title, fixedBy }) => (fixedBy === undefined ? [] : title)),
+  );
+  return { evidence: [...evidence, built], account: { ...account, settled, ...(summary && { summary }) } };
 }

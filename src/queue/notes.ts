@@ -27,6 +27,8 @@ const EARNED = v.object({
     lasting: optionalText,
     answers: optionalText,
     followUps: optionalText,
+    /** The titles of the findings that its reviews found fixed. */
+    settled: v.optional(texts),
   }),
   /** Its gates and its `pre-commit` hook have passed on this very commit. */
   isTested: optionalFlag,

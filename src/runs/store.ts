@@ -30,8 +30,8 @@ export class RunStore {
 
   /** With `only`, it lists those runs and no others: to a slice in a workspace, its own turns are all the history. */
   constructor(
-    root: string,
-    env: Env,
+    private readonly root: string,
+    private readonly env: Env,
     private readonly only?: () => string[],
   ) {
     const { home, worktrees } = repositoryAround(root);
@@ -45,6 +45,12 @@ export class RunStore {
     };
     const known = new Set([this.folder, ...worktrees.map((each) => usualFolder(each, env))]);
     this.outposts = [...known].filter((folder) => folder !== this.home);
+  }
+
+  /** A slice's own turns together with the runs of the user's checkout. */
+  withUsersRuns(): RunStore {
+    const { only } = this;
+    return only ? new RunStore(this.root, this.env, () => [...only(), ...this.topLevelIds()]) : this;
   }
 
   /** A file that belongs to the checkout rather than to one run. */
@@ -84,7 +90,10 @@ export class RunStore {
 
   /** Every top-level folder, newest first, whether or not it has a record yet. */
   ids(): string[] {
-    if (this.only) return this.only();
+    return this.only?.() ?? this.topLevelIds();
+  }
+
+  private topLevelIds(): string[] {
     return namesIn(this.shared('runs'))
       .filter((name) => TOP_LEVEL_ID.test(name))
       .sort()

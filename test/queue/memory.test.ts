@@ -3,7 +3,7 @@ import { promptAt } from '../cockpit/project';
 import { reviews, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
 import { done, finding } from '../support/reports.mjs';
-import { asks, builds, night, sliceOf } from './run-support';
+import { asks, builds, night, plan, sliceOf } from './run-support';
 
 const ZERO = 'A budget of 0 is valid, so never divide by it';
 const report = `VERDICT: DONE\n\nREQUIREMENTS\n- R1: done\n- R2: done\n- R3: needs a person\n\nFOR LATER SLICES\n- ${ZERO}\n\nUNVERIFIED\nnone\n`;
@@ -44,6 +44,44 @@ test.skipIf(windows)('a later slice is told what stands, and Land leaves it all 
   await cockpit('close', '--yes', '--other-work', '--override', 'A test');
   expect(project.read('cockpit/roadmap.md')).not.toContain('The name is vague');
 });
+
+test.skipIf(windows)("a later night's reviewer answers for the open findings, which Land then settles", async () => {
+  const { project, run, cockpit, launches } = await night(
+    { a: [] },
+    {
+      writers: {
+        a: [builds('a', 'const password = input;\n')],
+        b: [builds('b', 'const secret = input;\n', 'src/a.js')],
+      },
+      reviewers: { a: [reviews('GO', [VAGUE])], b: [reviews('GO', [], '$ALL_FIXED')] },
+    },
+  );
+  await run();
+  await cockpit('queue', 'land', '--yes');
+  await plan(project, { b: [] });
+  expect((await run()).recommendation).toBe('ship');
+  expect(launches('codex', 'b')[0].brief).toMatch(/E1\b.*The name is vague/);
+  expect((await cockpit('findings')).findings).toHaveLength(1);
+  await cockpit('queue', 'land', '--yes');
+  expect((await cockpit('findings')).findings).toEqual([]);
+  expect(project.read('cockpit/roadmap.md')).not.toContain('The name is vague');
+});
+
+test.skipIf(windows)(
+  "a slice's log keeps every message, though the user's session has moved on between its turns",
+  async () => {
+    const writers = { b: [builds('b'), builds('b', 'euros\n'), asks, builds('b', 'cents\n')] };
+    const { project, run, cockpit } = await night({ a: [], b: [], c: ['b'] }, { writers });
+    await run('--max', '2');
+    await cockpit('runs', 'continue', 'PHASE-B', '--message', 'Use euros');
+    await cockpit('runs', 'continue', 'PHASE-B', '--message', 'Round it');
+    await cockpit('queue', 'land', '--through', 'a', '--yes');
+    await run();
+    const after = await cockpit('runs', 'continue', 'PHASE-B', '--message', 'To cents');
+    const log = project.git('show', `${after.branch}:${sliceOf(after, 'b').logFile}`);
+    for (const said of ['Use euros', 'Round it', 'To cents']) expect(log).toContain(said);
+  },
+);
 
 test.skipIf(windows)('what the user answered in the evening reaches the later slices and the logs', async () => {
   const { project, run, cockpit, launches } = await night({ a: [], b: ['a'] });
