@@ -5,11 +5,13 @@ import * as v from 'valibot';
 import { workCommitIn, workCommitLine } from '../cockpit/base/work-commit';
 import { readStored, writeJson } from '../files/json';
 import { tryGit } from '../git/git';
+import { headOf } from '../git/repository';
 import { findCommit } from '../git/revisions';
 import { LANDED_SLICE, type LandedSlice } from '../model/landing';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
 import { dictionary, type Infer, text } from '../model/schema';
+import { ifDiskAllows } from '../runs/output';
 import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
 import { turnsUpTo } from './turns';
@@ -19,34 +21,68 @@ export function landedOf(store: RunStore, id: string): LandedSlice[] {
 }
 
 /** Those that are still on the branch that they landed on, or on the user's. A landing can be taken back. */
-export async function stillLanded({ root, store }: Project, record: RunRecord): Promise<LandedSlice[]> {
-  const { id, queue, slices = [] } = record;
-  const noted = landedOf(store, id);
-  if (noted.length === 0 || queue?.discarded) return noted;
-  const prefix = queue?.cockpit?.project ?? '';
-  const logFile = slices.find((slice) => slice.logFile)?.logFile;
+export async function stillLanded(project: Project, record: RunRecord): Promise<LandedSlice[]> {
+  const { root, store } = project;
+  await noteMerged(project, record.id);
+  const noted = landedOf(store, record.id);
+  if (noted.length === 0 || record.queue?.discarded) return noted;
   let gone = noted;
   for (const head of new Set([...noted.map(({ into }) => `refs/heads/${into}`), 'HEAD'])) {
     if (gone.length === 0 || !(await findCommit(root, head))) continue;
-    const held = await heldBy(
-      root,
-      head,
-      gone.map(({ commit }) => commit),
-    );
-    gone = gone.filter(({ commit }) => !held.has(commit));
-    if (gone.length === 0 || !logFile) continue;
-    const logs = await logsByWorkCommit(root, { prefix, logs: posix.join(prefix, posix.dirname(logFile)) }, head);
-    const copies = copiesOf(store, id);
-    const versionsOf = (prompt: string) => [
-      ...slices.filter((each) => each.prompt === prompt),
-      ...(copies[prompt] ?? []),
-    ];
-    gone = gone.filter(
-      ({ prompt }) =>
-        !versionsOf(prompt).some(({ workCommit }) => logs.some(({ work }) => workCommit?.startsWith(work))),
-    );
+    gone = await lackedBy(project, record, head, gone);
   }
   return noted.filter((each) => !gone.includes(each));
+}
+
+/** The slices of which `head` has neither that commit nor, as after a rebase or a squash, the log. */
+async function lackedBy<Slice extends Pick<LandedSlice, 'prompt' | 'commit'>>(
+  { root, store }: Project,
+  { id, queue, slices = [] }: RunRecord,
+  head: string,
+  wanted: Slice[],
+): Promise<Slice[]> {
+  const held = await heldBy(
+    root,
+    head,
+    wanted.map(({ commit }) => commit),
+  );
+  const lacked = wanted.filter(({ commit }) => !held.has(commit));
+  const logFile = slices.find((slice) => slice.logFile)?.logFile;
+  if (lacked.length === 0 || !logFile) return lacked;
+  const prefix = queue?.cockpit?.project ?? '';
+  const logs = await logsByWorkCommit(root, { prefix, logs: posix.join(prefix, posix.dirname(logFile)) }, head);
+  const copies = copiesOf(store, id);
+  const versionsOf = (prompt: string) => [
+    ...slices.filter((each) => each.prompt === prompt),
+    ...(copies[prompt] ?? []),
+  ];
+  return lacked.filter(
+    ({ prompt }) => !versionsOf(prompt).some(({ workCommit }) => logs.some(({ work }) => workCommit?.startsWith(work))),
+  );
+}
+
+export const pullRequestFile = (store: RunStore, id: string): string => store.path(id, 'pull-request.json');
+
+/** A queue's pull request that was merged and pulled has landed, and nothing but git tells us so. */
+export async function noteMerged(project: Project, id: string): Promise<void> {
+  const { root, store } = project;
+  const request = readStored(pullRequestFile(store, id), v.object({ branch: text }));
+  const record = request && store.tryRead(id);
+  if (!record || record.queue?.discarded) return;
+  const isNew = ({ prompt }: { prompt: string }) => !landedOf(store, id).some((each) => each.prompt === prompt);
+  const copies = copiesOf(store, id);
+  const sent = (record.slices ?? [])
+    .filter((slice) => slice.result === 'shipped' && isNew(slice))
+    .flatMap(({ prompt }) => (copies[prompt] ?? []).slice(-1).map(({ tip }) => ({ prompt, commit: tip })));
+  if (sent.length === 0) return;
+  const [{ branch: into }, commit] = await Promise.all([headOf(root), findCommit(root, 'HEAD')]);
+  if (!into || !commit || into === request.branch) return;
+  const lacked = await lackedBy(project, record, commit, sent);
+  const at = new Date().toISOString();
+  const merged = sent
+    .filter((each) => !lacked.includes(each) && isNew(each))
+    .map(({ prompt }) => ({ prompt, into, commit, at, owesAfterClose: true }));
+  if (merged.length > 0) ifDiskAllows(() => writeLanded(store, id, [...landedOf(store, id), ...merged]));
 }
 
 export function writeLanded(store: RunStore, id: string, slices: LandedSlice[]): void {
@@ -94,7 +130,7 @@ export async function logsByWorkCommit(root: string, place: { prefix: string; lo
 
 /** The reviews of the slices that have landed. Their findings are the checkout's from then on. */
 export function landedReviews(store: RunStore, queue: string): RunRecord[] {
-  const landed = new Set(landedOf(store, queue).map(({ prompt }) => prompt));
+  const landed = new Set(landedOf(store, queue).flatMap(({ prompt, isLeftOut }) => (isLeftOut ? [] : prompt)));
   const slices = landed.size > 0 ? (store.tryRead(queue)?.slices ?? []) : [];
   return slices
     .flatMap(({ prompt, runId }) => (landed.has(prompt) ? turnsUpTo(store, runId).reverse() : []))

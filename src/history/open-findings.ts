@@ -6,6 +6,7 @@ import type { RunFinding } from '../model/run';
 import type { Project } from '../runs/project';
 import { CodeNow, type Place, savedText } from './code-now';
 import { findingReader } from './findings';
+import { noteMerged } from './landed';
 import { lastSeen, seenIn, type Trail, trailsIn } from './trails';
 
 export interface Standing {
@@ -28,7 +29,8 @@ export async function standingFindings(project: Project): Promise<Standing[]> {
 }
 
 /** What has become of each fault in the saved files. */
-export function everyFinding(project: Project): Promise<Weighed[]> {
+export async function everyFinding(project: Project): Promise<Weighed[]> {
+  for (const id of project.store.ids()) await noteMerged(project, id);
   return weigh(project, trailsIn(project.store), new CodeNow(project, async (path) => savedText(project.root, path)));
 }
 

@@ -17,8 +17,8 @@ import type { Entry } from './replay';
 
 export interface Standing {
   place?: CockpitPlace;
-  /** With the log that each has there. A slice that the user has shipped by hand is among them, and has none. */
-  arrived: (OnBranch & { log?: string })[];
+  /** With the log that each has there. The user has shipped the prompt of one that `isLeftOut`, without its work. */
+  arrived: (OnBranch & { log?: string; isLeftOut: boolean })[];
   /** The shipped slices that the commit lacks, in their order on the branch. */
   unlanded: OnBranch[];
   /** Those of them that need no slice which was sent back. */
@@ -46,9 +46,10 @@ export async function standingOf(project: Project, record: QueueRecord, commit =
     const versions = versionsOf(slice);
     const log =
       slice.logFile && logs.find(({ work }) => versions.some(({ workCommit }) => workCommit.startsWith(work)))?.file;
+    const hasWork = versions.some(({ workCommit }) => held.has(workCommit));
     if (!log && !shipped.includes(slice.prompt) && !versions.some(({ tip }) => held.has(tip)))
-      return [{ ...entry, hasWork: versions.some(({ workCommit }) => held.has(workCommit)) }];
-    arrived.push({ ...slice, log });
+      return [{ ...entry, hasWork }];
+    arrived.push({ ...slice, log, isLeftOut: !log && !hasWork });
     return [];
   });
   const slices = entries.flatMap((entry) => ('slice' in entry ? entry.slice : []));

@@ -11,6 +11,7 @@ import { requireCockpit } from '../cockpit/find';
 import { pageText } from '../cockpit/read/memory';
 import { makePrivateFolder } from '../files/write';
 import { tryGit } from '../git/git';
+import { queuesOf } from '../history/queues';
 import { proposedSubject } from '../history/writers-word';
 import { requireNoWriter } from '../history/writing-lock';
 import { CockpitError } from '../model/errors';
@@ -73,7 +74,10 @@ export async function prepareSessionClose(
   const attempts = sessionAttempts(records, session, work.files);
   const given = withChoice(request.given ?? {}, choice);
   const named = given.prompt === undefined && !given.phase ? undefined : draftClose(cockpit, work, given).prompt;
-  const outcome = outcomeOf(session, attempts, work.files, named);
+  const inQueues = queuesOf(context.store).flatMap(({ slices }) =>
+    slices.flatMap(({ prompt, runId }) => (runId ? prompt : [])),
+  );
+  const outcome = outcomeOf(session, attempts, work.files, inQueues, named);
   // Whoever says only "finished" or "not finished" speaks of a slice.
   const isSlice = given.shipped || choice.kind === 'unfinished';
   const prompt = outcome.prompt || (isSlice && named === undefined ? (nextUp(cockpit)?.file ?? '') : '');

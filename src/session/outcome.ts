@@ -29,8 +29,14 @@ export interface Outcome {
   attempted?: boolean;
 }
 
-/** What the runs say that the session was, or what they say of one prompt. */
-export function outcomeOf(session: Session, all: Attempt[], files: string[], named?: string): Outcome {
+/** What the runs say that the session was, or what they say of one prompt. A queue has work on the prompts `inQueues`. */
+export function outcomeOf(
+  session: Session,
+  all: Attempt[],
+  files: string[],
+  inQueues: string[],
+  named?: string,
+): Outcome {
   const { cockpit, inTree } = session;
   const attempts = all.filter(({ mends }) => !mends);
   // A new cockpit's first prompt writes no code, so code is the work of the slice that has overtaken it.
@@ -61,6 +67,8 @@ export function outcomeOf(session: Session, all: Attempt[], files: string[], nam
   if (task) return { kind: 'other-work', prompt: '', because: `the agent's task was "${task.record.asked}"` };
   const prompt = named ?? next;
   if (!prompt) return { kind: 'other-work', prompt, because: 'the cockpit has no next prompt' };
+  if (named === undefined && files.length > 0 && inQueues.includes(inTree(prompt)))
+    return { kind: 'other-work', prompt: '', because: 'a queue holds the work on the next prompt' };
   if (named === undefined && cockpit && areOtherDocuments(cockpit, prompt, files))
     return {
       kind: 'other-work',

@@ -17,15 +17,21 @@ export function ofQueue(run: Queue): Advice {
   const remarks = [
     ...[...flakes.values()].map((text) => `${text}.`),
     ...(uncounted.length > 0
-      ? [`A turn failed in ${someOf(uncounted)}, and we do not know how many tokens it used.`]
+      ? [`A turn did not finish in ${someOf(uncounted)}, and we do not know how many tokens it used.`]
       : []),
   ];
   return { ...advice, reason: [advice.reason, ...remarks].join(' ') };
 }
 
 export function landedText({ landed = [] }: Pick<Run, 'landed'>): string {
-  const into = [...new Set(landed.map((each) => each.into))];
-  return landed.length > 0 ? `${count(landed.length, 'slice')} landed on ${into.join(' and ')}.` : '';
+  const arrived = landed.filter(({ isLeftOut }) => !isLeftOut);
+  const into = [...new Set(arrived.map((each) => each.into))];
+  return [
+    arrived.length > 0 && `${count(arrived.length, 'slice')} landed on ${into.join(' and ')}.`,
+    arrived.length < landed.length && `You shipped ${count(landed.length - arrived.length, 'slice')} yourself.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function flakeText({ command, flaky }: Pick<GateResult, 'command' | 'flaky'>): string | undefined {

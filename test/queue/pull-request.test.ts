@@ -4,9 +4,9 @@ import { describe, expect, test } from 'vitest';
 import { compareAddress, remoteFor } from '../../src/jobs/pull-request/remote';
 import { adviceFor } from '../../src/model/errors';
 import { inert } from '../../src/model/inert';
-import { write } from '../jobs/writing/support';
+import { reviews, write } from '../jobs/writing/support';
 import { windows } from '../support/platform';
-import { done } from '../support/reports.mjs';
+import { done, finding } from '../support/reports.mjs';
 import { folder, repository } from '../support/sandbox';
 import { builds, night, sliceOf } from './run-support';
 
@@ -24,12 +24,15 @@ else {
 }
 `;
 
-async function shipped() {
+async function shipped(reviewers = {}) {
   const loud = [
     write('src/prices.js'),
     done('DONE\n- `src/prices.js`: fixes #12 in `<Price>`, as **@maintainer** asked\n\nLEFT UNDONE\n- Refunds'),
   ];
-  const made = await night({ prices: [], tax: [] }, { writers: { prices: [loud, builds('prices', 'euros\n')] } });
+  const made = await night(
+    { prices: [], tax: [] },
+    { writers: { prices: [loud, builds('prices', 'euros\n')] }, reviewers },
+  );
   const { project, user } = made;
   const remote = folder();
   remote.git('init', '-q', '--bare', '-b', 'main');
@@ -82,6 +85,27 @@ describe.skipIf(windows).concurrent('a pull request', { timeout: 180_000 }, () =
 
     project.git('merge', '-q', '--ff-only', branch);
     expect((await cockpit('queue', 'land', '--yes')).result).toBe('already-landed');
+  });
+
+  test.for(['--no-ff', '--squash'])('has landed, with its findings, once it is merged with %s', async (how) => {
+    const reviewers = { tax: [reviews('GO', [finding('Terse', 'src/tax.js:1', 'tax', 'low')])] };
+    const { pr, project, queue, cockpit } = await shipped(reviewers);
+    const { branch } = await pr('--yes');
+    project.git('switch', '-q', branch);
+    expect((await cockpit('runs', 'show', queue.id)).landed).toEqual([]);
+    project.git('switch', '-q', 'main');
+    project.git('merge', '-q', how, '--no-commit', branch);
+    project.commit('Merge the request');
+    expect((await cockpit('findings')).findings).toMatchObject([{ title: 'Terse' }]);
+    expect((await cockpit('runs', 'show', queue.id)).landed).toMatchObject([{ into: 'main' }, { into: 'main' }]);
+  });
+
+  test('describes the slices that have landed too, until the remote has them', async () => {
+    const { pr, project, cockpit } = await shipped();
+    await cockpit('queue', 'land', '--through', 'prices', '--yes');
+    expect((await pr('--dry-run')).body).toMatch(/prices.*tax.*Refunds/s);
+    project.git('push', '-q', 'origin', 'main');
+    expect((await pr('--dry-run')).body).not.toContain('prices');
   });
 
   test("with no CLI it gives the text; a failed push loses nothing, and a teammate's commit is never replaced", async () => {

@@ -70,5 +70,8 @@ function withArrivals(
 ): LandedSlice[] {
   const fresh = arrived.filter((slice) => !known.some(({ prompt }) => prompt === slice.prompt));
   const at = new Date().toISOString();
-  return [...known, ...fresh.map(({ prompt }) => ({ prompt, into, commit, at, owesAfterClose: true }))];
+  return [
+    ...known,
+    ...fresh.map(({ prompt, isLeftOut }) => ({ prompt, into, commit, at, owesAfterClose: true, isLeftOut })),
+  ];
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { checkoutOn, commitsOnlyOn, deleteBranch } from '../../git/landing/branch';
 import { compareTrees } from '../../git/listings';
 import { findCommit } from '../../git/revisions';
-import { landedOf } from '../../history/landed';
+import { landedOf, noteMerged } from '../../history/landed';
 import type { QueueRecord } from '../../history/queues';
 import { CockpitError } from '../../model/errors';
 import type { QueuedSlice } from '../../model/queue';
@@ -56,6 +56,7 @@ export async function discardQueue(context: Visit, run?: string): Promise<Discar
   };
   if (!isDone && !(await ask.confirm(question))) throw new CockpitError('dismissed', 'Nothing was changed.');
   await cancelRun(context, id);
+  await noteMerged(context, id);
   return inWorkshop(context, async () => {
     for (const slice of queueRecord({ ...context, id }).slices.filter(({ checkout }) => checkout)) {
       const unfinished = discarding.lost.unfinished.find(({ prompt }) => prompt === slice.prompt);
@@ -106,8 +107,8 @@ async function lossesOf(visit: Visit, record: QueueRecord): Promise<Omit<Discard
   const tip = await findCommit(root, `refs/heads/${branch}`);
   // What has landed on any branch is no loss, though its commits there are copies.
   const intos = new Set(['HEAD', ...landedOf(store, id).map(({ into }) => `refs/heads/${into}`)]);
-  const arrived = (await Promise.all([...intos].map((into) => standingOf(visit, record, into)))).flatMap(
-    (each) => each.arrived,
+  const arrived = (await Promise.all([...intos].map((into) => standingOf(visit, record, into)))).flatMap((each) =>
+    each.arrived.filter(({ isLeftOut }) => !isLeftOut),
   );
   const alone = tip ? await commitsOnlyOn(root, branch) : [];
   const isAlone = (commit?: string) => alone.some((each) => each.id === commit);

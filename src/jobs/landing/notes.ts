@@ -19,7 +19,7 @@ import { isManifest } from '../../workspace/manifests';
 /** `slices` are those that would land on `head`. */
 export async function notesOn(root: string, record: QueueRecord, standing: Standing, head: string, slices: OnBranch[]) {
   const running = !record.endedAt && 'The queue is still running. What it ships from now on can be landed later.';
-  const byHand = standing.arrived.flatMap(({ prompt, logFile, log }) => (logFile && !log ? stemOf(prompt) : []));
+  const byHand = standing.arrived.flatMap(({ prompt, isLeftOut }) => (isLeftOut ? stemOf(prompt) : []));
   const general = [
     running,
     byHand.length > 0 && `You have shipped ${someOf(byHand)} yourself, so the queue's work for that is left out.`,

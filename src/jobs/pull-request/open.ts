@@ -8,12 +8,13 @@ import { git } from '../../git/git';
 import { commitsNewTo } from '../../git/landing/trees';
 import { headOf } from '../../git/repository';
 import { findCommit } from '../../git/revisions';
-import { addCopies } from '../../history/landed';
+import { addCopies, pullRequestFile } from '../../history/landed';
 import type { QueueRecord } from '../../history/queues';
 import { CockpitError, messageOf } from '../../model/errors';
 import type { NextStep } from '../../model/next-step';
 import { optionalText, text, texts } from '../../model/schema';
 import { count, oneLine, someOf } from '../../model/text';
+import { standingOf } from '../../queue/standing';
 import type { FollowGates } from '../landing/gates';
 import type { LandRequest } from '../landing/land';
 import { requireNewBranch, requireStillShipped, signedAndGated } from '../landing/land';
@@ -66,7 +67,7 @@ const KEPT = v.object({
 export async function openPullRequest(context: Context, wish: PullRequestWish = {}): Promise<PullRequest> {
   const { root, store } = context;
   const record = await openQueue(context, (await queueMeant(context, wish.run)).id);
-  const keptAt = store.path(record.id, 'pull-request.json');
+  const keptAt = pullRequestFile(store, record.id);
   const stored = readStored(keptAt, KEPT);
   const earlier = (wish.branch ?? stored?.branch) === stored?.branch ? stored : undefined;
   const base = (await headOf(root)).branch ?? record.queue.from ?? 'main';
@@ -84,7 +85,8 @@ export async function openPullRequest(context: Context, wish: PullRequestWish = 
   const request = { newBranch: branch, followGates: wish.followGates };
   const plan = await inWorkshop(context, (shop) => planLanding(context, shop, record, request));
   if (!plan.work) throw cannotBeMade(plan.landing, base);
-  const prompts = plan.landing.slices.map(({ prompt }) => prompt);
+  const unpushed = await landedOnlyHere(context, record, plan, `refs/remotes/${remote.name}/${base}`);
+  const prompts = [...unpushed, ...plan.landing.slices].map(({ prompt }) => prompt);
   const wording = await wordingOf(context, record, prompts);
   const pullRequest: PullRequest = {
     version: 1,
@@ -135,6 +137,14 @@ export async function openPullRequest(context: Context, wish: PullRequestWish = 
     url,
     compareUrl: submitted.result === 'pushed' ? compareAddress(remote, base, branch) : undefined,
   };
+}
+
+/** The slices that have landed and that the remote lacks. The request carries them too. */
+async function landedOnlyHere(context: Context, record: QueueRecord, { standing }: LandingPlan, remoteBase: string) {
+  const landed = standing.arrived.filter(({ isLeftOut }) => !isLeftOut);
+  if (landed.length === 0 || !(await findCommit(context.root, remoteBase))) return [];
+  const { arrived } = await standingOf(context, record, remoteBase);
+  return landed.filter(({ prompt }) => !arrived.some((each) => each.prompt === prompt));
 }
 
 async function freshCommit(

@@ -42,7 +42,7 @@ export function publicRun(run: Run): PublicRun {
         run.children.find(({ id }) => id === slice.runId),
       ),
     ),
-    landed: run.landed?.map((slice) => only(slice, 'prompt', 'into', 'commit')),
+    landed: run.landed?.filter(({ isLeftOut }) => !isLeftOut).map((slice) => only(slice, 'prompt', 'into', 'commit')),
     queue: queue && only(queue, 'stopped', 'strays'),
     children: run.children.map(publicRun),
   };

@@ -6,7 +6,7 @@ import type { Run } from '../../model/run';
 import { landedText, ofQueue } from '../queue-advice';
 import { lookingOffers, queueOffers } from './queue-offers';
 import type { SliceView } from './slice-view';
-import { isBuilt, OUTDATED, SENT_BACK, STATUS_WORD, sliceView } from './slice-view';
+import { isBuilt, LEFT_OUT, OUTDATED, SENT_BACK, STATUS_WORD, sliceView } from './slice-view';
 import type { VerdictView } from './view';
 
 /** A queue's run, in the words that the terminal, the page and Markdown all show. */
@@ -41,7 +41,7 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
   });
   const onBase = queue.stopped?.by === 'base' ? related(run, 'gates').at(-1) : undefined;
   const words = slices.map(({ status, word }) => (status === 'under-way' ? STATUS_WORD[status] : word));
-  const tally = [...Object.values(STATUS_WORD), SENT_BACK, OUTDATED].flatMap((word) => {
+  const tally = [...Object.values(STATUS_WORD), SENT_BACK, LEFT_OUT, OUTDATED].flatMap((word) => {
     const amount = words.filter((each) => each === word).length;
     return amount > 0 ? `${amount} ${word}` : [];
   });

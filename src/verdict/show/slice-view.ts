@@ -95,6 +95,7 @@ export const STATUS_WORD: Record<SliceStatus, string> = {
 
 export const OUTDATED = 'no longer queued';
 export const SENT_BACK = 'sent back';
+export const LEFT_OUT = 'left out';
 
 const STAGE_WORD: Partial<Record<SliceStage, string>> = {
   'setting-up': 'setting up',
@@ -112,11 +113,15 @@ export function sliceStanding(run: Run, slice: QueuedSlice): Pick<SliceView, 'st
   const status = statusOf(run, slice);
   if (status === 'parked' && slice.outdated) return { status, word: OUTDATED };
   if (status === 'paused' && slice.workCommit) return { status, word: SENT_BACK };
+  if (status === 'dropped' && isLeftOut(run, slice)) return { status, word: LEFT_OUT };
   return { status, word: (status === 'under-way' && STAGE_WORD[slice.stage]) || STATUS_WORD[status] };
 }
 
+const isLeftOut = ({ landed = [] }: Run, { prompt }: Pick<QueuedSlice, 'prompt'>) =>
+  landed.some((each) => each.prompt === prompt && each.isLeftOut);
+
 function statusOf(run: Run, slice: QueuedSlice): SliceStatus {
-  if (slice.result === 'shipped' && isLanded(run, slice)) return 'landed';
+  if (slice.result === 'shipped' && isLanded(run, slice)) return isLeftOut(run, slice) ? 'dropped' : 'landed';
   if (slice.dropped || (run.queue?.discarded && slice.result !== 'not-started')) return 'dropped';
   if (run.outcome === 'running' && isUnderWay(slice)) return 'under-way';
   return slice.result === 'parked' && slice.paused ? 'paused' : slice.result;
@@ -232,6 +237,7 @@ function reasonOf(
 ): string {
   if (status === 'under-way' && stage !== 'limited') return '';
   if (status === 'landed') return `It is on ${run.landed?.find((each) => each.prompt === prompt)?.into}.`;
+  if (isLeftOut(run, { prompt })) return "You shipped its prompt yourself, so the queue's work did not land.";
   if (status === 'dropped' && !dropped) return 'It was discarded with the queue.';
   const held = run.slices?.find(({ prompt, result }) => result === 'parked' && needs.includes(prompt));
   if (reason === WAITING && held) return `It needs "${held.title}", which has not shipped.`;
@@ -240,9 +246,11 @@ function reasonOf(
 }
 
 /** The gates and hooks that ran in a turn's checkout once it had ended: on its work together with the branch's. */
-function joinOf(own: Run[], { checkout, endedAt }: Run): Run | undefined {
+function joinOf(own: Run[], { checkout, ofSlice, endedAt }: Run): Run | undefined {
   if (checkout === undefined || !endedAt) return undefined;
-  return own.findLast((each) => each.relation === 'gates' && each.startedAt >= endedAt);
+  // The gates of a landing name no slice, and may have been given the same workspace since.
+  const named = own.filter((each) => ofSlice === undefined || each.ofSlice === ofSlice);
+  return named.findLast((each) => each.relation === 'gates' && each.startedAt >= endedAt);
 }
 
 /** A writer is asked for one question a line. Lines that lead up to a question stay with it. */
