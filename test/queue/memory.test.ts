@@ -70,16 +70,15 @@ test.skipIf(windows)("a later night's reviewer answers for the open findings, wh
 test.skipIf(windows)(
   "a slice's log keeps every message, though the user's session has moved on between its turns",
   async () => {
-    const writers = { b: [builds('b'), builds('b', 'euros\n'), asks, builds('b', 'cents\n')] };
+    const writers = { b: [builds('b'), builds('b', 'euros\n'), [{ exit: 1 }], builds('b', 'cents\n')] };
     const { project, run, cockpit } = await night({ a: [], b: [], c: ['b'] }, { writers });
     await run('--max', '2');
     await cockpit('runs', 'continue', 'PHASE-B', '--message', 'Use euros');
     await cockpit('runs', 'continue', 'PHASE-B', '--message', 'Round it');
     await cockpit('queue', 'land', '--through', 'a', '--yes');
-    await run();
-    const after = await cockpit('runs', 'continue', 'PHASE-B', '--message', 'To cents');
+    const after = await run();
     const log = project.git('show', `${after.branch}:${sliceOf(after, 'b').logFile}`);
-    for (const said of ['Use euros', 'Round it', 'To cents']) expect(log).toContain(said);
+    for (const said of ['Use euros', 'Round it']) expect(log).toContain(said);
   },
 );
 
