@@ -25,7 +25,7 @@ const MANIFEST = /^(?:package\.json|pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.t
 const TEST_SUPPORT =
   /(?:^|\/)(?:__(?:mocks|snapshots|fixtures)__|testdata|test[_-](?:data|utils?|helpers?|support|fixtures)|testutils?|(?:unit|integration|e2e)[_-]tests?|cypress|[\w.]+\.(?:Unit|Integration)?Tests|Tests)\/|^(?:fixtures|mocks)\/|(?:^|\/)(?:conftest\.py|tests?\.(?:[cm]?[jt]s|py|rs|sh)|test-[^/]+\.[cm]?[jt]s|(?:jest|vitest)[.-]setup\.\w+|setupTests\.\w+|(?:expected|golden)[\w.-]*\.(?:json|ya?ml|txt|csv|out))$|\.(?:snap|golden|bats|(?:cy|test-d|e2e)\.[jt]sx?)$/;
 /** Text files that a build reads. */
-const BUILD_TEXT = /(?:^|\/)(?:(?:requirements|constraints)[\w.-]*|requirements\/[^/]+|CMakeLists)\.txt$/;
+const BUILD_TEXT = /(?:^|\/)(?:(?:requirements|constraints)[\w.-]*|requirements\/[^/]+|CMakeLists)\.(?:txt|in)$/;
 
 /** The one classifier of files. A project's profile can correct it: see `classifier`. */
 export function sideOf(path: string): Side {
@@ -36,6 +36,7 @@ export function sideOf(path: string): Side {
   return isDocsStyleOrCopy(path) && !BUILD_TEXT.test(path) ? 'prose' : 'code';
 }
 
+export const isBuildText = (path: string): boolean => BUILD_TEXT.test(path);
 export const isNamedAsTest = (path: string): boolean => TEST_NAME.test(path);
 export const isTest = (path: string): boolean => sideOf(path) === 'test';
 export const isDocsStyleOrCopy = (path: string): boolean => PROSE.test(path) || COPY.test(path) || STYLE.test(path);

@@ -1,7 +1,7 @@
 // Whether a test could be expected to notice a file's change.
 
 import { posix } from 'node:path';
-import { isImageOrFont, isUserInterface } from '../../model/file-kinds';
+import { isBuildText, isImageOrFont, isUserInterface } from '../../model/file-kinds';
 import { inlineTestsOf, isOnlyType } from '../syntax/kinds';
 import type { Parsed, Syntax } from '../syntax/parse';
 import { parse } from '../syntax/parse';
@@ -17,7 +17,8 @@ export async function effectOf(
   after: string,
 ): Promise<'changes' | 'removes' | undefined> {
   const isScript = posix.extname(path) !== '' || after.startsWith('#!');
-  if (INERT.test(path) || isImageOrFont(path) || !isScript || after.includes('\0')) return undefined;
+  if (INERT.test(path) || isBuildText(path) || isImageOrFont(path) || !isScript || after.includes('\0'))
+    return undefined;
   const [had, has] = [await parse(path, before), await parse(path, after)];
   const [old = [], now = []] =
     had && has

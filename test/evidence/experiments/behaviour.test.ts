@@ -45,6 +45,8 @@ test.each([
   ['a.nim', '', 'echo 1', true],
   ['bin/tool', '', '#!/bin/sh\nexit 1', true],
   ['.github/workflows/ci.yml', '', 'on: push', false],
+  ['requirements.txt', 'flask==2', 'flask==3', false],
+  ['requirements/dev.in', 'tox', 'tox>=4', false],
   ['Dockerfile', '', 'FROM scratch', false],
 ])('whether a test could notice %s going from %j to %j', async (path, before, after, expected) => {
   expect((await effectOf(path, before, after)) === 'changes').toBe(expected);
