@@ -64,7 +64,7 @@ test.skipIf(windows)("a later night's reviewer answers for the open findings, wh
   expect((await cockpit('findings')).findings).toHaveLength(1);
   await cockpit('queue', 'land', '--yes');
   expect((await cockpit('findings')).findings).toEqual([]);
-  expect(project.read('cockpit/roadmap.md')).not.toContain('The name is vague');
+  expect(project.read('cockpit/roadmap.md')).not.toMatch(/The name is vague|PHASE-B\.md/);
 });
 
 test.skipIf(windows)(

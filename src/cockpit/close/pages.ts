@@ -65,7 +65,7 @@ function withShipped(cockpit: Cockpit, { draft, log, commit, day }: Closing, tex
   const { phase } = draft;
   const matches = isRowOf(cockpit, draft.prompt, phase);
   const title =
-    cockpit.roadmap.next.find(matches)?.text ??
+    cockpit.roadmap.next.find(matches)?.text.replace(` (${draft.prompt})`, '') ??
     cockpit.prompts.find(({ file }) => file === draft.prompt)?.title ??
     phase;
   const rest = (['next', 'inFlight', 'queue'] as const).reduce((result, part) => dropRows(result, part, matches), text);
