@@ -68,7 +68,7 @@ function deferred({ store }: Project, records: RunRecord[]): string[] {
   return [...new Set(findings.filter(({ state }) => state === 'deferred').map(backlogItem))];
 }
 
-async function branchesThatShipped({ root, nextSlice }: Cockpit): Promise<string[]> {
+export async function branchesThatShipped({ root, nextSlice }: Cockpit): Promise<string[]> {
   if (!nextSlice || !isOpen(nextSlice)) return [];
   const listed = await tryGit(root, [
     'for-each-ref',

@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from 'vitest';
 import { windows } from '../support/platform';
+import { folder } from '../support/sandbox';
 import { commitOnly } from './land-support';
 import { night } from './run-support';
 
@@ -41,3 +42,16 @@ describe.skipIf(windows).concurrent("the user's own commit", { timeout: 180_000 
     expect(await checks()).toEqual(before);
   });
 });
+
+test.skipIf(windows)(
+  "a second worktree is told that the next prompt has shipped on the first one's queue",
+  async () => {
+    const { project, run, user, flags } = await night({ a: [] });
+    project.commit('Plan');
+    const { branch } = await run();
+    const second = folder();
+    project.git('worktree', 'add', '-q', '-b', 'side', second.root);
+    const { stderr } = await user.cockpit(second, ...flags.filter((flag) => flag !== '--yes'));
+    expect(stderr).toContain(`shipped on ${branch}`);
+  },
+);

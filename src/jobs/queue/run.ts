@@ -9,6 +9,7 @@ import { digest } from '../../git/disk';
 import { CockpitError } from '../../model/errors';
 import { type QueuedSlice, WAITING } from '../../model/queue';
 import { count, someOf } from '../../model/text';
+import { branchesThatShipped } from '../../session/orient';
 import { openSession, type Session } from '../../session/session';
 import { briefBase } from '../setup/brief-base';
 import type { Context } from '../setup/context';
@@ -70,7 +71,11 @@ export function prepareQueue(context: Context, given: QueueRequest = {}): Promis
     const crew = await settleCrew(context, request, asked);
     // Whether rules from outside the repository are sent is asked here, once, and not for each slice.
     await briefBase({ ...context, cwd: session.folder }, 'implement', '', {});
-    const notes = [...notesOn(slices, take, earlier), ...unreadPrompts(cockpit)];
+    const notes = [
+      ...notesOn(slices, take, earlier),
+      ...(await builtElsewhere(session, take, branch)),
+      ...unreadPrompts(cockpit),
+    ];
     const wish = { id: fresh, branch, slices: inOrder, crew, point, request, earlier: earlier?.planned, rejoin, notes };
     const plan = await confirmedPlan(context, session, wish);
     const queue = earlier?.record.queue ?? (await queueFacts(context, session, point));
@@ -173,6 +178,13 @@ function notesOn(slices: QueuedSlice[], take: string[], earlier?: Earlier): stri
     waiting.length > 0 &&
       `These slices will not start until the slices that they need have shipped: ${someOf(waiting.map(({ title }) => title))}`,
   ].flatMap((line) => line || []);
+}
+
+/** Another worktree's queue, or a teammate, may have built it. */
+async function builtElsewhere({ cockpit, inTree }: Session, take: string[], own: string): Promise<string[]> {
+  if (!cockpit?.nextSlice || !take.includes(inTree(cockpit.nextSlice.file))) return [];
+  const others = (await branchesThatShipped(cockpit)).filter((branch) => branch !== own);
+  return others.length > 0 ? [`The next prompt has already shipped on ${someOf(others)}. This builds it again.`] : [];
 }
 
 function nothingToBuild(slices: QueuedSlice[], unread: string[]): CockpitError {
