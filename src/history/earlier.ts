@@ -53,7 +53,7 @@ export async function dueIn(
     const own = fileOf(finding);
     return (own === undefined ? pathsOf(review) : [own]).some((path) => paths.has(path));
   };
-  const trails = trailsIn(project.store.withUsersRuns(), repeated).filter(
+  const trails = trailsIn(project.store.withEarlierRuns(), repeated).filter(
     (trail) => isInReach(trail) || isNamed(trail),
   );
   const snapshot = openFrozen(project, subject, frozen);

@@ -14,7 +14,7 @@ import { finishing } from '../runs/finishing';
 import { newRecord, RunStore } from '../runs/store';
 import type { Style } from '../session/commit-message';
 import type { Workspace } from '../workspace/workspace';
-import { changeSlice, sliceIn, tipOf } from './ledger';
+import { changeSlice, queueRecord, sliceIn, tipOf } from './ledger';
 import type { Allowance } from './limits';
 import { type Notes, note, notesOf } from './notes';
 import type { Turnstile } from './one-at-a-time';
@@ -48,7 +48,24 @@ export class Bench {
     const { scope } = sitting;
     this.writer = planned.attempt.task.agent;
     this.runs = turnsUpTo(scope.store, this.slice.runId);
-    this.place = { ...scope, store: new RunStore(scope.root, scope.env, () => this.runs) };
+    this.place = {
+      ...scope,
+      store: new RunStore(
+        scope.root,
+        scope.env,
+        () => this.runs,
+        () => this.turnsBefore(),
+      ),
+    };
+  }
+
+  /** The turns of the slices that had shipped when this one began. */
+  private turnsBefore(): string[] {
+    const { scope } = this.sitting;
+    const { startedAt = '' } = this.slice;
+    return queueRecord(scope)
+      .slices.filter(({ result, endedAt }) => result === 'shipped' && endedAt !== undefined && endedAt <= startedAt)
+      .flatMap(({ runId }) => turnsUpTo(scope.store, runId));
   }
 
   /** The commit that its work starts from. */

@@ -33,6 +33,7 @@ export class RunStore {
     private readonly root: string,
     private readonly env: Env,
     private readonly only?: () => string[],
+    private readonly earlier: () => string[] = () => [],
   ) {
     const { home, worktrees } = repositoryAround(root);
     const shared = checkoutFolder(home, env);
@@ -47,10 +48,10 @@ export class RunStore {
     this.outposts = [...known].filter((folder) => folder !== this.home);
   }
 
-  /** A slice's own turns together with the runs of the user's checkout. */
-  withUsersRuns(): RunStore {
-    const { only } = this;
-    return only ? new RunStore(this.root, this.env, () => [...only(), ...this.topLevelIds()]) : this;
+  /** A slice's own turns, with the runs that it builds on: the `earlier` slices', and those of the user's checkout. */
+  withEarlierRuns(): RunStore {
+    const { only, earlier } = this;
+    return only ? new RunStore(this.root, this.env, () => [...only(), ...earlier(), ...this.topLevelIds()]) : this;
   }
 
   /** A file that belongs to the checkout rather than to one run. */

@@ -101,3 +101,29 @@ test.skipIf(windows)('what the user answered in the evening reaches the later sl
   const [next] = (await cockpit('plan', 'More', '--dry-run')).launches;
   expect(next.brief.match(/(?<=> - To ).*/g)).toEqual(['“Which month?”: March', '“In cents?”: Yes, always.']);
 });
+
+test.skipIf(windows)('a finding is shown once in a night, and not at all once a later slice has fixed it', async () => {
+  const line = 'const password = input;\n';
+  const { project, run, cockpit, user } = await night(
+    { a: [], b: ['a'], c: ['b'] },
+    {
+      writers: {
+        a: [builds('a', line)],
+        b: [builds('b', `${line}more();\n`, 'src/a.js')],
+        c: [builds('c', 'const secret = input;\nmore();\n', 'src/a.js')],
+      },
+      reviewers: {
+        a: [reviews('GO', [VAGUE])],
+        b: [reviews('GO', [], 'EARLIER\n- E1: still there')],
+        c: [reviews('GO', [], '$ALL_FIXED')],
+      },
+    },
+  );
+  const shown = async ({ id }) => (await user.cockpit(project, 'runs', 'show', id)).stdout.match(/^Finding.*vague/gm);
+  expect(await shown(await run('--max', '2'))).toHaveLength(1);
+  const whole = await run();
+  expect([whole.recommendation, await shown(whole)]).toEqual(['ship', null]);
+  await cockpit('queue', 'land', '--yes');
+  expect((await cockpit('findings')).findings).toEqual([]);
+  expect(project.read('cockpit/roadmap.md')).not.toContain('The name is vague');
+});

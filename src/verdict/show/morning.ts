@@ -35,9 +35,12 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
   if (!queue || branch === undefined || !run.slices) return undefined;
   const children = new Map(run.children.map((child) => [child.id, child]));
   const ofSlice = childrenBySlice(run);
+  const later = answeredLater(run, children);
   const slices = run.slices.map((slice, at) => {
     const turn = children.get(slice.runId ?? '');
-    return { ...sliceView(run, slice, turn, ofSlice(turn), viewOf), number: at + 1 };
+    const view = sliceView(run, slice, turn, ofSlice(turn), viewOf);
+    const findings = view.findings.filter(({ finding }) => !later.has(`${view.reviewId} ${finding.id}`));
+    return { ...view, findings, number: at + 1 };
   });
   const onBase = queue.stopped?.by === 'base' ? related(run, 'gates').at(-1) : undefined;
   const words = slices.map(({ status, word }) => (status === 'under-way' ? STATUS_WORD[status] : word));
@@ -61,6 +64,24 @@ export function morningView(run: Run, viewOf: (child: Run) => VerdictView): Morn
     offers: queueOffers(run),
     looking: lookingOffers(run),
   };
+}
+
+/** The findings that a review of another shipped slice has found fixed, or has taken over. */
+function answeredLater({ slices = [] }: Run, children: Map<string, Run>): Set<string> {
+  const turns = slices.flatMap(({ result, runId = '' }) => (result === 'shipped' && children.get(runId)) || []);
+  const withEarlierTurns = new Set(turns);
+  for (const { continues = '' } of withEarlierTurns) {
+    const earlier = children.get(continues);
+    if (earlier) withEarlierTurns.add(earlier);
+  }
+  return new Set(
+    [...withEarlierTurns]
+      .flatMap((turn) => related(turn, 'review'))
+      .flatMap(({ findings, gone = [] }) => [
+        ...findings.flatMap(({ earlier }) => (earlier ? `${earlier.run} ${earlier.findingId}` : [])),
+        ...gone.flatMap(({ run, id, fixedBy }) => (fixedBy === undefined ? [] : `${run} ${id}`)),
+      ]),
+  );
 }
 
 /** A slice is in the first that fits. */
