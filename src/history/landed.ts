@@ -8,9 +8,10 @@ import { tryGit } from '../git/git';
 import { headOf } from '../git/repository';
 import { findCommit } from '../git/revisions';
 import { LANDED_SLICE, type LandedSlice } from '../model/landing';
+import type { QueuedSlice } from '../model/queue';
 import type { RunRecord } from '../model/record';
 import { kindOf } from '../model/roles';
-import { dictionary, type Infer, text } from '../model/schema';
+import { dictionary, type Infer, optionalText, text } from '../model/schema';
 import { ifDiskAllows } from '../runs/output';
 import type { Project } from '../runs/project';
 import type { RunStore } from '../runs/store';
@@ -52,10 +53,10 @@ async function lackedBy<Slice extends Pick<LandedSlice, 'prompt' | 'commit'>>(
   const prefix = queue?.cockpit?.project ?? '';
   const logs = await logsByWorkCommit(root, { prefix, logs: posix.join(prefix, posix.dirname(logFile)) }, head);
   const copies = copiesOf(store, id);
-  const versionsOf = (prompt: string) => [
-    ...slices.filter((each) => each.prompt === prompt),
-    ...(copies[prompt] ?? []),
-  ];
+  const versionsOf = (prompt: string) =>
+    slices.flatMap((slice) =>
+      slice.prompt === prompt ? [slice, ...(copies[prompt] ?? []).filter((copy) => isUpToDate(copy, slice))] : [],
+    );
   return lacked.filter(
     ({ prompt }) => !versionsOf(prompt).some(({ workCommit }) => logs.some(({ work }) => workCommit?.startsWith(work))),
   );
@@ -73,7 +74,10 @@ export async function noteMerged(project: Project, id: string): Promise<void> {
   const copies = copiesOf(store, id);
   const sent = (record.slices ?? [])
     .filter((slice) => slice.result === 'shipped' && isNew(slice))
-    .flatMap(({ prompt }) => (copies[prompt] ?? []).slice(-1).map(({ tip }) => ({ prompt, commit: tip })));
+    .flatMap((slice) => {
+      const copy = copies[slice.prompt]?.findLast((each) => isUpToDate(each, slice));
+      return copy ? { prompt: slice.prompt, commit: copy.tip } : [];
+    });
   if (sent.length === 0) return;
   const [{ branch: into }, commit] = await Promise.all([headOf(root), findCommit(root, 'HEAD')]);
   if (!into || !commit || into === request.branch) return;
@@ -90,20 +94,29 @@ export function writeLanded(store: RunStore, id: string, slices: LandedSlice[]):
   store.announce();
 }
 
-const COPIES = dictionary(v.array(v.object({ workCommit: text, tip: text })));
+const COPIES = dictionary(v.array(v.object({ workCommit: text, tip: text, runId: optionalText })));
+type Copy = Infer<typeof COPIES>[string][number];
 
-/** By prompt, the commits that each landing has made of a slice. They tell it in the user's history. */
+/** By prompt, the commits that each landing or pull request has made of a slice. They tell it in the user's history. */
 export function copiesOf(store: RunStore, id: string): Infer<typeof COPIES> {
   return readStored(store.path(id, 'copies.json'), COPIES) ?? {};
 }
 
-export function addCopies(store: RunStore, id: string, made: Map<string, { workCommit: string; tip: string }>): void {
+/** A copy that was made before the slice was sent back lacks its later work. */
+export const isUpToDate = (copy: Pick<Copy, 'runId'>, { runId }: QueuedSlice): boolean =>
+  (copy.runId ?? runId) === runId;
+
+export function addCopies(
+  store: RunStore,
+  { id, slices }: { id: string; slices: QueuedSlice[] },
+  made: Map<string, Copy>,
+): void {
   const copies = copiesOf(store, id);
-  const more = [...made].map(([prompt, { workCommit, tip }]) => [
-    prompt,
-    [...(copies[prompt] ?? []), { workCommit, tip }],
-  ]);
-  writeJson(store.path(id, 'copies.json'), { ...copies, ...Object.fromEntries(more) });
+  for (const { prompt, runId } of slices) {
+    const copy = made.get(prompt);
+    if (copy) copies[prompt] = [...(copies[prompt] ?? []), { workCommit: copy.workCommit, tip: copy.tip, runId }];
+  }
+  writeJson(store.path(id, 'copies.json'), copies);
 }
 
 /** Those of the commits that `head` has in its history. */

@@ -11,7 +11,7 @@ export const LANDED_SLICE = v.object({
   at: time,
   /** The `after_close` command has yet to run for it. */
   owesAfterClose: optionalFlag,
-  /** The user shipped its prompt there by hand, so the branch lacks the queue's work. */
+  /** Its prompt shipped there by hand or in an earlier version, so the branch lacks the queue's work. */
   isLeftOut: optionalFlag,
 });
 export type LandedSlice = Infer<typeof LANDED_SLICE>;

@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { bookkeeping, stemOf } from '../cockpit/base/names';
 import { commitsNewTo } from '../git/landing/trees';
 import { findCommit } from '../git/revisions';
-import { copiesOf, heldBy, landedOf, logsByWorkCommit, writeLanded } from '../history/landed';
+import { copiesOf, heldBy, isUpToDate, landedOf, logsByWorkCommit, writeLanded } from '../history/landed';
 import type { QueueRecord } from '../history/queues';
 import { CockpitError } from '../model/errors';
 import { type QueuedSlice, withDependents } from '../model/queue';
@@ -17,7 +17,7 @@ import type { Entry } from './replay';
 
 export interface Standing {
   place?: CockpitPlace;
-  /** With the log that each has there. The user has shipped the prompt of one that `isLeftOut`, without its work. */
+  /** With the log that each has there. One that `isLeftOut` has shipped there by hand, or in an earlier version. */
   arrived: (OnBranch & { log?: string; isLeftOut: boolean })[];
   /** The shipped slices that the commit lacks, in their order on the branch. */
   unlanded: OnBranch[];
@@ -49,7 +49,9 @@ export async function standingOf(project: Project, record: QueueRecord, commit =
     const hasWork = versions.some(({ workCommit }) => held.has(workCommit));
     if (!log && !shipped.includes(slice.prompt) && !versions.some(({ tip }) => held.has(tip)))
       return [{ ...entry, hasWork }];
-    arrived.push({ ...slice, log, isLeftOut: !log && !hasWork });
+    const isHere = ({ workCommit }: (typeof versions)[number]) =>
+      held.has(workCommit) || logs.some(({ work }) => workCommit.startsWith(work));
+    arrived.push({ ...slice, log, isLeftOut: !versions.some((each) => isUpToDate(each, slice) && isHere(each)) });
     return [];
   });
   const slices = entries.flatMap((entry) => ('slice' in entry ? entry.slice : []));

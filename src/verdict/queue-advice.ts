@@ -28,7 +28,8 @@ export function landedText({ landed = [] }: Pick<Run, 'landed'>): string {
   const into = [...new Set(arrived.map((each) => each.into))];
   return [
     arrived.length > 0 && `${count(arrived.length, 'slice')} landed on ${into.join(' and ')}.`,
-    arrived.length < landed.length && `You shipped ${count(landed.length - arrived.length, 'slice')} yourself.`,
+    arrived.length < landed.length &&
+      `Your branch has ${count(landed.length - arrived.length, 'slice')} in another version.`,
   ]
     .filter(Boolean)
     .join(' ');

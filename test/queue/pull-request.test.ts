@@ -100,6 +100,18 @@ describe.skipIf(windows).concurrent('a pull request', { timeout: 180_000 }, () =
     expect((await cockpit('runs', 'show', queue.id)).landed).toMatchObject([{ into: 'main' }, { into: 'main' }]);
   });
 
+  test('that is merged as it first was leaves a later rework out, and Discard names that', async () => {
+    const { pr, project, queue, cockpit } = await shipped();
+    const { branch } = await pr('--yes');
+    const reworked = await cockpit('runs', 'continue', sliceOf(queue, 'prices').runId, '--message', 'Use euros');
+    project.git('merge', '-q', '--squash', branch);
+    project.commit('Merge the request');
+    const { notes } = await cockpit('queue', 'land', '--yes');
+    expect(notes).toEqual([expect.stringContaining(sliceOf(reworked, 'prices').workCommit.slice(0, 12))]);
+    expect((await cockpit('runs', 'show', queue.id)).landed).toMatchObject([{ prompt: sliceOf(queue, 'tax').prompt }]);
+    expect((await cockpit('queue', 'discard', '--dry-run')).lost.shipped).toMatchObject([{ title: 'prices' }]);
+  });
+
   test('describes the slices that have landed too, until the remote has them', async () => {
     const { pr, project, cockpit } = await shipped();
     await cockpit('queue', 'land', '--through', 'prices', '--yes');

@@ -73,7 +73,7 @@ export async function landQueue(context: Context, request: LandRequest = {}): Pr
 
   return inWorkshop(context, async (shop) => {
     requireStillShipped(await queueMeant(context, record.id), work.slices);
-    addCopies(store, record.id, work.replayed.slices);
+    addCopies(store, record, work.replayed.slices);
     if (newBranch) await git(root, ['branch', '--no-track', '--', newBranch, commit]);
     const moved: Landing = newBranch
       ? { ...gated, result: 'landed', commit }

@@ -111,7 +111,9 @@ export function outcomeText(landing: Landing): string {
     case 'landed':
       return `Landed ${count(slices.length, 'slice')} on ${into}, now at ${commit.slice(0, 8)}. Nothing was pushed.${rest}`;
     case 'already-landed':
-      return `${into} has ${left.length > 0 ? 'that work' : `all that ${branch} has shipped`} already.${rest}`;
+      return left.length > 0
+        ? `${into} has that work already.${rest}`
+        : `${branch} has nothing left to land on ${into}.`;
     case 'conflict':
       return listed(`The queue's code conflicts with your later commits.`);
     case 'cockpit-conflict':

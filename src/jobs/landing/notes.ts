@@ -19,11 +19,13 @@ import { isManifest } from '../../workspace/manifests';
 /** `slices` are those that would land on `head`. */
 export async function notesOn(root: string, record: QueueRecord, standing: Standing, head: string, slices: OnBranch[]) {
   const running = !record.endedAt && 'The queue is still running. What it ships from now on can be landed later.';
-  const byHand = standing.arrived.flatMap(({ prompt, isLeftOut }) => (isLeftOut ? stemOf(prompt) : []));
-  const general = [
-    running,
-    byHand.length > 0 && `You have shipped ${someOf(byHand)} yourself, so the queue's work for that is left out.`,
-  ];
+  const leftOut = standing.arrived
+    .filter(({ isLeftOut }) => isLeftOut)
+    .map(
+      ({ prompt, workCommit }) =>
+        `Your branch has shipped ${stemOf(prompt)} in another version. The queue's version is left out, and is in commit ${workCommit.slice(0, 12)}.`,
+    );
+  const general = [running, ...leftOut];
   if (slices.length === 0) return general.flatMap((note) => note || []);
   const { place } = standing;
   const cockpit = place && (await inspectAt(root, place)).cockpit;

@@ -157,7 +157,7 @@ async function freshCommit(
   if (gated.result === 'gates-failed') throw cannotBeMade(gated, '');
   requireStillShipped(await queueMeant(context, record.id), work.slices);
   // So that the slices are known as landed when the request is merged and pulled.
-  addCopies(context.store, record.id, work.replayed.slices);
+  addCopies(context.store, record, work.replayed.slices);
   return work.replayed.tip;
 }
 

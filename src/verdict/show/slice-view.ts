@@ -237,7 +237,8 @@ function reasonOf(
 ): string {
   if (status === 'under-way' && stage !== 'limited') return '';
   if (status === 'landed') return `It is on ${run.landed?.find((each) => each.prompt === prompt)?.into}.`;
-  if (isLeftOut(run, { prompt })) return "You shipped its prompt yourself, so the queue's work did not land.";
+  if (isLeftOut(run, { prompt }))
+    return 'Your branch has shipped its prompt in another version, so this work did not land.';
   if (status === 'dropped' && !dropped) return 'It was discarded with the queue.';
   const held = run.slices?.find(({ prompt, result }) => result === 'parked' && needs.includes(prompt));
   if (reason === WAITING && held) return `It needs "${held.title}", which has not shipped.`;
