@@ -5,7 +5,6 @@ import * as v from 'valibot';
 import { workCommitIn, workCommitLine } from '../cockpit/base/work-commit';
 import { readStored, writeJson } from '../files/json';
 import { tryGit } from '../git/git';
-import { headOf } from '../git/repository';
 import { findCommit } from '../git/revisions';
 import { LANDED_SLICE, type LandedSlice } from '../model/landing';
 import type { QueuedSlice } from '../model/queue';
@@ -24,7 +23,7 @@ export function landedOf(store: RunStore, id: string): LandedSlice[] {
 /** Those that are still on the branch that they landed on, or on the user's. A landing can be taken back. */
 export async function stillLanded(project: Project, record: RunRecord): Promise<LandedSlice[]> {
   const { root, store } = project;
-  await noteMerged(project, record.id);
+  await noteMerged(store, record.id);
   const noted = landedOf(store, record.id);
   if (noted.length === 0 || record.queue?.discarded) return noted;
   let gone = noted;
@@ -37,7 +36,7 @@ export async function stillLanded(project: Project, record: RunRecord): Promise<
 
 /** The slices of which `head` has neither that commit nor, as after a rebase or a squash, the log. */
 async function lackedBy<Slice extends Pick<LandedSlice, 'prompt' | 'commit'>>(
-  { root, store }: Project,
+  { root, store }: Pick<Project, 'root' | 'store'>,
   { id, queue, slices = [] }: RunRecord,
   head: string,
   wanted: Slice[],
@@ -65,9 +64,9 @@ async function lackedBy<Slice extends Pick<LandedSlice, 'prompt' | 'commit'>>(
 export const pullRequestFile = (store: RunStore, id: string): string => store.path(id, 'pull-request.json');
 
 /** A queue's pull request that was merged and pulled has landed, and nothing but git tells us so. */
-export async function noteMerged(project: Project, id: string): Promise<void> {
-  const { root, store } = project;
-  const request = readStored(pullRequestFile(store, id), v.object({ branch: text }));
+export async function noteMerged(store: RunStore, id: string): Promise<void> {
+  const { root } = store;
+  const request = readStored(pullRequestFile(store, id), v.object({ base: text }));
   const record = request && store.tryRead(id);
   if (!record || record.queue?.discarded) return;
   const isNew = ({ prompt }: { prompt: string }) => !landedOf(store, id).some((each) => each.prompt === prompt);
@@ -79,9 +78,10 @@ export async function noteMerged(project: Project, id: string): Promise<void> {
       return copy ? { prompt: slice.prompt, commit: copy.tip } : [];
     });
   if (sent.length === 0) return;
-  const [{ branch: into }, commit] = await Promise.all([headOf(root), findCommit(root, 'HEAD')]);
-  if (!into || !commit || into === request.branch) return;
-  const lacked = await lackedBy(project, record, commit, sent);
+  const into = request.base;
+  const commit = await findCommit(root, `refs/heads/${into}`);
+  if (!commit) return;
+  const lacked = await lackedBy({ root, store }, record, commit, sent);
   const at = new Date().toISOString();
   const merged = sent
     .filter((each) => !lacked.includes(each) && isNew(each))

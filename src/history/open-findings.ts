@@ -30,7 +30,7 @@ export async function standingFindings(project: Project): Promise<Standing[]> {
 
 /** What has become of each fault in the saved files. */
 export async function everyFinding(project: Project): Promise<Weighed[]> {
-  for (const id of project.store.ids()) await noteMerged(project, id);
+  for (const id of project.store.ids()) await noteMerged(project.store, id);
   return weigh(project, trailsIn(project.store), new CodeNow(project, async (path) => savedText(project.root, path)));
 }
 

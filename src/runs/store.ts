@@ -30,7 +30,8 @@ export class RunStore {
 
   /** With `only`, it lists those runs and no others: to a slice in a workspace, its own turns are all the history. */
   constructor(
-    private readonly root: string,
+    /** The user's checkout, also for a run that works elsewhere. */
+    readonly root: string,
     private readonly env: Env,
     private readonly only?: () => string[],
     private readonly earlier: () => string[] = () => [],

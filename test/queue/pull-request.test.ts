@@ -91,8 +91,10 @@ describe.skipIf(windows).concurrent('a pull request', { timeout: 180_000 }, () =
     const reviewers = { tax: [reviews('GO', [finding('Terse', 'src/tax.js:1', 'tax', 'low')])] };
     const { pr, project, queue, cockpit } = await shipped(reviewers);
     const { branch } = await pr('--yes');
-    project.git('switch', '-q', branch);
-    expect((await cockpit('runs', 'show', queue.id)).landed).toEqual([]);
+    for (const lookedAt of [branch, queue.branch]) {
+      project.git('switch', '-q', lookedAt);
+      expect((await cockpit('runs', 'show', queue.id)).landed).toEqual([]);
+    }
     project.git('switch', '-q', 'main');
     project.git('merge', '-q', how, '--no-commit', branch);
     project.commit('Merge the request');

@@ -56,7 +56,7 @@ export async function discardQueue(context: Visit, run?: string): Promise<Discar
   };
   if (!isDone && !(await ask.confirm(question))) throw new CockpitError('dismissed', 'Nothing was changed.');
   await cancelRun(context, id);
-  await noteMerged(context, id);
+  await noteMerged(context.store, id);
   return inWorkshop(context, async () => {
     for (const slice of queueRecord({ ...context, id }).slices.filter(({ checkout }) => checkout)) {
       const unfinished = discarding.lost.unfinished.find(({ prompt }) => prompt === slice.prompt);

@@ -115,6 +115,7 @@ export async function openPullRequest(context: Context, wish: PullRequestWish = 
   const kept = {
     ...earlier,
     branch,
+    base,
     remote: remote.name,
     commits: [...new Set([...(earlier?.commits ?? []), commit])],
     madeFrom,
