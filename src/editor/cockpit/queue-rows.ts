@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Run } from '../../model/run';
 import { queueOffers, sliceOffers } from '../../verdict/show/queue-offers';
-import { type SliceStatus, sliceStanding } from '../../verdict/show/slice-view';
+import { type SliceStatus, sliceStanding } from '../../verdict/show/slice-standing';
 import { resultOf } from '../shell/refs';
 import type { Row } from './rows';
 

@@ -1,6 +1,7 @@
 import { oneLine } from '../../model/text';
 import type { MorningView } from './morning';
-import { isBuilt, type SliceStatus, type SliceView } from './slice-view';
+import type { SliceStatus } from './slice-standing';
+import { isBuilt, type SliceView } from './slice-view';
 import type { Tone } from './styled';
 import { admissionRows, CHECK_MARK, gateRows, type Page, screenRows } from './text-page';
 

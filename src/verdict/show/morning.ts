@@ -5,8 +5,9 @@ import { related } from '../../model/relation';
 import type { Run } from '../../model/run';
 import { landedText, ofQueue } from '../queue-advice';
 import { lookingOffers, queueOffers } from './queue-offers';
+import { LEFT_OUT, OUTDATED, SENT_BACK, STATUS_WORD } from './slice-standing';
 import type { SliceView } from './slice-view';
-import { isBuilt, LEFT_OUT, OUTDATED, SENT_BACK, STATUS_WORD, sliceView } from './slice-view';
+import { isBuilt, sliceView } from './slice-view';
 import type { VerdictView } from './view';
 
 /** A queue's run, in the words that the terminal, the page and Markdown all show. */

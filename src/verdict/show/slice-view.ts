@@ -8,7 +8,7 @@ import type { Check, ChecklistItem } from '../../model/finding';
 import type { Mutant } from '../../model/mutant';
 import { testedShare } from '../../model/mutant';
 import type { Offer } from '../../model/next-step';
-import { isUnderWay, type QueuedSlice, type SliceStage, WAITING, withDependents } from '../../model/queue';
+import { type QueuedSlice, WAITING, withDependents } from '../../model/queue';
 import type { GateResult } from '../../model/record';
 import { related } from '../../model/relation';
 import type { Run, WritersWord } from '../../model/run';
@@ -20,11 +20,10 @@ import { isOverruled } from '../queue-review';
 import { isSettled } from '../recommend';
 import { type Admission, admissionsOf, lastingEffectsOf } from './admitted';
 import type { FindingView } from './finding-view';
-import { isLanded, sliceOffers } from './queue-offers';
+import { sliceOffers } from './queue-offers';
+import { isLeftOut, type SliceStatus, sliceStanding } from './slice-standing';
 import { tokensText } from './spent';
 import type { VerdictView } from './view';
-
-export type SliceStatus = 'landed' | 'shipped' | 'under-way' | 'parked' | 'paused' | 'dropped' | 'not-started';
 
 export interface SliceView extends Pick<VerdictView, 'missed' | 'canTest' | 'screens'> {
   /** Its place in the queue. */
@@ -83,49 +82,7 @@ export interface SliceView extends Pick<VerdictView, 'missed' | 'canTest' | 'scr
   offers: Offer[];
 }
 
-export const STATUS_WORD: Record<SliceStatus, string> = {
-  landed: 'landed',
-  shipped: 'shipped',
-  'under-way': 'under way',
-  parked: 'parked',
-  paused: 'paused',
-  dropped: 'dropped',
-  'not-started': 'not started',
-};
-
-export const OUTDATED = 'no longer queued';
-export const SENT_BACK = 'sent back';
-export const LEFT_OUT = 'left out';
-
-const STAGE_WORD: Partial<Record<SliceStage, string>> = {
-  'setting-up': 'setting up',
-  writing: 'writing',
-  gates: 'running the gates',
-  review: 'in review',
-  limited: 'waiting',
-  joining: 'being added to the branch',
-};
-
 export const isBuilt = ({ status }: SliceView): boolean => status === 'shipped' || status === 'landed';
-
-/** A slice's status and its word, for a list that needs no more. */
-export function sliceStanding(run: Run, slice: QueuedSlice): Pick<SliceView, 'status' | 'word'> {
-  const status = statusOf(run, slice);
-  if (status === 'parked' && slice.outdated) return { status, word: OUTDATED };
-  if (status === 'paused' && slice.workCommit) return { status, word: SENT_BACK };
-  if (status === 'dropped' && isLeftOut(run, slice)) return { status, word: LEFT_OUT };
-  return { status, word: (status === 'under-way' && STAGE_WORD[slice.stage]) || STATUS_WORD[status] };
-}
-
-const isLeftOut = ({ landed = [] }: Run, { prompt }: Pick<QueuedSlice, 'prompt'>) =>
-  landed.some((each) => each.prompt === prompt && each.isLeftOut);
-
-function statusOf(run: Run, slice: QueuedSlice): SliceStatus {
-  if (slice.result === 'shipped' && isLanded(run, slice)) return isLeftOut(run, slice) ? 'dropped' : 'landed';
-  if (slice.dropped || (run.queue?.discarded && slice.result !== 'not-started')) return 'dropped';
-  if (run.outcome === 'running' && isUnderWay(slice)) return 'under-way';
-  return slice.result === 'parked' && slice.paused ? 'paused' : slice.result;
-}
 
 export function sliceView(
   run: Run,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { sliceStanding } from '../../src/verdict/show/slice-view';
+import { sliceStanding } from '../../src/verdict/show/slice-standing';
 
 test.each([
   [{ paused: true }, 'paused'],
